@@ -1,0 +1,1 @@
+//! Types SQL trees against a catalog.

@@ -1,0 +1,44 @@
+//! The full name of a table.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+/// Keeps its case and compares without it, for ASCII letters only, as DuckDB does.
+#[derive(Clone, Debug, Eq, serde::Serialize, serde::Deserialize)]
+pub struct TableName {
+    /// The Teradata database, which is a schema in DuckDB.
+    pub database: String,
+    pub name: String,
+}
+
+impl TableName {
+    /// Where an unqualified name goes when no WorkingDatabase is set.
+    pub const DEFAULT_DATABASE: &str = "main";
+
+    pub fn new(database: impl Into<String>, name: impl Into<String>) -> Self {
+        Self { database: database.into(), name: name.into() }
+    }
+}
+
+impl PartialEq for TableName {
+    fn eq(&self, other: &Self) -> bool {
+        self.database.eq_ignore_ascii_case(&other.database)
+            && self.name.eq_ignore_ascii_case(&other.name)
+    }
+}
+
+impl Hash for TableName {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.database.to_ascii_lowercase().hash(state);
+        self.name.to_ascii_lowercase().hash(state);
+    }
+}
+
+impl fmt::Display for TableName {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.database.eq_ignore_ascii_case(Self::DEFAULT_DATABASE) {
+            write!(formatter, "{}.", self.database)?;
+        }
+        formatter.write_str(&self.name)
+    }
+}

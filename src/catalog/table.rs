@@ -1,0 +1,100 @@
+//! A table's definition. Columns are referred to by their position.
+
+use super::TableName;
+use crate::value::Type;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    pub name: TableName,
+    pub origin: Origin,
+    pub kind: TableKind,
+    pub columns: Vec<Column>,
+    /// Empty for a table with no primary index.
+    pub primary_index: Vec<usize>,
+    /// The unique primary index first, if there is one.
+    pub unique_keys: Vec<UniqueKey>,
+    /// The DuckDB expressions of each unique index that is not on plain columns.
+    pub unique_expressions: Vec<Vec<String>>,
+    pub checks: Vec<Check>,
+    /// The enforced foreign keys in which this table is the child, the parent or both.
+    pub foreign_keys: Vec<ForeignKey>,
+    /// DuckDB keeps an index, a foreign key or a trigger on it, so rows are updated in place.
+    pub updated_in_place: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Teradata,
+    /// A table made by another DuckDB client.
+    Foreign,
+    /// A view made by another DuckDB client, which cannot be written.
+    ForeignView,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TableKind {
+    Set,
+    Multiset,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Column {
+    pub name: String,
+    pub value_type: Type,
+    /// The DuckDB type, where no Teradata type is the same: UUID, an ENUM, a list, UINTEGER.
+    /// Values are held as `value_type`, cast when read, and must survive the cast when written.
+    pub foreign_type: Option<String>,
+    pub not_null: bool,
+    pub default: Option<ColumnDefault>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ColumnDefault {
+    Value(SqlText),
+    Identity(Identity),
+    /// A generated column's DuckDB expression. The column cannot be assigned.
+    Generated(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Identity {
+    /// ALWAYS overrides a given value; BY DEFAULT stands in for NULL.
+    pub always: bool,
+    /// The DuckDB expression that draws the next value.
+    pub next: String,
+}
+
+/// An expression as stored with the table.
+#[derive(Clone, Debug, PartialEq)]
+pub enum SqlText {
+    Teradata(String),
+    DuckDb(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct UniqueKey {
+    pub columns: Vec<usize>,
+    pub primary: bool,
+    /// True in Teradata. DuckDB's UNIQUE allows any number of keys that hold a NULL.
+    pub nulls_equal: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Check {
+    pub columns: Vec<usize>,
+    pub condition: SqlText,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ForeignKey {
+    pub child: TableName,
+    pub child_columns: Vec<String>,
+    pub parent: TableName,
+    pub parent_columns: Vec<String>,
+}
+
+impl Table {
+    pub fn column_named(&self, name: &str) -> Option<usize> {
+        self.columns.iter().position(|column| column.name.eq_ignore_ascii_case(name))
+    }
+}

@@ -1,0 +1,30 @@
+//! The stable names of diagnostics.
+
+/// A kind of diagnostic. Scripts name it in `--allow`, so a released name never changes.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Code {
+    pub name: &'static str,
+    /// What `pintail explain` prints. Each line keeps the blank that followed its `///`.
+    pub explanation: &'static str,
+}
+
+/// Declares codes from their doc comments, and `CODES`, which lists them for `pintail explain`.
+macro_rules! codes {
+    ($($(#[doc = $line:literal])+ $constant:ident = $name:literal;)+) => {
+        $(
+            pub static $constant: $crate::diagnostic::Code =
+                $crate::diagnostic::Code { name: $name, explanation: concat!($($line, "\n"),+) };
+        )+
+        pub static CODES: &[&$crate::diagnostic::Code] = &[$(&$constant),+];
+    };
+}
+pub(crate) use codes;
+
+codes! {
+    /// The script uses something that TPT or Teradata has and Pintail does not.
+    ///
+    /// `run` refuses the job before any step starts. `lint` reports it as a warning.
+    UNSUPPORTED = "unsupported";
+    /// Pintail met a state that it did not expect. Nothing that was not committed is kept.
+    INTERNAL = "internal";
+}

@@ -1,0 +1,77 @@
+//! The texts that the user wrote, and places in them.
+
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SourceId(usize);
+
+/// Bytes of one source, as the user typed them: before INCLUDE, variables, `||` and `''`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub source: SourceId,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn new(source: SourceId, range: Range<usize>) -> Self {
+        Self { source, start: range.start, end: range.end }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    /// From this span to the end of `last`, or this span alone if `last` is written elsewhere.
+    pub fn to(self, last: Span) -> Span {
+        if last.source == self.source && last.end >= self.end {
+            Span { end: last.end, ..self }
+        } else {
+            self
+        }
+    }
+}
+
+#[derive(Debug)]
+struct Source {
+    name: String,
+    text: String,
+}
+
+/// Every script, included file and variables text of one command.
+#[derive(Debug, Default)]
+pub struct SourceMap {
+    sources: Vec<Source>,
+    secrets: Vec<Span>,
+}
+
+impl SourceMap {
+    pub fn add(&mut self, name: impl Into<String>, text: impl Into<String>) -> SourceId {
+        self.sources.push(Source { name: name.into(), text: text.into() });
+        SourceId(self.sources.len() - 1)
+    }
+
+    pub fn name(&self, source: SourceId) -> &str {
+        self.sources.get(source.0).map_or("", |source| &source.name)
+    }
+
+    /// The text with its secrets in it: for parsing, never for printing.
+    pub fn text(&self, source: SourceId) -> &str {
+        self.sources.get(source.0).map_or("", |source| &source.text)
+    }
+
+    /// Marks a password, so that no snippet shows it.
+    pub fn hide(&mut self, secret: Span) {
+        self.secrets.push(secret);
+    }
+
+    /// The text with each byte of a secret starred, so that spans still fit it.
+    pub fn masked_text(&self, source: SourceId) -> String {
+        let mut bytes = self.text(source).as_bytes().to_vec();
+        for secret in self.secrets.iter().filter(|secret| secret.source == source) {
+            let hidden = bytes.get_mut(secret.range()).unwrap_or_default();
+            hidden.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b'*');
+        }
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+}

@@ -1,0 +1,1 @@
+//! Writes typed statements as DuckDB SQL.

@@ -1,0 +1,1 @@
+//! The attributes of each operator, and the templates.

@@ -1,0 +1,1 @@
+//! Gives a refused statement its code and its error table.

@@ -1,0 +1,1 @@
+//! Decides each record's outcome, and the net change to a table.

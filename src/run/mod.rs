@@ -1,0 +1,1 @@
+//! Orders a job's phases, owns every commit and reports events.

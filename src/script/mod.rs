@@ -1,0 +1,1 @@
+//! Preprocesses a job script and parses it into a tree.

@@ -1,0 +1,1 @@
+//! Parses Teradata SQL into a tree.

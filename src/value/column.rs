@@ -1,0 +1,203 @@
+//! Many values of one type, side by side.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{DataType, Decimal, IntervalUnit, Value};
+
+/// Values of one type. A NULL keeps its place in the storage.
+#[derive(Clone, Debug)]
+pub struct Column {
+    storage: Storage,
+    /// One per value.
+    nulls: Vec<bool>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Storage {
+    Booleans(Vec<bool>),
+    Integers(Vec<i64>),
+    Decimals {
+        unscaled: Vec<i128>,
+        scale: u8,
+    },
+    /// Each with its own scale.
+    Numbers(Vec<Decimal>),
+    Floats(Vec<f64>),
+    Texts(Texts),
+    Bytes {
+        data: Vec<u8>,
+        ends: Vec<usize>,
+    },
+    Dates(Vec<i32>),
+    Times(Vec<i64>),
+    Timestamps(Vec<i64>),
+    Intervals {
+        amounts: Vec<i64>,
+        in_months: bool,
+    },
+}
+
+/// Strings that mostly lie in one shared block of a file, so that reading copies none of them.
+#[derive(Clone, Debug, Default)]
+pub struct Texts {
+    shared: Arc<String>,
+    /// Addressed as if it followed `shared`.
+    own: String,
+    /// Start and length. A column is one block or batch, far below 4 GiB.
+    places: Vec<(u32, u32)>,
+}
+
+impl Texts {
+    pub fn sharing(shared: Arc<String>, capacity: usize) -> Self {
+        Self { shared, own: String::new(), places: Vec::with_capacity(capacity) }
+    }
+
+    /// Appends a part of the shared block.
+    #[inline]
+    pub fn push_shared(&mut self, range: Range<usize>) {
+        self.places.push((range.start as u32, range.len() as u32));
+    }
+
+    #[inline]
+    pub fn push(&mut self, text: &str) {
+        self.places.push(((self.shared.len() + self.own.len()) as u32, text.len() as u32));
+        self.own.push_str(text);
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> &str {
+        let (start, length) = self.places[index];
+        let (start, length) = (start as usize, length as usize);
+        match start.checked_sub(self.shared.len()) {
+            None => &self.shared[start..start + length],
+            Some(start) => &self.own[start..start + length],
+        }
+    }
+}
+
+impl Column {
+    pub fn new(data_type: &DataType) -> Self {
+        let storage = match data_type {
+            DataType::Boolean => Storage::Booleans(Vec::new()),
+            DataType::ByteInt | DataType::SmallInt | DataType::Integer | DataType::BigInt => {
+                Storage::Integers(Vec::new())
+            }
+            DataType::Float => Storage::Floats(Vec::new()),
+            DataType::Decimal { scale, .. } | DataType::Number { scale: Some(scale), .. } => {
+                Storage::Decimals { unscaled: Vec::new(), scale: *scale }
+            }
+            DataType::Number { scale: None, .. } => Storage::Numbers(Vec::new()),
+            DataType::Char { .. }
+            | DataType::VarChar { .. }
+            | DataType::Clob { .. }
+            | DataType::Json
+            | DataType::Xml
+            | DataType::Period(_) => Storage::Texts(Texts::default()),
+            DataType::Byte { .. } | DataType::VarByte { .. } | DataType::Blob { .. } => {
+                Storage::Bytes { data: Vec::new(), ends: Vec::new() }
+            }
+            DataType::Date => Storage::Dates(Vec::new()),
+            DataType::Time { .. } => Storage::Times(Vec::new()),
+            DataType::Timestamp { .. } => Storage::Timestamps(Vec::new()),
+            DataType::Interval(interval) => Storage::Intervals {
+                amounts: Vec::new(),
+                in_months: interval.leading <= IntervalUnit::Month,
+            },
+        };
+        Self { storage, nulls: Vec::new() }
+    }
+
+    /// `nulls` has one entry for each value in `storage`.
+    pub fn from_parts(storage: Storage, nulls: Vec<bool>) -> Self {
+        Self { storage, nulls }
+    }
+
+    pub fn storage(&self) -> &Storage {
+        &self.storage
+    }
+
+    pub fn nulls(&self) -> &[bool] {
+        &self.nulls
+    }
+
+    pub fn len(&self) -> usize {
+        self.nulls.len()
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Value<'_> {
+        if self.nulls[index] {
+            return Value::Null;
+        }
+        match &self.storage {
+            Storage::Booleans(values) => Value::Boolean(values[index]),
+            Storage::Integers(values) => Value::Integer(values[index]),
+            Storage::Decimals { unscaled, scale } => {
+                Value::Decimal(Decimal { unscaled: unscaled[index], scale: *scale })
+            }
+            Storage::Numbers(values) => Value::Decimal(values[index]),
+            Storage::Floats(values) => Value::Float(values[index]),
+            Storage::Texts(texts) => Value::Text(Cow::Borrowed(texts.get(index))),
+            Storage::Bytes { data, ends } => {
+                let start = index.checked_sub(1).map_or(0, |before| ends[before]);
+                Value::Bytes(Cow::Borrowed(&data[start..ends[index]]))
+            }
+            Storage::Dates(values) => Value::Date(values[index]),
+            Storage::Times(values) => Value::Time(values[index]),
+            Storage::Timestamps(values) => Value::Timestamp(values[index]),
+            Storage::Intervals { amounts, .. } => Value::Interval(amounts[index]),
+        }
+    }
+
+    /// Appends NULL or a value of this column's type, at its scale.
+    ///
+    /// Any other value is a fault in the binder. It panics, since storing it would be a wrong row.
+    #[inline]
+    pub fn push(&mut self, value: &Value<'_>) {
+        self.nulls.push(value.is_null());
+        match (&mut self.storage, value) {
+            (storage, Value::Null) => storage.push_filler(),
+            (Storage::Booleans(values), Value::Boolean(value)) => values.push(*value),
+            (Storage::Integers(values), Value::Integer(value))
+            | (Storage::Times(values), Value::Time(value))
+            | (Storage::Timestamps(values), Value::Timestamp(value))
+            | (Storage::Intervals { amounts: values, .. }, Value::Interval(value)) => {
+                values.push(*value)
+            }
+            (Storage::Decimals { unscaled, scale }, Value::Decimal(value))
+                if value.scale == *scale =>
+            {
+                unscaled.push(value.unscaled)
+            }
+            (Storage::Numbers(values), Value::Decimal(value)) => values.push(*value),
+            (Storage::Floats(values), Value::Float(value)) => values.push(*value),
+            (Storage::Texts(texts), Value::Text(text)) => texts.push(text),
+            (Storage::Bytes { data, ends }, Value::Bytes(bytes)) => {
+                data.extend_from_slice(bytes);
+                ends.push(data.len());
+            }
+            (Storage::Dates(values), Value::Date(value)) => values.push(*value),
+            (_, value) => unreachable!("{value:?} was not converted to its column's type"),
+        }
+    }
+}
+
+impl Storage {
+    fn push_filler(&mut self) {
+        match self {
+            Storage::Booleans(values) => values.push(false),
+            Storage::Integers(values)
+            | Storage::Times(values)
+            | Storage::Timestamps(values)
+            | Storage::Intervals { amounts: values, .. } => values.push(0),
+            Storage::Decimals { unscaled, .. } => unscaled.push(0),
+            Storage::Numbers(values) => values.push(Decimal::default()),
+            Storage::Floats(values) => values.push(0.0),
+            Storage::Texts(texts) => texts.push(""),
+            Storage::Bytes { data, ends } => ends.push(data.len()),
+            Storage::Dates(values) => values.push(0),
+        }
+    }
+}
