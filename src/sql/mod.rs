@@ -1,1 +1,3 @@
-//! Parses Teradata SQL into a tree.
+//! Parses Teradata SQL into a tree. It knows no catalog.
+
+pub mod ast;

@@ -1,0 +1,265 @@
+//! Values and conditions.
+
+use super::{Name, OrderItem, Query, TableName};
+use crate::diagnostic::Span;
+use crate::value::{DataType, IntervalType, TextRule, Type};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expression {
+    pub kind: ExpressionKind,
+    pub span: Span,
+}
+
+/// `NOT IN`, `NOT LIKE`, `NOT BETWEEN` and `IS NOT NULL` are `Not` around the plain form.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ExpressionKind {
+    Literal(Literal),
+    Column {
+        table: Option<Box<TableName>>,
+        name: Name,
+    },
+    /// `:name`.
+    Field(Name),
+    /// The statement's nth `?`, from 0.
+    Parameter(usize),
+    /// The keyword DEFAULT, as a value to insert or assign.
+    Default,
+    BuiltIn {
+        value: BuiltIn,
+        precision: Option<u8>,
+    },
+    /// `(a, b)`, which only IN and its kin accept.
+    Row(Vec<Expression>),
+    Negate(Box<Expression>),
+    Binary {
+        operator: BinaryOperator,
+        left: Box<Expression>,
+        right: Box<Expression>,
+    },
+    /// Two or more operands, as have `And` and `Or`.
+    Concatenate(Vec<Expression>),
+    And(Vec<Expression>),
+    Or(Vec<Expression>),
+    Not(Box<Expression>),
+    Compare {
+        operator: Comparison,
+        left: Box<Expression>,
+        right: Box<Expression>,
+    },
+    /// `x > ALL (..)`. `x IN (..)` is `x = ANY (..)`.
+    Quantified {
+        operator: Comparison,
+        quantifier: Quantifier,
+        left: Box<Expression>,
+        set: Set,
+    },
+    IsNull(Box<Expression>),
+    Between {
+        value: Box<Expression>,
+        low: Box<Expression>,
+        high: Box<Expression>,
+    },
+    /// A plain LIKE is `Any` of one pattern. `NOT LIKE ALL` is `Not` around `LIKE ANY`.
+    Like {
+        value: Box<Expression>,
+        quantifier: Quantifier,
+        patterns: Vec<Expression>,
+        escape: Option<Box<Expression>>,
+    },
+    Exists(Box<Query>),
+    Subquery(Box<Query>),
+    Case {
+        operand: Option<Box<Expression>>,
+        branches: Vec<(Expression, Expression)>,
+        otherwise: Option<Box<Expression>>,
+    },
+    Cast {
+        value: Box<Expression>,
+        target: Box<TypePhrase>,
+        style: CastStyle,
+    },
+    /// `(later - earlier) DAY(4) TO SECOND`.
+    Difference {
+        later: Box<Expression>,
+        earlier: Box<Expression>,
+        interval: IntervalType,
+    },
+    Extract {
+        part: DatePart,
+        value: Box<Expression>,
+    },
+    Trim {
+        side: TrimSide,
+        character: Option<Box<Expression>>,
+        value: Box<Expression>,
+    },
+    /// `TRANSLATE(x USING a_TO_b [WITH ERROR])`, or TRANSLATE_CHK if `check`.
+    Translate {
+        value: Box<Expression>,
+        mapping: Name,
+        with_error: bool,
+        check: bool,
+    },
+    Call(Box<Call>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Literal {
+    Null,
+    /// Unsigned, as written: `7`, `.50`, `1.5E-3`. A hexadecimal integer arrives in decimal.
+    Number(String),
+    Text(String),
+    Bytes(Vec<u8>),
+    Date(String),
+    Time(String),
+    Timestamp(String),
+    /// A sign written before the quotes is moved into `text`. The precisions fit the text.
+    Interval {
+        text: String,
+        interval: IntervalType,
+    },
+}
+
+/// A keyword that acts as a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BuiltIn {
+    /// CURRENT_DATE or DATE.
+    Date,
+    /// The bare keyword TIME.
+    Time,
+    CurrentTime,
+    CurrentTimestamp,
+    /// USER or CURRENT_USER.
+    User,
+    Database,
+    Session,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOperator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Modulo,
+    Power,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantifier {
+    Any,
+    All,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Set {
+    List(Vec<Expression>),
+    Query(Box<Query>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CastStyle {
+    Cast,
+    TryCast,
+    /// `x (DATE, FORMAT '..')`, `x (TITLE '..')`, `x (NAMED n)`.
+    Postfix,
+}
+
+/// A data type and its attributes, any of which may be left out.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TypePhrase {
+    pub data: Option<DataType>,
+    pub format: Option<String>,
+    pub case_specific: Option<bool>,
+    pub uppercase: bool,
+    /// Whether a stated character set is LATIN.
+    pub latin: Option<bool>,
+    pub title: Option<String>,
+    pub named: Option<Name>,
+    pub span: Span,
+}
+
+impl TypePhrase {
+    /// The type that this phrase gives a value of type `base`. A new data type drops the FORMAT.
+    pub fn applied_to(&self, base: &Type) -> Type {
+        let base = match &self.data {
+            Some(data) => Type { rule: base.rule, ..Type::from(data.clone()) },
+            None => base.clone(),
+        };
+        Type {
+            format: self.format.clone().or(base.format),
+            rule: match self.case_specific {
+                Some(true) => TextRule::CaseSpecific,
+                Some(false) => TextRule::CaseBlind,
+                None => base.rule,
+            },
+            uppercase: self.uppercase || base.uppercase,
+            latin: self.latin.unwrap_or(base.latin),
+            data: base.data,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DatePart {
+    Year,
+    Month,
+    Day,
+    Hour,
+    Minute,
+    Second,
+    TimezoneHour,
+    TimezoneMinute,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TrimSide {
+    Both,
+    Leading,
+    Trailing,
+}
+
+/// A function by name, without any database before it.
+///
+/// `SUBSTRING(x FROM a FOR n)` has the arguments x, a, n, and `POSITION(t IN s)` has t, s.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    pub name: Name,
+    /// Empty for `COUNT(*)`.
+    pub arguments: Vec<Expression>,
+    pub distinct: bool,
+    pub ignore_nulls: bool,
+    pub window: Option<Window>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Window {
+    pub partition_by: Vec<Expression>,
+    pub order_by: Vec<OrderItem>,
+    pub frame: Option<Frame>,
+}
+
+/// A ROWS clause. Without BETWEEN it ends at the current row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Frame {
+    pub start: FrameBound,
+    pub end: FrameBound,
+}
+
+/// A missing count is UNBOUNDED.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FrameBound {
+    Preceding(Option<u64>),
+    CurrentRow,
+    Following(Option<u64>),
+}
