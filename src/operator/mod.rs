@@ -1,1 +1,16 @@
 //! The attributes of each operator, and the templates.
+//!
+//! Checks, defaults, the reference page, hover and completion all read these tables.
+
+mod attribute;
+mod codes;
+mod settings;
+mod tables;
+mod template;
+mod types;
+
+pub use attribute::{Attribute, Effect, Kind};
+pub use codes::*;
+pub use settings::{Attributes, Setting};
+pub use template::{TEMPLATES, Template};
+pub use types::{OperatorType, Role};
