@@ -1,0 +1,64 @@
+//! What can be wrong with a data file.
+
+use std::path::Path;
+
+use crate::diagnostic::{Diagnostic, codes};
+
+codes! {
+    /// A file cannot be opened, read, written or moved. The message gives the system's reason.
+    ///
+    /// Relative names start at DirectoryPath, else at the working directory.
+    FILE_ACCESS = "file-access";
+    /// A record does not fit the reader's schema and attributes.
+    ///
+    /// It has too few or too many fields, a field that is too long or not of its type, a broken
+    /// quote, or bytes that are not text in the job's encoding. The first one ends the job, unless
+    /// RecordErrorFileName names a file that takes such records.
+    BAD_RECORD = "bad-record";
+    /// A file is cut short, damaged, or not in the format or encoding that the job names.
+    ///
+    /// Nobody can tell where its next record starts, so RecordErrorFileName does not help.
+    CORRUPT_FILE = "corrupt-file";
+    /// A record is longer than 16 MiB.
+    ///
+    /// Usually the file has no line ends, because it is in a binary format.
+    RECORD_TOO_LONG = "record-too-long";
+    /// More records went to RecordErrorFileName than the reader's ErrorLimit allows.
+    TOO_MANY_BAD_RECORDS = "too-many-bad-records";
+    /// A skipped header names the schema's columns in another order.
+    ///
+    /// Fields are taken by position, so values would land in the wrong columns.
+    HEADER_ORDER = "header-order";
+    /// The first record holds the schema's column names, and is read as data. Set SkipRows = 1.
+    HEADER_AS_DATA = "header-as-data";
+    /// Fields are wrapped in quotes while QuotedData is off, so the quotes are read as data.
+    QUOTES_AS_DATA = "quotes-as-data";
+    /// AcceptMissingColumns let through a line that another delimiter would split properly.
+    OTHER_DELIMITER = "other-delimiter";
+    /// A line holds nothing but delimiters, and is read as a record of empty fields.
+    ///
+    /// Spreadsheets save empty rows this way.
+    EMPTY_RECORD = "empty-record";
+    /// Text may not be what its author wrote.
+    ///
+    /// Either the file is valid UTF-8 and the job names another encoding, or ValidUTF8 replaced
+    /// bytes that did not decode.
+    DOUBTFUL_TEXT = "doubtful-text";
+    /// A value cannot be written in the file's format or encoding. The file is left as it was.
+    UNWRITABLE_VALUE = "unwritable-value";
+    /// The file was written as the script asks, but reading it will not give the same rows.
+    ///
+    /// An unquoted value holds the delimiter or a line end, or the format has no way to say NULL.
+    LOSSY_OUTPUT = "lossy-output";
+    /// An earlier export left numbered files that this one did not replace.
+    STALE_OUTPUT = "stale-output";
+}
+
+/// `action` completes "cannot".
+pub(super) fn access_failure(
+    action: &str,
+    path: &Path,
+    reason: impl std::fmt::Display,
+) -> Diagnostic {
+    Diagnostic::error(&FILE_ACCESS, format!("cannot {action} {}: {reason}", path.display()))
+}

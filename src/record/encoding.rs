@@ -1,0 +1,151 @@
+//! The character sets of data files.
+
+use std::borrow::Cow;
+
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+use serde::{Deserialize, Serialize};
+
+/// UTF-16, or a set in which line ends are the bytes that they are in ASCII.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Encoding(&'static encoding_rs::Encoding);
+
+/// Teradata's client character sets, with the standard label of each.
+const TERADATA_NAMES: &[(&str, &str)] = &[
+    ("ASCII", "utf-8"),
+    ("US-ASCII", "utf-8"),
+    ("UTF16", "utf-16le"),
+    ("UTF16LE", "utf-16le"),
+    ("UTF16BE", "utf-16be"),
+    ("LATIN-1", "windows-1252"),
+    ("LATIN1_0A", "windows-1252"),
+    ("LATIN1252_0A", "windows-1252"),
+    ("LATIN1252_3A0", "windows-1252"),
+    ("LATIN9_0A", "iso-8859-15"),
+    ("LATIN1250_1A0", "windows-1250"),
+    ("CYRILLIC1251_2A0", "windows-1251"),
+    ("LATIN1254_7A0", "windows-1254"),
+    ("HEBREW1255_5A0", "windows-1255"),
+    ("ARABIC1256_6A0", "windows-1256"),
+    ("LATIN1258_8A0", "windows-1258"),
+    ("THAI874_4A0", "windows-874"),
+    ("KANJISJIS_0S", "shift_jis"),
+    ("KANJI932_1S0", "shift_jis"),
+    ("CP932", "shift_jis"),
+    ("KANJIEUC_0U", "euc-jp"),
+    ("SCHGB2312_1T0", "gbk"),
+    ("SCHINESE936_6R0", "gbk"),
+    ("TCHBIG5_1R0", "big5"),
+    ("TCHINESE950_8R0", "big5"),
+    ("HANGULKSC5601_2R4", "euc-kr"),
+    ("HANGUL949_7R0", "euc-kr"),
+];
+
+impl Encoding {
+    pub const UTF8: Encoding = Encoding(UTF_8);
+
+    /// The set with this Teradata name (`LATIN1_0A`) or standard label (`windows-1252`).
+    pub fn named(name: &str) -> Option<Self> {
+        let known = TERADATA_NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        let label = known.map_or(name, |(_, label)| label);
+        let encoding = Self(encoding_rs::Encoding::for_label(label.as_bytes())?);
+        (encoding.0.is_ascii_compatible() || encoding.is_utf16()).then_some(encoding)
+    }
+
+    /// The set that a byte order mark at the start of `bytes` names, and the mark's length.
+    pub(super) fn marked(bytes: &[u8]) -> Option<(Self, usize)> {
+        encoding_rs::Encoding::for_bom(bytes).map(|(encoding, length)| (Self(encoding), length))
+    }
+
+    pub fn is_utf16(self) -> bool {
+        self.0 == UTF_16LE || self.0 == UTF_16BE
+    }
+
+    pub fn is_unicode(self) -> bool {
+        self == Self::UTF8 || self.is_utf16()
+    }
+
+    /// The most bytes that ADJUST UNICODE allows a character.
+    pub fn bytes_per_character(self) -> u32 {
+        if self == Self::UTF8 { 3 } else { self.unit() as u32 }
+    }
+
+    /// The bytes in an ASCII character.
+    pub(super) fn unit(self) -> usize {
+        if self.is_utf16() { 2 } else { 1 }
+    }
+
+    /// The ASCII character that one unit stands for, if any.
+    pub(super) fn ascii(self, unit: &[u8]) -> Option<u8> {
+        match *unit {
+            [byte] => Some(byte),
+            [byte, 0] if self.0 == UTF_16LE => Some(byte),
+            [0, byte] if self.0 == UTF_16BE => Some(byte),
+            _ => None,
+        }
+    }
+
+    pub fn decode(self, bytes: &[u8]) -> Option<Cow<'_, str>> {
+        self.0.decode_without_bom_handling_and_without_replacement(bytes)
+    }
+
+    pub(super) fn decode_lossy(self, bytes: &[u8]) -> Cow<'_, str> {
+        self.0.decode_without_bom_handling(bytes).0
+    }
+
+    /// Fails if the set lacks one of the characters.
+    pub(super) fn encode(self, text: &str) -> Option<Cow<'_, [u8]>> {
+        if self.is_utf16() {
+            let bytes = if self.0 == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+            return Some(text.encode_utf16().flat_map(bytes).collect());
+        }
+        let (bytes, _, unmappable) = self.0.encode(text);
+        (!unmappable).then_some(bytes)
+    }
+
+    /// Appends text that every set can hold.
+    pub(super) fn push_ascii(self, text: &str, output: &mut Vec<u8>) {
+        output.extend_from_slice(&self.encode(text).unwrap_or_default());
+    }
+
+    /// Empty for a set that is not Unicode.
+    pub(super) fn byte_order_mark(self) -> Cow<'static, [u8]> {
+        self.is_unicode().then(|| self.encode("\u{feff}")).flatten().unwrap_or_default()
+    }
+}
+
+impl Default for Encoding {
+    fn default() -> Self {
+        Self::UTF8
+    }
+}
+
+impl std::fmt::Display for Encoding {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(self.0.name())
+    }
+}
+
+impl std::str::FromStr for Encoding {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        Self::named(name.trim()).ok_or_else(|| {
+            format!("unknown encoding `{name}`; try utf-8, utf-16le, windows-1252 or shift_jis")
+        })
+    }
+}
+
+impl TryFrom<String> for Encoding {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        name.parse()
+    }
+}
+
+impl From<Encoding> for String {
+    fn from(encoding: Encoding) -> Self {
+        encoding.to_string()
+    }
+}

@@ -1,0 +1,91 @@
+//! What stands around each record in a file.
+
+use serde::{Deserialize, Serialize};
+
+use super::Encoding;
+
+/// The serialized form is kept with each reject, so names never change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Format {
+    Delimited,
+    Text,
+    Formatted,
+    Formatted4,
+    Binary,
+    Binary4,
+    Unformatted,
+}
+
+impl Format {
+    pub const ALL: [Format; 7] = [
+        Format::Delimited,
+        Format::Text,
+        Format::Formatted,
+        Format::Formatted4,
+        Format::Binary,
+        Format::Binary4,
+        Format::Unformatted,
+    ];
+
+    /// Whether records are lines of text.
+    pub fn is_text(self) -> bool {
+        matches!(self, Format::Delimited | Format::Text)
+    }
+
+    /// The bytes of the length that comes before each record.
+    pub(super) fn prefix_width(self) -> usize {
+        match self {
+            Format::Formatted | Format::Binary => 2,
+            Format::Formatted4 | Format::Binary4 => 4,
+            Format::Delimited | Format::Text | Format::Unformatted => 0,
+        }
+    }
+
+    pub(super) fn has_line_ends(self) -> bool {
+        !matches!(self, Format::Binary | Format::Binary4 | Format::Unformatted)
+    }
+}
+
+impl std::fmt::Display for Format {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Debug::fmt(self, formatter)
+    }
+}
+
+/// Enough to write raw records back, so that the job that read them can read them again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Framing {
+    pub format: Format,
+    pub encoding: Encoding,
+    /// Whether the file needs a byte order mark to be read in its encoding.
+    pub marked: bool,
+}
+
+impl Framing {
+    /// Appends what comes before a file's first record.
+    pub fn write_start(&self, output: &mut Vec<u8>) {
+        if self.marked {
+            output.extend_from_slice(&self.encoding.byte_order_mark());
+        }
+    }
+
+    /// Appends a raw record with its length and line end.
+    pub fn write_record(&self, raw: &[u8], output: &mut Vec<u8>) {
+        output.extend_from_slice(&(raw.len() as u32).to_le_bytes()[..self.format.prefix_width()]);
+        output.extend_from_slice(raw);
+        if self.format.is_text() {
+            self.encoding.push_ascii("\n", output);
+        } else if self.format.has_line_ends() {
+            output.push(b'\n');
+        }
+    }
+
+    /// A raw record for people: its text, or hex digits if the format is binary.
+    pub fn display(&self, raw: &[u8]) -> String {
+        if self.format.is_text() {
+            self.encoding.decode_lossy(raw).into_owned()
+        } else {
+            raw.iter().map(|byte| format!("{byte:02X}")).collect()
+        }
+    }
+}

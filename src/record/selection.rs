@@ -1,0 +1,121 @@
+//! Which files a reader takes, and in what order.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use glob::{MatchOptions, Pattern};
+
+use super::codes::{FILE_ACCESS, access_failure};
+use crate::diagnostic::{Diagnostic, Result, closest};
+
+#[derive(Clone, Debug)]
+pub struct Selection {
+    /// Empty for the working directory.
+    pub directory: PathBuf,
+    /// Its last part may hold `*` and `?`.
+    pub name: String,
+    /// Whether the named file lists the data files, one a line.
+    pub file_list: bool,
+    pub order: FileOrder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileOrder {
+    Name,
+    /// Oldest first.
+    Modified,
+}
+
+impl Selection {
+    /// The directory joined with the name, wildcards and all.
+    pub fn path(&self) -> PathBuf {
+        self.directory.join(&self.name)
+    }
+
+    pub fn has_wildcard(&self) -> bool {
+        wildcard(&self.path()).is_some()
+    }
+
+    /// The data files. A wildcard may match none, but a plain name must exist.
+    pub fn list(&self) -> Result<Vec<PathBuf>> {
+        let named = self.expand(self.path())?;
+        if !self.file_list {
+            return Ok(named);
+        }
+        let mut files = Vec::new();
+        for list in named {
+            let text = fs::read_to_string(&list)
+                .map_err(|error| access_failure("read the file list", &list, error))?;
+            let names = text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim);
+            for name in names.filter(|name| !name.is_empty()) {
+                files.extend(self.expand(self.directory.join(name))?);
+            }
+        }
+        Ok(files)
+    }
+
+    fn expand(&self, path: PathBuf) -> Result<Vec<PathBuf>> {
+        let Some(pattern) = wildcard(&path) else {
+            return match fs::metadata(&path) {
+                Ok(found) if found.is_dir() => Err(access_failure("read", &path, "it is a folder")
+                    .help("name a file in it, or end FileName with `/*` to read them all")),
+                Ok(_) => Ok(vec![path]),
+                Err(error) => Err(missing(&path, error)),
+            };
+        };
+        let folder = folder_of(&path);
+        let failure = |error| access_failure("list", folder, error).help("check DirectoryPath");
+        // Hidden files are editors' copies, and exports that are still being written.
+        let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
+        let mut files = Vec::new();
+        for entry in fs::read_dir(folder).map_err(failure)? {
+            let name = entry.map_err(failure)?.file_name();
+            let file = path.with_file_name(&name);
+            if pattern.matches_with(&name.to_string_lossy(), options) && !file.is_dir() {
+                files.push(file);
+            }
+        }
+        files.sort();
+        if self.order == FileOrder::Modified {
+            files.sort_by_cached_key(|file| file.metadata().and_then(|it| it.modified()).ok());
+        }
+        Ok(files)
+    }
+}
+
+/// The folder that holds `path`, in a form that the system accepts.
+pub(super) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The pattern in the last part of `path`. Brackets are ordinary characters, as in TPT.
+fn wildcard(path: &Path) -> Option<Pattern> {
+    let name = path.file_name()?.to_str().filter(|name| name.contains(['*', '?']))?;
+    let mut pattern = String::new();
+    for character in name.chars() {
+        match character {
+            '*' if pattern.ends_with('*') => {}
+            '[' | ']' => pattern.extend(['[', character, ']']),
+            _ => pattern.push(character),
+        }
+    }
+    Pattern::new(&pattern).ok()
+}
+
+fn missing(path: &Path, error: std::io::Error) -> Diagnostic {
+    if error.kind() != std::io::ErrorKind::NotFound {
+        return access_failure("read", path, error);
+    }
+    let entries = fs::read_dir(folder_of(path)).into_iter().flatten().flatten();
+    let neighbours: Vec<_> =
+        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let help = if path.to_string_lossy().contains('\\') && cfg!(unix) {
+        "this is a Windows path; change DirectoryPath or FileName to one on this machine".into()
+    } else if let Some(other) = closest(&name, neighbours.iter().map(String::as_str)) {
+        format!("check FileName and DirectoryPath; that folder has `{other}`")
+    } else {
+        "check FileName and DirectoryPath; relative names start at the working directory".into()
+    };
+    Diagnostic::error(&FILE_ACCESS, format!("file {} does not exist", path.display())).help(help)
+}
