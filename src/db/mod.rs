@@ -1,1 +1,32 @@
 //! The only module that talks to DuckDB.
+//!
+//! It uses the C API, as the `duckdb` crate exposes it, because values cross as whole typed
+//! vectors and the crate's table functions have no state per thread. All `unsafe` code is here.
+
+mod codes;
+mod connection;
+mod copy;
+mod failure;
+mod feed;
+mod function;
+mod instance;
+mod logical;
+mod open;
+mod read;
+mod rows;
+#[cfg(test)]
+mod tests;
+mod write;
+
+pub use codes::CODES;
+pub use connection::{Database, version};
+pub use copy::ThrowawayCopy;
+pub use failure::{interrupted, is_interruption};
+pub use feed::{Chunks, Feed, RowSource};
+pub use function::Function;
+pub use open::OpenOptions;
+pub use rows::Rows;
+pub use write::VectorWriter;
+
+/// The name under which the database file is attached, whatever the file is called.
+pub const CATALOG: &str = "pintail_file";

@@ -1,0 +1,217 @@
+//! A connection: statements, results and transactions.
+
+use std::cell::Cell;
+use std::ffi::CString;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::{mem, ptr};
+
+use duckdb::ffi;
+
+use super::failure::{failure, interrupted};
+use super::instance::{Instance, locked, succeeded, text_at};
+use super::{Rows, codes, read};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::value::Column;
+
+/// The version of the DuckDB library in use, such as `v2.0.0`.
+pub fn version() -> String {
+    // SAFETY: the version is a static string.
+    unsafe { text_at(ffi::duckdb_library_version()) }
+}
+
+pub struct Database {
+    pub(super) raw: ffi::duckdb_connection,
+    pub(super) instance: Arc<Instance>,
+    transaction: Cell<Transaction>,
+}
+
+// SAFETY: a connection may move between threads; `Cell` keeps it from being shared.
+unsafe impl Send for Database {}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Transaction {
+    None,
+    Open,
+    /// DuckDB reports success for the COMMIT of an aborted transaction, so failures are latched.
+    Aborted,
+}
+
+impl Database {
+    pub(super) fn connect(instance: Arc<Instance>) -> Result<Self> {
+        let mut raw = ptr::null_mut();
+        // SAFETY: the instance is open, and the connection keeps it so.
+        if !succeeded(unsafe { ffi::duckdb_connect(instance.raw, &mut raw) }) {
+            return Err(Diagnostic::error(&codes::FAILED, "DuckDB refused a connection"));
+        }
+        locked(&instance.watch.connections).push(raw as usize);
+        Ok(Self { raw, instance, transaction: Cell::new(Transaction::None) })
+    }
+
+    /// Runs one statement or several, and returns the number of rows that the last one changed.
+    pub fn execute(&self, sql: &str) -> Result<u64> {
+        let mut answer = self.ask(sql)?;
+        // SAFETY: the result is alive.
+        Ok(unsafe { ffi::duckdb_rows_changed(&mut answer.0) })
+    }
+
+    /// Lets DuckDB read a feed on all its threads, at the price of the rows' order.
+    pub fn execute_in_any_order(&self, sql: &str) -> Result<u64> {
+        self.execute("SET preserve_insertion_order = false")?;
+        let changed = self.execute(sql)?;
+        self.execute("SET preserve_insertion_order = true")?;
+        Ok(changed)
+    }
+
+    pub fn query(&self, sql: &str) -> Result<Rows> {
+        let mut answer = self.ask(sql)?;
+        let mut rows = Rows::default();
+        self.drain(&mut answer, |chunk| {
+            rows.push(chunk);
+            Ok(())
+        })?;
+        Ok(rows)
+    }
+
+    /// Hands over a query's rows as DuckDB produces them. `take` must not use this connection.
+    pub fn stream(&self, sql: &str, take: impl FnMut(Vec<Column>) -> Result<()>) -> Result<()> {
+        let text = self.admit(sql)?;
+        let mut statement = Prepared(ptr::null_mut());
+        let mut answer = Answer::empty();
+        // SAFETY: both handles are destroyed when dropped, whether or not the calls succeed.
+        unsafe {
+            if !succeeded(ffi::duckdb_prepare(self.raw, text.as_ptr(), &mut statement.0)) {
+                let message = text_at(ffi::duckdb_prepare_error(statement.0));
+                return Err(
+                    self.failed(failure(ffi::duckdb_error_type_DUCKDB_ERROR_INVALID, &message))
+                );
+            }
+            ffi::duckdb_execute_prepared_streaming(statement.0, &mut answer.0);
+        }
+        self.check(&mut answer)?;
+        self.drain(&mut answer, take)
+    }
+
+    pub fn begin(&self) -> Result<()> {
+        self.execute("BEGIN")?;
+        self.transaction.set(Transaction::Open);
+        Ok(())
+    }
+
+    pub fn in_transaction(&self) -> bool {
+        self.transaction.get() != Transaction::None
+    }
+
+    pub fn commit(&self) -> Result<()> {
+        if self.transaction.get() == Transaction::Aborted {
+            self.rollback();
+            return Err(Diagnostic::internal("a transaction went on after a failed statement"));
+        }
+        let committed = self.execute("COMMIT");
+        match committed {
+            Ok(_) => self.transaction.set(Transaction::None),
+            Err(_) => self.rollback(),
+        }
+        committed.map(drop)
+    }
+
+    /// Undoes the open transaction, if any. Should that fail, closing the connection undoes it.
+    pub fn rollback(&self) {
+        if self.transaction.replace(Transaction::None) != Transaction::None {
+            let mut answer = Answer::empty();
+            // SAFETY: the connection is open, and the result is destroyed when dropped.
+            unsafe { ffi::duckdb_query(self.raw, c"ROLLBACK".as_ptr(), &mut answer.0) };
+        }
+    }
+
+    fn admit(&self, sql: &str) -> Result<CString> {
+        if self.instance.watch.cancel.load(Ordering::Relaxed) {
+            return Err(self.failed(interrupted()));
+        }
+        CString::new(sql).map_err(|_| {
+            Diagnostic::error(&codes::FAILED, "a name holds a NUL character").help("remove it")
+        })
+    }
+
+    fn ask(&self, sql: &str) -> Result<Answer> {
+        let text = self.admit(sql)?;
+        let mut answer = Answer::empty();
+        // SAFETY: the connection is open, and the result is destroyed when dropped.
+        unsafe { ffi::duckdb_query(self.raw, text.as_ptr(), &mut answer.0) };
+        self.check(&mut answer)?;
+        Ok(answer)
+    }
+
+    fn drain(
+        &self,
+        answer: &mut Answer,
+        mut take: impl FnMut(Vec<Column>) -> Result<()>,
+    ) -> Result<()> {
+        loop {
+            // SAFETY: the result is alive, and a fetched chunk is flat and ours to destroy.
+            let columns = unsafe {
+                let mut chunk = ffi::duckdb_fetch_chunk(answer.0);
+                if chunk.is_null() {
+                    // A stream that fails looks like one that ends.
+                    return self.check(answer);
+                }
+                let columns = read::columns(chunk);
+                ffi::duckdb_destroy_data_chunk(&mut chunk);
+                columns
+            };
+            take(columns.map_err(Diagnostic::internal)?)?;
+        }
+    }
+
+    fn check(&self, answer: &mut Answer) -> Result<()> {
+        // SAFETY: the result is alive, and owns its message.
+        unsafe {
+            let message = ffi::duckdb_result_error(&mut answer.0);
+            if message.is_null() {
+                return Ok(());
+            }
+            Err(self
+                .failed(failure(ffi::duckdb_result_error_type(&mut answer.0), &text_at(message))))
+        }
+    }
+
+    fn failed(&self, diagnostic: Diagnostic) -> Diagnostic {
+        if self.in_transaction() {
+            self.transaction.set(Transaction::Aborted);
+        }
+        if self.instance.watch.cancel.load(Ordering::Relaxed) { interrupted() } else { diagnostic }
+    }
+}
+
+impl Drop for Database {
+    fn drop(&mut self) {
+        locked(&self.instance.watch.connections).retain(|open| *open != self.raw as usize);
+        // SAFETY: nothing else holds the connection now.
+        unsafe { ffi::duckdb_disconnect(&mut self.raw) };
+    }
+}
+
+struct Answer(ffi::duckdb_result);
+
+impl Answer {
+    fn empty() -> Self {
+        // SAFETY: all zeros is DuckDB's empty result.
+        Self(unsafe { mem::zeroed() })
+    }
+}
+
+impl Drop for Answer {
+    fn drop(&mut self) {
+        // SAFETY: destroyed once, here.
+        unsafe { ffi::duckdb_destroy_result(&mut self.0) };
+    }
+}
+
+struct Prepared(ffi::duckdb_prepared_statement);
+
+impl Drop for Prepared {
+    fn drop(&mut self) {
+        // SAFETY: destroyed once, here.
+        unsafe { ffi::duckdb_destroy_prepare(&mut self.0) };
+    }
+}

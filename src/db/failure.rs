@@ -1,0 +1,48 @@
+//! DuckDB's errors as diagnostics.
+
+use duckdb::ffi;
+
+use super::codes;
+use crate::diagnostic::Diagnostic;
+
+/// DuckDB names the kind of constraint only in its message.
+const CONSTRAINTS: [(&str, u16); 6] = [
+    ("NOT NULL constraint", 3604),
+    ("CHECK constraint", 5317),
+    ("foreign key constraint", 2700),
+    ("violates primary key", 2801),
+    ("violates unique", 2803),
+    ("PRIMARY KEY or UNIQUE", 2801),
+];
+
+pub fn interrupted() -> Diagnostic {
+    Diagnostic::error(&codes::INTERRUPTED, "stopped by a signal")
+        .help("what was committed is kept; run the same command again to go on")
+}
+
+pub fn is_interruption(diagnostic: &Diagnostic) -> bool {
+    diagnostic.code == &codes::INTERRUPTED
+}
+
+pub(super) fn failure(kind: ffi::duckdb_error_type, message: &str) -> Diagnostic {
+    // What follows quotes our generated SQL, or advises settings that a script cannot reach.
+    let message = message.split("\n\n").next().unwrap_or(message);
+    let diagnostic = Diagnostic::error(&codes::FAILED, message);
+    match kind {
+        ffi::duckdb_error_type_DUCKDB_ERROR_INTERRUPT => interrupted(),
+        ffi::duckdb_error_type_DUCKDB_ERROR_CONSTRAINT => Diagnostic {
+            database_code: CONSTRAINTS
+                .iter()
+                .find(|(words, _)| message.contains(words))
+                .map(|(_, code)| *code),
+            ..diagnostic
+        },
+        ffi::duckdb_error_type_DUCKDB_ERROR_OUT_OF_MEMORY => {
+            diagnostic.help("raise --memory-limit, then run the job again")
+        }
+        _ if message.contains("Could not write") => {
+            diagnostic.help("free some disk space, then run the job again")
+        }
+        _ => diagnostic,
+    }
+}

@@ -1,0 +1,114 @@
+//! Rust closures that SQL calls as scalar functions.
+//!
+//! DuckDB fixes a function's result type when it is registered, so there is one function for each
+//! result type, and its first argument says which closure to run.
+
+use std::sync::Arc;
+
+use duckdb::ffi;
+
+use super::instance::{Registered, Registry, c_text, guarded, lend, locked, release, succeeded};
+use super::logical::{Layout, LogicalType};
+use super::{Database, VectorWriter, read};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::value::{Column, DataType};
+
+pub(super) type Body = dyn Fn(&[Column]) -> Column + Send + Sync;
+
+/// SQL can call the closure until this is dropped.
+pub struct Function {
+    name: String,
+    body: Registered<Body>,
+}
+
+impl Function {
+    /// The SQL of a call. The closure learns the row count from its arguments, so give at least one.
+    pub fn call(&self, arguments: &[impl AsRef<str>]) -> String {
+        let arguments: String =
+            arguments.iter().flat_map(|argument| [", ", argument.as_ref()]).collect();
+        format!("{}({}{arguments})", self.name, self.body.number)
+    }
+}
+
+struct Signature {
+    bodies: Arc<Registry<Body>>,
+    result: Layout,
+}
+
+impl Database {
+    /// `body` sees NULL arguments too. DuckDB neither folds nor moves a `volatile` call.
+    pub fn function(
+        &self,
+        result: &DataType,
+        volatile: bool,
+        body: impl Fn(&[Column]) -> Column + Send + Sync + 'static,
+    ) -> Result<Function> {
+        let result = Layout::of(result);
+        let kind: String =
+            format!("{result:?}").chars().filter(char::is_ascii_alphanumeric).collect();
+        let name = format!("pintail_{kind}_{volatile}").to_lowercase();
+        let mut registered = locked(&self.instance.function_names);
+        if !registered.contains(&name) {
+            self.register(&name, result, volatile)?;
+            registered.push(name.clone());
+        }
+        Ok(Function { name, body: self.instance.functions.add(Arc::new(body)) })
+    }
+
+    fn register(&self, name: &str, result: Layout, volatile: bool) -> Result<()> {
+        // On a connection of its own, so that no rollback takes the function away again.
+        let registrar = Database::connect(Arc::clone(&self.instance))?;
+        let signature = Signature { bodies: Arc::clone(&self.instance.functions), result };
+        // SAFETY: `invoke` reads the lent data as the same type.
+        let registered = unsafe {
+            let mut function = ffi::duckdb_create_scalar_function();
+            ffi::duckdb_scalar_function_set_name(function, c_text(name).as_ptr());
+            ffi::duckdb_scalar_function_set_varargs(
+                function,
+                LogicalType::plain(ffi::DUCKDB_TYPE_DUCKDB_TYPE_ANY).0,
+            );
+            ffi::duckdb_scalar_function_set_return_type(function, result.logical_type().0);
+            ffi::duckdb_scalar_function_set_special_handling(function);
+            if volatile {
+                ffi::duckdb_scalar_function_set_volatile(function);
+            }
+            ffi::duckdb_scalar_function_set_extra_info(
+                function,
+                lend(signature),
+                Some(release::<Signature>),
+            );
+            ffi::duckdb_scalar_function_set_function(function, Some(invoke));
+            let state = ffi::duckdb_register_scalar_function(registrar.raw, function);
+            ffi::duckdb_destroy_scalar_function(&mut function);
+            succeeded(state)
+        };
+        registered
+            .then_some(())
+            .ok_or_else(|| Diagnostic::internal("DuckDB refused a scalar function"))
+    }
+}
+
+unsafe extern "C" fn invoke(
+    info: ffi::duckdb_function_info,
+    input: ffi::duckdb_data_chunk,
+    output: ffi::duckdb_vector,
+) {
+    // SAFETY: DuckDB flattens the input, and the output has the registered type and the same size.
+    unsafe {
+        let work = || {
+            let signature = &*ffi::duckdb_scalar_function_get_extra_info(info).cast::<Signature>();
+            let columns = read::columns(input)?;
+            let Some((numbers, arguments)) =
+                columns.split_first().filter(|(numbers, _)| numbers.len() > 0)
+            else {
+                return Ok(());
+            };
+            let body = numbers.get(0).as_integer().and_then(|number| signature.bodies.get(number));
+            let results = body.ok_or("this function is gone")?(arguments);
+            let mut writer = VectorWriter::new(output, signature.result, numbers.len());
+            (0..results.len()).for_each(|row| writer.push(&results.get(row)));
+            writer.finish()
+        };
+        guarded(work, |message| ffi::duckdb_scalar_function_set_error(info, message));
+    }
+}

@@ -1,0 +1,172 @@
+//! Opens and creates database files without racing other processes.
+//!
+//! A plain open reads the file's header before it takes the lock, and so can lose another
+//! process's commits. `ATTACH ... (TYPE duckdb)` does not. Two creators would overwrite each
+//! other, so a file is made under another name and linked into place.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+use std::{fs, io, thread};
+
+use super::instance::Instance;
+use super::{CATALOG, Database, codes, feed, is_interruption};
+use crate::diagnostic::{Diagnostic, Result};
+
+/// The newest format that DuckDB 1.4 and 1.5 clients can open.
+const STORAGE_VERSION: &str = "v1.4.0";
+const LOCK_POLL: Duration = Duration::from_millis(50);
+
+#[derive(Clone, Debug, Default)]
+pub struct OpenOptions {
+    /// A file opened for reading is never created.
+    pub read_only: bool,
+    /// How long to wait for another process to let go of the file.
+    pub wait: Duration,
+    pub threads: Option<usize>,
+    /// In bytes.
+    pub memory_limit: Option<u64>,
+    /// Once set, the running statement and all later ones fail.
+    pub cancel: Arc<AtomicBool>,
+}
+
+impl Database {
+    /// `on_wait` is told once who holds the file, if anybody does.
+    pub fn open(path: &Path, options: &OpenOptions, mut on_wait: impl FnMut(&str)) -> Result<Self> {
+        let database = Self::in_memory(options, Some(&beside(path, ".tmp")))?;
+        if !options.read_only && !path.exists() {
+            database.create(path)?;
+        }
+        // The absolute form keeps DuckDB from reading `~`, `:memory:` or `md:` in the name.
+        let file = std::path::absolute(path).map_err(|error| cannot_open(path, error))?;
+        let mode = if options.read_only { ", READ_ONLY" } else { "" };
+        let attach = format!("ATTACH {} AS {CATALOG} (TYPE duckdb{mode})", quoted(&file)?);
+        let began = Instant::now();
+        let mut told = false;
+        while let Err(failure) = database.execute(&attach) {
+            let Some(holder) = lock_holder(&failure.message) else {
+                return Err(if is_interruption(&failure) {
+                    failure
+                } else {
+                    cannot_open(path, failure)
+                });
+            };
+            if began.elapsed() >= options.wait {
+                let message = format!("database `{}` is held by {holder}", path.display());
+                return Err(Diagnostic::error(&codes::LOCKED, message)
+                    .help("close that process, or allow more seconds with --wait"));
+            }
+            if !std::mem::replace(&mut told, true) {
+                on_wait(&holder);
+            }
+            thread::sleep(LOCK_POLL);
+        }
+        if !options.read_only {
+            clear_spill(path);
+        }
+        database.execute(&format!("USE {CATALOG}; SET enable_external_access = false"))?;
+        Ok(database)
+    }
+
+    /// A database with no tables, whose SQL may read `file` and nothing else.
+    pub fn for_reading(file: &Path) -> Result<Self> {
+        let database = Self::in_memory(&OpenOptions::default(), None)?;
+        database.execute(&format!(
+            "SET allowed_paths = [{}]; SET enable_external_access = false",
+            quoted(file)?
+        ))?;
+        Ok(database)
+    }
+
+    /// A connection with its own transactions, for reading while this one writes.
+    pub fn another_connection(&self) -> Result<Self> {
+        let database = Self::connect(Arc::clone(&self.instance))?;
+        database.execute(&format!("USE {CATALOG}"))?;
+        Ok(database)
+    }
+
+    fn in_memory(options: &OpenOptions, spill: Option<&Path>) -> Result<Self> {
+        let mut settings = vec![
+            ("autoinstall_known_extensions", "false".to_owned()),
+            ("autoload_known_extensions", "false".to_owned()),
+            (
+                "temp_directory",
+                spill.map(|folder| folder.display().to_string()).unwrap_or_default(),
+            ),
+        ];
+        settings.extend(options.threads.map(|threads| ("threads", threads.to_string())));
+        settings
+            .extend(options.memory_limit.map(|bytes| ("memory_limit", format!("{bytes} bytes"))));
+        let instance = Instance::start(&settings, Arc::clone(&options.cancel))
+            .map_err(|cause| Diagnostic::error(&codes::CANNOT_OPEN, cause))?;
+        let database = Self::connect(Arc::new(instance))?;
+        feed::register(&database)?;
+        database.execute("SET GLOBAL TimeZone = 'UTC'")?;
+        Ok(database)
+    }
+
+    fn create(&self, path: &Path) -> Result<()> {
+        let log = beside(path, ".wal");
+        if log.exists() && !path.exists() {
+            let cause = format!("it is missing, but its log `{}` is there", log.display());
+            return Err(cannot_open(path, cause).help("put the database back, or delete the log"));
+        }
+        let file = std::path::absolute(path).map_err(|error| cannot_open(path, error))?;
+        let scratch = tempfile::Builder::new()
+            .prefix(".pintail-new-")
+            .tempdir_in(file.parent().unwrap_or(&file))
+            .map_err(|error| cannot_open(path, error.kind()))?;
+        let fresh = scratch.path().join("new.duckdb");
+        self.execute(&format!(
+            "ATTACH {} AS fresh (TYPE duckdb, STORAGE_VERSION '{STORAGE_VERSION}'); DETACH fresh",
+            quoted(&fresh)?
+        ))?;
+        match fs::hard_link(&fresh, path) {
+            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
+                Err(cannot_open(path, error))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The file or folder that DuckDB keeps next to a database.
+pub(super) fn beside(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// Spill files outlive a killed process. Holding the lock proves that nobody needs them.
+fn clear_spill(path: &Path) {
+    let folder = beside(path, ".tmp");
+    for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with("duckdb_temp") {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+    let _ = fs::remove_dir(folder);
+}
+
+fn lock_holder(message: &str) -> Option<String> {
+    if !message.contains("Could not set lock on file") {
+        return None;
+    }
+    let holder =
+        message.split_once("is held in ").and_then(|(_, rest)| rest.split_inclusive(')').next());
+    Some(holder.unwrap_or("another process").to_owned())
+}
+
+fn quoted(path: &Path) -> Result<String> {
+    let text = path.to_str().ok_or_else(|| cannot_open(path, "its name is not UTF-8"))?;
+    Ok(format!("'{}'", text.replace('\'', "''")))
+}
+
+pub(super) fn cannot_open(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(
+        &codes::CANNOT_OPEN,
+        format!("cannot open database `{}`: {cause}", path.display()),
+    )
+    .help("--db or PINTAIL_DB must name a DuckDB file, or a new file in a folder that exists")
+}

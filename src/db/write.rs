@@ -1,0 +1,240 @@
+//! Columns and values as DuckDB's vectors.
+
+use std::ffi::c_void;
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::{mem, ptr};
+
+use duckdb::ffi;
+
+use super::logical::{Layout, MICROSECONDS_A_DAY, decimal_bytes};
+use crate::value::{Column, Decimal, Storage, Value};
+
+/// DuckDB keeps a string up to this long in the vector itself.
+pub(super) const INLINE_LENGTH: usize = 12;
+
+/// Fills one vector from its start. `'source` outlives the statement that reads the vector.
+pub struct VectorWriter<'source> {
+    vector: ffi::duckdb_vector,
+    data: *mut c_void,
+    validity: *mut u64,
+    layout: Layout,
+    length: usize,
+    capacity: usize,
+    refused: Option<String>,
+    source: PhantomData<fn(&'source ()) -> &'source ()>,
+}
+
+impl<'source> VectorWriter<'source> {
+    /// # Safety
+    /// `vector` is flat, of this layout, and has room for `capacity` values.
+    pub(super) unsafe fn new(vector: ffi::duckdb_vector, layout: Layout, capacity: usize) -> Self {
+        // SAFETY: the caller's promise.
+        let data = unsafe { ffi::duckdb_vector_get_data(vector) };
+        Self {
+            vector,
+            data,
+            validity: ptr::null_mut(),
+            layout,
+            length: 0,
+            capacity,
+            refused: None,
+            source: PhantomData,
+        }
+    }
+
+    pub(super) fn finish(self) -> Result<(), String> {
+        match self.refused {
+            Some(cause) => Err(cause),
+            None if self.length < self.capacity => Err("a vector was left unfilled".to_owned()),
+            None => Ok(()),
+        }
+    }
+
+    /// Appends a value, copying its text.
+    #[inline]
+    pub fn push(&mut self, value: &Value<'_>) {
+        match (self.layout, value) {
+            (_, Value::Null) => self.put_null(),
+            (Layout::Boolean, Value::Boolean(value)) => self.put(*value),
+            (Layout::Integer { bytes }, Value::Integer(value)) => {
+                self.put_integer(bytes, i128::from(*value))
+            }
+            (Layout::Decimal { precision, scale }, Value::Decimal(value)) => {
+                match rescaled(*value, scale) {
+                    Some(unscaled) => self.put_integer(decimal_bytes(precision), unscaled),
+                    None => self.refuse(&Value::Decimal(*value)),
+                }
+            }
+            (Layout::Float, Value::Float(value)) => self.put(*value),
+            (Layout::Text, Value::Text(text)) => self.put_copy(text.as_bytes()),
+            (Layout::Bytes, Value::Bytes(bytes)) => self.put_copy(bytes),
+            (Layout::Date, Value::Date(days)) => self.put(*days),
+            (Layout::Time { zoned: true }, Value::Time(microseconds)) => {
+                // SAFETY: plain arithmetic.
+                self.put(unsafe { ffi::duckdb_create_time_tz(*microseconds, 0) });
+            }
+            (Layout::Time { .. }, Value::Time(microseconds))
+            | (Layout::Timestamp { .. }, Value::Timestamp(microseconds)) => self.put(*microseconds),
+            (Layout::Interval { in_months: true }, Value::Interval(months)) => {
+                self.put(ffi::duckdb_interval { months: *months as i32, days: 0, micros: 0 });
+            }
+            (Layout::Interval { .. }, Value::Interval(microseconds)) => {
+                self.put(ffi::duckdb_interval {
+                    months: 0,
+                    days: (microseconds / MICROSECONDS_A_DAY) as i32,
+                    micros: microseconds % MICROSECONDS_A_DAY,
+                })
+            }
+            (_, value) => self.refuse(value),
+        }
+    }
+
+    /// Appends one value of a column, without copying its text.
+    #[inline]
+    pub fn push_from(&mut self, column: &'source Column, index: usize) {
+        match (self.layout, column.storage()) {
+            (Layout::Text, Storage::Texts(texts)) if !column.nulls()[index] => {
+                self.put_borrowed(texts.get(index).as_bytes())
+            }
+            _ => self.push(&column.get(index)),
+        }
+    }
+
+    pub fn extend(&mut self, column: &'source Column, rows: Range<usize>) {
+        let nulls = &column.nulls()[rows.clone()];
+        match (self.layout, column.storage()) {
+            (Layout::Integer { bytes: 4 }, Storage::Integers(values)) => {
+                self.put_all(&values[rows], nulls, |value| value as i32)
+            }
+            (Layout::Integer { bytes: 8 }, Storage::Integers(values))
+            | (Layout::Timestamp { .. }, Storage::Timestamps(values)) => {
+                self.put_all(&values[rows], nulls, |value| value);
+            }
+            (
+                Layout::Decimal { precision: 10..=18, scale },
+                Storage::Decimals { unscaled, scale: own },
+            ) if scale == *own => {
+                self.put_all(&unscaled[rows], nulls, |value| value as i64);
+            }
+            (Layout::Date, Storage::Dates(values)) => {
+                self.put_all(&values[rows], nulls, |days| days)
+            }
+            _ => rows.for_each(|index| self.push_from(column, index)),
+        }
+    }
+
+    #[inline]
+    fn claim(&mut self, count: usize) -> usize {
+        assert!(self.length + count <= self.capacity, "a vector was overfilled");
+        self.length += count;
+        self.length - count
+    }
+
+    /// `Cell` must be the C type of the layout.
+    #[inline]
+    fn put<Cell>(&mut self, cell: Cell) {
+        let row = self.claim(1);
+        // SAFETY: `row` is within the capacity.
+        unsafe { self.data.cast::<Cell>().add(row).write(cell) };
+    }
+
+    fn put_all<T: Copy, Cell>(
+        &mut self,
+        values: &[T],
+        nulls: &[bool],
+        convert: impl Fn(T) -> Cell,
+    ) {
+        let first = self.claim(values.len());
+        for (offset, value) in values.iter().enumerate() {
+            // SAFETY: the claimed rows are within the capacity.
+            unsafe { self.data.cast::<Cell>().add(first + offset).write(convert(*value)) };
+        }
+        if nulls.contains(&true) {
+            (0..nulls.len())
+                .filter(|offset| nulls[*offset])
+                .for_each(|offset| self.invalidate(first + offset));
+        }
+    }
+
+    #[inline]
+    fn put_integer(&mut self, bytes: u8, value: i128) {
+        match bytes {
+            1 => self.put(value as i8),
+            2 => self.put(value as i16),
+            4 => self.put(value as i32),
+            8 => self.put(value as i64),
+            _ => self.put(ffi::duckdb_hugeint { lower: value as u64, upper: (value >> 64) as i64 }),
+        }
+    }
+
+    #[inline]
+    fn put_borrowed(&mut self, bytes: &'source [u8]) {
+        // SAFETY: all zeros is the empty string; a long one points at bytes that outlive its use.
+        unsafe {
+            let mut string: ffi::duckdb_string_t = mem::zeroed();
+            string.value.inlined.length = bytes.len() as u32;
+            if bytes.len() <= INLINE_LENGTH {
+                ptr::copy_nonoverlapping(
+                    bytes.as_ptr().cast(),
+                    string.value.inlined.inlined.as_mut_ptr(),
+                    bytes.len(),
+                );
+            } else {
+                string.value.pointer.prefix =
+                    bytes.as_ptr().cast::<[std::ffi::c_char; 4]>().read_unaligned();
+                string.value.pointer.ptr = bytes.as_ptr().cast_mut().cast();
+            }
+            self.put(string);
+        }
+    }
+
+    fn put_copy(&mut self, bytes: &[u8]) {
+        let row = self.claim(1) as u64;
+        // SAFETY: `row` is within the capacity, and a VARCHAR is only ever given a `str`.
+        unsafe {
+            ffi::duckdb_unsafe_vector_assign_string_element_len(
+                self.vector,
+                row,
+                bytes.as_ptr().cast(),
+                bytes.len() as u64,
+            )
+        };
+    }
+
+    fn put_null(&mut self) {
+        let row = self.claim(1);
+        self.invalidate(row);
+    }
+
+    fn invalidate(&mut self, row: usize) {
+        // SAFETY: the mask has a bit for each row within the capacity.
+        unsafe {
+            if self.validity.is_null() {
+                ffi::duckdb_vector_ensure_validity_writable(self.vector);
+                self.validity = ffi::duckdb_vector_get_validity(self.vector);
+            }
+            *self.validity.add(row / 64) &= !(1 << (row % 64));
+        }
+    }
+
+    #[cold]
+    fn refuse(&mut self, value: &Value<'_>) {
+        self.refused.get_or_insert_with(|| format!("{value:?} does not fit {:?}", self.layout));
+        self.put_null();
+    }
+}
+
+/// A NUMBER with its own scale is rounded, half away from zero, to the scale that DuckDB holds.
+#[inline]
+fn rescaled(value: Decimal, scale: u8) -> Option<i128> {
+    if value.scale == scale {
+        return Some(value.unscaled);
+    }
+    let factor = 10_i128.checked_pow(u32::from(value.scale.abs_diff(scale)))?;
+    if value.scale < scale {
+        value.unscaled.checked_mul(factor).filter(|wide| wide.unsigned_abs() < 10_u128.pow(38))
+    } else {
+        Some(value.unscaled.checked_add(value.unscaled.signum() * (factor / 2))? / factor)
+    }
+}
