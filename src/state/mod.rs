@@ -1,1 +1,12 @@
-//! The `_pintail` schema.
+//! The `_pintail` schema: what a restart needs, and the story of each reject.
+//!
+//! Nothing here commits. The caller writes state in the transaction of the data that it describes.
+
+mod codes;
+pub mod files;
+pub mod rejects;
+mod schema;
+pub mod steps;
+
+pub use codes::CODES;
+pub use schema::{SCHEMA, ensure, exists, table};
