@@ -27,4 +27,8 @@ codes! {
     UNSUPPORTED = "unsupported";
     /// Pintail met a state that it did not expect. Nothing that was not committed is kept.
     INTERNAL = "internal";
+    /// Parentheses, CASE expressions or operators are nested past the limit.
+    ///
+    /// The limit is far above what a person writes, so look for a fault in whatever generated the text.
+    TOO_DEEP = "too-deep";
 }

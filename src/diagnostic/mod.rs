@@ -3,6 +3,7 @@
 mod code;
 mod mapped;
 mod source;
+pub mod syntax;
 
 pub(crate) use code::codes;
 pub use code::{CODES, Code, INTERNAL, UNSUPPORTED};
