@@ -1,9 +1,8 @@
 //! Names, text and types as DuckDB spells them. Whatever a user wrote stays a name or a text.
 
 use crate::catalog::TableName;
+use crate::db::CATALOG;
 use crate::value::DataType;
-
-const CATALOG: &str = "pintail";
 
 pub fn identifier(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))

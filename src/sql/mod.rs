@@ -1,3 +1,42 @@
 //! Parses Teradata SQL into a tree. It knows no catalog.
 
 pub mod ast;
+mod build;
+mod codes;
+mod failure;
+#[cfg(test)]
+mod tests;
+
+use pest::Parser;
+use pest::iterators::Pairs;
+
+pub use codes::CODES;
+
+use crate::diagnostic::{MappedText, Result, syntax};
+use build::Builder;
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammar/sql.pest"]
+struct Grammar;
+
+/// Any number of statements. The last needs no semicolon.
+pub fn parse(text: &MappedText) -> Result<Vec<ast::Statement>> {
+    let statements =
+        pairs(Rule::statements, text)?.filter(|pair| pair.as_rule() == Rule::statement);
+    statements.map(|pair| Builder::new(text, &pair).statement(&pair)).collect()
+}
+
+pub fn parse_expression(text: &MappedText) -> Result<ast::Expression> {
+    let pair = build::first(pairs(Rule::whole_expression, text)?)?;
+    Builder::new(text, &pair).expression(&pair)
+}
+
+pub fn parse_table_name(text: &MappedText) -> Result<ast::TableName> {
+    let pair = build::first(pairs(Rule::whole_table_name, text)?)?;
+    Builder::new(text, &pair).table_name(&pair)
+}
+
+fn pairs(rule: Rule, text: &MappedText) -> Result<Pairs<'_, Rule>> {
+    syntax::check_nesting(text)?;
+    Grammar::parse(rule, text.as_str()).map_err(|error| failure::explain(text, &error))
+}
