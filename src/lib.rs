@@ -26,4 +26,5 @@ mod run;
 mod script;
 mod sql;
 mod state;
+mod store;
 mod value;

@@ -1,11 +1,18 @@
 //! What a table is: its columns, kind, indexes and constraints.
 
+mod declaration;
 mod name;
+mod system;
 mod table;
 
 use std::sync::Arc;
 
+pub use declaration::{
+    ColumnChange, Declaration, DeclaredCheck, DeclaredColumn, DeclaredDefault, DeclaredIndex,
+    DeclaredView, KeyConstraint, Reference, Sequence, Temporary, quoted,
+};
 pub use name::TableName;
+pub use system::{STATE_SCHEMA, SystemView, is_reserved};
 pub use table::{
     Check, Column, ColumnDefault, ForeignKey, Identity, Origin, SqlText, Table, TableKind,
     UniqueKey,
@@ -16,6 +23,11 @@ use crate::diagnostic::Result;
 /// The tables and views that a statement can name.
 pub trait Catalog {
     fn find(&self, name: &TableName) -> Result<Lookup>;
+
+    /// What Teradata DDL said about a table, which is more than a load needs to know.
+    fn declaration(&self, _name: &TableName) -> Result<Option<Declaration>> {
+        Ok(None)
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -1,15 +1,19 @@
 //! Names, text and types as DuckDB spells them. Whatever a user wrote stays a name or a text.
 
-use crate::catalog::TableName;
+use crate::catalog::{SystemView, TableName, quoted};
 use crate::db::CATALOG;
 use crate::value::DataType;
 
 pub fn identifier(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
+    quoted(name)
 }
 
-/// All three parts, since a schema may be named like one of DuckDB's catalogs.
+/// All three parts, since a schema may be named like one of DuckDB's catalogs. A system
+/// view is a subquery.
 pub fn table(name: &TableName) -> String {
+    if let Some(view) = SystemView::named(name) {
+        return view.query(data_type);
+    }
     [CATALOG, &name.database, &name.name].map(identifier).join(".")
 }
 

@@ -6,7 +6,7 @@ use crate::db::{CATALOG, Database};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::emit;
 
-pub const SCHEMA: &str = "_pintail";
+pub const SCHEMA: &str = crate::catalog::STATE_SCHEMA;
 const FORMAT_VERSION: u64 = 1;
 
 const TABLES: [(&str, &str); 5] = [

@@ -1,0 +1,97 @@
+//! The entries of DuckDB's catalog, as DuckDB lists them.
+
+use super::metadata::Metadata;
+use crate::catalog::TableName;
+use crate::db::{CATALOG, Database, Rows};
+use crate::diagnostic::Result;
+use crate::emit::{self, text_literal};
+
+/// A table or a view.
+pub struct Object {
+    /// Spelt as it is stored.
+    pub name: TableName,
+    pub is_view: bool,
+    pub comment: String,
+    /// Whether DuckDB keeps an index for it, as it does for every key.
+    pub indexed: bool,
+    pub checked: bool,
+}
+
+pub struct StoredIndex {
+    pub name: String,
+    pub unique: bool,
+    pub expressions: Vec<String>,
+}
+
+impl Object {
+    /// The objects for which a condition on `schema_name`, `table_name` and `comment` holds.
+    pub fn list(database: &Database, condition: &str) -> Result<Vec<Self>> {
+        let rows = database.query(&format!(
+            "SELECT * EXCLUDE (database_name) FROM (
+                SELECT database_name, schema_name, table_name, 0, comment, index_count, check_constraint_count FROM duckdb_tables()
+                UNION ALL SELECT database_name, schema_name, view_name, 1, comment, 0, 0 FROM duckdb_views())
+            WHERE database_name = '{CATALOG}' AND ({condition})"
+        ))?;
+        let object = |row| Self {
+            name: TableName::new(rows.text(row, 0), rows.text(row, 1)),
+            is_view: rows.count(row, 2) > 0,
+            comment: rows.text(row, 3),
+            indexed: rows.count(row, 4) > 0,
+            checked: rows.count(row, 5) > 0,
+        };
+        Ok((0..rows.len()).map(object).collect())
+    }
+
+    pub fn find(database: &Database, name: &TableName) -> Result<Option<Self>> {
+        Ok(Self::list(database, &named(name))?.into_iter().find(|object| object.name == *name))
+    }
+
+    pub fn metadata(&self) -> Result<Metadata> {
+        Metadata::read(&self.name, &self.comment)
+    }
+
+    /// `TABLE name` or `VIEW name`, as DDL wants it.
+    pub fn sql(&self) -> String {
+        format!("{} {}", if self.is_view { "VIEW" } else { "TABLE" }, emit::table(&self.name))
+    }
+
+    /// This object's rows of one of DuckDB's catalog functions.
+    pub fn rows(
+        &self,
+        database: &Database,
+        function: &str,
+        columns: &str,
+        order: &str,
+    ) -> Result<Rows> {
+        database.query(&format!(
+            "SELECT {columns} FROM {function}() WHERE database_name = '{CATALOG}' AND schema_name = {} AND table_name = {} ORDER BY {order}",
+            text_literal(&self.name.database),
+            text_literal(&self.name.name)
+        ))
+    }
+
+    /// Those made by CREATE INDEX, which only other clients use.
+    pub fn indexes(&self, database: &Database) -> Result<Vec<StoredIndex>> {
+        if !self.indexed {
+            return Ok(Vec::new());
+        }
+        let columns = "index_name, CAST(is_unique AS INTEGER), CAST(to_json(CAST(expressions AS VARCHAR[])) AS VARCHAR)";
+        let rows = self.rows(database, "duckdb_indexes", columns, "index_name")?;
+        let index = |row| StoredIndex {
+            name: rows.text(row, 0),
+            unique: rows.count(row, 1) > 0,
+            expressions: texts(&rows, row, 2),
+        };
+        Ok((0..rows.len()).map(index).collect())
+    }
+}
+
+/// A condition for `Object::list` that holds for this name, and perhaps for others.
+pub fn named(name: &TableName) -> String {
+    format!("lower(table_name) = lower({})", text_literal(&name.name))
+}
+
+/// A list that a query gave as JSON.
+pub fn texts(rows: &Rows, row: usize, column: usize) -> Vec<String> {
+    serde_json::from_str(&rows.text(row, column)).unwrap_or_default()
+}
