@@ -65,6 +65,12 @@ impl SourceMap {
         self.secrets.push(secret);
     }
 
+    /// Whether any part of `span` is a secret, which no message may quote.
+    pub fn is_hidden(&self, span: Span) -> bool {
+        let overlaps = |secret: &Span| secret.start < span.end && span.start < secret.end;
+        self.secrets.iter().any(|secret| secret.source == span.source && overlaps(secret))
+    }
+
     /// The text with each byte of a secret starred, so that spans still fit it.
     pub fn masked_text(&self, source: SourceId) -> String {
         let mut bytes = self.text(source).as_bytes().to_vec();

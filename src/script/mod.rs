@@ -1,1 +1,93 @@
 //! Preprocesses a job script and parses it into a tree.
+//!
+//! Text becomes tokens, the preprocessor expands INCLUDE and job variables in them, and the
+//! parser takes the result a statement at a time. Each stage reports what is wrong and carries
+//! on, so any text gives a tree.
+
+pub mod ast;
+mod build;
+mod codes;
+mod file;
+mod grammar;
+mod parser;
+mod preprocess;
+mod secrets;
+mod token;
+mod variables;
+
+pub use codes::*;
+pub use file::{read, read_text};
+pub use secrets::hide_secrets;
+pub use token::{Lexeme, TokenKind, lexemes};
+pub use variables::Variables;
+
+use crate::diagnostic::{Diagnostic, SourceId, SourceMap};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// In rising precedence, so `-v` before `-u`. All of them beat SET.
+    pub variables: Vec<Variables>,
+    /// `-j`, which replaces the name after DEFINE JOB.
+    pub job_name: Option<String>,
+    /// The number that follows the job's name in `$JOBID`.
+    pub job_number: u32,
+    pub mode: Mode,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    /// An undefined variable is an error, except as the whole value of an attribute.
+    #[default]
+    Run,
+    /// An undefined variable or a missing file is a warning, and what it would supply is unknown.
+    Lint,
+}
+
+impl Mode {
+    /// The weight of `absence`, which reports something that the script needs from outside.
+    pub fn absent(self, absence: Diagnostic) -> Diagnostic {
+        match self {
+            Mode::Run => absence,
+            Mode::Lint => Diagnostic { severity: crate::diagnostic::Severity::Warning, ..absence },
+        }
+    }
+}
+
+/// Parses `source`, and hides the passwords in it and in all that it draws on.
+pub fn parse(
+    sources: &mut SourceMap,
+    source: SourceId,
+    options: &Options,
+) -> (ast::Script, Vec<Diagnostic>) {
+    let mut diagnostics = Vec::new();
+    let mut read = vec![source];
+    let expanded = preprocess::expand(sources, source, options, &mut read, &mut diagnostics);
+    hide_secrets(sources, &read);
+    let script = match expanded {
+        Ok(expanded) => parser::script(sources, expanded, options.mode, &mut diagnostics),
+        Err(refusal) => {
+            diagnostics.push(refusal);
+            ast::Script { incomplete: true, ..ast::Script::default() }
+        }
+    };
+    (script, diagnostics)
+}
+
+/// The values that `variables` give, without a script. A later one overrides an earlier one.
+pub fn assignments(
+    sources: &mut SourceMap,
+    variables: &[Variables],
+) -> (Vec<ast::Assignment>, Vec<Diagnostic>) {
+    let source = sources.add("", "DEFINE JOB j (APPLY TO OPERATOR (o););");
+    let options = Options { variables: variables.to_vec(), ..Options::default() };
+    let (script, diagnostics) = parse(sources, source, &options);
+    (script.given, diagnostics)
+}
+
+/// The error for a variable that has no value. `name` is written without its `@`.
+pub fn undefined_variable(name: &ast::Name) -> Diagnostic {
+    let ast::Name { text, span, .. } = name;
+    Diagnostic::error(&UNDEFINED_VARIABLE, format!("job variable `{text}` has no value"))
+        .label(*span, "used here")
+        .help(format!("give it one with -u \"{text}='...'\", in a file named by -v, or with SET"))
+}

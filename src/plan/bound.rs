@@ -1,0 +1,166 @@
+//! A step with every name resolved and every default applied: all that running it needs.
+
+use std::num::NonZeroU64;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{FileSink, FileSource, Marks, Protocol};
+use crate::bind::{Expression, Field, Query, RecordStatement, Session};
+use crate::catalog::{Table, TableName};
+use crate::diagnostic::Span;
+use crate::record::Encoding;
+use crate::sql::ast::Statement;
+use crate::value::{Conversion, Settings};
+
+/// What a step is bound to, beside the catalog.
+#[derive(Clone, Debug, Default)]
+pub struct Environment {
+    pub settings: Settings,
+    /// The character set of data files.
+    pub encoding: Encoding,
+    /// The fields of the records that each paused load holds, by its first target.
+    pub acquired_fields: Vec<(TableName, Vec<Field>)>,
+}
+
+#[derive(Clone, Debug)]
+pub enum BoundStep {
+    Sql(SqlStep),
+    Commands(CommandStep),
+    Transfer(Transfer),
+}
+
+/// The DDL operator's work. Each statement is bound as it runs, after those before it.
+#[derive(Clone, Debug)]
+pub struct SqlStep {
+    pub operator: String,
+    pub session: Session,
+    pub groups: Vec<SqlGroup>,
+    pub error_list: Vec<u16>,
+}
+
+/// One transaction. Never empty.
+#[derive(Clone, Debug)]
+pub struct SqlGroup {
+    /// What a restart compares; see `Step::text`.
+    pub text: String,
+    pub statements: Vec<Statement>,
+}
+
+#[derive(Clone, Debug)]
+pub struct CommandStep {
+    pub operator: String,
+    pub commands: Vec<Command>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Command {
+    pub text: String,
+    pub ignore_error: bool,
+    pub span: Span,
+}
+
+/// Records on their way from producers to consumers.
+#[derive(Clone, Debug)]
+pub struct Transfer {
+    /// The UNION ALL branches. Empty for an APPLY with no SELECT.
+    pub branches: Vec<Branch>,
+    /// What every branch delivers and every consumer receives.
+    pub fields: Vec<Field>,
+    pub consumers: Vec<Consumer>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Branch {
+    pub operator: String,
+    pub instances: usize,
+    pub source: Source,
+    /// The source's own fields, which `filter` and `items` read.
+    pub fields: Vec<Field>,
+    pub filter: Option<Expression>,
+    /// One for each field of the transfer, of that field's type.
+    pub items: Vec<Expression>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Source {
+    Files(Box<FileSource>),
+    Query(QuerySource),
+}
+
+#[derive(Clone, Debug)]
+pub struct QuerySource {
+    pub kind: QueryKind,
+    pub queries: Vec<Query>,
+    /// For each query, from each of its columns to the branch's field.
+    pub conversions: Vec<Vec<Conversion>>,
+    /// OutLimit, already multiplied by the instances.
+    pub out_limit: Option<NonZeroU64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum QueryKind {
+    Export,
+    Selector,
+}
+
+#[derive(Clone, Debug)]
+pub enum Consumer {
+    Table(Box<Loader>),
+    File(Box<FileSink>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Loader {
+    pub operator: String,
+    pub protocol: Protocol,
+    pub instances: usize,
+    pub error_limit: Option<NonZeroU64>,
+    pub session: Session,
+    pub span: Span,
+    /// As TargetTable lists them, or for Stream and Inserter as the statements first name them.
+    pub targets: Vec<Target>,
+    /// Stream's one error table.
+    pub error_table: Option<TableName>,
+    pub log_table: Option<TableName>,
+    pub drop_error_table: bool,
+    pub append_error_table: bool,
+    pub drop_log_table: bool,
+    pub drop_work_table: bool,
+    pub pause_acquisition: bool,
+    /// One DELETE on the whole table, with the first record if there is a SELECT.
+    pub delete_task: bool,
+    pub groups: Vec<Group>,
+    /// The first that is true wins. Without CASE there is one, with no condition.
+    pub routes: Vec<Route>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub table: Arc<Table>,
+    pub acquisition_errors: Option<TableName>,
+    pub application_errors: Option<TableName>,
+    pub work_table: Option<TableName>,
+}
+
+/// A group with INSERT FOR MISSING UPDATE ROWS has one statement, an upsert.
+#[derive(Clone, Debug)]
+pub struct Group {
+    pub statements: Vec<Dml>,
+    pub marks: Marks,
+}
+
+#[derive(Clone, Debug)]
+pub struct Dml {
+    /// An index into the loader's targets.
+    pub target: usize,
+    pub statement: RecordStatement,
+    /// As written, for printing.
+    pub text: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Route {
+    pub condition: Option<Expression>,
+    pub groups: Range<usize>,
+}
