@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{DataType, Decimal, IntervalUnit, Value};
+use super::{DataType, Decimal, Value};
 
 /// Values of one type. A NULL keeps its place in the storage.
 #[derive(Clone, Debug)]
@@ -75,6 +75,40 @@ impl Texts {
             Some(start) => &self.own[start..start + length],
         }
     }
+
+    /// The bytes of each string, which spares the checks for character boundaries.
+    #[inline]
+    pub fn bytes(&self) -> impl ExactSizeIterator<Item = &[u8]> {
+        let (shared, own) = (self.shared.as_bytes(), self.own.as_bytes());
+        self.places.iter().map(move |&(start, length)| {
+            let (start, length) = (start as usize, length as usize);
+            match start.checked_sub(shared.len()) {
+                None => &shared[start..start + length],
+                Some(start) => &own[start..start + length],
+            }
+        })
+    }
+
+    /// Replaces a string, without a copy if `text` is how it begins.
+    pub(super) fn set(&mut self, index: usize, text: &str) {
+        if self.get(index).starts_with(text) {
+            self.places[index].1 = text.len() as u32;
+        } else {
+            self.push(text);
+            self.places.swap_remove(index);
+        }
+    }
+
+    fn take(&self, rows: &[u32]) -> Self {
+        let mut taken = Self::sharing(Arc::clone(&self.shared), rows.len());
+        for &row in rows {
+            match self.places[row as usize] {
+                place if (place.0 as usize) < self.shared.len() => taken.places.push(place),
+                _ => taken.push(self.get(row as usize)),
+            }
+        }
+        taken
+    }
 }
 
 impl Column {
@@ -101,10 +135,9 @@ impl Column {
             DataType::Date => Storage::Dates(Vec::new()),
             DataType::Time { .. } => Storage::Times(Vec::new()),
             DataType::Timestamp { .. } => Storage::Timestamps(Vec::new()),
-            DataType::Interval(interval) => Storage::Intervals {
-                amounts: Vec::new(),
-                in_months: interval.leading <= IntervalUnit::Month,
-            },
+            DataType::Interval(interval) => {
+                Storage::Intervals { amounts: Vec::new(), in_months: interval.in_months() }
+            }
         };
         Self { storage, nulls: Vec::new() }
     }
@@ -124,6 +157,56 @@ impl Column {
 
     pub fn len(&self) -> usize {
         self.nulls.len()
+    }
+
+    /// The values at `rows`, in that order. Text stays shared.
+    pub fn take(&self, rows: &[u32]) -> Self {
+        fn pick<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
+            rows.iter().map(|&row| values[row as usize]).collect()
+        }
+        let storage = match &self.storage {
+            Storage::Booleans(values) => Storage::Booleans(pick(values, rows)),
+            Storage::Integers(values) => Storage::Integers(pick(values, rows)),
+            Storage::Decimals { unscaled, scale } => {
+                Storage::Decimals { unscaled: pick(unscaled, rows), scale: *scale }
+            }
+            Storage::Numbers(values) => Storage::Numbers(pick(values, rows)),
+            Storage::Floats(values) => Storage::Floats(pick(values, rows)),
+            Storage::Texts(texts) => Storage::Texts(texts.take(rows)),
+            Storage::Bytes { .. } => {
+                let mut taken = Self::new(&DataType::Blob { length: None });
+                rows.iter().for_each(|&row| taken.push(&self.get(row as usize)));
+                return taken;
+            }
+            Storage::Dates(values) => Storage::Dates(pick(values, rows)),
+            Storage::Times(values) => Storage::Times(pick(values, rows)),
+            Storage::Timestamps(values) => Storage::Timestamps(pick(values, rows)),
+            Storage::Intervals { amounts, in_months } => {
+                Storage::Intervals { amounts: pick(amounts, rows), in_months: *in_months }
+            }
+        };
+        Self { storage, nulls: pick(&self.nulls, rows) }
+    }
+
+    /// About how many bytes the values take. Of a shared block, only their own part counts.
+    pub fn memory(&self) -> usize {
+        let values = match &self.storage {
+            Storage::Booleans(values) => size_of_val(&values[..]),
+            Storage::Integers(values)
+            | Storage::Times(values)
+            | Storage::Timestamps(values)
+            | Storage::Intervals { amounts: values, .. } => size_of_val(&values[..]),
+            Storage::Decimals { unscaled, .. } => size_of_val(&unscaled[..]),
+            Storage::Numbers(values) => size_of_val(&values[..]),
+            Storage::Floats(values) => size_of_val(&values[..]),
+            Storage::Texts(Texts { places, .. }) => {
+                size_of_val(&places[..])
+                    + places.iter().map(|place| place.1 as usize).sum::<usize>()
+            }
+            Storage::Bytes { data, ends } => data.len() + size_of_val(&ends[..]),
+            Storage::Dates(values) => size_of_val(&values[..]),
+        };
+        values + self.nulls.len()
     }
 
     #[inline]

@@ -1,9 +1,35 @@
 //! Teradata's types and values: the only home of conversion, arithmetic and key folding.
 
+pub mod calendar;
+mod codes;
 mod column;
+mod convert;
+mod decimal;
+mod fault;
+mod format;
+mod interval;
+mod key;
+mod numeral;
+mod operation;
+pub mod period;
 mod scalar;
+mod settings;
+mod text;
 mod types;
+mod unify;
+mod write;
 
+pub use calendar::{date_from_integer, date_to_integer};
+pub use codes::CODES;
 pub use column::{Column, Storage, Texts};
-pub use scalar::{Decimal, Value};
+pub use convert::{Conversion, Converted, Purpose, advice};
+pub use decimal::Decimal;
+pub use fault::{Alteration, Fault};
+pub use format::{VarDate, check_format};
+pub use key::{compare, fold, hash_key, same_key};
+pub use operation::{DatePart, Operation, Operator, TrimSide};
+pub use scalar::Value;
+pub use settings::{Clock, DateForm, Settings};
 pub use types::{DataType, IntervalType, IntervalUnit, TextRule, Type};
+pub use unify::{common_type, comparison_type};
+pub use write::{display, write_text};

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::Decimal;
+
 /// The derived equality is of representation; SQL's needs a text rule.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value<'a> {
@@ -22,13 +24,6 @@ pub enum Value<'a> {
     Interval(i64),
 }
 
-/// `unscaled` divided by ten to the power of `scale`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Decimal {
-    pub unscaled: i128,
-    pub scale: u8,
-}
-
 impl Value<'_> {
     pub fn is_null(&self) -> bool {
         matches!(self, Value::Null)
@@ -40,6 +35,24 @@ impl Value<'_> {
 
     pub fn as_integer(&self) -> Option<i64> {
         if let Value::Integer(integer) = self { Some(*integer) } else { None }
+    }
+
+    /// An integer or a decimal, as a decimal.
+    #[inline]
+    pub fn as_decimal(&self) -> Option<Decimal> {
+        match self {
+            Value::Integer(integer) => Some(Decimal::from(*integer)),
+            Value::Decimal(decimal) => Some(*decimal),
+            _ => None,
+        }
+    }
+
+    /// Any number, as the nearest FLOAT.
+    pub fn as_float(&self) -> Option<f64> {
+        match self {
+            Value::Float(float) => Some(*float),
+            other => other.as_decimal().map(Decimal::to_float),
+        }
     }
 
     /// The same value, borrowing this one's text or bytes.

@@ -1,0 +1,243 @@
+//! Conversion of a whole column: the inner loop of a load.
+//!
+//! Each fast path reads the one spelling that clean files use, straight from the bytes. It leaves
+//! every other text to `Conversion::apply`, so it changes the speed and never the result.
+
+use std::borrow::Cow;
+
+use super::to_text::TextTarget;
+use super::{Conversion, NumberSource, Step};
+use crate::value::calendar::{Civil, DAY, SECOND, fraction_unit};
+use crate::value::decimal::{Digits, POWERS, limit};
+use crate::value::numeral::NumberTarget;
+use crate::value::{Alteration, Column, DataType, Decimal, Fault, Storage, Texts, Value};
+
+/// A converted column, with what happened to its values, in row order.
+#[derive(Clone, Debug)]
+pub struct Converted {
+    /// NULL at each fault.
+    pub column: Column,
+    pub faults: Vec<(u32, Fault)>,
+    pub alterations: Vec<(u32, Alteration)>,
+}
+
+impl Conversion {
+    pub fn apply_column(&self, column: &Column) -> Converted {
+        let mut pass = Pass {
+            conversion: self,
+            input: column,
+            nulls: column.nulls().to_vec(),
+            faults: Vec::new(),
+            alterations: Vec::new(),
+        };
+        let storage = match column.storage() {
+            storage if self.is_identity() => Some(storage.clone()),
+            Storage::Texts(texts) => pass.read_texts(texts),
+            _ => None,
+        };
+        let column = match storage {
+            Some(storage) => Column::from_parts(storage, pass.nulls),
+            None => {
+                let mut converted = Column::new(&self.result_type.data);
+                (0..column.len()).for_each(|row| converted.push(&pass.convert(row)));
+                converted
+            }
+        };
+        Converted { column, faults: pass.faults, alterations: pass.alterations }
+    }
+}
+
+struct Pass<'a> {
+    conversion: &'a Conversion,
+    input: &'a Column,
+    nulls: Vec<bool>,
+    faults: Vec<(u32, Fault)>,
+    alterations: Vec<(u32, Alteration)>,
+}
+
+impl<'a> Pass<'a> {
+    /// The general way.
+    #[inline(never)]
+    fn convert(&mut self, row: usize) -> Value<'a> {
+        match self.conversion.apply(self.input.get(row)) {
+            Ok((value, alteration)) => {
+                self.alterations.extend(alteration.map(|alteration| (row as u32, alteration)));
+                value
+            }
+            Err(fault) => {
+                self.faults.push((row as u32, fault));
+                self.nulls[row] = true;
+                Value::Null
+            }
+        }
+    }
+
+    /// Reads each text with `fast`, or else converts it and takes the result out with `unwrap`.
+    #[inline]
+    fn read<T: Default>(
+        &mut self,
+        texts: &Texts,
+        fast: impl Fn(&[u8]) -> Option<T>,
+        unwrap: impl Fn(Value<'_>) -> Option<T>,
+    ) -> Vec<T> {
+        let rows = texts.bytes().zip(self.input.nulls()).enumerate();
+        rows.map(|(row, (text, null))| match null {
+            true => T::default(),
+            false => fast(text).or_else(|| unwrap(self.convert(row))).unwrap_or_default(),
+        })
+        .collect()
+    }
+
+    /// `None` if the conversion has no fast path.
+    fn read_texts(&mut self, texts: &Texts) -> Option<Storage> {
+        match &self.conversion.step {
+            Step::Text(None, target) => Some(Storage::Texts(self.fit_texts(texts, target))),
+            Step::Number(NumberSource::Text(style), target) if style.implied_scale == 0 => {
+                Some(self.read_numbers(texts, target))
+            }
+            Step::WholeNumber(NumberSource::Text(style), target) if style.implied_scale == 0 => {
+                let fast = |text: &[u8]| {
+                    let number = plain_number(text)?;
+                    let fits = match target {
+                        NumberTarget::Integer(range) => range.contains(&number.0),
+                        target => target.fit(decimal(number).into()).is_ok(),
+                    };
+                    fits.then(|| decimal(number).normalized())
+                };
+                Some(Storage::Numbers(self.read(texts, fast, |value| value.as_decimal())))
+            }
+            Step::ReadMoment(reader) if reader.takes_iso => self.read_moments(texts, &reader.data),
+            _ => None,
+        }
+    }
+
+    fn fit_texts(&mut self, texts: &Texts, target: &TextTarget) -> Texts {
+        let mut fitted = texts.clone();
+        for (row, (text, null)) in texts.bytes().zip(self.input.nulls()).enumerate() {
+            if !null && !target.passes(text) {
+                let text =
+                    if let Value::Text(text) = self.convert(row) { text } else { Cow::from("") };
+                fitted.set(row, &text);
+            }
+        }
+        fitted
+    }
+
+    fn read_numbers(&mut self, texts: &Texts, target: &NumberTarget) -> Storage {
+        match *target {
+            NumberTarget::Integer(ref range) => {
+                let fast = |text: &[u8]| match plain_number(text)? {
+                    (integer, 0) if range.contains(&integer) => Some(integer),
+                    _ => None,
+                };
+                Storage::Integers(self.read(texts, fast, |value| value.as_integer()))
+            }
+            NumberTarget::Fixed { precision, scale, .. } => {
+                let limit = limit(precision);
+                let fast = |text: &[u8]| {
+                    let (digits, places) = plain_number(text)?;
+                    let power = *POWERS[..=18].get(usize::from(scale.checked_sub(places)?))?;
+                    let unscaled = i128::from(digits) * i128::from(power as i64);
+                    (unscaled.unsigned_abs() < limit).then_some(unscaled)
+                };
+                let unwrap = |value: Value<'_>| Some(value.as_decimal()?.unscaled);
+                Storage::Decimals { unscaled: self.read(texts, fast, unwrap), scale }
+            }
+            NumberTarget::Floating | NumberTarget::StoredFloating => {
+                let fast = |text: &[u8]| {
+                    let number = decimal(plain_number(text)?);
+                    (number.scale <= DataType::STORED_NUMBER_SCALE).then(|| number.normalized())
+                };
+                Storage::Numbers(self.read(texts, fast, |value| value.as_decimal()))
+            }
+            NumberTarget::Float => {
+                let fast =
+                    |text: &[u8]| Some(Digits::from(decimal(plain_number(text)?)).to_float());
+                Storage::Floats(self.read(texts, fast, |value| value.as_float()))
+            }
+        }
+    }
+
+    fn read_moments(&mut self, texts: &Texts, data: &DataType) -> Option<Storage> {
+        let microseconds = |value: Value<'_>| match value {
+            Value::Time(microseconds) | Value::Timestamp(microseconds) => Some(microseconds),
+            _ => None,
+        };
+        Some(match *data {
+            DataType::Date => {
+                let days = |value: Value<'_>| {
+                    if let Value::Date(days) = value { Some(days) } else { None }
+                };
+                Storage::Dates(self.read(texts, |text| iso_date(text.try_into().ok()?), days))
+            }
+            DataType::Time { precision, .. } => {
+                Storage::Times(self.read(texts, |text| iso_time(text, precision), microseconds))
+            }
+            DataType::Timestamp { precision, .. } => {
+                let fast = |text: &[u8]| match text.split_first_chunk()? {
+                    (date, [b' ' | b'T', time @ ..]) => {
+                        Some(i64::from(iso_date(date)?) * DAY + iso_time(time, precision)?)
+                    }
+                    _ => None,
+                };
+                Storage::Timestamps(self.read(texts, fast, microseconds))
+            }
+            _ => return None,
+        })
+    }
+}
+
+#[inline]
+fn decimal((digits, scale): (i64, u8)) -> Decimal {
+    Decimal { unscaled: digits.into(), scale }
+}
+
+/// An optional minus and up to 19 digits with an optional point: the digits, and their scale.
+#[inline]
+fn plain_number(text: &[u8]) -> Option<(i64, u8)> {
+    let unsigned = text.strip_prefix(b"-").unwrap_or(text);
+    if unsigned.len() > 19 || !unsigned.last()?.is_ascii_digit() {
+        return None;
+    }
+    let (mut digits, mut scale) = (0_u64, 0);
+    for (index, byte) in unsigned.iter().enumerate() {
+        match byte.wrapping_sub(b'0') {
+            digit @ 0..=9 => digits = digits * 10 + u64::from(digit),
+            _ if *byte == b'.' && scale == 0 => scale = (unsigned.len() - index - 1) as u8,
+            _ => return None,
+        }
+    }
+    let digits = i64::try_from(digits).ok()?;
+    Some((if unsigned.len() < text.len() { -digits } else { digits }, scale))
+}
+
+#[inline]
+fn two_digits(tens: u8, units: u8) -> Option<u32> {
+    let (tens, units) = (tens.wrapping_sub(b'0'), units.wrapping_sub(b'0'));
+    (tens < 10 && units < 10).then(|| u32::from(tens) * 10 + u32::from(units))
+}
+
+#[inline]
+fn iso_date(text: &[u8; 10]) -> Option<i32> {
+    let [y1, y2, y3, y4, b'-' | b'/', m1, m2, b'-' | b'/', d1, d2] = *text else { return None };
+    let year = (two_digits(y1, y2)? * 100 + two_digits(y3, y4)?) as i32;
+    Civil { year, month: two_digits(m1, m2)?, day: two_digits(d1, d2)? }.to_days()
+}
+
+#[inline]
+fn iso_time(text: &[u8], precision: u8) -> Option<i64> {
+    let [h1, h2, b':', m1, m2, b':', s1, s2, ref rest @ ..] = *text else { return None };
+    let (hour, minute, second) = (two_digits(h1, h2)?, two_digits(m1, m2)?, two_digits(s1, s2)?);
+    let fraction = match rest {
+        [] => 0,
+        [b'.', digits @ ..] if (1..=usize::from(precision.min(6))).contains(&digits.len()) => {
+            let append = |number: i64, byte: &u8| {
+                byte.is_ascii_digit().then(|| number * 10 + i64::from(byte - b'0'))
+            };
+            digits.iter().try_fold(0, append)? * fraction_unit(digits.len() as u8)
+        }
+        _ => return None,
+    };
+    (hour < 24 && minute < 60 && second < 60)
+        .then(|| i64::from(hour * 3600 + minute * 60 + second) * SECOND + fraction)
+}

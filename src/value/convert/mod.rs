@@ -1,0 +1,377 @@
+//! Conversion from one type to another.
+
+mod advice;
+mod column;
+mod from_text;
+mod to_text;
+
+pub use advice::advice;
+pub use column::Converted;
+
+use std::borrow::Cow;
+
+use self::from_text::MomentReader;
+use self::to_text::{Speller, TextTarget};
+use super::calendar::{DAY, Moment, checked_timestamp, truncate_fraction};
+use super::decimal::{Digits, Rounding};
+use super::fault::Outcome;
+use super::numeral::{self, NumberTarget, Style, digits_of};
+use super::unify::mismatch;
+use super::{
+    Alteration, DataType, Decimal, Fault, IntervalType, Settings, Type, Value, check_format,
+    date_from_integer, date_to_integer, period,
+};
+use crate::diagnostic::Result;
+
+/// Why a value is converted, which decides some details.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Into a column.
+    Store,
+    /// `CAST(x AS t)`, which alone trims the blanks before a number.
+    Cast,
+    /// `x (t)`.
+    Postfix,
+    /// An operand into the type that its operator works in.
+    Implicit,
+    /// A field for comparison with a column. It fails as `Store` would, but is never cut or
+    /// rounded, so its type is wider than the column's where need be.
+    Compare,
+}
+
+impl Purpose {
+    fn is_explicit(self) -> bool {
+        matches!(self, Purpose::Cast | Purpose::Postfix)
+    }
+}
+
+/// How values of one type become values of another, with every choice made beforehand.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Conversion {
+    result_type: Type,
+    step: Step,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Step {
+    Identity,
+    Number(NumberSource, NumberTarget),
+    /// Checks that the number fits the target, and keeps all of it.
+    WholeNumber(NumberSource, NumberTarget),
+    Text(Option<Speller>, TextTarget),
+    ReadMoment(MomentReader),
+    /// Between dates, times and timestamps. A time of day falls on `today`.
+    Moment {
+        today: i32,
+        explicit: bool,
+    },
+    NumberToDate,
+    Interval(IntervalType),
+    Period {
+        read_as: DataType,
+        element: DataType,
+    },
+    Bytes {
+        length: Option<u32>,
+        padded: bool,
+    },
+    Boolean,
+}
+
+/// How a value gives a number.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum NumberSource {
+    Text(Style),
+    /// A number, a boolean or a date.
+    Plain,
+    /// An interval, in units of this size.
+    Interval(i64),
+}
+
+impl Conversion {
+    /// Fails, with a diagnostic that has no label, if the types or the FORMAT do not allow it.
+    pub fn new(from: &Type, to: &Type, purpose: Purpose, settings: &Settings) -> Result<Self> {
+        if let Some(format) = to.format.as_ref().filter(|_| purpose.is_explicit()) {
+            check_format(format, &to.data)?;
+        }
+        let comparing = purpose == Purpose::Compare;
+        let mut result_type = to.clone();
+        if comparing {
+            result_type.data = widened(&from.data, &to.data);
+        }
+        let step = match Step::choose(from, &result_type, purpose, settings)? {
+            _ if comparing && to.data.is_exact() && !holds(&to.data, &from.data) => {
+                number_step(from, to, purpose).map(|step| match step {
+                    Step::Number(source, target) if result_type.data != to.data => {
+                        Step::WholeNumber(source, target)
+                    }
+                    step => step,
+                })
+            }
+            step => step,
+        };
+        let step = step.ok_or_else(|| {
+            let bytes = from.data.is_bytes() || to.data.is_bytes();
+            let message = format!("{} cannot be converted to {}", from.data, to.data);
+            mismatch(message, if bytes { 3532 } else { 5407 })
+        })?;
+        Ok(Self { result_type, step })
+    }
+
+    pub fn result_type(&self) -> &Type {
+        &self.result_type
+    }
+
+    /// Whether every value comes out as it went in.
+    pub fn is_identity(&self) -> bool {
+        self.step == Step::Identity
+    }
+
+    pub fn apply<'a>(&self, value: Value<'a>) -> Result<(Value<'a>, Option<Alteration>), Fault> {
+        if value.is_null() {
+            return Ok((value, None));
+        }
+        let data = &self.result_type.data;
+        match &self.step {
+            Step::Identity => Ok((value, None)),
+            Step::Number(source, target) => {
+                let (digits, read) = source.digits(&value)?;
+                let (number, fitted) = target.fit(digits)?;
+                Ok((number, read.or(fitted)))
+            }
+            Step::WholeNumber(source, target) => {
+                let (digits, read) = source.digits(&value)?;
+                target.fit(digits)?;
+                match NumberTarget::Floating.fit(digits)? {
+                    (number, None) => Ok((number, read)),
+                    _ => Err(Fault::Overflow),
+                }
+            }
+            Step::Text(speller, target) => {
+                let (text, spelled) = match (speller, value) {
+                    (Some(speller), value) => speller.spell(&value).map(|(t, a)| (t.into(), a))?,
+                    (None, Value::Text(text)) => (text, None),
+                    (None, _) => return Err(Fault::BadArgument),
+                };
+                let (text, fitted) = target.fit(text)?;
+                Ok((Value::Text(text), spelled.or(fitted)))
+            }
+            Step::ReadMoment(reader) => reader.read(value.as_text().unwrap_or_default()),
+            Step::Moment { today, explicit } => {
+                let (moment, alteration) = change_moment(&value, data, *today)?;
+                Ok((moment, alteration.filter(|_| !explicit)))
+            }
+            Step::NumberToDate => {
+                let whole = digits_of(&value)?.round(0, Rounding::TowardZero);
+                let days = whole.and_then(|(whole, _)| date_from_integer(whole.try_into().ok()?));
+                Ok((Value::Date(days.ok_or(Fault::BadDate)?), None))
+            }
+            Step::Interval(interval) => {
+                let (amount, alteration) = to_interval(&value, *interval)?;
+                Ok((Value::Interval(amount), alteration))
+            }
+            Step::Period { read_as, element } => {
+                let [begin, end] = period::split(value.as_text().unwrap_or_default(), read_as)?;
+                let (begin, first) = change_moment(&begin, element, 0)?;
+                let (end, second) = change_moment(&end, element, 0)?;
+                Ok((period::join(&begin, &end, element)?.into(), first.or(second)))
+            }
+            Step::Bytes { length, padded } => to_bytes(value, *length, *padded),
+            Step::Boolean => Ok((Value::Boolean(from_text::boolean(&value)?), None)),
+        }
+    }
+}
+
+/// The text type that holds every value of `from` in full, as an operand of `||` needs.
+pub(super) fn text_type(from: &Type, settings: &Settings) -> Result<Type> {
+    let speller = Speller::new(from, &DataType::TEXT.into(), Purpose::Implicit, settings)?;
+    Ok(match speller {
+        Some(speller) => DataType::VarChar { length: speller.width() }.into(),
+        None => Type {
+            rule: from.rule,
+            latin: from.latin,
+            ..DataType::VarChar { length: from.data.length() }.into()
+        },
+    })
+}
+
+/// The type that holds any value of `from` that a column of type `to` accepts, unaltered.
+fn widened(from: &DataType, to: &DataType) -> DataType {
+    match (from, to) {
+        (_, DataType::Char { .. } | DataType::VarChar { .. } | DataType::Clob { .. }) => {
+            DataType::TEXT
+        }
+        (_, DataType::VarByte { .. } | DataType::Blob { .. }) => DataType::VarByte { length: None },
+        _ if to.is_exact() => match (from.digits(), to.digits()) {
+            (Some((_, from_scale)), Some((_, scale))) if from_scale <= scale => to.clone(),
+            _ => DataType::NUMBER,
+        },
+        (DataType::Time { .. }, &DataType::Time { zoned, .. }) => {
+            DataType::Time { precision: 6, zoned }
+        }
+        (DataType::Timestamp { .. }, DataType::Timestamp { .. } | DataType::Date) => {
+            DataType::Timestamp { precision: 6, zoned: to.is_zoned() }
+        }
+        (DataType::Interval(from), &DataType::Interval(to))
+            if from.in_months() == to.in_months() =>
+        {
+            let (trailing, fraction) =
+                (from.trailing.max(to.trailing), from.fraction.max(to.fraction));
+            DataType::Interval(IntervalType { trailing, fraction, ..to })
+        }
+        _ => to.clone(),
+    }
+}
+
+/// Whether each number of type `from` is, as it is stored, one of type `to`.
+fn holds(to: &DataType, from: &DataType) -> bool {
+    match (from.digits(), to.digits()) {
+        (Some((from_precision, from_scale)), Some((precision, scale))) => {
+            from.is_integer() == to.is_integer()
+                && from_scale == scale
+                && from_precision <= precision
+        }
+        _ => false,
+    }
+}
+
+impl Step {
+    fn choose(
+        from: &Type,
+        to: &Type,
+        purpose: Purpose,
+        settings: &Settings,
+    ) -> Result<Option<Self>> {
+        use DataType::{Boolean, Date, Interval, Period, Time, Timestamp};
+        let (source, target) = (&from.data, &to.data);
+        Ok(Some(match (source, target) {
+            _ if target.is_text() => {
+                let speller = Speller::new(from, to, purpose, settings)?;
+                let target = TextTarget::new(from, to, purpose);
+                if speller.is_none() && target.keeps_all() {
+                    Step::Identity
+                } else {
+                    Step::Text(speller, target)
+                }
+            }
+            _ if source == target && !(purpose == Purpose::Store && is_floating(target)) => {
+                Step::Identity
+            }
+            _ if holds(target, source) => Step::Identity,
+            _ if target.is_numeric() => return Ok(number_step(from, to, purpose)),
+            _ if source.is_text() && target.is_moment() => {
+                Step::ReadMoment(MomentReader::new(from, to, purpose, settings)?)
+            }
+            (Time { .. }, Time { .. }) | (Timestamp { .. }, Timestamp { .. })
+                if source.fraction_digits() <= target.fraction_digits() =>
+            {
+                Step::Identity
+            }
+            (Date, Time { .. }) | (Time { .. }, Date) => return Ok(None),
+            _ if source.is_moment() && target.is_moment() => Step::Moment {
+                today: Moment::at(settings.now.local).days,
+                explicit: !matches!(purpose, Purpose::Store | Purpose::Compare),
+            },
+            (number, Date) if number.is_numeric() => Step::NumberToDate,
+            (Interval(from), Interval(to)) if from.in_months() == to.in_months() => {
+                Step::Interval(*to)
+            }
+            (_, Interval(to))
+                if source.is_text() || (source.is_numeric() && to.leading == to.trailing) =>
+            {
+                Step::Interval(*to)
+            }
+            (Period(from), Period(to)) if (**from == Date) == (**to == Date) => {
+                Step::Period { read_as: (**from).clone(), element: (**to).clone() }
+            }
+            (text, Period(to)) if text.is_text() => {
+                Step::Period { read_as: (**to).clone(), element: (**to).clone() }
+            }
+            _ if target.is_bytes() && (source.is_bytes() || source.is_text()) => Step::Bytes {
+                length: target.length(),
+                padded: matches!(target, DataType::Byte { .. }),
+            },
+            (_, Boolean) if source.is_text() || source.is_numeric() => Step::Boolean,
+            _ => return Ok(None),
+        }))
+    }
+}
+
+fn is_floating(data: &DataType) -> bool {
+    matches!(data, DataType::Number { scale: None, .. })
+}
+
+fn number_step(from: &Type, to: &Type, purpose: Purpose) -> Option<Step> {
+    let source = match &from.data {
+        text if text.is_text() => NumberSource::Text(from_text::number_style(from, to, purpose)),
+        DataType::Interval(interval) if interval.leading == interval.trailing => {
+            NumberSource::Interval(interval.leading.size())
+        }
+        DataType::Boolean | DataType::Date => NumberSource::Plain,
+        number if number.is_numeric() => NumberSource::Plain,
+        _ => return None,
+    };
+    let target = match NumberTarget::of(&to.data)? {
+        NumberTarget::Floating if purpose == Purpose::Store => NumberTarget::StoredFloating,
+        target => target,
+    };
+    Some(Step::Number(source, target))
+}
+
+impl NumberSource {
+    fn digits(self, value: &Value<'_>) -> Outcome<Digits> {
+        let whole = |integer: i64| Digits::from(Decimal::from(integer));
+        let digits = match (self, value) {
+            (NumberSource::Text(style), Value::Text(text)) => return numeral::read(text, style),
+            (NumberSource::Interval(size), Value::Interval(amount)) => {
+                Decimal::from(*amount).quotient(size.into(), 6).ok_or(Fault::DivisionByZero)?
+            }
+            (_, Value::Boolean(boolean)) => whole(i64::from(*boolean)),
+            (_, Value::Date(days)) => whole(date_to_integer(*days)),
+            (_, number) => digits_of(number)?,
+        };
+        Ok((digits, None))
+    }
+}
+
+fn change_moment(value: &Value<'_>, to: &DataType, today: i32) -> Outcome<Value<'static>> {
+    let Moment { days, time } = Moment::of(value).ok_or(Fault::BadTimestamp)?;
+    let days = if matches!(value, Value::Time(_)) { today } else { days };
+    let kept = truncate_fraction(time, to.fraction_digits());
+    let alteration = (kept != time).then_some(Alteration::FractionDropped);
+    Ok(match to {
+        DataType::Date => (Value::Date(days), (time != 0).then_some(Alteration::TimeDropped)),
+        DataType::Time { .. } => (Value::Time(kept % DAY), alteration),
+        _ => {
+            let microseconds = checked_timestamp(Moment { days, time: kept }.microseconds())?;
+            (Value::Timestamp(microseconds), alteration)
+        }
+    })
+}
+
+fn to_interval(value: &Value<'_>, interval: IntervalType) -> Outcome<i64> {
+    match value {
+        Value::Text(text) => interval.read(text),
+        Value::Interval(amount) => interval.fit(*amount),
+        number => {
+            let (count, _) = digits_of(number)?.floating(6).ok_or(Fault::IntervalOverflow)?;
+            let amount =
+                count.product(interval.leading.size().into()).round(0, Rounding::TowardZero);
+            let amount = amount.and_then(|(amount, _)| i64::try_from(amount).ok());
+            interval.fit(amount.ok_or(Fault::IntervalOverflow)?)
+        }
+    }
+}
+
+fn to_bytes(value: Value<'_>, length: Option<u32>, padded: bool) -> Outcome<Value<'_>> {
+    let mut bytes = match value {
+        Value::Bytes(bytes) => bytes,
+        text => Cow::Owned(text.as_text().and_then(from_text::hexadecimal).ok_or(Fault::BadBytes)?),
+    };
+    let length = length.map_or(bytes.len(), |length| length as usize);
+    let cut = bytes.len() > length;
+    if cut || (padded && bytes.len() < length) {
+        bytes.to_mut().resize(length, 0);
+    }
+    Ok((Value::Bytes(bytes), cut.then_some(Alteration::TextCut)))
+}

@@ -1,0 +1,180 @@
+//! Any value into text, and text into the length and repertoire of a text type.
+
+use std::borrow::Cow;
+
+use super::Purpose;
+use super::from_text::INTEGER_DATE_FORMAT;
+use crate::diagnostic::Result;
+use crate::value::calendar::Moment;
+use crate::value::fault::Outcome;
+use crate::value::format::{MomentFormat, NumberFormat};
+use crate::value::numeral::digits_of;
+use crate::value::text::{is_latin, padding, split_at_character, upper};
+use crate::value::write::written;
+use crate::value::{
+    Alteration, DataType, DateForm, Fault, Settings, TextRule, Type, Value, display,
+};
+
+/// Spells a value that is not text.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Speller {
+    Number {
+        format: NumberFormat,
+        trimmed: bool,
+    },
+    Moment(MomentFormat),
+    /// As the file writer does, right-aligned in at least `width` characters.
+    Plain {
+        from: Type,
+        width: usize,
+    },
+    /// As `display` does, for a table made by another DuckDB client, which knows no FORMAT.
+    Foreign(Type),
+}
+
+impl Speller {
+    /// `None` if `from` is text already.
+    pub fn new(
+        from: &Type,
+        to: &Type,
+        purpose: Purpose,
+        settings: &Settings,
+    ) -> Result<Option<Self>> {
+        let data = &from.data;
+        // `x (FORMAT '999', CHAR(3))` puts the number's format on the text.
+        let on_result = to.format.as_deref().filter(|_| purpose.is_explicit());
+        let mut formats = on_result.into_iter().chain(from.format.as_deref());
+        let trimmed = purpose == Purpose::Cast;
+        let foreign = to.rule == TextRule::Exact && !purpose.is_explicit();
+        let plain = |width| Speller::Plain { from: from.clone(), width };
+        Ok(Some(match data {
+            DataType::Period(_) => plain(0),
+            text if text.is_text() => return Ok(None),
+            _ if foreign && from.format.is_none() && purpose != Purpose::Implicit => {
+                Speller::Foreign(from.clone())
+            }
+            number if number.is_numeric() => {
+                let format = formats.find_map(|format| NumberFormat::new(format, data).ok());
+                let format = format.map_or_else(|| NumberFormat::default_of(data), Ok)?;
+                Speller::Number { format, trimmed }
+            }
+            moment if moment.is_moment() => {
+                let short = *data == DataType::Date
+                    && settings.date_form == DateForm::Integer
+                    && from.rule != TextRule::Exact;
+                formats
+                    .chain(short.then_some(INTEGER_DATE_FORMAT))
+                    .find_map(|format| MomentFormat::new(format, data).ok())
+                    .map_or_else(|| plain(0), Speller::Moment)
+            }
+            DataType::Interval(_) if !trimmed => plain(data.text_width().unwrap_or(0) as usize),
+            _ => plain(0),
+        }))
+    }
+
+    /// The most characters that it writes, where there is a limit.
+    pub fn width(&self) -> Option<u32> {
+        match self {
+            Speller::Number { format, .. } => Some(format.width() as u32),
+            Speller::Moment(format) => Some(format.width() as u32),
+            Speller::Plain { from, .. } => from.data.text_width(),
+            Speller::Foreign(_) => None,
+        }
+    }
+
+    pub fn spell(&self, value: &Value<'_>) -> Outcome<String> {
+        let text = match self {
+            Speller::Number { format, trimmed } => match format.write(digits_of(value)?) {
+                None => return Ok(("*".repeat(format.width()), Some(Alteration::Asterisks))),
+                Some(text) if *trimmed => text.trim_matches(' ').to_owned(),
+                Some(text) => text,
+            },
+            Speller::Moment(format) => {
+                let mut text = String::new();
+                format.write(Moment::of(value).ok_or(Fault::BadTimestamp)?, &mut text);
+                text
+            }
+            Speller::Plain { from, width } => format!("{:>width$}", written(value, from)),
+            Speller::Foreign(from) => display(value, from),
+        };
+        Ok((text, None))
+    }
+}
+
+/// What must be done to text before it is a value of a text type.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct TextTarget {
+    /// The text is of a CHAR of this length, whose blanks the target keeps.
+    pad_to: Option<u32>,
+    length: Option<u32>,
+    /// The target is a CHAR, which is held without its blanks.
+    unpadded: bool,
+    uppercase: bool,
+    latin: bool,
+    json: bool,
+}
+
+impl TextTarget {
+    pub fn new(from: &Type, to: &Type, purpose: Purpose) -> Self {
+        let is_char = |data: &DataType| matches!(data, DataType::Char { .. });
+        let from_length = from.data.length().filter(|_| from.data.is_text());
+        // Where blanks count, padding would keep a CHAR field from ever matching its own row.
+        let keeps_blanks = match purpose {
+            Purpose::Compare => false,
+            Purpose::Store => to.rule != TextRule::Exact,
+            _ => true,
+        };
+        let length =
+            to.data.length().filter(|length| from_length.is_none_or(|from| from > *length));
+        Self {
+            pad_to: from_length
+                .filter(|_| is_char(&from.data) && !is_char(&to.data) && keeps_blanks),
+            length,
+            unpadded: is_char(&to.data) && (!is_char(&from.data) || length.is_some()),
+            uppercase: to.uppercase && !from.uppercase,
+            latin: to.latin && !from.latin && purpose != Purpose::Implicit,
+            json: to.data == DataType::Json && from.data != DataType::Json,
+        }
+    }
+
+    pub fn keeps_all(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Whether `fit` would return the text as it is. It may say no when in doubt.
+    #[inline]
+    pub fn passes(&self, text: &[u8]) -> bool {
+        self.length.is_none_or(|length| text.len() <= length as usize)
+            && self.pad_to.is_none()
+            && !self.json
+            && !(self.unpadded && text.last() == Some(&b' '))
+            && (!self.latin || text.iter().all(|byte| (b' '..0x80).contains(byte)))
+            && (!self.uppercase || text.iter().all(|b| b.is_ascii() && !b.is_ascii_lowercase()))
+    }
+
+    pub fn fit<'a>(&self, mut text: Cow<'a, str>) -> Outcome<Cow<'a, str>> {
+        if self.json && serde_json::from_str::<serde::de::IgnoredAny>(&text).is_err() {
+            return Err(Fault::BadJson);
+        }
+        if self.latin && !text.chars().all(is_latin) {
+            return Err(Fault::Untranslatable);
+        }
+        if let Some(blanks @ 1..) = self.pad_to.map(|length| padding(&text, length)) {
+            text.to_mut().extend(std::iter::repeat_n(' ', blanks));
+        }
+        let (kept, lost) =
+            split_at_character(&text, self.length.map_or(usize::MAX, |l| l as usize));
+        let alteration = lost.bytes().any(|byte| byte != b' ').then_some(Alteration::TextCut);
+        let end = if self.unpadded { kept.trim_end_matches(' ').len() } else { kept.len() };
+        match &mut text {
+            Cow::Borrowed(borrowed) => *borrowed = &borrowed[..end],
+            Cow::Owned(owned) => owned.truncate(end),
+        }
+        if self.uppercase
+            && let Cow::Owned(capitals) = upper(&text)
+        {
+            text = Cow::Owned(capitals);
+        }
+        Ok((text, alteration))
+    }
+}

@@ -1,0 +1,126 @@
+//! What can happen to one value on its way: it fails, or it is altered.
+
+use serde::{Deserialize, Serialize};
+
+use super::codes::BAD_VALUE;
+use crate::diagnostic::Diagnostic;
+
+/// Why a value could not be converted or computed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fault {
+    BadNumber,
+    Overflow,
+    BadDate,
+    BadTime,
+    BadTimestamp,
+    BadInterval,
+    IntervalOverflow,
+    BadPeriod,
+    BadBytes,
+    BadBoolean,
+    BadJson,
+    Untranslatable,
+    DivisionByZero,
+    BadArgument,
+    BadFormat,
+    BadPattern,
+    BadEscape,
+    TooLong,
+}
+
+impl Fault {
+    /// Teradata's number for this failure in SQL.
+    pub fn code(self) -> u16 {
+        match self {
+            Fault::BadNumber | Fault::BadBytes | Fault::BadBoolean => 2620,
+            Fault::Overflow => 2616,
+            Fault::BadDate => 2665,
+            Fault::BadTime => 6761,
+            Fault::BadTimestamp => 6760,
+            Fault::BadInterval => 7452,
+            Fault::IntervalOverflow => 7453,
+            Fault::BadPeriod => 9113,
+            Fault::BadJson => 7548,
+            Fault::Untranslatable => 6706,
+            Fault::DivisionByZero => 2618,
+            Fault::BadArgument | Fault::BadFormat | Fault::BadPattern | Fault::TooLong => 9134,
+            Fault::BadEscape => 5662,
+        }
+    }
+
+    /// Its number in the acquisition error table of Load and Update.
+    pub fn acquisition_code(self) -> u16 {
+        match self {
+            Fault::BadNumber | Fault::BadBytes | Fault::BadBoolean => 2679,
+            Fault::Overflow => 2683,
+            other => other.code(),
+        }
+    }
+
+    pub fn reason(self) -> &'static str {
+        match self {
+            Fault::BadNumber => "not a valid number",
+            Fault::Overflow => "numeric overflow",
+            Fault::BadDate => "not a valid date",
+            Fault::BadTime => "not a valid time",
+            Fault::BadTimestamp => "not a valid timestamp",
+            Fault::BadInterval => "not a valid interval",
+            Fault::IntervalOverflow => "interval field overflow",
+            Fault::BadPeriod => "not a valid period",
+            Fault::BadBytes => "not pairs of hexadecimal digits",
+            Fault::BadBoolean => "neither true nor false",
+            Fault::BadJson => "not valid JSON",
+            Fault::Untranslatable => "has a character that CHARACTER SET LATIN lacks",
+            Fault::DivisionByZero => "division by zero",
+            Fault::BadArgument => "an argument is outside the function's range",
+            Fault::BadFormat => "the function's format is not valid",
+            Fault::BadPattern => {
+                "the regular expression is not valid, or uses look-around or a back-reference"
+            }
+            Fault::BadEscape => "ESCAPE must be one character, followed by %, _ or itself",
+            Fault::TooLong => "the function's result is too long",
+        }
+    }
+
+    /// The failure of a statement that met this fault.
+    pub fn diagnostic(self) -> Diagnostic {
+        Diagnostic::error(&BAD_VALUE, self.reason()).database_code(self.code())
+    }
+}
+
+/// A change that Teradata makes to a value without a word. Pintail makes it too, and counts it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Alteration {
+    TextCut,
+    FractionDropped,
+    FractionRounded,
+    BlankAsZero,
+    SeparatorDropped,
+    TwoDigitYear,
+    TimeDropped,
+    MovedToUtc,
+    LeapSecond,
+    Asterisks,
+}
+
+impl Alteration {
+    /// Reads after a count of values: "3 values cut to the column's length".
+    pub fn describe(self) -> &'static str {
+        match self {
+            Alteration::TextCut => "cut to the column's length",
+            Alteration::FractionDropped => "stripped of a fraction",
+            Alteration::FractionRounded => "rounded to the column's scale",
+            Alteration::BlankAsZero => "blank or without digits, read as 0",
+            Alteration::SeparatorDropped => "read without a dash, slash, colon or percent sign",
+            Alteration::TwoDigitYear => "with a two-digit year, given a century by --century-break",
+            Alteration::TimeDropped => "stripped of a time of day",
+            Alteration::MovedToUtc => "moved from a time zone to UTC",
+            Alteration::LeapSecond => "with second 60 or 61, read as 59",
+            Alteration::Asterisks => "too wide for the FORMAT, written as asterisks",
+        }
+    }
+}
+
+/// A result, and how it was altered on the way.
+pub(super) type Outcome<T> = Result<(T, Option<Alteration>), Fault>;

@@ -1,0 +1,165 @@
+//! Values as text, FORMAT aside: in a delimited file, and for people.
+
+use std::io::Write;
+
+use super::calendar::{Civil, Moment};
+use super::text::padding;
+use super::{DataType, Decimal, Type, Value};
+
+/// Appends a value as the file writer spells it. NULL is nothing.
+#[inline]
+pub fn write_text(value: &Value<'_>, value_type: &Type, out: &mut Vec<u8>) {
+    let data = &value_type.data;
+    match value {
+        Value::Null => {}
+        Value::Boolean(boolean) => out.extend_from_slice(if *boolean { b"true" } else { b"false" }),
+        Value::Integer(integer) => write_integer(*integer, out),
+        Value::Decimal(decimal) if matches!(data, DataType::Number { .. }) => {
+            write_decimal(decimal.normalized(), out)
+        }
+        Value::Decimal(decimal) => write_decimal(*decimal, out),
+        Value::Float(float) => write_float(*float, out),
+        Value::Text(text) => {
+            out.extend_from_slice(text.as_bytes());
+            if let DataType::Char { length } = data {
+                out.resize(out.len() + padding(text, *length), b' ');
+            }
+        }
+        Value::Bytes(bytes) => write_hexadecimal(bytes, out),
+        Value::Date(days) => write_date(*days, out),
+        Value::Time(time) => write_time(Moment { days: 0, time: *time }, data, out),
+        Value::Timestamp(microseconds) => {
+            let moment = Moment::at(*microseconds);
+            write_date(moment.days, out);
+            out.push(b' ');
+            write_time(moment, data, out);
+        }
+        Value::Interval(amount) => match data {
+            DataType::Interval(interval) => interval.write(*amount, out),
+            _ => write_integer(*amount, out),
+        },
+    }
+}
+
+/// A value as `pintail sql` and messages show it: numbers plainly, dates in ISO form.
+pub fn display(value: &Value<'_>, value_type: &Type) -> String {
+    match value {
+        Value::Null => "NULL".to_owned(),
+        Value::Text(text) => text.to_string(),
+        Value::Decimal(decimal) if value_type.data.digits().is_none() => {
+            decimal.normalized().to_string()
+        }
+        Value::Decimal(decimal) => decimal.to_string(),
+        Value::Float(float) if *float == 0.0 || (1e-6..1e16).contains(&float.abs()) => {
+            float.to_string()
+        }
+        Value::Float(float) => format!("{float:E}"),
+        other => written(other, value_type),
+    }
+}
+
+/// What `write_text` writes.
+pub(super) fn written(value: &Value<'_>, value_type: &Type) -> String {
+    let mut bytes = Vec::new();
+    write_text(value, value_type, &mut bytes);
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+#[inline]
+pub(super) fn write_integer(integer: impl itoa::Integer, out: &mut Vec<u8>) {
+    out.extend_from_slice(itoa::Buffer::new().format(integer).as_bytes());
+}
+
+/// As on Teradata, no zero stands before the point.
+#[inline]
+fn write_decimal(Decimal { unscaled, scale }: Decimal, out: &mut Vec<u8>) {
+    let mut buffer = itoa::Buffer::new();
+    let digits = match u64::try_from(unscaled.unsigned_abs()) {
+        Ok(small) => buffer.format(small),
+        Err(_) => buffer.format(unscaled.unsigned_abs()),
+    };
+    let scale = usize::from(scale);
+    let (whole, fraction) = digits.as_bytes().split_at(digits.len().saturating_sub(scale));
+    if unscaled < 0 {
+        out.push(b'-');
+    }
+    out.extend_from_slice(whole);
+    if scale > 0 {
+        out.push(b'.');
+        out.resize(out.len() + scale - fraction.len(), b'0');
+        out.extend_from_slice(fraction);
+    }
+}
+
+/// Fifteen digits, or as many more as it takes to read the same number back.
+fn write_float(float: f64, out: &mut Vec<u8>) {
+    const WIDTH: usize = "1.00000000000000".len();
+    if float < 0.0 {
+        out.push(b'-');
+    }
+    let start = out.len();
+    // Writing to a vector cannot fail.
+    let _ = write!(out, "{:E}", float.abs());
+    let Some(mark) = memchr::memchr(b'E', &out[start..]) else { return };
+    let exponent = &out[start + mark + 1..];
+    let sign = if exponent.starts_with(b"-") { b'-' } else { b'+' };
+    let digits = exponent.iter().filter(|byte| byte.is_ascii_digit());
+    let size = digits.fold(0, |size, digit| size * 10 + u32::from(digit - b'0'));
+    out.truncate(start + mark);
+    if mark == 1 {
+        out.push(b'.');
+    }
+    out.resize(out.len().max(start + WIDTH), b'0');
+    out.extend_from_slice(&[b'E', sign, b'0' + (size / 100) as u8]);
+    write_two_digits(size, out);
+}
+
+pub(super) fn write_hexadecimal(bytes: &[u8], out: &mut Vec<u8>) {
+    let digit = |nibble: u8| b"0123456789ABCDEF"[usize::from(nibble)];
+    out.extend(bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]));
+}
+
+#[inline]
+fn two_digits(number: u32) -> [u8; 2] {
+    [b'0' + (number / 10 % 10) as u8, b'0' + (number % 10) as u8]
+}
+
+pub(super) fn write_two_digits(number: u32, out: &mut Vec<u8>) {
+    out.extend_from_slice(&two_digits(number));
+}
+
+#[inline]
+fn write_date(days: i32, out: &mut Vec<u8>) {
+    let Civil { year, month, day } = Civil::from_days(days);
+    let [[m1, m2], [d1, d2]] = [month, day].map(two_digits);
+    if let Ok(year @ 0..=9999) = u32::try_from(year) {
+        let [[y1, y2], [y3, y4]] = [year / 100, year].map(two_digits);
+        out.extend_from_slice(&[y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2]);
+    } else {
+        // Only a table made by another DuckDB client holds such a year.
+        write_integer(year, out);
+        out.extend_from_slice(&[b'-', m1, m2, b'-', d1, d2]);
+    }
+}
+
+#[inline]
+fn write_time(moment: Moment, data: &DataType, out: &mut Vec<u8>) {
+    let [hour, minute, second, microsecond] = moment.clock();
+    let [[h1, h2], [m1, m2], [s1, s2]] = [hour, minute, second].map(two_digits);
+    out.extend_from_slice(&[h1, h2, b':', m1, m2, b':', s1, s2]);
+    write_fraction(microsecond, data.fraction_digits(), out);
+    if data.is_zoned() {
+        out.extend_from_slice(b"+00:00");
+    }
+}
+
+/// The point and `digits` of a fraction of a second, or nothing for no digits.
+#[inline]
+pub(super) fn write_fraction(microsecond: u32, digits: u8, out: &mut Vec<u8>) {
+    if digits > 0 {
+        let [[a, b], [c, d], [e, f]] =
+            [microsecond / 10_000, microsecond / 100, microsecond].map(two_digits);
+        out.extend_from_slice(&[b'.', a, b, c, d, e, f]);
+        out.truncate(out.len() - usize::from(6 - digits.min(6)));
+    }
+}
