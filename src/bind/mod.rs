@@ -1,1 +1,30 @@
 //! Types SQL trees against a catalog.
+
+mod binder;
+mod change;
+pub mod codes;
+mod condition;
+mod from;
+mod function;
+mod grouping;
+mod literal;
+mod query;
+mod scalar;
+mod scope;
+mod select;
+mod session;
+mod statement;
+mod target;
+mod tree;
+mod usage;
+mod window;
+
+pub use codes::CODES;
+pub use from::{missing_table, unseen_table};
+pub use session::Session;
+pub use statement::{
+    check, constant, field_condition, field_expression, field_value, query, record_statement,
+    record_upsert, statement,
+};
+pub use tree::*;
+pub use usage::{Usage, usage};
