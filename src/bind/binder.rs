@@ -55,10 +55,10 @@ impl<'a> Binder<'a> {
             default_database: session.default_database.clone(),
             fields,
             bare_fields: false,
-            scope: Scope::new(Relation(0), Relation(1)),
+            scope: Scope::new(Relation(1), Relation(2)),
             outer: Vec::new(),
             common_tables: Vec::new(),
-            relations: 2,
+            relations: 3,
             nodes: 0,
             depth: 0,
         }

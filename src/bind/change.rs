@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Session;
 use super::binder::{Binder, misplaced};
 use super::condition::{is_null, not};
 use super::query::reselect;
@@ -11,7 +12,7 @@ use super::tree::{
     Assignment, Change, Expression, ExpressionKind, Join, JoinKind, NewValues, Query,
     RecordStatement, Relation, RowChange, Source, Statement, Verb,
 };
-use crate::catalog::Table;
+use crate::catalog::{SqlText, Table};
 use crate::diagnostic::{Result, Span};
 use crate::sql::ast;
 use crate::value::DataType;
@@ -65,14 +66,21 @@ impl Draft {
         Self { table, relation, verb, delete: None, update: None, insert: None }
     }
 
-    pub fn into_change(self, span: Span) -> Change {
+    pub fn into_change(self, span: Span, session: &Session) -> Result<Change> {
         let Self { table, relation, verb, delete, update, insert } = self;
+        let mut checks = Vec::new();
+        for (place, check) in table.checks.iter().enumerate() {
+            if let SqlText::Teradata(text) = &check.condition {
+                checks.push((place, super::check(&table, text, session)?));
+            }
+        }
         let mut change = Change {
             table,
             verb,
             delete: delete.map(|part| part.into_values(Some(relation)).rows),
             update: update.map(|part| part.into_values(Some(relation))),
             insert: insert.map(|part| part.into_values(None)),
+            checks,
             otherwise: None,
             span,
         };
@@ -83,14 +91,15 @@ impl Draft {
                 delete: None,
                 update: None,
                 insert: Some(insert),
+                checks: change.checks.clone(),
                 otherwise: None,
                 span,
             }));
         }
-        change
+        Ok(change)
     }
 
-    pub fn into_record_statement(self, span: Span) -> RecordStatement {
+    pub fn into_record_statement(self, span: Span, session: &Session) -> Result<RecordStatement> {
         let table = Arc::clone(&self.table);
         let is_simple = self.delete.iter().chain(&self.update).all(|part| part.stays_within(1))
             && self.insert.iter().all(|part| part.stays_within(0));
@@ -108,9 +117,9 @@ impl Draft {
                 }
             }
             Self { insert: Some(part), .. } if is_simple => RowChange::Insert(part.assignments),
-            draft => RowChange::General(Statement::Change(draft.into_change(span))),
+            draft => RowChange::General(Statement::Change(draft.into_change(span, session)?)),
         };
-        RecordStatement { table, change, span }
+        Ok(RecordStatement { table, change, span })
     }
 }
 

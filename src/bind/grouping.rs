@@ -133,7 +133,7 @@ impl Binder<'_> {
                 DataType::Number { scale, .. } => DataType::Number { precision: 38, scale },
                 _ => DataType::Float,
             }),
-            (Count | Grouping, _) => (DataType::BigInt.into(), DataType::Integer.into()),
+            (Count | Grouping, _) => same(DataType::Integer),
             _ => same(DataType::Float),
         };
         Ok(AggregateCall { function, distinct, arguments, computed, result })

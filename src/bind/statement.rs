@@ -3,7 +3,7 @@
 use super::binder::{Binder, NoTables, misplaced};
 use super::from::table_fields;
 use super::scope::NamedTable;
-use super::{Expression, Field, Query, RecordStatement, Session, Statement};
+use super::{Expression, Field, Query, RecordStatement, Relation, Session, Statement};
 use crate::catalog::{Catalog, Table};
 use crate::diagnostic::{Diagnostic, MappedText, Result, Span};
 use crate::sql::{self, ast};
@@ -19,7 +19,7 @@ pub fn statement(
         ast::StatementKind::Query(written) => query(written, catalog, session).map(Statement::Query),
         _ => {
             let mut binder = Binder::new(catalog, session, &[]);
-            Ok(Statement::Change(binder.draft(statement)?.into_change(statement.span)))
+            binder.draft(statement)?.into_change(statement.span, session).map(Statement::Change)
         }
     }
 }
@@ -36,7 +36,7 @@ pub fn record_statement(
     fields: &[Field],
 ) -> Result<RecordStatement> {
     let draft = Binder::new(catalog, session, fields).draft(statement)?;
-    Ok(draft.into_record_statement(statement.span))
+    draft.into_record_statement(statement.span, session)
 }
 
 /// Types the two statements of a group that says INSERT FOR MISSING UPDATE ROWS, as one.
@@ -87,8 +87,7 @@ pub fn field_value(value: Expression, to: &Type, session: &Session) -> Result<Ex
 /// Types the Teradata text of a CHECK of `table`.
 pub fn check(table: &Table, text: &str, session: &Session) -> Result<Expression> {
     let mut binder = Binder::new(&NoTables, session, &[]);
-    let relation = binder.relation();
-    let columns = NamedTable::new(&table.name.name, relation, table_fields(table));
+    let columns = NamedTable::new(&table.name.name, Relation::CHECKED, table_fields(table));
     binder.scope.tables.push(NamedTable { object: Some(table.name.clone()), ..columns });
     stored(text, |written| {
         super::condition::expect_condition(binder.standalone(written)?, written.span)

@@ -124,12 +124,10 @@ impl Binder<'_> {
             _ => 0..=0,
         };
         check_arity(name, arguments.len(), arity)?;
-        let (computed, result): (Type, Type) = match name {
-            "PERCENT_RANK" | "CUME_DIST" => (DataType::Float.into(), DataType::Float.into()),
-            "LAG" | "LEAD" | "FIRST_VALUE" | "LAST_VALUE" => {
-                (arguments[0].value_type.clone(), arguments[0].value_type.clone())
-            }
-            _ => (DataType::BigInt.into(), DataType::Integer.into()),
+        let result: Type = match name {
+            "PERCENT_RANK" | "CUME_DIST" => DataType::Float.into(),
+            "LAG" | "LEAD" | "FIRST_VALUE" | "LAST_VALUE" => arguments[0].value_type.clone(),
+            _ => DataType::Integer.into(),
         };
         let count = match name {
             "NTILE" => arguments.first().map(|count| (count, 1)),
@@ -145,7 +143,8 @@ impl Binder<'_> {
             *fallback = self.convert(fallback.clone(), &result, Purpose::Implicit)?;
         }
         let frame = name.ends_with("_VALUE").then_some(UP_TO_CURRENT_ROW);
-        Ok(Typed { function: WindowFunction::Positional(name), arguments, frame, computed, result })
+        let function = WindowFunction::Positional(name);
+        Ok(Typed { function, arguments, frame, computed: result.clone(), result })
     }
 
     pub fn refuse_windows(&self, value: &Expression, span: Span, place: &str) -> Result<()> {

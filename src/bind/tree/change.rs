@@ -23,6 +23,8 @@ pub struct Change {
     /// Its rows end with the id of the row to update.
     pub update: Option<NewValues>,
     pub insert: Option<NewValues>,
+    /// Each Teradata CHECK of the table, with its place among `table.checks`.
+    pub checks: Vec<(usize, Expression)>,
     /// The INSERT of `UPDATE .. ELSE INSERT`.
     pub otherwise: Option<Box<Change>>,
     pub span: Span,

@@ -13,8 +13,13 @@ pub struct Field {
 }
 
 /// One use of a table or a query as a source of rows. The number is unique in its statement.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Relation(pub usize);
+
+impl Relation {
+    /// The row that a CHECK judges.
+    pub const CHECKED: Relation = Relation(0);
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expression {
