@@ -1,5 +1,19 @@
 //! Writes typed statements as DuckDB SQL.
 
+mod change;
+mod constraint;
+mod emitter;
+mod expression;
+mod filter;
+mod literal;
 mod name;
+mod preview;
+mod query;
 
+pub use change::{Effect, Step, Steps};
+pub use constraint::Violation;
+pub use emitter::{Computation, Emitter, Functions};
+pub use expression::key;
+pub use literal::literal;
 pub use name::{data_type, identifier, table, text_literal};
+pub use preview::preview;

@@ -1,0 +1,143 @@
+//! The Rust code that a statement's SQL calls.
+//!
+//! An error inside DuckDB would end the transaction. So a call that fails gives NULL and leaves
+//! word here, and nothing is written or delivered until that has been looked at.
+
+use std::sync::{Arc, OnceLock};
+
+use super::{Refusal, codes};
+use crate::bind::{Expression, ExpressionKind, Inputs};
+use crate::db::{Database, Function};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::emit::{Computation, Functions};
+use crate::value::{Column, DataType, Fault, Value, advice, display};
+
+/// How much of a value a message shows.
+const SHOWN_CHARACTERS: usize = 60;
+
+pub(super) struct Calls<'a> {
+    database: &'a Database,
+    alive: Vec<Function>,
+    first_failure: Arc<OnceLock<Refusal>>,
+}
+
+impl<'a> Calls<'a> {
+    pub fn new(database: &'a Database) -> Self {
+        Self { database, alive: Vec::new(), first_failure: Arc::default() }
+    }
+
+    pub fn failure(&self) -> Option<Refusal> {
+        self.first_failure.get().cloned()
+    }
+
+    fn keep(&mut self, function: Function, arguments: &[&str]) -> String {
+        // The function learns the number of rows from its arguments.
+        let sql = function.call(if arguments.is_empty() { &["0"] } else { arguments });
+        self.alive.push(function);
+        sql
+    }
+}
+
+impl Functions for Calls<'_> {
+    fn compute(&mut self, computation: Computation, arguments: &[String]) -> Result<String> {
+        let Computation { program, volatile, column } = computation;
+        let (result, failure) = (program.value_type.data.clone(), Arc::clone(&self.first_failure));
+        let function = self.database.function(&result, volatile, move |arguments| {
+            let mut results = Column::new(&program.value_type.data);
+            for row in 0..arguments.first().map_or(0, Column::len) {
+                let mut inputs = Arguments { columns: arguments, row };
+                match program.evaluate(&mut inputs).and_then(|value| storable(value, &program)) {
+                    Ok(value) => results.push(&value),
+                    Err(fault) => {
+                        results.push(&Value::Null);
+                        failure.get_or_init(|| {
+                            Refusal { diagnostic: explain(fault, &program, &mut inputs), column }
+                        });
+                    }
+                }
+            }
+            results
+        })?;
+        Ok(self.keep(function, &arguments.iter().map(String::as_str).collect::<Vec<_>>()))
+    }
+
+    fn one_row_at_most(&mut self, count: &str) -> Result<String> {
+        let failure = Arc::clone(&self.first_failure);
+        let function = self.database.function(&DataType::Boolean, true, move |arguments| {
+            let mut results = Column::new(&DataType::Boolean);
+            for counts in arguments {
+                for row in 0..counts.len() {
+                    if counts.get(row).as_integer().is_some_and(|count| count > 1) {
+                        failure.get_or_init(several_rows);
+                    }
+                    results.push(&Value::Boolean(true));
+                }
+            }
+            results
+        })?;
+        Ok(self.keep(function, &[count]))
+    }
+}
+
+struct Arguments<'a> {
+    columns: &'a [Column],
+    row: usize,
+}
+
+impl<'a> Inputs<'a> for Arguments<'a> {
+    fn field(&self, index: usize) -> Value<'a> {
+        self.columns[index].get(self.row)
+    }
+
+    fn column(&self, index: usize) -> Value<'a> {
+        self.field(index)
+    }
+}
+
+/// DuckDB holds a floating NUMBER at a fixed scale, which leaves fewer digits before the point.
+fn storable<'a>(value: Value<'a>, program: &Expression) -> Result<Value<'a>, Fault> {
+    match (&value, &program.value_type.data) {
+        (Value::Decimal(number), DataType::Number { scale: None, .. }) => {
+            number.rescale(DataType::STORED_NUMBER_SCALE).map(Value::Decimal).ok_or(Fault::Overflow)
+        }
+        _ => Ok(value),
+    }
+}
+
+/// Names the conversion or operation that failed, and the values that it was given.
+fn explain<'a>(fault: Fault, failed: &'a Expression, inputs: &mut Arguments<'a>) -> Diagnostic {
+    let mut operands = Vec::new();
+    for operand in failed.children() {
+        match operand.evaluate(inputs) {
+            Ok(value) => operands.push((value, &operand.value_type)),
+            Err(fault) => return explain(fault, operand, inputs),
+        }
+    }
+    let shown = operands.iter().map(|(value, value_type)| {
+        let text = display(value, value_type);
+        let cut: String = text.chars().take(SHOWN_CHARACTERS).collect();
+        let more = if cut.len() < text.len() { "..." } else { "" };
+        if value.as_text().is_some() { format!("'{cut}{more}'") } else { cut + more }
+    });
+    let shown = shown.collect::<Vec<_>>().join(", ");
+    let mut diagnostic = fault.diagnostic();
+    diagnostic.message += &match &failed.kind {
+        ExpressionKind::Call(operation, _) => {
+            format!(": {} of {shown}", operation.operator().name())
+        }
+        _ => format!(": {shown} as {}", failed.value_type.data),
+    };
+    if let (ExpressionKind::Convert(..), [(Value::Text(text), _)]) = (&failed.kind, &operands[..]) {
+        diagnostic.help = advice(text, &failed.value_type, fault)
+            .or_else(|| Some("mend the value, or use TRYCAST to get NULL for it".to_owned()));
+    }
+    diagnostic
+}
+
+fn several_rows() -> Refusal {
+    let message = "a subquery that stands for one value gave several rows";
+    let diagnostic = Diagnostic::error(&codes::SEVERAL_ROWS, message)
+        .database_code(3669)
+        .help("narrow its WHERE, take MAX or MIN, or compare with IN");
+    Refusal { diagnostic, column: None }
+}

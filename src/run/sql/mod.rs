@@ -1,0 +1,131 @@
+//! Runs one Teradata statement. Transactions are the caller's business.
+
+mod change;
+pub mod codes;
+mod functions;
+mod query;
+
+pub use change::Refusal;
+pub use codes::CODES;
+pub use query::{ResultSet, stream_query};
+
+use crate::bind::{self, Session, Statement, Verb};
+use crate::db::Database;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::sql::ast;
+use crate::store::LiveCatalog;
+use crate::value::{DateForm, Value};
+
+#[derive(Debug)]
+pub struct Outcome {
+    pub activity: Activity,
+    pub counts: Counts,
+    /// What a query returns.
+    pub rows: Option<ResultSet>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Activity {
+    Select,
+    Insert,
+    Update,
+    Delete,
+    Merge,
+    Definition,
+    Session,
+    /// The statement asks the caller to begin a transaction, and has done nothing itself.
+    Begin,
+    /// Likewise, to commit it.
+    End,
+    /// Likewise, to undo it.
+    Rollback,
+}
+
+/// How many rows a statement changed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub inserted: u64,
+    pub updated: u64,
+    pub deleted: u64,
+}
+
+impl Outcome {
+    pub fn new(activity: Activity) -> Self {
+        Self { activity, counts: Counts::default(), rows: None }
+    }
+
+    /// Teradata's activity count: the rows returned or changed.
+    pub fn count(&self) -> u64 {
+        let Counts { inserted, updated, deleted } = self.counts;
+        self.rows.as_ref().map_or(inserted + updated + deleted, ResultSet::count)
+    }
+}
+
+pub fn execute(
+    database: &Database,
+    statement: &ast::Statement,
+    session: &mut Session,
+) -> Result<Outcome> {
+    let outcome = match &statement.kind {
+        ast::StatementKind::Session(setting) => Ok(Outcome::new(set(session, setting))),
+        ast::StatementKind::Definition(_) | ast::StatementKind::Show(_) => {
+            Err(Diagnostic::unsupported("this statement"))
+        }
+        _ => bind::statement(statement, &LiveCatalog::new(database), session)
+            .and_then(|typed| run(database, &typed, None)?.map_err(|refusal| refusal.diagnostic)),
+    };
+    outcome.map_err(|error| error.or_label(statement.span, "in this statement"))
+}
+
+/// Runs a statement with the fields of one record.
+///
+/// A refusal has changed nothing, and leaves the transaction alive. A row that equals a stored one
+/// is refused as a duplicate row (2802), even where it also repeats a unique key.
+pub fn execute_for_record(
+    database: &Database,
+    statement: &Statement,
+    fields: &[Value<'_>],
+) -> Result<Result<Outcome, Refusal>> {
+    run(database, statement, Some(fields))
+}
+
+fn run(
+    database: &Database,
+    statement: &Statement,
+    record: Option<&[Value<'_>]>,
+) -> Result<Result<Outcome, Refusal>> {
+    let change = match statement {
+        Statement::Change(change) => change,
+        Statement::Query(query) => {
+            let rows = Some(query::collect(database, query)?);
+            return Ok(Ok(Outcome { rows, ..Outcome::new(Activity::Select) }));
+        }
+    };
+    let counts = match (change::apply(database, change, record)?, &change.otherwise) {
+        (Ok(Counts { updated: 0, .. }), Some(insert)) => change::apply(database, insert, record)?,
+        (counts, _) => counts,
+    };
+    Ok(counts.map(|counts| {
+        let activity = match change.verb {
+            Verb::Insert | Verb::InsertSelect => Activity::Insert,
+            Verb::Update if counts.inserted > 0 => Activity::Insert,
+            Verb::Update => Activity::Update,
+            Verb::Delete => Activity::Delete,
+            Verb::Merge => Activity::Merge,
+        };
+        Outcome { activity, counts, rows: None }
+    }))
+}
+
+fn set(session: &mut Session, statement: &ast::SessionStatement) -> Activity {
+    match statement {
+        ast::SessionStatement::Database(name) => session.default_database.clone_from(&name.text),
+        ast::SessionStatement::DateForm { ansi } => {
+            session.settings.date_form = if *ansi { DateForm::Ansi } else { DateForm::Integer };
+        }
+        ast::SessionStatement::Begin => return Activity::Begin,
+        ast::SessionStatement::End => return Activity::End,
+        ast::SessionStatement::Rollback => return Activity::Rollback,
+    }
+    Activity::Session
+}
