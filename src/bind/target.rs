@@ -14,6 +14,8 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::sql::ast;
 use crate::value::Purpose;
 
+const STATE_DATABASE: &str = "_pintail";
+
 /// A table, perhaps seen through views.
 pub(super) struct Target {
     pub table: Arc<Table>,
@@ -101,6 +103,13 @@ impl Binder<'_> {
         let source = found.ok_or_else(|| Diagnostic::internal("the target is not in FROM"))?;
         let Flat { table, relation, columns, filter } =
             self.flatten(source.clone())?.ok_or_else(|| not_writable(name))?;
+        if table.name.database.eq_ignore_ascii_case(STATE_DATABASE) {
+            let message = format!("`{}` is Pintail's own record of its jobs", table.name);
+            return Err(Diagnostic::error(&codes::NOT_WRITABLE, message)
+                .database_code(3523)
+                .label(name.span(), "only for reading")
+                .help("use `pintail jobs forget` or `pintail errors --clear`"));
+        }
         *source = Source::Table { table: Arc::clone(&table), relation };
 
         let mut joined = Query::select(sources, None, Vec::new());

@@ -34,11 +34,13 @@ pub struct Emitter<'a> {
     pub(super) column: Option<usize>,
     /// Whether any SQL written so far can meet a fault.
     pub(super) fallible: bool,
+    /// The SQL is for other clients, which attach the file under a name of their own.
+    pub(super) portable: bool,
 }
 
 impl<'a> Emitter<'a> {
     pub fn new(functions: &'a mut dyn Functions, fields: Option<&'a [Value<'a>]>) -> Self {
-        Self { functions, fields, tables: HashMap::new(), column: None, fallible: false }
+        Self { functions, fields, tables: HashMap::new(), column: None, fallible: false, portable: false }
     }
 }
 

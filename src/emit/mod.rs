@@ -7,6 +7,7 @@ mod expression;
 mod filter;
 mod literal;
 mod name;
+mod portable;
 mod preview;
 mod query;
 
@@ -16,4 +17,5 @@ pub use emitter::{Computation, Emitter, Functions};
 pub use expression::key;
 pub use literal::literal;
 pub use name::{data_type, identifier, table, text_literal};
+pub use portable::portable_query;
 pub use preview::preview;

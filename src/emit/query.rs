@@ -5,11 +5,12 @@ use std::sync::Arc;
 use super::emitter::{Emitter, alias, joined, list, numbered};
 use super::expression::key;
 use super::literal::interval;
-use super::{data_type, table};
+use super::{data_type, identifier, table};
 use crate::bind::{
     Aggregate, AggregateFunction, Body, CommonTable, Expression, Frame, FrameBound, JoinKind, Query,
     Sample, SetOperator, SortKey, Source, Top, Window, WindowFunction,
 };
+use crate::db::CATALOG;
 use crate::diagnostic::Result;
 use crate::value::DataType;
 
@@ -71,7 +72,11 @@ impl Emitter<'_> {
         Ok(match source {
             Source::Table { table: stored, relation } => {
                 self.tables.insert(*relation, Arc::clone(stored));
-                format!("{} AS {}", table(&stored.name), alias(*relation))
+                let mut name = table(&stored.name);
+                if self.portable {
+                    name = name.replace(&format!("{}.", identifier(CATALOG)), "");
+                }
+                format!("{name} AS {}", alias(*relation))
             }
             Source::Query { query, relation } => {
                 format!("({}) AS {}", self.query(query)?, alias(*relation))

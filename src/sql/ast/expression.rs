@@ -10,6 +10,58 @@ pub struct Expression {
     pub span: Span,
 }
 
+impl Expression {
+    /// The direct operands, in written order. What lies inside a subquery is not among them.
+    pub fn children(&self) -> Vec<&Expression> {
+        use ExpressionKind as Kind;
+
+        match &self.kind {
+            Kind::Literal(_)
+            | Kind::Column { .. }
+            | Kind::Field(_)
+            | Kind::Parameter(_)
+            | Kind::Default
+            | Kind::BuiltIn { .. }
+            | Kind::Exists(_)
+            | Kind::Subquery(_) => Vec::new(),
+            Kind::Row(operands)
+            | Kind::Concatenate(operands)
+            | Kind::And(operands)
+            | Kind::Or(operands) => operands.iter().collect(),
+            Kind::Negate(value)
+            | Kind::Not(value)
+            | Kind::IsNull(value)
+            | Kind::Cast { value, .. }
+            | Kind::Extract { value, .. }
+            | Kind::Translate { value, .. }
+            | Kind::Quantified { left: value, set: Set::Query(_), .. } => vec![value],
+            Kind::Binary { left, right, .. }
+            | Kind::Compare { left, right, .. }
+            | Kind::Difference { later: left, earlier: right, .. } => vec![left, right],
+            Kind::Quantified { left, set: Set::List(list), .. } => {
+                [&**left].into_iter().chain(list).collect()
+            }
+            Kind::Between { value, low, high } => vec![value, low, high],
+            Kind::Like { value, patterns, escape, .. } => {
+                [&**value].into_iter().chain(patterns).chain(escape.as_deref()).collect()
+            }
+            Kind::Case { operand, branches, otherwise } => {
+                let branches = branches.iter().flat_map(|(test, value)| [test, value]);
+                operand.as_deref().into_iter().chain(branches).chain(otherwise.as_deref()).collect()
+            }
+            Kind::Trim { character, value, .. } => {
+                character.as_deref().into_iter().chain([&**value]).collect()
+            }
+            Kind::Call(call) => {
+                let keys = call.window.iter().flat_map(|window| {
+                    window.partition_by.iter().chain(window.order_by.iter().map(|key| &key.value))
+                });
+                call.arguments.iter().chain(keys).collect()
+            }
+        }
+    }
+}
+
 /// `NOT IN`, `NOT LIKE`, `NOT BETWEEN` and `IS NOT NULL` are `Not` around the plain form.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ExpressionKind {
