@@ -9,12 +9,10 @@ use super::literal;
 use super::scope::{NamedTable, unknown_column};
 use super::select::substitute;
 use super::tree::{Assignment, Body, Expression, ExpressionKind, Query, Relation, Source};
-use crate::catalog::{ColumnDefault, Origin, SqlText, Table};
+use crate::catalog::{ColumnDefault, Origin, STATE_SCHEMA, SqlText, Table};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::sql::ast;
 use crate::value::Purpose;
-
-const STATE_DATABASE: &str = "_pintail";
 
 /// A table, perhaps seen through views.
 pub(super) struct Target {
@@ -103,7 +101,7 @@ impl Binder<'_> {
         let source = found.ok_or_else(|| Diagnostic::internal("the target is not in FROM"))?;
         let Flat { table, relation, columns, filter } =
             self.flatten(source.clone())?.ok_or_else(|| not_writable(name))?;
-        if table.name.database.eq_ignore_ascii_case(STATE_DATABASE) {
+        if table.name.database.eq_ignore_ascii_case(STATE_SCHEMA) {
             let message = format!("`{}` is Pintail's own record of its jobs", table.name);
             return Err(Diagnostic::error(&codes::NOT_WRITABLE, message)
                 .database_code(3523)

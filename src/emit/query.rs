@@ -10,8 +10,8 @@ use crate::bind::{
     Aggregate, AggregateFunction, Body, CommonTable, Expression, Frame, FrameBound, JoinKind, Query,
     Sample, SetOperator, SortKey, Source, Top, Window, WindowFunction,
 };
-use crate::db::CATALOG;
-use crate::diagnostic::Result;
+use crate::catalog::SystemView;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::value::DataType;
 
 /// The most rows that DuckDB takes in a LIMIT or a frame, less some room for its sums.
@@ -72,10 +72,13 @@ impl Emitter<'_> {
         Ok(match source {
             Source::Table { table: stored, relation } => {
                 self.tables.insert(*relation, Arc::clone(stored));
-                let mut name = table(&stored.name);
-                if self.portable {
-                    name = name.replace(&format!("{}.", identifier(CATALOG)), "");
-                }
+                let name = match &stored.name {
+                    name if !self.portable => table(name),
+                    name if SystemView::named(name).is_some() => {
+                        return Err(Diagnostic::unsupported("a system view in other clients"));
+                    }
+                    name => format!("{}.{}", identifier(&name.database), identifier(&name.name)),
+                };
                 format!("{name} AS {}", alias(*relation))
             }
             Source::Query { query, relation } => {
