@@ -141,7 +141,8 @@ impl Binder<'_> {
         let by_position = |binder: &mut Self, values: Vec<Expression>| {
             let columns = target.columns(&insert.columns)?;
             check_value_count(columns.len(), values.len(), span)?;
-            let given = columns.into_iter().zip(values).map(|(column, value)| (column, value, span));
+            let given =
+                columns.into_iter().zip(values).map(|(column, value)| (column, value, span));
             binder.new_row(table, given.collect(), span)
         };
         let (mut from, mut verb) = (Vec::new(), Verb::Insert);
@@ -169,10 +170,14 @@ impl Binder<'_> {
 
     fn update(&mut self, update: &ast::Update) -> Result<Draft> {
         let mut draft = self.in_new_scope(|binder| {
-            let (target, from) = binder.target(&update.target, update.alias.as_ref(), &update.from)?;
+            let (target, from) =
+                binder.target(&update.target, update.alias.as_ref(), &update.from)?;
             let assignments = binder.assignments(&target, &update.assignments)?;
             let rows = binder.matched_rows(&target, from, update.condition.as_ref())?;
-            Ok(Draft { update: Some(Part { rows, assignments }), ..Draft::new(&target, Verb::Update) })
+            Ok(Draft {
+                update: Some(Part { rows, assignments }),
+                ..Draft::new(&target, Verb::Update)
+            })
         })?;
         if let Some(insert) = &update.otherwise {
             let second = self.insert(insert)?;
@@ -203,7 +208,8 @@ impl Binder<'_> {
         // An outer join can yield rows that have no row of the target in them.
         let has_join = from.iter().any(|source| matches!(source, Source::Joined { .. }));
         let present = has_join.then(|| not(is_null(row_id(target.relation))));
-        let filter = Expression::all(target.filter.clone().into_iter().chain(condition).chain(present));
+        let filter =
+            Expression::all(target.filter.clone().into_iter().chain(condition).chain(present));
         Ok(Rows { from, filter })
     }
 
@@ -227,7 +233,8 @@ impl Binder<'_> {
                 ast::MergeAction::Insert { columns, values } => {
                     // The values see the source alone.
                     self.scope.first_visible = 1;
-                    let assignments = self.inserted_values(&target, columns, values, clause.span)?;
+                    let assignments =
+                        self.inserted_values(&target, columns, values, clause.span)?;
                     self.scope.first_visible = 0;
                     let (kind, condition) = (JoinKind::Left, condition.clone());
                     let joins = vec![Join { kind, source: target.source(), condition }];

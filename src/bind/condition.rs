@@ -110,7 +110,8 @@ impl Binder<'_> {
             let right = self.expression(right)?;
             tests.push(self.compare(operator, left, right)?);
         }
-        let quantifier = if operator == Comparison::Equal { Quantifier::All } else { Quantifier::Any };
+        let quantifier =
+            if operator == Comparison::Equal { Quantifier::All } else { Quantifier::Any };
         Ok(quantify(quantifier, tests))
     }
 
@@ -207,7 +208,9 @@ impl Binder<'_> {
         let query = self.query(query)?;
         check_width(operator, left.len(), query.columns.len())?;
         let negated = (operator, quantifier) == (Comparison::NotEqual, Quantifier::All);
-        if left.len() > 1 && !negated && (operator, quantifier) != (Comparison::Equal, Quantifier::Any)
+        if left.len() > 1
+            && !negated
+            && (operator, quantifier) != (Comparison::Equal, Quantifier::Any)
         {
             return Err(Diagnostic::unsupported("a list of values with = ALL or <> ANY"));
         }
@@ -251,8 +254,6 @@ fn compares_directly(own: &DataType, other: &DataType) -> bool {
         | (DataType::Timestamp { zoned: own, .. }, DataType::Timestamp { zoned: other, .. }) => {
             own == other
         }
-        _ => {
-            own == other || own.is_text() && other.is_text() || own.is_exact() && other.is_exact()
-        }
+        _ => own == other || own.is_text() && other.is_text() || own.is_exact() && other.is_exact(),
     }
 }

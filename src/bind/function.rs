@@ -42,7 +42,11 @@ impl Binder<'_> {
         self.named_function(call, arguments)
     }
 
-    fn named_function(&mut self, call: &ast::Call, arguments: Vec<Expression>) -> Result<Expression> {
+    fn named_function(
+        &mut self,
+        call: &ast::Call,
+        arguments: Vec<Expression>,
+    ) -> Result<Expression> {
         let name = call.name.text.to_ascii_uppercase();
         if let Some(over) = &call.window {
             return self.window(&name, call, over, arguments);
@@ -54,13 +58,16 @@ impl Binder<'_> {
             return self.aggregate(typed, call.name.span);
         }
         if call.distinct {
-            return Err(misplaced(format!("{name} is no aggregate, so it takes no DISTINCT"), 3706));
+            return Err(misplaced(
+                format!("{name} is no aggregate, so it takes no DISTINCT"),
+                3706,
+            ));
         }
         if let Some((_, arity)) = CHOICES.into_iter().find(|(known, _)| *known == name) {
             check_arity(&name, arguments.len(), arity)?;
             return self.choice(&name, arguments);
         }
-        match Operator::named(&name) {
+        match Operator::named(&name).or((name == "POSITION").then_some(Operator::Position)) {
             Some(operator) => self.operation(operator, arguments),
             None => Err(unknown_function(&name).label(call.name.span, "this function")),
         }
@@ -98,7 +105,8 @@ impl Binder<'_> {
             let both_null = Expression::condition(ExpressionKind::And(nulls));
             let value = self.repeat(value)?;
             let equal = self.compare(Comparison::Equal, value, search)?;
-            branches.push((Expression::condition(ExpressionKind::Or(vec![equal, both_null])), result));
+            branches
+                .push((Expression::condition(ExpressionKind::Or(vec![equal, both_null])), result));
         }
         self.case(branches, otherwise.unwrap_or_else(literal::null))
     }

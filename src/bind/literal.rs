@@ -37,7 +37,8 @@ pub(super) fn number(written: &str) -> Result<Expression> {
     }
     let exact = (!written.contains(['e', 'E'])).then(|| Decimal::parse(written)).flatten();
     if let Some(decimal) = exact {
-        let digits = decimal.unscaled.unsigned_abs().checked_ilog10().map_or(1, |log| log as u8 + 1);
+        let digits =
+            decimal.unscaled.unsigned_abs().checked_ilog10().map_or(1, |log| log as u8 + 1);
         let data = DataType::Decimal { precision: digits.max(decimal.scale), scale: decimal.scale };
         return Ok(Expression::literal(Value::Decimal(decimal), data));
     }

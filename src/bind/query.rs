@@ -80,8 +80,11 @@ impl Binder<'_> {
                 (first, rest)
             }
             _ => {
-                return Err(misplaced("a recursive table must be SELECTs joined by UNION ALL", 6926)
-                    .label(table.alias.name.span, "this table"));
+                return Err(misplaced(
+                    "a recursive table must be SELECTs joined by UNION ALL",
+                    6926,
+                )
+                .label(table.alias.name.span, "this table"));
             }
         };
         let first = self.body(first, &[])?;
@@ -158,7 +161,8 @@ impl Binder<'_> {
             if next.operator != SetOperator::Union {
                 let operands = vec![close(run, distinct), operand];
                 let body = Body::Set { operator: next.operator, all: next.all, operands };
-                (run, distinct, depth) = (vec![Query::new(columns.clone(), body)], false, depth + 2);
+                (run, distinct, depth) =
+                    (vec![Query::new(columns.clone(), body)], false, depth + 2);
             } else if next.all && distinct {
                 (run, distinct, depth) = (vec![close(run, true), operand], false, depth + 2);
             } else {
@@ -197,9 +201,11 @@ pub(super) fn reselect(source: Source, items: Vec<Expression>) -> Query {
     match source {
         Source::Query { query, relation }
             if items.len() == query.columns.len()
-                && items.iter().zip(&query.columns).enumerate().all(|(index, (item, column))| {
-                    *item == Expression::column(relation, index, column.value_type.clone())
-                }) =>
+                && items.iter().zip(&query.columns).enumerate().all(
+                    |(index, (item, column))| {
+                        *item == Expression::column(relation, index, column.value_type.clone())
+                    },
+                ) =>
         {
             query
         }

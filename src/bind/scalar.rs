@@ -42,7 +42,9 @@ impl Binder<'_> {
             Kind::Default => Err(misplaced("DEFAULT can only be a whole value to store", 3706)),
             Kind::Row(_) => Err(misplaced("a list of values can only stand before IN", 3706)),
             Kind::Negate(operand) => match &operand.kind {
-                Kind::Literal(ast::Literal::Number(digits)) => literal::number(&format!("-{digits}")),
+                Kind::Literal(ast::Literal::Number(digits)) => {
+                    literal::number(&format!("-{digits}"))
+                }
                 _ => self.apply(Operator::Negate, [&**operand]),
             },
             Kind::Binary { operator, left, right } => {
@@ -145,7 +147,8 @@ impl Binder<'_> {
                 Ok(Expression::new(value.kind, to))
             }
             ast::CastStyle::TryCast if !value.is_null() => {
-                let conversion = Conversion::new(&value.value_type, &to, Purpose::Cast, self.settings);
+                let conversion =
+                    Conversion::new(&value.value_type, &to, Purpose::Cast, self.settings);
                 conversion.map(|conversion| {
                     let result = conversion.result_type().clone();
                     Expression::new(ExpressionKind::TryConvert(Box::new(value), conversion), result)

@@ -60,9 +60,10 @@ impl NamedTable {
 
     pub fn answers_to(&self, name: &ast::TableName) -> bool {
         name.name.is(&self.name)
-            && name.database.as_ref().is_none_or(|database| {
-                self.database().is_some_and(|own| database.is(own))
-            })
+            && name
+                .database
+                .as_ref()
+                .is_none_or(|database| self.database().is_some_and(|own| database.is(own)))
     }
 
     /// The database that may be written before its name.

@@ -109,12 +109,17 @@ impl Binder<'_> {
         }
         rows.filter = Expression::all(rows.filter.into_iter().chain(having));
         if !windows.is_empty() {
-            rows = self.apply_windows(rows, windows, items.iter_mut().chain(&mut qualify).collect());
+            rows =
+                self.apply_windows(rows, windows, items.iter_mut().chain(&mut qualify).collect());
         }
         rows.filter = Expression::all(rows.filter.into_iter().chain(qualify));
 
         let mut query = Projection(items).over(rows);
-        query.columns.iter_mut().zip(&names).for_each(|(column, name)| column.name.clone_from(name));
+        query
+            .columns
+            .iter_mut()
+            .zip(&names)
+            .for_each(|(column, name)| column.name.clone_from(name));
         if select.distinct {
             query = Query::new(query.columns.clone(), Body::Distinct(query));
         }
@@ -135,7 +140,8 @@ impl Binder<'_> {
         for item in list {
             match item {
                 ast::SelectItem::All { table, span } => {
-                    columns.extend(self.nested(*span, |binder| binder.all_columns(table.as_ref()))?);
+                    columns
+                        .extend(self.nested(*span, |binder| binder.all_columns(table.as_ref()))?);
                 }
                 ast::SelectItem::Value { value, text, .. } => {
                     let name = self.scope.items[values].alias.as_ref().or(column_name(value));
@@ -185,7 +191,6 @@ impl Binder<'_> {
         }
         Ok(keys)
     }
-
 }
 
 fn is_made_of(value: &Expression, parts: &[Expression]) -> bool {

@@ -16,7 +16,9 @@ pub fn statement(
     session: &Session,
 ) -> Result<Statement> {
     match &statement.kind {
-        ast::StatementKind::Query(written) => query(written, catalog, session).map(Statement::Query),
+        ast::StatementKind::Query(written) => {
+            query(written, catalog, session).map(Statement::Query)
+        }
         _ => {
             let mut binder = Binder::new(catalog, session, &[]);
             binder.draft(statement)?.into_change(statement.span, session).map(Statement::Change)
@@ -76,7 +78,10 @@ pub fn field_condition(
     fields: &[Field],
     session: &Session,
 ) -> Result<Expression> {
-    super::condition::expect_condition(field_expression(condition, fields, session)?, condition.span)
+    super::condition::expect_condition(
+        field_expression(condition, fields, session)?,
+        condition.span,
+    )
 }
 
 /// Converts a typed value as storing it in a column of type `to` would.

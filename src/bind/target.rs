@@ -33,23 +33,34 @@ impl Target {
         let found = self.named.columns.iter().find(|(known, _)| name.is(known));
         let (_, value) = found.ok_or_else(|| unknown_column(name, [&self.named], 5628))?;
         self.stored(value).ok_or_else(|| {
-            bad_assignment(format!("column `{}` is computed, so it takes no value", name.text), 3659)
-                .label(name.span, "leave this out")
+            bad_assignment(
+                format!("column `{}` is computed, so it takes no value", name.text),
+                3659,
+            )
+            .label(name.span, "leave this out")
         })
     }
 
     /// The columns of an INSERT's list, or else all that can take a value.
     pub fn columns(&self, names: &[ast::Name]) -> Result<Vec<usize>> {
         if names.is_empty() {
-            return Ok(self.named.columns.iter().filter_map(|(_, value)| self.stored(value)).collect());
+            return Ok(self
+                .named
+                .columns
+                .iter()
+                .filter_map(|(_, value)| self.stored(value))
+                .collect());
         }
         let mut taken = vec![false; self.table.columns.len()];
         let distinct = |name: &ast::Name| {
             let column = self.column(name)?;
             if mem::replace(&mut taken[column], true) {
-                return Err(bad_assignment(format!("column `{}` gets two values", name.text), 3606)
-                    .label(name.span, "the second")
-                    .help("name each column once"));
+                return Err(bad_assignment(
+                    format!("column `{}` gets two values", name.text),
+                    3606,
+                )
+                .label(name.span, "the second")
+                .help("name each column once"));
             }
             Ok(column)
         };
@@ -58,7 +69,8 @@ impl Target {
 
     fn stored(&self, value: &Expression) -> Option<usize> {
         let ExpressionKind::Column { index, .. } = value.kind else { return None };
-        let generated = matches!(self.table.columns[index].default, Some(ColumnDefault::Generated(_)));
+        let generated =
+            matches!(self.table.columns[index].default, Some(ColumnDefault::Generated(_)));
         (!generated).then_some(index)
     }
 }
@@ -91,7 +103,8 @@ impl Binder<'_> {
         let place = match self.listed_target(name, alias) {
             Some(place) => place,
             None => {
-                let alias = alias.map(|name| ast::Alias { name: name.clone(), columns: Vec::new() });
+                let alias =
+                    alias.map(|name| ast::Alias { name: name.clone(), columns: Vec::new() });
                 sources.insert(0, self.table_source(name, alias.as_ref())?);
                 self.scope.tables.len() - 1
             }
@@ -148,8 +161,8 @@ impl Binder<'_> {
                     return Ok(None);
                 };
                 let Ok([below]) = <[Source; 1]>::try_from(from) else { return Ok(None) };
-                let (Source::Table { relation: seen_as, .. } | Source::Query { relation: seen_as, .. }) =
-                    below
+                let (Source::Table { relation: seen_as, .. }
+                | Source::Query { relation: seen_as, .. }) = below
                 else {
                     return Ok(None);
                 };
@@ -182,9 +195,10 @@ impl Binder<'_> {
                     return Err(bad_assignment(message, 5776).label(name.span, "leave this out"));
                 }
                 (ast::ExpressionKind::Default, None) => literal::null(),
-                (ast::ExpressionKind::Default, Some(ColumnDefault::Value(SqlText::Teradata(text)))) => {
-                    self.stored_value(text, &declared.value_type)?
-                }
+                (
+                    ast::ExpressionKind::Default,
+                    Some(ColumnDefault::Value(SqlText::Teradata(text))),
+                ) => self.stored_value(text, &declared.value_type)?,
                 (ast::ExpressionKind::Default, Some(_)) => {
                     return Err(Diagnostic::unsupported("SET to a DEFAULT that DuckDB computes")
                         .label(value.span, "write the value itself"));

@@ -130,7 +130,9 @@ impl<'a> Names<'a> {
                     ast::SelectItem::Value { value, .. } => Some(value),
                     ast::SelectItem::All { .. } => None,
                 }));
-                self.expressions(select.condition.iter().chain(&select.having).chain(&select.qualify));
+                self.expressions(
+                    select.condition.iter().chain(&select.having).chain(&select.qualify),
+                );
             }
         }
     }

@@ -69,7 +69,9 @@ impl Binder<'_> {
         let typed = self.window_function(name, arguments)?;
         let frame = typed.frame.map(|usual| over.frame.unwrap_or(usual));
         if let Some(Frame { start, end }) = frame
-            && (offset(start) > offset(end) || offset(start) == i128::MAX || offset(end) == i128::MIN)
+            && (offset(start) > offset(end)
+                || offset(start) == i128::MAX
+                || offset(end) == i128::MIN)
         {
             return Err(misplaced("this ROWS clause ends before it starts", 3706));
         }
@@ -85,7 +87,8 @@ impl Binder<'_> {
         let window = Window {
             function: typed.function,
             arguments,
-            ignore_nulls: call.ignore_nulls && matches!(typed.function, WindowFunction::Positional(_)),
+            ignore_nulls: call.ignore_nulls
+                && matches!(typed.function, WindowFunction::Positional(_)),
             partition_by,
             order_by,
             frame,

@@ -154,7 +154,9 @@ impl Emitter<'_> {
                 (Some(ColumnDefault::Identity(identity)), given) => {
                     nulls = None;
                     match given.filter(|_| !identity.always) {
-                        Some((given, _)) => (format!("coalesce({given}, {})", identity.next), false),
+                        Some((given, _)) => {
+                            (format!("coalesce({given}, {})", identity.next), false)
+                        }
                         None => (identity.next.clone(), false),
                     }
                 }
@@ -171,7 +173,11 @@ impl Emitter<'_> {
         }
         Ok(match literals {
             Some(_) => (select(values, ""), columns, nulls),
-            None => (select(values, &format!(" FROM ({}) AS i", self.new_values(insert)?)), columns, None),
+            None => (
+                select(values, &format!(" FROM ({}) AS i", self.new_values(insert)?)),
+                columns,
+                None,
+            ),
         })
     }
 
@@ -258,7 +264,8 @@ impl Stage<'_> {
                 let assignments = updated.values(target).map(|(index, value)| {
                     format!("{} = {value}", identifier(&target.columns[index].name))
                 });
-                let (assignments, source, id) = (list(assignments), &updated.source, updated.row_id());
+                let (assignments, source, id) =
+                    (list(assignments), &updated.source, updated.row_id());
                 let sql = format!(
                     "UPDATE {name} AS t SET {assignments} FROM {source} AS s WHERE t.rowid = s.{id}"
                 );

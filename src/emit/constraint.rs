@@ -34,7 +34,8 @@ pub(super) fn constraint_steps(
     stage: &Stage<'_>,
     rows_first: bool,
 ) -> Result<Vec<Step>> {
-    let mut steps: Vec<_> = stage.several_sources().into_iter().chain(stage.unfit_values()).collect();
+    let mut steps: Vec<_> =
+        stage.several_sources().into_iter().chain(stage.unfit_values()).collect();
     if let Some(new) = stage.new_rows() {
         steps.extend(stage.row_rules(emitter, &new)?);
         steps.extend(stage.uniqueness(&new, rows_first));
@@ -50,7 +51,8 @@ fn refuse(query: String, violation: Violation) -> Step {
 /// Refuses for the first of `rules` that holds for any row of `from`.
 fn first_broken(rules: Vec<(String, Violation)>, from: &str) -> Option<Step> {
     let (tests, violations): (Vec<_>, Vec<_>) = rules.into_iter().unzip();
-    let branches = tests.iter().enumerate().map(|(place, test)| format!("WHEN {test} THEN {place}"));
+    let branches =
+        tests.iter().enumerate().map(|(place, test)| format!("WHEN {test} THEN {place}"));
     let first = format!("SELECT min(CASE {} END) AS c0 FROM {from}", joined(branches, " "));
     let query = format!("SELECT c0, '' FROM ({first}) WHERE c0 IS NOT NULL");
     (!violations.is_empty()).then_some(Step::Refuse { query, violations, remedy: None })
@@ -74,7 +76,11 @@ fn column_key(target: &Table, index: usize, sql: &str) -> String {
     }
 }
 
-fn key_parts(target: &Table, columns: impl Iterator<Item = usize>, nulls_equal: bool) -> Vec<KeyPart> {
+fn key_parts(
+    target: &Table,
+    columns: impl Iterator<Item = usize>,
+    nulls_equal: bool,
+) -> Vec<KeyPart> {
     let part = |index: usize| {
         let column = &target.columns[index];
         (column_key(target, index, &identifier(&column.name)), nulls_equal && !column.not_null)
@@ -105,7 +111,8 @@ impl Stage<'_> {
         }
         for column in &target.columns {
             if let Some(ColumnDefault::Generated(value)) = &column.default {
-                rows = format!("SELECT *, try({value}) AS {} FROM ({rows})", identifier(&column.name));
+                rows =
+                    format!("SELECT *, try({value}) AS {} FROM ({rows})", identifier(&column.name));
             }
         }
         Some(format!("({rows})"))
@@ -114,9 +121,12 @@ impl Stage<'_> {
     /// The stored rows that the statement touches, or else those that it leaves alone.
     fn stored_rows(&self, touched: bool) -> String {
         let deleted = self.deleted.iter().map(|source| format!("SELECT c0 FROM {source}"));
-        let updated =
-            self.updated.iter().map(|rows| format!("SELECT {} FROM {}", rows.row_id(), rows.source));
-        let (ids, name) = (joined(deleted.chain(updated), " UNION ALL "), table(&self.target().name));
+        let updated = self
+            .updated
+            .iter()
+            .map(|rows| format!("SELECT {} FROM {}", rows.row_id(), rows.source));
+        let (ids, name) =
+            (joined(deleted.chain(updated), " UNION ALL "), table(&self.target().name));
         if ids.is_empty() {
             return name;
         }
@@ -140,7 +150,8 @@ impl Stage<'_> {
         self.updated.iter().chain(&self.inserted).filter_map(|staged| {
             let rules = staged.columns.iter().enumerate().filter_map(|(place, &index)| {
                 let foreign = self.target().columns[index].foreign_type.as_ref()?;
-                let test = format!("c{place} IS NOT NULL AND TRY_CAST(c{place} AS {foreign}) IS NULL");
+                let test =
+                    format!("c{place} IS NOT NULL AND TRY_CAST(c{place} AS {foreign}) IS NULL");
                 Some((test, Violation::Unfit(index)))
             });
             first_broken(rules.collect(), &staged.source)
@@ -164,7 +175,10 @@ impl Stage<'_> {
                 rules.push((test, Violation::Unfit(index)));
             }
             if column.not_null && !present[index] && self.sets(index) {
-                rules.push((format!("{} IS NULL", identifier(&column.name)), Violation::Null(index)));
+                rules.push((
+                    format!("{} IS NULL", identifier(&column.name)),
+                    Violation::Null(index),
+                ));
             }
         }
         emitter.tables.insert(Relation::CHECKED, Arc::clone(&self.change.table));
@@ -186,7 +200,8 @@ impl Stage<'_> {
         let drops_duplicates = is_set && self.change.verb == Verb::InsertSelect;
         // Equal rows have equal keys, so with a key they need no search of their own.
         let has_key = target.unique_keys.iter().any(|key| key.nulls_equal);
-        let names_rows = rows_first && self.change.verb == Verb::Insert && !target.unique_keys.is_empty();
+        let names_rows =
+            rows_first && self.change.verb == Verb::Insert && !target.unique_keys.is_empty();
         let mut steps = Vec::new();
         if drops_duplicates && !has_key {
             steps.extend(self.drop_duplicates().map(Step::Stage));
@@ -205,7 +220,8 @@ impl Stage<'_> {
             }
         }
         for expressions in &target.unique_expressions {
-            let parts: Vec<_> = expressions.iter().map(|sql| (format!("try({sql})"), false)).collect();
+            let parts: Vec<_> =
+                expressions.iter().map(|sql| (format!("try({sql})"), false)).collect();
             let query = self.repeats(new, &parts, &detail(parts.len()));
             steps.push(refuse(query, Violation::DuplicateExpression));
         }
@@ -223,12 +239,13 @@ impl Stage<'_> {
             "SELECT 0, {detail} FROM {new} SEMI JOIN (SELECT {keys} FROM {kept}) AS o ON {}",
             joined(matches, " AND ")
         );
-        let is_one_row =
-            self.updated.is_none() && self.inserted.as_ref().is_some_and(|rows| rows.nulls.is_some());
+        let is_one_row = self.updated.is_none()
+            && self.inserted.as_ref().is_some_and(|rows| rows.nulls.is_some());
         if !is_one_row {
             let columns = (0..parts.len()).map(|index| format!("n.c{index}"));
             let present = columns.clone().zip(parts).filter(|(_, (_, nulls_equal))| !nulls_equal);
-            let present: String = present.map(|(sql, _)| format!(" AND {sql} IS NOT NULL")).collect();
+            let present: String =
+                present.map(|(sql, _)| format!(" AND {sql} IS NOT NULL")).collect();
             query += &format!(
                 " UNION ALL SELECT 0, {detail} FROM {new} GROUP BY {} HAVING count(*) > 1{present}",
                 list(columns)
@@ -243,7 +260,8 @@ impl Stage<'_> {
         let keys = staged.columns.iter().enumerate();
         let keys = keys.map(|(place, index)| column_key(target, *index, &format!("s.c{place}")));
         let stored = key_parts(target, staged.columns.iter().copied(), true);
-        let matches = keys.clone().enumerate().map(|(place, own)| equal(&own, &format!("o.c{place}"), true));
+        let matches =
+            keys.clone().enumerate().map(|(place, own)| equal(&own, &format!("o.c{place}"), true));
         Some(format!(
             "DELETE FROM {source} WHERE rowid NOT IN (SELECT min(s.rowid) FROM {source} AS s \
              ANTI JOIN (SELECT {} FROM {}) AS o ON {} GROUP BY {})",
@@ -272,7 +290,11 @@ impl Stage<'_> {
             let afterwards = |name, names: &[String]| match &new {
                 _ if name != &target.name => keys(names, &table(name)),
                 Some(new) => {
-                    format!("{} UNION ALL {}", keys(names, &self.stored_rows(false)), keys(names, new))
+                    format!(
+                        "{} UNION ALL {}",
+                        keys(names, &self.stored_rows(false)),
+                        keys(names, new)
+                    )
                 }
                 None => keys(names, &self.stored_rows(false)),
             };
@@ -288,12 +310,19 @@ impl Stage<'_> {
                 )
             };
             let is_set = |names: &[String]| {
-                names.iter().filter_map(|name| target.column_named(name)).any(|index| self.sets(index))
+                names
+                    .iter()
+                    .filter_map(|name| target.column_named(name))
+                    .any(|index| self.sets(index))
             };
             if let Some(new) = new.as_ref().filter(|_| is_child && is_set(child_columns)) {
-                steps.push(refuse(orphans(keys(child_columns, new)), Violation::MissingParent(place)));
+                steps.push(refuse(
+                    orphans(keys(child_columns, new)),
+                    Violation::MissingParent(place),
+                ));
             }
-            let loses_keys = self.deleted.is_some() || self.updated.is_some() && is_set(parent_columns);
+            let loses_keys =
+                self.deleted.is_some() || self.updated.is_some() && is_set(parent_columns);
             if *parent == target.name && loses_keys {
                 let old = keys(parent_columns, &self.stored_rows(true));
                 let affected = format!("({}) INTERSECT ({old})", afterwards(child, child_columns));

@@ -40,7 +40,14 @@ pub struct Emitter<'a> {
 
 impl<'a> Emitter<'a> {
     pub fn new(functions: &'a mut dyn Functions, fields: Option<&'a [Value<'a>]>) -> Self {
-        Self { functions, fields, tables: HashMap::new(), column: None, fallible: false, portable: false }
+        Self {
+            functions,
+            fields,
+            tables: HashMap::new(),
+            column: None,
+            fallible: false,
+            portable: false,
+        }
     }
 }
 

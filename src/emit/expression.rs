@@ -131,7 +131,9 @@ impl Emitter<'_> {
             ExpressionKind::Not(operand) => format!("(NOT {})", self.expression(operand)?),
             ExpressionKind::IsNull(operand) => format!("({} IS NULL)", self.expression(operand)?),
             ExpressionKind::Case { branches, otherwise } => self.case(branches, otherwise)?,
-            ExpressionKind::Coalesce(operands) => format!("coalesce({})", list(self.each(operands)?)),
+            ExpressionKind::Coalesce(operands) => {
+                format!("coalesce({})", list(self.each(operands)?))
+            }
             ExpressionKind::Subquery(subquery) => {
                 let operands = self.each(&subquery.operands)?;
                 self.subquery(subquery, operands)?
@@ -158,8 +160,10 @@ impl Emitter<'_> {
 
     fn row_id(&self, relation: Relation) -> Result<String> {
         if self.tables.get(&relation).is_some_and(|table| table.column_named("rowid").is_some()) {
-            return Err(Diagnostic::unsupported("changing some rows of a table with a column `rowid`")
-                .help("rename the column; it hides the number by which DuckDB finds a row"));
+            return Err(Diagnostic::unsupported(
+                "changing some rows of a table with a column `rowid`",
+            )
+            .help("rename the column; it hides the number by which DuckDB finds a row"));
         }
         Ok(format!("{}.rowid", alias(relation)))
     }
@@ -167,7 +171,8 @@ impl Emitter<'_> {
     fn case(&mut self, branches: &[(Expression, Expression)], last: &Expression) -> Result<String> {
         let mut sql = "CASE".to_owned();
         for (condition, value) in branches {
-            sql += &format!(" WHEN {} THEN {}", self.test(condition, true)?, self.expression(value)?);
+            sql +=
+                &format!(" WHEN {} THEN {}", self.test(condition, true)?, self.expression(value)?);
         }
         Ok(format!("{sql} ELSE {} END", self.expression(last)?))
     }
@@ -212,14 +217,24 @@ impl Emitter<'_> {
     }
 
     /// Turns the parts of `program` that DuckDB computes into fields.
-    fn take_arguments(&mut self, program: &mut Expression, arguments: &mut Vec<String>) -> Result<()> {
+    fn take_arguments(
+        &mut self,
+        program: &mut Expression,
+        arguments: &mut Vec<String>,
+    ) -> Result<()> {
         match (&program.kind, self.fields) {
             (ExpressionKind::Literal(_), _) => {}
             (ExpressionKind::Field(index), Some(fields)) => {
-                let value = fields.get(*index).map_or(Value::Null, |value| value.clone().into_owned());
+                let value =
+                    fields.get(*index).map_or(Value::Null, |value| value.clone().into_owned());
                 program.kind = ExpressionKind::Literal(value);
             }
-            (ExpressionKind::Convert(..) | ExpressionKind::TryConvert(..) | ExpressionKind::Call(..), _) => {
+            (
+                ExpressionKind::Convert(..)
+                | ExpressionKind::TryConvert(..)
+                | ExpressionKind::Call(..),
+                _,
+            ) => {
                 for operand in program.children_mut() {
                     self.take_arguments(operand, arguments)?;
                 }
@@ -233,7 +248,11 @@ impl Emitter<'_> {
     }
 
     /// `operands` is the SQL of `subquery.operands`.
-    pub(super) fn subquery(&mut self, subquery: &Subquery, operands: Vec<String>) -> Result<String> {
+    pub(super) fn subquery(
+        &mut self,
+        subquery: &Subquery,
+        operands: Vec<String>,
+    ) -> Result<String> {
         let query = self.query(&subquery.query)?;
         let (operator, quantifier) = match subquery.test {
             SubqueryTest::Exists => return Ok(format!("EXISTS ({query})")),

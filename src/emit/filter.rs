@@ -18,7 +18,8 @@ struct Guard {
 fn relations(expression: &Expression) -> HashSet<Relation> {
     let mut found = HashSet::new();
     expression.walk(&mut |part| {
-        if let ExpressionKind::Column { relation, .. } | ExpressionKind::RowId(relation) = part.kind {
+        if let ExpressionKind::Column { relation, .. } | ExpressionKind::RowId(relation) = part.kind
+        {
             found.insert(relation);
         }
     });
@@ -33,7 +34,8 @@ fn all_hold(tests: impl IntoIterator<Item = String>) -> String {
 impl Emitter<'_> {
     /// A WHERE or an ON. Its equalities stay in the open, where DuckDB makes hash joins of them.
     pub(super) fn filter(&mut self, condition: &Expression) -> Result<String> {
-        let (risky, safe): (Vec<_>, Vec<_>) = condition.conjuncts().iter().partition(|c| may_fail(c));
+        let (risky, safe): (Vec<_>, Vec<_>) =
+            condition.conjuncts().iter().partition(|c| may_fail(c));
         let (mut guards, mut subqueries) = (Vec::new(), Vec::new());
         for conjunct in safe {
             let sql = self.expression(conjunct)?;
@@ -60,7 +62,11 @@ impl Emitter<'_> {
     }
 
     /// An equality between tables, or an IN with a subquery: DuckDB computes each side by itself.
-    fn join_condition(&mut self, conjunct: &Expression, guards: &[Guard]) -> Result<Option<String>> {
+    fn join_condition(
+        &mut self,
+        conjunct: &Expression,
+        guards: &[Guard],
+    ) -> Result<Option<String>> {
         match &conjunct.kind {
             ExpressionKind::Compare { operator: Comparison::Equal, left, right, rule } => {
                 let (one, other) = (relations(left), relations(right));
@@ -72,7 +78,8 @@ impl Emitter<'_> {
                 Ok(Some(format!("{left} = {right}")))
             }
             ExpressionKind::Subquery(subquery) => {
-                let operands = subquery.operands.iter().map(|operand| self.guarded(operand, guards));
+                let operands =
+                    subquery.operands.iter().map(|operand| self.guarded(operand, guards));
                 let operands = operands.collect::<Result<_>>()?;
                 self.subquery(subquery, operands).map(Some)
             }
@@ -88,7 +95,11 @@ impl Emitter<'_> {
         let (sql, reads) = (self.expression(value)?, relations(value));
         let own = guards.iter().filter(|guard| guard.reads.is_subset(&reads));
         let own = joined(own.map(|guard| guard.sql.clone()), " AND ");
-        Ok(if own.is_empty() || !may_fail(value) { sql } else { format!("CASE WHEN {own} THEN {sql} END") })
+        Ok(if own.is_empty() || !may_fail(value) {
+            sql
+        } else {
+            format!("CASE WHEN {own} THEN {sql} END")
+        })
     }
 
     /// SQL that is true exactly where `condition` is `wanted`.
@@ -104,7 +115,8 @@ impl Emitter<'_> {
             },
             _ => return self.expression(condition).map(plain),
         };
-        let (risky, safe): (Vec<_>, Vec<_>) = operands.iter().partition(|operand| may_fail(operand));
+        let (risky, safe): (Vec<_>, Vec<_>) =
+            operands.iter().partition(|operand| may_fail(operand));
         let tests = safe.into_iter().chain(risky).map(|operand| self.test(operand, wanted));
         let tests = tests.collect::<Result<Vec<_>>>()?;
         if needs_all {

@@ -14,8 +14,11 @@ pub fn literal(value: &Value<'_>, data: &DataType) -> String {
         Value::Integer(integer) if (0..=i32::MAX.into()).contains(integer) => integer.to_string(),
         Value::Integer(integer) => cast(integer.to_string(), data),
         Value::Decimal(decimal) => match data {
-            DataType::Number { scale: None, .. } if decimal.scale < DataType::STORED_NUMBER_SCALE => {
-                let digits = decimal.unscaled.unsigned_abs().checked_ilog10().unwrap_or(0) as u8 + 1;
+            DataType::Number { scale: None, .. }
+                if decimal.scale < DataType::STORED_NUMBER_SCALE =>
+            {
+                let digits =
+                    decimal.unscaled.unsigned_abs().checked_ilog10().unwrap_or(0) as u8 + 1;
                 let (precision, scale) = (digits.max(decimal.scale), decimal.scale);
                 cast(decimal.to_string(), &DataType::Decimal { precision, scale })
             }

@@ -29,13 +29,16 @@ impl Functions for Native {
     }
 
     fn one_row_at_most(&mut self, count: &str) -> Result<String> {
-        Ok(format!("CASE WHEN {count} > 1 THEN error('a subquery gave several rows') ELSE true END"))
+        Ok(format!(
+            "CASE WHEN {count} > 1 THEN error('a subquery gave several rows') ELSE true END"
+        ))
     }
 }
 
 fn native(program: &Expression, arguments: &[String]) -> Option<String> {
     let children = program.children();
-    let operands = children.iter().map(|child| native(child, arguments)).collect::<Option<Vec<_>>>()?;
+    let operands =
+        children.iter().map(|child| native(child, arguments)).collect::<Option<Vec<_>>>()?;
     let types: Vec<_> = children.iter().map(|child| &child.value_type).collect();
     let result = &program.value_type;
     match &program.kind {
@@ -61,10 +64,14 @@ fn conversion(sql: &str, from: &Type, to: &Type) -> Option<String> {
             };
             Some(match target {
                 DataType::Char { length } => format!("rtrim(left({sql}, {length}), ' ')"),
-                _ => target.length().map_or(padded.clone(), |length| format!("left({padded}, {length})")),
+                _ => target
+                    .length()
+                    .map_or(padded.clone(), |length| format!("left({padded}, {length})")),
             })
         }
-        (source, target) if source.is_numeric() && target.is_integer() => cast(&format!("trunc({sql})")),
+        (source, target) if source.is_numeric() && target.is_integer() => {
+            cast(&format!("trunc({sql})"))
+        }
         (source, DataType::Decimal { scale: kept, .. })
             if source.is_numeric() && scale(source).is_none_or(|scale| scale > *kept) =>
         {
@@ -72,13 +79,7 @@ fn conversion(sql: &str, from: &Type, to: &Type) -> Option<String> {
         }
         (source, target) if source.is_numeric() && target.is_numeric() => cast(sql),
         (source, DataType::Date) if source.is_moment() => cast(sql),
-        (source, target @ DataType::Timestamp { .. })
-            if !matches!(source, DataType::Time { .. })
-                && source.is_moment()
-                && source.fraction_digits() <= target.fraction_digits() =>
-        {
-            cast(sql)
-        }
+        (DataType::Date, DataType::Timestamp { .. }) => cast(sql),
         _ => None,
     }
 }

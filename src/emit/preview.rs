@@ -12,7 +12,9 @@ use crate::diagnostic::Result;
 pub fn preview(statement: &Statement) -> Result<Vec<String>> {
     let mut functions = Described;
     let first = match statement {
-        Statement::Query(query) => return Ok(vec![Emitter::new(&mut functions, None).query(query)?]),
+        Statement::Query(query) => {
+            return Ok(vec![Emitter::new(&mut functions, None).query(query)?]);
+        }
         Statement::Change(change) => change,
     };
     let mut statements = Vec::new();

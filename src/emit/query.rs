@@ -7,8 +7,8 @@ use super::expression::key;
 use super::literal::interval;
 use super::{data_type, identifier, table};
 use crate::bind::{
-    Aggregate, AggregateFunction, Body, CommonTable, Expression, Frame, FrameBound, JoinKind, Query,
-    Sample, SetOperator, SortKey, Source, Top, Window, WindowFunction,
+    Aggregate, AggregateFunction, Body, CommonTable, Expression, Frame, FrameBound, JoinKind,
+    Query, Sample, SetOperator, SortKey, Source, Top, Window, WindowFunction,
 };
 use crate::catalog::SystemView;
 use crate::diagnostic::{Diagnostic, Result};
@@ -95,8 +95,10 @@ impl Emitter<'_> {
                         JoinKind::Full => "FULL JOIN",
                     };
                     let source = self.source(&join.source)?;
-                    let condition = join.condition.as_ref().map(|on| self.filter(on)).transpose()?;
-                    sql += &format!(" {kind} {source} ON {}", condition.as_deref().unwrap_or("true"));
+                    let condition =
+                        join.condition.as_ref().map(|on| self.filter(on)).transpose()?;
+                    sql +=
+                        &format!(" {kind} {source} ON {}", condition.as_deref().unwrap_or("true"));
                 }
                 format!("({sql})")
             }
@@ -120,7 +122,11 @@ impl Emitter<'_> {
 }
 
 pub(super) fn select(items: Vec<String>, rest: &str) -> String {
-    if items.is_empty() { format!("SELECT 1{rest}") } else { format!("SELECT {}{rest}", numbered(items)) }
+    if items.is_empty() {
+        format!("SELECT 1{rest}")
+    } else {
+        format!("SELECT {}{rest}", numbered(items))
+    }
 }
 
 fn columns(query: &Query) -> impl Iterator<Item = String> {
@@ -195,7 +201,11 @@ fn aggregate(
     let values = list(arguments.iter().map(|column| format!("i.c{column}")));
     let (key, data) = (key_in("i", input, first), &input.columns[first].value_type.data);
     let extreme = |name: &str| {
-        if key == values { call(name, &values) } else { format!("arg_{name}({values}, {key}){over}") }
+        if key == values {
+            call(name, &values)
+        } else {
+            format!("arg_{name}({values}, {key}){over}")
+        }
     };
     let total = |name: &str| match data {
         DataType::Interval(kind) => {
@@ -294,7 +304,11 @@ fn set_operation(query: &Query, operator: SetOperator, all: bool, operands: Vec<
     };
     let every = 0..query.columns.len();
     let equal = every.clone().map(|column| {
-        format!("{} IS NOT DISTINCT FROM {}", key_in("i", query, column), key_in("j", query, column))
+        format!(
+            "{} IS NOT DISTINCT FROM {}",
+            key_in("i", query, column),
+            key_in("j", query, column)
+        )
     });
     let (equal, shown) = (joined(equal, " AND "), list(columns(query)));
     if !all {

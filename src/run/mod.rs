@@ -3,6 +3,7 @@
 mod event;
 mod options;
 pub mod report;
+pub mod sql;
 
 pub use event::Event;
 pub use options::Options;

@@ -58,9 +58,18 @@ pub struct RecordStatement {
 #[derive(Clone, Debug, PartialEq)]
 pub enum RowChange {
     Insert(Vec<Assignment>),
-    Update { assignments: Vec<Assignment>, condition: Option<Expression> },
-    Delete { condition: Option<Expression> },
-    Upsert { assignments: Vec<Assignment>, condition: Option<Expression>, values: Vec<Assignment> },
+    Update {
+        assignments: Vec<Assignment>,
+        condition: Option<Expression>,
+    },
+    Delete {
+        condition: Option<Expression>,
+    },
+    Upsert {
+        assignments: Vec<Assignment>,
+        condition: Option<Expression>,
+        values: Vec<Assignment>,
+    },
     /// Anything that reads another row: subqueries, joins, MERGE, INSERT .. SELECT.
     General(Statement),
 }

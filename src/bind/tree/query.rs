@@ -14,19 +14,45 @@ pub struct Query {
 /// A `usize` here is a column of `input`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Body {
-    Select { from: Vec<Source>, filter: Option<Expression>, items: Vec<Expression> },
+    Select {
+        from: Vec<Source>,
+        filter: Option<Expression>,
+        items: Vec<Expression>,
+    },
     /// Gives the aggregates, then the keys, which are the first `keys` columns of `input`.
     /// `sets` are the grouping sets, if there is more than the plain one.
-    Group { input: Query, aggregates: Vec<Aggregate>, keys: usize, sets: Option<Vec<Vec<usize>>> },
+    Group {
+        input: Query,
+        aggregates: Vec<Aggregate>,
+        keys: usize,
+        sets: Option<Vec<Vec<usize>>>,
+    },
     /// Gives the windows' values, then the columns of `input`.
-    Window { input: Query, windows: Vec<Window> },
+    Window {
+        input: Query,
+        windows: Vec<Window>,
+    },
     Distinct(Query),
-    Sample { input: Query, sample: Sample },
+    Sample {
+        input: Query,
+        sample: Sample,
+    },
     /// Drops the last columns of `input`, if they are there only as keys.
-    Order { input: Query, keys: Vec<SortKey>, top: Option<Top> },
+    Order {
+        input: Query,
+        keys: Vec<SortKey>,
+        top: Option<Top>,
+    },
     /// UNION has any number of operands and is always ALL; the others have two.
-    Set { operator: SetOperator, all: bool, operands: Vec<Query> },
-    With { tables: Vec<CommonTable>, input: Query },
+    Set {
+        operator: SetOperator,
+        all: bool,
+        operands: Vec<Query>,
+    },
+    With {
+        tables: Vec<CommonTable>,
+        input: Query,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]

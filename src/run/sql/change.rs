@@ -87,15 +87,15 @@ fn refusal(table: &Table, violation: Violation, values: &str) -> Refusal {
     let broken = |message: String, code| {
         Diagnostic::error(&codes::BROKEN_CONSTRAINT, message).database_code(code)
     };
-    let duplicate = |message: String, code| {
-        Diagnostic::error(&codes::DUPLICATE, message).database_code(code)
-    };
+    let duplicate =
+        |message: String, code| Diagnostic::error(&codes::DUPLICATE, message).database_code(code);
     let (diagnostic, column) = match violation {
         Violation::SeveralSources => {
             let message = format!("a row of `{name}` would be updated by several source rows");
-            let diagnostic = Diagnostic::error(&codes::SEVERAL_ROWS, message)
-                .database_code(7547)
-                .help("keep one source row for each key, as with QUALIFY ROW_NUMBER() OVER (..) = 1");
+            let diagnostic =
+                Diagnostic::error(&codes::SEVERAL_ROWS, message).database_code(7547).help(
+                    "keep one source row for each key, as with QUALIFY ROW_NUMBER() OVER (..) = 1",
+                );
             (diagnostic, None)
         }
         Violation::Unfit(index) => {
@@ -107,11 +107,13 @@ fn refusal(table: &Table, violation: Violation, values: &str) -> Refusal {
             };
             let stored = column.foreign_type.clone();
             let stored = stored.unwrap_or_else(|| column.value_type.data.to_string());
-            let message = format!("a value does not fit column `{}`, of type {stored}", column.name);
+            let message =
+                format!("a value does not fit column `{}`, of type {stored}", column.name);
             (broken(message, fault.code()), Some(index))
         }
         Violation::Null(index) => {
-            let message = format!("column `{}` of `{name}` cannot be NULL", table.columns[index].name);
+            let message =
+                format!("column `{}` of `{name}` cannot be NULL", table.columns[index].name);
             (broken(message, 3604).help("give it a value, as with COALESCE"), Some(index))
         }
         Violation::Check(place) => {
@@ -131,17 +133,22 @@ fn refusal(table: &Table, violation: Violation, values: &str) -> Refusal {
             let columns: Vec<_> =
                 key.columns.iter().map(|column| table.columns[*column].name.as_str()).collect();
             let columns = columns.join(", ");
-            let message = format!("duplicate key ({values}) in the {index} ({columns}) of `{name}`");
+            let message =
+                format!("duplicate key ({values}) in the {index} ({columns}) of `{name}`");
             (duplicate(message, code), None)
         }
-        Violation::DuplicateExpression => {
-            (duplicate(format!("duplicate key ({values}) in a unique index of `{name}`"), 2803), None)
-        }
+        Violation::DuplicateExpression => (
+            duplicate(format!("duplicate key ({values}) in a unique index of `{name}`"), 2803),
+            None,
+        ),
         Violation::MissingParent(place) => {
             let key = &table.foreign_keys[place];
             let message = format!("`{}` has no row with the key ({values})", key.parent);
             let column = key.child_columns.first().and_then(|column| table.column_named(column));
-            (broken(message, 2700).help(format!("insert that row before those of `{name}`")), column)
+            (
+                broken(message, 2700).help(format!("insert that row before those of `{name}`")),
+                column,
+            )
         }
         Violation::Referenced(place) => {
             let child = &table.foreign_keys[place].child;

@@ -50,8 +50,9 @@ impl Functions for Calls<'_> {
                     Ok(value) => results.push(&value),
                     Err(fault) => {
                         results.push(&Value::Null);
-                        failure.get_or_init(|| {
-                            Refusal { diagnostic: explain(fault, &program, &mut inputs), column }
+                        failure.get_or_init(|| Refusal {
+                            diagnostic: explain(fault, &program, &mut inputs),
+                            column,
                         });
                     }
                 }
