@@ -9,6 +9,8 @@ codes! {
     ///
     /// Relative names start at DirectoryPath, else at the working directory.
     FILE_ACCESS = "file-access";
+    /// The schema has a column that the file's Format cannot hold.
+    UNFIT_SCHEMA = "unfit-schema";
     /// A record does not fit the reader's schema and attributes.
     ///
     /// It has too few or too many fields, a field that is too long or not of its type, a broken

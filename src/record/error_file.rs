@@ -60,15 +60,15 @@ impl ErrorFile {
         }
         let note = match self.options.verbosity {
             Verbosity::Off => String::new(),
-            Verbosity::Low => format!("{}|", bad.reason()),
-            Verbosity::Medium => format!("{}|{}|", bad.line, bad.reason()),
-            Verbosity::High => format!("{}|{}|{}|", block.path().display(), bad.line, bad.reason()),
+            Verbosity::Low => format!("{}|", block.reason(bad)),
+            Verbosity::Medium => format!("{}|{}|", bad.line, block.reason(bad)),
+            Verbosity::High => format!("{}|{}|{}|", block.path().display(), bad.line, block.reason(bad)),
         };
         match framing.encoding.encode(&note) {
             Some(note) => bytes.extend_from_slice(&note),
             None => framing.encoding.push_ascii(&note.escape_default().to_string(), &mut bytes),
         }
-        framing.write_record(&bad.raw, &mut bytes);
+        framing.write_record(block.bad_raw(bad), &mut bytes);
         if !self.dry_run {
             self.with_file(|file| file.write_all(&bytes))?;
         }

@@ -1,5 +1,6 @@
 //! One column of a schema.
 
+use super::Encoding;
 use crate::value::Type;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,10 +25,22 @@ pub enum FieldForm {
     VarDate { format_in: String, format_out: String },
     /// `METADATA (FILENAME)`: not in the record, but the name of the file that holds it.
     FileName,
+    /// `AS DEFERRED BY NAME`: the record names a file, whose content is the value.
+    ByName,
 }
 
 impl Field {
     pub fn new(name: impl Into<String>, value_type: Type) -> Self {
         Self { name: name.into(), value_type, form: FieldForm::Plain, bytes_per_character: 1 }
+    }
+
+    /// How its text is encoded in a binary file. Dates and times stay one byte a character.
+    pub(super) fn encoding(&self, file: Encoding) -> Encoding {
+        if self.value_type.data.is_text() { file } else { Encoding::UTF8 }
+    }
+
+    /// Whether a reader finds it in the record.
+    pub(super) fn is_stored(&self) -> bool {
+        self.form != FieldForm::FileName
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Encoding;
+use crate::value::{DataType, Value, display};
 
 /// The serialized form is kept with each reject, so names never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -85,7 +86,7 @@ impl Framing {
         if self.format.is_text() {
             self.encoding.decode_lossy(raw).into_owned()
         } else {
-            raw.iter().map(|byte| format!("{byte:02X}")).collect()
+            display(&Value::Bytes(raw.into()), &DataType::VarByte { length: None }.into())
         }
     }
 }

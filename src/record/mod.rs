@@ -1,21 +1,28 @@
 //! Reads and writes record formats.
 
 mod codes;
+mod compression;
 mod encoding;
 mod error_file;
 mod field;
 mod framing;
+mod layout;
 mod options;
 mod read;
 mod selection;
 mod write;
 
 pub use codes::CODES;
+pub use compression::Compression;
 pub use encoding::Encoding;
 pub use error_file::{ErrorFile, ErrorFileOptions, Verbosity};
 pub use field::{Field, FieldForm};
 pub use framing::{Format, Framing};
+pub use layout::{check_readable, check_writable};
 pub use options::{Dialect, Quotes, ReadOptions, Tolerance, Trim, WriteOptions};
 pub use read::{BadRecord, Block, Pace, read_file};
 pub use selection::{FileOrder, Selection};
 pub use write::{Finished, Writer};
+
+/// The most bytes in a record, so that a file with no line end cannot fill the memory.
+const RECORD_LIMIT: usize = 16 << 20;

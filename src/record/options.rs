@@ -4,6 +4,7 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use super::{Encoding, Field, Format};
+use crate::value::Settings;
 
 #[derive(Clone, Debug)]
 pub struct ReadOptions {
@@ -20,10 +21,12 @@ pub struct ReadOptions {
     pub long_fields: Tolerance,
     /// Stands in for bytes that do not decode. Without it they make a bad record.
     pub replacement: Option<char>,
+    /// For fields that the schema gives a type other than text.
+    pub settings: Settings,
 }
 
-/// What becomes of a record with a flaw that can be mended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What becomes of a record with a flaw that can be mended, from the strictest to the mildest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tolerance {
     Refuse,
     /// Delivered, and also reported as a bad record for the error file.
@@ -56,6 +59,12 @@ pub struct Dialect {
     pub escape: Option<String>,
     pub quotes: Option<Quotes>,
     pub trim: Trim,
+}
+
+impl Default for Dialect {
+    fn default() -> Self {
+        Self { delimiter: "|".into(), escape: None, quotes: None, trim: Trim::NONE }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

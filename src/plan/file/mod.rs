@@ -1,0 +1,27 @@
+//! What a DataConnector reads or writes, from its attributes.
+
+mod dialect;
+mod sink;
+mod source;
+
+pub use sink::{FileSink, check_writer, file_sink};
+pub use source::{FileSource, Vigil, check_reader, file_source};
+
+use crate::diagnostic::Result;
+use crate::operator::Attributes;
+use crate::record::Format;
+
+fn format(attributes: &Attributes) -> Result<Format> {
+    let choice = attributes.choice("Format");
+    let named = Format::ALL.into_iter().find(|format| Some(format.to_string().as_str()) == choice);
+    named.ok_or_else(|| attributes.missing("Format"))
+}
+
+fn file_name(attributes: &Attributes) -> Result<&str> {
+    attributes.text("FileName").ok_or_else(|| attributes.missing("FileName"))
+}
+
+/// Whether none of `names` depends on something unseen, so that they can be judged together.
+fn all_known(attributes: &Attributes, names: &[&str]) -> bool {
+    !names.iter().any(|name| attributes.is_unknown(name))
+}

@@ -1,0 +1,135 @@
+//! Compressed files, which their suffix announces.
+
+use std::cell::Cell;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use flate2::read::MultiGzDecoder;
+use zip::ZipArchive;
+
+use super::codes::{CORRUPT_FILE, access_failure};
+use crate::diagnostic::{Diagnostic, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compression {
+    None,
+    Gzip,
+    Zip,
+}
+
+impl Compression {
+    pub fn of(path: &Path) -> Self {
+        match path.extension() {
+            Some(suffix) if suffix.eq_ignore_ascii_case("gz") => Self::Gzip,
+            Some(suffix) if suffix.eq_ignore_ascii_case("zip") => Self::Zip,
+            _ => Self::None,
+        }
+    }
+}
+
+/// A file's content, expanded.
+pub(super) struct Input<'a> {
+    reader: &'a mut dyn Read,
+    path: &'a Path,
+    position: &'a Cell<u64>,
+    /// A pipe or a device, whose next bytes may be long in coming.
+    is_stream: bool,
+}
+
+impl Input<'_> {
+    /// Opens `path` and lends its content to `consume`.
+    pub fn with<T>(path: &Path, consume: impl FnOnce(Input<'_>) -> Result<T>) -> Result<T> {
+        let file = File::open(path).map_err(|error| access_failure("read", path, error))?;
+        let is_stream = !file.metadata().is_ok_and(|found| found.is_file());
+        let position = &Cell::new(0);
+        let mut file = Tracked { file, position };
+        let lend = |reader: &mut dyn Read| consume(Input { reader, path, position, is_stream });
+        match Compression::of(path) {
+            Compression::None => lend(&mut file),
+            Compression::Gzip => lend(&mut MultiGzDecoder::new(file)),
+            Compression::Zip => {
+                let failure = |error| damaged(path, position.get(), error);
+                let mut archive = ZipArchive::new(file).map_err(failure)?;
+                let member = only_member(&archive, path)?;
+                lend(&mut archive.by_index(member).map_err(failure)?)
+            }
+        }
+    }
+
+    /// Appends up to `wanted` bytes, or what a stream has ready. Returns whether the file ended.
+    pub fn fill(&mut self, buffer: &mut Vec<u8>, wanted: usize) -> Result<bool> {
+        let ended = if self.is_stream {
+            self.read_ready(buffer, wanted).map(|count| count == 0)
+        } else {
+            buffer.reserve(wanted);
+            self.reader.take(wanted as u64).read_to_end(buffer).map(|count| count < wanted)
+        };
+        ended.map_err(|error| match error.raw_os_error() {
+            Some(_) => access_failure("read", self.path, error),
+            None => damaged(self.path, self.position(), error),
+        })
+    }
+
+    fn read_ready(&mut self, buffer: &mut Vec<u8>, wanted: usize) -> io::Result<usize> {
+        const PIPE_CAPACITY: usize = 1 << 16;
+        let start = buffer.len();
+        buffer.resize(start + wanted.min(PIPE_CAPACITY), 0);
+        let count = loop {
+            match self.reader.read(&mut buffer[start..]) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                outcome => break outcome?,
+            }
+        };
+        buffer.truncate(start + count);
+        Ok(count)
+    }
+
+    /// How far the file on disk has been read.
+    pub fn position(&self) -> u64 {
+        self.position.get()
+    }
+}
+
+/// Folders, and the notes that macOS adds to an archive, do not count.
+fn only_member(archive: &ZipArchive<impl Read + Seek>, path: &Path) -> Result<usize> {
+    let is_data = |&index: &usize| {
+        let name = archive.name_for_index(index).and_then(|name| name.ok());
+        name.is_none_or(|name| !name.ends_with('/') && !name.starts_with("__MACOSX/"))
+    };
+    match (0..archive.len()).filter(is_data).collect::<Vec<_>>()[..] {
+        [only] => Ok(only),
+        ref members => {
+            let message = format!("{} holds {} files, not one", path.display(), members.len());
+            Err(Diagnostic::error(&CORRUPT_FILE, message)
+                .help("unpack it, and read its files with a wildcard in FileName"))
+        }
+    }
+}
+
+fn damaged(path: &Path, offset: u64, reason: impl std::fmt::Display) -> Diagnostic {
+    let message = format!("{} cannot be expanded at offset {offset}: {reason}", path.display());
+    Diagnostic::error(&CORRUPT_FILE, message).help(
+        "the file is cut short or damaged, so fetch it again; if it is not compressed, \
+         remove the suffix from its name",
+    )
+}
+
+struct Tracked<'a> {
+    file: File,
+    position: &'a Cell<u64>,
+}
+
+impl Read for Tracked<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.read(buffer)?;
+        self.position.set(self.position.get() + count as u64);
+        Ok(count)
+    }
+}
+
+impl Seek for Tracked<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.file.seek(to).inspect(|&position| self.position.set(position))
+    }
+}

@@ -1,0 +1,109 @@
+//! Turns what a record holds into the values that the schema declares.
+
+use std::fs::File;
+use std::io::Read;
+
+use super::flaw::Flaw;
+use crate::diagnostic::Result;
+use crate::record::{Encoding, Field, FieldForm, RECORD_LIMIT, ReadOptions};
+use crate::value::{Alteration, Column, Conversion, DataType, Purpose, Value, VarDate, display};
+
+#[derive(Debug)]
+pub(super) enum Converter {
+    Typed { conversion: Conversion, from: DataType },
+    VarDate(VarDate),
+    /// The text names a file that holds the value.
+    ByName { data: DataType, encoding: Encoding },
+}
+
+/// A column with NULL at each flaw. Rows come in order.
+pub(super) struct Outcome {
+    pub column: Column,
+    pub flaws: Vec<(u32, Flaw)>,
+    pub alterations: Vec<(u32, Alteration)>,
+}
+
+impl Converter {
+    /// None if a value of type `from` is already the field's.
+    pub fn new(from: &DataType, field: &Field, options: &ReadOptions) -> Result<Option<Self>> {
+        let data = &field.value_type.data;
+        Ok(Some(match &field.form {
+            FieldForm::VarDate { format_in, format_out } => {
+                Self::VarDate(VarDate::new(format_in, format_out)?)
+            }
+            FieldForm::ByName => Self::ByName { data: data.clone(), encoding: options.encoding },
+            _ if from == data || data.is_text() => return Ok(None),
+            _ => {
+                let (source, settings) = (from.clone().into(), &options.settings);
+                let conversion =
+                    Conversion::new(&source, &field.value_type, Purpose::Store, settings)?;
+                Self::Typed { conversion, from: from.clone() }
+            }
+        }))
+    }
+
+    pub fn apply(&self, input: &Column, slot: usize) -> Outcome {
+        match self {
+            Self::Typed { conversion, from } => {
+                let converted = conversion.apply_column(input);
+                let flaw = |&(row, fault): &(u32, _)| {
+                    let text = display(&input.get(row as usize), &from.clone().into());
+                    (row, Flaw::Value { slot, text, fault })
+                };
+                let flaws = converted.faults.iter().map(flaw).collect();
+                Outcome { column: converted.column, flaws, alterations: converted.alterations }
+            }
+            Self::VarDate(vardate) => {
+                let mut rewritten = String::new();
+                each_text(input, &DataType::TEXT, |text, output| {
+                    rewritten.clear();
+                    let outcome = vardate.rewrite(text, &mut rewritten);
+                    outcome.map_err(|fault| Flaw::Value { slot, text: text.into(), fault })?;
+                    output.push(&Some(rewritten.as_str()).filter(|it| !it.is_empty()).into());
+                    Ok(())
+                })
+            }
+            Self::ByName { data, encoding } => each_text(input, data, |name, output| {
+                let value = content(name.trim_matches(' '), data, *encoding).map_err(|reason| {
+                    Flaw::Content { slot, problem: format!("names a file that {reason}") }
+                })?;
+                output.push(&value);
+                Ok(())
+            }),
+        }
+    }
+}
+
+/// `convert` appends one value to the column, or fails and appends none.
+fn each_text(
+    input: &Column,
+    data: &DataType,
+    mut convert: impl FnMut(&str, &mut Column) -> Result<(), Flaw>,
+) -> Outcome {
+    let (mut column, mut flaws) = (Column::new(data), Vec::new());
+    for row in 0..input.len() {
+        match input.get(row).as_text().map(|text| convert(text, &mut column)) {
+            Some(Ok(())) => continue,
+            Some(Err(flaw)) => flaws.push((row as u32, flaw)),
+            None => {}
+        }
+        column.push(&Value::Null);
+    }
+    Outcome { column, flaws, alterations: Vec::new() }
+}
+
+fn content(name: &str, data: &DataType, encoding: Encoding) -> Result<Value<'static>, String> {
+    let mut bytes = Vec::new();
+    File::open(name)
+        .and_then(|file| file.take(RECORD_LIMIT as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| format!("cannot be read: {error}"))?;
+    if bytes.len() > RECORD_LIMIT {
+        return Err(format!("is larger than {} MiB", RECORD_LIMIT >> 20));
+    }
+    if data.is_bytes() {
+        return Ok(Value::Bytes(bytes.into()));
+    }
+    let (encoding, mark) = Encoding::marked(&bytes).unwrap_or((encoding, 0));
+    let text = encoding.decode(&bytes[mark..]).ok_or_else(|| format!("is not {encoding} text"))?;
+    Ok(text.into_owned().into())
+}

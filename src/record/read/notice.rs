@@ -1,0 +1,120 @@
+//! Warnings for a file that loads, but probably not as its author meant.
+
+use super::advice::fitting_dialect;
+use super::block::{Block, Content, Place};
+use super::delimited::values;
+use super::header::{holds_names, misplaced};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::record::codes::{
+    DOUBTFUL_TEXT, EMPTY_RECORD, HEADER_AS_DATA, HEADER_ORDER, OTHER_DELIMITER, QUOTES_AS_DATA,
+};
+use crate::record::{Encoding, Format};
+
+/// A record, what is odd about it, and what to do.
+type Notice = (Place, String, String);
+type Check = fn(&Block) -> Option<Notice>;
+
+static CHECKS: [(&Code, Check); 6] = [
+    (&HEADER_ORDER, header_order),
+    (&HEADER_AS_DATA, header_as_data),
+    (&QUOTES_AS_DATA, quotes_as_data),
+    (&OTHER_DELIMITER, other_delimiter),
+    (&EMPTY_RECORD, empty_record),
+    (&DOUBTFUL_TEXT, doubtful_text),
+];
+
+/// Adds the warnings that this file has not had yet.
+pub(super) fn warn(block: &mut Block, given: &mut Vec<&'static Code>) {
+    for (code, check) in CHECKS {
+        if !given.contains(&code)
+            && let Some((place, problem, help)) = check(block)
+        {
+            given.push(code);
+            let warning = Diagnostic::warning(code, block.message(place, &problem)).help(help);
+            block.warnings.push(warning);
+        }
+    }
+}
+
+fn header_order(block: &Block) -> Option<Notice> {
+    // SkipRows may drop millions of lines, and a header is among the first few.
+    const HEADER_LINES: u64 = 100;
+    let reading = &block.reading;
+    let early = block.skipped.iter().take_while(|&&place| block.line_of(place) <= HEADER_LINES);
+    early.filter(|_| reading.options.format == Format::Delimited).find_map(|&place| {
+        let (position, slot) = misplaced(block.text_of(place), reading)?;
+        let problem = format!(
+            "the header has the columns in another order: `{}` is field {} here and {} in the schema",
+            reading.field(slot).name,
+            position + 1,
+            slot + 1
+        );
+        let help = "fields are taken by position; list the schema's columns in the file's order";
+        Some((place, problem, help.into()))
+    })
+}
+
+fn header_as_data(block: &Block) -> Option<Notice> {
+    let place = *block.places.first().filter(|_| block.origin.is_first)?;
+    holds_names(block.text_of(place), &block.reading).then(|| {
+        let help = format!(
+            "set SkipRows = {}, and SkipRowsEveryFile = 'Yes' if there are several files",
+            block.line_of(place)
+        );
+        (place, "this looks like a header, and is read as a record".into(), help)
+    })
+}
+
+/// Only the first record with a quote is looked at in each block, to cost nothing per record.
+fn quotes_as_data(block: &Block) -> Option<Notice> {
+    let (Content::Text(decoded), options) = (&block.content, &block.reading.options) else {
+        return None;
+    };
+    if options.format != Format::Delimited || options.dialect.quotes.is_some() {
+        return None;
+    }
+    let from = block.places.first()?.range().start;
+    let quote = from + memchr::memchr(b'"', &decoded.text.as_bytes()[from..])?;
+    let place = *block.places.get(block.places.partition_point(|it| it.range().end <= quote))?;
+    let line = block.text_of(place);
+    let fields = values(line, &block.reading);
+    let closes = line.ends_with('"') || line.contains(&format!("\"{}", options.dialect.delimiter));
+    (closes && fields.iter().any(|field| field.starts_with('"'))).then(|| {
+        let help = "if they only wrap the values, set QuotedData = 'Optional'";
+        (place, "the quotes in this record are read as data".into(), help.into())
+    })
+}
+
+fn other_delimiter(block: &Block) -> Option<Notice> {
+    let place = block.first_unsplit?;
+    block.places.binary_search_by_key(&place.line, |good| good.line).ok()?;
+    let help = fitting_dialect(block.text_of(place), &block.reading)?;
+    Some((place, "the whole line is read as the first field".into(), help))
+}
+
+fn empty_record(block: &Block) -> Option<Notice> {
+    let help = "if the line is an empty row of a spreadsheet, delete it, or leave it out with \
+                `WHERE field IS NOT NULL` after the reader";
+    Some((block.first_empty?, "every field of this record is empty".into(), help.into()))
+}
+
+fn doubtful_text(block: &Block) -> Option<Notice> {
+    let Content::Text(decoded) = &block.content else { return None };
+    let encoding = block.framing().encoding;
+    if let Some(replacement) = block.reading.options.replacement
+        && let Some(&place) = block.places.iter().find(|place| {
+            decoded.undecodable.binary_search(&place.line).is_ok()
+        })
+    {
+        let problem = format!("bytes that are not {encoding} are read as `{replacement}`");
+        let help = "ValidUTF8 asks for that; to keep them, name their encoding with `--encoding`";
+        return Some((place, problem, help.into()));
+    }
+    let bytes = decoded.bytes();
+    if encoding.is_unicode() || bytes.is_ascii() || Encoding::UTF8.decode(bytes).is_none() {
+        return None;
+    }
+    let place = *block.places.iter().find(|&&place| !block.text_of(place).is_ascii())?;
+    let problem = format!("the text is read as {encoding}, but looks like UTF-8");
+    Some((place, problem, "if its letters are garbled here, pass `--encoding utf-8`".into()))
+}

@@ -1,0 +1,77 @@
+//! What every thread knows about the file that is being read.
+
+use std::path::{Path, PathBuf};
+
+use super::convert::Converter;
+use crate::diagnostic::Result;
+use crate::record::layout::{Layout, Width};
+use crate::record::{Field, FieldForm, Format, ReadOptions};
+use crate::value::{DataType, Decimal};
+
+#[derive(Debug)]
+pub(super) struct Reading {
+    pub path: PathBuf,
+    pub options: ReadOptions,
+    /// The fields that a record holds, which are all but the METADATA ones.
+    pub slots: Vec<Slot>,
+    /// One for each slot, if the format is binary.
+    pub layouts: Vec<Layout>,
+    /// One for each slot, if the format is Text.
+    pub widths: Vec<Width>,
+}
+
+#[derive(Debug)]
+pub(super) struct Slot {
+    /// Its place in the schema.
+    pub field: usize,
+    /// The most characters in its text.
+    pub limit: usize,
+    /// Whether trailing blanks are padding.
+    pub padded: bool,
+    /// The type of what the record holds.
+    pub read_as: DataType,
+    /// Turns that into the field's value, unless the two are the same.
+    pub converter: Option<Converter>,
+}
+
+impl Reading {
+    pub fn new(path: &Path, options: &ReadOptions) -> Result<Self> {
+        let (mut slots, mut layouts, mut widths) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, field) in options.fields.iter().enumerate().filter(|(_, it)| it.is_stored()) {
+            let mut read_as = DataType::TEXT;
+            if options.format == Format::Text {
+                widths.push(Width::of(field)?);
+            } else if !options.format.is_text() {
+                let layout = Layout::of(field)?;
+                read_as = match layout {
+                    Layout::FixedText(_) | Layout::CountedText(_) => DataType::TEXT,
+                    Layout::Number => DataType::Number { precision: Decimal::MAX_DIGITS, scale: None },
+                    _ => field.value_type.data.clone(),
+                };
+                layouts.push(layout);
+            }
+            slots.push(Slot {
+                field: index,
+                limit: limit(field),
+                padded: matches!(field.value_type.data, DataType::Char { .. }),
+                converter: Converter::new(&read_as, field, options)?,
+                read_as,
+            });
+        }
+        Ok(Self { path: path.into(), options: options.clone(), slots, layouts, widths })
+    }
+
+    pub fn field(&self, slot: usize) -> &Field {
+        &self.options.fields[self.slots[slot].field]
+    }
+}
+
+fn limit(field: &Field) -> usize {
+    match field.value_type.data {
+        _ if field.form == FieldForm::ByName => usize::MAX,
+        DataType::Char { length }
+        | DataType::VarChar { length: Some(length) }
+        | DataType::Clob { length: Some(length) } => length as usize,
+        _ => usize::MAX,
+    }
+}
