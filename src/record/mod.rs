@@ -26,3 +26,6 @@ pub use write::{Finished, Writer};
 
 /// The most bytes in a record, so that a file with no line end cannot fill the memory.
 const RECORD_LIMIT: usize = 16 << 20;
+
+#[cfg(test)]
+mod tests;
