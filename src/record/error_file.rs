@@ -62,7 +62,9 @@ impl ErrorFile {
             Verbosity::Off => String::new(),
             Verbosity::Low => format!("{}|", block.reason(bad)),
             Verbosity::Medium => format!("{}|{}|", bad.line, block.reason(bad)),
-            Verbosity::High => format!("{}|{}|{}|", block.path().display(), bad.line, block.reason(bad)),
+            Verbosity::High => {
+                format!("{}|{}|{}|", block.path().display(), bad.line, block.reason(bad))
+            }
         };
         match framing.encoding.encode(&note) {
             Some(note) => bytes.extend_from_slice(&note),

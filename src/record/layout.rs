@@ -52,7 +52,8 @@ impl Layout {
             DataType::Clob { .. } | DataType::Json | DataType::Xml => Layout::CountedText(8),
             DataType::Blob { .. } => Layout::CountedBytes(8),
             DataType::Period(_) => {
-                let help = format!("declare `{}` as VARCHAR, or use Format 'Delimited'", field.name);
+                let help =
+                    format!("declare `{}` as VARCHAR, or use Format 'Delimited'", field.name);
                 return Err(Diagnostic::unsupported("periods of times in binary files").help(help));
             }
             DataType::Char { .. }

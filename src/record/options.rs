@@ -25,6 +25,25 @@ pub struct ReadOptions {
     pub settings: Settings,
 }
 
+impl ReadOptions {
+    /// What a script gets that sets nothing but Format 'Delimited'.
+    pub fn delimited(fields: Vec<Field>) -> Self {
+        Self {
+            fields,
+            format: Format::Delimited,
+            indicators: false,
+            encoding: Encoding::UTF8,
+            dialect: Dialect::default(),
+            empty_is_null: true,
+            missing_fields: Tolerance::Refuse,
+            excess_fields: Tolerance::Refuse,
+            long_fields: Tolerance::Refuse,
+            replacement: None,
+            settings: Settings::default(),
+        }
+    }
+}
+
 /// What becomes of a record with a flaw that can be mended, from the strictest to the mildest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tolerance {

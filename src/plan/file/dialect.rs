@@ -4,7 +4,6 @@ use super::all_known;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::operator::Attributes;
 use crate::record::{Dialect, Encoding, Format, Quotes, Trim};
-use crate::value::parse_hexadecimal;
 
 const MARKS: &[&str] = &[
     "TextDelimiter",
@@ -56,8 +55,10 @@ fn delimiter(attributes: &Attributes, encoding: Option<Encoding>) -> Result<Stri
         let delimiter = mark(attributes, "TextDelimiter")?.unwrap_or_default();
         return Ok(if delimiter.eq_ignore_ascii_case("TAB") { "\t".into() } else { delimiter });
     };
-    let whole_bytes = format!("{}{digits}", "0".repeat(digits.len() % 2));
-    let bytes = parse_hexadecimal(&whole_bytes).filter(|bytes| !bytes.is_empty()).ok_or_else(|| {
+    // Pairs are taken from the end, since one generator of scripts leaves out a leading zero.
+    let byte = |pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok();
+    let bytes: Option<Vec<u8>> = digits.as_bytes().rchunks(2).rev().map(byte).collect();
+    let bytes = bytes.filter(|bytes| !bytes.is_empty()).ok_or_else(|| {
         attributes
             .invalid(HEX, "TextDelimiterHex takes hexadecimal digits")
             .help("write two digits a byte, with no prefix: '09' is a tab")
@@ -102,7 +103,9 @@ fn trim(attributes: &Attributes) -> Result<Trim> {
     };
     let character = mark(attributes, "TrimChar")?.and_then(|text| text.parse().ok());
     let character = character.ok_or_else(|| {
-        attributes.invalid("TrimChar", "TrimChar takes one character").help("the default is a blank")
+        attributes
+            .invalid("TrimChar", "TrimChar takes one character")
+            .help("the default is a blank")
     })?;
     Ok(Trim { leading, trailing, character })
 }

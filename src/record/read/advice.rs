@@ -1,10 +1,10 @@
 //! Names the attribute or flag under which a bad record would fit.
 
+use super::binary;
 use super::block::{BadRecord, Block};
 use super::flaw::Flaw;
 use super::header::{holds_names, is_header, opens_file};
 use super::reading::Reading;
-use super::binary;
 use crate::record::{Dialect, FieldForm, Format};
 use crate::value;
 
@@ -50,7 +50,8 @@ fn header_below(block: &Block, bad: &BadRecord) -> Option<String> {
     let later = block.bad.iter().map(|other| other.place).filter(|it| it.line >= bad.place.line);
     let mut candidates = later.take(TOP_LINES as usize).chain(block.places.first().copied());
     let header = candidates.find(|&place| holds_names(block.text_of(place), &block.reading));
-    let header = header.or_else(|| block.places.first().copied().filter(|&it| is_header(block, it)))?;
+    let header =
+        header.or_else(|| block.places.first().copied().filter(|&it| is_header(block, it)))?;
     let line = block.line_of(header);
     Some(format!(
         "line {line} looks like a header; set SkipRows = {line}, and SkipRowsEveryFile = 'Yes' \
@@ -63,7 +64,9 @@ fn title(block: &Block, bad: &BadRecord) -> Option<String> {
     let is_above = opens_file(block, bad.place) && first_good <= TOP_LINES;
     (is_above && bad.flaw != Flaw::Undecodable).then(|| {
         let lines = first_good - 1;
-        format!("if this is a title or a header, SkipRows = {lines} starts at the first line that fits")
+        format!(
+            "if this is a title or a header, SkipRows = {lines} starts at the first line that fits"
+        )
     })
 }
 
@@ -99,7 +102,8 @@ pub(super) fn fitting_dialect(line: &str, reading: &Reading) -> Option<String> {
         _ if other.is_ascii_control() => format!("TextDelimiterHex = '{other:02X}'"),
         _ => format!("TextDelimiter = '{}'", char::from(other)),
     };
-    let also = if quotes.is_none() && needs_quotes(other) { " and QuotedData = 'Optional'" } else { "" };
+    let also =
+        if quotes.is_none() && needs_quotes(other) { " and QuotedData = 'Optional'" } else { "" };
     Some(format!("the line has the schema's {expected} fields with {setting}{also}"))
 }
 
@@ -183,7 +187,8 @@ fn count_remedy(line: &str, found: usize, reading: &Reading) -> String {
         let delimiter = if found == 1 { "check TextDelimiter; " } else { "" };
         return format!("{delimiter}AcceptMissingColumns = 'Yes' fills a short record with NULLs");
     }
-    let mend = match dialect.escape.is_none() && line.contains(&format!("\\{}", dialect.delimiter)) {
+    let mend = match dialect.escape.is_none() && line.contains(&format!("\\{}", dialect.delimiter))
+    {
         true => "if a backslash escapes the delimiter, set EscapeTextDelimiter = '\\'",
         false => "a value that holds the delimiter must be quoted (QuotedData) or escaped",
     };

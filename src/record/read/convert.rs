@@ -10,10 +10,16 @@ use crate::value::{Alteration, Column, Conversion, DataType, Purpose, Value, Var
 
 #[derive(Debug)]
 pub(super) enum Converter {
-    Typed { conversion: Conversion, from: DataType },
+    Typed {
+        conversion: Conversion,
+        from: DataType,
+    },
     VarDate(VarDate),
     /// The text names a file that holds the value.
-    ByName { data: DataType, encoding: Encoding },
+    ByName {
+        data: DataType,
+        encoding: Encoding,
+    },
 }
 
 /// A column with NULL at each flaw. Rows come in order.

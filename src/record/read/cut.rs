@@ -55,8 +55,11 @@ pub(super) fn cut(
             cutter.take_byte_order_mark()?;
         }
         loop {
-            let (length, records) =
-                if is_text { (cutter.whole_lines()?, Vec::new()) } else { cutter.whole_records()? };
+            let (length, records) = if is_text {
+                (cutter.whole_lines()?, Vec::new())
+            } else {
+                cutter.whole_records()?
+            };
             let mut origin = cutter.origin;
             origin.is_last &= length == cutter.pending.len();
             let rest = cutter.pending.split_off(length);
@@ -81,16 +84,16 @@ pub(super) fn cut(
     })
 }
 
-struct Cutter<'a> {
+struct Cutter<'a, 'input> {
     reading: &'a Reading,
-    input: Input<'a>,
+    input: Input<'input>,
     block_size: usize,
     pending: Vec<u8>,
     /// Of `pending`.
     origin: Origin,
 }
 
-impl Cutter<'_> {
+impl Cutter<'_, '_> {
     /// Reads on, because `pending` does not yet hold a whole record.
     fn fill(&mut self) -> Result<()> {
         const FRAME: usize = 8;
@@ -254,7 +257,8 @@ impl Cutter<'_> {
     }
 
     fn too_long(&self) -> Diagnostic {
-        let message = format!("{}: a record is longer than {} MiB", self.place(), RECORD_LIMIT >> 20);
+        let message =
+            format!("{}: a record is longer than {} MiB", self.place(), RECORD_LIMIT >> 20);
         let help = match self.reading.options.format.is_text() {
             true => "no line end was found; check Format, and the encoding".into(),
             false => self.format_advice(),

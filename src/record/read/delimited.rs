@@ -35,9 +35,9 @@ impl Cell {
         let written = &text[self.start..self.end];
         match (&dialect.quotes, &dialect.escape) {
             (Some(quotes), _) if self.escaped && self.quoted => unquote(written, quotes).into(),
-            (_, Some(escape)) if self.escaped => {
-                written.replace(&format!("{escape}{}", dialect.delimiter), &dialect.delimiter).into()
-            }
+            (_, Some(escape)) if self.escaped => written
+                .replace(&format!("{escape}{}", dialect.delimiter), &dialect.delimiter)
+                .into(),
             _ => written.into(),
         }
     }

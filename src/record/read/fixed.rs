@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::delimited::Cell;
 use super::flaw::Flaw;
 use super::reading::Reading;
-use crate::record::layout::Width;
 use crate::record::Tolerance;
+use crate::record::layout::Width;
 use crate::value::DataType;
 
 /// Puts the fields of `line` in `cells`, and says what is wrong with its length.

@@ -8,19 +8,42 @@ use crate::value::Fault;
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Flaw {
     Undecodable,
-    FieldCount { found: usize },
-    TooLong { slot: usize, found: usize },
-    Unclosed { position: usize },
-    AfterQuote { position: usize },
-    Unquoted { position: usize },
+    FieldCount {
+        found: usize,
+    },
+    TooLong {
+        slot: usize,
+        found: usize,
+    },
+    Unclosed {
+        position: usize,
+    },
+    AfterQuote {
+        position: usize,
+    },
+    Unquoted {
+        position: usize,
+    },
     /// Of a fixed-width record, in characters.
-    LineLength { found: usize, expected: usize },
+    LineLength {
+        found: usize,
+        expected: usize,
+    },
     /// Of a binary record, in bytes.
-    BodyLength { found: usize },
+    BodyLength {
+        found: usize,
+    },
     /// A field's text that does not convert to its type.
-    Value { slot: usize, text: String, fault: Fault },
+    Value {
+        slot: usize,
+        text: String,
+        fault: Fault,
+    },
     /// `problem` follows the field's name.
-    Content { slot: usize, problem: String },
+    Content {
+        slot: usize,
+        problem: String,
+    },
 }
 
 impl Flaw {

@@ -7,7 +7,10 @@ use crate::record::Format;
 
 /// `Order No.` and `order_no` are the same name.
 fn simplified(name: &str) -> String {
-    name.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    name.chars()
+        .filter(|character| character.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 fn words(line: &str, reading: &Reading) -> Vec<String> {

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::block::{Block, Content, Place};
-use super::draft::Draft;
 use super::cut::Chunk;
 use super::delimited::{Cell, Extent, Interruption, Splitter};
+use super::draft::Draft;
+use super::fixed;
 use super::flaw::Flaw;
 use super::reading::Reading;
 use super::text::{Decoded, count_line_ends, line_end};
-use super::fixed;
 use crate::record::{Format, Tolerance};
 use crate::value::{Alteration, Column, Storage, Texts};
 
@@ -150,8 +150,10 @@ impl<'a> Records<'a> {
             if cell.end - cell.start <= slot.limit {
                 return None;
             }
-            let found = unpadded(&cell.value(self.text, &options.dialect), slot.padded).chars().count();
-            (found > slot.limit).then_some((Flaw::TooLong { slot: index, found }, options.long_fields))
+            let found =
+                unpadded(&cell.value(self.text, &options.dialect), slot.padded).chars().count();
+            (found > slot.limit)
+                .then_some((Flaw::TooLong { slot: index, found }, options.long_fields))
         });
         if let Some((Flaw::FieldCount { found: 1 }, _)) = misfit {
             self.draft.first_unsplit.get_or_insert(place);

@@ -114,7 +114,11 @@ fn parse(reading: &Arc<Reading>, chunk: Chunk) -> Block {
 ///
 /// The thread is never joined, since nothing can interrupt its wait for a pipe. It ends with the
 /// file, or with the first chunk that nobody takes.
-fn start_cutting(reading: Arc<Reading>, skip_rows: u64, pace: Pace) -> Vec<Receiver<Result<Chunk>>> {
+fn start_cutting(
+    reading: Arc<Reading>,
+    skip_rows: u64,
+    pace: Pace,
+) -> Vec<Receiver<Result<Chunk>>> {
     let (senders, queues): (Vec<_>, _) = (0..pace.threads).map(|_| sync_channel(1)).unzip();
     thread::spawn(move || {
         let mut turns = senders.iter().cycle();

@@ -102,9 +102,8 @@ fn doubtful_text(block: &Block) -> Option<Notice> {
     let Content::Text(decoded) = &block.content else { return None };
     let encoding = block.framing().encoding;
     if let Some(replacement) = block.reading.options.replacement
-        && let Some(&place) = block.places.iter().find(|place| {
-            decoded.undecodable.binary_search(&place.line).is_ok()
-        })
+        && let Some(&place) =
+            block.places.iter().find(|place| decoded.undecodable.binary_search(&place.line).is_ok())
     {
         let problem = format!("bytes that are not {encoding} are read as `{replacement}`");
         let help = "ValidUTF8 asks for that; to keep them, name their encoding with `--encoding`";

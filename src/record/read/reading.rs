@@ -45,7 +45,9 @@ impl Reading {
                 let layout = Layout::of(field)?;
                 read_as = match layout {
                     Layout::FixedText(_) | Layout::CountedText(_) => DataType::TEXT,
-                    Layout::Number => DataType::Number { precision: Decimal::MAX_DIGITS, scale: None },
+                    Layout::Number => {
+                        DataType::Number { precision: Decimal::MAX_DIGITS, scale: None }
+                    }
                     _ => field.value_type.data.clone(),
                 };
                 layouts.push(layout);

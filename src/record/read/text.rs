@@ -18,7 +18,9 @@ pub(super) fn line_end(text: &[u8], from: usize) -> (usize, usize) {
 
 pub(super) fn count_line_ends(text: &str) -> usize {
     let bytes = text.as_bytes();
-    memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n")).count()
+    memchr::memchr2_iter(b'\n', b'\r', bytes)
+        .filter(|&at| !bytes[at..].starts_with(b"\r\n"))
+        .count()
 }
 
 /// The lines of `bytes`, without their ends.
@@ -75,16 +77,15 @@ pub(super) struct Decoded {
 impl Decoded {
     pub fn new(bytes: Vec<u8>, encoding: Encoding, replacement: Option<char>) -> Self {
         let mut undecodable = Vec::new();
-        let (text, original) = if encoding == Encoding::UTF8
-            && simdutf8::basic::from_utf8(&bytes).is_ok()
-        {
-            // SAFETY: validated just above, several times faster than `String::from_utf8` can.
-            (unsafe { String::from_utf8_unchecked(bytes) }, None)
-        } else if let Some(text) = encoding.decode(&bytes) {
-            (text.into_owned(), Some(bytes))
-        } else {
-            (decode_each_line(&bytes, encoding, replacement, &mut undecodable), Some(bytes))
-        };
+        let (text, original) =
+            if encoding == Encoding::UTF8 && simdutf8::basic::from_utf8(&bytes).is_ok() {
+                // SAFETY: validated just above, several times faster than `String::from_utf8` can.
+                (unsafe { String::from_utf8_unchecked(bytes) }, None)
+            } else if let Some(text) = encoding.decode(&bytes) {
+                (text.into_owned(), Some(bytes))
+            } else {
+                (decode_each_line(&bytes, encoding, replacement, &mut undecodable), Some(bytes))
+            };
         let original_lines = OnceLock::new();
         Self { text: Arc::new(text), undecodable, encoding, original, original_lines }
     }

@@ -6,8 +6,8 @@ mod round_trip;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use super::{Dialect, Encoding, Field, Format, Pace, Quotes, ReadOptions, Tolerance, Trim, read_file};
-use crate::value::{Settings, Value};
+use super::{Dialect, Encoding, Field, Format, Pace, Quotes, ReadOptions, Trim, read_file};
+use crate::value::Value;
 
 type Row = Vec<Value<'static>>;
 
@@ -26,38 +26,38 @@ struct Seen {
 
 fn read(path: &Path, options: &ReadOptions, mut skip_rows: u64, pace: Pace) -> Seen {
     let mut seen = Seen::default();
-    let outcome = read_file(path, options, &mut skip_rows, &pace, |block| block.len(), |block, length| {
-        assert_eq!(block.len(), length);
-        for bad in &block.bad {
-            assert!(block.diagnose(bad).help.is_some());
-            let before = seen.rows.len() + bad.before;
-            seen.bad.push((before, bad.line, block.bad_raw(bad).to_vec(), block.reason(bad)));
-        }
-        for row in 0..length {
-            seen.rows.push(block.columns.iter().map(|it| it.get(row).into_owned()).collect());
-            seen.places.push((block.line(row), block.raw(row).to_vec()));
-        }
-        seen.skipped_rows += block.skipped_rows;
-        seen.blank_lines += block.blank_lines;
-        Ok(ControlFlow::Continue(()))
-    });
+    let outcome = read_file(
+        path,
+        options,
+        &mut skip_rows,
+        &pace,
+        |block| block.len(),
+        |block, length| {
+            assert_eq!(block.len(), length);
+            for bad in &block.bad {
+                assert!(block.diagnose(bad).help.is_some());
+                let before = seen.rows.len() + bad.before;
+                seen.bad.push((before, bad.line, block.bad_raw(bad).to_vec(), block.reason(bad)));
+            }
+            for row in 0..length {
+                seen.rows.push(block.columns.iter().map(|it| it.get(row).into_owned()).collect());
+                seen.places.push((block.line(row), block.raw(row).to_vec()));
+            }
+            seen.skipped_rows += block.skipped_rows;
+            seen.blank_lines += block.blank_lines;
+            Ok(ControlFlow::Continue(()))
+        },
+    );
     Seen { failure: outcome.err().map(|failure| failure.message), ..seen }
 }
 
-fn strict_options(fields: Vec<Field>, format: Format, dialect: Dialect, encoding: Encoding) -> ReadOptions {
-    ReadOptions {
-        fields,
-        format,
-        indicators: true,
-        encoding,
-        dialect,
-        empty_is_null: true,
-        missing_fields: Tolerance::Refuse,
-        excess_fields: Tolerance::Refuse,
-        long_fields: Tolerance::Refuse,
-        replacement: None,
-        settings: Settings::default(),
-    }
+fn strict_options(
+    fields: Vec<Field>,
+    format: Format,
+    dialect: Dialect,
+    encoding: Encoding,
+) -> ReadOptions {
+    ReadOptions { format, indicators: true, encoding, dialect, ..ReadOptions::delimited(fields) }
 }
 
 fn pick<T: Clone>(random: &mut fastrand::Rng, choices: &[T]) -> T {

@@ -7,7 +7,8 @@ use crate::value::DataType;
 const AT_ONCE: Pace = Pace { threads: 1, block_size: 1 << 20 };
 
 fn fields(types: &[DataType]) -> Vec<Field> {
-    let field = |(index, data): (_, &DataType)| Field::new(format!("c{index}"), data.clone().into());
+    let field =
+        |(index, data): (_, &DataType)| Field::new(format!("c{index}"), data.clone().into());
     types.iter().enumerate().map(field).collect()
 }
 
@@ -25,7 +26,9 @@ fn any_text_reads_the_same_at_any_pace_and_every_line_is_accounted_for() {
         let types = [short, DataType::TEXT, DataType::Char { length: 2 }, DataType::Integer];
         let (format, types) = match seed % 10 {
             0 => (Format::Text, vec![types[2].clone(), types[0].clone()]),
-            _ => (Format::Delimited, (0..random.usize(1..4)).map(|_| pick(random, &types)).collect()),
+            _ => {
+                (Format::Delimited, (0..random.usize(1..4)).map(|_| pick(random, &types)).collect())
+            }
         };
         let mut options = strict_options(fields(&types), format, dialect, encoding);
         let tolerances = [Tolerance::Refuse, Tolerance::Mend];

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Row, any_encoding, any_pace, any_quoted_dialect, awkward_text, pick, read, strict_options};
+use super::{
+    Row, any_encoding, any_pace, any_quoted_dialect, awkward_text, pick, read, strict_options,
+};
 use crate::record::{Dialect, Field, FieldForm, Format, ReadOptions, WriteOptions, Writer};
 use crate::value::calendar::{DAY, SECOND};
 use crate::value::{Column, DataType, Decimal, IntervalType, IntervalUnit, Value, period};
@@ -42,18 +44,21 @@ fn any_value(random: &mut fastrand::Rng, data: &DataType, format: Format) -> Val
     match *data {
         DataType::Char { .. } if format == Format::Text => format!("é{length}").into(),
         _ if random.usize(..8) == 0 => Value::Null,
-        DataType::Char { .. } => awkward_text(random, length).trim_end_matches(' ').to_owned().into(),
+        DataType::Char { .. } => {
+            awkward_text(random, length).trim_end_matches(' ').to_owned().into()
+        }
         DataType::Boolean => Value::Boolean(random.bool()),
         DataType::ByteInt => Value::Integer(random.i8(..).into()),
         DataType::SmallInt => Value::Integer(random.i16(..).into()),
         DataType::Integer => Value::Integer(random.i32(..).into()),
         DataType::BigInt => Value::Integer(random.i64(..)),
         DataType::Float => Value::Float((random.f64() - 0.5) * 10_f64.powi(random.i32(-300..300))),
-        DataType::Number { scale: None, .. } => {
-            Value::Decimal(Decimal { unscaled: random.i64(..).into(), scale: length as u8 }.normalized())
-        }
-        DataType::Decimal { precision, scale } | DataType::Number { precision, scale: Some(scale) } => {
-            let most = 10_i128.pow(random.u32(..=precision.into())) - 1;
+        DataType::Number { scale: None, .. } => Value::Decimal(
+            Decimal { unscaled: random.i64(..).into(), scale: length as u8 }.normalized(),
+        ),
+        DataType::Decimal { precision, scale }
+        | DataType::Number { precision, scale: Some(scale) } => {
+            let most = 10_i128.pow(random.u32(..=u32::from(precision))) - 1;
             Value::Decimal(Decimal { unscaled: random.i128(-most..=most), scale })
         }
         DataType::Byte { .. } => Value::Bytes((0..3).map(|_| random.u8(..)).collect()),
@@ -61,10 +66,14 @@ fn any_value(random: &mut fastrand::Rng, data: &DataType, format: Format) -> Val
         DataType::Date => Value::Date(days),
         DataType::Time { .. } => Value::Time(seconds + 125_000),
         DataType::Timestamp { .. } => Value::Timestamp(i64::from(days) * DAY + seconds),
-        DataType::Interval(interval) if interval.in_months() => Value::Interval(random.i64(-999..999)),
+        DataType::Interval(interval) if interval.in_months() => {
+            Value::Interval(random.i64(-999..999))
+        }
         DataType::Interval(_) => Value::Interval(random.i64(-99..99) * DAY + seconds + 250_000),
         DataType::Period(_) => {
-            period::join(&Value::Date(days), &Value::Date(days + 1), &DataType::Date).unwrap().into()
+            period::join(&Value::Date(days), &Value::Date(days + 1), &DataType::Date)
+                .unwrap()
+                .into()
         }
         _ => awkward_text(random, length).into(),
     }
@@ -106,7 +115,8 @@ fn every_format_gives_back_the_rows_that_it_was_given() {
     for seed in 0..500 {
         let random = &mut fastrand::Rng::with_seed(seed);
         let format = if random.bool() { Format::Delimited } else { pick(random, &Format::ALL) };
-        let mut fields: Vec<_> = (0..random.usize(1..11)).map(|_| any_field(random, format)).collect();
+        let mut fields: Vec<_> =
+            (0..random.usize(1..11)).map(|_| any_field(random, format)).collect();
         let dialect = match format {
             Format::Delimited => any_quoted_dialect(random),
             _ => Dialect::default(),

@@ -62,7 +62,9 @@ fn put(
     match (layout, value) {
         (Layout::Integer(width), _) => put_signed(whole_number(value), width, body),
         (Layout::IntegerDate, _) => put_signed(whole_number(value), 4, body),
-        (Layout::Float, Value::Float(float)) => put_signed((float.to_bits() as i64).into(), 8, body),
+        (Layout::Float, Value::Float(float)) => {
+            put_signed((float.to_bits() as i64).into(), 8, body)
+        }
         (Layout::DatePeriod, Value::Text(text)) => {
             let bounds = period::split(text, &DataType::Date).map_err(|_| Misfit::OutOfRange)?;
             bounds.iter().try_for_each(|bound| put_signed(whole_number(bound), 4, body))

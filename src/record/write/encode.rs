@@ -44,7 +44,6 @@ pub(super) struct Refusal {
     pub help: &'static str,
 }
 
-
 impl Encoder {
     pub fn new(options: &WriteOptions, fields: &[Field]) -> Result<Self> {
         let shape = match options.format {
@@ -80,7 +79,8 @@ impl Encoder {
                 fields.push(Field::new(&field.name, DataType::TEXT.into()));
             }
             let header = Self::new(&self.options, &fields)?.encode(&names).map_err(|refusal| {
-                let message = format!("the name `{}` {}", fields[refusal.field].name, refusal.problem);
+                let message =
+                    format!("the name `{}` {}", fields[refusal.field].name, refusal.problem);
                 Diagnostic::error(&UNWRITABLE_VALUE, message).help(refusal.help)
             })?;
             bytes.extend(header.bytes);

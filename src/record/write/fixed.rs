@@ -18,7 +18,8 @@ pub(super) fn encode(
     let by_bytes = is_adjusted && encoding == Encoding::UTF8;
     let mut encoded = Encoded::for_batch(columns);
     for row in 0..row_count(columns) {
-        for (index, ((column, field), width)) in columns.iter().zip(fields).zip(widths).enumerate() {
+        for (index, ((column, field), width)) in columns.iter().zip(fields).zip(widths).enumerate()
+        {
             let start = encoded.bytes.len();
             match column.get(row) {
                 Value::Text(text) => encoded.bytes.extend_from_slice(text.as_bytes()),

@@ -138,7 +138,9 @@ impl Worker {
     fn start(encoder: Arc<Encoder>) -> Self {
         let (batches, inbox) = channel::<Vec<Arc<Column>>>();
         let (outbox, encoded) = channel();
-        thread::spawn(move || inbox.iter().all(|batch| outbox.send(encoder.encode(&batch)).is_ok()));
+        thread::spawn(move || {
+            inbox.iter().all(|batch| outbox.send(encoder.encode(&batch)).is_ok())
+        });
         Self { batches, encoded }
     }
 }

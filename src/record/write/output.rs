@@ -38,7 +38,12 @@ enum Stream {
 
 impl Output {
     /// `opening` is written unless the file is appended to and has content.
-    pub fn open(path: PathBuf, options: &WriteOptions, opening: &[u8], dry_run: bool) -> Result<Self> {
+    pub fn open(
+        path: PathBuf,
+        options: &WriteOptions,
+        opening: &[u8],
+        dry_run: bool,
+    ) -> Result<Self> {
         let existing = fs::metadata(&path).ok();
         let kept = existing.as_ref().filter(|_| options.append).map_or(0, |found| found.len());
         let failed = |error| failure(&path, error);
@@ -57,7 +62,8 @@ impl Output {
             }
         }
         let staged = Staged { path, temporary, append: kept > 0 };
-        let mut output = Self { size: kept, stream: BufWriter::with_capacity(1 << 16, stream), staged };
+        let mut output =
+            Self { size: kept, stream: BufWriter::with_capacity(1 << 16, stream), staged };
         output.write(&start)?;
         Ok(output)
     }
