@@ -93,6 +93,12 @@ impl Civil {
     }
 }
 
+/// The first day of the month, quarter or year, of so many `months`, `later` ones after the date's.
+pub(super) fn start_of_months(date: Civil, months: u32, later: i64) -> Option<i32> {
+    let start = Civil { month: date.month - (date.month - 1) % months, day: 1, ..date };
+    start.plus_months(later * i64::from(months))?.to_days()
+}
+
 /// From 0 for Sunday.
 pub(super) fn weekday(days: i32) -> u32 {
     (i64::from(days) + 4).rem_euclid(7) as u32

@@ -95,6 +95,12 @@ pub(super) fn read(text: &str, style: Style) -> Outcome<Digits> {
     }
 }
 
+/// Reads a number as programs write it, with none of those allowances.
+pub(super) fn read_plain(text: &str) -> Option<Digits> {
+    let plain = text.parse::<f64>().is_ok();
+    read(text, Style::default()).ok().filter(|_| plain).map(|(digits, _)| digits)
+}
+
 fn unzone(character: char) -> Option<(bool, u8)> {
     let find = |digits: &[u8; 10]| digits.iter().position(|&digit| char::from(digit) == character);
     let [positive, negative] = ZONED_DIGITS.map(find);

@@ -74,7 +74,8 @@ impl MomentReader {
 /// The format of a date without a FORMAT, under DateForm integerDate.
 pub(super) const INTEGER_DATE_FORMAT: &str = "YY/MM/DD";
 
-pub(super) fn hexadecimal(text: &str) -> Option<Vec<u8>> {
+/// The bytes that pairs of hexadecimal digits spell.
+pub fn parse_hexadecimal(text: &str) -> Option<Vec<u8>> {
     let digit = |byte: &u8| char::from(*byte).to_digit(16);
     let (pairs, []) = text.trim_matches(' ').as_bytes().as_chunks() else { return None };
     pairs.iter().map(|[high, low]| Some((digit(high)? * 16 + digit(low)?) as u8)).collect()

@@ -7,6 +7,7 @@ mod to_text;
 
 pub use advice::advice;
 pub use column::Converted;
+pub use from_text::parse_hexadecimal;
 
 use std::borrow::Cow;
 
@@ -366,7 +367,7 @@ fn to_interval(value: &Value<'_>, interval: IntervalType) -> Outcome<i64> {
 fn to_bytes(value: Value<'_>, length: Option<u32>, padded: bool) -> Outcome<Value<'_>> {
     let mut bytes = match value {
         Value::Bytes(bytes) => bytes,
-        text => Cow::Owned(text.as_text().and_then(from_text::hexadecimal).ok_or(Fault::BadBytes)?),
+        text => Cow::Owned(text.as_text().and_then(parse_hexadecimal).ok_or(Fault::BadBytes)?),
     };
     let length = length.map_or(bytes.len(), |length| length as usize);
     let cut = bytes.len() > length;

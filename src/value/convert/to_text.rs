@@ -133,7 +133,8 @@ impl TextTarget {
             unpadded: is_char(&to.data) && (!is_char(&from.data) || length.is_some()),
             uppercase: to.uppercase && !from.uppercase,
             latin: to.latin && !from.latin && purpose != Purpose::Implicit,
-            json: to.data == DataType::Json && from.data != DataType::Json,
+            // A JSON field of a file is only declared to be JSON.
+            json: to.data == DataType::Json && (from.data != to.data || purpose == Purpose::Store),
         }
     }
 

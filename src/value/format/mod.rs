@@ -3,11 +3,13 @@
 mod moment;
 mod moment_reading;
 mod number;
+mod number_model;
 mod vardate;
 
 pub(super) use moment::MomentFormat;
 pub(super) use moment_reading::{Years, read_iso};
 pub(super) use number::NumberFormat;
+pub(super) use number_model::NumberModel;
 pub use vardate::VarDate;
 
 use super::DataType;

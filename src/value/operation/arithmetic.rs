@@ -1,6 +1,6 @@
 //! Arithmetic on numbers, dates, times and intervals.
 
-use super::call::{Call, finite};
+use super::call::{Call, Evaluated, finite};
 use super::function::{Function, Parameter, returns, wrong_count};
 use super::{Evaluate, Operator, Signature};
 use crate::diagnostic::Result;
@@ -36,7 +36,7 @@ pub(super) fn signed_type(arguments: &[Type]) -> Type {
     }
 }
 
-pub(super) fn negate(call: &Call<'_>) -> Result<Value<'static>, Fault> {
+pub(super) fn negate(call: &Call<'_>) -> Evaluated {
     match call.value(0) {
         Value::Float(float) => finite(-float),
         Value::Interval(amount) => Ok(Value::Interval(amount.saturating_neg())),
@@ -164,7 +164,7 @@ fn shifted_type(moment: &Type, interval: IntervalType) -> Option<Type> {
     Some(Type { data, ..moment.clone() })
 }
 
-fn integers(call: &Call<'_>) -> Result<Value<'static>, Fault> {
+fn integers(call: &Call<'_>) -> Evaluated {
     let (left, right) = (call.integer(0), call.integer(1));
     let result = match call.operation.operator {
         Operator::Add => left.checked_add(right),
@@ -178,7 +178,7 @@ fn integers(call: &Call<'_>) -> Result<Value<'static>, Fault> {
     result.filter(|n| big || i32::try_from(*n).is_ok()).map(Value::Integer).ok_or(Fault::Overflow)
 }
 
-fn decimals(call: &Call<'_>) -> Result<Value<'static>, Fault> {
+fn decimals(call: &Call<'_>) -> Evaluated {
     let (left, right) = (call.decimal(0), call.decimal(1));
     let fixed = call.operation.result().digits();
     let digits = match call.operation.operator {
@@ -194,7 +194,7 @@ fn decimals(call: &Call<'_>) -> Result<Value<'static>, Fault> {
     call.number(digits?)
 }
 
-fn floats(call: &Call<'_>) -> Result<Value<'static>, Fault> {
+fn floats(call: &Call<'_>) -> Evaluated {
     let (left, right) = (call.float(0), call.float(1));
     finite(match call.operation.operator {
         Operator::Add => left + right,
@@ -212,7 +212,7 @@ fn signed(call: &Call<'_>, amount: i64) -> i64 {
 }
 
 /// Moves a date, a time or a timestamp by an interval, or a date by days.
-fn shift(call: &Call<'_>) -> Result<Value<'static>, Fault> {
+fn shift(call: &Call<'_>) -> Evaluated {
     let (moved, by) = if call.data_type(0).is_moment() { (0, 1) } else { (1, 0) };
     let mut moment = call.moment(moved);
     let microseconds = match call.data_type(by) {
@@ -234,11 +234,11 @@ fn shift(call: &Call<'_>) -> Result<Value<'static>, Fault> {
     })
 }
 
-fn interval_sum(call: &Call<'_>) -> Result<Value<'static>, Fault> {
+fn interval_sum(call: &Call<'_>) -> Evaluated {
     interval(call, call.interval(0).checked_add(signed(call, call.interval(1))))
 }
 
-fn scale_interval(call: &Call<'_>) -> Result<Value<'static>, Fault> {
+fn scale_interval(call: &Call<'_>) -> Evaluated {
     let (scaled, by) = if call.data_type(0).is_numeric() { (1, 0) } else { (0, 1) };
     let amount = Decimal::from(call.interval(scaled));
     let digits = match call.operation.operator {
@@ -249,7 +249,7 @@ fn scale_interval(call: &Call<'_>) -> Result<Value<'static>, Fault> {
 }
 
 /// An amount, `None` if it overflowed, as a value of the result's interval type.
-pub(super) fn interval(call: &Call<'_>, amount: Option<i64>) -> Result<Value<'static>, Fault> {
+pub(super) fn interval(call: &Call<'_>, amount: Option<i64>) -> Evaluated {
     match (call.operation.result(), amount) {
         (DataType::Interval(interval), Some(amount)) => {
             Ok(Value::Interval(interval.fit(amount)?.0))

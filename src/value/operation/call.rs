@@ -9,7 +9,9 @@ use crate::value::{DataType, Decimal, Fault, TextRule, Value};
 /// The longest text that a function builds from a count or by replacing, in bytes.
 const MAX_TEXT: usize = 16 << 20;
 
-/// Each accessor gives `None` for an argument that is NULL or left out.
+pub(super) type Evaluated = Result<Value<'static>, Fault>;
+
+/// An argument that is NULL or left out reads as `None`, or else as zero or empty.
 pub(super) struct Call<'a> {
     pub operation: &'a Operation,
     pub arguments: &'a [Value<'a>],
@@ -40,6 +42,12 @@ impl Call<'_> {
         self.optional_integer(index).unwrap_or_default()
     }
 
+    /// A position or an occurrence, which counts from 1 and is 1 if left out.
+    pub fn ordinal(&self, index: usize) -> Result<usize, Fault> {
+        let ordinal = usize::try_from(self.optional_integer(index).unwrap_or(1));
+        ordinal.ok().filter(|ordinal| *ordinal > 0).ok_or(Fault::BadArgument)
+    }
+
     pub fn decimal(&self, index: usize) -> Decimal {
         self.value(index).as_decimal().unwrap_or_default()
     }
@@ -63,14 +71,14 @@ impl Call<'_> {
 
     /// A number as a value of the result type.
     #[inline]
-    pub fn number(&self, digits: Digits) -> Result<Value<'static>, Fault> {
+    pub fn number(&self, digits: Digits) -> Evaluated {
         let target = NumberTarget::of(self.operation.result()).ok_or(Fault::BadNumber)?;
         target.fit(digits).map(|(value, _)| value)
     }
 }
 
 /// A result that must be a finite number.
-pub(super) fn finite(float: f64) -> Result<Value<'static>, Fault> {
+pub(super) fn finite(float: f64) -> Evaluated {
     match float {
         _ if float.is_nan() => Err(Fault::BadArgument),
         _ if float.is_infinite() => Err(Fault::Overflow),

@@ -1,7 +1,7 @@
 //! EXTRACT, and the difference of two dates, times or timestamps.
 
 use super::arithmetic::interval;
-use super::call::Call;
+use super::call::{Call, Evaluated};
 use super::function::wrong_count;
 use super::{DatePart, Operator, Signature};
 use crate::diagnostic::Result;
@@ -50,7 +50,7 @@ pub(super) fn extract(part: DatePart, arguments: &[Type]) -> Result<Signature> {
     Ok(Signature::new([source], result, extracted))
 }
 
-fn extracted(call: &Call<'_>) -> Result<Value<'static>, Fault> {
+fn extracted(call: &Call<'_>) -> Evaluated {
     let Operator::Extract(part) = call.operation.operator else { return Err(Fault::BadArgument) };
     // Every value is held in UTC.
     let Some(unit) = part.unit() else { return Ok(Value::Integer(0)) };
@@ -98,7 +98,7 @@ pub(super) fn difference(result: IntervalType, arguments: &[Type]) -> Result<Sig
 }
 
 /// As the SQL standard says, both operands are first cut to the interval's last field.
-fn subtracted(call: &Call<'_>) -> Result<Value<'static>, Fault> {
+fn subtracted(call: &Call<'_>) -> Evaluated {
     let Operator::Difference(result) = call.operation.operator else {
         return Err(Fault::BadArgument);
     };

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Evaluate, Signature, strings};
+use super::{Evaluate, Signature, library};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::value::codes::ARGUMENT_COUNT;
 use crate::value::convert::text_type;
@@ -88,7 +88,7 @@ impl Function {
     }
 
     pub(super) fn all() -> impl Iterator<Item = &'static Function> {
-        [strings::FUNCTIONS].into_iter().flatten()
+        library::SHELVES.into_iter().flatten()
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
@@ -207,6 +207,14 @@ pub(super) mod returns {
 
     pub fn float(_: &[Type]) -> Type {
         DataType::Float.into()
+    }
+
+    pub fn number(_: &[Type]) -> Type {
+        DataType::NUMBER.into()
+    }
+
+    pub fn date(_: &[Type]) -> Type {
+        DataType::Date.into()
     }
 
     /// The type of the first argument.

@@ -4,13 +4,14 @@ mod arithmetic;
 mod call;
 mod dates;
 mod function;
+mod library;
 mod like;
 mod strings;
 
 use std::fmt;
 
 use self::arithmetic::Arithmetic;
-use self::call::Call;
+use self::call::{Call, Evaluated};
 use self::function::Function;
 use super::format::Years;
 use super::{DataType, Fault, IntervalType, Settings, Type, Value};
@@ -133,7 +134,7 @@ struct Signature {
     evaluate: Evaluate,
 }
 
-type Evaluate = fn(&Call<'_>) -> Result<Value<'static>, Fault>;
+type Evaluate = fn(&Call<'_>) -> Evaluated;
 
 impl Signature {
     fn new(arguments: impl Into<Vec<Type>>, result: impl Into<Type>, evaluate: Evaluate) -> Self {

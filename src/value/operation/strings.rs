@@ -3,14 +3,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::call::Call;
+use super::call::{Call, Evaluated};
 use super::function::Parameter::{Bytes, Integer, Text, Unpadded};
 use super::function::{Function, returns};
 use super::{Operator, TrimSide};
 use crate::value::text::{is_latin, split_at_character, upper};
 use crate::value::{DataType, Fault, TextRule, Type, Value};
-
-pub(super) static FUNCTIONS: &[Function] = &[];
 
 /// An argument in capitals, if the arguments compare without case.
 pub(super) fn with_case_rule<'a>(call: &'a Call<'_>, index: usize) -> Cow<'a, str> {
@@ -32,7 +30,7 @@ fn of_bytes(arguments: &[Type]) -> bool {
     arguments.first().is_some_and(|first| first.data.is_bytes())
 }
 
-fn bytes<'a>(value: &'a Value<'_>) -> &'a [u8] {
+pub(super) fn bytes<'a>(value: &'a Value<'_>) -> &'a [u8] {
     if let Value::Bytes(bytes) = value { bytes } else { &[] }
 }
 
@@ -63,7 +61,7 @@ pub(super) fn trim(side: TrimSide, arguments: &[Type]) -> &'static Function {
     if arguments.len() == 1 && side != TrimSide::Leading { &UNPADDED } else { &PADDED }
 }
 
-fn trimmed(call: &Call<'_>) -> Result<Value<'static>, Fault> {
+fn trimmed(call: &Call<'_>) -> Evaluated {
     let character = call.optional_text(1).map_or(Ok(' '), str::parse::<char>);
     let (text, character) = (call.text(0), character.map_err(|_| Fault::BadArgument)?);
     let text = match call.operation.operator {

@@ -1,0 +1,19 @@
+//! The scalar functions that are called by name, one table to a file.
+
+mod calendar;
+mod dates;
+mod formatting;
+mod numbers;
+mod patterns;
+mod text;
+
+use super::function::Function;
+
+pub(super) static SHELVES: [&[Function]; 6] = [
+    text::FUNCTIONS,
+    patterns::FUNCTIONS,
+    numbers::FUNCTIONS,
+    dates::FUNCTIONS,
+    calendar::FUNCTIONS,
+    formatting::FUNCTIONS,
+];
