@@ -8,7 +8,7 @@ use super::condition::is_null;
 use super::grouping::aggregate_named;
 use super::literal;
 use super::tree::{AggregateFunction, Comparison, Expression, ExpressionKind};
-use super::window::POSITIONAL;
+use super::window::{POSITIONAL, modern_form};
 use crate::diagnostic::{Diagnostic, Result, closest};
 use crate::sql::ast;
 use crate::value::Operator;
@@ -38,6 +38,9 @@ pub(super) fn check_arity(name: &str, given: usize, arity: RangeInclusive<usize>
 
 impl Binder<'_> {
     pub fn function(&mut self, call: &ast::Call) -> Result<Expression> {
+        // Beside one of the old window functions, GROUP BY means PARTITION BY.
+        let modern = modern_form(call).filter(|_| !self.scope.has_group_by);
+        let call = modern.as_ref().unwrap_or(call);
         let arguments = self.expressions(&call.arguments)?;
         self.named_function(call, arguments)
     }
@@ -66,6 +69,10 @@ impl Binder<'_> {
         if let Some((_, arity)) = CHOICES.into_iter().find(|(known, _)| *known == name) {
             check_arity(&name, arguments.len(), arity)?;
             return self.choice(&name, arguments);
+        }
+        if name == "TYPE" {
+            check_arity(&name, arguments.len(), 1..=1)?;
+            return Ok(literal::text(&arguments[0].value_type.data.to_string()));
         }
         match Operator::named(&name).or((name == "POSITION").then_some(Operator::Position)) {
             Some(operator) => self.operation(operator, arguments),
@@ -116,7 +123,7 @@ fn unknown_function(name: &str) -> Diagnostic {
     let error = Diagnostic::unsupported(format!("the function {name}"));
     match name {
         "RANK" | "CSUM" | "MSUM" | "MAVG" | "MDIFF" | "MLINREG" | "QUANTILE" => {
-            Diagnostic::unsupported(format!("{name} without OVER"))
+            Diagnostic::unsupported(format!("this form of {name}"))
                 .help("write it as a window function, as in RANK() OVER (ORDER BY x DESC)")
         }
         _ if POSITIONAL.contains(&name) => misplaced(format!("{name} needs OVER"), 3706)

@@ -21,6 +21,7 @@ pub(super) struct Scope {
     /// Tables that only a column's qualifier names, which Teradata adds to FROM.
     pub implied: Vec<Source>,
     pub items: Vec<Item>,
+    pub has_group_by: bool,
     /// An aggregate is typed as the column of this relation that has its place in `aggregates`.
     pub grouped: Relation,
     pub aggregates: Vec<AggregateCall>,
@@ -80,6 +81,7 @@ impl Scope {
             relations: Vec::new(),
             implied: Vec::new(),
             items: Vec::new(),
+            has_group_by: false,
             grouped,
             aggregates: Vec::new(),
             windowed,

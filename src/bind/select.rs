@@ -85,6 +85,7 @@ impl Binder<'_> {
     /// Types `select` in the present scope, which must be new.
     pub fn select(&mut self, select: &ast::Select, order_by: &[ast::OrderItem]) -> Result<Query> {
         self.scope.items = select.items.iter().filter_map(written_item).collect();
+        self.scope.has_group_by = !select.group_by.is_empty();
         let mut from: Vec<_> =
             select.from.iter().map(|source| self.source(source)).collect::<Result<_>>()?;
         let (names, mut items): (Vec<_>, Vec<_>) =
@@ -101,7 +102,7 @@ impl Binder<'_> {
         from.append(&mut self.scope.implied);
         let mut rows = Rows { from, filter };
         let mut windows = mem::take(&mut self.scope.windows);
-        if !select.group_by.is_empty() || !self.scope.aggregates.is_empty() {
+        if self.scope.has_group_by || !self.scope.aggregates.is_empty() {
             let in_windows = windows.iter_mut().flat_map(|window| window.operands_mut());
             let users = items.iter_mut().chain(&mut having).chain(&mut qualify).chain(in_windows);
             let grouped = self.group(rows, grouping, users.collect());

@@ -55,6 +55,34 @@ struct Typed {
     result: Type,
 }
 
+/// The window function that a call such as `CSUM(x, key)`, from before OVER existed, stands for.
+pub(super) fn modern_form(call: &ast::Call) -> Option<ast::Call> {
+    let from = |rows| Some(Frame { start: FrameBound::Preceding(rows), ..UP_TO_CURRENT_ROW });
+    let moving = |width: &ast::Expression| match &width.kind {
+        ast::ExpressionKind::Literal(ast::Literal::Number(width)) => {
+            from(Some(width.parse::<u64>().ok()?.checked_sub(1)?))
+        }
+        _ => None,
+    };
+    let name = call.name.text.to_ascii_uppercase();
+    let (name, value, keys, frame) = match (name.as_str(), call.arguments.as_slice()) {
+        ("CSUM", [value, keys @ ..]) => ("SUM", Some(value), keys, from(None)),
+        ("MSUM", [value, width, keys @ ..]) => ("SUM", Some(value), keys, Some(moving(width)?)),
+        ("MAVG", [value, width, keys @ ..]) => ("AVG", Some(value), keys, Some(moving(width)?)),
+        ("RANK", keys) => ("RANK", None, keys, None),
+        _ => return None,
+    };
+    let descending = name == "RANK";
+    let key = |key: &ast::Expression| ast::OrderItem { value: key.clone(), descending, nulls_first: None };
+    let order_by = keys.iter().map(key).collect();
+    (call.window.is_none() && !keys.is_empty()).then(|| ast::Call {
+        name: ast::Name { text: name.to_owned(), span: call.name.span },
+        arguments: value.into_iter().cloned().collect(),
+        window: Some(ast::Window { partition_by: Vec::new(), order_by, frame }),
+        ..*call
+    })
+}
+
 impl Binder<'_> {
     pub fn window(
         &mut self,
