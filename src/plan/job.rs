@@ -1,0 +1,203 @@
+//! A script with its operators resolved and its SQL parsed. Nothing here has seen a table.
+//!
+//! The job of a script with mistakes, or with undefined variables, is partial: what could not be
+//! made out is left out, and its owner is not `complete`.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Command, Marks, Protocol, SqlGroup};
+use crate::bind::Session;
+use crate::catalog::TableName;
+use crate::diagnostic::Span;
+use crate::operator::{Attributes, OperatorType, Template};
+use crate::record::{Encoding, Field};
+use crate::script::ast::{Expression, GroupOption, Name};
+use crate::sql::ast::{Query, Statement};
+use crate::value::{DateForm, Settings};
+
+#[derive(Clone, Debug, Default)]
+pub struct Job {
+    pub name: String,
+    /// The character set of data files, from USING CHARACTER SET.
+    pub encoding: Encoding,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub name: String,
+    pub span: Span,
+    /// What a restart compares: the APPLY and the attributes that change its result, expanded.
+    pub text: String,
+    pub work: Work,
+}
+
+#[derive(Clone, Debug)]
+pub enum Work {
+    Sql(Requests),
+    Commands(Operator, Vec<Command>),
+    Transfer(Flow),
+    /// Only in a partial job.
+    Unknown,
+}
+
+/// An operator or a template where it is used.
+#[derive(Clone, Debug)]
+pub struct Operator {
+    pub name: String,
+    pub template: Option<&'static Template>,
+    pub attributes: Attributes,
+    pub instances: usize,
+    pub span: Span,
+}
+
+/// The DDL operator's groups.
+#[derive(Clone, Debug)]
+pub struct Requests {
+    pub operator: Operator,
+    pub groups: Vec<SqlGroup>,
+    pub error_list: Vec<u16>,
+    pub complete: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Flow {
+    /// The UNION ALL branches.
+    pub producers: Vec<Producer>,
+    pub receivers: Vec<Receiver>,
+    pub complete: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Producer {
+    pub operator: Operator,
+    pub schema: Schema,
+    /// From SelectStmt.
+    pub queries: Vec<(Query, String)>,
+    /// Empty for `*`.
+    pub items: Vec<Item>,
+    pub condition: Option<Expression>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Schema {
+    Written(Arc<[Field]>),
+    /// With `delimited`, every column becomes text.
+    Table { table: Named, delimited: bool },
+    Query { query: Arc<Query>, database: String, delimited: bool },
+    Unknown,
+}
+
+/// A table, and the place that names it or that its default name comes from.
+#[derive(Clone, Debug)]
+pub struct Named {
+    pub name: TableName,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub name: Name,
+    pub value: Expression,
+    /// For a new name, the column of that name in one of the job's schemas.
+    pub declared: Option<Field>,
+}
+
+/// An operator after TO.
+#[derive(Clone, Debug)]
+pub struct Receiver {
+    pub operator: Operator,
+    /// None for `SCHEMA *`.
+    pub schema: Option<Schema>,
+    /// None for a file.
+    pub load: Option<Load>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Load {
+    pub protocol: Protocol,
+    /// As TargetTable lists them, or for Stream and Inserter as the statements first name them.
+    pub targets: Vec<TargetNames>,
+    /// Stream's one error table.
+    pub error_table: Option<Named>,
+    pub log_table: Option<Named>,
+    pub delete_task: bool,
+    pub groups: Vec<DmlGroup>,
+    /// The groups of each branch of CASE. Without CASE there is one, with no condition.
+    pub routes: Vec<(Option<Expression>, Range<usize>)>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct TargetNames {
+    pub table: Named,
+    pub acquisition_errors: Option<Named>,
+    pub application_errors: Option<Named>,
+    pub work_table: Option<Named>,
+}
+
+#[derive(Clone, Debug)]
+pub struct DmlGroup {
+    pub statements: Vec<Request>,
+    /// Whether INSERT FOR MISSING UPDATE ROWS makes the two statements one.
+    pub upsert: bool,
+    pub marks: Marks,
+    /// As written.
+    pub options: Vec<GroupOption>,
+    /// Each `:name` in the statements.
+    pub fields: Vec<Name>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Request {
+    Written(Statement),
+    /// `$INSERT`: each column of the table takes the field of its name.
+    Insert(Named),
+}
+
+impl Step {
+    /// The producers, then the other operators.
+    pub fn operators(&self) -> Vec<&Operator> {
+        match &self.work {
+            Work::Sql(Requests { operator, .. }) | Work::Commands(operator, _) => vec![operator],
+            Work::Transfer(flow) => {
+                let producers = flow.producers.iter().map(|producer| &producer.operator);
+                producers.chain(flow.receivers.iter().map(|receiver| &receiver.operator)).collect()
+            }
+            Work::Unknown => Vec::new(),
+        }
+    }
+}
+
+impl Operator {
+    pub fn kind(&self) -> OperatorType {
+        self.attributes.operator_type
+    }
+
+    /// Where its table names without a database go.
+    pub fn database(&self) -> &str {
+        let written = self.attributes.text("WorkingDatabase").map(|it| it.trim().trim_matches('"'));
+        written.filter(|name| !name.is_empty()).unwrap_or(TableName::DEFAULT_DATABASE)
+    }
+
+    pub fn session(&self, settings: &Settings) -> Session {
+        let ansi = self.attributes.choice("DateForm") == Some("ansiDate");
+        let date_form = if ansi { DateForm::Ansi } else { DateForm::Integer };
+        let mut session = Session::default();
+        session.default_database = self.database().into();
+        session.settings = Settings { date_form, ..settings.clone() };
+        session
+    }
+}
+
+impl Schema {
+    pub fn written(&self) -> Option<&[Field]> {
+        match self {
+            Schema::Written(fields) => Some(fields),
+            _ => None,
+        }
+    }
+}
