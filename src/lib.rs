@@ -28,3 +28,5 @@ mod sql;
 mod state;
 mod store;
 mod value;
+
+pub use cli::main;

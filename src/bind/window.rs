@@ -73,7 +73,11 @@ pub(super) fn modern_form(call: &ast::Call) -> Option<ast::Call> {
         _ => return None,
     };
     let descending = name == "RANK";
-    let key = |key: &ast::Expression| ast::OrderItem { value: key.clone(), descending, nulls_first: None };
+    let key = |key: &ast::Expression| ast::OrderItem {
+        value: key.clone(),
+        descending,
+        nulls_first: None,
+    };
     let order_by = keys.iter().map(key).collect();
     (call.window.is_none() && !keys.is_empty()).then(|| ast::Call {
         name: ast::Name { text: name.to_owned(), span: call.name.span },

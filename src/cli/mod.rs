@@ -1,1 +1,97 @@
-//! Arguments and all printing.
+//! Arguments, and all printing. Each command is a file with an `Arguments` type that can `run`.
+
+#[macro_use]
+mod output;
+
+mod arguments;
+mod codes;
+mod completions;
+mod failure;
+mod render;
+mod results;
+mod signals;
+mod sql;
+mod table;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::diagnostic::SourceMap;
+use crate::run::Status;
+use failure::{Failure, Outcome};
+
+const AFTER_HELP: &str = "\
+Examples:
+  pintail run job.tpt -u \"File='day.csv'\" --db shop.duckdb
+  pintail errors orders --db shop.duckdb
+  pintail lint jobs/
+
+Exit status:
+  0   success
+  4   ended with warnings
+  8   a script or an argument is wrong, and nothing ran
+  12  a step or a statement failed";
+
+/// Runs Teradata Parallel Transporter job scripts, unchanged, on DuckDB
+#[derive(Parser)]
+#[command(name = "pintail", version = version(), after_help = AFTER_HELP, max_term_width = 100)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Sql(sql::Arguments),
+    Completions(completions::Arguments),
+}
+
+impl Command {
+    fn run(self, sources: &mut SourceMap) -> Outcome {
+        match self {
+            Self::Sql(arguments) => arguments.run(sources),
+            Self::Completions(arguments) => arguments.run(),
+        }
+    }
+}
+
+/// Does what the process's arguments ask, and gives its exit status.
+pub fn main() -> ExitCode {
+    /// The parsers bound nesting, and this is room for the deepest tree that they let through.
+    const STACK_SIZE: usize = 256 << 20;
+    let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(execute);
+    match thread.map(|thread| thread.join()) {
+        Ok(Ok(status)) => return ExitCode::from(status as u8),
+        Ok(Err(_panic)) => note!("this is a fault in Pintail; please report it with the script"),
+        Err(error) => note!("cannot start a thread: {error}"),
+    }
+    ExitCode::from(Status::Failure as u8)
+}
+
+fn execute() -> Status {
+    let mut sources = SourceMap::default();
+    let outcome = match CommandLine::try_parse() {
+        Ok(line) => line.command.run(&mut sources),
+        Err(error) => Ok(usage(&error)),
+    };
+    match outcome.and_then(|status| output::finish().map(|()| status)) {
+        Ok(status) => status,
+        Err(Failure { status, diagnostic }) => {
+            render::report(&sources, &diagnostic);
+            status
+        }
+    }
+}
+
+/// Prints clap's answer, which is the help or the version if it is no mistake.
+fn usage(error: &clap::Error) -> Status {
+    // Nobody is left to tell if the terminal is gone.
+    let _ = error.print();
+    if error.use_stderr() { Status::Mistake } else { Status::Success }
+}
+
+fn version() -> &'static str {
+    let duckdb = crate::db::version();
+    format!("{} (DuckDB {})", env!("CARGO_PKG_VERSION"), duckdb.trim_start_matches('v')).leak()
+}

@@ -1,0 +1,84 @@
+//! Standard output and standard error. Results go to the first, all else to the second.
+//!
+//! A reader that goes away, as `head` does, is no failure: the command finishes its work in silence.
+
+use std::borrow::Cow;
+use std::fmt::Arguments;
+use std::io::{self, Write};
+use std::sync::OnceLock;
+
+use super::codes::CANNOT_WRITE;
+use super::failure::Outcome;
+use crate::diagnostic::Diagnostic;
+
+/// `println!` that never panics.
+macro_rules! say {
+    () => { $crate::cli::output::write(b"\n") };
+    ($($format:tt)+) => {
+        $crate::cli::output::write((format!($($format)+) + "\n").as_bytes())
+    };
+}
+
+/// `eprintln!` that never panics.
+macro_rules! note {
+    ($($format:tt)+) => { $crate::cli::output::write_note(format_args!($($format)+)) };
+}
+
+static FIRST_FAILURE: OnceLock<io::Error> = OnceLock::new();
+
+/// Writes to standard output.
+pub fn write(bytes: &[u8]) {
+    if FIRST_FAILURE.get().is_none()
+        && let Err(error) = io::stdout().write_all(bytes)
+    {
+        FIRST_FAILURE.get_or_init(|| error);
+    }
+}
+
+pub fn write_note(line: Arguments<'_>) {
+    // Standard error is where this failure would be reported.
+    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+/// Fails if a result was lost, as on a full disk.
+pub(super) fn finish() -> Outcome<()> {
+    let flushed = io::stdout().flush().err();
+    match FIRST_FAILURE.get().or(flushed.as_ref()) {
+        Some(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(cannot_write("standard output", error).into())
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn cannot_write(what: impl std::fmt::Display, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(&CANNOT_WRITE, format!("cannot write {what}: {error}"))
+        .help("check that the folder exists, that you may write to it, and that the disk has room")
+}
+
+/// Whether a terminal would act on `letter` instead of showing it.
+pub fn is_control(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// A user's text on one line, with its control characters spelled out.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_control) {
+        return text.into();
+    }
+    let mut shown = String::with_capacity(text.len());
+    for letter in text.chars() {
+        if is_control(letter) { shown.extend(letter.escape_default()) } else { shown.push(letter) }
+    }
+    shown.into()
+}
+
+/// `1234567` as `1,234,567`.
+pub fn grouped(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}
+
+/// `1 row`, `2,000 rows`.
+pub fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}

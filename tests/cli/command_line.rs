@@ -1,0 +1,89 @@
+//! What all commands share, and `pintail sql`.
+
+use std::process::Stdio;
+
+use crate::site::{Ran, Site};
+
+const TABLE: &str = "CREATE TABLE t (k INTEGER, v VARCHAR); INSERT INTO t VALUES (1, 'a')";
+
+#[test]
+fn the_version_names_duckdb() {
+    Site::new().pintail(&["--version"]).exits(0).says("(DuckDB 2.");
+}
+
+#[test]
+fn a_wrong_argument_is_a_mistake() {
+    let site = Site::new();
+    site.pintail(&["sql", "SEL 1", "--memory-limit", "12"]).exits(8).says("500MB");
+    site.pintail(&["sequel"]).exits(8);
+    site.pintail(&[]).exits(8).says("Usage");
+}
+
+#[test]
+fn completions_know_the_options() {
+    Site::new().pintail(&["completions", "bash"]).exits(0).says("--memory-limit");
+}
+
+#[test]
+fn a_query_prints_a_table_or_csv() {
+    let site = Site::new();
+    site.duck("CREATE TABLE t AS FROM (VALUES (1, e'a\\nb'), (20, NULL)) v(k, name)");
+    let query = "SEL * FROM t ORDER BY k";
+    assert_eq!(site.sql(query).stdout, " k  name\n--  ----\n 1  a\\nb\n20  NULL\n");
+    let csv = site.pintail(&["sql", query, "--format", "csv"]).exits(0);
+    assert_eq!(csv.stdout, "k,name\n1,\"a\nb\"\n20,\n");
+}
+
+#[test]
+fn a_query_creates_no_database() {
+    let site = Site::new();
+    site.sql("SEL 6 * 7").says("42");
+    site.pintail(&["sql", "SEL * FROM t"]).exits(12).says("3807");
+    assert!(!site.database().exists());
+}
+
+#[test]
+fn a_syntax_error_anywhere_runs_nothing() {
+    let site = Site::new();
+    site.duck(TABLE);
+    site.pintail(&["sql", "DEL FROM t; SEL FROM WHERE"]).exits(8).says("sql:1:");
+    assert_eq!(site.rows("t"), ["1|a"]);
+}
+
+#[test]
+fn a_failure_keeps_earlier_statements_but_undoes_its_transaction() {
+    let site = Site::new();
+    site.duck(TABLE);
+    site.pintail(&["sql", "INS t (2, NULL); BT; INS t (3, 'c'); INS u (4); ET"]).exits(12);
+    site.pintail(&["sql", "BT; DEL FROM t"]).exits(12).says("ET or COMMIT");
+    site.sql("BT; DEL FROM t; ROLLBACK");
+    assert_eq!(site.rows("t"), ["1|a", "2|~"]);
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let site = Site::new();
+    site.duck(TABLE);
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = site.command(&["sql", "SEL * FROM t; DEL FROM t"]);
+    Ran::of(command.stdout(writer.try_clone().unwrap()).stderr(writer)).exits(0);
+    assert!(site.rows("t").is_empty());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_a_failure() {
+    let full = std::fs::File::create("/dev/full").unwrap();
+    let site = Site::new();
+    Ran::of(site.command(&["sql", "SEL 1"]).stdout(Stdio::from(full))).exits(12).says("space");
+}
+
+#[test]
+fn a_snippet_of_a_long_line_is_short_and_has_no_control_characters() {
+    let site = Site::new();
+    let padding = "1, ".repeat(30_000);
+    site.write("long.sql", format!("\n\nSEL {padding} '\u{1b}[2Jé' FROM FROM {padding}"));
+    let ran = site.pintail(&["sql", "-f", "long.sql"]).exits(8).says("long.sql:3:900");
+    assert!(ran.stderr.len() < 1000 && !ran.stderr.contains('\u{1b}'), "{}", ran.stderr);
+}

@@ -1,0 +1,7 @@
+//! Black-box tests: each runs the real binary in a scratch folder, on a real DuckDB file.
+//!
+//! They are the modules of one test binary, because linking is the slow part of a build.
+
+mod site;
+
+mod command_line;
