@@ -1,5 +1,12 @@
 //! Finds every mistake in a script in one pass, with no database, data or variables.
 
+mod codes;
+mod find;
+mod saved;
+
+pub use find::find_scripts;
+pub use saved::Saved;
+
 use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap};
 use crate::script::{self, Variables, ast};

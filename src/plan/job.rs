@@ -85,8 +85,15 @@ pub struct Producer {
 pub enum Schema {
     Written(Arc<[Field]>),
     /// With `delimited`, every column becomes text.
-    Table { table: Named, delimited: bool },
-    Query { query: Arc<Query>, database: String, delimited: bool },
+    Table {
+        table: Named,
+        delimited: bool,
+    },
+    Query {
+        query: Arc<Query>,
+        database: String,
+        delimited: bool,
+    },
     Unknown,
 }
 
