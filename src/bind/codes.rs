@@ -12,6 +12,14 @@ codes! {
     ///
     /// This is no mistake: the statement just cannot be checked. Give `--db` to check it.
     UNSEEN_TABLE = "unseen-table";
+    /// CREATE or RENAME uses the name of a table (3803) or a view (3804) that exists.
+    ///
+    /// Drop it first, or put the number in the DDL operator's ErrorList to keep what is there.
+    OBJECT_EXISTS = "object-exists";
+    /// A definition contradicts itself, or the object that it changes.
+    ///
+    /// Examples are two columns of one name, DROP TABLE on a view, and dropping an index's column.
+    INVALID_DEFINITION = "invalid-definition";
     /// No table of the statement has a column of this name (5628, 3810).
     UNKNOWN_COLUMN = "unknown-column";
     /// A name could mean more than one column or table (3809, 3868).

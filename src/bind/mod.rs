@@ -4,6 +4,7 @@ mod binder;
 mod change;
 pub mod codes;
 mod condition;
+mod definition;
 mod from;
 mod function;
 mod grouping;
@@ -20,6 +21,7 @@ mod usage;
 mod window;
 
 pub use codes::CODES;
+pub use definition::{Definition, SimulatedCatalog, TableChange, definition, show};
 pub use from::{missing_table, unseen_table};
 pub use session::Session;
 pub use statement::{

@@ -273,14 +273,30 @@ impl Declaration {
     }
 
     pub fn rename_column(&mut self, old: &str, new: &str) {
+        self.rename(&HashMap::from([(old.to_ascii_lowercase(), new)]));
+    }
+
+    /// Gives every column a new name at once, so that two may swap theirs.
+    pub fn rename_columns(&mut self, names: &[String]) {
+        let old = self.columns.iter().map(|column| column.name.to_ascii_lowercase());
+        self.rename(&old.zip(names.iter().map(String::as_str)).collect());
+        // A query's columns may share a name, or have none.
+        self.columns.iter_mut().zip(names).for_each(|(column, name)| column.name.clone_from(name));
+    }
+
+    /// The keys of `names` are in lower case.
+    fn rename(&mut self, names: &HashMap<String, &str>) {
         for check in &mut self.checks {
-            check.condition = renamed_in(&check.condition, old, new);
+            check.condition = renamed_in(&check.condition, names);
         }
         let lists = (self.indexes.iter_mut().map(|index| &mut index.columns))
             .chain(self.checks.iter_mut().map(|check| &mut check.columns))
             .chain(self.references.iter_mut().map(|reference| &mut reference.columns));
-        let names = lists.flatten().chain(self.columns.iter_mut().map(|column| &mut column.name));
-        names.filter(|name| name.eq_ignore_ascii_case(old)).for_each(|name| *name = new.to_owned());
+        for name in lists.flatten().chain(self.columns.iter_mut().map(|column| &mut column.name)) {
+            if let Some(new) = names.get(&name.to_ascii_lowercase()) {
+                *name = (*new).to_owned();
+            }
+        }
     }
 }
 
@@ -289,12 +305,17 @@ pub fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 
-fn renamed_in(condition: &str, old: &str, new: &str) -> String {
+fn renamed_in(condition: &str, names: &HashMap<String, &str>) -> String {
     let mut renamed = String::new();
     let mut copied = 0;
     for token in tokens(condition) {
-        let bare = token.kind == TokenKind::Word && token.text.eq_ignore_ascii_case(old);
-        if bare || token.text.eq_ignore_ascii_case(&quoted(old)) {
+        let name = match token.text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+            Some(inner) => inner.replace("\"\"", "\""),
+            None if token.kind == TokenKind::Word => token.text.to_owned(),
+            None => continue,
+        };
+        let new = names.get(&name.to_ascii_lowercase());
+        if let Some(new) = new.filter(|new| !new.eq_ignore_ascii_case(&name)) {
             renamed += &condition[copied..token.range.start];
             renamed += &quoted(new);
             copied = token.range.end;

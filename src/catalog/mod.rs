@@ -2,6 +2,7 @@
 
 mod declaration;
 mod name;
+mod show;
 mod system;
 mod table;
 
@@ -12,6 +13,7 @@ pub use declaration::{
     DeclaredView, KeyConstraint, Reference, Sequence, Temporary, quoted,
 };
 pub use name::TableName;
+pub use show::quoted_list;
 pub use system::{STATE_SCHEMA, SystemView, is_reserved};
 pub use table::{
     Check, Column, ColumnDefault, ForeignKey, Identity, Origin, SqlText, Table, TableKind,

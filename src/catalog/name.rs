@@ -18,6 +18,11 @@ impl TableName {
     pub fn new(database: impl Into<String>, name: impl Into<String>) -> Self {
         Self { database: database.into(), name: name.into() }
     }
+
+    /// As Teradata SQL that means this table in any default database.
+    pub fn quoted(&self) -> String {
+        format!("{}.{}", super::quoted(&self.database), super::quoted(&self.name))
+    }
 }
 
 impl PartialEq for TableName {

@@ -3,7 +3,9 @@
 //! DuckDB gets the types, NOT NULL, defaults, PRIMARY KEY and UNIQUE. It compares keys exactly, so
 //! it refuses no row that Teradata's looser equality accepts. Everything else is ours to enforce.
 
-use crate::catalog::{Declaration, DeclaredColumn, KeyConstraint, Sequence, TableName};
+use crate::catalog::{
+    Declaration, DeclaredColumn, KeyConstraint, Sequence, TableName, quoted_list,
+};
 use crate::db::CATALOG;
 use crate::emit::{data_type, identifier, table, text_literal};
 use crate::value::DataType;
@@ -29,7 +31,7 @@ pub fn create_table(name: &TableName, declaration: &Declaration) -> String {
             KeyConstraint::PrimaryKey => "PRIMARY KEY",
             KeyConstraint::Unique => "UNIQUE",
         };
-        Some(format!("{keyword} ({})", identifiers(&index.columns)))
+        Some(format!("{keyword} ({})", quoted_list(&index.columns)))
     });
     format!("CREATE TABLE {} ({})", table(name), columns.chain(keys).collect::<Vec<_>>().join(", "))
 }
@@ -45,10 +47,6 @@ pub fn column(declared: &DeclaredColumn) -> String {
 
 pub fn column_type(declared: &DeclaredColumn) -> String {
     declared.foreign_type.clone().unwrap_or_else(|| data_type(&declared.value_type.data))
-}
-
-pub fn identifiers(names: &[String]) -> String {
-    names.iter().map(|name| identifier(name)).collect::<Vec<_>>().join(", ")
 }
 
 pub fn create_sequence(sequence: &Sequence) -> String {

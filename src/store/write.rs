@@ -5,7 +5,9 @@ use super::definition;
 use super::metadata::Metadata;
 use super::object::{Object, StoredIndex};
 use super::read::REFERRING;
-use crate::catalog::{Declaration, DeclaredDefault, DeclaredView, Reference, Table, TableName};
+use crate::catalog::{
+    Declaration, DeclaredDefault, DeclaredView, Reference, Table, TableName, quoted_list,
+};
 use crate::db::{CATALOG, Database};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::emit::{self, identifier, text_literal};
@@ -52,7 +54,7 @@ pub fn create_view(
     let comment = Metadata { view: Some(view), ..replaced.unwrap_or_default() }.write()?;
     database.execute(&format!(
         "CREATE SCHEMA IF NOT EXISTS {schema}; CREATE OR REPLACE VIEW {view} ({}) AS {query}; COMMENT ON VIEW {view} IS {}",
-        definition::identifiers(columns),
+        quoted_list(columns),
         text_literal(&comment),
         schema = definition::schema(&name.database),
         view = emit::table(name),

@@ -2,6 +2,7 @@
 
 mod change;
 pub mod codes;
+mod definition;
 mod functions;
 mod query;
 
@@ -11,10 +12,10 @@ pub use query::{ResultSet, stream_query};
 
 use crate::bind::{self, Session, Statement, Verb};
 use crate::db::Database;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::sql::ast;
 use crate::store::LiveCatalog;
-use crate::value::{DateForm, Value};
+use crate::value::Value;
 
 #[derive(Debug)]
 pub struct Outcome {
@@ -68,9 +69,10 @@ pub fn execute(
 ) -> Result<Outcome> {
     let outcome = match &statement.kind {
         ast::StatementKind::Session(setting) => Ok(Outcome::new(set(session, setting))),
-        ast::StatementKind::Definition(_) | ast::StatementKind::Show(_) => {
-            Err(Diagnostic::unsupported("this statement"))
+        ast::StatementKind::Definition(written) => {
+            definition::define(database, written, &statement.text, session)
         }
+        ast::StatementKind::Show(name) => definition::show(database, name, session),
         _ => bind::statement(statement, &LiveCatalog::new(database), session)
             .and_then(|typed| run(database, &typed, None)?.map_err(|refusal| refusal.diagnostic)),
     };
@@ -118,14 +120,11 @@ fn run(
 }
 
 fn set(session: &mut Session, statement: &ast::SessionStatement) -> Activity {
+    session.set(statement);
     match statement {
-        ast::SessionStatement::Database(name) => session.default_database.clone_from(&name.text),
-        ast::SessionStatement::DateForm { ansi } => {
-            session.settings.date_form = if *ansi { DateForm::Ansi } else { DateForm::Integer };
-        }
-        ast::SessionStatement::Begin => return Activity::Begin,
-        ast::SessionStatement::End => return Activity::End,
-        ast::SessionStatement::Rollback => return Activity::Rollback,
+        ast::SessionStatement::Begin => Activity::Begin,
+        ast::SessionStatement::End => Activity::End,
+        ast::SessionStatement::Rollback => Activity::Rollback,
+        _ => Activity::Session,
     }
-    Activity::Session
 }

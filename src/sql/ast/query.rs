@@ -11,6 +11,25 @@ pub struct Query {
     pub span: Span,
 }
 
+impl Query {
+    /// `SELECT * FROM name`.
+    pub fn all_of(name: TableName) -> Self {
+        let span = name.span();
+        let select = Select {
+            items: vec![SelectItem::All { table: None, span }],
+            from: vec![Source::Table { name, alias: None }],
+            span,
+            ..Select::default()
+        };
+        Self {
+            with: Vec::new(),
+            body: QueryBody::Select(Box::new(select)),
+            order_by: Vec::new(),
+            span,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct CommonTable {
     pub alias: Alias,

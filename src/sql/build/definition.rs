@@ -5,8 +5,7 @@ use super::{Builder, Pair, Parts, first, qualified};
 use crate::diagnostic::Result;
 use crate::sql::Rule;
 use crate::sql::ast::{
-    Alias, CommentTarget, CommonTable, CreateView, Definition, Query, QueryBody, Select,
-    SelectItem, Source, TableName,
+    Alias, CommentTarget, CommonTable, CreateView, Definition, Query, TableName,
 };
 
 impl Builder<'_> {
@@ -90,18 +89,10 @@ impl Builder<'_> {
 
 /// `WITH RECURSIVE alias AS (query) SELECT * FROM alias`.
 fn recursive(alias: Alias, query: Query) -> Box<Query> {
-    let span = query.span;
-    let name = TableName { database: None, name: alias.name.clone() };
-    let select = Select {
-        items: vec![SelectItem::All { table: None, span }],
-        from: vec![Source::Table { name, alias: None }],
-        span,
-        ..Select::default()
-    };
+    let all = Query::all_of(TableName { database: None, name: alias.name.clone() });
     Box::new(Query {
+        span: query.span,
         with: vec![CommonTable { alias, recursive: true, query }],
-        body: QueryBody::Select(Box::new(select)),
-        order_by: Vec::new(),
-        span,
+        ..all
     })
 }
