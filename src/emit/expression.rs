@@ -1,13 +1,13 @@
 //! Expressions. DuckDB compares, chooses and joins; Rust converts and computes.
 
 use super::emitter::{Computation, Emitter, alias, joined, list};
-use super::{data_type, identifier, literal};
+use super::{data_type, identifier, literal, text_literal};
 use crate::bind::{
     Comparison, Expression, ExpressionKind, Quantifier, Relation, Row, Subquery, SubqueryTest,
 };
 use crate::catalog::Column;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::value::{Conversion, DataType, Operation, Operator, TextRule, Type, Value};
+use crate::value::{Conversion, DataType, Operation, Operator, TextRule, Type, Value, fold};
 
 /// Named functions that take any value of their arguments' types.
 const TOTAL_FUNCTIONS: [&str; 12] = [
@@ -27,11 +27,17 @@ const TOTAL_FUNCTIONS: [&str; 12] = [
 
 /// What stands for a value where values are compared, grouped or sorted.
 pub fn key(sql: &str, data: &DataType, rule: TextRule) -> String {
-    match rule {
-        TextRule::CaseBlind if data.is_text() => format!("upper(rtrim({sql}, ' '))"),
-        TextRule::CaseSpecific if data.is_text() => format!("rtrim({sql}, ' ')"),
-        _ => sql.to_owned(),
+    if !data.is_text() || rule == TextRule::Exact {
+        return sql.to_owned();
     }
+    // DuckDB's rtrim takes three times as long as all the rest, so a column is looked at first.
+    // Anything longer is written once, or nesting would double it at each level.
+    let trimmed = if sql.contains(['(', '\'', ' ']) {
+        format!("rtrim({sql}, ' ')")
+    } else {
+        format!("CASE WHEN suffix({sql}, ' ') THEN rtrim({sql}, ' ') ELSE {sql} END")
+    };
+    if rule == TextRule::CaseBlind { format!("upper({trimmed})") } else { trimmed }
 }
 
 /// Reads a stored column as its Teradata type.
@@ -69,7 +75,7 @@ pub(super) fn may_fail(expression: &Expression) -> bool {
 fn is_total(from: &Type, conversion: &Conversion) -> bool {
     let to = conversion.result_type();
     conversion.is_identity()
-        || from.data.is_text()
+        || (from.data.is_text() || from.data.is_exact() || from.data.is_moment())
             && !to.latin
             && matches!(to.data, DataType::Char { .. } | DataType::VarChar { .. })
         || from.data.is_numeric() && to.data == DataType::Float
@@ -79,11 +85,18 @@ fn is_total(from: &Type, conversion: &Conversion) -> bool {
 fn always_succeeds(operation: &Operation) -> bool {
     match operation.operator() {
         Operator::Like => operation.argument_types().len() == 2,
-        Operator::Extract(_) | Operator::Position => true,
+        Operator::Concatenate | Operator::Extract(_) | Operator::Position => true,
         Operator::Trim(_) => operation.argument_types().len() == 1,
         Operator::Substring => operation.argument_types().len() == 2,
         other => TOTAL_FUNCTIONS.contains(&other.name()),
     }
+}
+
+/// DuckDB matches these the same way, in linear time, and can skip rows by a prefix.
+fn is_plain_like(operation: &Operation, operands: &[Expression]) -> bool {
+    operation.operator() == Operator::Like
+        && matches!(operands, [_, Expression { kind: ExpressionKind::Literal(pattern), .. }]
+            if pattern.as_text().is_some_and(|pattern| !pattern.contains('_')))
 }
 
 fn is_volatile(kind: &ExpressionKind) -> bool {
@@ -116,6 +129,12 @@ impl Emitter<'_> {
                 let is_already = wanted == data_type(&operand.value_type.data);
                 if is_already { sql } else { format!("CAST({sql} AS {wanted})") }
             }
+            ExpressionKind::Call(operation, operands) if is_plain_like(operation, operands) => {
+                let blind = operands.iter().all(|each| each.value_type.rule == TextRule::CaseBlind);
+                let sides = self.each(operands)?.into_iter();
+                let sides = sides.map(|sql| if blind { format!("upper({sql})") } else { sql });
+                format!("({})", joined(sides, " LIKE "))
+            }
             ExpressionKind::Convert(..)
             | ExpressionKind::TryConvert(..)
             | ExpressionKind::Call(..) => self.computation(expression)?,
@@ -146,6 +165,9 @@ impl Emitter<'_> {
     }
 
     fn key_of(&mut self, expression: &Expression, rule: TextRule) -> Result<String> {
+        if let ExpressionKind::Literal(Value::Text(text)) = &expression.kind {
+            return Ok(text_literal(&fold(text, rule)));
+        }
         Ok(key(&self.expression(expression)?, &expression.value_type.data, rule))
     }
 

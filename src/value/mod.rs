@@ -27,7 +27,7 @@ pub use decimal::Decimal;
 pub use fault::{Alteration, Fault};
 pub use format::{VarDate, check_format};
 pub use key::{compare, fold, hash_key, same_key};
-pub use operation::{DatePart, Operation, Operator, TrimSide};
+pub use operation::{DatePart, Operand, Operation, Operator, TrimSide};
 pub use scalar::Value;
 pub use settings::{Clock, DateForm, Settings};
 pub use types::{DataType, IntervalType, IntervalUnit, TextRule, Type};

@@ -72,7 +72,7 @@ pub(super) fn write_integer(integer: impl itoa::Integer, out: &mut Vec<u8>) {
 
 /// As on Teradata, no zero stands before the point.
 #[inline]
-fn write_decimal(Decimal { unscaled, scale }: Decimal, out: &mut Vec<u8>) {
+pub(super) fn write_decimal(Decimal { unscaled, scale }: Decimal, out: &mut Vec<u8>) {
     let mut buffer = itoa::Buffer::new();
     let digits = match u64::try_from(unscaled.unsigned_abs()) {
         Ok(small) => buffer.format(small),

@@ -3,6 +3,7 @@
 //! An error inside DuckDB would end the transaction. So a call that fails gives NULL and leaves
 //! word here, and nothing is written or delivered until that has been looked at.
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use super::{Refusal, codes};
@@ -10,7 +11,7 @@ use crate::bind::{Expression, ExpressionKind, Inputs};
 use crate::db::{Database, Function};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::emit::{Computation, Functions};
-use crate::value::{Column, DataType, Fault, Value, advice, display};
+use crate::value::{Column, DataType, Fault, Operand, Value, advice, display};
 
 /// How much of a value a message shows.
 const SHOWN_CHARACTERS: usize = 60;
@@ -43,8 +44,16 @@ impl Functions for Calls<'_> {
         let Computation { program, volatile, column } = computation;
         let (result, failure) = (program.value_type.data.clone(), Arc::clone(&self.first_failure));
         let function = self.database.function(&result, volatile, move |arguments| {
+            let rows = arguments.first().map_or(0, Column::len);
+            let is_floating =
+                matches!(program.value_type.data, DataType::Number { scale: None, .. });
+            if !is_floating
+                && let Some(Operand::Varying(results)) = all_rows(&program, arguments, rows)
+            {
+                return results.into_owned();
+            }
             let mut results = Column::new(&program.value_type.data);
-            for row in 0..arguments.first().map_or(0, Column::len) {
+            for row in 0..rows {
                 let mut inputs = Arguments { columns: arguments, row };
                 match program.evaluate(&mut inputs).and_then(|value| storable(value, &program)) {
                     Ok(value) => results.push(&value),
@@ -78,6 +87,35 @@ impl Functions for Calls<'_> {
         })?;
         Ok(self.keep(function, &[count]))
     }
+}
+
+/// The program's values, a column at a time. `None` if a row fails, which is rare and needs a
+/// second look to be explained.
+fn all_rows<'a>(program: &'a Expression, fields: &'a [Column], rows: usize) -> Option<Operand<'a>> {
+    let column = match &program.kind {
+        ExpressionKind::Literal(value) => return Some(Operand::Constant(value.borrowed())),
+        ExpressionKind::Field(index) => Cow::Borrowed(fields.get(*index)?),
+        ExpressionKind::Convert(operand, conversion)
+        | ExpressionKind::TryConvert(operand, conversion) => {
+            match all_rows(operand, fields, rows)? {
+                operand if conversion.is_identity() => return Some(operand),
+                Operand::Constant(value) => {
+                    return Some(Operand::Constant(conversion.apply(value).ok()?.0));
+                }
+                Operand::Varying(column) => {
+                    let converted = conversion.apply_column(&column);
+                    let tries = matches!(program.kind, ExpressionKind::TryConvert(..));
+                    Cow::Owned((tries || converted.faults.is_empty()).then_some(converted.column)?)
+                }
+            }
+        }
+        ExpressionKind::Call(operation, operands) => {
+            let operands = operands.iter().map(|operand| all_rows(operand, fields, rows));
+            Cow::Owned(operation.apply_columns(&operands.collect::<Option<Vec<_>>>()?, rows).ok()?)
+        }
+        _ => return None,
+    };
+    Some(Operand::Varying(column))
 }
 
 struct Arguments<'a> {

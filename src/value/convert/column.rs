@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::to_text::TextTarget;
+use super::to_text::{Spelling, TextTarget};
 use super::{Conversion, NumberSource, Step};
 use crate::value::calendar::{Civil, DAY, SECOND, fraction_unit};
 use crate::value::decimal::{Digits, POWERS, limit};
@@ -33,7 +33,7 @@ impl Conversion {
         let storage = match column.storage() {
             storage if self.is_identity() => Some(storage.clone()),
             Storage::Texts(texts) => pass.read_texts(texts),
-            _ => None,
+            _ => pass.spell(),
         };
         let column = match storage {
             Some(storage) => Column::from_parts(storage, pass.nulls),
@@ -109,6 +109,19 @@ impl<'a> Pass<'a> {
             Step::ReadMoment(reader) if reader.takes_iso => self.read_moments(texts, &reader.data),
             _ => None,
         }
+    }
+
+    /// `None` unless the conversion is into text.
+    fn spell(&mut self) -> Option<Storage> {
+        let Step::Text(Some(speller), target) = &self.conversion.step else { return None };
+        let (mut texts, mut spelling) = (Texts::default(), Spelling::default());
+        for row in 0..self.input.len() {
+            match speller.spell_quickly(&self.input.get(row), &mut spelling) {
+                Some(()) if target.passes(spelling.text.as_bytes()) => texts.push(&spelling.text),
+                _ => texts.push(self.convert(row).as_text().unwrap_or_default()),
+            }
+        }
+        Some(Storage::Texts(texts))
     }
 
     fn fit_texts(&mut self, texts: &Texts, target: &TextTarget) -> Texts {

@@ -10,7 +10,7 @@ use crate::value::fault::Outcome;
 use crate::value::format::{MomentFormat, NumberFormat};
 use crate::value::numeral::digits_of;
 use crate::value::text::{is_latin, padding, split_at_character, upper};
-use crate::value::write::written;
+use crate::value::write::{write_decimal, write_integer, write_text, written};
 use crate::value::{
     Alteration, DataType, DateForm, Fault, Settings, TextRule, Type, Value, display,
 };
@@ -21,6 +21,8 @@ pub(super) enum Speller {
     Number {
         format: NumberFormat,
         trimmed: bool,
+        /// The format is the default one of an integer or a DECIMAL.
+        usual: bool,
     },
     Moment(MomentFormat),
     /// As the file writer does, right-aligned in at least `width` characters.
@@ -30,6 +32,13 @@ pub(super) enum Speller {
     },
     /// As `display` does, for a table made by another DuckDB client, which knows no FORMAT.
     Foreign(Type),
+}
+
+/// Room to spell one value after another.
+#[derive(Default)]
+pub(super) struct Spelling {
+    pub text: String,
+    bytes: Vec<u8>,
 }
 
 impl Speller {
@@ -55,8 +64,10 @@ impl Speller {
             }
             number if number.is_numeric() => {
                 let format = formats.find_map(|format| NumberFormat::new(format, data).ok());
+                let usual = format.is_none()
+                    && (data.is_integer() || matches!(data, DataType::Decimal { .. }));
                 let format = format.map_or_else(|| NumberFormat::default_of(data), Ok)?;
-                Speller::Number { format, trimmed }
+                Speller::Number { format, trimmed, usual }
             }
             moment if moment.is_moment() => {
                 let short = *data == DataType::Date
@@ -82,9 +93,43 @@ impl Speller {
         }
     }
 
+    /// Writes what `spell` gives over `out`, without allocating. `None` if only `spell` can tell.
+    #[inline]
+    pub fn spell_quickly(&self, value: &Value<'_>, out: &mut Spelling) -> Option<()> {
+        let Spelling { text, bytes } = out;
+        text.clear();
+        bytes.clear();
+        let width = match (self, value) {
+            (_, Value::Null) => return None,
+            (Speller::Moment(format), _) => {
+                format.write(Moment::of(value)?, text);
+                return Some(());
+            }
+            (Speller::Plain { from, width }, _) => {
+                write_text(value, from, bytes);
+                *width
+            }
+            (Speller::Number { format, trimmed, usual: true }, _) => {
+                match value {
+                    Value::Integer(integer) => write_integer(*integer, bytes),
+                    Value::Decimal(decimal) => {
+                        write_decimal(*decimal, bytes);
+                        bytes.extend((decimal.scale == 0).then_some(b'.'));
+                    }
+                    _ => return None,
+                }
+                if *trimmed { 0 } else { format.width() }
+            }
+            _ => return None,
+        };
+        text.extend(std::iter::repeat_n(' ', width.saturating_sub(bytes.len())));
+        text.push_str(str::from_utf8(bytes).ok()?);
+        Some(())
+    }
+
     pub fn spell(&self, value: &Value<'_>) -> Outcome<String> {
         let text = match self {
-            Speller::Number { format, trimmed } => match format.write(digits_of(value)?) {
+            Speller::Number { format, trimmed, .. } => match format.write(digits_of(value)?) {
                 None => return Ok(("*".repeat(format.width()), Some(Alteration::Asterisks))),
                 Some(text) if *trimmed => text.trim_matches(' ').to_owned(),
                 Some(text) => text,

@@ -5,7 +5,9 @@ use std::fmt::Write;
 use super::{check_length, invalid, strip_prefix_blind};
 use crate::diagnostic::Result;
 use crate::value::DataType;
-use crate::value::calendar::{MONTH_NAMES, Moment, SECOND, WEEKDAY_NAMES, iso_week, weekday};
+use crate::value::calendar::{
+    Civil, MONTH_NAMES, Moment, SECOND, WEEKDAY_NAMES, iso_week, weekday,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::value) struct MomentFormat {
@@ -221,17 +223,18 @@ impl MomentFormat {
     }
 
     pub fn write(&self, moment: Moment, out: &mut String) {
-        let [hour, _, _, microsecond] = moment.clock();
+        let (date, [hour, _, _, microsecond]) = (moment.civil(), moment.clock());
         for token in &self.tokens {
             // Writing to a string cannot fail.
             let _ = match *token {
-                Token::Number(field, true) => {
-                    write!(out, "{:01$}", field.of(moment), field.width())
+                Token::Number(field, filled) => {
+                    let mut buffer = itoa::Buffer::new();
+                    let digits = buffer.format(field.of(moment, date));
+                    let zeros = if filled { field.width().saturating_sub(digits.len()) } else { 0 };
+                    out.extend(std::iter::repeat_n('0', zeros));
+                    out.write_str(digits)
                 }
-                Token::Number(field, false) => write!(out, "{}", field.of(moment)),
-                Token::MonthName(name) => {
-                    name.write(MONTH_NAMES[moment.civil().month as usize - 1], out)
-                }
+                Token::MonthName(name) => name.write(MONTH_NAMES[date.month as usize - 1], out),
                 Token::WeekdayName(name) => {
                     name.write(WEEKDAY_NAMES[weekday(moment.days) as usize], out)
                 }
@@ -323,8 +326,9 @@ impl Field {
         }
     }
 
-    fn of(self, moment: Moment) -> i64 {
-        let (date, [hour, minute, second, _]) = (moment.civil(), moment.clock());
+    #[inline]
+    fn of(self, moment: Moment, date: Civil) -> i64 {
+        let [hour, minute, second, _] = moment.clock();
         match self {
             Field::Year => date.year.into(),
             Field::ShortYear | Field::NearYear => date.year.rem_euclid(100).into(),

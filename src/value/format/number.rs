@@ -65,6 +65,8 @@ impl NumberFormat {
     pub fn default_of(data: &DataType) -> Result<Self> {
         let format = match data {
             DataType::Float => "-9.99999999999999E-999",
+            // Without a 9, zero would be all blanks.
+            DataType::Decimal { scale: 0, .. } => "-(I)9.",
             DataType::Decimal { .. } => "--(I).9(F)",
             DataType::Number { .. } => "FN9",
             _ => "-(I)9",

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod call;
+mod column;
 mod dates;
 mod function;
 mod library;
@@ -12,6 +13,7 @@ use std::fmt;
 
 use self::arithmetic::Arithmetic;
 use self::call::{Call, Evaluated};
+pub use self::column::Operand;
 use self::function::Function;
 use super::format::Years;
 use super::{DataType, Fault, IntervalType, Settings, Type, Value};

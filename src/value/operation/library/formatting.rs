@@ -23,13 +23,6 @@ pub(super) static FUNCTIONS: &[Function] = &[
         to_moment,
     )
     .requiring(1),
-    Function::new(
-        "TYPE",
-        &[Any],
-        |_| DataType::TEXT.into(),
-        |call| Ok(call.data_type(0).to_string().into()),
-    )
-    .taking_nulls_after(0),
 ];
 
 fn to_text(call: &Call<'_>) -> Evaluated {
