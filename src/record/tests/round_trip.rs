@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{
     Row, any_encoding, any_pace, any_quoted_dialect, awkward_text, pick, read, strict_options,
 };
-use crate::record::{Dialect, Field, FieldForm, Format, ReadOptions, WriteOptions, Writer};
+use crate::record::{Dialect, Field, FieldForm, Format, Quotes, ReadOptions, WriteOptions, Writer};
 use crate::value::calendar::{DAY, SECOND};
 use crate::value::{Column, DataType, Decimal, IntervalType, IntervalUnit, Value, period};
 
@@ -144,12 +144,19 @@ fn every_format_gives_back_the_rows_that_it_was_given() {
 }
 
 #[test]
-fn without_quotes_text_comes_back_unless_the_writer_warned() {
+fn text_comes_back_unless_the_writer_warned() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("out");
     for seed in 0..500 {
         let random = &mut fastrand::Rng::with_seed(seed);
-        let dialect = Dialect { quotes: None, ..any_quoted_dialect(random) };
+        let mut dialect = any_quoted_dialect(random);
+        let overlapping = |quotes| Quotes {
+            open: "<<".into(),
+            close: ">>".into(),
+            escape: ">>".into(),
+            ..quotes
+        };
+        dialect.quotes = dialect.quotes.filter(|_| seed % 3 == 0).map(overlapping);
         let fields = vec![Field::new("c", DataType::TEXT.into()); 2];
         let options = strict_options(fields, Format::Delimited, dialect, any_encoding(random));
         let rows = vec![vec![awkward_text(random, 3).into(), awkward_text(random, 3).into()]];

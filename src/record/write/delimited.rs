@@ -149,8 +149,7 @@ impl Marks<'_> {
                 || ends_in_escape
                 || memchr::memchr(quotes.open.as_bytes()[0], text).is_some();
             if quotes.required || needs_quotes {
-                quote(text, quotes, output);
-                return true;
+                return quote(text, quotes, output);
             }
         }
         if !self.may_split(text) {
@@ -176,7 +175,9 @@ impl Marks<'_> {
     }
 }
 
-fn quote(mut text: &[u8], quotes: &Quotes, output: &mut Vec<u8>) {
+/// Returns false if the value's end runs into the close quote, as `>` does into `>>`.
+fn quote(mut text: &[u8], quotes: &Quotes, output: &mut Vec<u8>) -> bool {
+    let mut is_safe = true;
     let [open, close, escape] = [&quotes.open, &quotes.close, &quotes.escape].map(String::as_bytes);
     output.extend_from_slice(open);
     while let Some(at) = memchr::memchr2(close[0], escape[0], text) {
@@ -184,6 +185,11 @@ fn quote(mut text: &[u8], quotes: &Quotes, output: &mut Vec<u8>) {
         let mark = [close, escape].into_iter().find(|mark| text[at..].starts_with(mark));
         if mark.is_some() {
             output.extend_from_slice(escape);
+        } else {
+            let runs_on = |mark: &[u8]| {
+                mark.strip_prefix(&text[at..]).is_some_and(|rest| close.starts_with(rest))
+            };
+            is_safe &= !runs_on(close) && !runs_on(escape);
         }
         let end = at + mark.map_or(1, <[u8]>::len);
         output.extend_from_slice(&text[at..end]);
@@ -191,4 +197,5 @@ fn quote(mut text: &[u8], quotes: &Quotes, output: &mut Vec<u8>) {
     }
     output.extend_from_slice(text);
     output.extend_from_slice(close);
+    is_safe
 }

@@ -91,6 +91,10 @@ impl Encoder {
     /// What this format loses, to follow a field's name, and how to keep it.
     pub fn describe_loss(&self) -> (&'static str, &'static str) {
         match self.shape {
+            Shape::Delimited if self.options.dialect.quotes.is_some() => (
+                "ends with a part of the close quote, and so seems to end early",
+                "choose a CloseQuoteMark of one character",
+            ),
             Shape::Delimited => (
                 "holds the delimiter or a line end, and is written without quotes",
                 "set QuotedData = 'Optional', so that the file can be read back",
