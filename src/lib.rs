@@ -23,6 +23,7 @@ mod record;
 mod reject;
 mod replay;
 mod run;
+mod scaffold;
 mod script;
 mod sql;
 mod state;

@@ -10,17 +10,18 @@ use serde::{Deserialize, Serialize};
 #[serde(into = "String", try_from = "String")]
 pub struct Encoding(&'static encoding_rs::Encoding);
 
-/// Teradata's client character sets, with the standard label of each.
+/// Teradata's client character sets, with the standard label of each. The first for a label is the best.
 const TERADATA_NAMES: &[(&str, &str)] = &[
+    ("UTF8", "utf-8"),
     ("ASCII", "utf-8"),
     ("US-ASCII", "utf-8"),
     ("UTF16", "utf-16le"),
     ("UTF16LE", "utf-16le"),
     ("UTF16BE", "utf-16be"),
-    ("LATIN-1", "windows-1252"),
-    ("LATIN1_0A", "windows-1252"),
-    ("LATIN1252_0A", "windows-1252"),
     ("LATIN1252_3A0", "windows-1252"),
+    ("LATIN1252_0A", "windows-1252"),
+    ("LATIN1_0A", "windows-1252"),
+    ("LATIN-1", "windows-1252"),
     ("LATIN9_0A", "iso-8859-15"),
     ("LATIN1250_1A0", "windows-1250"),
     ("CYRILLIC1251_2A0", "windows-1251"),
@@ -50,6 +51,12 @@ impl Encoding {
         let label = known.map_or(name, |(_, label)| label);
         let encoding = Self(encoding_rs::Encoding::for_label(label.as_bytes())?);
         (encoding.0.is_ascii_compatible() || encoding.is_utf16()).then_some(encoding)
+    }
+
+    /// What names it after USING CHARACTER SET: Teradata's name, if it has one.
+    pub fn script_name(self) -> String {
+        let known = TERADATA_NAMES.iter().find(|(_, it)| it.eq_ignore_ascii_case(self.0.name()));
+        known.map_or_else(|| format!("'{self}'"), |(name, _)| (*name).into())
     }
 
     /// The set that a byte order mark at the start of `bytes` names, and the mark's length.

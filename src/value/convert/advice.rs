@@ -4,6 +4,9 @@ use crate::value::format::{MomentFormat, Years, read_iso};
 use crate::value::numeral::{self, Style};
 use crate::value::{DataType, Fault, Type};
 
+/// What programs write for NULL, in any case.
+pub const NULL_MARKS: [&str; 7] = ["NULL", "\\N", "?", "NA", "N/A", "#N/A", "NaN"];
+
 /// Formats that files commonly use. Those with any separator are written with the text's own.
 const DATE_FORMATS: [&str; 12] = [
     "DD/MM/YYYY",
@@ -38,7 +41,7 @@ pub fn advice(text: &str, to: &Type, fault: Fault) -> Option<String> {
         _ if text.is_empty() => {
             Some("the value is blank; TrimColumns = 'Both' on the reader makes it NULL".to_owned())
         }
-        _ if ["NULL", "\\N", "?", "NA", "N/A"].iter().any(|w| text.eq_ignore_ascii_case(w)) => {
+        _ if NULL_MARKS.iter().any(|w| text.eq_ignore_ascii_case(w)) => {
             Some(format!("if '{text}' stands for NULL, write NULLIF(:field, '{text}')"))
         }
         Fault::BadNumber => number_advice(text),

@@ -5,7 +5,7 @@ mod column;
 mod from_text;
 mod to_text;
 
-pub use advice::advice;
+pub use advice::{NULL_MARKS, advice};
 pub use column::Converted;
 pub use from_text::parse_hexadecimal;
 

@@ -1,0 +1,56 @@
+//! Writes a job for a delimited file: `pintail new`.
+
+mod codes;
+mod evidence;
+mod feed;
+mod job;
+mod kind;
+mod names;
+mod profile;
+mod remark;
+mod sniff;
+mod statements;
+
+use std::path::PathBuf;
+
+pub use codes::CODES;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::record::Encoding;
+
+/// What the user asked for. What is None is judged from the file.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub file: PathBuf,
+    pub table: String,
+    pub key: Vec<String>,
+    pub operation: Option<String>,
+    pub newer: Option<String>,
+    pub delimiter: Option<String>,
+    pub header: Option<bool>,
+    pub encoding: Encoding,
+}
+
+/// A job that creates the table and loads the file.
+pub struct Scaffold {
+    pub script: String,
+    /// The assumptions that the user should check first. The script has them as comments too.
+    pub doubts: Vec<Diagnostic>,
+}
+
+pub fn job(request: &Request) -> Result<Scaffold> {
+    let table = &names::Table::new(&request.table)?;
+    let layout = &sniff::layout(request)?;
+    let profile = &profile::of(request, layout)?;
+    let feed = &feed::Feed::new(request, profile)?;
+    let mut doubts = Vec::new();
+    for column in &profile.columns {
+        for remark in column.remarks.iter().filter(|remark| remark.is_doubt()) {
+            let message = format!("check the column `{}` before you run the job", column.name);
+            doubts.push(
+                Diagnostic::warning(&codes::DOUBTFUL_COLUMN, message).help(remark.to_string()),
+            );
+        }
+    }
+    Ok(Scaffold { script: job::Job { request, table, layout, profile, feed }.text(), doubts })
+}
