@@ -10,6 +10,8 @@ mod layout;
 mod options;
 mod read;
 mod selection;
+#[cfg(any(test, fuzzing))]
+mod trial;
 mod write;
 
 pub use codes::CODES;
@@ -22,6 +24,8 @@ pub use layout::{check_readable, check_writable};
 pub use options::{Dialect, Quotes, ReadOptions, Tolerance, Trim, WriteOptions};
 pub use read::{BadRecord, Block, Pace, read_file};
 pub use selection::{FileOrder, Selection};
+#[cfg(any(test, fuzzing))]
+pub use trial::read_anything;
 pub use write::{Finished, Writer};
 
 /// The most bytes in a record, so that a file with no line end cannot fill the memory.

@@ -33,3 +33,6 @@ pub use settings::{Clock, DateForm, Settings};
 pub use types::{DataType, IntervalType, IntervalUnit, TextRule, Type};
 pub use unify::{common_type, comparison_type};
 pub use write::{display, write_text};
+
+#[cfg(test)]
+mod tests;

@@ -1,7 +1,7 @@
 //! What is read does not depend on where blocks are cut, or on the thread count.
 
 use super::{any_encoding, any_pace, any_quoted_dialect, awkward_text, pick, read, strict_options};
-use crate::record::{Dialect, Encoding, Field, Format, Pace, Tolerance, Trim};
+use crate::record::{Field, Format, Pace, Tolerance, Trim, read_anything};
 use crate::value::DataType;
 
 const AT_ONCE: Pace = Pace { threads: 1, block_size: 1 << 20 };
@@ -57,21 +57,11 @@ fn any_text_reads_the_same_at_any_pace_and_every_line_is_accounted_for() {
 }
 
 #[test]
-fn any_bytes_read_the_same_at_any_pace_in_a_binary_format() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("in.dat");
-    let number = DataType::Number { precision: 5, scale: Some(1) };
-    let types = [DataType::ByteInt, DataType::VarChar { length: Some(2) }, number, DataType::Json];
-    for seed in 0..300 {
-        let random = &mut fastrand::Rng::with_seed(seed);
-        let format = pick(random, &Format::ALL[2..]);
-        let fields = fields(&[pick(random, &types), pick(random, &types)]);
-        let mut options = strict_options(fields, format, Dialect::default(), Encoding::UTF8);
-        options.indicators = random.bool();
-        let alphabet = [0, 0, 0, 0, 0, 0, 1, 2, 3, 4, b'\n', b'\r', 0xFF];
-        let bytes: Vec<u8> = (0..random.usize(..80)).map(|_| pick(random, &alphabet)).collect();
-        std::fs::write(&path, bytes).unwrap();
-        let seen = read(&path, &options, 1, AT_ONCE);
-        assert_eq!(read(&path, &options, 1, any_pace(random)), seen, "seed {seed}");
+fn any_bytes_read_the_same_at_any_pace_in_any_format() {
+    let alphabets: [&[u8]; 2] = [b"\0\0\0\0\0\0\x01\x02\x03\x04\n\r\xFF", b"01,,||\t\"\" \n\r\xC3\xA9"];
+    for seed in 0..1500_u16 {
+        let random = &mut fastrand::Rng::with_seed(seed.into());
+        let content = (0..random.usize(..80)).map(|_| pick(random, alphabets[usize::from(seed % 2)]));
+        read_anything(&seed.to_le_bytes().into_iter().chain(content).collect::<Vec<_>>());
     }
 }
