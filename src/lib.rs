@@ -31,3 +31,5 @@ mod store;
 mod value;
 
 pub use cli::main;
+#[cfg(fuzzing)]
+pub use record::read_anything;

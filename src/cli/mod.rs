@@ -7,6 +7,7 @@ mod arguments;
 mod codes;
 mod completions;
 mod failure;
+mod new;
 mod render;
 mod results;
 mod signals;
@@ -44,6 +45,7 @@ struct CommandLine {
 #[derive(Subcommand)]
 enum Command {
     Sql(sql::Arguments),
+    New(new::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -51,6 +53,7 @@ impl Command {
     fn run(self, sources: &mut SourceMap) -> Outcome {
         match self {
             Self::Sql(arguments) => arguments.run(sources),
+            Self::New(arguments) => arguments.run(sources),
             Self::Completions(arguments) => arguments.run(),
         }
     }

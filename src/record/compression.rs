@@ -34,7 +34,7 @@ pub(super) struct Input<'a> {
     path: &'a Path,
     position: &'a Cell<u64>,
     /// A pipe or a device, whose next bytes may be long in coming.
-    is_stream: bool,
+    pub is_stream: bool,
 }
 
 impl Input<'_> {

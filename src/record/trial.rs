@@ -3,8 +3,10 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use super::{Dialect, Encoding, Field, Format, Pace, Quotes, ReadOptions, Tolerance, Trim, read_file};
 use super::FieldForm;
+use super::{
+    Dialect, Encoding, Field, Format, Pace, Quotes, ReadOptions, Tolerance, Trim, read_file,
+};
 use crate::value::{DataType, Value};
 
 pub(super) type Row = Vec<Value<'static>>;

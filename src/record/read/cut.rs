@@ -107,9 +107,10 @@ impl Cutter<'_, '_> {
 
     fn take_byte_order_mark(&mut self) -> Result<()> {
         // Four bytes tell UTF-16 from the rest, but a pipe's first line need not wait for them.
+        let is_line = |bytes: &[u8]| bytes.ends_with(b"\n") && !bytes.contains(&0);
         while self.pending.len() < 4
             && !self.origin.is_last
-            && (self.pending.contains(&0) || !self.pending.ends_with(b"\n"))
+            && !(self.input.is_stream && is_line(&self.pending))
         {
             self.fill()?;
         }

@@ -6,16 +6,27 @@ use crate::value::{
 
 #[test]
 fn a_date_without_a_format_has_its_year_first() {
-    stores(DataType::Date, &[
-        ("2024-02-29", "2024-02-29"),
-        (" 2024/02/29 ", "2024-02-29"),
-        ("0001.01.01", "0001-01-01"),
-        ("9999-12-31", "9999-12-31"),
-        ("24/02/29", "1924-02-29 TwoDigitYear"),
-    ]);
+    stores(
+        DataType::Date,
+        &[
+            ("2024-02-29", "2024-02-29"),
+            (" 2024/02/29 ", "2024-02-29"),
+            ("0001.01.01", "0001-01-01"),
+            ("9999-12-31", "9999-12-31"),
+            ("24/02/29", "1924-02-29 TwoDigitYear"),
+        ],
+    );
     let texts = [
-        "", " ", "2023-02-29", "1900-02-29", "0000-00-00", "2024-2-9", "20240229", "29/02/2024",
-        "2024-02-29 00:00:00", "infinity",
+        "",
+        " ",
+        "2023-02-29",
+        "1900-02-29",
+        "0000-00-00",
+        "2024-2-9",
+        "20240229",
+        "29/02/2024",
+        "2024-02-29 00:00:00",
+        "infinity",
     ];
     stores(DataType::Date, &texts.map(|text| (text, "BadDate")));
 }
@@ -51,20 +62,26 @@ fn the_century_break_places_short_years() {
 
 #[test]
 fn a_timestamp_is_never_rounded() {
-    stores(timestamp(2), &[
-        ("2021-11-05 13:04:05", "2021-11-05 13:04:05.00"),
-        ("2021-11-05T13:04:05.6Z", "2021-11-05 13:04:05.60"),
-        ("2021-11-05 13:04:05.678", "BadTimestamp"),
-        ("2021-11-05 24:00:00", "BadTimestamp"),
-        ("2021-11-05", "BadTimestamp"),
-        ("2021-11-05 00:30:00+01:00", "2021-11-04 23:30:00.00 MovedToUtc"),
-        ("2016-12-31 23:59:60", "2016-12-31 23:59:59.00 LeapSecond"),
-    ]);
-    stores(formatted(timestamp(0), "MM/DD/YYYYBHH:MIBT"), &[
-        ("11/05/2021 12:15 AM", "2021-11-05 00:15:00"),
-        ("11/05/2021 12:15 pm", "2021-11-05 12:15:00"),
-        ("11/05/2021 13:15 PM", "BadTimestamp"),
-    ]);
+    stores(
+        timestamp(2),
+        &[
+            ("2021-11-05 13:04:05", "2021-11-05 13:04:05.00"),
+            ("2021-11-05T13:04:05.6Z", "2021-11-05 13:04:05.60"),
+            ("2021-11-05 13:04:05.678", "BadTimestamp"),
+            ("2021-11-05 24:00:00", "BadTimestamp"),
+            ("2021-11-05", "BadTimestamp"),
+            ("2021-11-05 00:30:00+01:00", "2021-11-04 23:30:00.00 MovedToUtc"),
+            ("2016-12-31 23:59:60", "2016-12-31 23:59:59.00 LeapSecond"),
+        ],
+    );
+    stores(
+        formatted(timestamp(0), "MM/DD/YYYYBHH:MIBT"),
+        &[
+            ("11/05/2021 12:15 AM", "2021-11-05 00:15:00"),
+            ("11/05/2021 12:15 pm", "2021-11-05 12:15:00"),
+            ("11/05/2021 13:15 PM", "BadTimestamp"),
+        ],
+    );
     let time = DataType::Time { precision: 0, zoned: true };
     stores(time, &[("00:30:00+01:00", "23:30:00+00:00"), ("7:30:00", "BadTime")]);
 }
@@ -95,22 +112,28 @@ fn intervals_keep_to_their_fields() {
     let interval = |leading, trailing| {
         DataType::Interval(IntervalType { leading, trailing, precision: 2, fraction: 1 })
     };
-    stores(interval(IntervalUnit::Day, IntervalUnit::Second), &[
-        (" -3 04:05:06.7", "-3 04:05:06.7"),
-        ("3 04:05:06.78", "3 04:05:06.7 FractionDropped"),
-        ("3 24:00:00", "BadInterval"),
-        ("100 00:00:00", "IntervalOverflow"),
-    ]);
+    stores(
+        interval(IntervalUnit::Day, IntervalUnit::Second),
+        &[
+            (" -3 04:05:06.7", "-3 04:05:06.7"),
+            ("3 04:05:06.78", "3 04:05:06.7 FractionDropped"),
+            ("3 24:00:00", "BadInterval"),
+            ("100 00:00:00", "IntervalOverflow"),
+        ],
+    );
     let months = interval(IntervalUnit::Year, IntervalUnit::Month);
     stores(months, &[("2-6", "2-06"), ("2-12", "BadInterval")]);
 }
 
 #[test]
 fn a_period_ends_after_it_begins() {
-    stores(DataType::Period(DataType::Date.into()), &[
-        ("(2021-01-01,2021-02-01)", "('2021-01-01', '2021-02-01')"),
-        ("('2021-01-01', '2021-01-01')", "BadPeriod"),
-    ]);
+    stores(
+        DataType::Period(DataType::Date.into()),
+        &[
+            ("(2021-01-01,2021-02-01)", "('2021-01-01', '2021-02-01')"),
+            ("('2021-01-01', '2021-01-01')", "BadPeriod"),
+        ],
+    );
 }
 
 #[test]

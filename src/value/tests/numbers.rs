@@ -3,20 +3,23 @@ use crate::value::{DataType, Fault, Purpose, advice};
 
 #[test]
 fn signs_blanks_currency_and_exponents_are_read() {
-    stores(decimal(9, 2), &[
-        (" 58 ", "58.00"),
-        ("-  6", "-6.00"),
-        ("58- ", "-58.00"),
-        ("58+", "58.00"),
-        ("$1,234,567.5", "1234567.50"),
-        ("-$4", "-4.00"),
-        (".5", "0.50"),
-        ("5.", "5.00"),
-        ("2.5E-01", "0.25"),
-        ("2.5e 02", "250.00"),
-        ("-0", "0.00"),
-        ("0000000000000000000000000000000000000000012", "12.00"),
-    ]);
+    stores(
+        decimal(9, 2),
+        &[
+            (" 58 ", "58.00"),
+            ("-  6", "-6.00"),
+            ("58- ", "-58.00"),
+            ("58+", "58.00"),
+            ("$1,234,567.5", "1234567.50"),
+            ("-$4", "-4.00"),
+            (".5", "0.50"),
+            ("5.", "5.00"),
+            ("2.5E-01", "0.25"),
+            ("2.5e 02", "250.00"),
+            ("-0", "0.00"),
+            ("0000000000000000000000000000000000000000012", "12.00"),
+        ],
+    );
 }
 
 #[test]
@@ -30,25 +33,31 @@ fn what_is_no_number_is_refused() {
 
 #[test]
 fn silent_changes_are_reported() {
-    stores(DataType::Integer, &[
-        ("  ", "0 BlankAsZero"),
-        ("-", "0 BlankAsZero"),
-        ("12-34", "1234 SeparatorDropped"),
-        ("15%", "15 SeparatorDropped"),
-        ("-8.9", "-8 FractionDropped"),
-        ("8.000", "8"),
-        ("1E-999999", "0 FractionDropped"),
-    ]);
+    stores(
+        DataType::Integer,
+        &[
+            ("  ", "0 BlankAsZero"),
+            ("-", "0 BlankAsZero"),
+            ("12-34", "1234 SeparatorDropped"),
+            ("15%", "15 SeparatorDropped"),
+            ("-8.9", "-8 FractionDropped"),
+            ("8.000", "8"),
+            ("1E-999999", "0 FractionDropped"),
+        ],
+    );
 }
 
 #[test]
 fn a_decimal_rounds_ties_to_even_and_a_number_away_from_zero() {
-    stores(decimal(4, 1), &[
-        ("0.25", "0.2 FractionRounded"),
-        ("0.35", "0.4 FractionRounded"),
-        ("-0.25", "-0.2 FractionRounded"),
-        ("0.250000000000000000000000000000000000000000001", "0.3 FractionRounded"),
-    ]);
+    stores(
+        decimal(4, 1),
+        &[
+            ("0.25", "0.2 FractionRounded"),
+            ("0.35", "0.4 FractionRounded"),
+            ("-0.25", "-0.2 FractionRounded"),
+            ("0.250000000000000000000000000000000000000000001", "0.3 FractionRounded"),
+        ],
+    );
     let number = DataType::Number { precision: 4, scale: Some(1) };
     stores(number, &[("0.25", "0.3 FractionRounded"), ("-0.25", "-0.3 FractionRounded")]);
 }

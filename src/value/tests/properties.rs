@@ -3,8 +3,8 @@ use std::hash::{DefaultHasher, Hasher};
 use super::{conversion, decimal, formatted, timestamp};
 use crate::value::calendar::Civil;
 use crate::value::{
-    Column, Conversion, DataType, Decimal, Purpose, Settings, TextRule, Type, Value, fold, hash_key,
-    same_key,
+    Column, Conversion, DataType, Decimal, Purpose, Settings, TextRule, Type, Value, fold,
+    hash_key, same_key,
 };
 
 /// One of `samples`, with up to two characters changed, added or dropped.
@@ -13,7 +13,10 @@ fn near(random: &mut fastrand::Rng, samples: &[&str]) -> String {
     for _ in 0..random.usize(..3) {
         let at = random.usize(..=text.len());
         let other = random.choice("001235699 -+.,/:TEé".chars().collect::<Vec<_>>());
-        text.splice(at..text.len().min(at + random.usize(..2)), other.filter(|_| random.u8(..4) > 0));
+        text.splice(
+            at..text.len().min(at + random.usize(..2)),
+            other.filter(|_| random.u8(..4) > 0),
+        );
     }
     text.into_iter().collect()
 }
@@ -69,9 +72,23 @@ fn convert_both_ways(column: &Column, conversion: &Conversion) -> Column {
 #[test]
 fn a_column_converts_as_its_values_do() {
     let samples = [
-        "0", "-127", "99.99", ".05", "2147483647", "-9223372036854775808", "1234567.891",
-        "0.000000000000000001", "2024-02-29", "0001-01-01", "12/11/2021", "20211112", "23:59:59.99",
-        "2021-11-12 23:59:59", "9999-12-31T00:00:00.123456", "12.11.21 10:00:00.5", "abc  ",
+        "0",
+        "-127",
+        "99.99",
+        ".05",
+        "2147483647",
+        "-9223372036854775808",
+        "1234567.891",
+        "0.000000000000000001",
+        "2024-02-29",
+        "0001-01-01",
+        "12/11/2021",
+        "20211112",
+        "23:59:59.99",
+        "2021-11-12 23:59:59",
+        "9999-12-31T00:00:00.123456",
+        "12.11.21 10:00:00.5",
+        "abc  ",
     ];
     let random = &mut fastrand::Rng::with_seed(1);
     let mut texts = Column::new(&DataType::TEXT);

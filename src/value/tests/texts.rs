@@ -18,7 +18,8 @@ fn a_column_may_fold_case_or_refuse_characters() {
 
 #[test]
 fn bytes_are_hexadecimal_digits() {
-    let cases = [("0a", "0A00"), ("0A0B0C", "0A0B TextCut"), ("0A0", "BadBytes"), ("+1", "BadBytes")];
+    let cases =
+        [("0a", "0A00"), ("0A0B0C", "0A0B TextCut"), ("0A0", "BadBytes"), ("+1", "BadBytes")];
     stores(DataType::Byte { length: 2 }, &cases);
 }
 
