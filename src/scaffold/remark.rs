@@ -43,7 +43,9 @@ impl fmt::Display for Remark {
                 if *month_first { "month" } else { "day" }
             ),
             Self::ShortYear => out.write_str("Two-digit years are read as 1969 to 2068."),
-            Self::NullMarks(marks) => write!(out, "{} is read as NULL.", marks.join(" or ")),
+            Self::NullMarks(marks) => {
+                write!(out, "The text '{}' is read as NULL.", marks.join("' or '"))
+            }
             Self::Misfit(value) => {
                 write!(out, "Text only because of a few values, such as {value:.40?}.")
             }
