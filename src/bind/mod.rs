@@ -26,7 +26,7 @@ pub use from::{missing_table, unseen_table};
 pub use session::Session;
 pub use statement::{
     check, constant, field_condition, field_expression, field_value, query, record_statement,
-    record_upsert, statement,
+    record_upsert, statement, table_statement,
 };
 pub use tree::*;
 pub use usage::{Usage, usage};

@@ -41,6 +41,23 @@ pub fn record_statement(
     draft.into_record_statement(statement.span, session)
 }
 
+/// Types a statement that runs once on its whole table, and may read the fields of one record.
+pub fn table_statement(
+    statement: &ast::Statement,
+    catalog: &dyn Catalog,
+    session: &Session,
+    fields: &[Field],
+) -> Result<RecordStatement> {
+    let draft = Binder::new(catalog, session, fields).draft(statement)?;
+    let change = draft.into_change(statement.span, session)?;
+    let (table, span) = (change.table.clone(), statement.span);
+    Ok(RecordStatement {
+        table,
+        change: super::RowChange::General(Statement::Change(change)),
+        span,
+    })
+}
+
 /// Types the two statements of a group that says INSERT FOR MISSING UPDATE ROWS, as one.
 pub fn record_upsert(
     update: &ast::Statement,

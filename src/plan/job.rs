@@ -12,8 +12,8 @@ use crate::catalog::TableName;
 use crate::diagnostic::Span;
 use crate::operator::{Attributes, OperatorType, Template};
 use crate::record::{Encoding, Field};
-use crate::script::ast::{Expression, GroupOption, Name};
-use crate::sql::ast::{Query, Statement};
+use crate::script::ast::{Expression, GroupOption, Name, Verb};
+use crate::sql::ast::{self, Query, Statement, StatementKind};
 use crate::value::{DateForm, Settings};
 
 #[derive(Clone, Debug, Default)]
@@ -22,6 +22,8 @@ pub struct Job {
     /// The character set of data files, from USING CHARACTER SET.
     pub encoding: Encoding,
     pub steps: Vec<Step>,
+    /// The names that stand in a partial job's SQL for undefined variables.
+    pub unknown_names: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -108,7 +110,7 @@ pub struct Named {
 pub struct Item {
     pub name: Name,
     pub value: Expression,
-    /// For a new name, the column of that name in one of the job's schemas.
+    /// For a computed value, the column of that name in one of the job's schemas.
     pub declared: Option<Field>,
 }
 
@@ -125,6 +127,8 @@ pub struct Receiver {
 #[derive(Clone, Debug)]
 pub struct Load {
     pub protocol: Protocol,
+    /// Where its table names without a database go.
+    pub database: String,
     /// As TargetTable lists them, or for Stream and Inserter as the statements first name them.
     pub targets: Vec<TargetNames>,
     /// Stream's one error table.
@@ -193,10 +197,8 @@ impl Operator {
     pub fn session(&self, settings: &Settings) -> Session {
         let ansi = self.attributes.choice("DateForm") == Some("ansiDate");
         let date_form = if ansi { DateForm::Ansi } else { DateForm::Integer };
-        let mut session = Session::default();
-        session.default_database = self.database().into();
-        session.settings = Settings { date_form, ..settings.clone() };
-        session
+        let settings = Settings { date_form, ..settings.clone() };
+        Session { default_database: self.database().into(), settings }
     }
 }
 
@@ -205,6 +207,61 @@ impl Schema {
         match self {
             Schema::Written(fields) => Some(fields),
             _ => None,
+        }
+    }
+}
+
+impl Named {
+    pub(super) fn resolve(table: &ast::TableName, database: &str) -> Self {
+        Self { name: table.resolve(database), span: table.span() }
+    }
+}
+
+impl Load {
+    pub fn requests(&self) -> impl Iterator<Item = &Request> {
+        self.groups.iter().flat_map(|group| &group.statements)
+    }
+
+    /// Each field that CASE or a statement names.
+    pub fn fields_used(&self) -> Vec<&Name> {
+        let conditions = self.routes.iter().filter_map(|(condition, _)| condition.as_ref());
+        let in_statements = self.groups.iter().flat_map(|group| &group.fields);
+        conditions.flat_map(|condition| &condition.fields).chain(in_statements).collect()
+    }
+
+    /// The tables that it creates, each with its role.
+    pub fn helper_tables(&self) -> impl Iterator<Item = (&'static str, &Named)> {
+        let of_targets = self.targets.iter().flat_map(|target| {
+            [
+                ("error table 1", &target.acquisition_errors),
+                ("error table 2", &target.application_errors),
+                ("work table", &target.work_table),
+            ]
+        });
+        let all =
+            of_targets.chain([("error table", &self.error_table), ("log table", &self.log_table)]);
+        all.filter_map(|(role, table)| Some((role, table.as_ref()?)))
+    }
+}
+
+impl Request {
+    /// None for MERGE.
+    pub fn verb(&self) -> Option<Verb> {
+        match self {
+            Request::Insert(_) => Some(Verb::Insert),
+            Request::Written(statement) => match statement.kind {
+                StatementKind::Insert(_) => Some(Verb::Insert),
+                StatementKind::Update(_) => Some(Verb::Update),
+                StatementKind::Delete(_) => Some(Verb::Delete),
+                _ => None,
+            },
+        }
+    }
+
+    pub fn span(&self) -> Span {
+        match self {
+            Request::Written(statement) => statement.span,
+            Request::Insert(table) => table.span,
         }
     }
 }

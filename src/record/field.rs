@@ -25,6 +25,8 @@ pub enum FieldForm {
     VarDate { format_in: String, format_out: String },
     /// `METADATA (FILENAME)`: not in the record, but the name of the file that holds it.
     FileName,
+    /// `METADATA (JOBID)`: not in the record, but this text.
+    JobId(String),
     /// `AS DEFERRED BY NAME`: the record names a file, whose content is the value.
     ByName,
 }
@@ -41,6 +43,6 @@ impl Field {
 
     /// Whether a reader finds it in the record.
     pub(super) fn is_stored(&self) -> bool {
-        self.form != FieldForm::FileName
+        !matches!(self.form, FieldForm::FileName | FieldForm::JobId(_))
     }
 }

@@ -21,9 +21,20 @@ struct Grammar;
 
 /// Any number of statements. The last needs no semicolon.
 pub fn parse(text: &MappedText) -> Result<Vec<ast::Statement>> {
-    let statements =
-        pairs(Rule::statements, text)?.filter(|pair| pair.as_rule() == Rule::statement);
-    statements.map(|pair| Builder::new(text, &pair).statement(&pair)).collect()
+    parse_with_fields(text).map(|(statements, _)| statements)
+}
+
+/// Like `parse`, and also gives each `:name` in the statements.
+pub fn parse_with_fields(text: &MappedText) -> Result<(Vec<ast::Statement>, Vec<ast::Name>)> {
+    let (mut statements, mut fields) = (Vec::new(), Vec::new());
+    for pair in pairs(Rule::statements, text)?.filter(|pair| pair.as_rule() == Rule::statement) {
+        let builder = Builder::new(text, &pair);
+        statements.push(builder.statement(&pair)?);
+        for field in pair.into_inner().flatten().filter(|part| part.as_rule() == Rule::field) {
+            fields.push(builder.name_in(&field)?);
+        }
+    }
+    Ok((statements, fields))
 }
 
 pub fn parse_expression(text: &MappedText) -> Result<ast::Expression> {

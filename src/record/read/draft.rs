@@ -7,6 +7,7 @@ use super::block::{BadRecord, Block, Content, Place};
 use super::cut::Chunk;
 use super::flaw::Flaw;
 use super::reading::Reading;
+use crate::record::FieldForm;
 use crate::value::{Alteration, Column, Storage, Texts};
 
 /// What a parser notes on its way through a chunk.
@@ -65,8 +66,13 @@ impl Draft {
                 *alterations.entry((reading.slots[slot].field, alteration)).or_insert(0) += 1;
             }
         }
-        for (index, _) in reading.options.fields.iter().enumerate().filter(|it| !it.1.is_stored()) {
-            columns.insert(index, repeated(&reading.path.to_string_lossy(), self.places.len()));
+        for (index, field) in reading.options.fields.iter().enumerate() {
+            let text = match &field.form {
+                FieldForm::FileName => reading.path.to_string_lossy(),
+                FieldForm::JobId(id) => id.into(),
+                _ => continue,
+            };
+            columns.insert(index, repeated(&text, self.places.len()));
         }
         Block {
             columns: columns.into_iter().map(Arc::new).collect(),

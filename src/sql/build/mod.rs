@@ -106,7 +106,7 @@ impl<'a> Builder<'a> {
             .collect()
     }
 
-    fn name_in(&self, pair: &Pair) -> Result<Name> {
+    pub fn name_in(&self, pair: &Pair) -> Result<Name> {
         first(self.names(pair)?)
     }
 

@@ -1,0 +1,78 @@
+//! The fields of a schema that comes from a table or a query.
+
+use super::{Binding, generated};
+use crate::bind::{self, Session};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::operator::OperatorType;
+use crate::plan::{Named, Operator, Producer, Schema};
+use crate::record::{Field, FieldForm};
+use crate::sql::ast::StatementKind;
+use crate::value::DataType;
+
+impl Binding<'_> {
+    pub(super) fn producer_fields(&mut self, producer: &Producer) -> Option<Vec<Field>> {
+        let operator = &producer.operator;
+        let session = operator.session(&self.environment.settings);
+        let (columns, delimited) = match &producer.schema {
+            Schema::Written(fields) => return Some(fields.to_vec()),
+            Schema::Unknown => return None,
+            Schema::Table { table, delimited } => (self.table_columns(table), *delimited),
+            Schema::Query { query, database, delimited } => {
+                let session = Session { default_database: database.clone(), ..session };
+                (bind::query(query, self.catalog, &session).map(|query| query.columns), *delimited)
+            }
+        };
+        let columns = self.report.ok(columns)?;
+        let as_text = delimited || delivers_text(operator);
+        Some(columns.into_iter().map(|column| self.generated_field(column, as_text)).collect())
+    }
+
+    /// Of a table or a view.
+    pub(super) fn table_columns(&self, table: &Named) -> Result<Vec<bind::Field>> {
+        let select = generated(&format!("SELECT * FROM {}", table.name.quoted()), table.span)?;
+        let StatementKind::Query(query) = select.kind else {
+            return Err(Diagnostic::internal("a SELECT is not a query"));
+        };
+        Ok(bind::query(&query, self.catalog, &Session::default())?.columns)
+    }
+
+    /// A record holds a column's values, and none of its FORMAT or its rules for text.
+    fn generated_field(&self, column: bind::Field, as_text: bool) -> Field {
+        let data = column.value_type.data;
+        // Bytes stay bytes, which a delimited file holds as hexadecimal digits.
+        let data = if as_text && !data.is_bytes() { DataType::TEXT } else { data };
+        let integer_date = data == DataType::Date && !self.dates_are_ansi();
+        let form = if integer_date { FieldForm::IntegerDate } else { FieldForm::Plain };
+        Field { form, ..Field::new(column.name, data.into()) }
+    }
+
+    fn dates_are_ansi(&self) -> bool {
+        let producers = self.flow.producers.iter().map(|producer| &producer.operator);
+        let mut operators = producers.chain(self.flow.receivers.iter().map(|it| &it.operator));
+        operators.any(|operator| operator.attributes.choice("DateForm") == Some("ansiDate"))
+    }
+}
+
+/// Text from a delimited file is converted by its consumer, whose error table takes bad values.
+fn delivers_text(operator: &Operator) -> bool {
+    let format = operator.attributes.choice("Format").unwrap_or("Delimited");
+    operator.kind() == OperatorType::Reader && format == "Delimited" || in_report_mode(operator)
+}
+
+pub(super) fn in_report_mode(operator: &Operator) -> bool {
+    operator.attributes.flag("ReportModeOn") || operator.attributes.flag("ReportMode")
+}
+
+pub(super) fn typed(fields: &[Field]) -> Vec<bind::Field> {
+    let typed =
+        |it: &Field| bind::Field { name: it.name.clone(), value_type: it.value_type.clone() };
+    fields.iter().map(typed).collect()
+}
+
+/// A VARCHAR grows to hold every value of type `values`, since nothing is gained by cutting them.
+pub(super) fn make_room(field: &mut Field, values: &DataType) {
+    if let DataType::VarChar { length } = &mut field.value_type.data {
+        let needed = if values.is_text() { values.length() } else { None };
+        *length = length.zip(needed).map(|(length, needed)| length.max(needed));
+    }
+}

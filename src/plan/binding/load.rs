@@ -1,0 +1,173 @@
+//! A consumer that changes tables.
+
+use std::num::NonZeroU64;
+use std::sync::Arc;
+
+use super::columns::typed;
+use super::{Binding, generated};
+use crate::bind::{self, Session};
+use crate::catalog::{Lookup, Table};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::codes::{NOT_PAUSED, WRONG_TARGET};
+use crate::plan::fields::FieldNames;
+use crate::plan::report::all;
+use crate::plan::{Dml, DmlGroup, Group, Load, Loader, Named, Receiver, Route, Target};
+use crate::record::Field;
+
+impl Binding<'_> {
+    /// The fields of an APPLY with no SELECT, which deletes or finishes a paused load.
+    pub(super) fn acquired_fields(&mut self) -> Option<Vec<Field>> {
+        let receiver = self.flow.receivers.first()?;
+        let load = receiver.load.as_ref()?;
+        if load.delete_task {
+            return Some(Vec::new());
+        }
+        let table = self.report.ok(self.target_table(&load.targets.first()?.table))?;
+        let mut paused = self.environment.acquired_fields.iter();
+        let Some((_, fields)) = paused.rfind(|(target, _)| *target == table.name) else {
+            let message =
+                format!("no load of `{}` is paused, so there is none to finish", table.name);
+            return self.report.fail(
+                Diagnostic::error(&NOT_PAUSED, message)
+                    .label(load.span, "this APPLY has no SELECT")
+                    .help("add SELECT * FROM OPERATOR (...) to give it records"),
+            );
+        };
+        Some(fields.iter().map(|field| Field::new(&field.name, field.value_type.clone())).collect())
+    }
+
+    pub(super) fn loader(
+        &mut self,
+        receiver: &Receiver,
+        load: &Load,
+        delivered: &[Field],
+    ) -> Option<Loader> {
+        let operator = &receiver.operator;
+        let attributes = &operator.attributes;
+        let mut session = operator.session(&self.environment.settings);
+        session.default_database.clone_from(&load.database);
+        let fields = self.received_fields(receiver, load, delivered);
+        let targets = self.targets(load);
+        let fields = fields?;
+        let routes = all(load.routes.iter().map(|(condition, groups)| {
+            let condition = match condition {
+                Some(condition) => Some(self.condition(condition, &fields, &session)?),
+                None => None,
+            };
+            Some(Route { condition, groups: groups.clone() })
+        }));
+        let targets = targets?;
+        let groups = load.groups.iter().map(|it| self.group(load, it, &targets, &fields, &session));
+        let groups = all(groups)?;
+        let name = |table: &Option<Named>| table.as_ref().map(|table| table.name.clone());
+        Some(Loader {
+            operator: operator.name.clone(),
+            protocol: load.protocol,
+            instances: operator.instances,
+            error_limit: attributes.integer("ErrorLimit").and_then(NonZeroU64::new),
+            session,
+            span: load.span,
+            targets,
+            error_table: name(&load.error_table),
+            log_table: name(&load.log_table),
+            drop_error_table: attributes.flag("DropErrorTable"),
+            append_error_table: attributes.flag("AppendErrorTable"),
+            drop_log_table: attributes.flag("DropLogTable"),
+            drop_work_table: attributes.flag("DropWorkTable"),
+            pause_acquisition: attributes.flag("PauseAcq") && !load.delete_task,
+            delete_task: load.delete_task,
+            groups,
+            routes: routes?,
+        })
+    }
+
+    /// The delivered fields, under the names that the statements use.
+    fn received_fields(
+        &mut self,
+        receiver: &Receiver,
+        load: &Load,
+        delivered: &[Field],
+    ) -> Option<Vec<bind::Field>> {
+        let mut fields = typed(delivered);
+        let uses = load.fields_used();
+        let names = FieldNames::new(delivered.iter().map(|field| field.name.as_str()));
+        let own = receiver.schema.as_ref().and_then(|schema| schema.written()).unwrap_or_default();
+        if names.give_way_to(&FieldNames::new(own.iter().map(|field| field.name.as_str())), &uses) {
+            fields.iter_mut().zip(own).for_each(|(field, own)| field.name.clone_from(&own.name));
+        } else {
+            self.check_names(&names, uses)?;
+        }
+        Some(fields)
+    }
+
+    fn targets(&mut self, load: &Load) -> Option<Vec<Target>> {
+        let name = |table: &Option<Named>| table.as_ref().map(|table| table.name.clone());
+        let mut targets = all(load.targets.iter().map(|names| {
+            Some(Target {
+                table: self.report.ok(self.target_table(&names.table))?,
+                acquisition_errors: name(&names.acquisition_errors),
+                application_errors: name(&names.application_errors),
+                work_table: name(&names.work_table),
+            })
+        }))?;
+        // Two views of one table are one target.
+        let mut seen = std::collections::HashSet::new();
+        targets.retain(|target| seen.insert(target.table.name.clone()));
+        Some(targets)
+    }
+
+    /// The table itself, or the one behind a view.
+    fn target_table(&self, named: &Named) -> Result<Arc<Table>> {
+        match self.catalog.find(&named.name)? {
+            Lookup::Table(table) => Ok(table),
+            Lookup::Missing => Err(bind::missing_table(&named.name, named.span)),
+            Lookup::Unknown => Err(bind::unseen_table(&named.name, named.span)),
+            Lookup::View { .. } => {
+                let delete =
+                    generated(&format!("DELETE FROM {}", named.name.quoted()), named.span)?;
+                Ok(bind::record_statement(&delete, self.catalog, &Session::default(), &[])?.table)
+            }
+        }
+    }
+
+    fn group(
+        &mut self,
+        load: &Load,
+        group: &DmlGroup,
+        targets: &[Target],
+        fields: &[bind::Field],
+        session: &Session,
+    ) -> Option<Group> {
+        let written = all(group.statements.iter().map(|request| {
+            self.report.ok(self.statement(request, fields, &session.default_database))
+        }))?;
+        let bind_one =
+            if load.delete_task { bind::table_statement } else { bind::record_statement };
+        let bound = match &written[..] {
+            [update, insert] if group.upsert => vec![(
+                bind::record_upsert(update, insert, self.catalog, session, fields),
+                format!("{} ELSE {}", update.text, insert.text),
+            )],
+            _ => written
+                .into_iter()
+                .map(|it| (bind_one(&it, self.catalog, session, fields), it.text))
+                .collect(),
+        };
+        let statements = all(bound.into_iter().map(|(statement, text)| {
+            let statement = self.report.ok(statement)?;
+            let target = self.report.ok(target_of(&statement, targets))?;
+            Some(Dml { target, statement, text })
+        }))?;
+        Some(Group { statements, marks: group.marks })
+    }
+}
+
+fn target_of(statement: &bind::RecordStatement, targets: &[Target]) -> Result<usize> {
+    let table = &statement.table.name;
+    targets.iter().position(|target| target.table.name == *table).ok_or_else(|| {
+        let listed: Vec<_> = targets.iter().map(|it| format!("`{}`", it.table.name)).collect();
+        Diagnostic::error(&WRONG_TARGET, format!("TargetTable does not name `{table}`"))
+            .label(statement.span, "this statement changes it")
+            .help(format!("it names {}; make the two agree", listed.join(", ")))
+    })
+}

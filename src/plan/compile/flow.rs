@@ -1,0 +1,241 @@
+//! An APPLY that moves records: its producers, their schemas and its consumers.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::operator::Used;
+use super::{Compiler, duplicate};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::operator::{OperatorType, Role};
+use crate::plan::codes::{BAD_COLUMN, MISPLACED_OPERATOR, MISSING_SCHEMA, UNFIT_STATEMENT};
+use crate::plan::fields::FieldNames;
+use crate::plan::file::{check_reader, check_writer};
+use crate::plan::report::all;
+use crate::plan::{Flow, Item, Operator, Producer, Protocol, Receiver, Schema, binding};
+use crate::script::{Mode, ast};
+use crate::sql::ast::ExpressionKind;
+
+impl<'a> Compiler<'a> {
+    pub(super) fn flow(
+        &mut self,
+        used: Vec<(&ast::Clause, Used)>,
+        selects: &'a [ast::Select],
+    ) -> Flow {
+        let mut receivers = Vec::new();
+        for (clause, used) in used {
+            let receiver = self.receiver(clause, used, !selects.is_empty());
+            receivers.extend(self.needed(receiver));
+        }
+        self.check_table_roles(&receivers);
+        let producers = self.producers(selects, &receivers);
+        let producers = self.needed(producers).unwrap_or_default();
+        if let Some(delivered) = producers.first().and_then(delivered_names) {
+            receivers.iter().for_each(|receiver| self.check_fields_used(receiver, &delivered));
+        }
+        Flow { producers, receivers, complete: self.complete }
+    }
+
+    fn receiver(&mut self, clause: &ast::Clause, used: Used, fed: bool) -> Option<Receiver> {
+        let operator = &used.operator;
+        let protocol = Protocol::of(operator.kind());
+        if matches!(operator.kind().role(), Role::Producer | Role::Filter) {
+            let help = "after TO comes an operator that takes records, such as Load";
+            return self.report.fail(misplaced(operator, "cannot take records").help(help));
+        }
+        if !fed
+            && operator.kind().role() == Role::Consumer
+            && !protocol.is_some_and(Protocol::is_bulk)
+        {
+            let help = "add SELECT * FROM OPERATOR (...) before the APPLY's semicolon";
+            return self.report.fail(misplaced(operator, "is given no records").help(help));
+        }
+        let load = protocol.map(|protocol| self.load(protocol, clause, operator, fed));
+        let database = load.as_ref().map_or(operator.database(), |load| &load.database);
+        let schema = self.stated_schema(&used, database);
+        if operator.kind() == OperatorType::Writer {
+            let fields = schema.as_ref().and_then(Schema::written);
+            self.report.extend(check_writer(&operator.attributes, fields));
+            if let Some(group) = clause.routes.iter().flat_map(|route| &route.groups).next() {
+                self.report.add(
+                    Diagnostic::error(&UNFIT_STATEMENT, "a file takes records, not SQL")
+                        .label(group.span, format!("`{}` cannot run this", operator.name))
+                        .help("write APPLY TO OPERATOR, with nothing before TO"),
+                );
+            }
+        }
+        Some(Receiver { operator: used.operator, schema, load })
+    }
+
+    fn producers(
+        &mut self,
+        selects: &'a [ast::Select],
+        receivers: &[Receiver],
+    ) -> Option<Vec<Producer>> {
+        let branches = all(selects.iter().map(|select| self.producer(select, receivers)))?;
+        let shared = branches.iter().find(|(_, stated)| *stated).map(|(it, _)| it.schema.clone());
+        let mut producers = Vec::new();
+        for (mut producer, stated) in branches {
+            if !stated {
+                let inferred = shared.clone().or_else(|| self.infer(&producer.operator, receivers));
+                producer.schema = inferred.unwrap_or(Schema::Unknown);
+            }
+            self.complete &= !matches!(producer.schema, Schema::Unknown);
+            self.check_producer(&producer);
+            producers.push(producer);
+        }
+        self.check_branches_agree(&producers);
+        Some(producers)
+    }
+
+    /// Also gives whether the producer has a schema of its own.
+    fn producer(
+        &mut self,
+        select: &'a ast::Select,
+        receivers: &[Receiver],
+    ) -> Option<(Producer, bool)> {
+        for filter in &select.via {
+            self.complete = false;
+            self.report.add(
+                Diagnostic::unsupported("filter operators")
+                    .label(filter.span, "records go through this")
+                    .help("WHERE and CASE in the SELECT can drop and change records"),
+            );
+        }
+        let items = self.items(&select.items);
+        let used = self.operator(&select.operator)?;
+        let operator = &used.operator;
+        if operator.kind().role() != Role::Producer {
+            let help = "after FROM comes a DATACONNECTOR PRODUCER, EXPORT or SELECTOR";
+            return self.report.fail(misplaced(operator, "produces no records").help(help));
+        }
+        let reads_files = operator.kind() == OperatorType::Reader;
+        // A reader has no logon, so the tables that describe its files are found as the target is.
+        let load = receivers.iter().find_map(|it| it.load.as_ref()).filter(|_| reads_files);
+        let database = load.map_or(operator.database(), |load| &load.database);
+        let mut schema = self.stated_schema(&used, database);
+        let mut queries = Vec::new();
+        if !reads_files {
+            let parsed = self.select_statements(&operator.attributes);
+            queries = self.needed(parsed).unwrap_or_default();
+            let own = queries.first().map(|(query, _)| Schema::Query {
+                query: Arc::new(query.clone()),
+                database: database.into(),
+                delimited: false,
+            });
+            schema = schema.or(own).or(Some(Schema::Unknown));
+        }
+        let stated = schema.is_some();
+        let producer = Producer {
+            operator: used.operator,
+            schema: schema.unwrap_or(Schema::Unknown),
+            queries,
+            items: items?,
+            condition: select.condition.clone(),
+            span: select.span,
+        };
+        Some((producer, stated))
+    }
+
+    /// The schema of a reader that names none.
+    fn infer(&mut self, reader: &Operator, receivers: &[Receiver]) -> Option<Schema> {
+        if let Some(schema) = receivers.iter().find_map(|receiver| receiver.schema.clone()) {
+            return Some(schema);
+        }
+        let load = receivers.iter().find_map(|receiver| receiver.load.as_ref());
+        let database = load.map_or(reader.database(), |load| &load.database);
+        let source_database = self.variables.text("SourceWorkingDatabase");
+        let database = source_database.map_or(database, |name| name.value.as_str().trim());
+        let select = ["SourceSelectStmt", "ExportSelectStmt", "SelectStmt"];
+        let defined = if let Some(table) = self.variables.text("SourceTable") {
+            self.table_schema(table, false)
+        } else if let Some(target) = load.and_then(|load| load.targets.first()) {
+            return Some(Schema::Table { table: target.table.clone(), delimited: false });
+        } else if let Some(query) = select.iter().find_map(|name| self.variables.text(name)) {
+            self.query_schema(query, false)
+        } else if self.complete && !(self.mode == Mode::Lint && reader.template.is_some()) {
+            let help = match reader.template {
+                Some(template) => format!("pass it one, as in {}(my_schema)", template.name),
+                None => "add `SCHEMA my_schema` after its TYPE".into(),
+            };
+            let message = format!("`{}` has no schema, and feeds no table", reader.name);
+            let error = Diagnostic::error(&MISSING_SCHEMA, message);
+            self.report.fail(error.label(reader.span, "its fields are not known").help(help))
+        } else {
+            None
+        };
+        Some(self.resolve_schema(defined?, reader, database))
+    }
+
+    fn items(&mut self, written: &[ast::Item]) -> Option<Vec<Item>> {
+        let items = all(written.iter().map(|item| self.item(item)))?;
+        let mut first_uses: HashMap<String, Span> = HashMap::new();
+        for Item { name, .. } in &items {
+            if let Some(first) = first_uses.insert(name.text.to_ascii_lowercase(), name.span) {
+                self.report.add(duplicate("columns", name, first).help("name one of them with AS"));
+            }
+        }
+        Some(items)
+    }
+
+    fn item(&mut self, ast::Item { value, alias }: &ast::Item) -> Option<Item> {
+        let copies = matches!(value.sql.kind, ExpressionKind::Column { .. });
+        let Some(name) = alias.as_ref().or(value.fields.first().filter(|_| copies)) else {
+            let error = Diagnostic::error(&BAD_COLUMN, "a computed column needs a name")
+                .label(value.sql.span, "this value has none")
+                .help("add AS and a name, which the DML can then use as `:name`");
+            self.report.extend((!value.unknown).then_some(error));
+            return None;
+        };
+        let declared = self.columns.get(&name.text.to_ascii_lowercase()).filter(|_| !copies);
+        let item = Item { name: name.clone(), value: value.clone(), declared: declared.cloned() };
+        (!name.unknown).then_some(item)
+    }
+
+    fn check_producer(&mut self, producer: &Producer) {
+        let fields = producer.schema.written();
+        if producer.operator.kind() == OperatorType::Reader {
+            self.report.extend(check_reader(&producer.operator.attributes, fields));
+        }
+        let Some(fields) = fields else { return };
+        let names = FieldNames::new(fields.iter().map(|field| field.name.as_str()));
+        let values = producer.items.iter().map(|item| &item.value).chain(&producer.condition);
+        self.report.extend(names.check(values.flat_map(|value| &value.fields)));
+    }
+
+    fn check_branches_agree(&mut self, producers: &[Producer]) {
+        let mut counted =
+            producers.iter().filter_map(|it| Some((it, delivered_names(it)?.count())));
+        let Some((first, expected)) = counted.next() else { return };
+        for (branch, count) in counted.filter(|(_, count)| *count != expected) {
+            self.report.add(binding::unequal_branches((first, expected), (branch, count)));
+        }
+    }
+
+    fn check_fields_used(&mut self, receiver: &Receiver, delivered: &FieldNames) {
+        let Some(load) = &receiver.load else { return };
+        let uses = load.fields_used();
+        let renamed = match &receiver.schema {
+            Some(Schema::Written(own)) => {
+                let own = FieldNames::new(own.iter().map(|field| field.name.as_str()));
+                delivered.give_way_to(&own, &uses)
+            }
+            _ => false,
+        };
+        if !renamed {
+            self.report.extend(delivered.check(uses));
+        }
+    }
+}
+
+/// None if they come from a table.
+fn delivered_names(producer: &Producer) -> Option<FieldNames<'_>> {
+    Some(match producer.items[..] {
+        [] => FieldNames::new(producer.schema.written()?.iter().map(|field| field.name.as_str())),
+        _ => FieldNames::new(producer.items.iter().map(|item| item.name.text.as_str())),
+    })
+}
+
+fn misplaced(operator: &Operator, complaint: &str) -> Diagnostic {
+    Diagnostic::error(&MISPLACED_OPERATOR, format!("`{}` {complaint}", operator.name))
+        .label(operator.span, format!("its TYPE is {}", operator.kind().keywords()))
+}

@@ -1,0 +1,202 @@
+//! The DML groups that an APPLY gives an operator that changes tables.
+
+use super::Compiler;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::plan::codes::{UNFIT_OPTION, UNFIT_STATEMENT, WRONG_TARGET};
+use crate::plan::fields::FieldNames;
+use crate::plan::{DmlGroup, Load, Marks, Named, Operator, Protocol, Request};
+use crate::script::ast::{self, GroupOptionKind, MarkKind, Verb};
+use crate::sql;
+use crate::sql::ast::StatementKind;
+
+impl Compiler<'_> {
+    /// `fed` is whether the APPLY has a SELECT.
+    pub(super) fn load(
+        &mut self,
+        protocol: Protocol,
+        clause: &ast::Clause,
+        operator: &Operator,
+        fed: bool,
+    ) -> Load {
+        let listed = self.listed_targets(operator);
+        let mut load = Load {
+            protocol,
+            database: operator.database().into(),
+            targets: Vec::new(),
+            error_table: None,
+            log_table: None,
+            delete_task: false,
+            groups: Vec::new(),
+            routes: Vec::new(),
+            span: clause.span,
+        };
+        let mut whole = true;
+        for route in &clause.routes {
+            let start = load.groups.len();
+            for written in &route.groups {
+                let group = self.group(written, protocol, operator, &listed);
+                whole &= group.is_some();
+                load.groups.extend(self.needed(group));
+            }
+            load.routes.push((route.condition.clone(), start..load.groups.len()));
+        }
+        // With nothing to read and no field to fill, a DELETE can only be meant for the whole table.
+        let plain_delete = !fed && is_one_delete(&load) && load.fields_used().is_empty();
+        load.delete_task = protocol == Protocol::Update
+            && (operator.attributes.flag("DeleteTask") || plain_delete);
+        if whole {
+            self.check_shape(&load, operator, fed);
+        }
+        self.name_tables(&mut load, operator, &listed);
+        load
+    }
+
+    fn group(
+        &mut self,
+        written: &ast::Group,
+        protocol: Protocol,
+        operator: &Operator,
+        listed: &[sql::ast::TableName],
+    ) -> Option<DmlGroup> {
+        let is_upsert =
+            |it: &&ast::GroupOption| matches!(it.kind, GroupOptionKind::InsertForMissing);
+        let upsert = written.options.iter().find(is_upsert);
+        let marks = self.marks(written, protocol, upsert.is_some());
+        let (mut statements, mut fields, mut whole) = (Vec::new(), Vec::new(), true);
+        for statement in &written.statements {
+            let requests = match statement {
+                ast::Dml::Sql(text) => self.statements(text).map(|(parsed, used)| {
+                    fields.extend(used);
+                    parsed.into_iter().map(Request::Written).collect()
+                }),
+                ast::Dml::Insert { table, span } => self
+                    .insert_table(table.as_ref(), *span, operator, listed)
+                    .map(|table| vec![Request::Insert(table)]),
+            };
+            whole &= requests.is_some();
+            statements.extend(requests.into_iter().flatten());
+        }
+        for request in &statements {
+            whole &= self.report.ok(check_verb(request, protocol)).is_some();
+        }
+        if !whole {
+            return None;
+        }
+        let verbs: Vec<_> = statements.iter().map(Request::verb).collect();
+        if let Some(option) = upsert.filter(|_| verbs != [Some(Verb::Update), Some(Verb::Insert)]) {
+            return self.report.fail(
+                Diagnostic::error(&UNFIT_OPTION, "an upsert is one UPDATE followed by one INSERT")
+                    .label(option.span, "this makes the group an upsert")
+                    .help("write ('UPDATE ...;', 'INSERT ...;'), in one pair of parentheses"),
+            );
+        }
+        if statements.is_empty() {
+            return self.report.fail(no_statement(written.span, protocol));
+        }
+        let (upsert, options) = (upsert.is_some(), written.options.clone());
+        Some(DmlGroup { statements, upsert, marks, options, fields, span: written.span })
+    }
+
+    fn marks(&mut self, group: &ast::Group, protocol: Protocol, upsert: bool) -> Marks {
+        let mut marks = Marks::new(upsert);
+        for option in &group.options {
+            let GroupOptionKind::Mark(mark) = option.kind else { continue };
+            match protocol {
+                Protocol::Load | Protocol::Inserter => {}
+                Protocol::Update if mark.kind == MarkKind::Extra => self.report.add(
+                    Diagnostic::error(&UNFIT_OPTION, "EXTRA ROWS is an option of Stream alone")
+                        .label(option.span, "given to the Update operator")
+                        .help("remove it: Update changes every row that matches, and records none"),
+                ),
+                Protocol::Update | Protocol::Stream => marks = marks.with(mark),
+            }
+        }
+        marks
+    }
+
+    /// The table of `$INSERT`.
+    fn insert_table(
+        &mut self,
+        written: Option<&ast::Text>,
+        span: Span,
+        operator: &Operator,
+        listed: &[sql::ast::TableName],
+    ) -> Option<Named> {
+        let variable = self.variables.text("TargetTable");
+        let table = match (written, listed, variable) {
+            (None, [only], _) => only.clone(),
+            (Some(text), ..) | (None, _, Some(text)) => {
+                self.parse_text(text, sql::parse_table_name)?
+            }
+            (None, [], None) if !self.complete || operator.attributes.incomplete => return None,
+            (None, _, None) => {
+                return self.report.fail(
+                    Diagnostic::error(&WRONG_TARGET, "$INSERT cannot tell which table to fill")
+                        .label(span, "no table is named")
+                        .help("write $INSERT 'my_table', or give the job variable TargetTable"),
+                );
+            }
+        };
+        Some(Named { span, ..Named::resolve(&table, operator.database()) })
+    }
+
+    fn check_shape(&mut self, load: &Load, operator: &Operator, fed: bool) {
+        let protocol = load.protocol;
+        if load.delete_task {
+            if !is_one_delete(load) {
+                self.report.add(
+                    Diagnostic::error(&UNFIT_STATEMENT, "a DeleteTask runs one DELETE")
+                        .label(load.span, "this is something else")
+                        .label(operator.attributes.span("DeleteTask"), "DeleteTask is on")
+                        .help("give it one DELETE, or turn DeleteTask off"),
+                );
+            } else if !fed {
+                self.report.extend(FieldNames::new([]).check(load.fields_used()));
+            }
+        } else if load.groups.is_empty() && fed {
+            self.report.add(no_statement(load.span, protocol));
+        }
+        if matches!(protocol, Protocol::Load | Protocol::Inserter) {
+            for (_, groups) in &load.routes {
+                let groups = load.groups.get(groups.clone()).unwrap_or_default();
+                if let Some(second) = groups.iter().flat_map(|group| &group.statements).nth(1) {
+                    let message = format!("{protocol} runs one INSERT for each record");
+                    self.report.add(
+                        Diagnostic::error(&UNFIT_STATEMENT, message)
+                            .label(second.span(), "a second statement")
+                            .help("give it an APPLY of its own, or use Update or Stream"),
+                    );
+                }
+            }
+        }
+    }
+}
+
+fn is_one_delete(load: &Load) -> bool {
+    load.requests().map(Request::verb).eq([Some(Verb::Delete)])
+}
+
+fn check_verb(request: &Request, protocol: Protocol) -> Result<(), Diagnostic> {
+    let Request::Written(statement) = request else { return Ok(()) };
+    let inserts_only = matches!(protocol, Protocol::Load | Protocol::Inserter);
+    let help = match statement.kind {
+        StatementKind::Insert(_) => return Ok(()),
+        StatementKind::Update(_) | StatementKind::Delete(_) | StatementKind::Merge(_) => {
+            if !inserts_only {
+                return Ok(());
+            }
+            "use Update or Stream to change rows that are already there"
+        }
+        _ => "send this to the DDL operator, in a step of its own",
+    };
+    let verbs = if inserts_only { "INSERT" } else { "INSERT, UPDATE, DELETE and MERGE" };
+    Err(Diagnostic::error(&UNFIT_STATEMENT, format!("{protocol} runs only {verbs}"))
+        .label(statement.span, "not this")
+        .help(help))
+}
+
+fn no_statement(span: Span, protocol: Protocol) -> Diagnostic {
+    Diagnostic::error(&UNFIT_STATEMENT, format!("{protocol} is given no statement to run"))
+        .label(span, "no SQL here")
+        .help("write APPLY ('INSERT ...;') or APPLY $INSERT before TO OPERATOR")
+}

@@ -1,0 +1,204 @@
+//! Resolves a script's names and parses its SQL.
+//!
+//! A function here gives None when it has reported why, or when the answer depends on something
+//! that nobody can see.
+
+mod flow;
+mod load;
+mod operator;
+mod schema;
+mod scope;
+mod sql;
+mod standalone;
+mod tables;
+
+use std::collections::{BTreeSet, HashMap};
+use std::fmt::Write;
+
+use super::codes::{DUPLICATE_NAME, MISPLACED_OPERATOR};
+use super::report::Report;
+use super::{Job, Operator, Step, Work};
+use crate::diagnostic::{Diagnostic, SourceMap, Span};
+use crate::operator::{BAD_ATTRIBUTE, Effect, OperatorType};
+use crate::record::{Encoding, Field};
+use crate::script::{Mode, ast};
+use operator::DefinedOperator;
+use schema::DefinedSchema;
+use scope::{Names, Variables};
+use tables::HelperTables;
+
+/// `sources` gains the files that SQLCmdFileName names. The job may run if no error is reported.
+pub fn compile(
+    script: &ast::Script,
+    mode: Mode,
+    sources: &mut SourceMap,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Job {
+    let mut report = Report::new(diagnostics);
+    let encoding = script.character_set.as_ref().and_then(|name| encoding(name, &mut report));
+    let mut compiler = Compiler {
+        script,
+        mode,
+        sources,
+        report,
+        encoding,
+        variables: Variables::new(script),
+        schemas: Names::default(),
+        operators: Names::default(),
+        columns: HashMap::new(),
+        helper_tables: HelperTables::default(),
+        unknown_names: BTreeSet::new(),
+        complete: true,
+    };
+    compiler.define(&script.definitions);
+    compiler.report.extend(repeated("steps", script.steps.iter().map(|step| &step.name)));
+    let steps = script.steps.iter().enumerate().map(|(index, step)| compiler.step(index, step));
+    let steps = steps.collect();
+    compiler.check_schema_names();
+    Job {
+        name: script.job_name.clone(),
+        encoding: encoding.unwrap_or_default(),
+        steps,
+        unknown_names: compiler.unknown_names.into_iter().collect(),
+    }
+}
+
+struct Compiler<'a> {
+    script: &'a ast::Script,
+    mode: Mode,
+    sources: &'a mut SourceMap,
+    report: Report<'a>,
+    encoding: Option<Encoding>,
+    variables: Variables<'a>,
+    schemas: Names<'a, DefinedSchema<'a>>,
+    operators: Names<'a, DefinedOperator<'a>>,
+    /// The first column of each name, in lower case, in any schema.
+    columns: HashMap<String, Field>,
+    helper_tables: HelperTables,
+    unknown_names: BTreeSet<String>,
+    /// Whether all of the present step has been made out.
+    complete: bool,
+}
+
+impl<'a> Compiler<'a> {
+    fn define(&mut self, definitions: &'a ast::Definitions) {
+        let ast::Definitions { schemas, operators, .. } = definitions;
+        self.report.extend(repeated("schemas", schemas.iter().map(|schema| &schema.name)));
+        self.report.extend(repeated("operators", operators.iter().map(|it| &it.name)));
+        for schema in schemas {
+            let defined = self.define_schema(schema);
+            self.schemas.define(&schema.name, defined);
+        }
+        for operator in operators {
+            let defined = self.define_operator(operator);
+            self.operators.define(&operator.name, defined);
+        }
+    }
+
+    /// An operator that no step uses must name a schema that exists, too.
+    fn check_schema_names(&mut self) {
+        let script = self.script;
+        let blocks = script.steps.iter().map(|step| &step.definitions);
+        let operators = blocks.chain([&script.definitions]).flat_map(|block| &block.operators);
+        for name in operators.filter_map(|operator| operator.schema.as_ref()) {
+            self.find_schema(name);
+        }
+    }
+
+    fn step(&mut self, index: usize, step: &'a ast::Step) -> Step {
+        self.variables.enter(index, step);
+        self.define(&step.definitions);
+        self.complete = true;
+        let apply = step.apply.as_ref().filter(|apply| !apply.damaged);
+        let work = apply.and_then(|apply| self.work(apply)).unwrap_or(Work::Unknown);
+        let name = step.name.text.clone();
+        let mut step = Step { name, span: step.span, text: String::new(), work };
+        step.text = self.restart_text(apply.map_or("", |apply| &apply.text), &step.operators());
+        step
+    }
+
+    fn work(&mut self, apply: &'a ast::Apply) -> Option<Work> {
+        let mut receivers = Vec::new();
+        for clause in &apply.clauses {
+            for reference in &clause.operators {
+                let operator = self.operator(reference);
+                receivers.extend(self.needed(operator).map(|operator| (clause, operator)));
+            }
+        }
+        let stands_alone = |(_, used): &(_, operator::Used)| {
+            matches!(used.operator.kind(), OperatorType::Ddl | OperatorType::OsCommand)
+        };
+        let Some(position) = receivers.iter().position(stands_alone) else {
+            return Some(Work::Transfer(self.flow(receivers, &apply.selects)));
+        };
+        let (clause, used) = receivers.swap_remove(position);
+        let company = apply.selects.first().map(|select| select.span);
+        if let Some(company) = company.or(receivers.first().map(|(_, other)| other.operator.span)) {
+            let kind = used.operator.kind().keywords();
+            let message = format!("the {kind} operator works alone, and takes no records");
+            return self.report.fail(
+                Diagnostic::error(&MISPLACED_OPERATOR, message)
+                    .label(used.operator.span, format!("a {kind} operator"))
+                    .label(company, "this cannot be in the same APPLY")
+                    .help("give it a STEP of its own"),
+            );
+        }
+        self.standalone(clause, used.operator)
+    }
+
+    /// Notes that the step is partial if `part` is missing.
+    fn needed<T>(&mut self, part: Option<T>) -> Option<T> {
+        self.complete &= part.is_some();
+        part
+    }
+
+    /// Leaves out what may rightly differ on a restart: the logon, ErrorLimit and the job's id.
+    fn restart_text(&self, apply: &str, operators: &[&Operator]) -> String {
+        let mut text = apply.to_owned();
+        for operator in operators {
+            let mut settings: Vec<_> = operator.attributes.settings().iter().collect();
+            settings.retain(|it| it.attribute.effect == Effect::Applied);
+            settings.retain(|it| it.attribute.name != "ErrorLimit");
+            settings.sort_by_key(|it| it.attribute.name);
+            for setting in settings {
+                let values: Vec<_> =
+                    setting.values.iter().flatten().map(|it| it.as_str()).collect();
+                _ = write!(text, "\n{} = {values:?}", setting.attribute.name);
+            }
+        }
+        let id = &self.script.job_id;
+        text.replace(id, "$JOBID").replace(&ast::bare_job_id(id), "$$JOBID")
+    }
+}
+
+fn encoding(name: &ast::Text, report: &mut Report) -> Option<Encoding> {
+    let written = name.known()?.as_str().trim();
+    Encoding::named(written).or_else(|| {
+        report.fail(
+            Diagnostic::unsupported(format!("the character set {}", written.to_uppercase()))
+                .label(name.span, "Pintail cannot read files in this set")
+                .help("name UTF8, UTF16, ASCII, or a set such as LATIN1_0A or 'windows-1252'"),
+        )
+    })
+}
+
+/// An error for each name that is spelt like an earlier one.
+fn repeated<'n>(things: &str, names: impl Iterator<Item = &'n ast::Name>) -> Vec<Diagnostic> {
+    let mut first_uses = HashMap::new();
+    let repeats = names.filter(|name| !name.unknown).filter_map(|name| {
+        let first = first_uses.insert(&name.text, name.span)?;
+        Some(duplicate(things, name, first))
+    });
+    repeats.collect()
+}
+
+fn duplicate(things: &str, name: &ast::Name, first: Span) -> Diagnostic {
+    Diagnostic::error(&DUPLICATE_NAME, format!("two {things} are named `{}`", name.text))
+        .label(name.span, "named again here")
+        .label(first, "first named here")
+        .help("rename one of them")
+}
+
+fn bad_attribute(message: impl Into<String>, span: Span) -> Diagnostic {
+    Diagnostic::error(&BAD_ATTRIBUTE, message).label(span, "set here")
+}

@@ -1,0 +1,89 @@
+//! The SQL in a script's strings.
+
+use super::Compiler;
+use crate::diagnostic::{Diagnostic, MappedText, Result};
+use crate::plan::codes::{UNFILLED_PLACEHOLDER, UNFIT_STATEMENT};
+use crate::script::ast::{Name, Text, UNKNOWN_MARK};
+use crate::sql::{self, ast};
+
+/// What other programs fill in before a script runs.
+const PLACEHOLDERS: [&str; 4] = ["{{", "{%", "${", "$("];
+
+impl Compiler<'_> {
+    /// Text with undefined variables may still parse, and is no mistake if it does not.
+    pub(super) fn parse_text<T>(
+        &mut self,
+        text: &Text,
+        parse: fn(&MappedText) -> Result<T>,
+    ) -> Option<T> {
+        if text.undefined.is_empty() {
+            return self.parse(&text.value, parse);
+        }
+        let marked = text.undefined.iter().map(|name| [UNKNOWN_MARK, &name.text].concat());
+        self.unknown_names.extend(marked);
+        self.needed(parse(&text.value).ok())
+    }
+
+    pub(super) fn parse<T>(
+        &mut self,
+        text: &MappedText,
+        parse: fn(&MappedText) -> Result<T>,
+    ) -> Option<T> {
+        let parsed = parse(text).map_err(|error| match unfilled_placeholder(text, &error) {
+            Some(placeholder) => self.mode.absent(placeholder),
+            None => error,
+        });
+        let parsed = self.report.ok(parsed);
+        self.needed(parsed)
+    }
+
+    /// The statements, and each `:name` in them.
+    pub(super) fn statements(&mut self, text: &Text) -> Option<(Vec<ast::Statement>, Vec<Name>)> {
+        let (statements, fields) = self.parse_text(text, sql::parse_with_fields)?;
+        let field = |ast::Name { text, span }| {
+            let unknown = self.unknown_names.iter().any(|name| text.contains(name));
+            Name { text, span, quoted: false, unknown }
+        };
+        Some((statements, fields.into_iter().map(field).collect()))
+    }
+
+    /// Each query with its text.
+    pub(super) fn queries(
+        &mut self,
+        statements: Vec<ast::Statement>,
+        text: &MappedText,
+    ) -> Option<Vec<(ast::Query, String)>> {
+        let refusal = |span| {
+            Diagnostic::error(&UNFIT_STATEMENT, "only a query can produce rows")
+                .label(span, "this is not a SELECT")
+                .help("send other statements to the DDL operator, in a step of their own")
+        };
+        let queries = statements.into_iter().map(|statement| match statement.kind {
+            ast::StatementKind::Query(query) => Ok((*query, statement.text)),
+            _ => Err(refusal(statement.span)),
+        });
+        let queries = queries.collect::<Result<Vec<_>>>().and_then(|queries| match queries[..] {
+            [] => Err(refusal(text.span(0..text.as_str().len()))),
+            _ => Ok(queries),
+        });
+        let queries = self.report.ok(queries);
+        self.needed(queries)
+    }
+}
+
+/// The placeholder that `error` stumbled on, if it did.
+fn unfilled_placeholder(text: &MappedText, error: &Diagnostic) -> Option<Diagnostic> {
+    let failed_at = error.labels.first()?.span;
+    let starts = PLACEHOLDERS.iter().flat_map(|mark| text.as_str().match_indices(mark));
+    let mut marks = starts.map(|(start, mark)| text.span(start..start + mark.len()));
+    let mark = marks.find(|mark| {
+        mark.source == failed_at.source
+            && mark.start <= failed_at.end
+            && failed_at.start <= mark.end
+    })?;
+    Some(
+        Diagnostic::error(&UNFILLED_PLACEHOLDER, "this placeholder has not been filled in")
+            .label(mark, "meant for another program")
+            .help("run that program first, or join a job variable to the text: ' || @name || '"),
+    )
+}

@@ -1,0 +1,135 @@
+//! The DDL and OS Command operators, which take no records.
+
+use std::path::Path;
+
+use super::{Compiler, bad_attribute};
+use crate::diagnostic::{Diagnostic, MappedText, Span};
+use crate::operator::{Kind, OperatorType};
+use crate::plan::codes::{UNFIT_OPTION, UNFIT_STATEMENT};
+use crate::plan::fields::FieldNames;
+use crate::plan::{Command, Operator, Requests, SqlGroup, Work};
+use crate::script::{self, ast};
+use crate::sql;
+use crate::sql::ast::{Statement, StatementKind};
+
+impl Compiler<'_> {
+    pub(super) fn standalone(&mut self, clause: &ast::Clause, operator: Operator) -> Option<Work> {
+        if operator.kind() == OperatorType::OsCommand {
+            // The manual's own examples give this operator a string that nothing reads.
+            let commands = commands(&operator);
+            return Some(Work::Commands(operator, commands));
+        }
+        let attributes = &operator.attributes;
+        let groups = match attributes.values("SQLCmdFileName").first() {
+            Some(name) => {
+                let groups = self.command_file(name.as_str(), attributes.span("SQLCmdFileName"));
+                self.needed(groups).unwrap_or_default()
+            }
+            None => self.written_groups(clause, &operator),
+        };
+        groups.iter().flat_map(|group| &group.statements).for_each(|it| self.check_no_rows(it));
+        let error_list = self.error_list(&operator);
+        let complete =
+            self.complete && !(groups.is_empty() && attributes.is_unknown("SQLCmdFileName"));
+        Some(Work::Sql(Requests { operator, groups, error_list, complete }))
+    }
+
+    fn written_groups(&mut self, clause: &ast::Clause, operator: &Operator) -> Vec<SqlGroup> {
+        if clause.routes.is_empty() && !operator.attributes.is_unknown("SQLCmdFileName") {
+            self.report.add(
+                Diagnostic::error(&UNFIT_STATEMENT, "the DDL operator is given no statement")
+                    .label(clause.span, "no SQL before TO")
+                    .help("write APPLY ('statement;') TO OPERATOR, or set SQLCmdFileName"),
+            );
+        }
+        for condition in clause.routes.iter().filter_map(|route| route.condition.as_ref()) {
+            self.report.add(needs_records("CASE", condition.sql.span));
+        }
+        let groups = clause.routes.iter().flat_map(|route| &route.groups);
+        groups.filter_map(|group| self.written_group(group)).collect()
+    }
+
+    fn written_group(&mut self, group: &ast::Group) -> Option<SqlGroup> {
+        for option in &group.options {
+            if matches!(option.kind, ast::GroupOptionKind::InsertForMissing) {
+                self.report.add(
+                    Diagnostic::error(&UNFIT_OPTION, "the DDL operator has no INSERT FOR option")
+                        .label(option.span, "for Update and Stream")
+                        .help("write one statement: UPDATE ... ELSE INSERT ..."),
+                );
+            }
+        }
+        let mut statements = Vec::new();
+        for written in &group.statements {
+            match written {
+                ast::Dml::Insert { span, .. } => self.report.add(needs_records("$INSERT", *span)),
+                ast::Dml::Sql(text) => {
+                    let (parsed, fields) = self.statements(text).unwrap_or_default();
+                    self.report.extend(FieldNames::new([]).check(&fields));
+                    statements.extend(parsed);
+                }
+            }
+        }
+        (!statements.is_empty()).then(|| self.sql_group(statements))
+    }
+
+    fn sql_group(&self, statements: Vec<Statement>) -> SqlGroup {
+        let texts: Vec<_> = statements.iter().map(|statement| statement.text.as_str()).collect();
+        SqlGroup { text: self.restart_text(&texts.join(";\n"), &[]), statements }
+    }
+
+    /// Each statement of the file is a group.
+    fn command_file(&mut self, name: &str, span: Span) -> Option<Vec<SqlGroup>> {
+        let source = script::read(self.sources, Path::new(name));
+        let source = source.map_err(|error| self.mode.absent(error.or_label(span, "named here")));
+        let source = self.report.ok(source)?;
+        script::hide_secrets(self.sources, &[source]);
+        let text = MappedText::whole(source, self.sources.text(source));
+        let statements = self.parse(&text, sql::parse)?;
+        Some(statements.into_iter().map(|statement| self.sql_group(vec![statement])).collect())
+    }
+
+    fn check_no_rows(&mut self, statement: &Statement) {
+        if matches!(statement.kind, StatementKind::Query(_) | StatementKind::Show(_)) {
+            self.report.add(
+                Diagnostic::error(&UNFIT_STATEMENT, "the DDL operator cannot return rows")
+                    .label(statement.span, "this statement does")
+                    .help("put a query in the SelectStmt of an Export operator"),
+            );
+        }
+    }
+
+    fn error_list(&mut self, operator: &Operator) -> Vec<u16> {
+        let values = operator.attributes.values("ErrorList").iter();
+        let words = values.flat_map(|value| value.as_str().split([',', ' ']));
+        let codes = words.filter(|word| !word.is_empty()).map(str::parse);
+        codes.collect::<Result<_, _>>().unwrap_or_else(|_| {
+            let span = operator.attributes.span("ErrorList");
+            let error = bad_attribute("ErrorList takes the numbers of database errors", span);
+            self.report.add(error.help("write them as ['3807', '3803']"));
+            Vec::new()
+        })
+    }
+}
+
+fn needs_records(what: &str, span: Span) -> Diagnostic {
+    Diagnostic::error(&UNFIT_STATEMENT, format!("{what} needs records, and DDL takes none"))
+        .label(span, "in an APPLY to the DDL operator")
+        .help("send the records to Load, Update or Stream")
+}
+
+/// One IgnoreError holds for every command; a list pairs with them.
+fn commands(operator: &Operator) -> Vec<Command> {
+    let choices = operator.attributes.values("IgnoreError");
+    let ignores = |index: usize| {
+        let choice = if let [only] = choices { Some(only) } else { choices.get(index) };
+        choice.and_then(|choice| Kind::FLAG.choice(choice.as_str())) != Some("No")
+    };
+    let written = operator.attributes.values("OsCmd").iter().enumerate();
+    let commands = written.map(|(index, text)| Command {
+        text: text.as_str().into(),
+        ignore_error: ignores(index),
+        span: text.span(0..text.as_str().len()),
+    });
+    commands.filter(|command| !command.text.trim().is_empty()).collect()
+}

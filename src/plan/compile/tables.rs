@@ -1,0 +1,171 @@
+//! The names of a load's targets, and of its error, work and log tables.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+
+use super::Compiler;
+use crate::bind::usage;
+use crate::catalog::TableName;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::plan::codes::TABLE_CLASH;
+use crate::plan::{Load, Named, Operator, Protocol, Receiver, Request, TargetNames};
+use crate::sql::{self, ast};
+
+/// The characters of a target's name that fit before a suffix.
+const LONGEST_STEM: usize = 125;
+
+/// What the job's earlier loads have named.
+#[derive(Default)]
+pub struct HelperTables {
+    uses: HashMap<TableName, usize>,
+}
+
+impl HelperTables {
+    /// `name`, or `name_2` and so on if it is taken. A paused load's names stay free, since the
+    /// step that finishes it must get the same.
+    fn unused(&mut self, name: TableName, pauses: bool) -> TableName {
+        let uses = self.uses.entry(name.clone()).or_default();
+        let number = *uses + 1;
+        *uses += usize::from(!pauses);
+        match number {
+            1 => name,
+            _ => TableName { name: format!("{}_{number}", name.name), ..name },
+        }
+    }
+}
+
+impl Compiler<'_> {
+    /// The tables in TargetTable.
+    pub(super) fn listed_targets(&mut self, operator: &Operator) -> Vec<ast::TableName> {
+        let attributes = &operator.attributes;
+        if attributes.operator_type.attribute("TargetTable").is_some() {
+            self.complete &= !attributes.is_unknown("TargetTable");
+        }
+        let names = attributes.values("TargetTable").iter().filter(|it| !it.as_str().is_empty());
+        names.filter_map(|name| self.parse(name, sql::parse_table_name)).collect()
+    }
+
+    pub(super) fn name_tables(
+        &mut self,
+        load: &mut Load,
+        operator: &Operator,
+        listed: &[ast::TableName],
+    ) {
+        if !operator.attributes.is_set("WorkingDatabase")
+            && let Some(database) = implied_database(load, listed)
+        {
+            load.database = database;
+        }
+        let listed = listed.iter().map(|table| Named::resolve(table, &load.database));
+        let mut tables: Vec<_> = listed.collect();
+        if tables.is_empty() {
+            tables = written_tables(load);
+        }
+        let (protocol, database) = (load.protocol, load.database.as_str());
+        let job =
+            Named { name: TableName::new(database, &self.script.job_name), span: operator.span };
+        let mut helper = |attributes: &[&str], index: usize, stem: &Named, suffix: &str| {
+            self.helper_table(operator, database, attributes, index).unwrap_or_else(|| {
+                let pauses = operator.attributes.flag("PauseAcq");
+                let name = self.helper_tables.unused(suffixed(&stem.name, suffix), pauses);
+                Named { name, span: stem.span }
+            })
+        };
+        if protocol == Protocol::Stream {
+            load.error_table = Some(helper(&["ErrorTable"], 0, &job, "_ET"));
+            load.log_table = Some(helper(&["LogTable"], 0, &job, "_RL"));
+        } else if let Some(first) = tables.first().filter(|_| protocol.is_bulk()) {
+            load.log_table = Some(helper(&["LogTable"], 0, first, "_RL"));
+        }
+        for (index, table) in tables.into_iter().enumerate() {
+            let mut named = |wanted: bool, attributes: &[&str], suffix| {
+                wanted.then(|| helper(attributes, index, &table, suffix))
+            };
+            load.targets.push(TargetNames {
+                acquisition_errors: named(
+                    protocol.is_bulk(),
+                    &["ErrorTable1", "ErrorTable"],
+                    "_ET",
+                ),
+                application_errors: named(protocol.is_bulk(), &["ErrorTable2"], "_UV"),
+                work_table: named(protocol == Protocol::Update, &["WorkTable"], "_WT"),
+                table,
+            });
+        }
+    }
+
+    /// The table that the first of `attributes` to be set names for the target at `index`.
+    fn helper_table(
+        &mut self,
+        operator: &Operator,
+        database: &str,
+        attributes: &[&str],
+        index: usize,
+    ) -> Option<Named> {
+        let mut values =
+            attributes.iter().filter_map(|it| operator.attributes.values(it).get(index));
+        let text = values.find(|text| !text.as_str().trim().is_empty())?;
+        let table = Named::resolve(&self.parse(text, sql::parse_table_name)?, database);
+        self.helper_tables.uses.entry(table.name.clone()).or_insert(1);
+        Some(table)
+    }
+
+    /// Helper tables are created and dropped, so none may be another table of the step.
+    pub(super) fn check_table_roles(&mut self, receivers: &[Receiver]) {
+        let loads = || receivers.iter().filter_map(|receiver| receiver.load.as_ref());
+        let mut roles: HashMap<&TableName, (&str, Span)> = HashMap::new();
+        for load in loads() {
+            let mut listed = HashMap::new();
+            for Named { name, span } in load.targets.iter().map(|target| &target.table) {
+                if let Some(first) = listed.insert(name, *span) {
+                    self.report.add(clash(name, ("a target", *span), ("a target", first)));
+                }
+                roles.insert(name, ("a target", *span));
+            }
+        }
+        for (role, Named { name, span }) in loads().flat_map(Load::helper_tables) {
+            if let Some(first) = roles.insert(name, (role, *span)) {
+                self.report.add(clash(name, (role, *span), first));
+            }
+        }
+    }
+}
+
+/// The tables that the statements change, in written order.
+fn written_tables(load: &Load) -> Vec<Named> {
+    let mut tables = IndexMap::new();
+    for request in load.requests() {
+        let names = match request {
+            Request::Written(statement) => usage(statement, &load.database).writes,
+            Request::Insert(table) => vec![table.name.clone()],
+        };
+        names.into_iter().for_each(|name| _ = tables.entry(name).or_insert(request.span()));
+    }
+    tables.into_iter().map(|(name, span)| Named { name, span }).collect()
+}
+
+/// The logon's default database, which Pintail cannot know, shows when TargetTable and a statement
+/// name one table and only one of them gives its database.
+fn implied_database(load: &Load, listed: &[ast::TableName]) -> Option<String> {
+    let listed: Vec<_> = listed.iter().map(|table| table.resolve(&load.database)).collect();
+    let stray = written_tables(load).into_iter().find(|table| !listed.contains(&table.name))?.name;
+    let namesake = listed.into_iter().find(|table| table.name.eq_ignore_ascii_case(&stray.name))?;
+    match [stray.database, namesake.database] {
+        [default, written] | [written, default] if default == load.database => Some(written),
+        _ => None,
+    }
+}
+
+fn suffixed(table: &TableName, suffix: &str) -> TableName {
+    let qualifier = table.to_string().chars().count() - table.name.chars().count();
+    let stem = table.name.chars().take(LONGEST_STEM.saturating_sub(qualifier).max(1));
+    TableName::new(&table.database, stem.chain(suffix.chars()).collect::<String>())
+}
+
+fn clash(table: &TableName, second: (&str, Span), first: (&str, Span)) -> Diagnostic {
+    Diagnostic::error(&TABLE_CLASH, format!("`{table}` is named twice in one step"))
+        .label(second.1, format!("as {}", second.0))
+        .label(first.1, format!("as {}", first.0))
+        .help("give each target, error table, work table and log table a name of its own")
+}

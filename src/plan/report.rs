@@ -1,0 +1,45 @@
+//! Collects diagnostics, so that checking can go on after a mistake.
+
+use std::collections::HashSet;
+
+use crate::diagnostic::{Diagnostic, Result, Span};
+
+/// Says each thing once, however many steps share the definition that it is about.
+pub(super) struct Report<'a> {
+    diagnostics: &'a mut Vec<Diagnostic>,
+    said: HashSet<(String, Option<Span>)>,
+}
+
+fn key(diagnostic: &Diagnostic) -> (String, Option<Span>) {
+    (diagnostic.message.clone(), diagnostic.labels.first().map(|label| label.span))
+}
+
+impl<'a> Report<'a> {
+    pub fn new(diagnostics: &'a mut Vec<Diagnostic>) -> Self {
+        Self { said: diagnostics.iter().map(key).collect(), diagnostics }
+    }
+
+    pub fn add(&mut self, diagnostic: Diagnostic) {
+        if self.said.insert(key(&diagnostic)) {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    pub fn extend(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        diagnostics.into_iter().for_each(|diagnostic| self.add(diagnostic));
+    }
+
+    pub fn ok<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|diagnostic| self.add(diagnostic)).ok()
+    }
+
+    /// Reports a mistake that leaves nothing to go on with.
+    pub fn fail<T>(&mut self, diagnostic: Diagnostic) -> Option<T> {
+        self.ok(Err(diagnostic))
+    }
+}
+
+/// Like collecting into an `Option`, but it goes through every item, so that each is checked.
+pub(super) fn all<T>(items: impl IntoIterator<Item = Option<T>>) -> Option<Vec<T>> {
+    items.into_iter().collect::<Vec<_>>().into_iter().collect()
+}
