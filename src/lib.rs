@@ -10,6 +10,7 @@
 //! The command line is the interface; `docs/architecture.md` describes the modules.
 
 mod bind;
+mod bteq;
 mod catalog;
 mod cli;
 mod db;

@@ -10,6 +10,7 @@ mod failure;
 mod new;
 mod render;
 mod results;
+mod shims;
 mod signals;
 mod sql;
 mod table;
@@ -47,15 +48,21 @@ enum Command {
     Sql(sql::Arguments),
     New(new::Arguments),
     Completions(completions::Arguments),
+    Shims(shims::Arguments),
+    Bteq(shims::bteq::Arguments),
 }
 
 impl Command {
-    fn run(self, sources: &mut SourceMap) -> Outcome {
-        match self {
-            Self::Sql(arguments) => arguments.run(sources),
+    /// A BTEQ script chooses its own exit status.
+    fn run(self, sources: &mut SourceMap) -> Outcome<u8> {
+        let outcome = match self {
+            Self::Sql(arguments) => return arguments.run(sources),
             Self::New(arguments) => arguments.run(sources),
             Self::Completions(arguments) => arguments.run(),
-        }
+            Self::Shims(arguments) => arguments.run(),
+            Self::Bteq(arguments) => return arguments.run(sources),
+        };
+        outcome.map(|status| status as u8)
     }
 }
 
@@ -65,24 +72,24 @@ pub fn main() -> ExitCode {
     const STACK_SIZE: usize = 256 << 20;
     let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(execute);
     match thread.map(|thread| thread.join()) {
-        Ok(Ok(status)) => return ExitCode::from(status as u8),
+        Ok(Ok(status)) => return ExitCode::from(status),
         Ok(Err(_panic)) => note!("this is a fault in Pintail; please report it with the script"),
         Err(error) => note!("cannot start a thread: {error}"),
     }
     ExitCode::from(Status::Failure as u8)
 }
 
-fn execute() -> Status {
+fn execute() -> u8 {
     let mut sources = SourceMap::default();
-    let outcome = match CommandLine::try_parse() {
+    let outcome = match CommandLine::try_parse_from(shims::command_line()) {
         Ok(line) => line.command.run(&mut sources),
-        Err(error) => Ok(usage(&error)),
+        Err(error) => Ok(usage(&error) as u8),
     };
     match outcome.and_then(|status| output::finish().map(|()| status)) {
         Ok(status) => status,
         Err(Failure { status, diagnostic }) => {
             render::report(&sources, &diagnostic);
-            status
+            status as u8
         }
     }
 }

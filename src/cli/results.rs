@@ -2,10 +2,11 @@
 
 use clap::ValueEnum;
 
-use super::output::{self, counted};
+use super::output::{self, counted, printable};
 use super::table::{Align, Table};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::run::sql::{Activity, Outcome, ResultSet};
+use crate::sql::ast::{Statement, StatementKind};
 use crate::value::{Value, display};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -19,12 +20,12 @@ pub enum Format {
 }
 
 impl Format {
-    pub fn print(self, outcome: &Outcome) -> Result<()> {
+    pub fn print(self, statement: &Statement, outcome: &Outcome) -> Result<()> {
         match (self, &outcome.rows) {
             (Self::Json, _) => say!("{}", json(outcome)),
             (Self::Csv, Some(rows)) => output::write(&csv(rows).map_err(Diagnostic::internal)?),
             (Self::Table, Some(rows)) => {
-                output::write(table(rows).to_string().as_bytes());
+                output::write(text(statement, rows).as_bytes());
                 note!("{}", counted(rows.count(), "row"));
             }
             (_, None) => {
@@ -53,6 +54,15 @@ fn cells(rows: &ResultSet) -> impl Iterator<Item = Vec<Option<String>>> {
             texts.collect()
         })
     })
+}
+
+/// SHOW's one value keeps its lines, so that it can be run again.
+pub fn text(statement: &Statement, rows: &ResultSet) -> String {
+    if !matches!(statement.kind, StatementKind::Show(_)) {
+        return table(rows).to_string();
+    }
+    let shown: String = cells(rows).flatten().flatten().collect();
+    shown.lines().map(|line| format!("{}\n", printable(&line.replace('\t', "    ")))).collect()
 }
 
 pub fn table(rows: &ResultSet) -> Table {

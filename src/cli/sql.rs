@@ -7,12 +7,15 @@ use clap::Args;
 use super::arguments::{DatabaseArguments, waiting};
 use super::codes::UNENDED_TRANSACTION;
 use super::failure::{Failure, Outcome};
+use super::output::printable;
+use super::render;
 use super::results::Format;
 use crate::bind::Session;
+use crate::bteq::{self, Event};
 use crate::db::{Database, OpenOptions, ThrowawayCopy};
-use crate::diagnostic::{Diagnostic, MappedText, SourceMap};
+use crate::diagnostic::{Diagnostic, MappedText, SourceId, SourceMap};
 use crate::run::{Conversation, Status};
-use crate::sql::ast::{Statement, StatementKind};
+use crate::sql::ast::Statement;
 use crate::{script, sql};
 
 const EXAMPLES: &str = "\
@@ -24,7 +27,7 @@ Examples:
 /// Run Teradata SQL and print the results
 ///
 /// Each statement commits by itself, unless it stands between BT and ET. The first failure ends
-/// the command.
+/// the command. A file with BTEQ's dot commands runs as `bteq` would run it.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
@@ -42,21 +45,45 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self, sources: &mut SourceMap) -> Outcome {
+    pub fn run(self, sources: &mut SourceMap) -> Outcome<u8> {
         let source = match &self.file {
             Some(path) => script::read(sources, path).map_err(Failure::mistake)?,
             None => sources.add("sql", self.statements.as_deref().unwrap_or_default()),
         };
+        if bteq::has_commands(sources.text(source)) {
+            return self.interpret(sources, source);
+        }
         script::hide_secrets(sources, &[source]);
         let text = MappedText::whole(source, sources.text(source));
-        self.execute(&sql::parse(&text).map_err(Failure::mistake)?)
+        self.execute(&sql::parse(&text).map_err(Failure::mistake)?).map(|status| status as u8)
+    }
+
+    fn interpret(&self, sources: &mut SourceMap, source: SourceId) -> Outcome<u8> {
+        let options = self.database.open.interruptible();
+        let database = Database::open(&self.database.path, &options, waiting)?;
+        let conversation = Conversation::new(database, Session::default());
+        let mut printed = Ok(());
+        let code = bteq::run(sources, source, conversation, &mut |sources, event| match event {
+            Event::Executed(statement, outcome) if printed.is_ok() => {
+                printed = self.format.print(statement, outcome)
+            }
+            Event::Failed { failure, severity: 0 } => {
+                note!("passed over: {}", printable(&failure.message))
+            }
+            Event::Failed { failure, .. } | Event::Diagnostic(failure) => {
+                render::report(sources, failure)
+            }
+            Event::Remark(text) => note!("{}", printable(text)),
+            Event::Started(_) | Event::Executed(..) => {}
+        });
+        Ok(printed.map(|()| code as u8)?)
     }
 
     fn execute(&self, statements: &[Statement]) -> Outcome {
         let mut path = self.database.path.clone();
         let mut options = self.database.open.interruptible();
         // Queries share the file with other readers, and do not create it.
-        let only_reads = statements.iter().all(only_reads);
+        let only_reads = statements.iter().all(Statement::only_reads);
         let mut stand_in = None;
         if only_reads && !path.exists() {
             note!("{} does not exist, so there are no tables", path.display());
@@ -67,7 +94,7 @@ impl Arguments {
         let database = Database::open(&path, &options, waiting)?;
         let mut conversation = Conversation::new(database, Session::default());
         for statement in statements {
-            self.format.print(&conversation.execute(statement)?)?;
+            self.format.print(statement, &conversation.execute(statement)?)?;
         }
         if conversation.in_transaction() {
             let message = "a transaction was still open at the end, and has been undone";
@@ -76,9 +103,4 @@ impl Arguments {
         }
         Ok(Status::Success)
     }
-}
-
-fn only_reads(statement: &Statement) -> bool {
-    use StatementKind::{Query, Session, Show};
-    matches!(statement.kind, Query(_) | Session(_) | Show(_))
 }

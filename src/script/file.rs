@@ -18,14 +18,26 @@ pub fn read(sources: &mut SourceMap, path: &Path) -> Result<SourceId> {
 /// A byte order mark overrides `encoding`. Bytes that do not decode become U+FFFD, which the
 /// parser refuses wherever it would matter.
 pub fn read_text(path: &Path, encoding: &'static encoding_rs::Encoding) -> Result<String> {
-    let name = path.display();
+    let name = path.display().to_string();
+    decode(&name, File::open(path).map_err(|error| unreadable(&name, &error))?, encoding)
+}
+
+fn unreadable(name: &str, error: &std::io::Error) -> Diagnostic {
+    Diagnostic::error(&UNREADABLE_SCRIPT, format!("cannot read {name}: {error}"))
+        .help("check the path; a relative one starts at the working directory")
+}
+
+/// Like `read_text`, for any input.
+pub fn decode(
+    name: &str,
+    input: impl Read,
+    encoding: &'static encoding_rs::Encoding,
+) -> Result<String> {
     let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| {
-            Diagnostic::error(&UNREADABLE_SCRIPT, format!("cannot read {name}: {error}"))
-                .help("check the path; a relative one starts at the working directory")
-        })?;
+    input
+        .take(SIZE_LIMIT as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| unreadable(name, &error))?;
     if bytes.len() > SIZE_LIMIT {
         let message = format!("{name} is larger than {} MB", SIZE_LIMIT >> 20);
         return Err(Diagnostic::error(&SCRIPT_TOO_LARGE, message)

@@ -16,7 +16,7 @@ mod token;
 mod variables;
 
 pub use codes::*;
-pub use file::{read, read_text};
+pub use file::{decode, read, read_text};
 pub use secrets::hide_secrets;
 pub use token::{Lexeme, TokenKind, lexemes};
 pub use variables::Variables;

@@ -4,4 +4,6 @@
 
 mod site;
 
+mod bteq;
 mod command_line;
+mod tables;

@@ -44,6 +44,8 @@ pub enum Definition {
         column: Option<String>,
         text: String,
     },
+    /// RELEASE MLOAD.
+    ReleaseLoad(TableName),
     Nothing,
 }
 
@@ -103,6 +105,9 @@ impl Definer<'_> {
             Written::DropDatabase(name) => database(name).map(Definition::DropDatabase),
             Written::EmptyDatabase(name) => database(name).map(Definition::EmptyDatabase),
             Written::Comment { target, text } => self.comment(target, text),
+            Written::ReleaseLoad(table) => {
+                self.existing(table).map(|(name, _)| Definition::ReleaseLoad(name))
+            }
             Written::NoEffect { table: Some(table) } => {
                 self.existing(table).map(|_| Definition::Nothing)
             }

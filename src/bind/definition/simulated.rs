@@ -95,7 +95,10 @@ impl<'a> SimulatedCatalog<'a> {
                 self.changed.retain(|name, _| !name.database.eq_ignore_ascii_case(&database));
                 self.emptied.push(database);
             }
-            Definition::CreateDatabase(_) | Definition::Comment { .. } | Definition::Nothing => {}
+            Definition::CreateDatabase(_)
+            | Definition::Comment { .. }
+            | Definition::ReleaseLoad(_)
+            | Definition::Nothing => {}
         }
         Ok(())
     }

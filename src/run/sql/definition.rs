@@ -49,7 +49,7 @@ pub(super) fn define(
         Definition::Comment { object, column: None, text } => {
             store::comment_on_object(database, &object, &text)?;
         }
-        Definition::Nothing => {}
+        Definition::ReleaseLoad(_) | Definition::Nothing => {}
     }
     Ok(outcome)
 }

@@ -41,6 +41,8 @@ pub enum Definition {
         target: CommentTarget,
         text: String,
     },
+    /// RELEASE MLOAD.
+    ReleaseLoad(TableName),
     /// Statistics, rights, query bands and the like. The table must exist.
     NoEffect {
         table: Option<TableName>,

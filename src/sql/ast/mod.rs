@@ -35,6 +35,13 @@ pub struct Statement {
     pub span: Span,
 }
 
+impl Statement {
+    pub fn only_reads(&self) -> bool {
+        use StatementKind::{Query, Session, Show};
+        matches!(self.kind, Query(_) | Session(_) | Show(_))
+    }
+}
+
 /// A LOCKING prefix has no effect and is dropped.
 #[derive(Clone, Debug, PartialEq)]
 pub enum StatementKind {

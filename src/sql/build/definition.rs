@@ -49,6 +49,9 @@ impl Builder<'_> {
                 target: self.comment_target(pair)?,
                 text: text(&pair.child(Rule::text)?),
             },
+            Rule::no_effect if pair.has(Rule::kw_mload) => {
+                Definition::ReleaseLoad(self.table_in(pair)?)
+            }
             _ => Definition::NoEffect {
                 table: pair
                     .optional(Rule::table_name, |table| self.table_name(table))?
