@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::output::printable;
+use super::output::{printable, shell_word};
 use super::signals;
-use crate::db::OpenOptions;
+use crate::db::{Database, OpenOptions};
 use crate::diagnostic::Result;
 use crate::record::Encoding;
 use crate::script::Variables;
+
+const DEFAULT_DATABASE: &str = "pintail.duckdb";
 
 /// For the commands that need a database.
 #[derive(Args, Clone, Debug)]
@@ -19,10 +21,31 @@ use crate::script::Variables;
 pub struct DatabaseArguments {
     /// The DuckDB file
     #[arg(long = "db", id = "db", value_name = "FILE", env = "PINTAIL_DB")]
-    #[arg(default_value = "pintail.duckdb", global = true)]
+    #[arg(default_value = DEFAULT_DATABASE, global = true)]
     pub path: PathBuf,
     #[command(flatten)]
     pub open: OpenArguments,
+}
+
+impl DatabaseArguments {
+    /// Opens the file if it exists, and says so if it does not.
+    pub fn open_existing(&self, read_only: bool) -> Result<Option<Database>> {
+        if !self.path.exists() {
+            note!("{} does not exist; --db names the database", self.path.display());
+            return Ok(None);
+        }
+        let options = OpenOptions { read_only, ..self.open.interruptible() };
+        Database::open(&self.path, &options, waiting).map(Some)
+    }
+
+    /// A command for the user to type next, on the same database.
+    pub fn suggest(&self, command: &str) -> String {
+        let implied = std::env::var_os("PINTAIL_DB").unwrap_or_else(|| DEFAULT_DATABASE.into());
+        if self.path.as_os_str() == implied {
+            return format!("pintail {command}");
+        }
+        format!("pintail {command} --db {}", shell_word(&self.path.to_string_lossy()))
+    }
 }
 
 /// For the commands that only look at a database, if there is one.
@@ -38,10 +61,10 @@ pub struct OptionalDatabaseArguments {
 
 impl OptionalDatabaseArguments {
     /// Opens the file for reading. A missing file counts as no database.
-    pub fn open(&self) -> Result<Option<crate::db::Database>> {
+    pub fn open(&self) -> Result<Option<Database>> {
         let options = OpenOptions { read_only: true, ..self.open.options() };
         let path = self.path.as_deref().filter(|path| path.exists());
-        path.map(|path| crate::db::Database::open(path, &options, waiting)).transpose()
+        path.map(|path| Database::open(path, &options, waiting)).transpose()
     }
 }
 

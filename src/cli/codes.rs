@@ -9,4 +9,12 @@ crate::diagnostic::codes! {
     ///
     /// End the transaction with ET or COMMIT.
     UNENDED_TRANSACTION = "unended-transaction";
+    /// `jobs forget` names a job that the database does not list as unfinished.
+    ///
+    /// A job that ends leaves nothing to forget. `pintail jobs` lists the others.
+    UNKNOWN_JOB = "unknown-job";
+    /// The file that `--report` or `--export` names is one that the command reads.
+    ///
+    /// Writing it would destroy the database, the script or the data, so choose another name.
+    OUTPUT_IS_INPUT = "output-is-input";
 }

@@ -6,10 +6,14 @@ mod output;
 mod arguments;
 mod codes;
 mod completions;
+mod errors;
 mod failure;
+mod job;
+mod jobs;
 mod new;
 mod render;
 mod results;
+mod run;
 mod shims;
 mod signals;
 mod sql;
@@ -45,6 +49,9 @@ struct CommandLine {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Arguments),
+    Errors(errors::Arguments),
+    Jobs(jobs::Arguments),
     Sql(sql::Arguments),
     New(new::Arguments),
     Completions(completions::Arguments),
@@ -57,6 +64,9 @@ impl Command {
     fn run(self, sources: &mut SourceMap) -> Outcome<u8> {
         let outcome = match self {
             Self::Sql(arguments) => return arguments.run(sources),
+            Self::Run(arguments) => arguments.run(sources),
+            Self::Errors(arguments) => arguments.run(sources),
+            Self::Jobs(arguments) => arguments.run(),
             Self::New(arguments) => arguments.run(sources),
             Self::Completions(arguments) => arguments.run(),
             Self::Shims(arguments) => arguments.run(),

@@ -5,10 +5,11 @@
 use std::borrow::Cow;
 use std::fmt::Arguments;
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::OnceLock;
 
-use super::codes::CANNOT_WRITE;
-use super::failure::Outcome;
+use super::codes::{CANNOT_WRITE, OUTPUT_IS_INPUT};
+use super::failure::{Failure, Outcome};
 use crate::diagnostic::Diagnostic;
 
 /// `println!` that never panics.
@@ -56,6 +57,18 @@ pub fn cannot_write(what: impl std::fmt::Display, error: &io::Error) -> Diagnost
         .help("check that the folder exists, that you may write to it, and that the disk has room")
 }
 
+/// Refuses to let `output` replace one of `inputs`.
+pub fn protect<'a>(inputs: impl IntoIterator<Item = &'a Path>, output: &Path) -> Outcome<()> {
+    let resolve = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    let written = resolve(output);
+    if written.is_some() && inputs.into_iter().any(|input| resolve(input) == written) {
+        let message = format!("writing {} would destroy one of the inputs", output.display());
+        let refusal = Diagnostic::error(&OUTPUT_IS_INPUT, message).help("choose another name");
+        return Err(Failure::mistake(refusal));
+    }
+    Ok(())
+}
+
 /// Whether a terminal would act on `letter` instead of showing it.
 pub fn is_control(letter: char) -> bool {
     letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -81,4 +94,29 @@ pub fn grouped(number: u64) -> String {
 /// `1 row`, `2,000 rows`.
 pub fn counted(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// The columns that a line of results may take: those of the terminal, or else 100.
+pub fn width() -> usize {
+    console::Term::stdout().size_checked().map_or(100, |(_, columns)| columns.into())
+}
+
+/// `text` in lines that fit, each of which starts with `indent`.
+pub fn wrapped(indent: &str, text: &str) -> String {
+    let options = textwrap::Options::new(width())
+        .initial_indent(indent)
+        .subsequent_indent(indent)
+        .break_words(false)
+        .word_separator(textwrap::WordSeparator::AsciiSpace)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(&printable(text), options)
+}
+
+/// `word` as a shell needs it, for a command that the user may paste.
+pub fn shell_word(word: &str) -> Cow<'_, str> {
+    let is_plain = |letter: char| letter.is_alphanumeric() || "_-./:".contains(letter);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.into();
+    }
+    format!("'{}'", printable(word).replace('\'', r"'\''")).into()
 }

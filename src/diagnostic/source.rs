@@ -60,6 +60,11 @@ impl SourceMap {
         self.sources.get(source.0).map_or("", |source| &source.text)
     }
 
+    /// Whether any text holds `word`, which is in upper case, in any case.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.sources.iter().any(|source| source.text.to_ascii_uppercase().contains(word))
+    }
+
     /// Marks a password, so that no snippet shows it.
     pub fn hide(&mut self, secret: Span) {
         self.secrets.push(secret);

@@ -24,4 +24,6 @@ pub struct Options {
     /// Overrides the script's USING CHARACTER SET.
     pub encoding: Option<Encoding>,
     pub century_break: u8,
+    /// The number in `$JOBID`, which is kept for a restart.
+    pub job_number: u32,
 }

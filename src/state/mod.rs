@@ -2,8 +2,9 @@
 //!
 //! Nothing here commits. The caller writes state in the transaction of the data that it describes.
 
-mod codes;
+pub mod codes;
 pub mod files;
+pub mod inquiry;
 pub mod rejects;
 mod schema;
 pub mod steps;

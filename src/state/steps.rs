@@ -25,6 +25,8 @@ pub struct StepState {
     pub appended_files: Vec<(String, u64)>,
     /// Whether the step, or a part of it that a restart does not repeat, ended with a warning.
     pub warned: bool,
+    /// The number in `$JOBID`, which a restart must use again.
+    pub job_number: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -29,6 +29,15 @@ impl Site {
         Self { folder: TempDir::new().unwrap() }
     }
 
+    /// With a copy of the project's `examples/`, so that they run as they do from its root.
+    pub fn with_examples() -> Self {
+        let site = Self::new();
+        for file in glob::glob(&format!("{PROJECT}/examples/*/*")).unwrap().map(Result::unwrap) {
+            site.write(file.strip_prefix(PROJECT).unwrap(), fs::read(&file).unwrap());
+        }
+        site
+    }
+
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.folder.path().join(name)
     }
@@ -119,6 +128,12 @@ impl Site {
             "SELECT lower(table_name) FROM duckdb_tables() WHERE schema_name = 'main' ORDER BY 1",
         )
     }
+}
+
+/// `output` with what differs from run to run made the same: durations, and times of day.
+pub fn without_times(output: &str) -> String {
+    let varying = r"after [\d.]+ s|\d{4}-\d\d-\d\d \d\d:\d\d UTC";
+    regex::Regex::new(varying).unwrap().replace_all(output, "[time]").into_owned()
 }
 
 /// What a command printed, and how it ended.

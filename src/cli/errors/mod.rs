@@ -1,0 +1,123 @@
+//! `pintail errors`.
+
+mod listing;
+
+use std::fs::File;
+use std::io::BufWriter;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::arguments::DatabaseArguments;
+use super::failure::{Failure, Outcome};
+use super::output::{cannot_write, counted, printable, protect, shell_word, wrapped};
+use crate::db::Database;
+use crate::diagnostic::{MappedText, SourceMap};
+use crate::run::{self, Rejects, Status};
+
+const EXAMPLES: &str = "\
+Examples:
+  pintail errors
+  pintail errors shop.orders --export mend.csv --clear
+  pintail errors shop.orders --history --samples 20";
+
+/// Show, export or clear the records that loads have rejected
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// A target table, or one of its error tables [default: all]
+    table: Option<String>,
+    /// How many records to show for each reason
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    samples: u32,
+    /// Write the rejected records to this file as they stood in the input, to mend and load
+    #[arg(long, value_name = "FILE")]
+    export: Option<PathBuf>,
+    /// Drop the error tables, so that the job can run again, and keep their rejects as history
+    #[arg(long, conflicts_with = "history")]
+    clear: bool,
+    /// Take the rejects that --clear has kept, instead of those in error tables now
+    #[arg(long)]
+    history: bool,
+    #[command(flatten)]
+    database: DatabaseArguments,
+}
+
+impl Arguments {
+    pub fn run(self, sources: &mut SourceMap) -> Outcome {
+        let Some(database) = self.database.open_existing(!self.clear)? else {
+            return Ok(Status::Success);
+        };
+        let mut rejects = Rejects::all(&database, self.history)?;
+        let all_targets: Vec<String> = rejects.targets().iter().map(ToString::to_string).collect();
+        if let Some(table) = &self.table {
+            let name = MappedText::whole(sources.add("TABLE", table), table);
+            rejects = rejects.of_table(&name).map_err(Failure::mistake)?;
+        }
+        if let Some(path) = &self.export {
+            self.export(&rejects, path)?;
+        }
+        if self.clear {
+            clear(&database, &rejects)?;
+        }
+        if self.export.is_none() && !self.clear {
+            self.show(&rejects)?;
+        }
+        if rejects.targets().is_empty() && !all_targets.is_empty() {
+            note!("{}", wrapped("", &format!("Tables with rejects: {}", all_targets.join(", "))));
+        }
+        Ok(Status::Success)
+    }
+
+    fn show(&self, rejects: &Rejects<'_>) -> Outcome<()> {
+        let targets = rejects.by_target(self.samples)?;
+        for target in &targets {
+            listing::print(rejects, target)?;
+        }
+        match (targets.is_empty(), self.history) {
+            (true, true) => note!("No cleared rejects."),
+            (true, false) => note!("No rejects. --history shows any that were cleared."),
+            (false, true) => note!("--export FILE writes these records out, to mend and load."),
+            (false, false) => note!(
+                "--export FILE writes these records out, to mend and load.\n\
+                 --clear drops the error tables, which would stop the job's next run."
+            ),
+        }
+        Ok(())
+    }
+
+    fn export(&self, rejects: &Rejects<'_>, path: &Path) -> Outcome<()> {
+        protect(rejects.files().map(Path::new).chain([self.database.path.as_path()]), path)?;
+        let export = rejects.export().map_err(Failure::mistake)?;
+        let failed = |error| cannot_write(path.display(), &error);
+        let file = File::create(path).map_err(failed)?;
+        let records = export.write(&mut BufWriter::new(&file), failed)?;
+        note!("Wrote {} to {}.", counted(records, "record"), path.display());
+        Ok(())
+    }
+}
+
+fn clear(database: &Database, rejects: &Rejects<'_>) -> Outcome<()> {
+    let dropped = rejects.clear()?;
+    if dropped.is_empty() {
+        note!("No error table to drop.");
+        return Ok(());
+    }
+    let names: Vec<String> = dropped.iter().map(ToString::to_string).collect();
+    note!(
+        "{}",
+        wrapped("", &format!("Dropped {}. --history shows the rejects.", names.join(", ")))
+    );
+    for job in run::unfinished_jobs(database)? {
+        if job.error_tables.iter().any(|table| dropped.contains(table)) {
+            let warning = format!(
+                "Job {} is unfinished, and cannot restart without its error tables. Run it with \
+                 --fresh, or give it up with `pintail jobs forget {}`.",
+                printable(&job.name),
+                shell_word(&job.name)
+            );
+            note!("{}", wrapped("", &warning));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,40 @@
+//! From a script's text to a job that may run.
+
+use super::arguments::waiting;
+use super::failure::Failure;
+use crate::diagnostic::{Diagnostic, SourceId, SourceMap};
+use crate::plan::{self, Job};
+use crate::{run, script};
+
+pub struct Compiled {
+    /// Fit to run only if no diagnostic is an error.
+    pub job: Job,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Sets `options.job_number`, to that of the unfinished run if the job is to restart one.
+pub fn compile(
+    sources: &mut SourceMap,
+    source: SourceId,
+    mut script: script::Options,
+    options: &mut run::Options,
+) -> Result<Compiled, Failure> {
+    script.job_number = run::new_job_number();
+    let mut compiled = compile_once(sources, source, &script);
+    // The job's name is known only now, and the number has already gone into its text.
+    if !compiled.diagnostics.iter().any(Diagnostic::is_error)
+        && sources.mentions("$JOBID")
+        && let Some(number) = run::restarted_job_number(&compiled.job.name, options, waiting)?
+    {
+        script.job_number = number;
+        compiled = compile_once(sources, source, &script);
+    }
+    options.job_number = script.job_number;
+    Ok(compiled)
+}
+
+fn compile_once(sources: &mut SourceMap, source: SourceId, options: &script::Options) -> Compiled {
+    let (script, mut diagnostics) = script::parse(sources, source, options);
+    let job = plan::compile(&script, options.mode, sources, &mut diagnostics);
+    Compiled { job, diagnostics }
+}

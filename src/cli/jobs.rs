@@ -1,0 +1,84 @@
+//! `pintail jobs`.
+
+use clap::{Args, Subcommand};
+
+use super::arguments::{DatabaseArguments, waiting};
+use super::codes::UNKNOWN_JOB;
+use super::failure::{Failure, Outcome};
+use super::output::{self, grouped, printable};
+use super::table::{Align, Table};
+use crate::diagnostic::Diagnostic;
+use crate::run::{self, Status};
+
+const EXAMPLES: &str = "\
+Examples:
+  pintail jobs --db shop.duckdb
+  pintail jobs forget nightly_orders --db shop.duckdb";
+
+/// List the jobs that have started and not ended
+///
+/// Running such a job again restarts it.
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    action: Option<Action>,
+    #[command(flatten)]
+    database: DatabaseArguments,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Forget an unfinished job, so that its next run starts from the beginning
+    ///
+    /// Its log and work tables and its empty error tables are dropped. What it has committed
+    /// stays, and so do error tables that have rows.
+    Forget {
+        /// The job's name, as `pintail jobs` lists it
+        name: String,
+    },
+}
+
+impl Arguments {
+    pub fn run(self) -> Outcome {
+        match &self.action {
+            Some(Action::Forget { name }) => self.forget(name),
+            None => self.list(),
+        }
+        .map(|()| Status::Success)
+    }
+
+    fn list(&self) -> Outcome<()> {
+        let database = self.database.open_existing(true)?;
+        let jobs = database.as_ref().map(run::unfinished_jobs).transpose()?.unwrap_or_default();
+        if jobs.is_empty() {
+            note!("No job is unfinished.");
+            return Ok(());
+        }
+        let mut table = Table::headed([
+            ("Job", Align::Left),
+            ("Steps done", Align::Right),
+            ("In step", Align::Left),
+            ("Committed", Align::Right),
+            ("Last commit", Align::Left),
+        ]);
+        for job in jobs {
+            let (steps, records) = (job.finished_steps.to_string(), grouped(job.committed_records));
+            let updated = format!("{:.16} UTC", job.updated);
+            table.row([job.name, steps, job.step.unwrap_or_default(), records, updated]);
+        }
+        output::write(table.to_string().as_bytes());
+        Ok(())
+    }
+
+    fn forget(&self, name: &str) -> Outcome<()> {
+        let DatabaseArguments { path, open } = &self.database;
+        if !(path.exists() && run::forget(path, &open.interruptible(), name, waiting)?) {
+            let message = format!("{} has no unfinished job named `{name}`", path.display());
+            let help = format!("`{}` lists the unfinished jobs", self.database.suggest("jobs"));
+            return Err(Failure::mistake(Diagnostic::error(&UNKNOWN_JOB, message).help(help)));
+        }
+        note!("Forgot job {}. Its next run starts from the beginning.", printable(name));
+        Ok(())
+    }
+}

@@ -1,0 +1,113 @@
+//! Tells a person what a running job does.
+
+use std::time::Instant;
+
+use console::style;
+
+use super::progress::Progress;
+use super::{rejects, summary};
+use crate::cli::arguments::{DatabaseArguments, waiting};
+use crate::cli::output::{self, counted, printable, wrapped};
+use crate::cli::render::Renderer;
+use crate::diagnostic::SourceMap;
+use crate::run::report::StepReport;
+use crate::run::{Event, Report, Status};
+
+pub(super) struct Printer<'a> {
+    renderer: Renderer<'a>,
+    dry_run: bool,
+    began: Instant,
+    progress: Progress,
+    /// The codes that ErrorList has passed over in this step.
+    tolerated: Vec<u16>,
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(sources: &'a SourceMap, dry_run: bool) -> Self {
+        Self {
+            renderer: Renderer::for_stderr(sources),
+            dry_run,
+            began: Instant::now(),
+            progress: Progress::start(),
+            tolerated: Vec::new(),
+        }
+    }
+
+    pub fn event(&mut self, event: Event<'_>) {
+        match event {
+            Event::Waiting { holder } => self.progress.around(|| waiting(holder)),
+            Event::Restarting { step } => {
+                let place = step.map(|step| format!(" at step {}", printable(step)));
+                note!("The last run did not end. Restarting{}.\n", place.unwrap_or_default());
+            }
+            Event::StepStarted(step) if step.skipped => {}
+            Event::StepStarted(step) => {
+                say!("{}", heading(step));
+                self.progress = Progress::start();
+            }
+            Event::FileStarted { path, .. } => self.progress.reading(path),
+            Event::Progress { records, bytes, total_bytes } => {
+                self.progress.advance(records, bytes, total_bytes);
+            }
+            Event::Executed { .. } => {}
+            Event::Tolerated { failure, .. } => self.tolerated.extend(failure.database_code),
+            Event::Diagnostic(diagnostic) => {
+                let text = self.renderer.render(diagnostic);
+                self.progress.around(|| note!("{text}"));
+            }
+            Event::StepEnded(step) if step.skipped => say!("{} skipped\n", heading(step)),
+            Event::StepEnded(step) => self.end_step(step),
+        }
+    }
+
+    fn end_step(&mut self, step: &StepReport) {
+        self.progress = Progress::start();
+        let counts = summary::counts(step, &std::mem::take(&mut self.tolerated), self.dry_run);
+        let parts = [counts.to_string(), rejects::samples(step), rejects::alterations(step)];
+        for part in parts.iter().filter(|part| !part.is_empty()) {
+            output::write(part.as_bytes());
+            say!();
+        }
+    }
+
+    pub fn end(self, report: &Report, database: &DatabaseArguments) {
+        drop(self.progress);
+        let (job, seconds) = (printable(&report.job), self.began.elapsed().as_secs_f64());
+        let verdict = match report.status {
+            Status::Success => style("ended").green(),
+            Status::Warning => style("ended with warnings").yellow(),
+            Status::Mistake => style("did not start").red(),
+            Status::Failure => style("failed").red(),
+        };
+        let subject = if report.dry_run { "The dry run of job" } else { "Job" };
+        say!(
+            "{subject} {job} {} after {seconds:.1} s, status {}.",
+            verdict.bold(),
+            report.status as u8
+        );
+        for advice in next_steps(report, database) {
+            say!("{}", wrapped("", &advice));
+        }
+    }
+}
+
+fn heading(step: &StepReport) -> String {
+    style(format!("Step {}", printable(&step.name))).bold().to_string()
+}
+
+fn next_steps(report: &Report, database: &DatabaseArguments) -> Vec<String> {
+    if report.dry_run {
+        return vec!["Nothing was changed.".to_owned()];
+    }
+    let loads = report.steps.iter().flat_map(|step| &step.loads);
+    let error_rows: u64 = loads.flat_map(|load| &load.error_tables).map(|table| table.rows).sum();
+    let mut advice = Vec::new();
+    if error_rows > 0 {
+        let rows = counted(error_rows, "error row");
+        advice.push(format!("To see the {rows}: {}", database.suggest("errors")));
+    }
+    if report.restartable {
+        advice.push("The same command restarts it where it stopped; --fresh starts over.".into());
+    }
+    advice
+}

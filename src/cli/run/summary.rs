@@ -1,0 +1,150 @@
+//! A step's counts. Each number is the sum of those indented right under it.
+
+use crate::cli::output::{counted, grouped};
+use crate::cli::table::{Align, Table};
+use crate::run::report::{
+    LoadReport, OperatorKind, ProducerReport, StandaloneReport, StepReport, Tally,
+};
+
+pub(super) fn counts(step: &StepReport, tolerated: &[u16], dry_run: bool) -> Table {
+    let table = Table::plain([Align::Left, Align::Right, Align::Left]).indented(2);
+    let mut summary = Summary { table, dry_run };
+    step.standalone.iter().for_each(|standalone| summary.standalone(standalone, tolerated));
+    step.producers.iter().for_each(|producer| summary.producer(producer));
+    step.loads.iter().for_each(|load| summary.load(load));
+    for writer in &step.writers {
+        summary.line(0, "Written", writer.records, &summary.destination(&files(&writer.files)));
+    }
+    summary.table
+}
+
+struct Summary {
+    table: Table,
+    dry_run: bool,
+}
+
+impl Summary {
+    fn line(&mut self, depth: usize, label: &str, count: u64, detail: &str) {
+        self.table.row([&format!("{}{label}", "  ".repeat(depth)), &grouped(count), detail]);
+    }
+
+    fn line_unless_zero(&mut self, depth: usize, label: &str, count: u64, detail: &str) {
+        if count > 0 {
+            self.line(depth, label, count, detail);
+        }
+    }
+
+    fn destination(&self, file: &str) -> String {
+        format!("{}to {file}", if self.dry_run { "would go " } else { "" })
+    }
+
+    fn standalone(&mut self, report: &StandaloneReport, tolerated: &[u16]) {
+        let is_sql = report.kind == OperatorKind::Ddl;
+        let mut codes: Vec<String> = tolerated.iter().map(u16::to_string).collect();
+        codes.sort();
+        codes.dedup();
+        let (label, excuse) = match is_sql {
+            true => ("SQL requests", format!("ErrorList allows {}", codes.join(", "))),
+            false => ("Commands", "IgnoreError is set".to_owned()),
+        };
+        let why_skipped = match self.dry_run && !is_sql {
+            true => "a dry run starts no command",
+            false => "done by an earlier run",
+        };
+        self.line(0, label, report.succeeded + report.tolerated + report.skipped, "");
+        self.line_unless_zero(1, "Succeeded", report.succeeded, "");
+        self.line_unless_zero(1, "Passed over", report.tolerated, &excuse);
+        self.line_unless_zero(1, "Skipped", report.skipped, why_skipped);
+    }
+
+    fn producer(&mut self, report: &ProducerReport) {
+        let origin = match report.kind {
+            OperatorKind::FileReader => files(&report.files),
+            _ => format!("the query of {}", report.operator),
+        };
+        self.line_unless_zero(0, "Done before", report.done_before, "committed by an earlier run");
+        self.line_unless_zero(0, "Skipped lines", report.skipped_rows, "by SkipRows");
+        self.line_unless_zero(0, "Blank lines", report.blank_lines, "");
+        self.line(0, "Read", report.read, &format!("from {origin}"));
+        let kept = report.error_file.as_ref().map(|file| self.destination(file));
+        let kept = kept.unwrap_or_default();
+        self.line_unless_zero(1, "Bad records", report.bad, &kept);
+        self.line_unless_zero(1, "Filtered out", report.filtered, "by WHERE");
+        if report.sent != report.read {
+            self.line(1, "Sent on", report.sent, "");
+        }
+        let mended = report.error_file_records.saturating_sub(report.bad);
+        self.line_unless_zero(0, "Mended", mended, &format!("sent on, with a copy {kept}"));
+    }
+
+    fn load(&mut self, report: &LoadReport) {
+        let operator = format!("{:?} operator", report.kind);
+        match report.statements.as_slice() {
+            [only] => {
+                self.line(0, &operator, report.sent, &format!("for {}", only.table));
+                self.unrouted(report);
+                self.outcomes(&only.tally, report.paused);
+            }
+            statements => {
+                self.line(0, &operator, report.sent, "");
+                self.unrouted(report);
+                for group in statements.chunk_by(|one, next| one.group == next.group) {
+                    for (position, statement) in group.iter().enumerate() {
+                        let label = match group.len() {
+                            1 => format!("DML group {}", statement.group),
+                            _ => format!("DML group {}.{}", statement.group, position + 1),
+                        };
+                        let target = format!("for {}", statement.table);
+                        self.line(0, &label, statement.tally.records(), &target);
+                        self.outcomes(&statement.tally, report.paused);
+                    }
+                }
+            }
+        }
+        self.error_rows(report);
+    }
+
+    fn unrouted(&mut self, report: &LoadReport) {
+        self.line_unless_zero(1, "Left out", report.unrouted, "no branch of CASE took them");
+    }
+
+    fn outcomes(&mut self, tally: &Tally, paused: bool) {
+        for (label, records, rows) in [
+            ("Inserted", tally.inserted, tally.rows_inserted),
+            ("Updated", tally.updated, tally.rows_updated),
+            ("Deleted", tally.deleted, tally.rows_deleted),
+        ] {
+            if rows != records {
+                self.line(1, label, records, &format!("which changed {}", counted(rows, "row")));
+            } else {
+                self.line_unless_zero(1, label, records, "");
+            }
+        }
+        self.line_unless_zero(1, "Duplicates", tally.duplicates, "dropped");
+        self.line_unless_zero(1, "Missing", tally.missing, "matched no row, and ignored");
+        self.line_unless_zero(1, "Rejected", tally.rejected, "");
+        let why = if paused { "kept by PauseAcq for a later job" } else { "the step failed" };
+        self.line_unless_zero(1, "Not applied", tally.unapplied, why);
+    }
+
+    fn error_rows(&mut self, report: &LoadReport) {
+        for table in report.error_tables.iter().filter(|table| table.rows > 0) {
+            self.line(0, "Error rows", table.rows, &format!("in {}", table.table));
+            for reject in report.rejects.iter().filter(|reject| reject.error_table == table.table) {
+                let applied = if reject.applied { "; applied all the same" } else { "" };
+                let reason = format!("{}{applied}", reject.reason);
+                self.line(1, &format!("Error {}", reject.code), reject.count, &reason);
+            }
+        }
+    }
+}
+
+fn files(names: &[String]) -> String {
+    match names {
+        [] => "no file".to_owned(),
+        [only] => only.clone(),
+        [first, others @ ..] => {
+            format!("{first} and {}", counted(others.len() as u64, "other file"))
+        }
+    }
+}
