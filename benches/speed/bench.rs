@@ -1,0 +1,159 @@
+//! Sets up one piece of work, times it, and checks its result.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::thread;
+
+use crate::feed::{Feed, Shape};
+use crate::process::{self, Usage};
+use crate::work::{self, EXPORTED, Program, Way, Work};
+use crate::{Options, Result};
+
+const DATABASE: &str = "pintail.duckdb";
+const LINTED_SCRIPTS: usize = 1000;
+
+pub struct Bench {
+    /// Feeds, starting databases and expected results, made when first needed.
+    kept: PathBuf,
+    /// Where programs run. The last run stays there, ready for a profiler.
+    scratch: PathBuf,
+    duckdb: PathBuf,
+    pintail: PathBuf,
+    threads: usize,
+}
+
+impl Bench {
+    pub fn new(options: Options) -> Result<Self> {
+        let kept = std::path::absolute(options.folder)?;
+        let scratch = kept.join("last-run");
+        fs::create_dir_all(&scratch)?;
+        // A bare name is left for PATH to find.
+        let located = |program: PathBuf| program.canonicalize().unwrap_or(program);
+        Ok(Self {
+            kept,
+            scratch,
+            duckdb: located(options.duckdb),
+            pintail: located(options.pintail),
+            threads: options.threads.map_or_else(thread::available_parallelism, Ok)?.get(),
+        })
+    }
+
+    pub fn describe(&self) -> Result<String> {
+        let cli = process::output(&mut self.duckdb(":memory:", "SELECT version()"))
+            .map_err(|error| format!("{error}\nput the DuckDB CLI on PATH, or set DUCKDB_CLI"))?;
+        let pintail = process::output(&mut self.pintail(&["--version"]))?;
+        Ok(format!("{pintail} beside the DuckDB CLI {cli}; {} threads", self.threads))
+    }
+
+    pub fn measure(&self, work: Work) -> Result<Usage> {
+        self.feed_file(work.feed)?;
+        let starts_full = work.exports() || !work.feed.fills_the_table();
+        let start = self.database(if starts_full { work.feed.rows } else { 0 })?;
+        fs::remove_dir_all(&self.scratch)?;
+        fs::create_dir(&self.scratch)?;
+        fs::copy(start, self.scratch.join(DATABASE))?;
+        // Otherwise the program's first commit would pay for writing out the copy.
+        File::open(self.scratch.join(DATABASE))?.sync_all()?;
+        let usage = process::time(&mut self.command(work)?, &self.scratch.join("output.log"))?;
+        if work.way != Way::Lint {
+            self.check(work)?;
+        }
+        Ok(usage)
+    }
+
+    fn command(&self, work: Work) -> Result<Command> {
+        Ok(match work.program() {
+            Program::DuckDb(sql) => self.duckdb(DATABASE, &sql),
+            Program::Job(script) => {
+                fs::write(self.scratch.join("job.tpt"), script)?;
+                let threads = self.threads.to_string();
+                let mut command =
+                    self.pintail(&["run", "job.tpt", "--db", DATABASE, "--threads", &threads]);
+                command.args(work.memory_limit.iter().flat_map(|limit| ["--memory-limit", limit]));
+                command
+            }
+            Program::Lint(script) => {
+                for number in 0..LINTED_SCRIPTS {
+                    let script = script.replace("account", &format!("account{number}"));
+                    fs::write(self.scratch.join(format!("job{number}.tpt")), script)?;
+                }
+                self.pintail(&["lint", "."])
+            }
+        })
+    }
+
+    fn check(&self, work: Work) -> Result<()> {
+        let expect = |query: &str, expected: &str| -> Result<()> {
+            let found = process::output(&mut self.duckdb(DATABASE, query))?;
+            if found == expected {
+                return Ok(());
+            }
+            let (way, feed) = (work.way, work.feed.name());
+            Err(format!("after {way:?} of {feed}, `{query}` gave {found}, not {expected}").into())
+        };
+        let expected = self.keep(&format!("{}.expected", work.feed.name()), |path| {
+            let query = work::expected_fingerprint(work.feed);
+            Ok(fs::write(path, process::output(&mut self.duckdb(":memory:", &query))?)?)
+        })?;
+        let result = match work.exports() {
+            true => work::read_file(EXPORTED, Shape::Clean),
+            false => "account".to_owned(),
+        };
+        expect(&work::fingerprint(&result), &fs::read_to_string(expected)?)?;
+        match work.feed.bad_records() {
+            0 => expect("SELECT count(*) FROM duckdb_tables() WHERE schema_name = 'main'", "1"),
+            bad => expect("SELECT count(*) FROM account_ET", &bad.to_string()),
+        }
+    }
+
+    fn feed_file(&self, feed: Feed) -> Result<PathBuf> {
+        self.keep(&format!("{}.txt", feed.name()), |path| {
+            let mut file = BufWriter::new(File::create(path)?);
+            feed.write(&mut file)?;
+            Ok(file.flush()?)
+        })
+    }
+
+    /// Both programs start from a copy of the same file.
+    fn database(&self, rows: u64) -> Result<PathBuf> {
+        let feed = Feed { shape: Shape::Clean, rows };
+        self.feed_file(feed)?;
+        self.keep(&format!("table-{rows}.duckdb"), |path| {
+            process::output(self.pintail(&["sql", &work::create_table(), "--db"]).arg(path))?;
+            let fill = format!("INSERT INTO account FROM {};", work::read_csv(feed));
+            process::output(&mut self.duckdb(path, &fill)).map(drop)
+        })
+    }
+
+    /// An interrupted `make` leaves nothing that a later run would trust.
+    fn keep(&self, name: &str, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+        let path = self.kept.join(name);
+        if !path.exists() {
+            eprintln!("making {name}");
+            let folder = tempfile::tempdir_in(&self.scratch)?;
+            let partial = folder.path().join(name);
+            make(&partial)?;
+            File::open(&partial)?.sync_all()?;
+            fs::rename(partial, &path)?;
+        }
+        Ok(path)
+    }
+
+    fn pintail(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(&self.pintail);
+        command.current_dir(&self.scratch).args(arguments);
+        command
+    }
+
+    fn duckdb(&self, database: impl AsRef<Path>, sql: &str) -> Command {
+        let mut command = Command::new(&self.duckdb);
+        command
+            .current_dir(&self.scratch)
+            .args(["-init", "/dev/null", "-batch", "-bail", "-noheader", "-list"])
+            .arg(database.as_ref())
+            .args(["-c", &format!("SET threads = {}; {sql}", self.threads)]);
+        command
+    }
+}

@@ -1,0 +1,75 @@
+//! What is timed beside what, and the figure that each comparison must not exceed.
+
+use crate::feed::{Feed, Shape};
+use crate::work::{Way, Work};
+
+pub struct Comparison {
+    pub name: String,
+    pub description: String,
+    pub work: Work,
+    pub beside: Option<Work>,
+    pub goal: Goal,
+}
+
+pub enum Goal {
+    Ratio(f64),
+    ExtraMilliseconds(f64),
+    Seconds(f64),
+    PeakMegabytes(f64),
+}
+
+pub fn all(scale: f64) -> Vec<Comparison> {
+    use Goal::{ExtraMilliseconds, PeakMegabytes, Ratio, Seconds};
+    let rows = ((3_000_000.0 * scale) as u64).max(30);
+    let work = |way, shape| Work { way, feed: Feed { shape, rows }, memory_limit: None };
+    let load = work(Way::Load, Shape::Clean);
+    let quoted = work(Way::Load, Shape::Quoted);
+    let dirty = work(Way::Load, Shape::HalfBad);
+    let upsert = work(Way::Update, Shape::Upserts);
+    let stream = work(Way::Stream, Shape::Upserts);
+    let hot = work(Way::Update, Shape::HotTotals);
+    let spread = work(Way::Update, Shape::SpreadTotals);
+    let mixed = work(Way::Update, Shape::Changes);
+    let export = work(Way::Export, Shape::Clean);
+    let sized = |work: Work, rows| Work { feed: Feed { rows, ..work.feed }, ..work };
+    let tiny = sized(load, 10);
+
+    let mut all = Vec::new();
+    let mut add = |name: &str, description: &str, work, beside, goal| {
+        let (name, description) = (name.to_owned(), description.to_owned());
+        all.push(Comparison { name, description, work, beside, goal });
+    };
+    for (name, description, work, way, limit) in [
+        ("load-keyed", "Load / read_csv into a PRIMARY KEY table", load, Way::ReadKeyed, 0.9),
+        ("load-bare", "Load / read_csv into a bare table", load, Way::ReadBare, 1.5),
+        ("load-quoted", "Load of quoted text / read_csv, bare table", quoted, Way::ReadBare, 1.5),
+        ("upsert-merge", "Upsert / deduplicate, then MERGE", upsert, Way::Merge, 0.5),
+        ("upsert-tuned", "Upsert / last per key, DELETE, INSERT", upsert, Way::DeleteInsert, 1.4),
+        ("stream", "Upsert through Stream / through Update", stream, Way::Update, 1.5),
+        ("export", "Export / COPY TO", export, Way::CopyTo, 1.2),
+    ] {
+        add(name, description, work, Some(Work { way, ..work }), Ratio(limit));
+    }
+    add("dirty", "Load with half the records bad / clean", dirty, Some(load), Ratio(2.0));
+    add("hot", "Running totals, a fifth on one key / spread", hot, Some(spread), Ratio(3.0));
+    add("mixed", "Inserts, updates and deletes / upsert", mixed, Some(upsert), Ratio(2.5));
+    let insert = Some(Work { way: Way::ReadBare, ..tiny });
+    add("tiny", "Ten records / read_csv", tiny, insert, ExtraMilliseconds(100.0));
+    add("lint", "Lint 1,000 scripts", Work { way: Way::Lint, ..tiny }, None, Seconds(1.0));
+    for (name, work) in [
+        ("load", load),
+        ("upsert", upsert),
+        ("stream", stream),
+        ("dirty", dirty),
+        ("hot", hot),
+        ("mixed", mixed),
+    ] {
+        let (name, large) = (format!("tenfold-{name}"), sized(work, rows * 10));
+        add(&name, "Ten times the size / the usual size", large, Some(work), Ratio(12.0));
+    }
+    for (name, work) in [("memory-load", load), ("memory-upsert", upsert)] {
+        let limited = Work { memory_limit: Some("1GB"), ..sized(work, rows * 10) };
+        add(name, "Ten times the size, --memory-limit 1GB", limited, None, PeakMegabytes(1500.0));
+    }
+    all
+}

@@ -1,0 +1,137 @@
+//! Times Pintail beside hand-written SQL in the DuckDB CLI, and checks the rows that both leave.
+//!
+//! `cargo bench` runs every comparison; `cargo bench -- --help` lists the options.
+
+mod bench;
+mod comparisons;
+mod feed;
+mod process;
+mod work;
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use bench::Bench;
+use comparisons::{Comparison, Goal};
+use process::Usage;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+#[derive(Parser)]
+struct Options {
+    /// The comparisons to run, as names or patterns such as 'load*' [default: all]
+    names: Vec<glob::Pattern>,
+    /// List the comparisons and run none
+    #[arg(long)]
+    list: bool,
+    /// Multiplies the number of records
+    #[arg(long, default_value_t = 1.0)]
+    scale: f64,
+    /// How many times each side is timed
+    #[arg(long, default_value = "5")]
+    pairs: NonZero<usize>,
+    /// For both programs [default: one for each core]
+    #[arg(long)]
+    threads: Option<NonZero<usize>>,
+    /// Keeps the data between runs, about 15 GB for all the comparisons
+    #[arg(long, default_value = concat!(env!("CARGO_TARGET_TMPDIR"), "/speed"))]
+    folder: PathBuf,
+    /// The DuckDB CLI, of the version that Pintail links
+    #[arg(long, env = "DUCKDB_CLI", default_value = "duckdb")]
+    duckdb: PathBuf,
+    /// The Pintail binary to time
+    #[arg(long, default_value = env!("CARGO_BIN_EXE_pintail"))]
+    pintail: PathBuf,
+    /// `cargo bench` passes this, and `cargo test --all-targets` does not.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() -> ExitCode {
+    let options = Options::parse();
+    if !options.bench {
+        return ExitCode::SUCCESS;
+    }
+    run(options).unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        ExitCode::FAILURE
+    })
+}
+
+/// Fails if a comparison misses what it must reach.
+fn run(options: Options) -> Result<ExitCode> {
+    let mut chosen = comparisons::all(options.scale);
+    let names = &options.names;
+    if let Some(name) = names.iter().find(|name| !chosen.iter().any(|it| name.matches(&it.name))) {
+        return Err(format!("no comparison is named `{name}`; --list shows them").into());
+    }
+    chosen.retain(|it| names.is_empty() || names.iter().any(|name| name.matches(&it.name)));
+    if options.list {
+        chosen.iter().for_each(|it| println!("{:<16}{}", it.name, it.description));
+        return Ok(ExitCode::SUCCESS);
+    }
+    let (pairs, scale) = (options.pairs.get(), options.scale);
+    let bench = Bench::new(options)?;
+    println!("{}; scale {scale}; medians of {pairs} alternating pairs\n", bench.describe()?);
+    println!("| Name | Work | Seconds | Peak MB | Beside: seconds | Peak MB | Result | Goal | |");
+    println!("|---|---|---|---|---|---|---|---|---|");
+    let mut status = ExitCode::SUCCESS;
+    for comparison in &chosen {
+        if !compare(&bench, comparison, pairs)? {
+            status = ExitCode::FAILURE;
+        }
+    }
+    Ok(status)
+}
+
+/// Prints one row of the table, and tells whether the goal was reached.
+fn compare(bench: &Bench, comparison: &Comparison, pairs: usize) -> Result<bool> {
+    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    for pair in 0..pairs {
+        let mut sides = [(Some(comparison.work), &mut ours), (comparison.beside, &mut theirs)];
+        sides.rotate_left(pair % 2);
+        for (work, usages) in sides {
+            usages.extend(work.map(|work| bench.measure(work)).transpose()?);
+        }
+    }
+    let paired = |combine: fn(f64, f64) -> f64| {
+        median(ours.iter().zip(&theirs).map(|(a, b)| combine(a.seconds, b.seconds)))
+    };
+    let (result, limit, decimals, unit) = match comparison.goal {
+        Goal::Ratio(limit) => (paired(|a, b| a / b), limit, 2, "x"),
+        Goal::ExtraMilliseconds(limit) => (paired(|a, b| (a - b) * 1e3), limit, 0, " ms more"),
+        Goal::Seconds(limit) => (seconds(&ours), limit, 2, " s"),
+        Goal::PeakMegabytes(limit) => (peak(&ours), limit, 0, " MB"),
+    };
+    let cells = |usages: &[Usage]| match usages {
+        [] => " | ".to_owned(),
+        _ => format!("{:.3} | {:.0}", seconds(usages), peak(usages)),
+    };
+    let reached = result <= limit;
+    println!(
+        "| {} | {} | {} | {} | {result:.decimals$}{unit} | {limit}{unit} | {} |",
+        comparison.name,
+        comparison.description,
+        cells(&ours),
+        cells(&theirs),
+        if reached { "reached" } else { "MISSED" }
+    );
+    Ok(reached)
+}
+
+fn seconds(usages: &[Usage]) -> f64 {
+    median(usages.iter().map(|usage| usage.seconds))
+}
+
+fn peak(usages: &[Usage]) -> f64 {
+    usages.iter().map(|usage| usage.peak_megabytes).fold(0.0, f64::max)
+}
+
+fn median(figures: impl Iterator<Item = f64>) -> f64 {
+    let mut figures: Vec<f64> = figures.collect();
+    figures.sort_by(f64::total_cmp);
+    figures[(figures.len() - 1) / 2].midpoint(figures[figures.len() / 2])
+}
