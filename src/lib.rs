@@ -17,6 +17,8 @@ mod db;
 mod diagnostic;
 mod editor;
 mod emit;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod lint;
 mod operator;
 mod plan;
@@ -32,5 +34,3 @@ mod store;
 mod value;
 
 pub use cli::main;
-#[cfg(fuzzing)]
-pub use record::read_anything;

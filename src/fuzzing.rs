@@ -1,0 +1,48 @@
+//! What the targets in `fuzz/` call. Only `cargo fuzz` compiles this module.
+
+use crate::bind::{Session, SimulatedCatalog};
+use crate::diagnostic::{Diagnostic, MappedText, SourceMap};
+use crate::{plan, script, sql};
+
+pub use crate::record::read_anything as records;
+
+/// Parses and plans a job script.
+pub fn script(text: &str) {
+    // These open whatever file the text names, and a fuzzer must keep to its own input.
+    let lowered = text.to_lowercase();
+    if ["include", "sqlcmdfile"].iter().any(|word| lowered.contains(word)) {
+        return;
+    }
+    let mut sources = SourceMap::default();
+    let source = sources.add("job.tpt", text);
+    let mode = if text.len().is_multiple_of(2) { plan::Mode::Run } else { plan::Mode::Lint };
+    let options = script::Options { mode, ..script::Options::default() };
+    let (script, mut diagnostics) = script::parse(&mut sources, source, &options);
+    let job = plan::compile(&script, mode, &mut sources, &mut diagnostics);
+    plan::simulate(&job, None, &mut diagnostics, &mut |_, _, _| {});
+    check_spans(&sources, &diagnostics);
+}
+
+/// Parses Teradata SQL, and applies its DDL to a catalog in memory.
+pub fn sql(text: &str) {
+    let mut sources = SourceMap::default();
+    let source = sources.add("statements.sql", text);
+    let (mut catalog, mut session) = (SimulatedCatalog::new(None), Session::default());
+    let diagnostics = match sql::parse(&MappedText::whole(source, text)) {
+        Ok(statements) => {
+            statements.iter().filter_map(|it| catalog.apply(it, &mut session).err()).collect()
+        }
+        Err(diagnostic) => vec![diagnostic],
+    };
+    check_spans(&sources, &diagnostics);
+}
+
+/// A label must lie in its source, between characters, or it cannot be printed.
+fn check_spans(sources: &SourceMap, diagnostics: &[Diagnostic]) {
+    for diagnostic in diagnostics {
+        for label in &diagnostic.labels {
+            let text = sources.masked_text(label.span.source);
+            assert!(text.get(label.span.range()).is_some(), "{diagnostic:?}");
+        }
+    }
+}
