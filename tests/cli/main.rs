@@ -2,8 +2,12 @@
 //!
 //! They are the modules of one test binary, because linking is the slow part of a build.
 
+mod faults;
 mod site;
 
 mod bteq;
 mod command_line;
+mod error_tables;
+mod model;
+mod restart;
 mod tables;

@@ -1,0 +1,6 @@
+//! Where refused records go. The model test covers which records those are.
+
+mod foreign;
+mod layouts;
+mod lifecycle;
+mod shapes;

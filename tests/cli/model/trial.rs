@@ -1,0 +1,92 @@
+//! Runs several cases as the steps of one job, each on tables of its own.
+
+use duckdb::Connection;
+
+use super::case::{Case, TableKind};
+use super::{compare, render};
+use crate::faults::BATCH;
+use crate::site::{Ran, Site};
+
+pub struct Trial {
+    site: Site,
+    cases: Vec<Case>,
+    ran: Ran,
+}
+
+/// The text of everything that a job needs, but for its feeds.
+#[derive(Default)]
+struct Sources {
+    teradata: String,
+    duckdb: String,
+    steps: String,
+}
+
+impl Sources {
+    fn add(&mut self, name: &str, case: &Case) {
+        for (position, table) in case.tables.iter().enumerate() {
+            let name = render::table_name(name, position);
+            let maker = match table.kind {
+                TableKind::Foreign => &mut self.duckdb,
+                _ => &mut self.teradata,
+            };
+            *maker += &render::create_table(&name, table);
+            self.duckdb += &render::fill_table(&name, table);
+        }
+        self.steps += &render::step(name, case);
+    }
+}
+
+fn name(position: usize) -> String {
+    format!("case{position}")
+}
+
+impl Trial {
+    pub fn run(cases: Vec<Case>, batch: Option<usize>) -> Self {
+        let site = Site::new();
+        let mut sources = Sources::default();
+        for (position, case) in cases.iter().enumerate() {
+            sources.add(&name(position), case);
+            site.write(format!("{}.txt", name(position)), render::feed(case));
+        }
+        if !sources.teradata.is_empty() {
+            site.sql(&sources.teradata);
+        }
+        site.duck(&format!("BEGIN; {} COMMIT;", sources.duckdb));
+        site.write("job.tpt", render::job(&sources.steps));
+        let mut command = site.command(&["run", "job.tpt", "-n", "--report", "report.json"]);
+        let ran = Ran::of(command.envs(batch.map(|records| (BATCH, records.to_string()))));
+        Self { site, cases, ran }
+    }
+
+    /// Each case that did not end as the model says, and the first difference.
+    pub fn disagreements(self) -> Vec<(Case, String)> {
+        let ended = matches!(self.ran.status, Some(0 | 12));
+        assert!(ended, "from seed {}:\n{}", self.cases[0].seed, self.ran.output());
+        let report: serde_json::Value =
+            serde_json::from_str(&self.site.read("report.json")).unwrap();
+        let connection = Connection::open(self.site.database()).unwrap();
+        let judge = |(position, case): (usize, Case)| {
+            let step = &report["steps"][position];
+            let difference = compare::outcome(&connection, &name(position), &case, step).err()?;
+            Some((case, difference))
+        };
+        self.cases.into_iter().enumerate().filter_map(judge).collect()
+    }
+}
+
+pub fn reproduction(case: &Case, batch: Option<usize>) -> String {
+    let (name, mut sources) = (name(0), Sources::default());
+    sources.add(&name, case);
+    let batch = batch.map(|records| format!("{BATCH}={records} ")).unwrap_or_default();
+    format!(
+        "-- Reduced from seed {}. First, with `pintail sql`:\n{}\
+         -- Then, with a DuckDB client:\n{}\
+         -- {batch}pintail run job.tpt\n{}\
+         -- {name}.txt\n{}",
+        case.seed,
+        sources.teradata,
+        sources.duckdb,
+        render::job(&sources.steps),
+        render::feed(case)
+    )
+}

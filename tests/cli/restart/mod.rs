@@ -1,0 +1,9 @@
+//! A job that is run again loses no record and repeats none, however it was stopped.
+
+mod interruptions;
+mod kills;
+mod resuming;
+mod scans;
+mod sharing;
+mod steps;
+mod stop_points;
