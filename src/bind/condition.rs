@@ -6,7 +6,7 @@ use super::query::reselect;
 use super::tree::{Comparison, Expression, ExpressionKind, Quantifier, Subquery, SubqueryTest};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::sql::ast;
-use crate::value::{DataType, Operator, Purpose, comparison_type};
+use crate::value::{DataType, Operator, Purpose, Value, comparison_type};
 
 pub(super) fn not(operand: Expression) -> Expression {
     Expression::condition(ExpressionKind::Not(Box::new(operand)))
@@ -232,18 +232,33 @@ impl Binder<'_> {
         &mut self,
         value: &ast::Expression,
         quantifier: Quantifier,
-        patterns: &[ast::Expression],
+        patterns: &ast::Set,
         escape: Option<&ast::Expression>,
     ) -> Result<Expression> {
         let value = self.expression(value)?;
         let escape = escape.map(|escape| self.expression(escape)).transpose()?;
+        let (source, patterns) = match patterns {
+            ast::Set::List(patterns) => (None, self.expressions(patterns)?),
+            ast::Set::Query(query) => {
+                let query = self.query(query)?;
+                check_width(Comparison::Equal, 1, query.columns.len())?;
+                let (source, patterns) = self.read(query);
+                (Some(source), patterns)
+            }
+        };
         let mut tests = Vec::new();
         for pattern in patterns {
-            let mut operands = vec![self.repeat(&value)?, self.expression(pattern)?];
+            let mut operands = vec![self.repeat(&value)?, pattern];
             operands.extend(escape.as_ref().map(|escape| self.repeat(escape)).transpose()?);
             tests.push(self.operation(Operator::Like, operands)?);
         }
-        Ok(quantify(quantifier, tests))
+        let Some(source) = source else { return Ok(quantify(quantifier, tests)) };
+        let subquery = Subquery {
+            query: reselect(source, tests),
+            test: SubqueryTest::Quantified(Comparison::Equal, quantifier),
+            operands: vec![Expression::literal(Value::Boolean(true), DataType::Boolean)],
+        };
+        Ok(Expression::condition(ExpressionKind::Subquery(Box::new(subquery))))
     }
 }
 

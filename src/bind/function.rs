@@ -8,7 +8,7 @@ use super::condition::is_null;
 use super::grouping::aggregate_named;
 use super::literal;
 use super::tree::{AggregateFunction, Comparison, Expression, ExpressionKind};
-use super::window::{POSITIONAL, modern_form};
+use super::window::POSITIONAL;
 use crate::diagnostic::{Diagnostic, Result, closest};
 use crate::sql::ast;
 use crate::value::Operator;
@@ -22,6 +22,13 @@ const CHOICES: [(&str, RangeInclusive<usize>); 7] = [
     ("NULLIF", 2..=2),
     ("NULLIFZERO", 1..=1),
     ("DECODE", 3..=usize::MAX),
+];
+
+/// ODBC's names for the keywords that tell the time.
+const CLOCKS: [(&str, ast::BuiltIn); 3] = [
+    ("CURDATE", ast::BuiltIn::Date),
+    ("CURTIME", ast::BuiltIn::CurrentTime),
+    ("NOW", ast::BuiltIn::CurrentTimestamp),
 ];
 
 pub(super) fn check_arity(name: &str, given: usize, arity: RangeInclusive<usize>) -> Result<()> {
@@ -38,9 +45,9 @@ pub(super) fn check_arity(name: &str, given: usize, arity: RangeInclusive<usize>
 
 impl Binder<'_> {
     pub fn function(&mut self, call: &ast::Call) -> Result<Expression> {
-        // Beside one of the old window functions, GROUP BY means PARTITION BY.
-        let modern = modern_form(call).filter(|_| !self.scope.has_group_by);
-        let call = modern.as_ref().unwrap_or(call);
+        if let Some(value) = self.old_window(call)? {
+            return Ok(value);
+        }
         let arguments = self.expressions(&call.arguments)?;
         self.named_function(call, arguments)
     }
@@ -51,6 +58,16 @@ impl Binder<'_> {
         arguments: Vec<Expression>,
     ) -> Result<Expression> {
         let name = call.name.text.to_ascii_uppercase();
+        if call.window.is_none()
+            && !call.distinct
+            && let Some(typed) = self.ordered_aggregate(&name, call, &arguments)?
+        {
+            return self.aggregate(typed, call.name.span);
+        }
+        if let Some(key) = call.order_by.first() {
+            return Err(misplaced(format!("{name} takes no ORDER BY here"), 3706)
+                .label(key.value.span, "this sort key"));
+        }
         if let Some(over) = &call.window {
             return self.window(&name, call, over, arguments);
         }
@@ -74,7 +91,11 @@ impl Binder<'_> {
             check_arity(&name, arguments.len(), 1..=1)?;
             return Ok(literal::text(&arguments[0].value_type.data.to_string()));
         }
-        match Operator::named(&name).or((name == "POSITION").then_some(Operator::Position)) {
+        if let Some((_, keyword)) = CLOCKS.iter().find(|(known, _)| *known == name) {
+            check_arity(&name, arguments.len(), 0..=0)?;
+            return self.built_in(*keyword, None);
+        }
+        match Operator::named(&name) {
             Some(operator) => self.operation(operator, arguments),
             None => Err(unknown_function(&name).label(call.name.span, "this function")),
         }
@@ -122,9 +143,8 @@ impl Binder<'_> {
 fn unknown_function(name: &str) -> Diagnostic {
     let error = Diagnostic::unsupported(format!("the function {name}"));
     match name {
-        "RANK" | "CSUM" | "MSUM" | "MAVG" | "MDIFF" | "MLINREG" | "QUANTILE" => {
-            Diagnostic::unsupported(format!("this form of {name}"))
-                .help("write it as a window function, as in RANK() OVER (ORDER BY x DESC)")
+        "CSUM" | "MSUM" | "MAVG" | "MDIFF" | "QUANTILE" => {
+            misplaced(format!("{name} needs a sort key as its last argument"), 3706)
         }
         _ if POSITIONAL.contains(&name) => misplaced(format!("{name} needs OVER"), 3706)
             .help(format!("write {name}(..) OVER (ORDER BY ..)")),

@@ -4,13 +4,14 @@ use std::mem;
 
 use super::binder::{Binder, misplaced};
 use super::codes;
-use super::select::{Projection, Rows, substitute, written_position};
+use super::function::check_arity;
+use super::select::{Projection, Rows, sort_key, substitute, written_position};
 use super::tree::{
-    Aggregate, AggregateFunction, Body, Expression, ExpressionKind, Field, Query, Source,
+    Aggregate, AggregateFunction, Body, Expression, ExpressionKind, Field, Query, SortKey, Source,
 };
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::sql::ast;
-use crate::value::{DataType, IntervalType, Purpose, Type};
+use crate::value::{DataType, IntervalType, Operator, Purpose, Type};
 
 const MAX_GROUPING_SETS: usize = 4096;
 
@@ -42,6 +43,8 @@ pub(super) struct AggregateCall {
     pub function: AggregateFunction,
     pub distinct: bool,
     pub arguments: Vec<Expression>,
+    /// Each key's column is still to be chosen.
+    pub order_by: Vec<(Expression, SortKey)>,
     /// The type in which DuckDB computes it.
     pub computed: Type,
     /// The type that Teradata gives it.
@@ -73,7 +76,7 @@ pub(super) fn aggregate_named(name: &str) -> Option<(AggregateFunction, usize)> 
 
 impl Binder<'_> {
     pub fn aggregate(&mut self, call: AggregateCall, span: Span) -> Result<Expression> {
-        for argument in &call.arguments {
+        for argument in call.arguments.iter().chain(call.order_by.iter().map(|(key, _)| key)) {
             self.refuse_aggregates(argument, span, "an aggregate")?;
         }
         let (computed, result) = (call.computed.clone(), call.result.clone());
@@ -84,6 +87,47 @@ impl Binder<'_> {
         });
         let column = Expression::column(self.scope.grouped, index, computed);
         self.convert(column, &result, Purpose::Implicit)
+    }
+
+    /// XMLAGG and the percentiles, which take their rows in an order. `None` for any other name.
+    pub fn ordered_aggregate(
+        &mut self,
+        name: &str,
+        call: &ast::Call,
+        arguments: &[Expression],
+    ) -> Result<Option<AggregateCall>> {
+        let continuous = name == "PERCENTILE_CONT";
+        if !continuous && !matches!(name, "PERCENTILE_DISC" | "XMLAGG") {
+            return Ok(None);
+        }
+        check_arity(name, arguments.len(), 1..=1)?;
+        let keys =
+            call.order_by.iter().map(|key| Ok((self.expression(&key.value)?, sort_key(key, 0))));
+        let mut order_by: Vec<_> = keys.collect::<Result<_>>()?;
+        let (function, arguments, result) = if name == "XMLAGG" {
+            let text = self.operation(Operator::Concatenate, arguments.to_vec())?;
+            let result = Type { rule: text.value_type.rule, ..DataType::TEXT.into() };
+            (AggregateFunction::Joined, vec![text], result)
+        } else {
+            let fraction = match &arguments[0].kind {
+                ExpressionKind::Literal(fraction) => fraction.as_float(),
+                _ => None,
+            };
+            let (Some(fraction @ 0.0..=1.0), [(key, _)]) = (fraction, &mut order_by[..]) else {
+                return Err(misplaced(format!("{name} takes a fraction and one sort key"), 3706)
+                    .help(format!("write it as in {name}(0.5) WITHIN GROUP (ORDER BY x)")));
+            };
+            if continuous || key.value_type.data.is_text() {
+                *key = self.convert(key.clone(), &DataType::Float.into(), Purpose::Implicit)?;
+            }
+            (
+                AggregateFunction::Percentile { fraction, continuous },
+                vec![key.clone()],
+                key.value_type.clone(),
+            )
+        };
+        let computed = result.clone();
+        Ok(Some(AggregateCall { function, distinct: false, arguments, order_by, computed, result }))
     }
 
     /// Converts the arguments and finds the result's type.
@@ -98,12 +142,12 @@ impl Binder<'_> {
         for argument in &mut arguments {
             let data = &argument.value_type.data;
             let wanted = match function {
-                Count | Minimum | Maximum | Grouping => continue,
                 Sum | Average if data.is_numeric() || matches!(data, DataType::Interval(_)) => {
                     continue;
                 }
                 Sum if data.is_text() => DataType::Number { precision: 38, scale: None },
                 Sum | Average | Statistic(_) => DataType::Float,
+                _ => continue,
             };
             if !data.is_numeric() && !data.is_text() {
                 let message = format!("this aggregate takes numbers, and the value is {data}");
@@ -136,7 +180,7 @@ impl Binder<'_> {
             (Count | Grouping, _) => same(DataType::Integer),
             _ => same(DataType::Float),
         };
-        Ok(AggregateCall { function, distinct, arguments, computed, result })
+        Ok(AggregateCall { function, distinct, arguments, order_by: Vec::new(), computed, result })
     }
 
     /// Refuses aggregates and windows in a clause that sees one row at a time.
@@ -218,12 +262,19 @@ impl Binder<'_> {
         let mut types: Vec<_> = calls.iter().map(|call| call.computed.clone()).collect();
         types.extend(inputs.0.iter().map(|key| key.value_type.clone()));
         let mut aggregates = Vec::new();
-        for AggregateCall { function, distinct, arguments, .. } in calls {
+        for AggregateCall { function, distinct, arguments, order_by, .. } in calls {
             let arguments: Vec<_> = arguments.into_iter().map(|value| inputs.add(value)).collect();
             if function == AggregateFunction::Grouping && arguments.iter().any(|key| *key >= keys) {
                 return Err(misplaced("GROUPING takes a value of the GROUP BY clause", 3504));
             }
-            aggregates.push(Aggregate { function, distinct, arguments });
+            let keys = order_by.into_iter();
+            let order_by = keys.map(|(value, key)| SortKey { column: inputs.add(value), ..key });
+            aggregates.push(Aggregate {
+                function,
+                distinct,
+                arguments,
+                order_by: order_by.collect(),
+            });
         }
         let columns = types.into_iter().map(|value_type| Field { name: String::new(), value_type });
         let body = Body::Group { input: inputs.over(rows), aggregates, keys, sets };

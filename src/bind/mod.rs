@@ -9,6 +9,7 @@ mod from;
 mod function;
 mod grouping;
 mod literal;
+mod old_window;
 mod query;
 mod scalar;
 mod scope;

@@ -21,7 +21,8 @@ pub(super) struct Scope {
     /// Tables that only a column's qualifier names, which Teradata adds to FROM.
     pub implied: Vec<Source>,
     pub items: Vec<Item>,
-    pub has_group_by: bool,
+    /// What GROUP BY gives to the window functions that have no OVER.
+    pub old_partitions: Vec<ast::Expression>,
     /// An aggregate is typed as the column of this relation that has its place in `aggregates`.
     pub grouped: Relation,
     pub aggregates: Vec<AggregateCall>,
@@ -81,7 +82,7 @@ impl Scope {
             relations: Vec::new(),
             implied: Vec::new(),
             items: Vec::new(),
-            has_group_by: false,
+            old_partitions: Vec::new(),
             grouped,
             aggregates: Vec::new(),
             windowed,

@@ -4,6 +4,7 @@ use std::mem;
 use std::rc::Rc;
 
 use super::binder::{Binder, counted, misplaced};
+use super::old_window;
 use super::scope::{Item, ItemState};
 use super::tree::{Body, Expression, ExpressionKind, Query, SortKey, Source};
 use crate::diagnostic::Result;
@@ -85,13 +86,15 @@ impl Binder<'_> {
     /// Types `select` in the present scope, which must be new.
     pub fn select(&mut self, select: &ast::Select, order_by: &[ast::OrderItem]) -> Result<Query> {
         self.scope.items = select.items.iter().filter_map(written_item).collect();
-        self.scope.has_group_by = !select.group_by.is_empty();
+        let partitions = old_window::partitions(select)?;
+        let group_by = if partitions.is_some() { &[] } else { &select.group_by[..] };
+        self.scope.old_partitions = partitions.unwrap_or_default();
         let mut from: Vec<_> =
             select.from.iter().map(|source| self.source(source)).collect::<Result<_>>()?;
         let (names, mut items): (Vec<_>, Vec<_>) =
             self.select_list(&select.items)?.into_iter().unzip();
         let filter = self.row_condition(select.condition.as_ref(), "WHERE")?;
-        let grouping = self.grouping(&select.group_by, &items)?;
+        let grouping = self.grouping(group_by, &items)?;
         let mut having = select.having.as_ref().map(|having| self.condition(having)).transpose()?;
         if let (Some(typed), Some(written)) = (&having, &select.having) {
             self.refuse_windows(typed, written.span, "HAVING")?;
@@ -102,7 +105,7 @@ impl Binder<'_> {
         from.append(&mut self.scope.implied);
         let mut rows = Rows { from, filter };
         let mut windows = mem::take(&mut self.scope.windows);
-        if self.scope.has_group_by || !self.scope.aggregates.is_empty() {
+        if !group_by.is_empty() || !self.scope.aggregates.is_empty() {
             let in_windows = windows.iter_mut().flat_map(|window| window.operands_mut());
             let users = items.iter_mut().chain(&mut having).chain(&mut qualify).chain(in_windows);
             let grouped = self.group(rows, grouping, users.collect());

@@ -166,6 +166,7 @@ impl<'a> Names<'a> {
         self.expressions(expression.children());
         if let ast::ExpressionKind::Exists(query)
         | ast::ExpressionKind::Subquery(query)
+        | ast::ExpressionKind::Like { patterns: ast::Set::Query(query), .. }
         | ast::ExpressionKind::Quantified { set: ast::Set::Query(query), .. } = &expression.kind
         {
             self.query(query);

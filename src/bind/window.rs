@@ -3,6 +3,7 @@
 use super::binder::{Binder, misplaced};
 use super::function::check_arity;
 use super::grouping::aggregate_named;
+use super::literal;
 use super::select::{Projection, Rows, sort_key, substitute};
 use super::tree::{
     AggregateFunction, Body, Expression, ExpressionKind, Field, Frame, FrameBound, Query, SortKey,
@@ -10,7 +11,7 @@ use super::tree::{
 };
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::sql::ast;
-use crate::value::{DataType, Purpose, Type, Value};
+use crate::value::{DataType, Purpose, Type};
 
 const WHOLE_PARTITION: Frame =
     Frame { start: FrameBound::Preceding(None), end: FrameBound::Following(None) };
@@ -37,6 +38,8 @@ pub(super) struct WindowCall {
     window: Window,
     operands: Vec<Expression>,
     computed: Type,
+    /// RESET WHEN makes one window read others, which have a lower level.
+    level: usize,
 }
 
 impl WindowCall {
@@ -53,38 +56,6 @@ struct Typed {
     frame: Option<Frame>,
     computed: Type,
     result: Type,
-}
-
-/// The window function that a call such as `CSUM(x, key)`, from before OVER existed, stands for.
-pub(super) fn modern_form(call: &ast::Call) -> Option<ast::Call> {
-    let from = |rows| Some(Frame { start: FrameBound::Preceding(rows), ..UP_TO_CURRENT_ROW });
-    let moving = |width: &ast::Expression| match &width.kind {
-        ast::ExpressionKind::Literal(ast::Literal::Number(width)) => {
-            from(Some(width.parse::<u64>().ok()?.checked_sub(1)?))
-        }
-        _ => None,
-    };
-    let name = call.name.text.to_ascii_uppercase();
-    let (name, value, keys, frame) = match (name.as_str(), call.arguments.as_slice()) {
-        ("CSUM", [value, keys @ ..]) => ("SUM", Some(value), keys, from(None)),
-        ("MSUM", [value, width, keys @ ..]) => ("SUM", Some(value), keys, Some(moving(width)?)),
-        ("MAVG", [value, width, keys @ ..]) => ("AVG", Some(value), keys, Some(moving(width)?)),
-        ("RANK", keys) => ("RANK", None, keys, None),
-        _ => return None,
-    };
-    let descending = name == "RANK";
-    let key = |key: &ast::Expression| ast::OrderItem {
-        value: key.clone(),
-        descending,
-        nulls_first: None,
-    };
-    let order_by = keys.iter().map(key).collect();
-    (call.window.is_none() && !keys.is_empty()).then(|| ast::Call {
-        name: ast::Name { text: name.to_owned(), span: call.name.span },
-        arguments: value.into_iter().cloned().collect(),
-        window: Some(ast::Window { partition_by: Vec::new(), order_by, frame }),
-        ..*call
-    })
 }
 
 impl Binder<'_> {
@@ -110,11 +81,16 @@ impl Binder<'_> {
         let mut operands = Projection::default();
         let arguments = typed.arguments.into_iter().map(|value| operands.add(value)).collect();
         let mut operand = |written| Ok(operands.add(self.expression(written)?));
-        let partition_by = over.partition_by.iter().map(&mut operand).collect::<Result<_>>()?;
+        let mut partition_by: Vec<_> =
+            over.partition_by.iter().map(&mut operand).collect::<Result<_>>()?;
         let order_by = over.order_by.iter().map(|item| Ok(sort_key(item, operand(&item.value)?)));
-        let order_by = order_by.collect::<Result<_>>()?;
+        let order_by: Vec<_> = order_by.collect::<Result<_>>()?;
         for operand in &operands.0 {
             self.refuse_windows(operand, call.name.span, "another window function")?;
+        }
+        if let Some(condition) = &over.reset_when {
+            let run = self.run_number(condition, &operands, &partition_by, &order_by)?;
+            partition_by.push(operands.add(run));
         }
         let window = Window {
             function: typed.function,
@@ -125,14 +101,56 @@ impl Binder<'_> {
             order_by,
             frame,
         };
-        let call = WindowCall { window, operands: operands.0, computed: typed.computed.clone() };
-        let windows = &mut self.scope.windows;
+        let column = self.add_window(window, operands.0, typed.computed);
+        self.convert(column, &typed.result, Purpose::Implicit)
+    }
+
+    /// How often the condition of RESET WHEN has held so far in the partition.
+    fn run_number(
+        &mut self,
+        condition: &ast::Expression,
+        operands: &Projection,
+        partition_by: &[usize],
+        order_by: &[SortKey],
+    ) -> Result<Expression> {
+        let resets = vec![(self.condition(condition)?, literal::integer(1))];
+        let mut operands: Vec<_> =
+            operands.0.iter().map(|value| self.repeat(value)).collect::<Result<_>>()?;
+        operands.push(self.case(resets, literal::null())?);
+        let window = Window {
+            function: WindowFunction::Aggregate(AggregateFunction::Count),
+            arguments: vec![operands.len() - 1],
+            ignore_nulls: false,
+            partition_by: partition_by.to_vec(),
+            order_by: order_by.to_vec(),
+            frame: Some(UP_TO_CURRENT_ROW),
+        };
+        Ok(self.add_window(window, operands, DataType::BigInt.into()))
+    }
+
+    /// The column that stands for the window's value.
+    fn add_window(
+        &mut self,
+        window: Window,
+        operands: Vec<Expression>,
+        computed: Type,
+    ) -> Expression {
+        let (windows, windowed) = (&mut self.scope.windows, self.scope.windowed);
+        let mut level = 0;
+        for operand in &operands {
+            operand.walk(&mut |part| match part.kind {
+                ExpressionKind::Column { relation, index } if relation == windowed => {
+                    level = level.max(windows[index].level + 1);
+                }
+                _ => {}
+            });
+        }
+        let call = WindowCall { window, operands, computed: computed.clone(), level };
         let index = windows.iter().position(|known| *known == call).unwrap_or_else(|| {
             windows.push(call);
             windows.len() - 1
         });
-        let column = Expression::column(self.scope.windowed, index, typed.computed);
-        self.convert(column, &typed.result, Purpose::Implicit)
+        Expression::column(windowed, index, computed)
     }
 
     fn window_function(&self, name: &str, mut arguments: Vec<Expression>) -> Result<Typed> {
@@ -169,7 +187,7 @@ impl Binder<'_> {
             _ => arguments.get(1).map(|count| (count, 0)),
         };
         if let Some((count, least)) = count
-            && !matches!(count.kind, ExpressionKind::Literal(Value::Integer(n)) if n >= least)
+            && count.whole_number().is_none_or(|count| count < least)
         {
             let message = format!("{name} takes its count as a whole number, {least} or more");
             return Err(misplaced(message, 3706));
@@ -193,26 +211,51 @@ impl Binder<'_> {
 
     /// Computes `calls` over `rows`, and makes `users` read the result.
     pub fn apply_windows(
-        &self,
-        rows: Rows,
+        &mut self,
+        mut rows: Rows,
         calls: Vec<WindowCall>,
-        users: Vec<&mut Expression>,
+        mut users: Vec<&mut Expression>,
     ) -> Rows {
-        let relation = self.scope.windowed;
+        let mut waiting: Vec<_> = calls.into_iter().enumerate().collect();
+        while let Some(level) = waiting.iter().map(|(_, call)| call.level).min() {
+            let ready = waiting.extract_if(.., |(_, call)| call.level == level).collect();
+            let later = waiting.iter_mut().flat_map(|(_, call)| call.operands_mut());
+            rows = self.window_step(
+                rows,
+                ready,
+                users.iter_mut().map(|user| &mut **user).chain(later),
+            );
+        }
+        rows
+    }
+
+    /// `calls` come with their places among all the windows of the SELECT, in that order.
+    fn window_step<'e>(
+        &mut self,
+        rows: Rows,
+        calls: Vec<(usize, WindowCall)>,
+        users: impl Iterator<Item = &'e mut Expression>,
+    ) -> Rows {
+        let relation = self.relation();
         let mut inputs = Projection::default();
         for user in users {
-            substitute(user, &mut |part| match part.kind {
-                ExpressionKind::Column { relation: own, .. }
-                    if self.scope.relations.contains(&own) =>
-                {
-                    let index = calls.len() + inputs.add(part.clone());
-                    Some(ExpressionKind::Column { relation, index })
-                }
-                _ => None,
+            substitute(user, &mut |part| {
+                let ExpressionKind::Column { relation: own, index } = part.kind else {
+                    return None;
+                };
+                let index = if own == self.scope.windowed {
+                    calls.binary_search_by_key(&index, |(place, _)| *place).ok()?
+                } else if self.scope.relations.contains(&own) {
+                    calls.len() + inputs.add(part.clone())
+                } else {
+                    return None;
+                };
+                Some(ExpressionKind::Column { relation, index })
             });
         }
+        self.scope.relations = vec![relation];
         let (mut columns, mut windows) = (Vec::new(), Vec::new());
-        for WindowCall { mut window, operands, computed } in calls {
+        for (_, WindowCall { mut window, operands, computed, .. }) in calls {
             let places: Vec<_> = operands.into_iter().map(|value| inputs.add(value)).collect();
             let keys = window.order_by.iter_mut().map(|SortKey { column, .. }| column);
             for column in window.arguments.iter_mut().chain(&mut window.partition_by).chain(keys) {

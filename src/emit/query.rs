@@ -171,7 +171,7 @@ fn group(
     };
     let values = aggregates.iter().map(|each| match each.function {
         AggregateFunction::Grouping if sets.is_none() => "0".to_owned(),
-        function => aggregate(function, each.distinct, &each.arguments, input, ""),
+        _ => aggregate(each, input, ""),
     });
     let mut values: Vec<_> = values.chain((0..keys).map(spelling)).collect();
     if values.is_empty() {
@@ -187,13 +187,9 @@ fn group(
     select(values, &format!(" FROM ({sql}) AS i{}", clause("GROUP BY", &grouping)))
 }
 
-fn aggregate(
-    function: AggregateFunction,
-    distinct: bool,
-    arguments: &[usize],
-    input: &Query,
-    over: &str,
-) -> String {
+fn aggregate(aggregate: &Aggregate, input: &Query, over: &str) -> String {
+    let Aggregate { function, distinct, ref arguments, ref order_by } = *aggregate;
+    let order = sort_keys(input, order_by);
     let call = |name: &str, arguments: &str| {
         format!("{name}({}{arguments}){over}", if distinct { "DISTINCT " } else { "" })
     };
@@ -225,6 +221,11 @@ fn aggregate(
         AggregateFunction::Minimum => extreme("min"),
         AggregateFunction::Maximum => extreme("max"),
         AggregateFunction::Grouping => format!("grouping({key})"),
+        AggregateFunction::Joined => format!("string_agg({values}, ' '{order})"),
+        AggregateFunction::Percentile { fraction, continuous } => {
+            let kind = if continuous { "cont" } else { "disc" };
+            format!("percentile_{kind}({fraction:e}) WITHIN GROUP ({})", order.trim_start())
+        }
         AggregateFunction::Statistic(name) => {
             format!("nullif(CAST({} AS DOUBLE), CAST('nan' AS DOUBLE))", call(name, &values))
         }
@@ -250,7 +251,8 @@ fn window(window: &Window, input: &Query) -> String {
     let over = format!(" OVER ({})", specification.trim_start());
     match window.function {
         WindowFunction::Aggregate(function) => {
-            aggregate(function, false, &window.arguments, input, &over)
+            let (arguments, order_by) = (window.arguments.clone(), Vec::new());
+            aggregate(&Aggregate { function, distinct: false, arguments, order_by }, input, &over)
         }
         WindowFunction::Positional(name) => {
             let arguments = list(window.arguments.iter().map(|column| format!("i.c{column}")));

@@ -183,6 +183,12 @@ impl Expression {
         self.any(|kind| matches!(kind, ExpressionKind::Subquery(_)))
     }
 
+    /// The value of a literal such as `3`.
+    pub fn whole_number(&self) -> Option<u64> {
+        let ExpressionKind::Literal(Value::Integer(integer)) = self.kind else { return None };
+        integer.try_into().ok()
+    }
+
     pub fn is_null(&self) -> bool {
         matches!(self.kind, ExpressionKind::Literal(Value::Null))
     }

@@ -85,14 +85,15 @@ pub struct SortKey {
     pub nulls_first: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Aggregate {
     pub function: AggregateFunction,
     pub distinct: bool,
     pub arguments: Vec<usize>,
+    pub order_by: Vec<SortKey>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AggregateFunction {
     Count,
     Sum,
@@ -103,9 +104,16 @@ pub enum AggregateFunction {
     Grouping,
     /// A function of floats that DuckDB defines the same way, by its name there.
     Statistic(&'static str),
+    /// XMLAGG of text, which puts a blank between the values.
+    Joined,
+    /// Of the one sort key. A continuous one may lie between two of its values.
+    Percentile {
+        fraction: f64,
+        continuous: bool,
+    },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Window {
     pub function: WindowFunction,
     pub arguments: Vec<usize>,
@@ -115,7 +123,7 @@ pub struct Window {
     pub frame: Option<Frame>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum WindowFunction {
     Aggregate(AggregateFunction),
     /// A ranking or a look at another row that DuckDB defines the same way, by its name there.

@@ -98,7 +98,12 @@ impl Translator<'_, '_> {
             }
             (Rule::like, _) => {
                 let (patterns, escape) = (vec![others.next()?], others.next().map(Box::new));
-                Kind::Like { value, quantifier: Quantifier::Any, patterns, escape }
+                Kind::Like {
+                    value,
+                    quantifier: Quantifier::Any,
+                    patterns: Set::List(patterns),
+                    escape,
+                }
             }
             (Rule::in_list, _) => Kind::Quantified {
                 operator: Comparison::Equal,
@@ -208,6 +213,7 @@ fn call(name: &ast::Name, mut arguments: Vec<Expression>) -> Kind {
     }
     let name = Name { text: name.text.clone(), span: name.span };
     Kind::Call(Box::new(Call {
+        order_by: Vec::new(),
         name,
         arguments,
         distinct: false,

@@ -43,6 +43,7 @@ impl Expression {
             }
             Kind::Between { value, low, high } => vec![value, low, high],
             Kind::Like { value, patterns, escape, .. } => {
+                let patterns = if let Set::List(list) = patterns { &list[..] } else { &[] };
                 [&**value].into_iter().chain(patterns).chain(escape.as_deref()).collect()
             }
             Kind::Case { operand, branches, otherwise } => {
@@ -54,9 +55,11 @@ impl Expression {
             }
             Kind::Call(call) => {
                 let keys = call.window.iter().flat_map(|window| {
-                    window.partition_by.iter().chain(window.order_by.iter().map(|key| &key.value))
+                    let order = window.order_by.iter().map(|key| &key.value);
+                    window.partition_by.iter().chain(order).chain(&window.reset_when)
                 });
-                call.arguments.iter().chain(keys).collect()
+                let order = call.order_by.iter().map(|key| &key.value);
+                call.arguments.iter().chain(order).chain(keys).collect()
             }
         }
     }
@@ -115,7 +118,7 @@ pub enum ExpressionKind {
     Like {
         value: Box<Expression>,
         quantifier: Quantifier,
-        patterns: Vec<Expression>,
+        patterns: Set,
         escape: Option<Box<Expression>>,
     },
     Exists(Box<Query>),
@@ -281,14 +284,21 @@ pub enum TrimSide {
     Trailing,
 }
 
+/// The window functions from before OVER, and how many arguments come before their sort keys.
+pub const OLD_WINDOW_FUNCTIONS: [(&str, usize); 6] =
+    [("CSUM", 1), ("MSUM", 2), ("MAVG", 2), ("MDIFF", 2), ("QUANTILE", 1), ("RANK", 0)];
+
 /// A function by name, without any database before it.
 ///
 /// `SUBSTRING(x FROM a FOR n)` has the arguments x, a, n, and `POSITION(t IN s)` has t, s.
+/// A period predicate such as `p OVERLAPS q` is a call too.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
     pub name: Name,
     /// Empty for `COUNT(*)`.
     pub arguments: Vec<Expression>,
+    /// Of WITHIN GROUP, of XMLAGG, or the sort keys of one of `OLD_WINDOW_FUNCTIONS`.
+    pub order_by: Vec<OrderItem>,
     pub distinct: bool,
     pub ignore_nulls: bool,
     pub window: Option<Window>,
@@ -298,6 +308,7 @@ pub struct Call {
 pub struct Window {
     pub partition_by: Vec<Expression>,
     pub order_by: Vec<OrderItem>,
+    pub reset_when: Option<Expression>,
     pub frame: Option<Frame>,
 }
 

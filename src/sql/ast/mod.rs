@@ -17,7 +17,8 @@ pub use definition::{
 };
 pub use expression::{
     BinaryOperator, BuiltIn, Call, CastStyle, Comparison, DatePart, Expression, ExpressionKind,
-    Frame, FrameBound, Literal, Quantifier, Set, TrimSide, TypePhrase, Window,
+    Frame, FrameBound, Literal, OLD_WINDOW_FUNCTIONS, Quantifier, Set, TrimSide, TypePhrase,
+    Window,
 };
 pub use query::{
     Alias, CommonTable, Grouping, Join, JoinKind, OrderItem, Query, QueryBody, Sample, Select,

@@ -1,9 +1,12 @@
 //! Conditions, and the precedence of operators.
 
+use super::operand::call;
 use super::{Builder, Pair, Parts, disagreement, first};
 use crate::diagnostic::{Result, Span};
 use crate::sql::Rule;
-use crate::sql::ast::{BinaryOperator, Comparison, Expression, ExpressionKind, Quantifier, Set};
+use crate::sql::ast::{
+    BinaryOperator, Comparison, Expression, ExpressionKind, Name, Quantifier, Set,
+};
 
 /// The arithmetic operators, from those that bind most tightly.
 const PRECEDENCE: [&[BinaryOperator]; 3] = [
@@ -78,13 +81,13 @@ impl Builder<'_> {
         Ok(match test.as_rule() {
             Rule::kw_null => ExpressionKind::IsNull(left),
             Rule::between => ExpressionKind::Between { value: left, low: value()?, high: value()? },
+            Rule::period_test => {
+                period_test(self.name(&first(test.children())?)?, *left, *value()?)
+            }
             Rule::like => {
                 let patterns = match set {
-                    Some(Set::List(patterns)) => patterns,
-                    Some(Set::Query(_)) => {
-                        return Err(self.unsupported(test, "LIKE with a subquery"));
-                    }
-                    None => vec![*value()?],
+                    Some(set) => set,
+                    None => Set::List(vec![*value()?]),
                 };
                 let escape = values.next().map(Box::new);
                 ExpressionKind::Like { value: left, quantifier, patterns, escape }
@@ -138,6 +141,19 @@ impl Builder<'_> {
                 self.converted(chain(built, operators)?, &conversions)
             })
         })
+    }
+}
+
+fn period_test(name: Name, left: Expression, right: Expression) -> ExpressionKind {
+    match (left.kind, right.kind) {
+        (ExpressionKind::Row(one), ExpressionKind::Row(other))
+            if name.is("OVERLAPS") && one.len() == other.len() =>
+        {
+            call(Name { text: "PAIRS_OVERLAP".to_owned(), ..name }, [one, other].concat())
+        }
+        (one, other) => {
+            call(name, vec![Expression { kind: one, ..left }, Expression { kind: other, ..right }])
+        }
     }
 }
 

@@ -5,11 +5,13 @@ use crate::diagnostic::Result;
 use crate::sql::Rule;
 use crate::sql::ast::{
     BinaryOperator, BuiltIn, Call, CastStyle, DatePart, Expression, ExpressionKind, Frame,
-    FrameBound, Name, Set, TrimSide, Window,
+    FrameBound, Name, OLD_WINDOW_FUNCTIONS, OrderItem, Set, TrimSide, Window,
 };
+use crate::value::Operator;
 
 /// The functions of one argument that `value` does not know.
-const AGGREGATES: &[&str] = &["MIN", "MAX", "SUM", "AVG", "COUNT", "ZEROIFNULL", "NULLIFZERO"];
+const AGGREGATES: &[&str] =
+    &["MIN", "MAX", "SUM", "AVG", "COUNT", "ZEROIFNULL", "NULLIFZERO", "TYPE"];
 /// The types that are also values, or likely names of columns.
 const AMBIGUOUS: &[&str] = &["DATE", "TIME", "TIMESTAMP", "NUMBER", "JSON", "XML"];
 
@@ -181,20 +183,51 @@ impl Builder<'_> {
         if let Some(star) = pair.find(Rule::star).filter(|_| !name.is("COUNT")) {
             return Err(self.mistake(&star, "only COUNT takes `*`", "name a column"));
         }
-        let arguments = match pair.find(Rule::subquery_argument) {
-            Some(argument) => {
-                let kind = ExpressionKind::Subquery(self.query_in(&argument)?);
-                vec![Expression { kind, span: self.span(&argument) }]
-            }
-            None => self.expressions(pair)?,
-        };
+        let (mut arguments, mut order_by) = self.arguments(&name, pair)?;
+        if let Some(argument) = pair.find(Rule::subquery_argument) {
+            let kind = ExpressionKind::Subquery(self.query_in(&argument)?);
+            arguments.push(Expression { kind, span: self.span(&argument) });
+        }
+        for written in pair.all(Rule::order_by) {
+            order_by.extend(self.order_by(&written)?);
+        }
         Ok(ExpressionKind::Call(Box::new(Call {
             name,
             arguments,
+            order_by,
             distinct: pair.has(Rule::kw_distinct),
             ignore_nulls: pair.all(Rule::nulls_rule).any(|rule| rule.has(Rule::kw_ignore)),
             window: pair.optional(Rule::window, |window| self.window(window))?,
         })))
+    }
+
+    /// The arguments of a call, and the sort keys that an old window function has after them.
+    fn arguments(&self, name: &Name, pair: &Pair) -> Result<(Vec<Expression>, Vec<OrderItem>)> {
+        let old = OLD_WINDOW_FUNCTIONS.iter().find(|(known, _)| name.is(known));
+        let first_key = old.filter(|_| !pair.has(Rule::window)).map_or(usize::MAX, |old| old.1);
+        let (mut arguments, mut keys) = (Vec::new(), Vec::new());
+        for (place, written) in pair.all(Rule::order_item).enumerate() {
+            let mut item = self.order_item(&written)?;
+            if place >= first_key {
+                // These two put the greatest value first unless told otherwise. QUANTILE then
+                // numbers from the far end.
+                let ascending = written.has(Rule::kw_asc);
+                item.descending |= name.is("RANK") && !ascending;
+                if name.is("QUANTILE") {
+                    item.descending = ascending;
+                }
+                keys.push(item);
+            } else if let Some(direction) = written.children().nth(1) {
+                return Err(self.mistake(
+                    &direction,
+                    "this argument is no sort key",
+                    "remove this",
+                ));
+            } else {
+                arguments.push(item.value);
+            }
+        }
+        Ok((arguments, keys))
     }
 
     fn window(&self, pair: &Pair) -> Result<Window> {
@@ -216,18 +249,26 @@ impl Builder<'_> {
             order_by: pair
                 .optional(Rule::order_by, |order| self.order_by(order))?
                 .unwrap_or_default(),
+            reset_when: pair.optional(Rule::reset, |reset| self.expression_in(reset))?,
             frame: pair.optional(Rule::frame, frame)?,
         })
     }
 }
 
 pub(super) fn call(name: Name, arguments: Vec<Expression>) -> ExpressionKind {
-    let call = Call { name, arguments, distinct: false, ignore_nulls: false, window: None };
+    let call = Call {
+        name,
+        arguments,
+        order_by: Vec::new(),
+        distinct: false,
+        ignore_nulls: false,
+        window: None,
+    };
     ExpressionKind::Call(Box::new(call))
 }
 
 fn is_function(name: &Name) -> bool {
-    AGGREGATES.iter().any(|known| name.is(known))
+    AGGREGATES.iter().any(|known| name.is(known)) || Operator::named(&name.text).is_some()
 }
 
 fn is_ambiguous(conversion: &Pair) -> bool {

@@ -175,12 +175,14 @@ impl Builder<'_> {
     }
 
     pub(super) fn order_by(&self, pair: &Pair) -> Result<Vec<OrderItem>> {
-        pair.each(Rule::order_item, |item| {
-            Ok(OrderItem {
-                value: self.expression_in(item)?,
-                descending: item.has(Rule::kw_desc),
-                nulls_first: item.choice(&[(Rule::kw_first, true), (Rule::kw_last, false)]),
-            })
+        pair.each(Rule::order_item, |item| self.order_item(item))
+    }
+
+    pub(super) fn order_item(&self, item: &Pair) -> Result<OrderItem> {
+        Ok(OrderItem {
+            value: self.expression_in(item)?,
+            descending: item.has(Rule::kw_desc),
+            nulls_first: item.choice(&[(Rule::kw_first, true), (Rule::kw_last, false)]),
         })
     }
 

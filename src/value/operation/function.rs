@@ -205,6 +205,10 @@ pub(super) mod returns {
         DataType::Integer.into()
     }
 
+    pub fn condition(_: &[Type]) -> Type {
+        DataType::Boolean.into()
+    }
+
     pub fn float(_: &[Type]) -> Type {
         DataType::Float.into()
     }

@@ -1,23 +1,19 @@
 //! LIKE, which sees trailing blanks.
 
-use super::function::{Function, Parameter};
+use super::function::{Function, Parameter, returns};
 use super::strings::with_case_rule;
-use crate::value::{DataType, Fault, Value};
+use crate::value::{Fault, Value};
 
-pub(super) static LIKE: Function = Function::new(
-    "LIKE",
-    &[Parameter::Text; 3],
-    |_| DataType::Boolean.into(),
-    |call| {
+pub(super) static LIKE: Function =
+    Function::new("LIKE", &[Parameter::Text; 3], returns::condition, |call| {
         let [text, pattern] = [0, 1].map(|index| with_case_rule(call, index));
         let escape = match with_case_rule(call, 2).parse::<char>() {
             Err(_) if call.arguments.len() > 2 => return Err(Fault::BadEscape),
             escape => escape.ok(),
         };
         Ok(Value::Boolean(matches(&text, &pieces(&pattern, escape)?)))
-    },
-)
-.requiring(2);
+    })
+    .requiring(2);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Piece {

@@ -71,7 +71,12 @@ pub enum TrimSide {
 }
 
 /// The operators that can also be called by name.
-const CALLABLE: [(&str, Operator); 5] = [
+const CALLABLE: [(&str, Operator); 10] = [
+    ("DAY", Operator::Extract(DatePart::Day)),
+    ("HOUR", Operator::Extract(DatePart::Hour)),
+    ("MINUTE", Operator::Extract(DatePart::Minute)),
+    ("SECOND", Operator::Extract(DatePart::Second)),
+    ("POSITION", Operator::Position),
     ("MOD", Operator::Modulo),
     ("POWER", Operator::Power),
     ("CONCAT", Operator::Concatenate),

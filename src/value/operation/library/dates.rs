@@ -1,4 +1,4 @@
-//! Functions that move or round dates, and those that make intervals and periods.
+//! Functions that move or round dates, and those that make intervals.
 
 use crate::value::calendar::{
     Civil, DAY, HOUR, Moment, WEEKDAY_NAMES, checked_date, start_of_months, weekday,
@@ -7,9 +7,9 @@ use crate::value::decimal::Rounding;
 use crate::value::numeral::digits_of;
 use crate::value::operation::arithmetic::interval;
 use crate::value::operation::call::{Call, Evaluated};
-use crate::value::operation::function::Parameter::{Common, Dated, Integer, Number, Period, Text};
+use crate::value::operation::function::Parameter::{Dated, Integer, Number, Text};
 use crate::value::operation::function::{Function, returns};
-use crate::value::{DataType, Decimal, Fault, IntervalType, IntervalUnit, Type, Value, period};
+use crate::value::{DataType, Decimal, Fault, IntervalType, IntervalUnit, Value};
 
 const fn widest_interval(leading: IntervalUnit, trailing: IntervalUnit) -> DataType {
     let precision = IntervalType::MAX_PRECISION;
@@ -39,31 +39,7 @@ pub(super) static FUNCTIONS: &[Function] = &[
         |_| widest_interval(IntervalUnit::Year, IntervalUnit::Month).into(),
         count_to_interval,
     ),
-    Function::new(
-        "PERIOD",
-        &[Common; 2],
-        |bounds| DataType::Period(Box::new(returns::first(bounds).data)).into(),
-        |call| match call.data_type(0) {
-            element if element.is_moment() => {
-                period::join(call.value(0), call.value(1), element).map(Value::from)
-            }
-            _ => Err(Fault::BadPeriod),
-        },
-    ),
-    Function::new("BEGIN", &[Period], element_type, |call| {
-        period::split(call.text(0), call.operation.result()).map(|[begin, _]| begin)
-    }),
-    Function::new("END", &[Period], element_type, |call| {
-        period::split(call.text(0), call.operation.result()).map(|[_, end]| end)
-    }),
 ];
-
-fn element_type(arguments: &[Type]) -> Type {
-    match returns::first(arguments).data {
-        DataType::Period(element) => (*element).into(),
-        other => other.into(),
-    }
-}
 
 fn is_last(date: Civil) -> bool {
     date.day == date.month_length()

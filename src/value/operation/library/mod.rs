@@ -1,15 +1,19 @@
 //! The scalar functions that are called by name, one table to a file.
 
+mod bits;
 mod calendar;
 mod dates;
 mod formatting;
 mod numbers;
 mod patterns;
+mod periods;
 mod text;
 
 use super::function::Function;
 
-pub(super) static SHELVES: [&[Function]; 6] = [
+pub(super) static SHELVES: [&[Function]; 8] = [
+    bits::FUNCTIONS,
+    periods::FUNCTIONS,
     text::FUNCTIONS,
     patterns::FUNCTIONS,
     numbers::FUNCTIONS,

@@ -70,16 +70,6 @@ pub(super) static FUNCTIONS: &[Function] = &[
         }
     })
     .volatile(),
-    Function::new("BITAND", &[Integer; 2], widest, |call| {
-        Ok((call.integer(0) & call.integer(1)).into())
-    }),
-    Function::new("BITOR", &[Integer; 2], widest, |call| {
-        Ok((call.integer(0) | call.integer(1)).into())
-    }),
-    Function::new("BITXOR", &[Integer; 2], widest, |call| {
-        Ok((call.integer(0) ^ call.integer(1)).into())
-    }),
-    Function::new("BITNOT", &[Integer], widest, |call| Ok((!call.integer(0)).into())),
     Function::new("GREATEST", &[Common], returns::first, |call| {
         Ok(extreme(call, Ordering::Greater))
     })
@@ -90,11 +80,6 @@ pub(super) static FUNCTIONS: &[Function] = &[
 
 fn positive(call: &Call<'_>) -> Result<f64, Fault> {
     Some(call.float(0)).filter(|float| *float > 0.0).ok_or(Fault::BadArgument)
-}
-
-fn widest(integers: &[Type]) -> Type {
-    let types = integers.iter().map(|integer| integer.data.clone());
-    types.max_by_key(DataType::digits).unwrap_or(DataType::Integer).into()
 }
 
 /// A DECIMAL keeps its scale, and gains a digit for a carry.

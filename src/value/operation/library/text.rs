@@ -44,7 +44,7 @@ pub(super) static FUNCTIONS: &[Function] = &[
         Ok(split_at_character(call.text(0), skipped).1.to_owned().into())
     }),
     Function::new(
-        "CHARACTER_LENGTH CHAR_LENGTH CHARACTERS CHARS",
+        "CHARACTER_LENGTH CHAR_LENGTH CHARACTERS CHARACTER CHARS CHAR",
         &[Text],
         returns::integer,
         length,
@@ -81,6 +81,8 @@ pub(super) static FUNCTIONS: &[Function] = &[
         Ok(token.map(str::to_owned).into())
     })
     .requiring(1),
+    Function::new("NVP", &[Unpadded, Text, Text, Text, Integer], returns::part, named_value)
+        .requiring(2),
     Function::new(
         "CHR",
         &[Integer],
@@ -148,6 +150,19 @@ fn replace(call: &Call<'_>) -> Evaluated {
     }
     check_size(text.matches(sought).count().saturating_mul(replacement.len()))?;
     Ok(text.replace(sought, replacement).into())
+}
+
+/// The value of a name in text such as `a=1&b=2`. Each list of delimiters is separated by blanks.
+fn named_value(call: &Call<'_>) -> Evaluated {
+    let delimiters = |index, usual| call.optional_text(index).unwrap_or(usual).split_whitespace();
+    let pairs = delimiters(2, "&").fold(vec![call.text(0)], |parts, delimiter| {
+        parts.into_iter().flat_map(|part| part.split(delimiter)).collect()
+    });
+    let mut values = pairs.into_iter().filter_map(|pair| {
+        let rest = pair.strip_prefix(call.text(1))?;
+        delimiters(3, "=").find_map(|delimiter| rest.strip_prefix(delimiter))
+    });
+    Ok(values.nth(call.ordinal(4)? - 1).map(str::to_owned).into())
 }
 
 fn translate(call: &Call<'_>) -> Evaluated {
