@@ -11,3 +11,4 @@ mod error_tables;
 mod model;
 mod restart;
 mod tables;
+mod sql;
