@@ -99,3 +99,62 @@ macro_rules! case_files {
 }
 
 case_files!(changes, conditions, functions, queries, uniqueness, windows);
+
+#[test]
+fn sql_cannot_name_a_file() {
+    let site = Site::new();
+    site.write("secret.csv", "a\nswordfish\n").sql("CREATE TABLE t (a VARCHAR(9))");
+    for statement in [
+        "SELECT * FROM read_csv('secret.csv')",
+        "SELECT * FROM 'secret.csv'",
+        "SELECT * FROM \"secret.csv\"",
+        "COPY t TO 'out.csv'",
+        "LOAD json",
+    ] {
+        let ran = site.pintail(&["sql", statement]);
+        assert!(ran.status != Some(0) && !ran.output().contains("swordfish"), "{statement}");
+    }
+    assert!(!site.path("out.csv").exists());
+}
+
+#[test]
+fn long_statements_run() {
+    let site = Site::new();
+    let chain = |term: &str, joint: &str, count| vec![term; count].join(joint);
+    let numbers: Vec<_> = (0..3_000).map(|number| number.to_string()).collect();
+    site.write(
+        "long.sql",
+        format!(
+            "CREATE TABLE t (k INTEGER); INSERT t {}; SEL CHARS({}), {} FROM t WHERE k IN ({}) AND ({})",
+            chain("SEL 1", " UNION ALL ", 1_200),
+            chain("TRIM(k)", " || ", 1_500),
+            chain("k", " + ", 300),
+            numbers.join(", "),
+            chain("k > 0", " OR ", 1_500),
+        ),
+    );
+    site.pintail(&["sql", "--format", "json", "-f", "long.sql"]).exits(0).says(r#"[["1500","300"]]"#);
+}
+
+#[test]
+fn a_statement_that_grows_without_bound_is_refused() {
+    let doubled: String = (1..40).map(|n| format!(", a{0} + a{0} AS a{n}", n - 1)).collect();
+    let nested = format!("{}1{}", "NULLIF(".repeat(40), ", 2)".repeat(40));
+    for statement in [format!("SEL 1 AS a0{doubled}"), format!("SEL {nested}")] {
+        Site::new().pintail(&["sql", &statement]).exits(12).says("the statement has more than");
+    }
+}
+
+#[test]
+fn a_table_of_another_client_compares_exactly_and_keeps_its_constraints() {
+    let site = Site::new();
+    site.duck(
+        "CREATE TABLE t (k UUID, code VARCHAR UNIQUE, tiny UTINYINT CHECK (tiny <> 7), yes BOOLEAN);
+         INSERT INTO t VALUES (NULL, 'a', 1, true), (NULL, 'A ', 2, false)",
+    );
+    site.sql("INSERT t (code) SEL NULL UNION ALL SEL NULL; UPDATE t SET tiny = tiny + 1, yes = 0 WHERE code = 'a'");
+    for (values, code) in [("NULL, 'a', 1, 1", "2803"), ("NULL, 'b', 7, 1", "5317"), ("NULL, 'b', 256, 1", "2616"), ("'x', 'b', 1, 1", "column `k`")] {
+        site.pintail(&["sql", &format!("INSERT t ({values})")]).exits(12).says(code);
+    }
+    assert_eq!(site.rows("t"), ["~|A |2|false", "~|a|2|false", "~|~|~|~", "~|~|~|~"]);
+}

@@ -5,6 +5,8 @@ pub mod codes;
 mod definition;
 mod functions;
 mod query;
+#[cfg(test)]
+mod tests;
 
 pub use change::Refusal;
 pub use codes::CODES;
