@@ -23,6 +23,10 @@ pub trait Functions {
     fn compute(&mut self, computation: Computation, arguments: &[String]) -> Result<String>;
     /// A condition that fails the statement if a subquery has `count` rows and that is several.
     fn one_row_at_most(&mut self, count: &str) -> Result<String>;
+    /// A condition, tested once in each round of a recursion, that is false when it must stop.
+    fn recursion_goes_on(&mut self, _rows: &str) -> Result<String> {
+        Ok("true".to_owned())
+    }
 }
 
 pub struct Emitter<'a> {

@@ -112,11 +112,12 @@ impl Emitter<'_> {
         let typed = columns(&table.query)
             .zip(&table.query.columns)
             .map(|(sql, column)| format!("CAST({sql} AS {})", data_type(&column.value_type.data)));
+        let (name, typed, step) = (table.name.0, numbered(typed), self.query(step)?);
+        let goes_on = self.functions.recursion_goes_on("count(*)")?;
+        self.fallible = true;
         Ok(format!(
-            "w{} AS (SELECT {} FROM ({first}) AS i UNION ALL SELECT * FROM ({}))",
-            table.name.0,
-            numbered(typed),
-            self.query(step)?
+            "w{name} AS (SELECT {typed} FROM ({first}) AS i UNION ALL SELECT * FROM ({step}) \
+             WHERE (SELECT {goes_on} FROM w{name} HAVING count(*) > 0))"
         ))
     }
 }

@@ -12,3 +12,4 @@ mod model;
 mod restart;
 mod tables;
 mod sql;
+mod tables;

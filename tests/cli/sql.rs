@@ -33,7 +33,8 @@ impl Case {
             Value::String(text) => text.clone(),
             number => number.to_string(),
         };
-        let row = |row: &Value| row.as_array().unwrap().iter().map(cell).collect::<Vec<_>>().join("|");
+        let row =
+            |row: &Value| row.as_array().unwrap().iter().map(cell).collect::<Vec<_>>().join("|");
         match result["rows"].as_array() {
             Some(rows) => rows.iter().map(row).collect(),
             None if self.expected.is_empty() => Vec::new(),
@@ -75,13 +76,19 @@ fn check(site: &Site, cases: &[Case]) {
                     ran.stderr.contains(code) && ran.stderr.contains(words.trim())
                 };
                 if !case.failure().is_some_and(says) {
-                    wrong.push(format!("{}: expected {:?}\n{}", case.place, case.expected, ran.stderr));
+                    wrong.push(format!(
+                        "{}: expected {:?}\n{}",
+                        case.place, case.expected, ran.stderr
+                    ));
                 }
                 break;
             };
             let answer = case.answer(&result);
             if answer != case.expected {
-                wrong.push(format!("{}:\nexpected {:?}\n   found {answer:?}", case.place, case.expected));
+                wrong.push(format!(
+                    "{}:\nexpected {:?}\n   found {answer:?}",
+                    case.place, case.expected
+                ));
             }
         }
     }
@@ -133,7 +140,9 @@ fn long_statements_run() {
             chain("k > 0", " OR ", 1_500),
         ),
     );
-    site.pintail(&["sql", "--format", "json", "-f", "long.sql"]).exits(0).says(r#"[["1500","300"]]"#);
+    site.pintail(&["sql", "--format", "json", "-f", "long.sql"])
+        .exits(0)
+        .says(r#"[["1500","300"]]"#);
 }
 
 #[test]
@@ -153,7 +162,12 @@ fn a_table_of_another_client_compares_exactly_and_keeps_its_constraints() {
          INSERT INTO t VALUES (NULL, 'a', 1, true), (NULL, 'A ', 2, false)",
     );
     site.sql("INSERT t (code) SEL NULL UNION ALL SEL NULL; UPDATE t SET tiny = tiny + 1, yes = 0 WHERE code = 'a'");
-    for (values, code) in [("NULL, 'a', 1, 1", "2803"), ("NULL, 'b', 7, 1", "5317"), ("NULL, 'b', 256, 1", "2616"), ("'x', 'b', 1, 1", "column `k`")] {
+    for (values, code) in [
+        ("NULL, 'a', 1, 1", "2803"),
+        ("NULL, 'b', 7, 1", "5317"),
+        ("NULL, 'b', 256, 1", "2616"),
+        ("'x', 'b', 1, 1", "column `k`"),
+    ] {
         site.pintail(&["sql", &format!("INSERT t ({values})")]).exits(12).says(code);
     }
     assert_eq!(site.rows("t"), ["~|A |2|false", "~|a|2|false", "~|~|~|~", "~|~|~|~"]);

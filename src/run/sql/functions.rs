@@ -4,10 +4,11 @@
 //! word here, and nothing is written or delivered until that has been looked at.
 
 use std::borrow::Cow;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use super::{Refusal, codes};
-use crate::bind::{Expression, ExpressionKind, Inputs};
+use crate::bind::{self, Expression, ExpressionKind, Inputs};
 use crate::db::{Database, Function};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::emit::{Computation, Functions};
@@ -15,6 +16,8 @@ use crate::value::{Column, DataType, Fault, Operand, Value, advice, display};
 
 /// How much of a value a message shows.
 const SHOWN_CHARACTERS: usize = 60;
+/// Of one recursive table. Teradata ends a recursion that has no end when its spool is full.
+const MAX_ROUNDS: usize = 100_000;
 
 pub(super) struct Calls<'a> {
     database: &'a Database,
@@ -86,6 +89,21 @@ impl Functions for Calls<'_> {
             results
         })?;
         Ok(self.keep(function, &[count]))
+    }
+
+    fn recursion_goes_on(&mut self, rows: &str) -> Result<String> {
+        let (failure, rounds) = (Arc::clone(&self.first_failure), AtomicUsize::new(0));
+        let function = self.database.function(&DataType::Boolean, true, move |arguments| {
+            if rounds.fetch_add(1, Ordering::Relaxed) > MAX_ROUNDS {
+                failure.get_or_init(endless_recursion);
+            }
+            // The NULL that stands for a fault could keep the recursion going for ever.
+            let goes_on = Value::Boolean(failure.get().is_none());
+            let mut results = Column::new(&DataType::Boolean);
+            (0..arguments.first().map_or(0, Column::len)).for_each(|_| results.push(&goes_on));
+            results
+        })?;
+        Ok(self.keep(function, &[rows]))
     }
 }
 
@@ -171,6 +189,14 @@ fn explain<'a>(fault: Fault, failed: &'a Expression, inputs: &mut Arguments<'a>)
             .or_else(|| Some("mend the value, or use TRYCAST to get NULL for it".to_owned()));
     }
     diagnostic
+}
+
+fn endless_recursion() -> Refusal {
+    let message = format!("a recursive table is still growing after {MAX_ROUNDS} rounds");
+    let diagnostic = Diagnostic::error(&bind::codes::STATEMENT_TOO_COMPLEX, message)
+        .database_code(2646)
+        .help("count the rounds in a column, and end them in WHERE");
+    Refusal { diagnostic, column: None }
 }
 
 fn several_rows() -> Refusal {

@@ -28,7 +28,10 @@ impl Scratch {
     fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("scratch.duckdb");
-        Self { database: Database::open(&path, &OpenOptions::default(), |_| {}).unwrap(), _folder: folder }
+        Self {
+            database: Database::open(&path, &OpenOptions::default(), |_| {}).unwrap(),
+            _folder: folder,
+        }
     }
 
     fn run(&self, statements: &str) -> Result<Vec<Outcome>> {
@@ -45,7 +48,9 @@ impl Scratch {
         for chunk in &rows.chunks {
             for row in 0..chunk[0].len() {
                 let values = chunk.iter().zip(&rows.columns);
-                cells.extend(values.map(|(column, field)| display(&column.get(row), &field.value_type)));
+                cells.extend(
+                    values.map(|(column, field)| display(&column.get(row), &field.value_type)),
+                );
             }
         }
         cells
@@ -72,7 +77,13 @@ fn a_mutated_statement_gets_an_answer_or_a_diagnostic_of_our_own() {
     let seeds = others.into_iter().filter(|statement| !statement.contains("RECURSIVE"));
     let seeds: Vec<_> = seeds.map(tokens).collect();
     let is_value = |token: &&str| !token.starts_with(char::is_uppercase) && token.len() > 1;
-    let values: Vec<_> = seeds.iter().flatten().copied().filter(is_value).chain(iter::repeat_n("NULL", 200)).collect();
+    let values: Vec<_> = seeds
+        .iter()
+        .flatten()
+        .copied()
+        .filter(is_value)
+        .chain(iter::repeat_n("NULL", 200))
+        .collect();
 
     let rounds = std::env::var("PINTAIL_TEST_ROUNDS").map_or(500, |rounds| rounds.parse().unwrap());
     let (mut random, mut answered, mut faults) = (fastrand::Rng::with_seed(rounds), 0, Vec::new());
@@ -116,7 +127,10 @@ fn a_column_gives_what_its_values_give_one_by_one() {
         ("DECIMAL(7,3)", (0..12).map(|_| format!("{} / 1000.000", number(7))).collect()),
         ("DECIMAL(2,2)", (0..12).map(|_| format!("{} / 100.00", number(2))).collect()),
         ("DATE", (0..12).map(|_| format!("DATE '2000-01-01' + {}", number(5))).collect()),
-        ("TIMESTAMP(2)", (0..12).map(|_| format!("TO_TIMESTAMP({} / 100.00)", number(11))).collect()),
+        (
+            "TIMESTAMP(2)",
+            (0..12).map(|_| format!("TO_TIMESTAMP({} / 100.00)", number(11))).collect(),
+        ),
         ("CHAR(4)", ["''", "' é'", "'ßa b'", "'A%'"].map(str::to_owned).into()),
     ];
     let shapes = "CAST(x AS VARCHAR(30)), CAST(x AS CHAR(3)) || '|', x (VARCHAR(9)), '<' || x || '>', \
