@@ -92,9 +92,9 @@ impl<'a> Evidence<'a> {
         self.kinds.first().copied().filter(|_| self.count > 0)
     }
 
-    /// A value with letters, if at least nine in ten have none.
+    /// A value with letters, if at least three in four have none.
     pub fn rare_misfit(&self) -> Option<&str> {
-        self.wordy.1.as_deref().filter(|_| self.wordy.0 * 10 <= self.count)
+        self.wordy.1.as_deref().filter(|_| self.wordy.0 * 4 <= self.count)
     }
 }
 

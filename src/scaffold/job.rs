@@ -5,9 +5,9 @@
 use super::Request;
 use super::feed::{Feed, Operation};
 use super::kind::iso_format;
+use super::layout::Layout;
 use super::names::{self, Table};
 use super::profile::{Column, Profile, Reading};
-use super::sniff::Layout;
 use super::statements::Statements;
 
 pub(super) struct Job<'a> {

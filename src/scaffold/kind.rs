@@ -30,7 +30,7 @@ pub(super) enum Kind {
 pub(super) enum Notation {
     /// `-1234.5`
     Plain,
-    /// `-1,234.5`
+    /// `-1,234.5`, with or without a dollar sign
     Grouped,
     /// `-1.234,5`
     DecimalComma,
@@ -42,7 +42,7 @@ pub(super) enum Notation {
 static NOTATIONS: LazyLock<[Option<Regex>; 4]> = LazyLock::new(|| {
     [
         r"^-?((0|[1-9][0-9]*)(\.[0-9]+)?|\.[0-9]+)$",
-        r"^-?(0|[1-9][0-9]*|[1-9][0-9]{0,2}(,[0-9]{3})+)(\.[0-9]+)?$",
+        r"^-?\$?(0|[1-9][0-9]*|[1-9][0-9]{0,2}(,[0-9]{3})+)(\.[0-9]+)?$",
         r"^-?(0|[1-9][0-9]*|[1-9][0-9]{0,2}(\.[0-9]{3})+)(,[0-9]+)?$",
         r"^-?((0|[1-9][0-9]*)(\.[0-9]+)?|[0-9](\.[0-9]+[eE][-+]?|[eE][-+])[0-9]{1,2})$",
     ]
@@ -66,6 +66,9 @@ impl Kind {
         for (zoned, precision) in [(false, 0), (false, 6), (true, 0), (true, 6)] {
             kinds.push(Kind::moment(DataType::Timestamp { precision, zoned }, None)?);
             kinds.push(Kind::moment(DataType::Time { precision, zoned }, None)?);
+        }
+        for format in CLOCKS[2..].iter().map(|clock| clock[1..].to_owned()) {
+            kinds.push(Kind::moment(DataType::Time { precision: 0, zoned: false }, Some(format))?);
         }
         let with_clocks = |date: &'static str| {
             CLOCKS.map(|clock| {

@@ -1,14 +1,15 @@
 //! Writes a job for a delimited file: `pintail new`.
 
 mod codes;
+mod dialect;
 mod evidence;
 mod feed;
 mod job;
 mod kind;
+mod layout;
 mod names;
 mod profile;
 mod remark;
-mod sniff;
 mod statements;
 
 use std::path::PathBuf;
@@ -40,7 +41,7 @@ pub struct Scaffold {
 
 pub fn job(request: &Request) -> Result<Scaffold> {
     let table = &names::Table::new(&request.table)?;
-    let layout = &sniff::layout(request)?;
+    let layout = &layout::of(request)?;
     let profile = &profile::of(request, layout)?;
     let feed = &feed::Feed::new(request, profile)?;
     let mut doubts = Vec::new();

@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 
 use super::evidence::Evidence;
 use super::kind::{Kind, Notation};
+use super::layout::{Layout, text_options};
 use super::remark::Remark;
-use super::sniff::{Layout, text_options};
 use super::{Request, names};
 use crate::diagnostic::Result;
 use crate::record::{Block, Pace, read_file};
@@ -63,6 +63,10 @@ pub(super) fn of(request: &Request, layout: &Layout) -> Result<Profile> {
         },
     )?;
 
+    // A delimiter that ends every line, the header too, is no column.
+    if layout.has_header && matches!(&layout.headings[..], [_, .., last] if last.is_empty()) {
+        evidence.pop_if(|last| last.longest == 0);
+    }
     let habits = Habits::of(&evidence);
     let named = names::columns(&layout.headings).into_iter().zip(&layout.headings);
     let column = |((name, heading), evidence): ((_, &String), Evidence<'_>)| {

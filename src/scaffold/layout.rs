@@ -1,0 +1,131 @@
+//! Finds where a file's records start, and what its columns are called.
+
+use std::ops::ControlFlow;
+
+use super::codes::NO_SAMPLE;
+use super::{Request, dialect};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::record::{Block, Dialect, Field, Pace, ReadOptions, read_file};
+use crate::value::{DataType, NULL_MARKS};
+
+/// Enough to judge from, and few enough for the sniffer to be quick.
+const SAMPLE_RECORDS: usize = 2000;
+
+pub(super) struct Layout {
+    pub dialect: Dialect,
+    /// The lines before the first record: titles, and the header.
+    pub skip_rows: u64,
+    /// One for each field. Empty where the file has no header, or the header has no name.
+    pub headings: Vec<String>,
+    pub has_header: bool,
+}
+
+struct Record {
+    line: u64,
+    text: String,
+    values: Vec<String>,
+}
+
+pub(super) fn of(request: &Request) -> Result<Layout> {
+    let path = &request.file;
+    if path.metadata().is_ok_and(|found| !found.is_file()) {
+        return Err(Diagnostic::error(&NO_SAMPLE, format!("{} is not a file", path.display()))
+            .help("name a file that holds a sample of the records"));
+    }
+    // The sniffer knows fewer encodings and line ends than the job's reader, which so feeds it.
+    let whole_lines = Dialect { delimiter: "\u{FFFF}".into(), ..Dialect::default() };
+    let refuse = |block: &Block| block.bad.first().map_or(Ok(()), |bad| Err(block.diagnose(bad)));
+    let lines = sample(request, whole_lines, 1, refuse)?;
+    let (dialect, fields) = dialect::dialect(&joined(&lines), request.delimiter.as_deref())?;
+
+    let records = sample(request, dialect.clone(), fields, |_| Ok(()))?;
+    let untitled = &records[titles(&records)..];
+    let has_header = match request.header {
+        Some(stated) => stated,
+        None => {
+            has_words_over_numbers(untitled)
+                || dialect::starts_with_header(&joined(untitled), &dialect)?
+        }
+    };
+    let (skip_rows, headings) = if has_header {
+        let Record { line, text, values } = &untitled[0];
+        let line_ends = text.replace("\r\n", "\n").matches(['\n', '\r']).count();
+        (line + line_ends as u64, values.clone())
+    } else {
+        (records[0].line - 1, vec![String::new(); fields])
+    };
+    Ok(Layout { dialect, skip_rows, headings, has_header })
+}
+
+/// Options that read `count` fields of unlimited text.
+pub(super) fn text_options(request: &Request, dialect: Dialect, count: usize) -> ReadOptions {
+    let fields = vec![Field::new("", DataType::TEXT.into()); count];
+    ReadOptions { dialect, encoding: request.encoding, ..ReadOptions::delimited(fields) }
+}
+
+/// The first records that have `fields` fields. There is at least one.
+fn sample(
+    request: &Request,
+    dialect: Dialect,
+    fields: usize,
+    check: impl Fn(&Block) -> Result<()>,
+) -> Result<Vec<Record>> {
+    let options = text_options(request, dialect, fields);
+    let mut records = Vec::new();
+    read_file(
+        &request.file,
+        &options,
+        &mut 0,
+        &Pace::new(1),
+        |_| (),
+        |block, ()| {
+            check(&block)?;
+            let record = |row| {
+                let values = block.columns.iter().map(|column| column.get(row));
+                let values = values.map(|it| it.as_text().unwrap_or("").to_owned()).collect();
+                Record {
+                    line: block.line(row),
+                    text: block.framing().display(block.raw(row)),
+                    values,
+                }
+            };
+            let written = (0..block.len()).map(record).filter(|record| !record.text.is_empty());
+            records.extend(written.take(SAMPLE_RECORDS));
+            Ok(if records.len() < 2 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+        },
+    )?;
+    if records.is_empty() {
+        let message = format!("found no records in {}", request.file.display());
+        return Err(Diagnostic::error(&NO_SAMPLE, message)
+            .help("give a delimited file with a few records; `--delimiter` names its delimiter"));
+    }
+    Ok(records)
+}
+
+fn joined(records: &[Record]) -> String {
+    records.iter().flat_map(|record| [&record.text, "\n"]).collect()
+}
+
+/// Spreadsheets save a title as a record with few values, above a header that has many words.
+fn titles(records: &[Record]) -> usize {
+    const MOST_TITLES: usize = 10;
+    let is_full = |Record { values, .. }: &Record| {
+        2 * values.iter().filter(|value| !value.is_empty()).count() > values.len()
+    };
+    let is_words = |&at: &usize| !records[at].values.iter().any(|it| it.parse::<f64>().is_ok());
+    records.iter().take(MOST_TITLES + 1).position(is_full).filter(is_words).unwrap_or(0)
+}
+
+/// The sniffer overlooks such a header where it takes the numbers for text, as with decimal commas.
+fn has_words_over_numbers(records: &[Record]) -> bool {
+    let [first, others @ ..] = records else { return false };
+    let is_number = |value: &str| value.trim_start_matches('-').starts_with(char::is_numeric);
+    let heads_numbers = |(column, heading): (usize, &String)| {
+        heading.starts_with(char::is_alphabetic)
+            && !NULL_MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(heading))
+            && others.iter().all(|record| is_number(&record.values[column]))
+    };
+    !others.is_empty()
+        && !first.values.iter().any(|value| is_number(value))
+        && first.values.iter().enumerate().any(heads_numbers)
+}
