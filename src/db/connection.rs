@@ -1,6 +1,6 @@
 //! A connection: statements, results and transactions.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ffi::CString;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -9,6 +9,7 @@ use std::{mem, ptr};
 use duckdb::ffi;
 
 use super::failure::{failure, interrupted};
+use super::function::Names;
 use super::instance::{Instance, locked, succeeded, text_at};
 use super::{Rows, codes, read};
 use crate::diagnostic::{Diagnostic, Result};
@@ -23,6 +24,7 @@ pub fn version() -> String {
 pub struct Database {
     pub(super) raw: ffi::duckdb_connection,
     pub(super) instance: Arc<Instance>,
+    pub(super) functions: RefCell<Names>,
     transaction: Cell<Transaction>,
 }
 
@@ -45,7 +47,12 @@ impl Database {
             return Err(Diagnostic::error(&codes::FAILED, "DuckDB refused a connection"));
         }
         locked(&instance.watch.connections).push(raw as usize);
-        Ok(Self { raw, instance, transaction: Cell::new(Transaction::None) })
+        Ok(Self {
+            raw,
+            instance,
+            functions: RefCell::default(),
+            transaction: Cell::new(Transaction::None),
+        })
     }
 
     /// Runs one statement or several, and returns the number of rows that the last one changed.
@@ -94,6 +101,7 @@ impl Database {
 
     pub fn begin(&self) -> Result<()> {
         self.execute("BEGIN")?;
+        self.functions.borrow_mut().begin();
         self.transaction.set(Transaction::Open);
         Ok(())
     }
@@ -118,6 +126,7 @@ impl Database {
     /// Undoes the open transaction, if any. Should that fail, closing the connection undoes it.
     pub fn rollback(&self) {
         if self.transaction.replace(Transaction::None) != Transaction::None {
+            self.functions.borrow_mut().rollback();
             let mut answer = Answer::empty();
             // SAFETY: the connection is open, and the result is destroyed when dropped.
             unsafe { ffi::duckdb_query(self.raw, c"ROLLBACK".as_ptr(), &mut answer.0) };

@@ -4,10 +4,11 @@
 //! result type, and its first argument says which closure to run.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use duckdb::ffi;
 
-use super::instance::{Registered, Registry, c_text, guarded, lend, locked, release, succeeded};
+use super::instance::{Registered, Registry, c_text, guarded, lend, release, succeeded};
 use super::logical::{Layout, LogicalType};
 use super::{Database, VectorWriter, read};
 use crate::diagnostic::{Diagnostic, Result};
@@ -15,7 +16,7 @@ use crate::value::{Column, DataType};
 
 pub(super) type Body = dyn Fn(&[Column]) -> Column + Send + Sync;
 
-/// SQL can call the closure until this is dropped.
+/// SQL can call the closure until this is dropped, or the transaction that made it is undone.
 pub struct Function {
     name: String,
     body: Registered<Body>,
@@ -27,6 +28,30 @@ impl Function {
         let arguments: String =
             arguments.iter().flat_map(|argument| [", ", argument.as_ref()]).collect();
         format!("{}({}{arguments})", self.name, self.body.number)
+    }
+}
+
+/// The functions that a connection has registered: the kind of each, and its name.
+#[derive(Default)]
+pub(super) struct Names {
+    lasting: Vec<(String, String)>,
+    /// Registered in the open transaction, and gone if that is undone.
+    pending: Vec<(String, String)>,
+}
+
+impl Names {
+    fn name_of(&self, kind: &str) -> Option<String> {
+        let mut all = self.lasting.iter().chain(&self.pending);
+        all.find(|(known, _)| known == kind).map(|(_, name)| name.clone())
+    }
+
+    /// What an undoing has not taken away by the start of a transaction is there to stay.
+    pub(super) fn begin(&mut self) {
+        self.lasting.append(&mut self.pending);
+    }
+
+    pub(super) fn rollback(&mut self) {
+        self.pending.clear();
     }
 }
 
@@ -46,23 +71,21 @@ impl Database {
         let result = Layout::of(result);
         let kind: String =
             format!("{result:?}").chars().filter(char::is_ascii_alphanumeric).collect();
-        let name = format!("pintail_{kind}_{volatile}").to_lowercase();
-        let mut registered = locked(&self.instance.function_names);
-        if !registered.contains(&name) {
-            self.register(&name, result, volatile)?;
-            registered.push(name.clone());
-        }
+        let kind = format!("pintail_{kind}_{volatile}").to_lowercase();
+        let known = self.functions.borrow().name_of(&kind);
+        let name = known.map_or_else(|| self.register(kind, result, volatile), Ok)?;
         Ok(Function { name, body: self.instance.functions.add(Arc::new(body)) })
     }
 
-    fn register(&self, name: &str, result: Layout, volatile: bool) -> Result<()> {
-        // On a connection of its own, so that no rollback takes the function away again.
-        let registrar = Database::connect(Arc::clone(&self.instance))?;
+    /// On this connection, since an open transaction would not see what another one adds.
+    fn register(&self, kind: String, result: Layout, volatile: bool) -> Result<String> {
+        static SERIAL: AtomicU64 = AtomicU64::new(0);
+        let name = format!("{kind}_{}", SERIAL.fetch_add(1, Ordering::Relaxed));
         let signature = Signature { bodies: Arc::clone(&self.instance.functions), result };
         // SAFETY: `invoke` reads the lent data as the same type.
         let registered = unsafe {
             let mut function = ffi::duckdb_create_scalar_function();
-            ffi::duckdb_scalar_function_set_name(function, c_text(name).as_ptr());
+            ffi::duckdb_scalar_function_set_name(function, c_text(&name).as_ptr());
             ffi::duckdb_scalar_function_set_varargs(
                 function,
                 LogicalType::plain(ffi::DUCKDB_TYPE_DUCKDB_TYPE_ANY).0,
@@ -78,13 +101,15 @@ impl Database {
                 Some(release::<Signature>),
             );
             ffi::duckdb_scalar_function_set_function(function, Some(invoke));
-            let state = ffi::duckdb_register_scalar_function(registrar.raw, function);
+            let state = ffi::duckdb_register_scalar_function(self.raw, function);
             ffi::duckdb_destroy_scalar_function(&mut function);
             succeeded(state)
         };
-        registered
-            .then_some(())
-            .ok_or_else(|| Diagnostic::internal("DuckDB refused a scalar function"))
+        if !registered {
+            return Err(Diagnostic::internal("DuckDB refused a scalar function"));
+        }
+        self.functions.borrow_mut().pending.push((kind, name.clone()));
+        Ok(name)
     }
 }
 

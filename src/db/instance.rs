@@ -20,7 +20,6 @@ pub(super) struct Instance {
     pub(super) raw: ffi::duckdb_database,
     pub(super) feeds: Arc<Registry<dyn RowSource>>,
     pub(super) functions: Arc<Registry<Body>>,
-    pub(super) function_names: Mutex<Vec<String>>,
     pub(super) watch: Arc<Watch>,
     watcher: Option<JoinHandle<()>>,
 }
@@ -54,7 +53,6 @@ impl Instance {
             raw,
             feeds: Arc::default(),
             functions: Arc::default(),
-            function_names: Mutex::default(),
             watch,
             watcher: Some(thread::spawn(move || watched.run())),
         })
