@@ -1,1 +1,33 @@
-//! Decides each record's outcome, and the net change to a table.
+//! Decides each record's outcome, and the net change to each table, without touching a database.
+//!
+//! A [`Program`] is compiled once. For each block of records it [acquires](Program::acquire) the
+//! values that read no stored row. For each batch, [`Wanted`] says which stored rows could matter,
+//! and [`replay`] takes the records one at a time against those rows.
+
+mod acquire;
+mod apply;
+mod change;
+mod compile;
+mod evaluated;
+mod first_sight;
+mod index;
+mod oracle;
+mod outcome;
+mod probe;
+mod program;
+mod rows;
+mod rules;
+mod shape;
+mod store;
+
+pub use acquire::{Acquired, Visit, Work};
+pub use apply::{Fetched, Replayed, replay};
+pub use change::{NetChange, RowSet};
+pub use compile::{Request, RouteRequest, Screening};
+pub use evaluated::Evaluated;
+pub use first_sight::FirstSight;
+pub use oracle::{Oracle, Question, Subject};
+pub use outcome::{Alterations, Cause, Outcome, Refusal, Verb};
+pub use probe::{KeySet, Wanted};
+pub use program::{Program, Strategy};
+pub use shape::Shape;

@@ -1,0 +1,111 @@
+//! All that can be known of a block of records without looking at a stored row.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::index::KeyHasher;
+use super::program::InputSource;
+use super::{Evaluated, Oracle, Program, Refusal};
+use crate::diagnostic::Result;
+use crate::value::Value;
+
+/// One record reaches one statement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Visit {
+    pub record: u32,
+    pub statement: u32,
+}
+
+#[derive(Debug)]
+pub struct Acquired {
+    /// The visits that screening let through, in order.
+    pub visits: Vec<Visit>,
+    /// Those that it refused, in order.
+    pub refused: Vec<(Visit, Refusal)>,
+    /// The records that no route took, in order.
+    pub unrouted: Vec<u32>,
+    pub(super) inputs: Vec<Evaluated>,
+    /// For each key of the program, each record's hash.
+    pub(super) hashes: Vec<Vec<u64>>,
+}
+
+/// Some of a block's visits.
+#[derive(Clone, Copy, Debug)]
+pub struct Work<'a> {
+    pub acquired: &'a Acquired,
+    pub visits: &'a [Visit],
+}
+
+impl Program {
+    /// `selected` lists the records to send on, of the `count` that `fields` hold.
+    pub fn acquire(&self, fields: &[Evaluated], count: usize, selected: &[u32], oracle: &dyn Oracle) -> Result<Acquired> {
+        let inputs = self.evaluate_inputs(fields, count, oracle)?;
+        let hash_all = |key: &Vec<_>| KeyHasher::each_row(key.iter().map(|(slot, rule): &(usize, _)| (&*inputs[*slot].column, *rule)), count);
+        let hashes = self.keys.iter().map(hash_all).collect();
+        let mut acquired = Acquired { visits: Vec::with_capacity(selected.len()), refused: Vec::new(), unrouted: Vec::new(), inputs, hashes };
+
+        let mut suspect = vec![false; count];
+        for rule in self.statements.iter().flat_map(|statement| &statement.early) {
+            rule.mark_breakers(&acquired.inputs, &mut suspect);
+        }
+        for &record in selected {
+            for index in self.route(record, &mut acquired) {
+                let visit = Visit { record, statement: index as u32 };
+                let early = if suspect[record as usize] { self.statements[index].early.as_slice() } else { &[] };
+                match self.first_broken(early, &acquired.inputs, record) {
+                    Some((_, refusal)) => acquired.refused.push((visit, refusal)),
+                    None => acquired.visits.push(visit),
+                }
+            }
+        }
+        Ok(acquired)
+    }
+
+    fn evaluate_inputs(&self, fields: &[Evaluated], count: usize, oracle: &dyn Oracle) -> Result<Vec<Evaluated>> {
+        let mut inputs: Vec<Evaluated> = Vec::with_capacity(self.inputs.len());
+        for input in &self.inputs {
+            inputs.push(match &input.source {
+                InputSource::Record(expression) => Evaluated::of(expression, fields, count),
+                InputSource::Inputs(expression) => Evaluated::of(expression, &inputs, count),
+                InputSource::Asked(question, slots) => {
+                    let arguments = slots.iter().map(|slot| Arc::clone(&inputs[*slot].column)).collect();
+                    let (column, unanswered) = oracle.answer(question, arguments, count)?;
+                    let faults = unanswered.into_iter().map(|record| (record, question.failure));
+                    match slots.as_slice() {
+                        [only] => inputs[*only].clone().followed_by(column, faults, Vec::new()),
+                        _ => Evaluated { faults: faults.collect(), ..Arc::new(column).into() },
+                    }
+                }
+            });
+        }
+        Ok(inputs)
+    }
+
+    /// The statements that a record goes through. A condition that fails refuses the record.
+    #[inline]
+    fn route(&self, record: u32, acquired: &mut Acquired) -> Range<usize> {
+        for route in &self.routes {
+            let Some(slot) = route.condition else { return route.statements.clone() };
+            let condition = &acquired.inputs[slot];
+            if condition.get(record) == Value::Boolean(true) {
+                return route.statements.clone();
+            }
+            if let Some(cause) = condition.fault(record) {
+                let statement = route.statements.start;
+                let refusal = Refusal { field: self.inputs[slot].field, ..Refusal::new(cause, self.statements[statement].verb()) };
+                acquired.refused.push((Visit { record, statement: statement as u32 }, refusal));
+                return 0..0;
+            }
+        }
+        acquired.unrouted.push(record);
+        0..0
+    }
+}
+
+impl Acquired {
+    /// Roughly the bytes that it holds beside the block's own text.
+    pub fn memory(&self) -> usize {
+        let records = self.inputs.first().map_or(0, |input| input.column.len());
+        records * (12 * self.inputs.len() + 8 * self.hashes.len()) + self.visits.len() * size_of::<Visit>()
+    }
+}

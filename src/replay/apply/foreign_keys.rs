@@ -1,0 +1,61 @@
+//! Foreign keys, judged as DuckDB will judge them when the change is written.
+
+use super::Replay;
+use crate::replay::program::LinkEnd;
+use crate::replay::rows::State;
+use crate::replay::store::Cell;
+use crate::value::Value;
+
+impl Replay<'_> {
+    /// How many rounds of inserts must precede a row, if its parents are new too.
+    ///
+    /// Fails with a column whose parent is missing. With `changed`, only the foreign keys on those
+    /// indexes must find one: the parents of the others were not fetched.
+    pub(super) fn parents_wave(&self, table: usize, cells: &[Cell], changed: Option<&[usize]>) -> Result<Option<u32>, usize> {
+        let mut wave = None;
+        for link in self.program.links.iter().filter(|link| link.child.table == table) {
+            let parents = &self.tables[link.parent.table];
+            match self.partner(&link.parent, cells) {
+                Some((_, Some(parent))) if parents.states[parent as usize] == State::New => {
+                    wave = wave.max(Some(parents.waves.get(&parent).map_or(1, |wave| wave + 1)));
+                }
+                Some((_, None)) if changed.is_none_or(|changed| changed.contains(&link.child.index)) => {
+                    return Err(link.parent.other_columns[0]);
+                }
+                _ => {}
+            }
+        }
+        Ok(wave)
+    }
+
+    /// A column of the row that some child refers to.
+    pub(super) fn referenced_column(&self, table: usize, cells: &[Cell]) -> Option<usize> {
+        let links = self.program.links.iter().zip(&self.departed);
+        links.filter(|(link, _)| link.parent.table == table).find_map(|(link, departed)| {
+            let (hash, child) = self.partner(&link.child, cells)?;
+            (child.is_some() || departed.contains(&hash)).then(|| link.child.other_columns[0])
+        })
+    }
+
+    pub(super) fn note_departure(&mut self, table: usize, row: u32) {
+        if !self.program.links.is_empty() {
+            let cells = self.tables[table].row(row).to_vec();
+            self.note_departure_of(table, row, &cells);
+        }
+    }
+
+    pub(super) fn note_departure_of(&mut self, table: usize, row: u32, old: &[Cell]) {
+        let rows = &self.tables[table];
+        for (link, departed) in self.program.links.iter().zip(&mut self.departed) {
+            if link.child.table == table && rows.is_stored(row) {
+                departed.insert(rows.hash(link.child.index, old, &self.store));
+            }
+        }
+    }
+
+    /// Looks for a row at `end` with the key in `cells`. A key that holds a NULL refers to nothing.
+    fn partner(&self, end: &LinkEnd, cells: &[Cell]) -> Option<(u64, Option<u32>)> {
+        let key: Vec<Value<'_>> = end.other_columns.iter().map(|column| self.store.get(cells[*column])).collect();
+        (!key.iter().any(Value::is_null)).then(|| self.tables[end.table].find(end.index, &key, &self.store))
+    }
+}

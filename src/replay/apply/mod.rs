@@ -1,0 +1,244 @@
+//! Takes records one at a time against the fetched rows. A statement applies whole or not at all.
+
+mod foreign_keys;
+mod update;
+
+use std::collections::HashSet;
+use std::mem;
+use std::sync::Arc;
+
+use super::evaluated::evaluate;
+use super::program::{Demand, Filter, Insert, Slot, Statement};
+use super::rows::{State, TableRows};
+use super::store::{Cell, Store};
+use super::{Acquired, Alterations, Cause, NetChange, Oracle, Outcome, Program, Refusal, Verb, Work};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::value::{Alteration, Column, Value, compare, same_key};
+
+/// Stored rows of one table.
+#[derive(Debug, Default)]
+pub struct Fetched {
+    /// Which of the shape's columns were read.
+    pub columns: Vec<usize>,
+    /// Each chunk has the row ids, then those columns.
+    pub chunks: Vec<Vec<Column>>,
+}
+
+pub struct Replayed {
+    /// One for each visit, in order.
+    pub outcomes: Vec<Outcome>,
+    /// One for each table of the program.
+    pub changes: Vec<NetChange>,
+    pub alterations: Alterations,
+}
+
+/// Why a statement did not apply.
+enum Halt {
+    Refused(Box<Refusal>),
+    /// Telling a duplicate row from a duplicate key needs columns that were not fetched.
+    NeedsWholeRows,
+    Failed(Box<Diagnostic>),
+}
+
+impl From<Refusal> for Halt {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(Box::new(refusal))
+    }
+}
+
+struct Replay<'a> {
+    program: &'a Program,
+    oracle: &'a dyn Oracle,
+    store: Store,
+    tables: Vec<TableRows<'a>>,
+    /// For each link, the keys that stored children have left. DuckDB counts them until COMMIT.
+    departed: Vec<HashSet<u64>>,
+    /// The current statement's, which count only if it applies.
+    alterations: Vec<(usize, Alteration)>,
+    matches: Vec<u32>,
+    new_cells: Vec<Cell>,
+}
+
+/// The record that is being replayed.
+#[derive(Clone, Copy)]
+struct Record<'a> {
+    acquired: &'a Acquired,
+    index: u32,
+    /// Where the store has the block's first input.
+    first_source: u32,
+}
+
+impl Record<'_> {
+    #[inline]
+    fn cell(self, slot: Slot) -> Cell {
+        Cell { source: self.first_source + slot as u32, row: self.index }
+    }
+
+    #[inline]
+    fn hash(self, key: usize) -> u64 {
+        self.acquired.hashes[key][self.index as usize]
+    }
+}
+
+/// Returns None if the rows must be fetched again with all their columns.
+pub fn replay(program: &Program, work: &[Work<'_>], fetched: Vec<Fetched>, oracle: &dyn Oracle) -> Result<Option<Replayed>> {
+    let mut store = Store::default();
+    let tables = program.tables.iter().zip(fetched).map(|(shape, rows)| TableRows::new(shape, rows, &mut store)).collect();
+    let mut replay = Replay {
+        program,
+        oracle,
+        store,
+        tables,
+        departed: vec![HashSet::new(); program.links.len()],
+        alterations: Vec::new(),
+        matches: Vec::new(),
+        new_cells: Vec::new(),
+    };
+    let mut outcomes = Vec::with_capacity(work.iter().map(|part| part.visits.len()).sum());
+    let mut alterations = Alterations::new();
+    for Work { acquired, visits } in work {
+        let first_source = replay.store.share(acquired.inputs.iter().map(|input| Arc::clone(&input.column)));
+        for visit in *visits {
+            let statement = &program.statements[visit.statement as usize];
+            replay.alterations.clear();
+            match replay.apply(statement, Record { acquired, index: visit.record, first_source }) {
+                Ok(outcome) => {
+                    outcomes.push(outcome);
+                    for (column, alteration) in &replay.alterations {
+                        *alterations.entry((statement.table, *column, *alteration)).or_default() += 1;
+                    }
+                }
+                Err(Halt::Refused(refusal)) => outcomes.push(Outcome::Refused(refusal)),
+                Err(Halt::NeedsWholeRows) => return Ok(None),
+                Err(Halt::Failed(failure)) => return Err(*failure),
+            }
+        }
+    }
+    let store = Arc::new(replay.store);
+    let changes = replay.tables.into_iter().map(|rows| NetChange::of(rows, &store)).collect();
+    Ok(Some(Replayed { outcomes, changes, alterations }))
+}
+
+impl Replay<'_> {
+    fn apply(&mut self, statement: &Statement, record: Record<'_>) -> Result<Outcome, Halt> {
+        let table = statement.table;
+        if let Some(filter) = &statement.filter {
+            self.find_matches(table, filter, record, statement.verb())?;
+            if !self.matches.is_empty() {
+                let matches = mem::take(&mut self.matches);
+                let count = matches.len() as u32;
+                let outcome = match &statement.update {
+                    Some(update) => self.update(table, update, &matches, record).map(|()| Outcome::Updated(count)),
+                    None => self.delete(table, &matches).map(|()| Outcome::Deleted(count)),
+                };
+                self.matches = matches;
+                return outcome;
+            }
+        }
+        let Some(insert) = &statement.insert else {
+            return Err(Refusal::new(Cause::Missing, statement.verb()).into());
+        };
+        self.alterations.clear();
+        self.new_cells.clear();
+        self.new_cells.extend(insert.slots.iter().map(|slot| record.cell(*slot)));
+        self.insert(table, insert, record).map(|()| Outcome::Inserted(1))
+    }
+
+    fn find_matches(&mut self, table: usize, filter: &Filter, record: Record<'_>, verb: Verb) -> Result<(), Halt> {
+        let inputs = &record.acquired.inputs;
+        if let Some((_, refusal)) = self.program.first_broken(&filter.rules, inputs, record.index) {
+            return Err(refusal.into());
+        }
+        for (slot, column) in &filter.inputs {
+            self.alterations.extend(column.zip(inputs[*slot].alteration(record.index)));
+        }
+        self.matches.clear();
+        let (rows, store) = (&self.tables[table], &self.store);
+        let mut consider = |row: u32| {
+            let cells = rows.row(row);
+            let equal = filter.equalities.iter().all(|equality| {
+                let (stored, given) = (store.get(cells[equality.column]), inputs[equality.slot].get(record.index));
+                if equality.null_matches { same_key(&stored, &given, equality.rule) } else { compare(&stored, &given, equality.rule).is_some_and(|order| order.is_eq()) }
+            });
+            let matches = match &filter.rest {
+                Some(rest) if equal => match evaluate(rest, inputs, record.index, |column| store.get(cells[column])) {
+                    Ok((truth, _)) => truth == Value::Boolean(true),
+                    Err((cause, _)) => return Err(Halt::from(Refusal::new(cause, verb))),
+                },
+                _ => equal,
+            };
+            self.matches.extend(matches.then_some(row));
+            Ok(())
+        };
+        // NULL equals nothing, so the rows that share a NULL key are not even looked at.
+        if filter.equalities.iter().any(|equality| !equality.null_matches && inputs[equality.slot].column.nulls()[record.index as usize]) {
+            return Ok(());
+        }
+        match filter.lookup {
+            Some((index, key)) => rows.indexes[index].candidates(record.hash(key)).try_for_each(&mut consider),
+            None => rows.live_rows().try_for_each(&mut consider),
+        }
+    }
+
+    fn insert(&mut self, table: usize, insert: &Insert, record: Record<'_>) -> Result<(), Halt> {
+        let inputs = &record.acquired.inputs;
+        let (rows, cells) = (&self.tables[table], self.new_cells.as_slice());
+        let refused = |refusal: Refusal| Halt::from(Refusal { row: Some(rows.values(cells, &self.store)), ..refusal });
+        let blamed = |cause, column: Option<usize>| {
+            let field = column.and_then(|column| self.program.inputs[insert.slots[column]].field);
+            refused(Refusal { column, field, ..Refusal::new(cause, Verb::Insert) })
+        };
+        match self.program.first_broken(&insert.rules, inputs, record.index) {
+            Some((Demand::Converts, refusal)) => return Err(refusal.into()),
+            Some((_, refusal)) => return Err(refused(refusal)),
+            None => {}
+        }
+        for (index, key) in insert.keys.iter().enumerate() {
+            if let Some(other) = rows.collision(index, record.hash(*key), cells, None, &self.store) {
+                let equal = rows.are_equal(cells, rows.row(other), &self.store).ok_or(Halt::NeedsWholeRows)?;
+                let (cause, column) = self.duplicate(table, index, equal);
+                return Err(blamed(cause, column));
+            }
+        }
+        let wave = self.parents_wave(table, cells, None).map_err(|column| blamed(Cause::ForeignKey, Some(column)))?;
+
+        let rows = &mut self.tables[table];
+        let row = rows.states.len() as u32;
+        rows.states.push(State::New);
+        rows.cells.extend_from_slice(&self.new_cells);
+        rows.waves.extend(wave.map(|wave| (row, wave)));
+        for (index, key) in rows.indexes.iter_mut().zip(&insert.keys) {
+            index.add(row, record.hash(*key));
+        }
+        for (column, slot) in insert.slots.iter().enumerate().take(rows.shape.table.columns.len()) {
+            self.alterations.extend(inputs[*slot].alteration(record.index).map(|alteration| (column, alteration)));
+        }
+        Ok(())
+    }
+
+    fn delete(&mut self, table: usize, matches: &[u32]) -> Result<(), Halt> {
+        for row in matches {
+            if let Some(column) = self.referenced_column(table, self.tables[table].row(*row)) {
+                return Err(Refusal { column: Some(column), ..Refusal::new(Cause::ForeignKey, Verb::Delete) }.into());
+            }
+        }
+        for &row in matches {
+            self.note_departure(table, row);
+            let rows = &mut self.tables[table];
+            rows.states[row as usize] = State::Deleted;
+            rows.indexes.iter_mut().for_each(|index| index.remove(row));
+        }
+        Ok(())
+    }
+
+    /// What a collision in `index` is, and the column to name.
+    fn duplicate(&self, table: usize, index: usize, equal_rows: bool) -> (Cause, Option<usize>) {
+        let shape = self.tables[table].shape;
+        if equal_rows {
+            return (Cause::DuplicateRow, None);
+        }
+        let index = &shape.indexes[index];
+        let column = index.columns.first().copied().filter(|column| *column < shape.table.columns.len());
+        (Cause::DuplicateKey { primary: index.unique.is_some_and(|unique| unique.primary) }, column)
+    }
+}

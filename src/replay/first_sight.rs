@@ -1,0 +1,80 @@
+//! The shortcut for filling an empty table.
+//!
+//! A record none of whose keys was seen before collides with no earlier record, whatever became of
+//! those, and any later record that shares a key with it is replayed after it. So it can go
+//! straight into the table. A hash seen by chance only sends a record the long way.
+
+use std::sync::Arc;
+
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+
+use super::{Alterations, Program, Visit, Work};
+use crate::value::Column;
+
+/// A hash picks a shard, which keeps 32 more of its bits: half the memory, and small rehashes.
+const SHARDS: usize = 1 << 12;
+
+pub struct FirstSight {
+    /// Each unique index's key, and the hashes seen so far.
+    keys: Vec<(usize, Vec<HashTable<u32>>)>,
+    /// The inputs of the table's stored columns.
+    slots: Vec<(usize, usize)>,
+}
+
+pub struct Sighted {
+    /// The stored columns of the rows that can be appended.
+    pub columns: Vec<Arc<Column>>,
+    pub appended: usize,
+    pub to_replay: Vec<Visit>,
+}
+
+impl FirstSight {
+    /// None unless the program only fills an empty table.
+    pub fn of(program: &Program) -> Option<Self> {
+        let insert = program.appending_insert()?;
+        let shape = &program.tables[0];
+        let unique = shape.indexes.iter().zip(&insert.keys).filter(|(index, _)| index.unique.is_some());
+        Some(Self {
+            keys: unique.map(|(_, key)| (*key, vec![HashTable::new(); SHARDS])).collect(),
+            slots: shape.stored_columns().into_iter().map(|column| (column, insert.slots[column])).collect(),
+        })
+    }
+
+    pub fn split(&mut self, Work { acquired, visits }: Work<'_>, alterations: &mut Alterations) -> Sighted {
+        let mut seen = vec![false; visits.len()];
+        for (key, shards) in &mut self.keys {
+            for (visit, seen) in visits.iter().zip(&mut seen) {
+                *seen |= !remember(shards, acquired.hashes[*key][visit.record as usize]);
+            }
+        }
+        let (mut records, mut to_replay) = (Vec::with_capacity(visits.len()), Vec::new());
+        for (visit, seen) in visits.iter().zip(seen) {
+            if seen { to_replay.push(*visit) } else { records.push(visit.record) }
+        }
+        let mut columns = Vec::with_capacity(self.slots.len());
+        for (column, slot) in &self.slots {
+            let input = &acquired.inputs[*slot];
+            for (_, alteration) in input.alterations.iter().filter(|(record, _)| records.binary_search(record).is_ok()) {
+                *alterations.entry((0, *column, *alteration)).or_default() += 1;
+            }
+            let whole = records.len() == input.column.len();
+            columns.push(if whole { Arc::clone(&input.column) } else { Arc::new(input.column.take(&records)) });
+        }
+        Sighted { columns, appended: records.len(), to_replay }
+    }
+}
+
+/// Whether the hash is new.
+#[inline]
+fn remember(shards: &mut [HashTable<u32>], hash: u64) -> bool {
+    let spread = |kept: &u32| u64::from(*kept).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(25);
+    let kept = hash as u32;
+    match shards[(hash >> 32) as usize % SHARDS].entry(spread(&kept), |known| *known == kept, spread) {
+        Entry::Occupied(_) => false,
+        Entry::Vacant(place) => {
+            place.insert(kept);
+            true
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! A table as the replay sees it: columns, indexes and checks.
+
+use std::sync::Arc;
+
+use super::{Cause, Question, Subject};
+use crate::bind::{self, Expression, ExpressionKind, Session};
+use crate::catalog::{Check, ColumnDefault, SqlText, Table, TableKind};
+use crate::diagnostic::Result;
+use crate::value::{DataType, Fault, Operator, TextRule, Type};
+
+#[derive(Debug)]
+pub struct Shape {
+    pub table: Arc<Table>,
+    /// The table's columns, then one for each expression of a unique index.
+    pub types: Vec<Type>,
+    /// The columns that DuckDB computes from others.
+    pub derived: Vec<(usize, Arc<Question>)>,
+    /// Which columns some statement needs of the stored rows.
+    pub needed: Vec<bool>,
+    /// Which columns some UPDATE assigns.
+    pub assigned: Vec<bool>,
+    pub(super) indexes: Vec<IndexShape>,
+    pub(super) checks: Vec<(Vec<usize>, CheckTest)>,
+}
+
+#[derive(Debug)]
+pub(super) struct IndexShape {
+    pub columns: Vec<usize>,
+    pub unique: Option<Uniqueness>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Uniqueness {
+    pub primary: bool,
+    pub nulls_equal: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum CheckTest {
+    Native(Expression),
+    Asked(Arc<Question>),
+}
+
+impl Shape {
+    /// A table that is only looked into, for a foreign key.
+    pub(super) fn bare(table: &Arc<Table>) -> Self {
+        let types: Vec<Type> = table.columns.iter().map(|column| column.value_type.clone()).collect();
+        Self {
+            table: Arc::clone(table),
+            derived: Vec::new(),
+            needed: vec![false; types.len()],
+            assigned: vec![false; types.len()],
+            types,
+            indexes: Vec::new(),
+            checks: Vec::new(),
+        }
+    }
+
+    /// `distinct_rows` keeps equal rows out of a table with a primary index, even a MULTISET one.
+    pub(super) fn target(table: &Arc<Table>, session: &Session, distinct_rows: bool) -> Result<Self> {
+        let mut shape = Self::bare(table);
+        for (index, column) in table.columns.iter().enumerate() {
+            if let Some(ColumnDefault::Generated(sql)) = &column.default {
+                shape.derived.push((index, question(table, sql, column.value_type.data.clone())));
+            }
+        }
+        for key in &table.unique_keys {
+            let unique = Uniqueness { primary: key.primary, nulls_equal: key.nulls_equal };
+            shape.indexes.push(IndexShape { columns: key.columns.clone(), unique: Some(unique) });
+        }
+        for expressions in &table.unique_expressions {
+            let first = shape.types.len();
+            for sql in expressions {
+                shape.derived.push((shape.types.len(), question(table, sql, DataType::TEXT)));
+                shape.types.push(Type { rule: TextRule::Exact, ..DataType::TEXT.into() });
+            }
+            let unique = Uniqueness { primary: false, nulls_equal: false };
+            shape.indexes.push(IndexShape { columns: (first..shape.types.len()).collect(), unique: Some(unique) });
+        }
+        // Equal rows already meet in a unique index, if there is one.
+        let distinct = table.kind == TableKind::Set || distinct_rows && !table.primary_index.is_empty();
+        if distinct && !table.unique_keys.iter().any(|key| key.nulls_equal || key.primary) {
+            let unique = Uniqueness { primary: false, nulls_equal: true };
+            shape.indexes.push(IndexShape { columns: (0..table.columns.len()).collect(), unique: Some(unique) });
+        }
+        shape.needed.resize(shape.types.len(), false);
+        shape.assigned.resize(shape.types.len(), false);
+        for check in &table.checks {
+            shape.checks.push(check_test(table, check, session)?);
+        }
+        Ok(shape)
+    }
+
+    /// An index on these columns, in any order. It is added if there is none.
+    pub(super) fn index_on(&mut self, columns: &[usize]) -> usize {
+        let same = |index: &IndexShape| index.columns.len() == columns.len() && columns.iter().all(|column| index.columns.contains(column));
+        self.indexes.iter().position(same).unwrap_or_else(|| {
+            self.indexes.push(IndexShape { columns: columns.to_vec(), unique: None });
+            self.indexes.len() - 1
+        })
+    }
+
+    pub(super) fn cast(&self, column: usize) -> Option<Arc<Question>> {
+        let definition = &self.table.columns[column];
+        definition.foreign_type.as_ref()?;
+        let result = definition.value_type.data.clone();
+        Some(Arc::new(Question {
+            table: Arc::clone(&self.table),
+            subject: Subject::Cast,
+            columns: vec![column],
+            failure: if result.is_numeric() { Cause::Value(Fault::Overflow) } else { Cause::ForeignType },
+            result,
+        }))
+    }
+
+    pub(super) fn is_unique_column(&self, column: usize) -> bool {
+        self.indexes.iter().any(|index| index.unique.is_some() && index.columns.contains(&column))
+    }
+
+    /// The columns that an UPDATE in place sets. A row whose key changes is moved instead.
+    pub fn set_in_place(&self) -> Vec<usize> {
+        self.stored_columns().into_iter().filter(|column| self.assigned[*column] && !self.is_unique_column(*column)).collect()
+    }
+
+    /// A column named `rowid` hides DuckDB's own, so rows cannot be addressed one by one.
+    pub fn hides_row_ids(&self) -> bool {
+        self.table.column_named("rowid").is_some()
+    }
+
+    /// The columns that an INSERT gives values for.
+    pub fn stored_columns(&self) -> Vec<usize> {
+        (0..self.table.columns.len()).filter(|column| !is_generated(&self.table, *column)).collect()
+    }
+}
+
+fn is_generated(table: &Table, column: usize) -> bool {
+    matches!(table.columns[column].default, Some(ColumnDefault::Generated(_)))
+}
+
+fn question(table: &Arc<Table>, sql: &str, result: DataType) -> Arc<Question> {
+    Arc::new(Question {
+        table: Arc::clone(table),
+        subject: Subject::Expression(sql.to_owned()),
+        columns: mentioned_columns(table, sql),
+        result,
+        failure: Cause::Check,
+    })
+}
+
+/// The stored columns that `sql` may read, through generated columns too. More does no harm.
+fn mentioned_columns(table: &Table, sql: &str) -> Vec<usize> {
+    let mut mentioned = vec![false; table.columns.len()];
+    let mut texts = vec![sql];
+    while let Some(text) = texts.pop() {
+        let text = text.to_lowercase().replace("\"\"", "\"");
+        for (index, column) in table.columns.iter().enumerate() {
+            if !mentioned[index] && has_word(&text, &column.name.to_lowercase()) {
+                mentioned[index] = true;
+                if let Some(ColumnDefault::Generated(inner)) = &column.default {
+                    texts.push(inner);
+                }
+            }
+        }
+    }
+    (0..mentioned.len()).filter(|column| mentioned[*column] && !is_generated(table, *column)).collect()
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    let is_letter = |character: char| character.is_alphanumeric() || character == '_';
+    text.match_indices(word).any(|(at, _)| !text[..at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter))
+}
+
+fn check_test(table: &Arc<Table>, check: &Check, session: &Session) -> Result<(Vec<usize>, CheckTest)> {
+    let native = match &check.condition {
+        SqlText::Teradata(text) => bind::check(table, text, session)?,
+        SqlText::DuckDb(sql) => match bind::check(table, sql, session) {
+            Ok(condition) if means_the_same_in_both(table, &condition) => condition,
+            _ => {
+                let question = question(table, sql, DataType::Boolean);
+                return Ok((question.columns.clone(), CheckTest::Asked(question)));
+            }
+        },
+    };
+    Ok((columns_read(&native), CheckTest::Native(native)))
+}
+
+/// Comparisons of exact numbers need no question for each row, which keeps running totals fast.
+fn means_the_same_in_both(table: &Table, condition: &Expression) -> bool {
+    let mut same = true;
+    condition.walk(&mut |part| {
+        let data = &part.value_type.data;
+        same &= (data.is_exact() || *data == DataType::Boolean)
+            && match &part.kind {
+                ExpressionKind::Column { index, .. } => !is_generated(table, *index),
+                ExpressionKind::Call(operation, _) => operation.operator() == Operator::Negate,
+                ExpressionKind::Literal(_) | ExpressionKind::Compare { .. } | ExpressionKind::And(_) | ExpressionKind::Or(_) | ExpressionKind::Not(_) | ExpressionKind::IsNull(_) => true,
+                _ => false,
+            };
+    });
+    same
+}
+
+/// Each once, in written order.
+pub(super) fn columns_read(expression: &Expression) -> Vec<usize> {
+    let mut columns = Vec::new();
+    expression.walk(&mut |part| match part.kind {
+        ExpressionKind::Column { index, .. } if !columns.contains(&index) => columns.push(index),
+        _ => {}
+    });
+    columns
+}
