@@ -94,7 +94,36 @@ pub struct ForeignKey {
     pub parent_columns: Vec<String>,
 }
 
+impl Column {
+    /// With no constraint and no default.
+    pub fn plain(name: &str, value_type: Type) -> Self {
+        Self {
+            name: name.to_owned(),
+            value_type,
+            foreign_type: None,
+            not_null: false,
+            default: None,
+        }
+    }
+}
+
 impl Table {
+    /// MULTISET, with no index and no constraint.
+    pub fn plain(name: TableName, columns: Vec<Column>) -> Self {
+        Self {
+            name,
+            origin: Origin::Teradata,
+            kind: TableKind::Multiset,
+            columns,
+            primary_index: Vec::new(),
+            unique_keys: Vec::new(),
+            unique_expressions: Vec::new(),
+            checks: Vec::new(),
+            foreign_keys: Vec::new(),
+            updated_in_place: false,
+        }
+    }
+
     pub fn column_named(&self, name: &str) -> Option<usize> {
         self.columns.iter().position(|column| column.name.eq_ignore_ascii_case(name))
     }

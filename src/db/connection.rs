@@ -133,10 +133,22 @@ impl Database {
         }
     }
 
-    fn admit(&self, sql: &str) -> Result<CString> {
+    /// In bytes: the one that was set, or else DuckDB's share of the machine.
+    pub fn memory_limit(&self) -> Result<u64> {
+        let limit = "SELECT CAST(parse_formatted_bytes(current_setting('memory_limit')) AS BIGINT)";
+        Ok(self.query(limit)?.count(0, 0))
+    }
+
+    /// Fails as a statement would after a signal, for long work between statements.
+    pub fn check_signal(&self) -> Result<()> {
         if self.instance.watch.cancel.load(Ordering::Relaxed) {
             return Err(self.failed(interrupted()));
         }
+        Ok(())
+    }
+
+    fn admit(&self, sql: &str) -> Result<CString> {
+        self.check_signal()?;
         CString::new(sql).map_err(|_| {
             Diagnostic::error(&codes::FAILED, "a name holds a NUL character").help("remove it")
         })

@@ -15,7 +15,7 @@ use crate::value::{Column, DataType};
 const NAME: &str = "pintail_rows";
 const VECTOR_ROWS: usize = 2048;
 /// A thread takes one of DuckDB's row groups at a time, so that the groups it writes are full.
-const ROW_GROUP_ROWS: usize = 60 * VECTOR_ROWS;
+pub const ROW_GROUP_ROWS: usize = 60 * VECTOR_ROWS;
 
 pub trait RowSource: Send + Sync {
     fn types(&self) -> &[DataType];
@@ -46,6 +46,25 @@ impl Chunks {
         let chunk: Vec<Arc<Column>> = chunk.into_iter().map(Into::into).collect();
         self.ends.push(self.row_count() + chunk.first().map_or(0, |column| column.len()));
         self.chunks.push(chunk);
+    }
+
+    /// Removes that many rows from the start, and returns them.
+    pub fn take_first(&mut self, rows: usize) -> Self {
+        let mut first = Self::new(self.types.clone());
+        for chunk in std::mem::replace(self, Self::new(self.types.clone())).chunks {
+            let length = chunk.first().map_or(0, |column| column.len());
+            let wanted = rows - first.row_count();
+            if length <= wanted {
+                first.push(chunk);
+            } else if wanted == 0 {
+                self.push(chunk);
+            } else {
+                let all = Vec::from_iter(0..length as u32);
+                first.push(chunk.iter().map(|column| column.take(&all[..wanted])));
+                self.push(chunk.iter().map(|column| column.take(&all[wanted..])));
+            }
+        }
+        first
     }
 }
 

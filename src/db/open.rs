@@ -132,7 +132,7 @@ impl Database {
 }
 
 /// The file or folder that DuckDB keeps next to a database.
-pub(super) fn beside(path: &Path, suffix: &str) -> PathBuf {
+pub fn beside(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
@@ -163,7 +163,7 @@ fn quoted(path: &Path) -> Result<String> {
     Ok(format!("'{}'", text.replace('\'', "''")))
 }
 
-pub(super) fn cannot_open(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
+pub fn cannot_open(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(
         &codes::CANNOT_OPEN,
         format!("cannot open database `{}`: {cause}", path.display()),

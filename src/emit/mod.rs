@@ -6,6 +6,7 @@ mod emitter;
 mod expression;
 mod filter;
 mod literal;
+pub mod load;
 mod name;
 mod portable;
 mod preview;

@@ -57,10 +57,6 @@ codes! {
 }
 
 /// `action` completes "cannot".
-pub(super) fn access_failure(
-    action: &str,
-    path: &Path,
-    reason: impl std::fmt::Display,
-) -> Diagnostic {
+pub fn access_failure(action: &str, path: &Path, reason: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(&FILE_ACCESS, format!("cannot {action} {}: {reason}", path.display()))
 }

@@ -14,7 +14,7 @@ mod selection;
 mod trial;
 mod write;
 
-pub use codes::CODES;
+pub use codes::{CODES, access_failure};
 pub use compression::Compression;
 pub use encoding::Encoding;
 pub use error_file::{ErrorFile, ErrorFileOptions, Verbosity};

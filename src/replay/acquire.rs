@@ -38,11 +38,28 @@ pub struct Work<'a> {
 
 impl Program {
     /// `selected` lists the records to send on, of the `count` that `fields` hold.
-    pub fn acquire(&self, fields: &[Evaluated], count: usize, selected: &[u32], oracle: &dyn Oracle) -> Result<Acquired> {
+    pub fn acquire(
+        &self,
+        fields: &[Evaluated],
+        count: usize,
+        selected: &[u32],
+        oracle: &dyn Oracle,
+    ) -> Result<Acquired> {
         let inputs = self.evaluate_inputs(fields, count, oracle)?;
-        let hash_all = |key: &Vec<_>| KeyHasher::each_row(key.iter().map(|(slot, rule): &(usize, _)| (&*inputs[*slot].column, *rule)), count);
+        let hash_all = |key: &Vec<_>| {
+            KeyHasher::each_row(
+                key.iter().map(|(slot, rule): &(usize, _)| (&*inputs[*slot].column, *rule)),
+                count,
+            )
+        };
         let hashes = self.keys.iter().map(hash_all).collect();
-        let mut acquired = Acquired { visits: Vec::with_capacity(selected.len()), refused: Vec::new(), unrouted: Vec::new(), inputs, hashes };
+        let mut acquired = Acquired {
+            visits: Vec::with_capacity(selected.len()),
+            refused: Vec::new(),
+            unrouted: Vec::new(),
+            inputs,
+            hashes,
+        };
 
         let mut suspect = vec![false; count];
         for rule in self.statements.iter().flat_map(|statement| &statement.early) {
@@ -51,7 +68,11 @@ impl Program {
         for &record in selected {
             for index in self.route(record, &mut acquired) {
                 let visit = Visit { record, statement: index as u32 };
-                let early = if suspect[record as usize] { self.statements[index].early.as_slice() } else { &[] };
+                let early = if suspect[record as usize] {
+                    self.statements[index].early.as_slice()
+                } else {
+                    &[]
+                };
                 match self.first_broken(early, &acquired.inputs, record) {
                     Some((_, refusal)) => acquired.refused.push((visit, refusal)),
                     None => acquired.visits.push(visit),
@@ -61,14 +82,20 @@ impl Program {
         Ok(acquired)
     }
 
-    fn evaluate_inputs(&self, fields: &[Evaluated], count: usize, oracle: &dyn Oracle) -> Result<Vec<Evaluated>> {
+    fn evaluate_inputs(
+        &self,
+        fields: &[Evaluated],
+        count: usize,
+        oracle: &dyn Oracle,
+    ) -> Result<Vec<Evaluated>> {
         let mut inputs: Vec<Evaluated> = Vec::with_capacity(self.inputs.len());
         for input in &self.inputs {
             inputs.push(match &input.source {
                 InputSource::Record(expression) => Evaluated::of(expression, fields, count),
                 InputSource::Inputs(expression) => Evaluated::of(expression, &inputs, count),
                 InputSource::Asked(question, slots) => {
-                    let arguments = slots.iter().map(|slot| Arc::clone(&inputs[*slot].column)).collect();
+                    let arguments =
+                        slots.iter().map(|slot| Arc::clone(&inputs[*slot].column)).collect();
                     let (column, unanswered) = oracle.answer(question, arguments, count)?;
                     let faults = unanswered.into_iter().map(|record| (record, question.failure));
                     match slots.as_slice() {
@@ -92,7 +119,10 @@ impl Program {
             }
             if let Some(cause) = condition.fault(record) {
                 let statement = route.statements.start;
-                let refusal = Refusal { field: self.inputs[slot].field, ..Refusal::new(cause, self.statements[statement].verb()) };
+                let refusal = Refusal {
+                    field: self.inputs[slot].field,
+                    ..Refusal::new(cause, self.statements[statement].verb())
+                };
                 acquired.refused.push((Visit { record, statement: statement as u32 }, refusal));
                 return 0..0;
             }
@@ -106,6 +136,7 @@ impl Acquired {
     /// Roughly the bytes that it holds beside the block's own text.
     pub fn memory(&self) -> usize {
         let records = self.inputs.first().map_or(0, |input| input.column.len());
-        records * (12 * self.inputs.len() + 8 * self.hashes.len()) + self.visits.len() * size_of::<Visit>()
+        records * (12 * self.inputs.len() + 8 * self.hashes.len())
+            + self.visits.len() * size_of::<Visit>()
     }
 }

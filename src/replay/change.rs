@@ -53,15 +53,21 @@ impl NetChange {
                 State::Deleted => change.deleted.extend(table.row_ids.get(row as usize)),
                 State::Changed | State::New => {
                     change.deleted.extend(table.row_ids.get(row as usize));
-                    let wave = if table.waves.is_empty() { 0 } else { table.waves.get(&row).map_or(0, |wave| *wave as usize) };
+                    let wave = if table.waves.is_empty() {
+                        0
+                    } else {
+                        table.waves.get(&row).map_or(0, |wave| *wave as usize)
+                    };
                     waves.resize(waves.len().max(wave + 1), Vec::new());
                     waves[wave].push(row);
                 }
             }
         }
         let (cells, width) = (Arc::new(table.cells), table.shape.types.len());
-        let set = |rows| RowSet { store: Arc::clone(store), cells: Arc::clone(&cells), width, rows };
-        let updated_ids: Vec<i64> = updated.iter().map(|row| table.row_ids[*row as usize]).collect();
+        let set =
+            |rows| RowSet { store: Arc::clone(store), cells: Arc::clone(&cells), width, rows };
+        let updated_ids: Vec<i64> =
+            updated.iter().map(|row| table.row_ids[*row as usize]).collect();
         change.inserted = waves.into_iter().map(set).collect();
         change.updated = (!updated.is_empty()).then(|| (updated_ids, set(updated)));
         change.untouched = (!untouched.is_empty()).then(|| set(untouched));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Cause;
 use crate::bind::{Expression, ExpressionKind, Inputs};
-use crate::value::{Alteration, Column, Value};
+use crate::value::{Alteration, Column, Conversion, Value};
 
 #[derive(Clone, Debug)]
 pub struct Evaluated {
@@ -28,17 +28,28 @@ impl Evaluated {
         match &expression.kind {
             ExpressionKind::Field(index) => fields[*index].clone(),
             ExpressionKind::Convert(operand, conversion) => {
-                let operand = Self::of(operand, fields, count);
-                let converted = conversion.apply_column(&operand.column);
-                let faults = converted.faults.into_iter().map(|(at, fault)| (at, Cause::Value(fault)));
-                operand.followed_by(converted.column, faults, converted.alterations)
+                Self::of(operand, fields, count).converted(conversion)
             }
             _ => Self::one_by_one(expression, fields, count),
         }
     }
 
+    pub fn converted(self, conversion: &Conversion) -> Self {
+        if conversion.is_identity() {
+            return self;
+        }
+        let converted = conversion.apply_column(&self.column);
+        let faults = converted.faults.into_iter().map(|(at, fault)| (at, Cause::Value(fault)));
+        self.followed_by(converted.column, faults, converted.alterations)
+    }
+
     /// The result of a further step, which keeps the failures and alterations of this one.
-    pub fn followed_by(mut self, column: Column, faults: impl IntoIterator<Item = (u32, Cause)>, alterations: Vec<(u32, Alteration)>) -> Self {
+    pub fn followed_by(
+        mut self,
+        column: Column,
+        faults: impl IntoIterator<Item = (u32, Cause)>,
+        alterations: Vec<(u32, Alteration)>,
+    ) -> Self {
         self.faults.extend(faults);
         self.faults.sort_by_key(|(record, _)| *record);
         self.faults.dedup_by_key(|(record, _)| *record);
@@ -97,7 +108,8 @@ pub(super) fn evaluate<'a>(
     record: u32,
     column: impl Fn(usize) -> Value<'a>,
 ) -> Result<(Value<'a>, Option<Alteration>), Failed> {
-    let mut scope = Scope { fields, record, column, failed: Cell::new(None), alteration: Cell::new(None) };
+    let mut scope =
+        Scope { fields, record, column, failed: Cell::new(None), alteration: Cell::new(None) };
     let value = expression.evaluate(&mut scope);
     match (scope.failed.get(), value) {
         (Some(failed), _) => Err(failed),

@@ -34,14 +34,23 @@ impl FirstSight {
     pub fn of(program: &Program) -> Option<Self> {
         let insert = program.appending_insert()?;
         let shape = &program.tables[0];
-        let unique = shape.indexes.iter().zip(&insert.keys).filter(|(index, _)| index.unique.is_some());
+        let unique =
+            shape.indexes.iter().zip(&insert.keys).filter(|(index, _)| index.unique.is_some());
         Some(Self {
             keys: unique.map(|(_, key)| (*key, vec![HashTable::new(); SHARDS])).collect(),
-            slots: shape.stored_columns().into_iter().map(|column| (column, insert.slots[column])).collect(),
+            slots: shape
+                .stored_columns()
+                .into_iter()
+                .map(|column| (column, insert.slots[column]))
+                .collect(),
         })
     }
 
-    pub fn split(&mut self, Work { acquired, visits }: Work<'_>, alterations: &mut Alterations) -> Sighted {
+    pub fn split(
+        &mut self,
+        Work { acquired, visits }: Work<'_>,
+        alterations: &mut Alterations,
+    ) -> Sighted {
         let mut seen = vec![false; visits.len()];
         for (key, shards) in &mut self.keys {
             for (visit, seen) in visits.iter().zip(&mut seen) {
@@ -55,11 +64,17 @@ impl FirstSight {
         let mut columns = Vec::with_capacity(self.slots.len());
         for (column, slot) in &self.slots {
             let input = &acquired.inputs[*slot];
-            for (_, alteration) in input.alterations.iter().filter(|(record, _)| records.binary_search(record).is_ok()) {
+            for (_, alteration) in
+                input.alterations.iter().filter(|(record, _)| records.binary_search(record).is_ok())
+            {
                 *alterations.entry((0, *column, *alteration)).or_default() += 1;
             }
             let whole = records.len() == input.column.len();
-            columns.push(if whole { Arc::clone(&input.column) } else { Arc::new(input.column.take(&records)) });
+            columns.push(if whole {
+                Arc::clone(&input.column)
+            } else {
+                Arc::new(input.column.take(&records))
+            });
         }
         Sighted { columns, appended: records.len(), to_replay }
     }
@@ -70,7 +85,11 @@ impl FirstSight {
 fn remember(shards: &mut [HashTable<u32>], hash: u64) -> bool {
     let spread = |kept: &u32| u64::from(*kept).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(25);
     let kept = hash as u32;
-    match shards[(hash >> 32) as usize % SHARDS].entry(spread(&kept), |known| *known == kept, spread) {
+    match shards[(hash >> 32) as usize % SHARDS].entry(
+        spread(&kept),
+        |known| *known == kept,
+        spread,
+    ) {
         Entry::Occupied(_) => false,
         Entry::Vacant(place) => {
             place.insert(kept);

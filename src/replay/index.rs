@@ -20,9 +20,14 @@ impl KeyHasher {
         hasher.0.finish()
     }
 
-    pub fn each_row<'a>(columns: impl Iterator<Item = (&'a Column, TextRule)>, count: usize) -> Vec<u64> {
+    pub fn each_row<'a>(
+        columns: impl Iterator<Item = (&'a Column, TextRule)>,
+        count: usize,
+    ) -> Vec<u64> {
         let columns: Vec<_> = columns.collect();
-        (0..count).map(|row| Self::of(columns.iter().map(|(column, rule)| (column.get(row), *rule)))).collect()
+        (0..count)
+            .map(|row| Self::of(columns.iter().map(|(column, rule)| (column.get(row), *rule))))
+            .collect()
     }
 }
 
@@ -90,6 +95,8 @@ impl Index {
     #[inline]
     pub fn candidates(&self, hash: u64) -> impl Iterator<Item = u32> {
         let head = self.heads.find(hash, |(known, _)| *known == hash).map(|(_, row)| *row);
-        iter::successors(head, |row| Some(self.links[*row as usize].next).filter(|next| *next != NONE))
+        iter::successors(head, |row| {
+            Some(self.links[*row as usize].next).filter(|next| *next != NONE)
+        })
     }
 }

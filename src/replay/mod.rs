@@ -21,13 +21,13 @@ mod shape;
 mod store;
 
 pub use acquire::{Acquired, Visit, Work};
-pub use apply::{Fetched, Replayed, replay};
+pub use apply::{Departures, Fetched, Replayed, replay};
 pub use change::{NetChange, RowSet};
 pub use compile::{Request, RouteRequest, Screening};
 pub use evaluated::Evaluated;
 pub use first_sight::FirstSight;
 pub use oracle::{Oracle, Question, Subject};
 pub use outcome::{Alterations, Cause, Outcome, Refusal, Verb};
-pub use probe::{KeySet, Wanted};
+pub use probe::Wanted;
 pub use program::{Program, Strategy};
 pub use shape::Shape;

@@ -30,5 +30,10 @@ pub enum Subject {
 
 pub trait Oracle: Sync {
     /// Answers for `count` rows, and lists in order those that have no answer.
-    fn answer(&self, question: &Question, arguments: Vec<Arc<Column>>, count: usize) -> Result<(Column, Vec<u32>)>;
+    fn answer(
+        &self,
+        question: &Question,
+        arguments: Vec<Arc<Column>>,
+        count: usize,
+    ) -> Result<(Column, Vec<u32>)>;
 }

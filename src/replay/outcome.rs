@@ -26,7 +26,11 @@ pub struct Refusal {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Verb { Insert, Update, Delete }
+pub enum Verb {
+    Insert,
+    Update,
+    Delete,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cause {
@@ -37,7 +41,9 @@ pub enum Cause {
     Check,
     ForeignKey,
     DuplicateRow,
-    DuplicateKey { primary: bool },
+    DuplicateKey {
+        primary: bool,
+    },
     Missing,
     /// A statement that ran as SQL failed with this code.
     Database(u16),

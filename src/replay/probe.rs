@@ -45,7 +45,11 @@ impl Program {
             .iter()
             .map(|probe| KeySet {
                 columns: probe.columns.clone(),
-                rules: probe.columns.iter().map(|column| self.tables[probe.table].types[*column].rule).collect(),
+                rules: probe
+                    .columns
+                    .iter()
+                    .map(|column| self.tables[probe.table].types[*column].rule)
+                    .collect(),
                 hashes: HashTable::new(),
             })
             .collect();
@@ -53,9 +57,13 @@ impl Program {
             for visit in *visits {
                 let hash = |key: usize| acquired.hashes[key][visit.record as usize];
                 for used in &self.statements[visit.statement as usize].probes {
-                    if !used.covered_by.is_some_and(|(probe, key)| sets[probe].contains(hash(key))) {
+                    if !used.covered_by.is_some_and(|(probe, key)| sets[probe].contains(hash(key)))
+                    {
                         let hash = hash(used.key);
-                        sets[used.probe].hashes.entry(hash, |known| *known == hash, |known| *known).or_insert(hash);
+                        sets[used.probe]
+                            .hashes
+                            .entry(hash, |known| *known == hash, |known| *known)
+                            .or_insert(hash);
                     }
                 }
             }

@@ -104,7 +104,11 @@ pub(super) struct Rule {
 
 /// In the order in which they are tested.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Demand { Converts, NotNull, NotFalse }
+pub(super) enum Demand {
+    Converts,
+    NotNull,
+    NotFalse,
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Filter {
@@ -206,8 +210,25 @@ impl Program {
         }
     }
 
-    pub fn strategy(&self, statement: usize) -> Strategy {
-        let statement = &self.statements[statement];
+    pub fn has_sql(&self) -> bool {
+        self.statements.iter().any(Statement::is_sql)
+    }
+
+    /// Whether every batch reads a table.
+    pub fn looks_rows_up(&self) -> bool {
+        !self.probes.is_empty() && self.appending_insert().is_none()
+    }
+
+    /// The tables that a batch reads for a statement, each with the columns that pick its rows.
+    pub fn fetches(&self, statement: usize) -> impl Iterator<Item = (&Shape, &[usize])> {
+        let used =
+            self.statements[statement].probes.iter().filter(|used| used.covered_by.is_none());
+        used.map(|used| &self.probes[used.probe])
+            .map(|probe| (&self.tables[probe.table], probe.columns.as_slice()))
+    }
+
+    pub fn strategy(&self, index: usize) -> Strategy {
+        let statement = &self.statements[index];
         if statement.is_sql() {
             return Strategy::EachRecord;
         }
@@ -215,15 +236,26 @@ impl Program {
             return Strategy::Append;
         }
         let mut fetches = Vec::new();
-        for used in statement.probes.iter().filter(|used| used.covered_by.is_none()) {
-            let probe = &self.probes[used.probe];
-            let table = &self.tables[probe.table].table;
-            let name = |column: &usize| table.columns.get(*column).map_or("an index expression", |column| &column.name).to_owned();
-            fetches.push((table.name.to_string(), probe.columns.iter().map(name).collect()));
+        for (Shape { table, .. }, columns) in self.fetches(index) {
+            let name = |column: &usize| {
+                table
+                    .columns
+                    .get(*column)
+                    .map_or("an index expression", |column| &column.name)
+                    .to_owned()
+            };
+            fetches.push((table.name.to_string(), columns.iter().map(name).collect()));
         }
         let mut terms = statement.update.iter().flat_map(|update| {
-            update.consequences.iter().map(|(_, term)| term).chain(update.checks.iter().map(|(_, term)| term))
+            update
+                .consequences
+                .iter()
+                .map(|(_, term)| term)
+                .chain(update.checks.iter().map(|(_, term)| term))
         });
-        Strategy::Replay { fetches, asks_for_each_row: terms.any(|term| matches!(term, Term::Asked(_))) }
+        Strategy::Replay {
+            fetches,
+            asks_for_each_row: terms.any(|term| matches!(term, Term::Asked(_))),
+        }
     }
 }

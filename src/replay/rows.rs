@@ -47,7 +47,8 @@ impl<'a> TableRows<'a> {
         for chunk in fetched.chunks {
             let mut columns = chunk.into_iter().map(Arc::new);
             let Some(ids) = columns.next() else { continue };
-            rows.row_ids.extend((0..ids.len()).map(|row| ids.get(row).as_integer().unwrap_or_default()));
+            rows.row_ids
+                .extend((0..ids.len()).map(|row| ids.get(row).as_integer().unwrap_or_default()));
             let first = store.share(columns);
             let mut template = vec![Cell::UNFETCHED; width];
             for (source, column) in (first..).zip(&fetched.columns) {
@@ -58,7 +59,8 @@ impl<'a> TableRows<'a> {
             }
         }
         for index in 0..rows.indexes.len() {
-            let hashes: Vec<u64> = (0..count as u32).map(|row| rows.hash(index, rows.row(row), store)).collect();
+            let hashes: Vec<u64> =
+                (0..count as u32).map(|row| rows.hash(index, rows.row(row), store)).collect();
             (0..).zip(hashes).for_each(|(row, hash)| rows.indexes[index].add(row, hash));
         }
         rows
@@ -89,20 +91,41 @@ impl<'a> TableRows<'a> {
     }
 
     fn hash_columns(&self, columns: &[usize], cells: &[Cell], store: &Store) -> u64 {
-        KeyHasher::of(columns.iter().map(|column| (store.get(cells[*column]), self.shape.types[*column].rule)))
+        KeyHasher::of(
+            columns
+                .iter()
+                .map(|column| (store.get(cells[*column]), self.shape.types[*column].rule)),
+        )
     }
 
     pub fn same_in(&self, columns: &[usize], left: &[Cell], right: &[Cell], store: &Store) -> bool {
-        columns.iter().all(|&column| same_key(&store.get(left[column]), &store.get(right[column]), self.shape.types[column].rule))
+        columns.iter().all(|&column| {
+            same_key(
+                &store.get(left[column]),
+                &store.get(right[column]),
+                self.shape.types[column].rule,
+            )
+        })
     }
 
     /// Another row than `own` that has the key of `cells` in a unique index.
-    pub fn collision(&self, index: usize, hash: u64, cells: &[Cell], own: Option<u32>, store: &Store) -> Option<u32> {
+    pub fn collision(
+        &self,
+        index: usize,
+        hash: u64,
+        cells: &[Cell],
+        own: Option<u32>,
+        store: &Store,
+    ) -> Option<u32> {
         let shape = &self.shape.indexes[index];
-        if !shape.unique?.nulls_equal && shape.columns.iter().any(|column| store.get(cells[*column]).is_null()) {
+        if !shape.unique?.nulls_equal
+            && shape.columns.iter().any(|column| store.get(cells[*column]).is_null())
+        {
             return None;
         }
-        self.indexes[index].candidates(hash).find(|row| Some(*row) != own && self.same_in(&shape.columns, cells, self.row(*row), store))
+        self.indexes[index].candidates(hash).find(|row| {
+            Some(*row) != own && self.same_in(&shape.columns, cells, self.row(*row), store)
+        })
     }
 
     /// Whether two rows are equal in every column, or None if that needs columns not fetched.
@@ -131,13 +154,22 @@ impl<'a> TableRows<'a> {
     pub fn find(&self, index: usize, values: &[Value<'_>], store: &Store) -> (u64, Option<u32>) {
         let columns = &self.shape.indexes[index].columns;
         let rule = |column: &usize| self.shape.types[*column].rule;
-        let hash = KeyHasher::of(values.iter().zip(columns).map(|(value, column)| (value.borrowed(), rule(column))));
-        let has_values = |row: &u32| values.iter().zip(columns).all(|(value, column)| same_key(value, &store.get(self.row(*row)[*column]), rule(column)));
+        let hash = KeyHasher::of(
+            values.iter().zip(columns).map(|(value, column)| (value.borrowed(), rule(column))),
+        );
+        let has_values = |row: &u32| {
+            values.iter().zip(columns).all(|(value, column)| {
+                same_key(value, &store.get(self.row(*row)[*column]), rule(column))
+            })
+        };
         (hash, self.indexes[index].candidates(hash).find(has_values))
     }
 
     pub fn values(&self, cells: &[Cell], store: &Store) -> Box<[Value<'static>]> {
-        cells[..self.shape.table.columns.len()].iter().map(|cell| store.get(*cell).into_owned()).collect()
+        cells[..self.shape.table.columns.len()]
+            .iter()
+            .map(|cell| store.get(*cell).into_owned())
+            .collect()
     }
 }
 

@@ -11,7 +11,9 @@ impl Rule {
         match self.demand {
             Demand::Converts => input.fault(record),
             Demand::NotNull => input.column.nulls()[record as usize].then_some(Cause::Null),
-            Demand::NotFalse => input.fault(record).or((input.get(record) == Value::Boolean(false)).then_some(Cause::Check)),
+            Demand::NotFalse => input
+                .fault(record)
+                .or((input.get(record) == Value::Boolean(false)).then_some(Cause::Check)),
         }
     }
 
@@ -19,8 +21,13 @@ impl Rule {
     pub(super) fn mark_breakers(&self, inputs: &[Evaluated], broken: &mut [bool]) {
         let input = &inputs[self.slot];
         match self.demand {
-            Demand::Converts => input.faults.iter().for_each(|(record, _)| broken[*record as usize] = true),
-            Demand::NotNull => broken.iter_mut().zip(input.column.nulls()).for_each(|(broken, null)| *broken |= null),
+            Demand::Converts => {
+                input.faults.iter().for_each(|(record, _)| broken[*record as usize] = true)
+            }
+            Demand::NotNull => broken
+                .iter_mut()
+                .zip(input.column.nulls())
+                .for_each(|(broken, null)| *broken |= null),
             Demand::NotFalse => {
                 for (record, broken) in broken.iter_mut().enumerate() {
                     *broken |= self.broken_by(inputs, record as u32).is_some();
@@ -33,10 +40,18 @@ impl Rule {
 impl Program {
     /// The first of `rules` that a record breaks.
     #[inline]
-    pub(super) fn first_broken(&self, rules: &[Rule], inputs: &[Evaluated], record: u32) -> Option<(Demand, Refusal)> {
+    pub(super) fn first_broken(
+        &self,
+        rules: &[Rule],
+        inputs: &[Evaluated],
+        record: u32,
+    ) -> Option<(Demand, Refusal)> {
         rules.iter().find_map(|rule| {
             let refusal = Refusal::new(rule.broken_by(inputs, record)?, rule.verb);
-            Some((rule.demand, Refusal { column: rule.column, field: self.inputs[rule.slot].field, ..refusal }))
+            Some((
+                rule.demand,
+                Refusal { column: rule.column, field: self.inputs[rule.slot].field, ..refusal },
+            ))
         })
     }
 }

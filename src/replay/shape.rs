@@ -44,7 +44,8 @@ pub(super) enum CheckTest {
 impl Shape {
     /// A table that is only looked into, for a foreign key.
     pub(super) fn bare(table: &Arc<Table>) -> Self {
-        let types: Vec<Type> = table.columns.iter().map(|column| column.value_type.clone()).collect();
+        let types: Vec<Type> =
+            table.columns.iter().map(|column| column.value_type.clone()).collect();
         Self {
             table: Arc::clone(table),
             derived: Vec::new(),
@@ -57,7 +58,11 @@ impl Shape {
     }
 
     /// `distinct_rows` keeps equal rows out of a table with a primary index, even a MULTISET one.
-    pub(super) fn target(table: &Arc<Table>, session: &Session, distinct_rows: bool) -> Result<Self> {
+    pub(super) fn target(
+        table: &Arc<Table>,
+        session: &Session,
+        distinct_rows: bool,
+    ) -> Result<Self> {
         let mut shape = Self::bare(table);
         for (index, column) in table.columns.iter().enumerate() {
             if let Some(ColumnDefault::Generated(sql)) = &column.default {
@@ -75,13 +80,20 @@ impl Shape {
                 shape.types.push(Type { rule: TextRule::Exact, ..DataType::TEXT.into() });
             }
             let unique = Uniqueness { primary: false, nulls_equal: false };
-            shape.indexes.push(IndexShape { columns: (first..shape.types.len()).collect(), unique: Some(unique) });
+            shape.indexes.push(IndexShape {
+                columns: (first..shape.types.len()).collect(),
+                unique: Some(unique),
+            });
         }
         // Equal rows already meet in a unique index, if there is one.
-        let distinct = table.kind == TableKind::Set || distinct_rows && !table.primary_index.is_empty();
+        let distinct =
+            table.kind == TableKind::Set || distinct_rows && !table.primary_index.is_empty();
         if distinct && !table.unique_keys.iter().any(|key| key.nulls_equal || key.primary) {
             let unique = Uniqueness { primary: false, nulls_equal: true };
-            shape.indexes.push(IndexShape { columns: (0..table.columns.len()).collect(), unique: Some(unique) });
+            shape.indexes.push(IndexShape {
+                columns: (0..table.columns.len()).collect(),
+                unique: Some(unique),
+            });
         }
         shape.needed.resize(shape.types.len(), false);
         shape.assigned.resize(shape.types.len(), false);
@@ -93,7 +105,10 @@ impl Shape {
 
     /// An index on these columns, in any order. It is added if there is none.
     pub(super) fn index_on(&mut self, columns: &[usize]) -> usize {
-        let same = |index: &IndexShape| index.columns.len() == columns.len() && columns.iter().all(|column| index.columns.contains(column));
+        let same = |index: &IndexShape| {
+            index.columns.len() == columns.len()
+                && columns.iter().all(|column| index.columns.contains(column))
+        };
         self.indexes.iter().position(same).unwrap_or_else(|| {
             self.indexes.push(IndexShape { columns: columns.to_vec(), unique: None });
             self.indexes.len() - 1
@@ -108,7 +123,11 @@ impl Shape {
             table: Arc::clone(&self.table),
             subject: Subject::Cast,
             columns: vec![column],
-            failure: if result.is_numeric() { Cause::Value(Fault::Overflow) } else { Cause::ForeignType },
+            failure: if result.is_numeric() {
+                Cause::Value(Fault::Overflow)
+            } else {
+                Cause::ForeignType
+            },
             result,
         }))
     }
@@ -119,12 +138,22 @@ impl Shape {
 
     /// The columns that an UPDATE in place sets. A row whose key changes is moved instead.
     pub fn set_in_place(&self) -> Vec<usize> {
-        self.stored_columns().into_iter().filter(|column| self.assigned[*column] && !self.is_unique_column(*column)).collect()
+        self.stored_columns()
+            .into_iter()
+            .filter(|column| self.assigned[*column] && !self.is_unique_column(*column))
+            .collect()
     }
 
     /// A column named `rowid` hides DuckDB's own, so rows cannot be addressed one by one.
     pub fn hides_row_ids(&self) -> bool {
         self.table.column_named("rowid").is_some()
+    }
+
+    /// With `whole`, even those that no statement is known to need.
+    pub fn fetched_columns(&self, whole: bool) -> Vec<usize> {
+        (0..self.types.len())
+            .filter(|column| whole || self.hides_row_ids() || self.needed[*column])
+            .collect()
     }
 
     /// The columns that an INSERT gives values for.
@@ -162,15 +191,23 @@ fn mentioned_columns(table: &Table, sql: &str) -> Vec<usize> {
             }
         }
     }
-    (0..mentioned.len()).filter(|column| mentioned[*column] && !is_generated(table, *column)).collect()
+    (0..mentioned.len())
+        .filter(|column| mentioned[*column] && !is_generated(table, *column))
+        .collect()
 }
 
 fn has_word(text: &str, word: &str) -> bool {
     let is_letter = |character: char| character.is_alphanumeric() || character == '_';
-    text.match_indices(word).any(|(at, _)| !text[..at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter))
+    text.match_indices(word).any(|(at, _)| {
+        !text[..at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter)
+    })
 }
 
-fn check_test(table: &Arc<Table>, check: &Check, session: &Session) -> Result<(Vec<usize>, CheckTest)> {
+fn check_test(
+    table: &Arc<Table>,
+    check: &Check,
+    session: &Session,
+) -> Result<(Vec<usize>, CheckTest)> {
     let native = match &check.condition {
         SqlText::Teradata(text) => bind::check(table, text, session)?,
         SqlText::DuckDb(sql) => match bind::check(table, sql, session) {
@@ -193,7 +230,12 @@ fn means_the_same_in_both(table: &Table, condition: &Expression) -> bool {
             && match &part.kind {
                 ExpressionKind::Column { index, .. } => !is_generated(table, *index),
                 ExpressionKind::Call(operation, _) => operation.operator() == Operator::Negate,
-                ExpressionKind::Literal(_) | ExpressionKind::Compare { .. } | ExpressionKind::And(_) | ExpressionKind::Or(_) | ExpressionKind::Not(_) | ExpressionKind::IsNull(_) => true,
+                ExpressionKind::Literal(_)
+                | ExpressionKind::Compare { .. }
+                | ExpressionKind::And(_)
+                | ExpressionKind::Or(_)
+                | ExpressionKind::Not(_)
+                | ExpressionKind::IsNull(_) => true,
                 _ => false,
             };
     });

@@ -38,7 +38,12 @@ impl Store {
     }
 
     /// `open` remembers the source that takes this column's values.
-    pub fn keep(&mut self, open: &mut Option<u32>, data_type: &DataType, value: &Value<'_>) -> Cell {
+    pub fn keep(
+        &mut self,
+        open: &mut Option<u32>,
+        data_type: &DataType,
+        value: &Value<'_>,
+    ) -> Cell {
         if let Some(source) = *open
             && let Source::Computed(column) = &mut self.sources[source as usize]
             && column.len() < Self::COMPUTED_VALUES

@@ -43,5 +43,3 @@ pub enum Event<'a> {
     /// Sent for a skipped step too.
     StepEnded(&'a StepReport),
 }
-
-pub(super) type Listener<'a> = dyn FnMut(Event<'_>) + 'a;

@@ -1,30 +1,32 @@
 //! Orders a job's phases, owns every commit and reports events.
 
+mod codes;
+mod commands;
+mod commit;
+mod context;
 mod conversation;
+mod definitions;
 mod event;
+mod job;
+mod journal;
+mod knobs;
+mod load;
+mod lock;
 mod options;
+mod parcel;
 mod rejects;
 pub mod report;
 pub mod sql;
+mod transfer;
 mod unfinished;
 
+pub use codes::CODES;
 pub use conversation::Conversation;
 pub use event::Event;
+pub use job::job;
+pub use journal::forget;
+pub use load::{StatementPlan, describe};
 pub use options::Options;
 pub use rejects::{Rejects, TargetRejects};
 pub use report::{Report, Status};
 pub use unfinished::{new_job_number, restarted_job_number, unfinished_jobs};
-
-pub fn job(job: &crate::plan::Job, _: &Options, listener: &mut dyn FnMut(Event<'_>)) -> Report {
-    listener(Event::Diagnostic(&crate::diagnostic::Diagnostic::unsupported("running a job")));
-    Report { job: job.name.clone(), status: Status::Failure, ..Report::default() }
-}
-
-pub fn forget(
-    _: &std::path::Path,
-    _: &crate::db::OpenOptions,
-    _: &str,
-    _: impl FnMut(&str),
-) -> crate::diagnostic::Result<bool> {
-    Err(crate::diagnostic::Diagnostic::unsupported("forgetting a job"))
-}

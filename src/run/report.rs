@@ -2,6 +2,8 @@
 
 use serde::{Serialize, Serializer};
 
+pub use crate::reject::ErrorTableKind;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     #[default]
@@ -77,6 +79,12 @@ pub struct StandaloneReport {
     pub tolerated: u64,
     /// Done in an earlier run, or a command in a dry run.
     pub skipped: u64,
+}
+
+impl StandaloneReport {
+    pub(super) fn new(operator: &str, kind: OperatorKind) -> Self {
+        Self { operator: operator.to_owned(), kind, succeeded: 0, tolerated: 0, skipped: 0 }
+    }
 }
 
 /// `read` is `bad + filtered + sent`.
@@ -180,16 +188,6 @@ impl std::ops::AddAssign for Tally {
         self.rows_updated += other.rows_updated;
         self.rows_deleted += other.rows_deleted;
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ErrorTableKind {
-    /// ErrorTable1.
-    Acquisition,
-    /// ErrorTable2.
-    Application,
-    Stream,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -5,6 +5,7 @@
 pub mod codes;
 pub mod files;
 pub mod inquiry;
+pub mod paused;
 pub mod rejects;
 mod schema;
 pub mod steps;

@@ -3,6 +3,8 @@
 //! `reject_groups` has a row for rejects that share an error table, a target and an input, and
 //! `rejects` has the rejects. A group marked `cleared` is history, and outlives its error table.
 
+use std::sync::atomic::{AtomicI64, Ordering};
+
 use super::schema::{exists, table};
 use crate::catalog::TableName;
 use crate::db::{Database, RowSource};
@@ -24,6 +26,15 @@ pub struct RejectGroup {
     pub file: Option<String>,
     /// A `record::Framing` as JSON.
     pub framing: String,
+}
+
+impl RejectGroup {
+    /// Ids grow with the clock, so two open transactions need not agree on the next one.
+    pub fn new_id() -> i64 {
+        static NEXT: AtomicI64 = AtomicI64::new(0);
+        NEXT.fetch_max(jiff::Timestamp::now().as_microsecond(), Ordering::Relaxed);
+        NEXT.fetch_add(1, Ordering::Relaxed)
+    }
 }
 
 /// The columns of `rejects`, in order.
@@ -54,12 +65,7 @@ impl Detail {
     ];
 }
 
-/// `details` has the columns of `Detail::ALL`.
-pub fn add(
-    database: &Database,
-    groups: &[RejectGroup],
-    details: impl RowSource + 'static,
-) -> Result<()> {
+pub fn add_groups(database: &Database, groups: &[RejectGroup]) -> Result<()> {
     let row = |group: &RejectGroup| {
         let names = [
             &group.error_table.database,
@@ -84,6 +90,11 @@ pub fn add(
         table("reject_groups"),
         rows.join(", ")
     ))?;
+    Ok(())
+}
+
+/// `details` has the columns of `Detail::ALL`.
+pub fn add(database: &Database, details: impl RowSource + 'static) -> Result<()> {
     let feed = database.feed(details);
     database.execute_in_any_order(&format!(
         "INSERT INTO {} FROM {}",

@@ -9,9 +9,10 @@ use crate::emit;
 pub const SCHEMA: &str = crate::catalog::STATE_SCHEMA;
 const FORMAT_VERSION: u64 = 1;
 
-const TABLES: [(&str, &str); 5] = [
+const TABLES: [(&str, &str); 6] = [
     ("format", "version INTEGER"),
     ("steps", "job VARCHAR, position INTEGER, updated TIMESTAMP, state VARCHAR"),
+    ("paused", "id INTEGER, state VARCHAR"),
     ("files", "job VARCHAR, position INTEGER, ordinal BIGINT, state VARCHAR"),
     (
         "reject_groups",

@@ -11,7 +11,7 @@ use crate::catalog::{
 use crate::db::{CATALOG, Database};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::emit::{self, identifier, text_literal};
-use crate::state::rejects;
+use crate::state::{paused, rejects};
 
 /// Creates a table of the engine's own, such as an error table.
 pub fn create_table(database: &Database, table: &Table) -> Result<()> {
@@ -74,6 +74,7 @@ fn drop_object(database: &Database, object: &Object) -> Result<()> {
         database
             .execute(&format!("DROP SEQUENCE IF EXISTS {}", definition::sequence_name(sequence)))?;
     }
+    paused::release(database, &object.name)?;
     rejects::table_dropped(database, &object.name)
 }
 

@@ -147,6 +147,16 @@ impl Column {
         Self { storage, nulls }
     }
 
+    /// For two types, what DuckDB hands over does not tell how Pintail holds them.
+    pub fn into_type(self, data: &DataType) -> Self {
+        if !matches!(data, DataType::Number { scale: None, .. } | DataType::Interval(_)) {
+            return self;
+        }
+        let mut declared = Self::new(data);
+        (0..self.len()).for_each(|row| declared.push(&self.get(row)));
+        declared
+    }
+
     pub fn storage(&self) -> &Storage {
         &self.storage
     }

@@ -84,6 +84,14 @@ impl Block {
         self.places.len()
     }
 
+    /// The bytes of its records.
+    pub fn memory(&self) -> usize {
+        match &self.content {
+            Content::Text(decoded) => decoded.text.len(),
+            Content::Binary(bytes) => bytes.len(),
+        }
+    }
+
     pub fn path(&self) -> &Path {
         &self.reading.path
     }

@@ -3,15 +3,18 @@
 mod foreign_keys;
 mod update;
 
-use std::collections::HashSet;
 use std::mem;
 use std::sync::Arc;
+
+pub use foreign_keys::Departures;
 
 use super::evaluated::evaluate;
 use super::program::{Demand, Filter, Insert, Slot, Statement};
 use super::rows::{State, TableRows};
 use super::store::{Cell, Store};
-use super::{Acquired, Alterations, Cause, NetChange, Oracle, Outcome, Program, Refusal, Verb, Work};
+use super::{
+    Acquired, Alterations, Cause, NetChange, Oracle, Outcome, Program, Refusal, Verb, Work,
+};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::value::{Alteration, Column, Value, compare, same_key};
 
@@ -30,6 +33,7 @@ pub struct Replayed {
     /// One for each table of the program.
     pub changes: Vec<NetChange>,
     pub alterations: Alterations,
+    pub departures: Departures,
 }
 
 /// Why a statement did not apply.
@@ -51,8 +55,9 @@ struct Replay<'a> {
     oracle: &'a dyn Oracle,
     store: Store,
     tables: Vec<TableRows<'a>>,
-    /// For each link, the keys that stored children have left. DuckDB counts them until COMMIT.
-    departed: Vec<HashSet<u64>>,
+    /// Those of the transaction's earlier batches.
+    earlier_departures: &'a Departures,
+    departures: Departures,
     /// The current statement's, which count only if it applies.
     alterations: Vec<(usize, Alteration)>,
     matches: Vec<u32>,
@@ -80,16 +85,30 @@ impl Record<'_> {
     }
 }
 
-/// Returns None if the rows must be fetched again with all their columns.
-pub fn replay(program: &Program, work: &[Work<'_>], fetched: Vec<Fetched>, oracle: &dyn Oracle) -> Result<Option<Replayed>> {
+/// Returns None if the rows must be fetched again with all their columns. A failure of `go_on`,
+/// which is asked now and then, ends the replay.
+pub fn replay(
+    program: &Program,
+    work: &[Work<'_>],
+    fetched: Vec<Fetched>,
+    earlier_departures: &Departures,
+    oracle: &dyn Oracle,
+    go_on: &dyn Fn() -> Result<()>,
+) -> Result<Option<Replayed>> {
     let mut store = Store::default();
-    let tables = program.tables.iter().zip(fetched).map(|(shape, rows)| TableRows::new(shape, rows, &mut store)).collect();
+    let tables = program
+        .tables
+        .iter()
+        .zip(fetched)
+        .map(|(shape, rows)| TableRows::new(shape, rows, &mut store))
+        .collect();
     let mut replay = Replay {
         program,
         oracle,
         store,
         tables,
-        departed: vec![HashSet::new(); program.links.len()],
+        earlier_departures,
+        departures: Departures::new(),
         alterations: Vec::new(),
         matches: Vec::new(),
         new_cells: Vec::new(),
@@ -97,15 +116,20 @@ pub fn replay(program: &Program, work: &[Work<'_>], fetched: Vec<Fetched>, oracl
     let mut outcomes = Vec::with_capacity(work.iter().map(|part| part.visits.len()).sum());
     let mut alterations = Alterations::new();
     for Work { acquired, visits } in work {
-        let first_source = replay.store.share(acquired.inputs.iter().map(|input| Arc::clone(&input.column)));
+        let first_source =
+            replay.store.share(acquired.inputs.iter().map(|input| Arc::clone(&input.column)));
         for visit in *visits {
+            if outcomes.len() % 256 == 0 {
+                go_on()?;
+            }
             let statement = &program.statements[visit.statement as usize];
             replay.alterations.clear();
             match replay.apply(statement, Record { acquired, index: visit.record, first_source }) {
                 Ok(outcome) => {
                     outcomes.push(outcome);
                     for (column, alteration) in &replay.alterations {
-                        *alterations.entry((statement.table, *column, *alteration)).or_default() += 1;
+                        *alterations.entry((statement.table, *column, *alteration)).or_default() +=
+                            1;
                     }
                 }
                 Err(Halt::Refused(refusal)) => outcomes.push(Outcome::Refused(refusal)),
@@ -116,7 +140,7 @@ pub fn replay(program: &Program, work: &[Work<'_>], fetched: Vec<Fetched>, oracl
     }
     let store = Arc::new(replay.store);
     let changes = replay.tables.into_iter().map(|rows| NetChange::of(rows, &store)).collect();
-    Ok(Some(Replayed { outcomes, changes, alterations }))
+    Ok(Some(Replayed { outcomes, changes, alterations, departures: replay.departures }))
 }
 
 impl Replay<'_> {
@@ -128,7 +152,9 @@ impl Replay<'_> {
                 let matches = mem::take(&mut self.matches);
                 let count = matches.len() as u32;
                 let outcome = match &statement.update {
-                    Some(update) => self.update(table, update, &matches, record).map(|()| Outcome::Updated(count)),
+                    Some(update) => self
+                        .update(table, update, &matches, record)
+                        .map(|()| Outcome::Updated(count)),
                     None => self.delete(table, &matches).map(|()| Outcome::Deleted(count)),
                 };
                 self.matches = matches;
@@ -144,7 +170,13 @@ impl Replay<'_> {
         self.insert(table, insert, record).map(|()| Outcome::Inserted(1))
     }
 
-    fn find_matches(&mut self, table: usize, filter: &Filter, record: Record<'_>, verb: Verb) -> Result<(), Halt> {
+    fn find_matches(
+        &mut self,
+        table: usize,
+        filter: &Filter,
+        record: Record<'_>,
+        verb: Verb,
+    ) -> Result<(), Halt> {
         let inputs = &record.acquired.inputs;
         if let Some((_, refusal)) = self.program.first_broken(&filter.rules, inputs, record.index) {
             return Err(refusal.into());
@@ -157,25 +189,36 @@ impl Replay<'_> {
         let mut consider = |row: u32| {
             let cells = rows.row(row);
             let equal = filter.equalities.iter().all(|equality| {
-                let (stored, given) = (store.get(cells[equality.column]), inputs[equality.slot].get(record.index));
-                if equality.null_matches { same_key(&stored, &given, equality.rule) } else { compare(&stored, &given, equality.rule).is_some_and(|order| order.is_eq()) }
+                let (stored, given) =
+                    (store.get(cells[equality.column]), inputs[equality.slot].get(record.index));
+                if equality.null_matches {
+                    same_key(&stored, &given, equality.rule)
+                } else {
+                    compare(&stored, &given, equality.rule).is_some_and(|order| order.is_eq())
+                }
             });
             let matches = match &filter.rest {
-                Some(rest) if equal => match evaluate(rest, inputs, record.index, |column| store.get(cells[column])) {
-                    Ok((truth, _)) => truth == Value::Boolean(true),
-                    Err((cause, _)) => return Err(Halt::from(Refusal::new(cause, verb))),
-                },
+                Some(rest) if equal => {
+                    match evaluate(rest, inputs, record.index, |column| store.get(cells[column])) {
+                        Ok((truth, _)) => truth == Value::Boolean(true),
+                        Err((cause, _)) => return Err(Halt::from(Refusal::new(cause, verb))),
+                    }
+                }
                 _ => equal,
             };
             self.matches.extend(matches.then_some(row));
             Ok(())
         };
         // NULL equals nothing, so the rows that share a NULL key are not even looked at.
-        if filter.equalities.iter().any(|equality| !equality.null_matches && inputs[equality.slot].column.nulls()[record.index as usize]) {
+        if filter.equalities.iter().any(|equality| {
+            !equality.null_matches && inputs[equality.slot].column.nulls()[record.index as usize]
+        }) {
             return Ok(());
         }
         match filter.lookup {
-            Some((index, key)) => rows.indexes[index].candidates(record.hash(key)).try_for_each(&mut consider),
+            Some((index, key)) => {
+                rows.indexes[index].candidates(record.hash(key)).try_for_each(&mut consider)
+            }
             None => rows.live_rows().try_for_each(&mut consider),
         }
     }
@@ -183,7 +226,9 @@ impl Replay<'_> {
     fn insert(&mut self, table: usize, insert: &Insert, record: Record<'_>) -> Result<(), Halt> {
         let inputs = &record.acquired.inputs;
         let (rows, cells) = (&self.tables[table], self.new_cells.as_slice());
-        let refused = |refusal: Refusal| Halt::from(Refusal { row: Some(rows.values(cells, &self.store)), ..refusal });
+        let refused = |refusal: Refusal| {
+            Halt::from(Refusal { row: Some(rows.values(cells, &self.store)), ..refusal })
+        };
         let blamed = |cause, column: Option<usize>| {
             let field = column.and_then(|column| self.program.inputs[insert.slots[column]].field);
             refused(Refusal { column, field, ..Refusal::new(cause, Verb::Insert) })
@@ -194,13 +239,18 @@ impl Replay<'_> {
             None => {}
         }
         for (index, key) in insert.keys.iter().enumerate() {
-            if let Some(other) = rows.collision(index, record.hash(*key), cells, None, &self.store) {
-                let equal = rows.are_equal(cells, rows.row(other), &self.store).ok_or(Halt::NeedsWholeRows)?;
+            if let Some(other) = rows.collision(index, record.hash(*key), cells, None, &self.store)
+            {
+                let equal = rows
+                    .are_equal(cells, rows.row(other), &self.store)
+                    .ok_or(Halt::NeedsWholeRows)?;
                 let (cause, column) = self.duplicate(table, index, equal);
                 return Err(blamed(cause, column));
             }
         }
-        let wave = self.parents_wave(table, cells, None).map_err(|column| blamed(Cause::ForeignKey, Some(column)))?;
+        let wave = self
+            .parents_wave(table, cells, None)
+            .map_err(|column| blamed(Cause::ForeignKey, Some(column)))?;
 
         let rows = &mut self.tables[table];
         let row = rows.states.len() as u32;
@@ -211,15 +261,22 @@ impl Replay<'_> {
             index.add(row, record.hash(*key));
         }
         for (column, slot) in insert.slots.iter().enumerate().take(rows.shape.table.columns.len()) {
-            self.alterations.extend(inputs[*slot].alteration(record.index).map(|alteration| (column, alteration)));
+            self.alterations.extend(
+                inputs[*slot].alteration(record.index).map(|alteration| (column, alteration)),
+            );
         }
         Ok(())
     }
 
     fn delete(&mut self, table: usize, matches: &[u32]) -> Result<(), Halt> {
         for row in matches {
-            if let Some(column) = self.referenced_column(table, self.tables[table].row(*row)) {
-                return Err(Refusal { column: Some(column), ..Refusal::new(Cause::ForeignKey, Verb::Delete) }.into());
+            if let Some(column) = self.referenced_column(table, self.tables[table].row(*row), None)
+            {
+                return Err(Refusal {
+                    column: Some(column),
+                    ..Refusal::new(Cause::ForeignKey, Verb::Delete)
+                }
+                .into());
             }
         }
         for &row in matches {
@@ -238,7 +295,8 @@ impl Replay<'_> {
             return (Cause::DuplicateRow, None);
         }
         let index = &shape.indexes[index];
-        let column = index.columns.first().copied().filter(|column| *column < shape.table.columns.len());
+        let column =
+            index.columns.first().copied().filter(|column| *column < shape.table.columns.len());
         (Cause::DuplicateKey { primary: index.unique.is_some_and(|unique| unique.primary) }, column)
     }
 }

@@ -4,7 +4,7 @@ use std::mem;
 use std::sync::Arc;
 
 use super::{Halt, Record, Replay};
-use crate::catalog::TableKind;
+use crate::catalog::{Origin, TableKind};
 use crate::replay::evaluated::evaluate;
 use crate::replay::program::{Term, Update};
 use crate::replay::rows::State;
@@ -13,7 +13,13 @@ use crate::replay::{Cause, Question, Refusal, Verb};
 use crate::value::{Alteration, Column, Value};
 
 impl Replay<'_> {
-    pub(super) fn update(&mut self, table: usize, update: &Update, matches: &[u32], record: Record<'_>) -> Result<(), Halt> {
+    pub(super) fn update(
+        &mut self,
+        table: usize,
+        update: &Update,
+        matches: &[u32],
+        record: Record<'_>,
+    ) -> Result<(), Halt> {
         let mut cells = mem::take(&mut self.new_cells);
         cells.clear();
         let outcome = self
@@ -24,7 +30,14 @@ impl Replay<'_> {
         outcome
     }
 
-    fn build_rows(&mut self, table: usize, update: &Update, matches: &[u32], record: Record<'_>, cells: &mut Vec<Cell>) -> Result<(), Halt> {
+    fn build_rows(
+        &mut self,
+        table: usize,
+        update: &Update,
+        matches: &[u32],
+        record: Record<'_>,
+        cells: &mut Vec<Cell>,
+    ) -> Result<(), Halt> {
         for &row in matches {
             let start = cells.len();
             cells.extend_from_slice(self.tables[table].row(row));
@@ -41,8 +54,16 @@ impl Replay<'_> {
 
     /// `row` is the new row's cells, or else the number of the old row.
     #[inline]
-    fn cell(&mut self, table: usize, column: usize, term: &Term, record: Record<'_>, row: Result<&[Cell], u32>) -> Result<Cell, Halt> {
-        let real_column = Some(column).filter(|column| *column < self.tables[table].shape.table.columns.len());
+    fn cell(
+        &mut self,
+        table: usize,
+        column: usize,
+        term: &Term,
+        record: Record<'_>,
+        row: Result<&[Cell], u32>,
+    ) -> Result<Cell, Halt> {
+        let real_column =
+            Some(column).filter(|column| *column < self.tables[table].shape.table.columns.len());
         if let Term::Input(slot) = term {
             let input = &record.acquired.inputs[*slot];
             if let Some(cause) = input.fault(record.index) {
@@ -59,7 +80,13 @@ impl Replay<'_> {
         Ok(self.store.keep(&mut rows.computed[column], &rows.shape.types[column].data, &value))
     }
 
-    fn value<'v>(&'v self, term: &'v Term, record: Record<'v>, cells: &[Cell], column: Option<usize>) -> Result<(Value<'v>, Option<Alteration>), Halt> {
+    fn value<'v>(
+        &'v self,
+        term: &'v Term,
+        record: Record<'v>,
+        cells: &[Cell],
+        column: Option<usize>,
+    ) -> Result<(Value<'v>, Option<Alteration>), Halt> {
         let inputs = &record.acquired.inputs;
         let failed = |cause, slot| Halt::from(self.refusal(cause, column, slot));
         match term {
@@ -68,9 +95,13 @@ impl Replay<'_> {
                 None => Ok((inputs[*slot].get(record.index), None)),
             },
             Term::Computed(expression) => {
-                evaluate(expression, inputs, record.index, |column| self.store.get(cells[column])).map_err(|(cause, slot)| failed(cause, slot))
+                evaluate(expression, inputs, record.index, |column| self.store.get(cells[column]))
+                    .map_err(|(cause, slot)| failed(cause, slot))
             }
-            Term::Asked(question) => Ok((self.ask(question, cells)?.ok_or_else(|| failed(question.failure, None))?, None)),
+            Term::Asked(question) => Ok((
+                self.ask(question, cells)?.ok_or_else(|| failed(question.failure, None))?,
+                None,
+            )),
         }
     }
 
@@ -85,12 +116,19 @@ impl Replay<'_> {
                 self.store.column(cell).take(&[cell.row])
             })
         };
-        let answered = self.oracle.answer(question, question.columns.iter().map(argument).collect(), 1);
+        let answered =
+            self.oracle.answer(question, question.columns.iter().map(argument).collect(), 1);
         let (answers, unanswered) = answered.map_err(|failure| Halt::Failed(Box::new(failure)))?;
         Ok(unanswered.is_empty().then(|| answers.get(0).into_owned()))
     }
 
-    fn check_rows(&self, table: usize, update: &Update, record: Record<'_>, cells: &[Cell]) -> Result<(), Halt> {
+    fn check_rows(
+        &self,
+        table: usize,
+        update: &Update,
+        record: Record<'_>,
+        cells: &[Cell],
+    ) -> Result<(), Halt> {
         let new_rows = || cells.chunks(self.tables[table].shape.types.len());
         for column in &update.not_null {
             if let Some(row) = new_rows().find(|row| self.store.get(row[*column]).is_null()) {
@@ -108,7 +146,13 @@ impl Replay<'_> {
     }
 
     /// Keys are judged with all the new rows in place, so that rows may trade keys.
-    fn replace_rows(&mut self, table: usize, update: &Update, matches: &[u32], cells: &mut [Cell]) -> Result<(), Halt> {
+    fn replace_rows(
+        &mut self,
+        table: usize,
+        update: &Update,
+        matches: &[u32],
+        cells: &mut [Cell],
+    ) -> Result<(), Halt> {
         self.exchange(table, update, matches, cells);
         if let Err(halt) = self.check_keys(table, update, matches, cells) {
             self.exchange(table, update, matches, cells);
@@ -140,12 +184,30 @@ impl Replay<'_> {
         }
     }
 
-    fn check_keys(&self, table: usize, update: &Update, matches: &[u32], old_cells: &[Cell]) -> Result<(), Halt> {
+    fn check_keys(
+        &self,
+        table: usize,
+        update: &Update,
+        matches: &[u32],
+        old_cells: &[Cell],
+    ) -> Result<(), Halt> {
         let rows = &self.tables[table];
         for &index in &update.indexes {
-            let collides = |row: &&u32| rows.collision(index, rows.indexes[index].hash_of(**row), rows.row(**row), Some(**row), &self.store).is_some();
+            let collides = |row: &&u32| {
+                rows.collision(
+                    index,
+                    rows.indexes[index].hash_of(**row),
+                    rows.row(**row),
+                    Some(**row),
+                    &self.store,
+                )
+                .is_some()
+            };
             if let Some(row) = matches.iter().find(collides) {
-                let equal = rows.shape.table.kind == TableKind::Set && rows.has_equal_rows(index, matches, &self.store).ok_or(Halt::NeedsWholeRows)?;
+                let equal = rows.shape.table.kind == TableKind::Set
+                    && rows
+                        .has_equal_rows(index, matches, &self.store)
+                        .ok_or(Halt::NeedsWholeRows)?;
                 let (cause, column) = self.duplicate(table, index, equal);
                 return Err(self.refused_row(table, update, rows.row(*row), cause, column));
             }
@@ -154,9 +216,21 @@ impl Replay<'_> {
             return Ok(());
         }
         for (&row, old) in matches.iter().zip(old_cells.chunks(rows.shape.types.len())) {
-            let referenced = self.changes_key(table, update, old, row).then(|| self.referenced_column(table, old)).flatten();
-            if let Some(column) = referenced.or(self.parents_wave(table, rows.row(row), Some(&update.indexes)).err()) {
-                return Err(self.refused_row(table, update, rows.row(row), Cause::ForeignKey, Some(column)));
+            // DuckDB lets no key of a parent change, even one that no child names.
+            let is_moved = rows.shape.table.origin == Origin::Foreign
+                && self.changes_key(table, update, old, row);
+            let referenced =
+                self.referenced_column(table, old, Some(rows.row(row)).filter(|_| !is_moved));
+            if let Some(column) =
+                referenced.or(self.parents_wave(table, rows.row(row), Some(&update.indexes)).err())
+            {
+                return Err(self.refused_row(
+                    table,
+                    update,
+                    rows.row(row),
+                    Cause::ForeignKey,
+                    Some(column),
+                ));
             }
         }
         Ok(())
@@ -165,20 +239,41 @@ impl Replay<'_> {
     /// Whether a unique key is now spelt differently, even if it compares equal.
     fn changes_key(&self, table: usize, update: &Update, old: &[Cell], row: u32) -> bool {
         let rows = &self.tables[table];
-        let unique = update.indexes.iter().map(|index| &rows.shape.indexes[*index]).filter(|index| index.unique.is_some());
+        let unique = update
+            .indexes
+            .iter()
+            .map(|index| &rows.shape.indexes[*index])
+            .filter(|index| index.unique.is_some());
         rows.shape.table.updated_in_place
-            && unique.flat_map(|index| &index.columns).any(|&column| self.store.get(old[column]) != self.store.get(rows.row(row)[column]))
+            && unique
+                .flat_map(|index| &index.columns)
+                .any(|&column| self.store.get(old[column]) != self.store.get(rows.row(row)[column]))
     }
 
     fn refusal(&self, cause: Cause, column: Option<usize>, slot: Option<usize>) -> Refusal {
-        Refusal { column, field: slot.and_then(|slot| self.program.inputs[slot].field), ..Refusal::new(cause, Verb::Update) }
+        Refusal {
+            column,
+            field: slot.and_then(|slot| self.program.inputs[slot].field),
+            ..Refusal::new(cause, Verb::Update)
+        }
     }
 
-    fn refused_row(&self, table: usize, update: &Update, cells: &[Cell], cause: Cause, column: Option<usize>) -> Halt {
+    fn refused_row(
+        &self,
+        table: usize,
+        update: &Update,
+        cells: &[Cell],
+        cause: Cause,
+        column: Option<usize>,
+    ) -> Halt {
         let slot = update.settings.iter().find_map(|(set, term)| match term {
             Term::Input(slot) if Some(*set) == column => Some(*slot),
             _ => None,
         });
-        Refusal { row: Some(self.tables[table].values(cells, &self.store)), ..self.refusal(cause, column, slot) }.into()
+        Refusal {
+            row: Some(self.tables[table].values(cells, &self.store)),
+            ..self.refusal(cause, column, slot)
+        }
+        .into()
     }
 }

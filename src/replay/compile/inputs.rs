@@ -49,7 +49,12 @@ impl Program {
     }
 
     /// A CHECK as an input, if `fixed` has a slot for each column that it reads.
-    pub(super) fn check_input(&mut self, columns: &[usize], test: &CheckTest, fixed: &[Option<Slot>]) -> Option<Slot> {
+    pub(super) fn check_input(
+        &mut self,
+        columns: &[usize],
+        test: &CheckTest,
+        fixed: &[Option<Slot>],
+    ) -> Option<Slot> {
         let arguments = slots_of(columns, fixed)?;
         Some(match test {
             CheckTest::Asked(question) => self.asked_input(Arc::clone(question), arguments),

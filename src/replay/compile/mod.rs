@@ -63,7 +63,9 @@ impl Program {
             }
         }
         for key in keys {
-            let (Some(child), Some(parent)) = (self.related(&key.child, catalog)?, self.related(&key.parent, catalog)?) else {
+            let (Some(child), Some(parent)) =
+                (self.related(&key.child, catalog)?, self.related(&key.parent, catalog)?)
+            else {
                 continue;
             };
             let child_columns = self.positions(child, &key.child_columns)?;
@@ -89,14 +91,17 @@ impl Program {
 
     fn positions(&self, table: usize, names: &[String]) -> Result<Vec<usize>> {
         let table = &self.tables[table].table;
-        let missing = || Diagnostic::internal(format!("a foreign key names a column that {} lacks", table.name));
+        let missing = || {
+            Diagnostic::internal(format!("a foreign key names a column that {} lacks", table.name))
+        };
         names.iter().map(|name| table.column_named(name).ok_or_else(missing)).collect()
     }
 
     fn link_end(&mut self, table: usize, own: &[usize], other: &[usize]) -> LinkEnd {
         let index = self.tables[table].index_on(own);
         let partner = |column: &usize| own.iter().position(|own| own == column).map(|at| other[at]);
-        let other_columns = self.tables[table].indexes[index].columns.iter().filter_map(partner).collect();
+        let other_columns =
+            self.tables[table].indexes[index].columns.iter().filter_map(partner).collect();
         LinkEnd { table, index, other_columns }
     }
 }

@@ -8,7 +8,10 @@ impl Program {
     /// The key over those of `columns` that `fixed` has a slot for.
     pub(super) fn key(&mut self, table: usize, columns: &[usize], fixed: &[Option<Slot>]) -> usize {
         let types = &self.tables[table].types;
-        let key: Key = columns.iter().filter_map(|column| Some((fixed[*column]?, types[*column].rule))).collect();
+        let key: Key = columns
+            .iter()
+            .filter_map(|column| Some((fixed[*column]?, types[*column].rule)))
+            .collect();
         position_or_push(&mut self.keys, key)
     }
 
@@ -19,7 +22,10 @@ impl Program {
         let mut probes = Vec::new();
         if let Some(filter) = &statement.filter {
             let old = filter.fixed(width);
-            let columns = filter.lookup.map(|(index, _)| self.index_columns(table, index)).unwrap_or_default();
+            let columns = filter
+                .lookup
+                .map(|(index, _)| self.index_columns(table, index))
+                .unwrap_or_default();
             self.probe(&mut probes, table, &columns, &old);
             self.need(table, filter.equalities.iter().map(|equality| equality.column));
             self.need(table, filter.rest.iter().flat_map(columns_read));
@@ -32,8 +38,15 @@ impl Program {
                     changed[*column] = true;
                 }
                 let shape = &self.tables[table];
-                update.indexes = all_indexes.iter().copied().filter(|index| shape.indexes[*index].columns.iter().any(|column| changed[*column])).collect();
-                moves_rows = update.indexes.iter().any(|index| shape.indexes[*index].unique.is_some());
+                update.indexes = all_indexes
+                    .iter()
+                    .copied()
+                    .filter(|index| {
+                        shape.indexes[*index].columns.iter().any(|column| changed[*column])
+                    })
+                    .collect();
+                moves_rows =
+                    update.indexes.iter().any(|index| shape.indexes[*index].unique.is_some());
                 self.probe_new_row(&mut probes, table, &update.indexes, &new);
 
                 // A changed row is written back whole, and a refused one is copied whole.
@@ -50,17 +63,30 @@ impl Program {
         }
         if let Some(insert) = &mut statement.insert {
             let new: Vec<Option<Slot>> = insert.slots.iter().copied().map(Some).collect();
-            insert.keys = all_indexes.iter().map(|index| self.key(table, &self.index_columns(table, *index), &new)).collect();
+            insert.keys = all_indexes
+                .iter()
+                .map(|index| self.key(table, &self.index_columns(table, *index), &new))
+                .collect();
             self.probe_new_row(&mut probes, table, &all_indexes, &new);
         }
         statement.probes = probes;
         for shape in &mut self.tables {
-            shape.indexes.iter().flat_map(|index| &index.columns).for_each(|column| shape.needed[*column] = true);
+            shape
+                .indexes
+                .iter()
+                .flat_map(|index| &index.columns)
+                .for_each(|column| shape.needed[*column] = true);
         }
     }
 
     /// The rows that a new row could collide with in `indexes`, and its parents through them.
-    fn probe_new_row(&mut self, probes: &mut Vec<ProbeUse>, table: usize, indexes: &[usize], new: &[Option<Slot>]) {
+    fn probe_new_row(
+        &mut self,
+        probes: &mut Vec<ProbeUse>,
+        table: usize,
+        indexes: &[usize],
+        new: &[Option<Slot>],
+    ) {
         for index in indexes {
             if self.tables[table].indexes[*index].unique.is_some() {
                 self.probe(probes, table, &self.index_columns(table, *index), new);
@@ -69,7 +95,8 @@ impl Program {
         for link in 0..self.links.len() {
             let (child, parent) = (&self.links[link].child, &self.links[link].parent);
             if child.table == table && indexes.contains(&child.index) {
-                let (parent_table, columns) = (parent.table, self.index_columns(parent.table, parent.index));
+                let (parent_table, columns) =
+                    (parent.table, self.index_columns(parent.table, parent.index));
                 let fixed = self.carried_over(parent_table, &columns, &parent.other_columns, new);
                 self.probe(probes, parent_table, &columns, &fixed);
             }
@@ -80,7 +107,8 @@ impl Program {
         for link in 0..self.links.len() {
             let child = &self.links[link].child;
             if self.links[link].parent.table == table {
-                let (child_table, columns) = (child.table, self.index_columns(child.table, child.index));
+                let (child_table, columns) =
+                    (child.table, self.index_columns(child.table, child.index));
                 let fixed = self.carried_over(child_table, &columns, &child.other_columns, old);
                 self.probe(probes, child_table, &columns, &fixed);
             }
@@ -88,20 +116,37 @@ impl Program {
     }
 
     /// What `fixed` says of `partners`, said of the `columns` of the table at a link's other end.
-    fn carried_over(&self, table: usize, columns: &[usize], partners: &[usize], fixed: &[Option<Slot>]) -> Vec<Option<Slot>> {
+    fn carried_over(
+        &self,
+        table: usize,
+        columns: &[usize],
+        partners: &[usize],
+        fixed: &[Option<Slot>],
+    ) -> Vec<Option<Slot>> {
         let mut carried = vec![None; self.tables[table].types.len()];
-        columns.iter().zip(partners).for_each(|(column, partner)| carried[*column] = fixed[*partner]);
+        columns
+            .iter()
+            .zip(partners)
+            .for_each(|(column, partner)| carried[*column] = fixed[*partner]);
         carried
     }
 
     /// Probes on those of `columns` whose value the record alone fixes.
-    fn probe(&mut self, probes: &mut Vec<ProbeUse>, table: usize, columns: &[usize], fixed: &[Option<Slot>]) {
-        let columns: Vec<usize> = columns.iter().copied().filter(|column| fixed[*column].is_some()).collect();
+    fn probe(
+        &mut self,
+        probes: &mut Vec<ProbeUse>,
+        table: usize,
+        columns: &[usize],
+        fixed: &[Option<Slot>],
+    ) {
+        let columns: Vec<usize> =
+            columns.iter().copied().filter(|column| fixed[*column].is_some()).collect();
         let narrower = probes.iter().map(|earlier| earlier.probe).find(|earlier| {
             let earlier = &self.probes[*earlier];
             earlier.table == table && earlier.columns.iter().all(|column| columns.contains(column))
         });
-        let covered_by = narrower.map(|probe| (probe, self.key(table, &self.probes[probe].columns.clone(), fixed)));
+        let covered_by = narrower
+            .map(|probe| (probe, self.key(table, &self.probes[probe].columns.clone(), fixed)));
         let key = self.key(table, &columns, fixed);
         let probe = position_or_push(&mut self.probes, Probe { table, columns });
         probes.push(ProbeUse { probe, key, covered_by });

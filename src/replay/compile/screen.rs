@@ -19,7 +19,12 @@ pub enum Screening {
 
 impl Program {
     /// Fills `statement.early`, and leaves in its other rules only what that does not cover.
-    pub(super) fn screen(&self, statement: &mut Statement, change: &RowChange, screening: Screening) {
+    pub(super) fn screen(
+        &self,
+        statement: &mut Statement,
+        change: &RowChange,
+        screening: Screening,
+    ) {
         let shape = &self.tables[statement.table];
         let in_primary_index = |column: &usize| shape.table.primary_index.contains(column);
         let assigned = assigned_columns(change, shape.types.len());
@@ -30,7 +35,10 @@ impl Program {
                 (Screening::Everything, _) | (Screening::Assigned, Demand::Converts) => true,
                 (Screening::PrimaryIndex, Demand::Converts) => on_index,
                 (Screening::PrimaryIndex, _) => on_index && rule.verb == Verb::Insert,
-                (Screening::Assigned, _) => on_index && rule.verb == Verb::Insert || columns.iter().all(|column| assigned[*column]),
+                (Screening::Assigned, _) => {
+                    on_index && rule.verb == Verb::Insert
+                        || columns.iter().all(|column| assigned[*column])
+                }
             }
         };
 
@@ -46,7 +54,9 @@ impl Program {
                     rules.push(own_column(&rule(Demand::NotNull, slot, Some(*column))));
                 }
             }
-            let changed = |column: &usize| update.settings.iter().chain(&update.consequences).any(|(set, _)| set == column);
+            let changed = |column: &usize| {
+                update.settings.iter().chain(&update.consequences).any(|(set, _)| set == column)
+            };
             let touched = shape.checks.iter().filter(|(columns, _)| columns.iter().any(changed));
             for ((blamed, term), (columns, _)) in update.checks.iter().zip(touched) {
                 if let Term::Input(slot) = *term {
@@ -56,15 +66,26 @@ impl Program {
         }
         rules.extend(statement.filter.iter().flat_map(|filter| &filter.rules).map(own_column));
         if let Some(insert) = &statement.insert {
-            let (checks, others): (Vec<&Rule>, Vec<&Rule>) = insert.rules.iter().partition(|rule| rule.demand == Demand::NotFalse);
+            let (checks, others): (Vec<&Rule>, Vec<&Rule>) =
+                insert.rules.iter().partition(|rule| rule.demand == Demand::NotFalse);
             rules.extend(others.into_iter().map(own_column));
-            rules.extend(checks.into_iter().zip(&shape.checks).map(|(rule, (columns, _))| (*rule, columns.clone())));
+            rules.extend(
+                checks
+                    .into_iter()
+                    .zip(&shape.checks)
+                    .map(|(rule, (columns, _))| (*rule, columns.clone())),
+            );
         }
 
-        let mut early: Vec<Rule> = rules.into_iter().filter(|(rule, columns)| is_early(rule, columns)).map(|(rule, _)| rule).collect();
+        let mut early: Vec<Rule> = rules
+            .into_iter()
+            .filter(|(rule, columns)| is_early(rule, columns))
+            .map(|(rule, _)| rule)
+            .collect();
         early.sort_by_key(|rule| rule.demand);
         let filter_rules = statement.filter.iter_mut().map(|filter| &mut filter.rules);
-        for late in filter_rules.chain(statement.insert.iter_mut().map(|insert| &mut insert.rules)) {
+        for late in filter_rules.chain(statement.insert.iter_mut().map(|insert| &mut insert.rules))
+        {
             late.retain(|rule| !early.contains(rule));
         }
         statement.early = early;
@@ -79,10 +100,14 @@ fn assigned_columns(change: &RowChange, width: usize) -> Vec<bool> {
         columns
     };
     match change {
-        RowChange::Insert(assignments) | RowChange::Update { assignments, .. } => written(assignments),
-        RowChange::Upsert { assignments, values, .. } => {
-            written(assignments).into_iter().zip(written(values)).map(|(set, inserted)| set && inserted).collect()
+        RowChange::Insert(assignments) | RowChange::Update { assignments, .. } => {
+            written(assignments)
         }
+        RowChange::Upsert { assignments, values, .. } => written(assignments)
+            .into_iter()
+            .zip(written(values))
+            .map(|(set, inserted)| set && inserted)
+            .collect(),
         RowChange::Delete { .. } | RowChange::General(_) => vec![false; width],
     }
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::inputs::slots_of;
 use crate::bind::{Assignment, Comparison, Expression, ExpressionKind, RowChange};
 use crate::catalog::{ColumnDefault, SqlText};
-use crate::replay::program::{Demand, Equality, Filter, InputSource, Insert, Rule, Slot, Statement, Term, Update};
+use crate::replay::program::{
+    Demand, Equality, Filter, InputSource, Insert, Rule, Slot, Statement, Term, Update,
+};
 use crate::replay::shape::{CheckTest, columns_read};
 use crate::replay::{Cause, Program, Question, Subject, Verb};
 use crate::value::{DataType, TextRule};
@@ -14,9 +16,13 @@ impl Program {
     pub(super) fn statement(&mut self, table: usize, change: &RowChange) -> Statement {
         let (filter, update, insert) = match change {
             RowChange::Insert(values) => (None, None, Some(values)),
-            RowChange::Update { assignments, condition } => (Some(condition), Some(assignments), None),
+            RowChange::Update { assignments, condition } => {
+                (Some(condition), Some(assignments), None)
+            }
             RowChange::Delete { condition } => (Some(condition), None, None),
-            RowChange::Upsert { assignments, condition, values } => (Some(condition), Some(assignments), Some(values)),
+            RowChange::Upsert { assignments, condition, values } => {
+                (Some(condition), Some(assignments), Some(values))
+            }
             RowChange::General(_) => (None, None, None),
         };
         let verb = if update.is_some() { Verb::Update } else { Verb::Delete };
@@ -45,20 +51,35 @@ impl Program {
             rest.push(conjunct);
         }
         filter.rest = Expression::all(rest);
-        let converts = |(slot, column): &(Slot, Option<usize>)| Rule { demand: Demand::Converts, slot: *slot, column: *column, verb };
+        let converts = |(slot, column): &(Slot, Option<usize>)| Rule {
+            demand: Demand::Converts,
+            slot: *slot,
+            column: *column,
+            verb,
+        };
         filter.rules = filter.inputs.iter().map(converts).collect();
 
-        let mut columns: Vec<usize> = filter.equalities.iter().map(|equality| equality.column).collect();
+        let mut columns: Vec<usize> =
+            filter.equalities.iter().map(|equality| equality.column).collect();
         columns.sort_unstable();
         columns.dedup();
         if !columns.is_empty() {
             let shape = &mut self.tables[table];
-            let null_columns: Vec<usize> = filter.equalities.iter().filter(|it| it.null_matches).map(|it| it.column).collect();
+            let null_columns: Vec<usize> =
+                filter.equalities.iter().filter(|it| it.null_matches).map(|it| it.column).collect();
             let unique = shape.indexes.iter().position(|index| {
-                index.unique.is_some() && index.columns.iter().all(|column| columns.contains(column) && !null_columns.contains(column))
+                index.unique.is_some()
+                    && index
+                        .columns
+                        .iter()
+                        .all(|column| columns.contains(column) && !null_columns.contains(column))
             });
             let index = unique.unwrap_or_else(|| shape.index_on(&columns));
-            let key = self.key(table, &self.tables[table].indexes[index].columns.clone(), &filter.fixed(self.tables[table].types.len()));
+            let key = self.key(
+                table,
+                &self.tables[table].indexes[index].columns.clone(),
+                &filter.fixed(self.tables[table].types.len()),
+            );
             filter.lookup = Some((index, key));
         }
         filter
@@ -76,14 +97,18 @@ impl Program {
                 Some(Equality { column, slot, rule: TextRule::Exact, null_matches: true })
             }
             ExpressionKind::Compare { operator: Comparison::Equal, left, right, rule } => {
-                let (column, value) = bare(left).map(|column| (column, right)).or(bare(right).map(|column| (column, left)))?;
+                let (column, value) = bare(left)
+                    .map(|column| (column, right))
+                    .or(bare(right).map(|column| (column, left)))?;
                 let column_type = &self.tables[table].types[column];
                 // An index folds by the column's rule, so it cannot serve a looser one.
                 if value.reads_column() || column_type.data.is_text() && *rule < column_type.rule {
                     return None;
                 }
                 let has_one_spelling = column_type.data.is_exact();
-                let castable = !has_one_spelling && (value.value_type.data == column_type.data || value.value_type.data.is_text());
+                let castable = !has_one_spelling
+                    && (value.value_type.data == column_type.data
+                        || value.value_type.data.is_text());
                 let slot = self.record_input(value);
                 let slot = if castable { self.cast_input(table, column, slot) } else { slot };
                 Some(Equality { column, slot, rule: *rule, null_matches: false })
@@ -105,7 +130,9 @@ impl Program {
             let term = if value.reads_column() {
                 let mut value = value.clone();
                 self.hoist(&mut value, &mut Vec::new());
-                update.consequences.extend(self.tables[table].cast(*column).map(|cast| (*column, Term::Asked(cast))));
+                update.consequences.extend(
+                    self.tables[table].cast(*column).map(|cast| (*column, Term::Asked(cast))),
+                );
                 Term::Computed(value)
             } else {
                 let slot = self.record_input(value);
@@ -116,12 +143,17 @@ impl Program {
         for (column, question) in self.tables[table].derived.clone() {
             if question.columns.iter().any(|source| changed[*source]) {
                 changed[column] = true;
-                fixed[column] = slots_of(&question.columns, &fixed).map(|arguments| self.asked_input(Arc::clone(&question), arguments));
-                update.consequences.push((column, fixed[column].map_or(Term::Asked(question), Term::Input)));
+                fixed[column] = slots_of(&question.columns, &fixed)
+                    .map(|arguments| self.asked_input(Arc::clone(&question), arguments));
+                update
+                    .consequences
+                    .push((column, fixed[column].map_or(Term::Asked(question), Term::Input)));
             }
         }
         for (columns, test) in self.tables[table].checks.clone() {
-            let Some(blamed) = columns.iter().copied().find(|column| changed[*column]) else { continue };
+            let Some(blamed) = columns.iter().copied().find(|column| changed[*column]) else {
+                continue;
+            };
             let term = match (self.check_input(&columns, &test, &fixed), test) {
                 (Some(slot), _) => Term::Input(slot),
                 (None, CheckTest::Native(condition)) => Term::Computed(condition),
@@ -136,10 +168,15 @@ impl Program {
         let definition = Arc::clone(&self.tables[table].table);
         let mut fixed: Vec<Option<Slot>> = vec![None; self.tables[table].types.len()];
         let mut rules = Vec::new();
-        let mut demand = |demand, slot, column| rules.push(Rule { demand, slot, column, verb: Verb::Insert });
+        let mut demand =
+            |demand, slot, column| rules.push(Rule { demand, slot, column, verb: Verb::Insert });
         for Assignment { column, value, .. } in values {
             let slot = self.record_input(value);
-            demand(Demand::Converts, *fixed[*column].insert(self.cast_input(table, *column, slot)), Some(*column));
+            demand(
+                Demand::Converts,
+                *fixed[*column].insert(self.cast_input(table, *column, slot)),
+                Some(*column),
+            );
         }
         for column in self.tables[table].stored_columns() {
             let given = fixed[column];
@@ -154,7 +191,11 @@ impl Program {
         for (column, question) in self.tables[table].derived.clone() {
             let arguments = slots_of(&question.columns, &fixed).unwrap_or_default();
             let blamed = question.columns.first().copied();
-            demand(Demand::Converts, *fixed[column].insert(self.asked_input(question, arguments)), blamed);
+            demand(
+                Demand::Converts,
+                *fixed[column].insert(self.asked_input(question, arguments)),
+                blamed,
+            );
         }
         for (columns, test) in self.tables[table].checks.clone() {
             if let Some(slot) = self.check_input(&columns, &test, &fixed) {
@@ -172,17 +213,27 @@ impl Program {
         let mut draw = |sql: &str, result: DataType| {
             let subject = Subject::Default(sql.to_owned());
             let failure = Cause::Value(crate::value::Fault::Overflow);
-            let question = Question { table: Arc::clone(&definition), subject, columns: Vec::new(), result, failure };
+            let question = Question {
+                table: Arc::clone(&definition),
+                subject,
+                columns: Vec::new(),
+                result,
+                failure,
+            };
             self.asked_input(Arc::new(question), Vec::new())
         };
         match (&definition.columns[column].default, given) {
             (Some(ColumnDefault::Identity(identity)), Some(given)) if !identity.always => {
                 let slots = [given, draw(&identity.next, value_type.data.clone())];
-                let choices = slots.map(|slot| Expression::new(ExpressionKind::Field(slot), value_type.clone()));
-                let first = Expression::new(ExpressionKind::Coalesce(choices.to_vec()), value_type.clone());
+                let choices = slots
+                    .map(|slot| Expression::new(ExpressionKind::Field(slot), value_type.clone()));
+                let first =
+                    Expression::new(ExpressionKind::Coalesce(choices.to_vec()), value_type.clone());
                 self.input(InputSource::Inputs(first), self.inputs[given].field)
             }
-            (Some(ColumnDefault::Identity(identity)), _) => draw(&identity.next, value_type.data.clone()),
+            (Some(ColumnDefault::Identity(identity)), _) => {
+                draw(&identity.next, value_type.data.clone())
+            }
             (_, Some(given)) => given,
             (Some(ColumnDefault::Value(SqlText::DuckDb(sql))), None) => {
                 let slot = draw(sql, value_type.data.clone());

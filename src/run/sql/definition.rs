@@ -49,7 +49,8 @@ pub(super) fn define(
         Definition::Comment { object, column: None, text } => {
             store::comment_on_object(database, &object, &text)?;
         }
-        Definition::ReleaseLoad(_) | Definition::Nothing => {}
+        Definition::ReleaseLoad(name) => _ = crate::state::paused::release(database, &name)?,
+        Definition::Nothing => {}
     }
     Ok(outcome)
 }

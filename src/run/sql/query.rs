@@ -5,7 +5,7 @@ use crate::bind::{Field, Query};
 use crate::db::Database;
 use crate::diagnostic::Result;
 use crate::emit::Emitter;
-use crate::value::{Column, DataType};
+use crate::value::Column;
 
 #[derive(Debug)]
 pub struct ResultSet {
@@ -31,7 +31,8 @@ pub fn stream_query(
     let sound = || calls.failure().map_or(Ok(()), |refusal| Err(refusal.diagnostic));
     let streamed = database.stream(&sql, |chunk| {
         sound()?;
-        take(chunk.into_iter().zip(&query.columns).map(as_declared).collect())
+        let columns = chunk.into_iter().zip(&query.columns);
+        take(columns.map(|(column, field)| column.into_type(&field.value_type.data)).collect())
     });
     sound().and(streamed)
 }
@@ -43,15 +44,4 @@ pub(super) fn collect(database: &Database, query: &Query) -> Result<ResultSet> {
         Ok(())
     })?;
     Ok(ResultSet { columns: query.columns.clone(), chunks })
-}
-
-/// For two types, what DuckDB hands over does not tell how Pintail holds them.
-fn as_declared((column, field): (Column, &Field)) -> Column {
-    let data = &field.value_type.data;
-    if !matches!(data, DataType::Number { scale: None, .. } | DataType::Interval(_)) {
-        return column;
-    }
-    let mut declared = Column::new(data);
-    (0..column.len()).for_each(|row| declared.push(&column.get(row)));
-    declared
 }

@@ -1,0 +1,45 @@
+//! Why a job or a step cannot go on.
+
+crate::diagnostic::codes! {
+    /// A job of this name is running on this database now.
+    ///
+    /// A second run would look like a restart of the first. Wait for the first to end, or give the
+    /// second its own name with `-j`.
+    JOB_RUNNING = "job-running";
+    /// An unfinished run of this job was found, and it cannot be continued exactly.
+    ///
+    /// A finished step, the input that was already loaded, or an error table is no longer what it
+    /// was. Put it back, or run with `--fresh` to start from the first step. What the unfinished run
+    /// committed stays in the tables.
+    CANNOT_RESTART = "cannot-restart";
+    /// `-s` names no step of this job, or names the first one, where the job starts anyway.
+    START_STEP = "start-step";
+    /// A step that starts from its beginning found one of its error or work tables.
+    ///
+    /// The table may hold rejects that nobody has seen, so it is never overwritten. Read them with
+    /// `pintail errors`, then drop or rename the table, or run `pintail errors --clear`.
+    TABLE_IN_THE_WAY = "table-in-the-way";
+    /// The target cannot be loaded as the script asks.
+    ///
+    /// Load needs an empty table (2636). Update copies the target's columns into its second error
+    /// table, so their names must differ from that table's own (3861). A table that a paused load
+    /// waits for takes only the same fields (2652).
+    TARGET_UNFIT = "target-unfit";
+    /// The error rows reached the operator's ErrorLimit.
+    ///
+    /// Load and Update leave their targets untouched, and count over the whole load. Stream keeps
+    /// everything up to the last record, and counts from 0 when it is run again.
+    ERROR_LIMIT = "error-limit";
+    /// A record failed where there is no error table to take it.
+    ///
+    /// That is so for the Inserter, a DeleteTask, a file writer and the producer's WHERE.
+    RECORD_FAILED = "record-failed";
+    /// A file of a directory scan changed while it was read, came again, or could not be archived.
+    SCAN = "scan";
+    /// A file that the job would write is one of its inputs, or the database.
+    OVERWRITES_INPUT = "overwrites-input";
+    /// A group of the DDL operator ran ABORT or ROLLBACK, which undoes the group (3514).
+    ABORTED = "aborted";
+    /// A command of the OS Command operator could not start, or ended with a status other than 0.
+    COMMAND_FAILED = "command-failed";
+}

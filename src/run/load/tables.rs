@@ -1,0 +1,190 @@
+//! Makes, checks and drops a load's error, log and work tables.
+
+use super::Load;
+use crate::catalog::{Catalog, Column, Lookup, Table, TableName};
+use crate::db::Database;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::emit;
+use crate::plan::Protocol;
+use crate::reject::{ErrorTableKind, clashing_column};
+use crate::run::codes::{TABLE_IN_THE_WAY, TARGET_UNFIT};
+use crate::run::journal::{drop_if_empty, has_rows, table_exists};
+use crate::store::{self, LiveCatalog};
+use crate::value::DataType;
+
+impl Load<'_> {
+    pub fn error_tables(&self) -> impl Iterator<Item = &TableName> {
+        self.sinks.iter().map(|sink| &sink.layout().table.name)
+    }
+
+    /// The log table and the work tables.
+    pub fn placeholders(&self) -> impl Iterator<Item = &TableName> {
+        self.compiled.plan.log_table.iter().chain(self.work_tables())
+    }
+
+    fn work_tables(&self) -> impl Iterator<Item = &TableName> {
+        self.compiled.plan.targets.iter().filter_map(|target| target.work_table.as_ref())
+    }
+
+    /// Changes nothing. `own` are the tables that an earlier attempt or a paused load made.
+    pub fn check(&self, database: &Database, own: &[TableName]) -> Result<()> {
+        let plan = self.compiled.plan;
+        for target in plan.targets.iter().map(|target| &*target.table) {
+            self.check_target(database, target)
+                .map_err(|failure| failure.or_label(plan.span, "this operator"))?;
+        }
+        let catalog = LiveCatalog::new(database);
+        let stranger = |name: &TableName| {
+            Ok::<_, Diagnostic>(if own.contains(name) {
+                Lookup::Missing
+            } else {
+                catalog.find(name)?
+            })
+        };
+        for expected in self.sinks.iter().map(|sink| &sink.layout().table) {
+            match stranger(&expected.name)? {
+                Lookup::Missing => {}
+                Lookup::Table(found) if self.appends() && has_layout(&found, expected) => {}
+                _ if self.appends() => {
+                    return Err(self.in_the_way(
+                        &expected.name,
+                        "is not a Stream error table",
+                        "name another table as ErrorTable",
+                    ));
+                }
+                _ => {
+                    let append = if plan.protocol == Protocol::Stream {
+                        "set AppendErrorTable = 'Yes'"
+                    } else {
+                        "name another; only Stream has AppendErrorTable"
+                    };
+                    let help = format!(
+                        "see its rejects with `pintail errors`; then DROP or RENAME it, run `pintail errors --clear`, or {append}"
+                    );
+                    return Err(self.in_the_way(
+                        &expected.name,
+                        "already exists, and an error table is never overwritten",
+                        &help,
+                    ));
+                }
+            }
+        }
+        for name in self.placeholders() {
+            match stranger(name)? {
+                Lookup::Missing => {}
+                Lookup::Table(found) if has_layout(&found, &placeholder(name)) => {}
+                _ => {
+                    return Err(self.in_the_way(
+                        name,
+                        "already exists, and is no log or work table",
+                        "DROP or RENAME it, or name another table",
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn check_target(&self, database: &Database, target: &Table) -> Result<()> {
+        let name = &target.name;
+        match (self.compiled.plan.protocol, clashing_column(target)) {
+            (Protocol::Load, _) if has_rows(database, name)? => Err(Diagnostic::error(
+                &TARGET_UNFIT,
+                format!("`{name}` must be empty for the Load operator"),
+            )
+            .database_code(2636)
+            .help("delete its rows in an earlier step, or add to it with the Update operator")),
+            (Protocol::Update, Some(column)) => Err(Diagnostic::error(
+                &TARGET_UNFIT,
+                format!(
+                    "column `{column}` of `{name}` is named like a column of Update's error table"
+                ),
+            )
+            .database_code(3861)
+            .help("rename the column, or load with Stream")),
+            _ => Ok(()),
+        }
+    }
+
+    fn appends(&self) -> bool {
+        self.compiled.plan.protocol == Protocol::Stream && self.compiled.plan.append_error_table
+    }
+
+    fn in_the_way(&self, name: &TableName, problem: &str, help: &str) -> Diagnostic {
+        let plan = self.compiled.plan;
+        Diagnostic::error(&TABLE_IN_THE_WAY, format!("table `{name}` {problem}"))
+            .database_code(if plan.protocol == Protocol::Load { 2634 } else { 3803 })
+            .label(plan.span, "this operator needs it")
+            .help(help)
+    }
+
+    /// Load and Update always acquire from the start, so their error rows replace earlier ones.
+    pub fn create_tables(&self, database: &Database) -> Result<()> {
+        for layout in self
+            .sinks
+            .iter()
+            .map(|sink| sink.layout())
+            .filter(|layout| layout.kind != ErrorTableKind::Stream)
+        {
+            store::drop_table(database, &layout.table.name)?;
+        }
+        self.create_error_tables(database)?;
+        self.placeholders().try_for_each(|name| create_if_missing(database, &placeholder(name)))
+    }
+
+    fn create_error_tables(&self, database: &Database) -> Result<()> {
+        for sink in &self.sinks {
+            if !table_exists(database, &sink.layout().table.name)? {
+                store::create_table(database, &sink.layout().table)?;
+                sink.register(
+                    database,
+                    &self.compiled.plan.targets[sink.target.unwrap_or(0)].table.name,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// After success.
+    pub fn drop_tables(&self, database: &Database) -> Result<()> {
+        let plan = self.compiled.plan;
+        let errors = self.error_tables().filter(|_| plan.drop_error_table);
+        let log = plan.log_table.iter().filter(|_| plan.drop_log_table);
+        let work = self.work_tables().filter(|_| plan.drop_work_table);
+        errors.chain(log).chain(work).try_for_each(|name| drop_if_empty(database, name))
+    }
+
+    /// Another process may have had the database since the step was bound.
+    pub fn check_unchanged(&self, database: &Database) -> Result<()> {
+        for bound in self.compiled.program.tables.iter().map(|shape| &shape.table) {
+            if !matches!(LiveCatalog::new(database).find(&bound.name)?, Lookup::Table(found) if found == *bound)
+            {
+                let message =
+                    format!("table `{}` was altered or dropped while the scan waited", bound.name);
+                return Err(Diagnostic::error(&TARGET_UNFIT, message)
+                    .help("run the job again to go on with the table as it is now"));
+            }
+        }
+        // Clearing the rejects of a running scan is fair, and takes its error table away.
+        self.create_error_tables(database)
+    }
+}
+
+/// A log or a work table. It stays empty, since `_pintail` holds the state, but scripts drop it by name.
+fn placeholder(name: &TableName) -> Table {
+    Table::plain(name.clone(), vec![Column::plain("PintailRestartLog", DataType::Integer.into())])
+}
+
+fn create_if_missing(database: &Database, table: &Table) -> Result<()> {
+    if table_exists(database, &table.name)? { Ok(()) } else { store::create_table(database, table) }
+}
+
+fn has_layout(found: &Table, expected: &Table) -> bool {
+    let layout = |table: &Table| {
+        let column = |column: &Column| {
+            (column.name.to_ascii_lowercase(), emit::data_type(&column.value_type.data))
+        };
+        table.columns.iter().map(column).collect::<Vec<_>>()
+    };
+    layout(found) == layout(expected)
+}

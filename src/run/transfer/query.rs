@@ -1,0 +1,59 @@
+//! A producer that reads the rows of queries.
+
+use std::sync::Arc;
+
+use super::flow::Flow;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::QuerySource;
+use crate::replay::Evaluated;
+use crate::run::parcel::{Origin, Parcel, Part, Records};
+use crate::run::{Event, sql};
+use crate::value::{Column, Type};
+
+/// Reads on a connection of its own, so that it sees none of the step's own changes.
+pub(super) fn read(flow: &mut Flow<'_, '_>, index: usize, source: &QuerySource) -> Result<()> {
+    let (stage, connections) = (flow.stage, flow.connections()?);
+    let (branch, reader) =
+        (&stage.transfer.branches[index], connections.main.another_connection()?);
+    let known = flow.ledger.inherited(index).next().map(|(place, _)| place);
+    let mut cursor =
+        flow.ledger.open(known, index, format!("the query of `{}`", branch.operator), None);
+    let origin = Arc::new(Origin::query(index));
+    let (mut rows_before, mut complete) = (0, true);
+    for (query, conversions) in source.queries.iter().zip(&source.conversions) {
+        let types: Arc<[Type]> =
+            query.columns.iter().map(|column| column.value_type.clone()).collect();
+        let streamed = sql::stream_query(&reader, query, |chunk| {
+            let (count, bytes) =
+                (chunk.first().map_or(0, Column::len), chunk.iter().map(Column::memory).sum());
+            let columns: Vec<Arc<Column>> = chunk.into_iter().map(Arc::new).collect();
+            let own = columns.iter().zip(conversions).map(|(column, conversion)| {
+                Evaluated::from(Arc::clone(column)).converted(conversion)
+            });
+            let prepared = stage.acquire(
+                stage.select(branch, &own.collect::<Vec<_>>(), count),
+                count,
+                bytes,
+                &connections.oracle,
+            )?;
+            let records = Records::Rows { columns, types: Arc::clone(&types), rows_before };
+            rows_before += count as u64;
+            complete = flow.deliver(
+                &mut cursor,
+                Part::whole(Parcel { origin: Arc::clone(&origin), records, prepared }),
+            )?;
+            flow.context.tell(Event::Progress {
+                records: flow.producers.taken,
+                bytes: 0,
+                total_bytes: None,
+            });
+            // A failure is the only way to end a stream early.
+            if complete { Ok(()) } else { Err(Diagnostic::internal("enough rows")) }
+        });
+        if !complete {
+            break;
+        }
+        streamed.map_err(|failure| failure.or_label(branch.span, "while this was read"))?;
+    }
+    flow.end_input(&cursor, complete, None)
+}

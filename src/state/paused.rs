@@ -1,0 +1,67 @@
+//! The records that PauseAcq keeps until a later job applies them.
+
+use serde::{Deserialize, Serialize};
+
+use super::schema::{exists, from_json, table, to_sql};
+use crate::catalog::TableName;
+use crate::db::Database;
+use crate::diagnostic::Result;
+use crate::emit::data_type;
+use crate::value::{DataType, Type};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PausedLoad {
+    /// Names the table that holds the records.
+    pub id: u32,
+    pub targets: Vec<TableName>,
+    pub fields: Vec<(String, Type)>,
+    /// Its error, log and work tables, which the later job takes over.
+    pub tables: Vec<TableName>,
+    pub records: u64,
+}
+
+impl PausedLoad {
+    /// The SQL name of the table that holds the records, in the columns `c0`, `c1` and so on.
+    pub fn records_table(&self) -> String {
+        table(&format!("paused_{}", self.id))
+    }
+}
+
+pub fn list(database: &Database) -> Result<Vec<PausedLoad>> {
+    if !exists(database)? {
+        return Ok(Vec::new());
+    }
+    let rows = database.query(&format!("SELECT state FROM {} ORDER BY id", table("paused")))?;
+    (0..rows.len()).map(|row| from_json(&rows.text(row, 0))).collect()
+}
+
+/// Makes the table for the records too, with columns of these types, unless it is there.
+pub fn save(database: &Database, load: &PausedLoad, types: &[DataType]) -> Result<()> {
+    let columns: Vec<String> = types
+        .iter()
+        .enumerate()
+        .map(|(index, data)| format!("c{index} {}", data_type(data)))
+        .collect();
+    let (paused, id) = (table("paused"), load.id);
+    database.execute(&format!(
+        "CREATE TABLE IF NOT EXISTS {} ({}); DELETE FROM {paused} WHERE id = {id}; INSERT INTO {paused} VALUES ({id}, {})",
+        load.records_table(),
+        columns.join(", "),
+        to_sql(load)?
+    ))?;
+    Ok(())
+}
+
+/// Drops the records that wait for `target`, and tells whether any load was paused on it.
+pub fn release(database: &Database, target: &TableName) -> Result<bool> {
+    let Some(load) = list(database)?.into_iter().find(|load| load.targets.contains(target)) else {
+        return Ok(false);
+    };
+    database.execute(&format!(
+        "DROP TABLE {}; DELETE FROM {} WHERE id = {}",
+        load.records_table(),
+        table("paused"),
+        load.id
+    ))?;
+    Ok(true)
+}
