@@ -10,6 +10,5 @@ mod command_line;
 mod error_tables;
 mod model;
 mod restart;
-mod tables;
 mod sql;
 mod tables;
