@@ -7,9 +7,11 @@ mod arguments;
 mod codes;
 mod completions;
 mod errors;
+mod explain;
 mod failure;
 mod job;
 mod jobs;
+mod lint;
 mod new;
 mod render;
 mod results;
@@ -52,8 +54,10 @@ enum Command {
     Run(run::Arguments),
     Errors(errors::Arguments),
     Jobs(jobs::Arguments),
+    Lint(lint::Arguments),
     Sql(sql::Arguments),
     New(new::Arguments),
+    Explain(explain::Arguments),
     Completions(completions::Arguments),
     Shims(shims::Arguments),
     Bteq(shims::bteq::Arguments),
@@ -68,6 +72,8 @@ impl Command {
             Self::Errors(arguments) => arguments.run(sources),
             Self::Jobs(arguments) => arguments.run(),
             Self::New(arguments) => arguments.run(sources),
+            Self::Lint(arguments) => arguments.run(),
+            Self::Explain(arguments) => arguments.run(),
             Self::Completions(arguments) => arguments.run(),
             Self::Shims(arguments) => arguments.run(),
             Self::Bteq(arguments) => return arguments.run(sources),

@@ -8,6 +8,21 @@ pub struct Code {
     pub explanation: &'static str,
 }
 
+impl Code {
+    /// The explanation as Markdown, with each paragraph on one line.
+    pub fn text(&self) -> String {
+        let paragraphs = self.explanation.split("\n\n");
+        let joined =
+            |paragraph: &str| paragraph.lines().map(str::trim).collect::<Vec<_>>().join(" ");
+        paragraphs.map(joined).collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// The first paragraph.
+    pub fn summary(&self) -> String {
+        self.text().lines().next().unwrap_or_default().into()
+    }
+}
+
 /// Declares codes from their doc comments, and `CODES`, which lists them for `pintail explain`.
 macro_rules! codes {
     ($($(#[doc = $line:literal])+ $constant:ident = $name:literal;)+) => {

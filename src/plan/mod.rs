@@ -16,7 +16,7 @@ mod simulate;
 
 pub use binding::bind;
 pub use bound::*;
-pub use codes::CODES;
+pub use codes::{CODES, UNFILLED_PLACEHOLDER};
 pub use compile::compile;
 pub use file::{FileSink, FileSource, Vigil};
 pub use job::*;

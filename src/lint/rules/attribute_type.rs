@@ -1,0 +1,63 @@
+use super::{Findings, rule};
+use crate::diagnostic::{Diagnostic, Fix};
+use crate::lint::subject::Subject;
+use crate::operator::{Kind, OperatorType};
+use crate::script::ast::Attribute;
+
+rule! {
+    /// An attribute is declared or written with the wrong type, as in `VARCHAR SkipRows = '1'`.
+    ///
+    /// Pintail takes the value. TPT keeps text and numbers apart, so it may refuse the attribute or
+    /// not see it. Write `INTEGER SkipRows = 1`. `--fix` does that.
+    "attribute-type", Script(check)
+}
+
+fn check(subject: &Subject, findings: &mut Findings) {
+    for operator in subject.operators() {
+        let Some(kind) = OperatorType::named(&operator.operator_type.text) else { continue };
+        for attribute in &operator.attributes {
+            let known = kind.attribute(&attribute.name.text);
+            if known.is_some_and(|known| matches!(known.kind, Kind::Integer(..))) {
+                findings.extend(as_number(subject, attribute));
+            }
+        }
+    }
+}
+
+fn as_number(subject: &Subject, attribute: &Attribute) -> Option<Diagnostic> {
+    let value = attribute.value.as_ref()?;
+    let mut edits = Vec::new();
+    if let Some(declared) = attribute.declared_type.as_ref().filter(|it| it.is("VARCHAR")) {
+        edits.push((declared.span, "INTEGER".to_owned()));
+    }
+    let quoted =
+        subject.written(value.span).strip_prefix('\'').and_then(|it| it.strip_suffix('\''));
+    let number = quoted.and_then(|digits| digits.trim().parse::<u64>().ok());
+    edits.extend(number.map(|number| (value.span, number.to_string())));
+    let name = &attribute.name.text;
+    let warning = RULE
+        .warning(format!("{name} is a number, and is given as text"))
+        .label(edits.first()?.0, "TPT expects INTEGER")
+        .help(format!("declare it as INTEGER {name}, and write the value without quotes"));
+    // The value of a variable may be text, which INTEGER would not take.
+    let safe = !value.from_variable && (number.is_some() || quoted.is_none());
+    Some(warning.fix(Fix { title: "Make it an INTEGER".into(), edits, safe }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+    use crate::lint::sample::Sample;
+
+    #[test]
+    fn a_number_given_as_text_is_mended() {
+        let sample = |attribute| Sample::default().reader(attribute);
+        RULE.flags(sample("SkipRows = '1'"), "'1'");
+        RULE.fixes(sample("VARCHAR SkipRows = '1'"), sample("INTEGER SkipRows = 1"), true);
+    }
+
+    #[test]
+    fn text_that_holds_digits_passes() {
+        RULE.passes(Sample::default().reader("VARCHAR TextDelimiterHex = '09'"));
+    }
+}
