@@ -1,7 +1,7 @@
 //! How each type lies in a fixed-width or binary record.
 
 use super::codes::UNFIT_SCHEMA;
-use super::{Field, FieldForm, Format};
+use super::{Field, FieldForm, Format, period};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::value::{DataType, VarDate};
 
@@ -15,8 +15,10 @@ pub(super) enum Layout {
     Number,
     /// `(year - 1900) * 10000 + month * 100 + day` in four bytes.
     IntegerDate,
-    /// Two integer dates.
-    DatePeriod,
+    /// Two dates or times in this many bytes.
+    FixedPeriod(usize),
+    /// A 16-bit byte count, then two timestamps.
+    CountedPeriod,
     /// This many bytes of text, padded with blanks.
     FixedText(usize),
     /// This many bytes, padded with zeros.
@@ -45,17 +47,21 @@ impl Layout {
             DataType::Float => Layout::Float,
             DataType::Number { .. } => Layout::Number,
             DataType::Date if field.form == FieldForm::IntegerDate => Layout::IntegerDate,
-            DataType::Period(bound) if **bound == DataType::Date => Layout::DatePeriod,
             DataType::Byte { length } => Layout::FixedBytes(*length as usize),
             DataType::VarChar { .. } => Layout::CountedText(2),
             DataType::VarByte { .. } => Layout::CountedBytes(2),
             DataType::Clob { .. } | DataType::Json | DataType::Xml => Layout::CountedText(8),
             DataType::Blob { .. } => Layout::CountedBytes(8),
-            DataType::Period(_) => {
-                let help =
-                    format!("declare `{}` as VARCHAR, or use Format 'Delimited'", field.name);
-                return Err(Diagnostic::unsupported("periods of times in binary files").help(help));
-            }
+            DataType::Period(element) => match period::width(element) {
+                Some(_) if matches!(**element, DataType::Timestamp { .. }) => Layout::CountedPeriod,
+                Some(width) => Layout::FixedPeriod(width),
+                None => {
+                    let feature = "periods with a time zone in binary files";
+                    let help =
+                        format!("declare `{}` as VARCHAR, or use Format 'Delimited'", field.name);
+                    return Err(Diagnostic::unsupported(feature).help(help));
+                }
+            },
             DataType::Char { .. }
             | DataType::Date
             | DataType::Time { .. }
@@ -68,11 +74,13 @@ impl Layout {
     #[inline]
     pub fn size(self, rest: &[u8]) -> Option<usize> {
         match self {
-            Layout::Integer(width) | Layout::FixedText(width) | Layout::FixedBytes(width) => {
-                Some(width)
-            }
+            Layout::Integer(width)
+            | Layout::FixedPeriod(width)
+            | Layout::FixedText(width)
+            | Layout::FixedBytes(width) => Some(width),
             Layout::IntegerDate => Some(4),
-            Layout::Float | Layout::DatePeriod => Some(8),
+            Layout::Float => Some(8),
+            Layout::CountedPeriod => Some(read_count(rest.get(..2)?) + 2),
             Layout::Number => Some(1 + usize::from(*rest.first()?)),
             Layout::CountedText(width) | Layout::CountedBytes(width) => {
                 Some(read_count(rest.get(..width)?).saturating_add(width))

@@ -8,6 +8,7 @@ mod field;
 mod framing;
 mod layout;
 mod options;
+mod period;
 mod read;
 mod selection;
 #[cfg(any(test, fuzzing))]

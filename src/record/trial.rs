@@ -40,6 +40,7 @@ fn any_options(random: &mut fastrand::Rng) -> ReadOptions {
         DataType::VarByte { length: Some(2) },
         DataType::Json,
         DataType::Period(DataType::Date.into()),
+        DataType::Period(DataType::TIMESTAMP.into()),
     ];
     let types = if format == Format::Text { &types[..4] } else { &types };
     let field = |index| {

@@ -9,7 +9,8 @@ use super::draft::Draft;
 use super::flaw::Flaw;
 use super::reading::Reading;
 use crate::record::layout::{Layout, indicator_bit, indicator_width};
-use crate::value::{Column, DataType, Decimal, Value, date_from_integer, period};
+use crate::record::period;
+use crate::value::{Column, DataType, Decimal, Value, date_from_integer};
 
 pub(super) fn parse(reading: &Arc<Reading>, mut chunk: Chunk) -> Block {
     let bytes = std::mem::take(&mut chunk.bytes);
@@ -61,7 +62,12 @@ fn value<'a>(bytes: &'a [u8], slot: usize, reading: &Reading) -> Result<Value<'a
     let data = &reading.field(slot).value_type.data;
     let invalid = || Flaw::Content { slot, problem: format!("is not a valid {data}") };
     let is_filler = || !reading.options.indicators && bytes.iter().all(|&byte| byte == 0);
-    let date = |bytes| date_from_integer(signed(bytes) as i64).map(Value::Date).ok_or_else(invalid);
+    let period = |bytes| match data {
+        DataType::Period(element) => {
+            period::read(bytes, element).map(Value::from).ok_or_else(invalid)
+        }
+        _ => Err(invalid()),
+    };
     Ok(match reading.layouts[slot] {
         Layout::Integer(_) => match *data {
             DataType::Boolean => Value::Boolean(signed(bytes) != 0),
@@ -75,12 +81,14 @@ fn value<'a>(bytes: &'a [u8], slot: usize, reading: &Reading) -> Result<Value<'a
             _ => return Err(invalid()),
         },
         Layout::Number => Value::Decimal(number(&bytes[1..]).ok_or_else(invalid)?),
-        Layout::IntegerDate | Layout::DatePeriod if is_filler() => Value::Null,
-        Layout::IntegerDate => date(bytes)?,
-        Layout::DatePeriod => {
-            let joined = period::join(&date(&bytes[..4])?, &date(&bytes[4..])?, &DataType::Date);
-            joined.map_err(|_| invalid())?.into()
+        Layout::IntegerDate | Layout::FixedPeriod(_) | Layout::CountedPeriod if is_filler() => {
+            Value::Null
         }
+        Layout::IntegerDate => {
+            Value::Date(date_from_integer(signed(bytes) as i64).ok_or_else(invalid)?)
+        }
+        Layout::FixedPeriod(_) => period(bytes)?,
+        Layout::CountedPeriod => period(&bytes[2..])?,
         Layout::FixedText(_) => match text(bytes, slot, reading, true)? {
             blank if blank.is_empty() && !data.is_text() => Value::Null,
             text => Value::Text(text),

@@ -114,6 +114,10 @@ impl Cutter<'_, '_> {
         {
             self.fill()?;
         }
+        if let [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] = self.pending[..] {
+            let problem = self.corrupt("this is UTF-32, which is not supported");
+            return Err(problem.help("convert it, as with `iconv -f UTF-32 -t UTF-8`"));
+        }
         let Framing { encoding, marked, .. } = &mut self.origin.framing;
         if let Some((named, length)) = Encoding::marked(&self.pending) {
             *marked = named.is_utf16() || named != *encoding;

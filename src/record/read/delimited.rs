@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::flaw::Flaw;
 use super::reading::{Reading, Slot};
 use super::text::line_end;
-use crate::record::{Dialect, Quotes, RECORD_LIMIT};
+use crate::record::{Dialect, Quotes, RECORD_LIMIT, Trim};
 
 /// A field's place in the text, without its quotes and what was trimmed.
 #[derive(Clone, Copy, Debug)]
@@ -82,10 +82,8 @@ impl<'a> Splitter<'a> {
         self.count = 0;
         let Dialect { delimiter, escape, quotes, trim } = self.dialect;
         let mut start = record.start;
-        if let ([delimiter], None, None, false) =
-            (delimiter.as_bytes(), escape, quotes, trim.leading || trim.trailing)
-        {
-            for at in memchr::memchr_iter(*delimiter, &self.text.as_bytes()[start..record.end]) {
+        if let Some(delimiter) = self.only_mark(record) {
+            for at in memchr::memchr_iter(delimiter, &self.text.as_bytes()[start..record.end]) {
                 self.push(Cell::bare(start, record.start + at));
                 start = record.start + at + 1;
             }
@@ -107,6 +105,20 @@ impl<'a> Splitter<'a> {
             }
             start = end + delimiter.len();
         }
+    }
+
+    /// The delimiter, if it is one byte and nothing else has a meaning in the record's line.
+    #[inline]
+    fn only_mark(&self, record: &Extent) -> Option<u8> {
+        let Dialect { delimiter, escape: None, quotes, trim: Trim::NONE } = self.dialect else {
+            return None;
+        };
+        let &[delimiter] = delimiter.as_bytes() else { return None };
+        let line = &self.text.as_bytes()[record.start..record.end];
+        let is_unused = |quotes: &Quotes| {
+            !quotes.required && memchr::memchr(quotes.open.as_bytes()[0], line).is_none()
+        };
+        quotes.as_ref().is_none_or(is_unused).then_some(delimiter)
     }
 
     #[inline]

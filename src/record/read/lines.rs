@@ -25,15 +25,17 @@ pub(super) fn parse(reading: &Arc<Reading>, mut chunk: Chunk) -> Block {
     let (mut start, mut line) = (0, 0);
     while start < text.len() {
         let (end, next) = line_end(text.as_bytes(), start);
-        let mut extent = Extent { start, end, next };
+        // Files that were joined end to end keep their byte order marks.
+        let content = text[start..end].strip_prefix('\u{feff}').unwrap_or(&text[start..end]);
+        let mut extent = Extent { start: end - content.len(), end, next };
         let mut last_line = line;
         if (line as usize) < chunk.skip {
             records.draft.skipped.push(Place::new(start..end, line));
-        } else if is_blank(&text[start..end], reading) {
+        } else if is_blank(content, reading) {
             records.draft.blank_lines += 1;
         } else {
             let misfit = match options.format {
-                Format::Text => fixed::split(text, start..end, reading, &mut splitter.cells),
+                Format::Text => fixed::split(text, extent.start..end, reading, &mut splitter.cells),
                 _ => match splitter.split(&mut extent) {
                     Ok(()) => count_misfit(&splitter, reading),
                     Err(Interruption::Flaw(flaw)) => Some((flaw, Tolerance::Refuse)),

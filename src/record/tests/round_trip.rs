@@ -29,7 +29,11 @@ fn any_field(random: &mut fastrand::Rng, format: Format) -> Field {
         types.extend([None, Some(2)].map(|scale| DataType::Number { precision: 38, scale }));
         types.extend([DataType::Float, DataType::Boolean, DataType::Clob { length: None }]);
         types.extend([DataType::Byte { length: 3 }, DataType::VarByte { length: Some(3) }]);
-        types.extend([DataType::Blob { length: None }, DataType::Period(DataType::Date.into())]);
+        let element = pick(
+            random,
+            &[DataType::Date, DataType::TIMESTAMP, DataType::Time { precision: 3, zoned: false }],
+        );
+        types.extend([DataType::Blob { length: None }, DataType::Period(element.into())]);
     }
     let data = pick(random, &types);
     let is_integer_date = data == DataType::Date && random.bool();
@@ -70,10 +74,9 @@ fn any_value(random: &mut fastrand::Rng, data: &DataType, format: Format) -> Val
             Value::Interval(random.i64(-999..999))
         }
         DataType::Interval(_) => Value::Interval(random.i64(-99..99) * DAY + seconds + 250_000),
-        DataType::Period(_) => {
-            period::join(&Value::Date(days), &Value::Date(days + 1), &DataType::Date)
-                .unwrap()
-                .into()
+        DataType::Period(ref element) => {
+            let [begin, end] = [(); 2].map(|()| any_value(random, element, format));
+            period::join(&begin, &end, element).or(period::join(&end, &begin, element)).ok().into()
         }
         _ => awkward_text(random, length).into(),
     }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::encode::{Encoded, Refusal, row_count, spell};
 use super::fixed::pad;
 use crate::record::layout::{Layout, indicator_bit, indicator_width};
-use crate::record::{Encoding, Field, Framing, RECORD_LIMIT, WriteOptions};
-use crate::value::{Column, DataType, Decimal, Value, date_to_integer, period};
+use crate::record::{Encoding, Field, Framing, RECORD_LIMIT, WriteOptions, period};
+use crate::value::{Column, DataType, Decimal, Value, date_to_integer};
 
 /// Why a value has no binary form.
 enum Misfit {
@@ -65,11 +65,9 @@ fn put(
         (Layout::Float, Value::Float(float)) => {
             put_signed((float.to_bits() as i64).into(), 8, body)
         }
-        (Layout::DatePeriod, Value::Text(text)) => {
-            let bounds = period::split(text, &DataType::Date).map_err(|_| Misfit::OutOfRange)?;
-            bounds.iter().try_for_each(|bound| put_signed(whole_number(bound), 4, body))
-        }
-        (Layout::Float | Layout::DatePeriod, _) => put_signed(0, 8, body),
+        (Layout::Float, _) => put_signed(0, 8, body),
+        (Layout::FixedPeriod(room), _) => put_padded(&bounds(value, field)?, room, &[0], body),
+        (Layout::CountedPeriod, _) => put_counted(&bounds(value, field)?, 2, body),
         (Layout::Number, Value::Decimal(decimal)) if decimal.unscaled != 0 => {
             let Decimal { unscaled, scale } = decimal.normalized();
             let width = (1..16).find(|&width| fits(unscaled, width)).unwrap_or(16);
@@ -90,12 +88,17 @@ fn put(
         }
         (Layout::FixedBytes(room), _) => put_padded(&content(value, encoding)?, room, &[0], body),
         (Layout::CountedText(width) | Layout::CountedBytes(width), _) => {
-            let bytes = content(value, encoding)?;
-            spare(if width == 2 { u16::MAX.into() } else { RECORD_LIMIT }, bytes.len())?;
-            body.extend_from_slice(&(bytes.len() as u64).to_le_bytes()[..width]);
-            body.extend_from_slice(&bytes);
-            Ok(())
+            put_counted(&content(value, encoding)?, width, body)
         }
+    }
+}
+
+fn bounds(value: &Value<'_>, field: &Field) -> Result<Vec<u8>, Misfit> {
+    match (value, &field.value_type.data) {
+        (Value::Text(text), DataType::Period(element)) => {
+            period::write(text, element).ok_or(Misfit::OutOfRange)
+        }
+        _ => Ok(Vec::new()),
     }
 }
 
@@ -126,6 +129,13 @@ fn put_signed(number: i128, width: usize, body: &mut Vec<u8>) -> Result<(), Misf
         return Err(Misfit::OutOfRange);
     }
     body.extend_from_slice(&number.to_le_bytes()[..width]);
+    Ok(())
+}
+
+fn put_counted(bytes: &[u8], width: usize, body: &mut Vec<u8>) -> Result<(), Misfit> {
+    spare(if width == 2 { u16::MAX.into() } else { RECORD_LIMIT }, bytes.len())?;
+    body.extend_from_slice(&(bytes.len() as u64).to_le_bytes()[..width]);
+    body.extend_from_slice(bytes);
     Ok(())
 }
 
