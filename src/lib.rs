@@ -31,6 +31,7 @@ mod script;
 mod sql;
 mod state;
 mod store;
+mod tdload;
 mod value;
 
 pub use cli::main;

@@ -40,6 +40,13 @@ const COLUMNS: &str = "(
                FROM (SELECT schema_name, table_name, unnest(json_extract(facts, '$.table.columns[*]')) AS declared FROM objects))
         USING (schema_name, table_name, column_name))";
 
+/// Each column of each index that Teradata DDL declared.
+const INDEX_COLUMNS: &str = "(
+    SELECT *, (declared ->> 'primary') = 'true' AS is_primary
+    FROM (SELECT schema_name, table_name, json_extract(facts, '$.table.indexes[*]') AS indexes FROM objects),
+        unnest(indexes) WITH ORDINALITY AS i(declared, place),
+        unnest(json_extract_string(declared, '$.columns[*]')) WITH ORDINALITY AS c(column_name, column_place))";
+
 const VIEWS: &[SystemView] = &[
     SystemView {
         database: "DBC",
@@ -136,6 +143,29 @@ const VIEWS: &[SystemView] = &[
                 DataType::Char { length: 2 },
                 "CASE declared ->> '$.default.identity.always' WHEN 'true' THEN 'GA' WHEN 'false' THEN 'GD' END",
             ),
+        ],
+    },
+    SystemView {
+        database: "DBC",
+        names: &["IndicesV", "IndicesVX", "Indices", "IndicesX"],
+        source: INDEX_COLUMNS,
+        columns: &[
+            ("DatabaseName", NAME, "schema_name"),
+            ("TableName", NAME, "table_name"),
+            (
+                "IndexNumber",
+                DataType::SmallInt,
+                "CASE WHEN is_primary THEN 1 ELSE 4 * dense_rank() OVER (PARTITION BY schema_name, table_name, is_primary ORDER BY place) END",
+            ),
+            (
+                "IndexType",
+                FLAG,
+                "CASE declared ->> 'constraint' WHEN 'primary_key' THEN 'K' WHEN 'unique' THEN 'U' ELSE CASE WHEN is_primary THEN 'P' ELSE 'S' END END",
+            ),
+            ("UniqueFlag", FLAG, "CASE declared ->> 'unique' WHEN 'true' THEN 'Y' ELSE 'N' END"),
+            ("IndexName", NAME, "declared ->> 'name'"),
+            ("ColumnName", NAME, "column_name"),
+            ("ColumnPosition", DataType::SmallInt, "column_place"),
         ],
     },
     SystemView {

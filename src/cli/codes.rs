@@ -5,6 +5,10 @@ crate::diagnostic::codes! {
     ///
     /// Check that the folder exists, that you may write to it, and that the disk has room.
     CANNOT_WRITE = "cannot-write-output";
+    /// The command line of tbuild, tdload or twbrmcp is wrong, and nothing ran.
+    ///
+    /// `--help` lists the flags. A stray word is named by its place, since it may be part of a password.
+    BAD_FLAG = "bad-flag";
     /// The statements began a transaction with BT and never ended it, so its changes were undone.
     ///
     /// End the transaction with ET or COMMIT.

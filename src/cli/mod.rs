@@ -60,6 +60,12 @@ enum Command {
     Explain(explain::Arguments),
     Completions(completions::Arguments),
     Shims(shims::Arguments),
+    /// Run a job script with tbuild's flags and console lines
+    Tbuild(shims::Words),
+    /// Move rows between files and tables with tdload's flags
+    Tdload(shims::Words),
+    /// Forget an unfinished job, as twbrmcp does
+    Twbrmcp(shims::Words),
     Bteq(shims::bteq::Arguments),
 }
 
@@ -76,6 +82,9 @@ impl Command {
             Self::Explain(arguments) => arguments.run(),
             Self::Completions(arguments) => arguments.run(),
             Self::Shims(arguments) => arguments.run(),
+            Self::Tbuild(words) => shims::tbuild::run(words, sources),
+            Self::Tdload(words) => shims::tdload::run(words, sources),
+            Self::Twbrmcp(words) => shims::tbuild::forget(words),
             Self::Bteq(arguments) => return arguments.run(sources),
         };
         outcome.map(|status| status as u8)

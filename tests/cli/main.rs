@@ -10,5 +10,6 @@ mod command_line;
 mod error_tables;
 mod model;
 mod restart;
+mod shims;
 mod sql;
 mod tables;

@@ -212,6 +212,14 @@ fn the_dictionary_describes_the_tables() {
         ),
         ["I,4,N,", "CV,5,Y,word"]
     );
+    site.sql("CREATE INDEX both_ways (v, k) ON t");
+    assert_eq!(
+        answer(
+            &site,
+            "SEL IndexNumber, IndexType, UniqueFlag, ColumnName FROM DBC.IndicesV ORDER BY 1, ColumnPosition"
+        ),
+        ["1,P,Y,k", "4,S,N,v", "4,S,N,k"]
+    );
     assert_eq!(
         answer(
             &site,

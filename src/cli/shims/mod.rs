@@ -1,6 +1,12 @@
 //! Teradata's client programs under their own names, and `pintail shims`, which makes the links.
 
 pub mod bteq;
+mod console;
+mod flags;
+mod launch;
+mod operators;
+pub mod tbuild;
+pub mod tdload;
 
 use std::ffi::OsString;
 #[cfg(unix)]
@@ -11,6 +17,8 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use clap::Args;
+
+pub use flags::Words;
 
 use super::failure::Outcome;
 use super::output::{cannot_write, printable};

@@ -1,0 +1,185 @@
+//! The events of a run as tbuild's console, and as the job's log.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::operators;
+use crate::cli::arguments::waiting;
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::output::{cannot_write, printable};
+use crate::cli::render::Renderer;
+use crate::diagnostic::{Diagnostic, SourceMap};
+use crate::plan::{self, Job};
+use crate::run::report::{Activity, StepReport};
+use crate::run::{Event, Report, Status};
+
+pub struct Console<'a> {
+    job: &'a Job,
+    renderer: Renderer<'a>,
+    log: Option<Log>,
+    job_start: String,
+    /// The running step, and when it started.
+    step: Option<(&'a plan::Step, String)>,
+}
+
+struct Log {
+    path: PathBuf,
+    file: File,
+    failure: Option<io::Error>,
+}
+
+impl<'a> Console<'a> {
+    /// Prints the job's heading. With a `folder`, all that is printed goes to a log there too.
+    pub fn open(
+        sources: &'a SourceMap,
+        job: &'a Job,
+        number: u32,
+        folder: Option<&Path>,
+    ) -> Outcome<Self> {
+        let id = format!("{}-{number}", job.name);
+        let log = folder.map(|folder| Log::open(folder, &id)).transpose()?;
+        let mut console =
+            Self { job, renderer: Renderer::plain(sources), log, job_start: now(), step: None };
+        if let Some(log) = &console.log {
+            console.say(&format!("Job log: {}", log.path.display()));
+        }
+        console.say(&format!("Job id is {id}, running on localhost"));
+        Ok(console)
+    }
+
+    pub fn event(&mut self, event: Event<'_>) {
+        match event {
+            Event::Waiting { holder } => waiting(holder),
+            Event::Restarting { step: Some(step) } => {
+                self.say(&format!("This is a restart job; it restarts at step {step}."));
+            }
+            Event::Restarting { step: None } => self.say("This is a restart job."),
+            Event::StepStarted(report) => {
+                self.step = self
+                    .job
+                    .steps
+                    .iter()
+                    .find(|step| step.name == report.name)
+                    .map(|step| (step, now()));
+                let lines = self.operators().into_iter().flat_map(operators::opening).collect();
+                self.say_all(lines);
+            }
+            Event::FileStarted { operator, path } => {
+                self.say(&format!(
+                    "{operator}[1]: Operator instance 1 processing file '{}'.",
+                    path.display()
+                ));
+            }
+            Event::Executed { operator, activity, rows } => match activity {
+                Activity::Inserted => self.say(&format!("{operator}: Rows Inserted: {rows}")),
+                Activity::Updated => self.say(&format!("{operator}: Rows Updated:  {rows}")),
+                Activity::Deleted => self.say(&format!("{operator}: Rows Deleted:  {rows}")),
+                Activity::Merged | Activity::Other => {}
+            },
+            Event::Tolerated { operator, failure } => {
+                self.database_error(operator, failure);
+                self.say(&format!(
+                    "{operator}: TPT18046: Error is ignored as requested in ErrorList"
+                ));
+            }
+            Event::Diagnostic(diagnostic) => {
+                if let Some(operator) = self.operators().pop().filter(|_| diagnostic.is_error()) {
+                    self.database_error(&operator.name, diagnostic);
+                }
+                self.diagnostic(diagnostic);
+            }
+            Event::StepEnded(report) => self.end_step(report),
+            Event::Progress { .. } => {}
+        }
+    }
+
+    pub fn diagnostic(&mut self, diagnostic: &Diagnostic) {
+        let text = self.renderer.render(diagnostic);
+        note!("{text}");
+        self.record(&text);
+    }
+
+    /// Prints the job's last lines. A log that could not be written is a warning.
+    pub fn close(mut self, report: &Report) -> Status {
+        let name = &self.job.name;
+        self.say(&match report.status {
+            Status::Success => format!("Job {name} completed successfully"),
+            Status::Warning => format!("Job {name} completed successfully, but with warning(s)."),
+            status => format!("Job {name} terminated (status {})", status as u8),
+        });
+        self.say(&format!("Job start: {}", self.job_start));
+        self.say(&format!("Job end:   {}", now()));
+        if report.restartable {
+            note!(
+                "Run the job again to restart it, or `twbrmcp {}` to start afresh.",
+                printable(name)
+            );
+        }
+        let Some(Log { path, failure: Some(failure), .. }) = &self.log else {
+            return report.status;
+        };
+        note!("{}", self.renderer.render(&cannot_write(path.display(), failure)));
+        report.status.max(Status::Warning)
+    }
+
+    fn operators(&self) -> Vec<&'a plan::Operator> {
+        self.step.as_ref().map_or(Vec::new(), |(step, _)| step.operators())
+    }
+
+    fn database_error(&mut self, operator: &str, failure: &Diagnostic) {
+        if let Some(code) = failure.database_code {
+            self.say(&format!("{operator}: TPT10508: RDBMS error {code}: {}.", failure.message));
+        }
+    }
+
+    fn end_step(&mut self, report: &StepReport) {
+        if let Some((step, start)) = self.step.take() {
+            self.say_all(operators::statistics(report));
+            let end = now();
+            let closing = step
+                .operators()
+                .into_iter()
+                .flat_map(|operator| operators::closing(operator, &start, &end));
+            self.say_all(closing.collect());
+        }
+        let name = &report.name;
+        self.say(&match report.status {
+            _ if report.skipped => format!("Job step {name} skipped"),
+            Status::Success => format!("Job step {name} completed successfully"),
+            status => format!("Job step {name} terminated (status {})", status as u8),
+        });
+    }
+
+    fn say_all(&mut self, lines: Vec<String>) {
+        lines.iter().for_each(|line| self.say(line));
+    }
+
+    fn say(&mut self, line: &str) {
+        let line = printable(line);
+        say!("{line}");
+        self.record(&line);
+    }
+
+    fn record(&mut self, text: &str) {
+        if let Some(Log { file, failure: failure @ None, .. }) = &mut self.log {
+            *failure = writeln!(file, "{text}").err();
+        }
+    }
+}
+
+impl Log {
+    /// A restart may keep its job's number, so it adds to the log.
+    fn open(folder: &Path, job_id: &str) -> Outcome<Self> {
+        let path = folder.join(job_id.replace(std::path::is_separator, "_") + ".out");
+        let opened = fs::create_dir_all(folder)
+            .and_then(|()| File::options().append(true).create(true).open(&path));
+        let file =
+            opened.map_err(|error| Failure::mistake(cannot_write(path.display(), &error)))?;
+        Ok(Self { path, file, failure: None })
+    }
+}
+
+fn now() -> String {
+    jiff::ZonedDateTime::now().strftime("%a %b %e %H:%M:%S %Y").to_string()
+}

@@ -1,0 +1,143 @@
+//! The command lines of tbuild, tdload and twbrmcp.
+//!
+//! Clap does not suit them: `-h` takes a value, any `--Name value` is an option, and a stray word
+//! may be part of a password, which no message may repeat.
+
+use clap::{Args, Parser};
+
+use crate::cli::arguments::{DataArguments, DatabaseArguments};
+use crate::cli::codes::BAD_FLAG;
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::table::{Align, Table};
+use crate::diagnostic::Diagnostic;
+
+/// A flag's letter, the name of its value if it has one, and what it does.
+pub struct Flag(pub char, pub &'static str, pub &'static str);
+
+pub const NO_EFFECT: &str = "Accepted, with no effect";
+
+/// All the words after the program's name, as clap hands them on.
+#[derive(Args)]
+#[command(disable_help_flag = true)]
+pub struct Words {
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    words: Vec<String>,
+}
+
+/// Pintail's own options, which wrappers give as PINTAIL_ variables.
+#[derive(Parser)]
+#[command(no_binary_name = true)]
+pub struct Settings {
+    #[command(flatten)]
+    pub data: DataArguments,
+    #[command(flatten)]
+    pub database: DatabaseArguments,
+}
+
+pub struct Call {
+    flags: Vec<(char, String)>,
+    /// Each `--Name value` that is not among `settings`.
+    pub named: Vec<(String, String)>,
+    pub job_name: Option<String>,
+    pub settings: Settings,
+}
+
+pub fn mistake(message: impl Into<String>) -> Failure {
+    Failure::mistake(Diagnostic::error(&BAD_FLAG, message).help("--help lists the flags"))
+}
+
+impl Words {
+    /// None if the help was asked for, and has been printed. `usage` is its first part.
+    pub fn parse(self, usage: &str, flags: &[Flag]) -> Outcome<Option<Call>> {
+        if self.words.iter().any(|word| word == "--help") {
+            let mut table = Table::plain([Align::Left; 2]).indented(2);
+            for Flag(letter, value, help) in flags {
+                table.row([format!("-{letter} {value}").as_str(), help]);
+            }
+            say!("{usage}\n\nFlags:\n{table}\nPINTAIL_DB, or --db FILE, names the database.");
+            return Ok(None);
+        }
+        let (mut given, mut named, mut own, mut job_name) =
+            (Vec::new(), Vec::new(), Vec::new(), None);
+        let settings = <Settings as clap::CommandFactory>::command();
+        let mut words = self.words.into_iter().zip(1..);
+        while let Some((word, place)) = words.next() {
+            if let Some(option) = word.strip_prefix("--") {
+                let (name, attached) = option
+                    .split_once('=')
+                    .map_or((option, None), |(name, value)| (name, Some(value)));
+                let takes_value = !name.eq_ignore_ascii_case("DefaultStagingTable");
+                let value = match attached {
+                    _ if name.is_empty()
+                        || !name
+                            .chars()
+                            .all(|it| it.is_ascii_alphanumeric() || "-_".contains(it)) =>
+                    {
+                        return Err(mistake(format!("argument {place} is no option")));
+                    }
+                    Some(value) => value.to_owned(),
+                    None if takes_value => {
+                        words.next().ok_or_else(|| mistake(format!("--{name} needs a value")))?.0
+                    }
+                    None => String::new(),
+                };
+                if settings.get_arguments().any(|argument| argument.get_long() == Some(name)) {
+                    own.push(format!("--{name}={value}"));
+                } else {
+                    named.push((name.to_owned(), value));
+                }
+            } else if let Some(mut letters) = word.strip_prefix('-').map(str::chars) {
+                while let Some(letter) = letters.next() {
+                    let flag = flags.iter().find(|flag| flag.0 == letter);
+                    let flag =
+                        flag.ok_or_else(|| mistake(format!("there is no flag -{letter}")))?;
+                    let value = match (flag.1, letters.as_str()) {
+                        ("", _) => String::new(),
+                        (_, "") => {
+                            words
+                                .next()
+                                .ok_or_else(|| mistake(format!("-{letter} needs a value")))?
+                                .0
+                        }
+                        _ => letters.by_ref().collect(),
+                    };
+                    given.push((letter, value));
+                }
+            } else if word.contains('=') || !word.is_empty() && job_name.replace(word).is_some() {
+                return Err(mistake(format!(
+                    "argument {place} is neither a flag nor the job's name; put a value with blanks in quotes"
+                )));
+            }
+        }
+        let settings = Settings::try_parse_from(own).map_err(|error| {
+            let text = error.to_string();
+            mistake(text.lines().next().unwrap_or_default().trim_start_matches("error: "))
+        })?;
+        Ok(Some(Call { flags: given, named, job_name, settings }))
+    }
+}
+
+impl Call {
+    pub fn values(&self, letter: char) -> impl Iterator<Item = &str> {
+        self.flags
+            .iter()
+            .filter(move |(given, _)| *given == letter)
+            .map(|(_, value)| value.as_str())
+    }
+
+    /// The last one given.
+    pub fn value(&self, letter: char) -> Option<&str> {
+        self.values(letter).last()
+    }
+
+    pub fn has(&self, letter: char) -> bool {
+        self.value(letter).is_some()
+    }
+
+    /// For the programs that have no long options.
+    pub fn refuse_named(&self) -> Outcome<()> {
+        self.named
+            .first()
+            .map_or(Ok(()), |(name, _)| Err(mistake(format!("there is no option --{name}"))))
+    }
+}

@@ -1,0 +1,110 @@
+//! `tbuild` and `twbrmcp`.
+
+use std::path::Path;
+
+use super::banner;
+use super::flags::{Call, Flag, NO_EFFECT, Words, mistake};
+use super::launch::{self, Launch, launch, login};
+use crate::cli::arguments::waiting;
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::output::printable;
+use crate::diagnostic::SourceMap;
+use crate::run::{self, Status};
+use crate::script::{self, Variables};
+
+const USAGE: &str = "\
+Run a job script with tbuild's flags and console lines
+
+Usage: tbuild -f SCRIPT [FLAGS] [JOB NAME]
+
+Examples:
+  tbuild -f load.tpt -v site.vars -u \"File='monday.csv'\" -L logs nightly";
+
+const FLAGS: &[Flag] = &[
+    Flag('f', "SCRIPT", "The job script"),
+    Flag('j', "NAME", "The name by which a restart knows the job [default: your login]"),
+    Flag('v', "FILE", "A file of job variables"),
+    Flag('u', "ASSIGNMENTS", "Job variables, which beat those of -v"),
+    Flag('s', "STEP", "Start at this step, given by its name or its number"),
+    Flag('n', "", "Go on to the next step when one fails"),
+    Flag('z', "SECONDS", "Take a checkpoint this often"),
+    Flag('L', "DIR", "Write the job's log to this folder"),
+    Flag('e', "SET", "The script's encoding: UTF8, UTF16, UTF16LE or UTF16BE"),
+    Flag('V', "", "Print the version"),
+    Flag('r', "DIR", "Accepted; checkpoints are kept in the database"),
+    Flag('R', "COUNT", NO_EFFECT),
+    Flag('w', "SECONDS", NO_EFFECT),
+    Flag('W', "SECONDS", NO_EFFECT),
+    Flag('l', "SECONDS", NO_EFFECT),
+    Flag('h', "SIZE", NO_EFFECT),
+    Flag('I', "FILE", NO_EFFECT),
+    Flag('C', "", NO_EFFECT),
+    Flag('d', "", NO_EFFECT),
+    Flag('t', "", NO_EFFECT),
+    Flag('o', "", NO_EFFECT),
+    Flag('S', "", NO_EFFECT),
+];
+
+const FORGET_USAGE: &str = "\
+Forget an unfinished job, so that its next run starts from the beginning
+
+Usage: twbrmcp [JOB NAME]
+
+Examples:
+  twbrmcp nightly";
+
+pub fn run(words: Words, sources: &mut SourceMap) -> Outcome {
+    let Some(mut call) = words.parse(USAGE, FLAGS)? else { return Ok(Status::Success) };
+    say!("{}", banner("tbuild", &call.settings.database.path));
+    if call.has('V') {
+        return Ok(Status::Success);
+    }
+    if let Some(name) = call.value('j').filter(|name| !name.is_empty()) {
+        call.job_name = Some(name.to_owned());
+    }
+    Ok(launch(&call, sources, |sources| prepare(&call, sources).map(Some)))
+}
+
+fn prepare(call: &Call, sources: &mut SourceMap) -> Outcome<Launch> {
+    call.refuse_named()?;
+    let path = call.value('f').ok_or_else(|| mistake("tbuild needs a script: -f SCRIPT"))?;
+    let encoding =
+        match call.value('e').map(|name| name.to_ascii_uppercase().replace('-', "")).as_deref() {
+            None | Some("UTF8" | "ASCII") => encoding_rs::UTF_8,
+            Some("UTF16" | "UTF16LE") => encoding_rs::UTF_16LE,
+            Some("UTF16BE") => encoding_rs::UTF_16BE,
+            Some(_) => return Err(mistake("-e takes UTF8, UTF16, UTF16LE or UTF16BE")),
+        };
+    let source =
+        sources.add(path, script::read_text(Path::new(path), encoding).map_err(Failure::mistake)?);
+    let files = call.values('v').map(|path| Variables::file(Path::new(path)));
+    let variables = files.chain(call.values('u').map(|text| Ok(Variables::argument(text))));
+    let options = run::Options {
+        start_step: call.value('s').map(str::to_owned),
+        continue_after_failure: call.has('n'),
+        ..launch::options(call)?
+    };
+    Ok(Launch {
+        source,
+        variables: variables.collect::<Result<_, _>>().map_err(Failure::mistake)?,
+        options,
+    })
+}
+
+/// Wrappers call it before every run, so a job with nothing to forget is no failure.
+pub fn forget(words: Words) -> Outcome {
+    let flags = [Flag('r', "DIR", NO_EFFECT)];
+    let Some(call) = words.parse(FORGET_USAGE, &flags)? else { return Ok(Status::Success) };
+    call.refuse_named()?;
+    let database = &call.settings.database;
+    say!("{}", banner("twbrmcp", &database.path));
+    let name = call.job_name.clone().unwrap_or_else(login);
+    if database.path.exists()
+        && run::forget(&database.path, &database.open.interruptible(), &name, waiting)?
+    {
+        say!("The checkpoints of job {} are removed.", printable(&name));
+    } else {
+        say!("Job {} has no checkpoints.", printable(&name));
+    }
+    Ok(Status::Success)
+}

@@ -1,0 +1,105 @@
+//! `tdload`.
+
+use std::path::Path;
+
+use super::banner;
+use super::flags::{Call, Flag, NO_EFFECT, Words, mistake};
+use super::launch::{self, Launch, launch};
+use crate::catalog::TableName;
+use crate::cli::arguments::{encoding, waiting};
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::output::printable;
+use crate::cli::render;
+use crate::db::{Database, OpenOptions};
+use crate::diagnostic::{Result, SourceMap};
+use crate::run::{self, Status};
+use crate::script::Variables;
+use crate::tdload::{self, Given, SHORT_NAMES, Target};
+
+const USAGE: &str = "\
+Move rows between a file and a table, or two tables, with tdload's flags
+
+Usage: tdload [FLAGS] [--Variable VALUE]... [JOB NAME]
+
+Examples:
+  tdload -f orders.csv -t shop.orders --SourceSkipRows 1 load_orders
+  tdload --SelectStmt 'SEL * FROM shop.orders' --TargetFileName out.csv unload
+  tdload -j nightly.vars nightly";
+
+const FLAGS: &[Flag] = &[
+    Flag('f', "FILE", "The file to load (--SourceFileName)"),
+    Flag('t', "TABLE", "The table to load (--TargetTable)"),
+    Flag('d', "DELIMITER", "What parts the file's fields; TAB is a tab [default: ,]"),
+    Flag('c', "SET", "The character set of the file"),
+    Flag('j', "FILE", "A file of job variables, which the command line overrides"),
+    Flag('z', "SECONDS", "Take a checkpoint this often"),
+    Flag('L', "DIR", "Write the job's log to this folder"),
+    Flag('S', "", "Print the job's script"),
+    Flag('v', "", "Print the version"),
+    Flag('h', "HOST", NO_EFFECT),
+    Flag('u', "USER", NO_EFFECT),
+    Flag('p', "PASSWORD", NO_EFFECT),
+    Flag('r', "DIR", "Accepted; checkpoints are kept in the database"),
+    Flag('R', "COUNT", NO_EFFECT),
+    Flag('w', "SECONDS", NO_EFFECT),
+    Flag('x', "", NO_EFFECT),
+];
+
+pub fn run(words: Words, sources: &mut SourceMap) -> Outcome {
+    let Some(call) = words.parse(USAGE, FLAGS)? else { return Ok(Status::Success) };
+    say!("{}", banner("tdload", &call.settings.database.path));
+    if call.has('v') {
+        return Ok(Status::Success);
+    }
+    Ok(launch(&call, sources, |sources| prepare(&call, sources)))
+}
+
+/// None if the variables have mistakes, which have been printed.
+fn prepare(call: &Call, sources: &mut SourceMap) -> Outcome<Option<Launch>> {
+    let files = call.values('j').map(|path| Variables::file(Path::new(path)));
+    let variables = files
+        .chain([Ok(command_line(call))])
+        .collect::<Result<Vec<_>>>()
+        .map_err(Failure::mistake)?;
+    let given = Given::read(sources, &variables);
+    let Ok(given) = given.inspect_err(|mistakes| render::report_all(sources, mistakes)) else {
+        return Ok(None);
+    };
+    let mut options = launch::options(call)?;
+    if let Some(name) = given.character_set() {
+        options.encoding = Some(encoding(name).map_err(|advice| mistake(format!("-c: {advice}")))?);
+    }
+    let name = tdload::target_table(&given).map_err(Failure::mistake)?;
+    let target = name.map(|name| find(&name, &options)).transpose()?.flatten();
+    let mut warnings: Vec<_> =
+        call.named.iter().filter_map(|(name, _)| tdload::unread(name)).collect();
+    let script = tdload::script(&given, target.as_ref(), &mut warnings);
+    render::report_all(sources, &warnings);
+    let script = script.map_err(Failure::mistake)?;
+    if call.has('S') {
+        script.lines().for_each(|line| say!("{}", printable(line)));
+    }
+    Ok(Some(Launch { source: sources.add("tdload's script", script), variables, options }))
+}
+
+/// The flags as job variables. No operator needs a password, so it is left out.
+fn command_line(call: &Call) -> Variables {
+    let short = SHORT_NAMES
+        .iter()
+        .filter_map(|(letter, name)| Some((*name, call.value(letter.chars().next()?)?)));
+    let long = call.named.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+    let text = (short.chain(long))
+        .filter(|(name, _)| !name.to_ascii_lowercase().contains("password"))
+        .filter(|(name, _)| tdload::unread(name).is_none())
+        .map(|(name, value)| format!("{name} = '{}'\n", value.replace('\'', "''")))
+        .collect();
+    Variables { name: "the command line".to_owned(), text }
+}
+
+fn find(name: &TableName, options: &run::Options) -> Result<Option<Target>> {
+    if !options.database.exists() {
+        return Ok(None);
+    }
+    let reading = OpenOptions { read_only: true, ..options.open.clone() };
+    Target::find(&Database::open(&options.database, &reading, waiting)?, name)
+}

@@ -1,0 +1,12 @@
+//! Writes the job that tdload's variables describe.
+
+mod choice;
+mod codes;
+mod insert;
+mod script;
+mod variables;
+
+pub use choice::Target;
+pub use codes::CODES;
+pub use script::{script, target_table};
+pub use variables::{Given, SHORT_NAMES, unread};
