@@ -9,6 +9,7 @@ use std::collections::HashSet;
 
 use outline::Outline;
 use repair::Mender;
+pub(super) use split::statement_length;
 
 use super::build::{self, Statement};
 use super::preprocess::Expanded;
@@ -38,7 +39,7 @@ pub(super) fn script(
             break;
         }
         let statement;
-        (statement, rest) = rest.split_at(split::statement_length(rest));
+        (statement, rest) = rest.split_at(statement_length(rest));
         match statement {
             [only] if only.is(";") => {}
             [only] if only.kind == TokenKind::Variable => outline.lose_track(),

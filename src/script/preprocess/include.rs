@@ -12,20 +12,26 @@ const DEPTH_LIMIT: usize = 32;
 /// What one INCLUDE counts for against the limit on tokens, since it costs a system call.
 const COST: usize = 50;
 
+/// How many tokens the INCLUDE that `tokens` start with has before its `;`.
+pub fn include_length(tokens: &[Token]) -> Option<usize> {
+    let is_text = |index: usize| {
+        let kind = tokens.get(index).map(|token| token.kind);
+        matches!(kind, Some(TokenKind::String | TokenKind::Variable))
+    };
+    if !(is_at(tokens, 0, "INCLUDE") && is_text(1)) {
+        return None;
+    }
+    let mut length = 2;
+    while is_at(tokens, length, "||") && is_text(length + 1) {
+        length += 2;
+    }
+    Some(length)
+}
+
 impl Expander<'_> {
     /// Expands the INCLUDE that `tokens` start with, if they do, and says how many it takes.
     pub(super) fn include(&mut self, tokens: &[Token]) -> Result<Option<usize>> {
-        let is_text = |index: usize| {
-            let kind = tokens.get(index).map(|token| token.kind);
-            matches!(kind, Some(TokenKind::String | TokenKind::Variable))
-        };
-        if !(is_at(tokens, 0, "INCLUDE") && is_text(1)) {
-            return Ok(None);
-        }
-        let mut length = 2;
-        while is_at(tokens, length, "||") && is_text(length + 1) {
-            length += 2;
-        }
+        let Some(length) = include_length(tokens) else { return Ok(None) };
         self.tokens_spent += COST;
         let mut parts = Vec::new();
         for token in &tokens[1..length] {

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+pub(super) use include::include_length;
 use scope::Scope;
 
 use super::token::{TOKEN_LIMIT, Token, TokenKind, is_at, tokenize, too_many_tokens};
@@ -232,7 +233,7 @@ fn pasted(word: &Token, value: &Token) -> Token {
     }
 }
 
-fn starts_statement(line: &str) -> bool {
+pub(super) fn starts_statement(line: &str) -> bool {
     ["DEFINE ", "STEP "].iter().any(|keyword| {
         line.get(..keyword.len()).is_some_and(|start| start.eq_ignore_ascii_case(keyword))
     })
