@@ -32,6 +32,7 @@ static OTHERS: &[&[&Code]] = &[
     db::CODES,
     diagnostic::CODES,
     lint::CODES,
+    crate::editor::CODES,
     operator::CODES,
     plan::CODES,
     record::CODES,

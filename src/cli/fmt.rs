@@ -69,8 +69,8 @@ impl Arguments {
 
     fn standard_input(&self) -> Result<bool, Status> {
         const NAME: &str = "standard input";
-        let piped = lint::Piped::read(NAME, io::stdin())
-            .map_err(|error| fail(Status::Mistake, &error))?;
+        let piped =
+            lint::Piped::read(NAME, io::stdin()).map_err(|error| fail(Status::Mistake, &error))?;
         let formatted = self.format(NAME, &piped.text)?;
         if !self.check {
             output::write(&piped.encode(&formatted).map_err(|it| fail(Status::Failure, &it))?);

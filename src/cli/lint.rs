@@ -39,6 +39,15 @@ pub struct Arguments {
     /// Make the fixes that cannot change what a job does
     #[arg(long)]
     fix: bool,
+    #[command(flatten)]
+    checks: CheckArguments,
+    #[command(flatten)]
+    database: OptionalDatabaseArguments,
+}
+
+/// What `lint` and `lsp` both take.
+#[derive(Args)]
+pub struct CheckArguments {
     /// Do not report this code, or any `warnings`
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
     allow: Vec<String>,
@@ -47,8 +56,6 @@ pub struct Arguments {
     deny: Vec<String>,
     #[command(flatten)]
     variables: VariableArguments,
-    #[command(flatten)]
-    database: OptionalDatabaseArguments,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -60,7 +67,7 @@ enum Format {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let options = self.options().map_err(Failure::mistake)?;
+        let options = self.checks.options().map_err(Failure::mistake)?;
         let found = lint::find_scripts(&self.paths);
         let database = self.database.open()?;
         if let Some(path) = self.database.path.as_ref().filter(|_| database.is_none()) {
@@ -90,8 +97,10 @@ impl Arguments {
         }
         Ok(if totals.errors > 0 { Status::Mistake } else { Status::Success })
     }
+}
 
-    fn options(&self) -> Result<lint::Options> {
+impl CheckArguments {
+    pub fn options(&self) -> Result<lint::Options> {
         let codes = |names: &[String]| -> Result<Vec<&'static Code>> {
             names.iter().filter(|name| *name != WARNINGS).map(|name| code_named(name)).collect()
         };

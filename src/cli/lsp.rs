@@ -2,15 +2,15 @@
 
 use clap::Args;
 
-use super::arguments::VariableArguments;
 use super::failure::{Failure, Outcome};
+use super::lint::CheckArguments;
+use crate::editor;
 use crate::run::Status;
-use crate::{editor, lint};
 
 const EXAMPLES: &str = "\
 Examples:
   pintail lsp
-  pintail lsp -v test.vars
+  pintail lsp -v test.vars --allow literal-password
 
 An editor starts this command and speaks the Language Server Protocol with it on
 standard input and output. docs/editors.md shows the set-up.";
@@ -20,7 +20,7 @@ standard input and output. docs/editors.md shows the set-up.";
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(flatten)]
-    variables: VariableArguments,
+    checks: CheckArguments,
     /// Many clients add this; there is no other transport.
     #[arg(long, hide = true)]
     stdio: bool,
@@ -28,8 +28,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let variables = self.variables.read().map_err(Failure::mistake)?;
-        editor::serve(lint::Options { variables })?;
+        editor::serve(self.checks.options().map_err(Failure::mistake)?)?;
         Ok(Status::Success)
     }
 }

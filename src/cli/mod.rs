@@ -9,9 +9,11 @@ mod completions;
 mod errors;
 mod explain;
 mod failure;
+mod fmt;
 mod job;
 mod jobs;
 mod lint;
+mod lsp;
 mod new;
 mod render;
 mod results;
@@ -58,6 +60,8 @@ enum Command {
     Sql(sql::Arguments),
     New(new::Arguments),
     Explain(explain::Arguments),
+    Fmt(fmt::Arguments),
+    Lsp(lsp::Arguments),
     Completions(completions::Arguments),
     Shims(shims::Arguments),
     /// Run a job script with tbuild's flags and console lines
@@ -80,6 +84,8 @@ impl Command {
             Self::New(arguments) => arguments.run(sources),
             Self::Lint(arguments) => arguments.run(),
             Self::Explain(arguments) => arguments.run(),
+            Self::Fmt(arguments) => arguments.run(),
+            Self::Lsp(arguments) => arguments.run(),
             Self::Completions(arguments) => arguments.run(),
             Self::Shims(arguments) => arguments.run(),
             Self::Tbuild(words) => shims::tbuild::run(words, sources),

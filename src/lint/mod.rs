@@ -25,9 +25,9 @@ pub use levels::Levels;
 pub use machine::{json, sarif};
 pub use readiness::{Readiness, Survey};
 pub use rules::rule_codes;
-pub use saved::Saved;
 pub use silence::silence;
 
+pub use saved::{Piped, Saved};
 use std::collections::HashSet;
 
 use crate::catalog::Catalog;

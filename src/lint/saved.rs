@@ -1,7 +1,7 @@
 //! A script on disk, which can be replaced without changing how it was saved.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE};
@@ -49,6 +49,26 @@ impl Saved {
         file.as_file().sync_all()?;
         file.persist(&path)?;
         Ok(())
+    }
+}
+
+/// A script from a pipe, whose new text is written as the old one was.
+pub struct Piped {
+    bytes: Vec<u8>,
+    pub text: String,
+}
+
+impl Piped {
+    pub fn read(name: &str, input: impl Read) -> Result<Self> {
+        let bytes = script::read_bytes(name, input)?;
+        Ok(Self { text: script::decode(name, bytes.as_slice(), UTF_8)?, bytes })
+    }
+
+    pub fn encode(&self, text: &str) -> Result<Vec<u8>> {
+        encode_like(&self.bytes, text).ok_or_else(|| {
+            Diagnostic::error(&UNWRITABLE_SCRIPT, "bytes that are not text would be lost")
+                .help("save the script as UTF-8")
+        })
     }
 }
 

@@ -33,6 +33,17 @@ pub fn decode(
     input: impl Read,
     encoding: &'static encoding_rs::Encoding,
 ) -> Result<String> {
+    let bytes = read_bytes(name, input)?;
+    let text = encoding.decode(&bytes).0.into_owned();
+    if text.contains('\0') {
+        let message = format!("{name} is not text, or is UTF-16 without a byte order mark");
+        return Err(Diagnostic::error(&SCRIPT_ENCODING, message).help("save the file as UTF-8"));
+    }
+    Ok(text)
+}
+
+/// Refuses an input past the limit on size.
+pub fn read_bytes(name: &str, input: impl Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     input
         .take(SIZE_LIMIT as u64 + 1)
@@ -43,10 +54,5 @@ pub fn decode(
         return Err(Diagnostic::error(&SCRIPT_TOO_LARGE, message)
             .help("check that this is the script and not its data, or split the job"));
     }
-    let text = encoding.decode(&bytes).0.into_owned();
-    if text.contains('\0') {
-        let message = format!("{name} is not text, or is UTF-16 without a byte order mark");
-        return Err(Diagnostic::error(&SCRIPT_ENCODING, message).help("save the file as UTF-8"));
-    }
-    Ok(text)
+    Ok(bytes)
 }

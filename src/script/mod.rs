@@ -14,12 +14,17 @@ mod preprocess;
 mod secrets;
 mod token;
 mod variables;
+mod written;
 
+pub use build::type_names;
 pub use codes::*;
-pub use file::{decode, read, read_text};
+pub use file::{decode, read, read_bytes, read_text};
+pub use grammar::Rule;
+pub use preprocess::included_file;
 pub use secrets::hide_secrets;
 pub use token::{Lexeme, TokenKind, lexemes};
 pub use variables::Variables;
+pub use written::{Node, Written};
 
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap};
 

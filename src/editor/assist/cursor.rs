@@ -234,7 +234,8 @@ impl<'a> Statement<'a> {
         let last_of = |words| (0..self.words.len()).rfind(|index| self.is_any(Some(*index), words));
         let in_query = last_of(&["SELECT"]).is_some();
         let in_route = self.is_any(last_of(&["WHEN", "THEN"]), &["WHEN"]);
-        let after_star = self.ends_with(&["*"]) && last_of(&["SELECT"]) == self.words.len().checked_sub(2);
+        let after_star =
+            self.ends_with(&["*"]) && last_of(&["SELECT"]) == self.words.len().checked_sub(2);
         if self.list_follows(0, 1, &["OPERATOR"]) {
             match self.item(0) {
                 [_, ..] => Expected::Nothing,

@@ -28,9 +28,13 @@ pub fn symbols(checked: &Checked) -> Vec<Symbol> {
     }));
     members.sort_by_key(|symbol| symbol.range.start);
     match script.name.as_ref().filter(|name| outline.shows(name)) {
-        Some(name) => {
-            Vec::from_iter(outline.symbol(EntryKind::Job, name, String::new(), script.span, members))
-        }
+        Some(name) => Vec::from_iter(outline.symbol(
+            EntryKind::Job,
+            name,
+            String::new(),
+            script.span,
+            members,
+        )),
         None => members,
     }
 }
@@ -74,7 +78,13 @@ impl Outline {
             let fields = columns(schema).iter();
             let fields =
                 fields.filter_map(|it| leaf(EntryKind::Field, &it.name, column_type(it), it.span));
-            self.symbol(EntryKind::Schema, &schema.name, String::new(), schema.span, fields.collect())
+            self.symbol(
+                EntryKind::Schema,
+                &schema.name,
+                String::new(),
+                schema.span,
+                fields.collect(),
+            )
         });
         let operators = definitions.operators.iter().filter_map(|operator| {
             let detail = operator.operator_type.text.clone();

@@ -21,6 +21,7 @@ pub struct Piece {
     /// Its column, when it starts a line.
     pub indent: usize,
     pub capitals: bool,
+    spans_lines: bool,
 }
 
 /// When a piece starts a new line.
@@ -44,6 +45,7 @@ impl Layout {
             before: Break::Never,
             indent: 0,
             capitals: false,
+            spans_lines: spans_lines(&text[range.clone()]),
         };
         let pieces = written.lexemes.iter().map(|lexeme| piece(&lexeme.range)).collect();
         let mut layout = Self { pieces, is_fragment: true };
@@ -101,6 +103,10 @@ impl Layout {
             if (node.rule, child.rule) == (Rule::operator, Rule::attributes) {
                 self.spread(child);
             }
+            let before = match before {
+                Break::Unless(group) if place.is_dml() && self.hugs(&group) => Break::AtNeed,
+                other => other,
+            };
             let piece = &mut self.pieces[child.lexemes.start];
             piece.capitals |= place.is_type_word();
             if previous.is_some() {
@@ -112,12 +118,24 @@ impl Layout {
         }
     }
 
+    /// One statement whose string has lines of its own starts on its keyword's line, where its
+    /// author most likely aligned them.
+    fn hugs(&self, group: &Range<usize>) -> bool {
+        let pieces = &self.pieces[group.start + 1..group.end];
+        pieces.iter().any(|piece| piece.spans_lines)
+            && pieces.iter().all(|piece| piece.before != Break::Always)
+    }
+
     /// Takes the breaks of a list even if it would fit on one line.
     fn spread(&mut self, list: &Node) {
         let own = Break::Unless(list.lexemes.clone());
         let pieces = self.pieces[list.lexemes.clone()].iter_mut();
         pieces.filter(|piece| piece.before == own).for_each(|piece| piece.before = Break::Always);
     }
+}
+
+pub fn spans_lines(text: &str) -> bool {
+    text.contains(['\n', '\r'])
 }
 
 fn between(previous: Option<Rule>, next: Rule) -> Break {
@@ -234,6 +252,10 @@ impl Place<'_> {
     fn select_list(&self) -> Range<usize> {
         let from = self.node.children.iter().rfind(|it| it.rule == Rule::kw_from);
         self.node.lexemes.start..from.unwrap_or(self.child).lexemes.start
+    }
+
+    fn is_dml(&self) -> bool {
+        matches!(self.child.rule, Rule::clause | Rule::groups)
     }
 
     fn is_array(&self) -> bool {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::comments::Gap;
-use super::layout::{Break, INDENT, Layout, Piece};
+use super::layout::{Break, INDENT, Layout, Piece, spans_lines};
 
 const WIDTH: usize = 100;
 
@@ -175,8 +175,4 @@ impl Printer<'_> {
             None => self.column + text.chars().count(),
         };
     }
-}
-
-fn spans_lines(text: &str) -> bool {
-    text.contains(['\n', '\r'])
 }

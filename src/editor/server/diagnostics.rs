@@ -4,14 +4,14 @@ use std::ops::Range;
 use std::path::Path;
 
 use lsp_types::{
-    CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, DiagnosticRelatedInformation,
-    DiagnosticSeverity, NumberOrString, TextEdit, WorkspaceEdit,
+    CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams,
+    DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, TextEdit, WorkspaceEdit,
 };
 
 use super::document::Document;
 use super::lines::Lines;
 use crate::diagnostic::{Diagnostic, Fix, Label, Severity};
-use crate::lint::Checked;
+use crate::lint::{self, Checked};
 
 /// An editor shows no more usefully, and each is sent again at every keystroke.
 const MOST_SHOWN: usize = 500;
@@ -35,7 +35,8 @@ pub fn quick_fixes(document: &Document, request: CodeActionParams) -> Vec<CodeAc
             continue;
         }
         let mend = diagnostic.fix.as_deref().cloned().map(|fix| (fix, true));
-        for (fix, is_preferred) in mend.into_iter() {
+        let silence = lint::silence(checked, diagnostic).map(|fix| (fix, false));
+        for (fix, is_preferred) in mend.into_iter().chain(silence) {
             let Some(edit) = edit(document, &lines, &fix) else { continue };
             actions.push(CodeActionOrCommand::CodeAction(CodeAction {
                 title: fix.title,

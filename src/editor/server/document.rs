@@ -42,7 +42,8 @@ impl Document {
     }
 
     pub fn checked(&self) -> &Checked {
-        self.checked.get_or_init(|| lint::check(&uri::name(&self.uri), &self.text, &self.options, None))
+        self.checked
+            .get_or_init(|| lint::check(&uri::name(&self.uri), &self.text, &self.options, None))
     }
 
     pub fn lines(&self) -> Lines<'_> {

@@ -22,8 +22,7 @@ use lsp_types::request::{
 };
 use lsp_types::{
     DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams,
-    PublishDiagnosticsParams, TextDocumentPositionParams,
-    TextDocumentSyncKind,
+    PublishDiagnosticsParams, TextDocumentPositionParams, TextDocumentSyncKind,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -171,7 +170,9 @@ impl Server {
     fn answer(&mut self, request: &Request) -> Answer {
         type Place = TextDocumentPositionParams;
         match request.method.as_str() {
-            _ if self.shut_down => Err((ErrorCode::InvalidRequest, "the server is shut down".into())),
+            _ if self.shut_down => {
+                Err((ErrorCode::InvalidRequest, "the server is shut down".into()))
+            }
             Shutdown::METHOD => {
                 self.shut_down = true;
                 self.documents.clear();
@@ -189,7 +190,9 @@ impl Server {
             DocumentSymbolRequest::METHOD => {
                 self.ask(request, |document, _: Value| answers::symbols(document))
             }
-            Formatting::METHOD => self.ask(request, |document, _: Value| answers::formatting(document)),
+            Formatting::METHOD => {
+                self.ask(request, |document, _: Value| answers::formatting(document))
+            }
             CodeActionRequest::METHOD => self.ask(request, diagnostics::quick_fixes),
             other => Err((ErrorCode::MethodNotFound, format!("{other} is not supported"))),
         }

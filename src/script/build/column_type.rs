@@ -50,6 +50,11 @@ const TYPES: &[(&[&str], Build)] = &[
     (&["XML"], |size| size.only(1..=u32::MAX).map(|_| DataType::Xml)),
 ];
 
+/// The ways to start a column's type.
+pub fn type_names() -> impl Iterator<Item = &'static str> {
+    TYPES.iter().flat_map(|(names, _)| names.iter().copied()).chain(["INTERVAL", "PERIOD"])
+}
+
 const UNITS: &[(&str, IntervalUnit)] = &[
     ("YEAR", IntervalUnit::Year),
     ("MONTH", IntervalUnit::Month),

@@ -8,6 +8,7 @@ mod text;
 
 use std::ops::Range;
 
+pub use column_type::type_names;
 pub use text::name_of;
 
 use super::grammar::Rule;

@@ -28,6 +28,11 @@ pub fn include_length(tokens: &[Token]) -> Option<usize> {
     Some(length)
 }
 
+/// The file that `INCLUDE 'name'` reads when it stands in the file `including`.
+pub fn included_file(including: &str, name: &str) -> Option<PathBuf> {
+    [name.into(), Path::new(including).with_file_name(name)].into_iter().find(|path| path.is_file())
+}
+
 impl Expander<'_> {
     /// Expands the INCLUDE that `tokens` start with, if they do, and says how many it takes.
     pub(super) fn include(&mut self, tokens: &[Token]) -> Result<Option<usize>> {
@@ -55,8 +60,7 @@ impl Expander<'_> {
         }
         let name: String =
             parts.iter().filter(|part| !part.is("||")).map(Token::contents).collect();
-        let beside = Path::new(self.sources.name(span.source)).with_file_name(&name);
-        [PathBuf::from(&name), beside].into_iter().find(|path| path.is_file()).ok_or_else(|| {
+        included_file(self.sources.name(span.source), &name).ok_or_else(|| {
             Diagnostic::error(&UNREADABLE_SCRIPT, format!("there is no file {name} to include"))
                 .label(span, "named here")
                 .help("a relative path starts at the working directory, or beside this script")

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub(super) use include::include_length;
+pub use include::included_file;
 use scope::Scope;
 
 use super::token::{TOKEN_LIMIT, Token, TokenKind, is_at, tokenize, too_many_tokens};
