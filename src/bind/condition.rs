@@ -3,7 +3,9 @@
 use super::binder::{Binder, counted, list_length};
 use super::codes;
 use super::query::reselect;
-use super::tree::{Comparison, Expression, ExpressionKind, Quantifier, Subquery, SubqueryTest};
+use super::tree::{
+    Comparison, Expression, ExpressionKind, Quantifier, Query, Relation, Subquery, SubqueryTest,
+};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::sql::ast;
 use crate::value::{DataType, Operator, Purpose, Value, comparison_type};
@@ -14,6 +16,19 @@ pub(super) fn not(operand: Expression) -> Expression {
 
 pub(super) fn is_null(operand: Expression) -> Expression {
     Expression::condition(ExpressionKind::IsNull(Box::new(operand)))
+}
+
+fn exists(query: Query) -> Expression {
+    let subquery = Subquery { query, test: SubqueryTest::Exists, operands: Vec::new() };
+    Expression::condition(ExpressionKind::Subquery(Box::new(subquery)))
+}
+
+/// Whether `query` reads a relation that was there before `first`, and so lies outside it.
+fn reads_before(query: &Query, first: Relation) -> bool {
+    let is_outer = |kind: &ExpressionKind| matches!(kind, ExpressionKind::Column { relation, .. } if relation.0 < first.0);
+    let mut found = false;
+    query.each_expression(&mut |expression| found = found || expression.any(is_outer));
+    found
 }
 
 pub(super) fn expect_condition(value: Expression, span: Span) -> Result<Expression> {
@@ -205,6 +220,7 @@ impl Binder<'_> {
         left: Vec<Expression>,
         query: &ast::Query,
     ) -> Result<Expression> {
+        let first_inner = self.relation();
         let query = self.query(query)?;
         check_width(operator, left.len(), query.columns.len())?;
         let negated = (operator, quantifier) == (Comparison::NotEqual, Quantifier::All);
@@ -214,6 +230,10 @@ impl Binder<'_> {
         {
             return Err(Diagnostic::unsupported("a list of values with = ALL or <> ANY"));
         }
+        if left.len() > 1 && reads_before(&query, first_inner) {
+            let found = self.correlated_membership(left, query)?;
+            return Ok(if negated { not(found) } else { found });
+        }
         let (source, columns) = self.read(query);
         let pairs = left.into_iter().zip(columns).map(|(left, right)| self.comparable(left, right));
         let (operands, items) = pairs.collect::<Result<_>>()?;
@@ -222,10 +242,22 @@ impl Binder<'_> {
         Ok(Expression::condition(ExpressionKind::Subquery(Box::new(subquery))))
     }
 
+    /// `(a, b) IN (query)` for a query that reads outer rows, which DuckDB takes only as EXISTS.
+    fn correlated_membership(&mut self, left: Vec<Expression>, query: Query) -> Result<Expression> {
+        let (source, columns) = self.read(query);
+        let pairs = left.into_iter().zip(columns);
+        let equal = pairs.map(|(left, right)| self.compare(Comparison::Equal, left, right));
+        let equal = Expression::condition(ExpressionKind::And(equal.collect::<Result<_>>()?));
+        let unknown = is_null(self.repeat(&equal)?);
+        let found = exists(Query::select(vec![source.clone()], Some(equal), Vec::new()));
+        let open = self.repeat(&exists(Query::select(vec![source], Some(unknown), Vec::new())))?;
+        let truth = |value| Expression::literal(value, DataType::Boolean);
+        let branches = vec![(found, truth(Value::Boolean(true))), (open, truth(Value::Null))];
+        self.case(branches, truth(Value::Boolean(false)))
+    }
+
     pub fn exists(&mut self, query: &ast::Query) -> Result<Expression> {
-        let query = self.query(query)?;
-        let subquery = Subquery { query, test: SubqueryTest::Exists, operands: Vec::new() };
-        Ok(Expression::condition(ExpressionKind::Subquery(Box::new(subquery))))
+        self.query(query).map(exists)
     }
 
     pub fn like(

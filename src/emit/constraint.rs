@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::change::{Stage, Step};
 use super::emitter::{Emitter, alias, joined, list, numbered};
-use super::expression::key;
+use super::key::key;
 use super::{data_type, identifier, table};
 use crate::bind::{Body, Relation, Source, Verb};
 use crate::catalog::{ColumnDefault, ForeignKey, SqlText, Table, TableKind};

@@ -1,6 +1,7 @@
 //! Expressions. DuckDB compares, chooses and joins; Rust converts and computes.
 
 use super::emitter::{Computation, Emitter, alias, joined, list};
+use super::key::{crowding_scale, key_beside};
 use super::{data_type, identifier, literal, text_literal};
 use crate::bind::{
     Comparison, Expression, ExpressionKind, Quantifier, Relation, Row, Subquery, SubqueryTest,
@@ -24,21 +25,6 @@ const TOTAL_FUNCTIONS: [&str; 12] = [
     "REGEXP_SIMILAR",
     "REGEXP_INSTR",
 ];
-
-/// What stands for a value where values are compared, grouped or sorted.
-pub fn key(sql: &str, data: &DataType, rule: TextRule) -> String {
-    if !data.is_text() || rule == TextRule::Exact {
-        return sql.to_owned();
-    }
-    // DuckDB's rtrim takes three times as long as all the rest, so a column is looked at first.
-    // Anything longer is written once, or nesting would double it at each level.
-    let trimmed = if sql.contains(['(', '\'', ' ']) {
-        format!("rtrim({sql}, ' ')")
-    } else {
-        format!("CASE WHEN suffix({sql}, ' ') THEN rtrim({sql}, ' ') ELSE {sql} END")
-    };
-    if rule == TextRule::CaseBlind { format!("upper({trimmed})") } else { trimmed }
-}
 
 /// Reads a stored column as its Teradata type.
 pub(super) fn stored(sql: String, column: &Column) -> String {
@@ -139,7 +125,8 @@ impl Emitter<'_> {
             | ExpressionKind::TryConvert(..)
             | ExpressionKind::Call(..) => self.computation(expression)?,
             ExpressionKind::Compare { operator, left, right, rule } => {
-                let (left, right) = (self.key_of(left, *rule)?, self.key_of(right, *rule)?);
+                let (left, right) =
+                    (self.key_of(left, right, *rule)?, self.key_of(right, left, *rule)?);
                 format!("({left} {} {right})", symbol(*operator))
             }
             ExpressionKind::And(operands) => format!("({})", self.each(operands)?.join(" AND ")),
@@ -164,11 +151,17 @@ impl Emitter<'_> {
         expressions.iter().map(|expression| self.expression(expression)).collect()
     }
 
-    fn key_of(&mut self, expression: &Expression, rule: TextRule) -> Result<String> {
+    fn key_of(
+        &mut self,
+        expression: &Expression,
+        other: &Expression,
+        rule: TextRule,
+    ) -> Result<String> {
         if let ExpressionKind::Literal(Value::Text(text)) = &expression.kind {
             return Ok(text_literal(&fold(text, rule)));
         }
-        Ok(key(&self.expression(expression)?, &expression.value_type.data, rule))
+        let (own, other) = (&expression.value_type.data, &other.value_type.data);
+        Ok(key_beside(&self.expression(expression)?, own, other, rule))
     }
 
     fn column_of(&self, relation: Relation, index: usize) -> String {
@@ -207,15 +200,17 @@ impl Emitter<'_> {
                 ExpressionKind::Compare { operator: Comparison::Equal, left, right, rule }
                     if matches!(right.kind, ExpressionKind::Literal(_))
                         && !right.is_null()
+                        && crowding_scale(&left.value_type.data, &right.value_type.data)
+                            .is_none()
                         && *subject.get_or_insert((left, *rule)) == (left, *rule) =>
                 {
-                    members.push(self.key_of(right, *rule)?);
+                    members.push(self.key_of(right, left, *rule)?);
                 }
                 _ => return Ok(None),
             }
         }
         let Some((left, rule)) = subject else { return Ok(None) };
-        let (sql, members) = (self.key_of(left, rule)?, list(members));
+        let (sql, members) = (self.key_of(left, left, rule)?, list(members));
         // DuckDB makes a join of a long IN list, and so computes its left side for every row.
         Ok(Some(if may_fail(left) {
             format!("list_contains([{members}], {sql})")
@@ -292,8 +287,9 @@ impl Emitter<'_> {
         let (mut left, mut right) = (Vec::new(), Vec::new());
         for (index, (operand, sql)) in subquery.operands.iter().zip(operands).enumerate() {
             let (own, other) = (&operand.value_type, &subquery.query.columns[index].value_type);
-            left.push(key(&sql, &own.data, own.rule.max(other.rule)));
-            right.push(key(&format!("i.c{index}"), &other.data, own.rule.max(other.rule)));
+            let rule = own.rule.max(other.rule);
+            left.push(key_beside(&sql, &own.data, &other.data, rule));
+            right.push(key_beside(&format!("i.c{index}"), &other.data, &own.data, rule));
         }
         let test = match (operator, quantifier) {
             (Comparison::Equal, Quantifier::Any) => "IN".to_owned(),

@@ -5,7 +5,8 @@
 use std::collections::HashSet;
 
 use super::emitter::{Emitter, joined};
-use super::expression::{key, may_fail};
+use super::expression::may_fail;
+use super::key::key_beside;
 use crate::bind::{Comparison, Expression, ExpressionKind, Relation};
 use crate::diagnostic::Result;
 
@@ -73,8 +74,9 @@ impl Emitter<'_> {
                 if one.is_empty() || other.is_empty() || !one.is_disjoint(&other) {
                     return Ok(None);
                 }
-                let left = key(&self.guarded(left, guards)?, &left.value_type.data, *rule);
-                let right = key(&self.guarded(right, guards)?, &right.value_type.data, *rule);
+                let (one, other) = (&left.value_type.data, &right.value_type.data);
+                let left = key_beside(&self.guarded(left, guards)?, one, other, *rule);
+                let right = key_beside(&self.guarded(right, guards)?, other, one, *rule);
                 Ok(Some(format!("{left} = {right}")))
             }
             ExpressionKind::Subquery(subquery) => {

@@ -1,7 +1,7 @@
 //! A view's query for other DuckDB clients, which lack Pintail's functions.
 
 use super::emitter::{Computation, Emitter, Functions, joined, list};
-use super::expression::key;
+use super::key::key;
 use super::{data_type, identifier, literal};
 use crate::bind::{Expression, ExpressionKind, Query};
 use crate::diagnostic::{Diagnostic, Result};

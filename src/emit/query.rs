@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::emitter::{Emitter, alias, joined, list, numbered};
-use super::expression::key;
+use super::key::key;
 use super::literal::interval;
 use super::{data_type, identifier, table};
 use crate::bind::{
@@ -275,8 +275,8 @@ fn sampled(sql: &str, sample: Sample) -> String {
             format!("SELECT * FROM ({sql}) ORDER BY random() LIMIT {}", rows.min(MOST_ROWS))
         }
         Sample::Fraction(fraction) => format!(
-            "SELECT * FROM ({sql}) QUALIFY row_number() OVER (ORDER BY random()) \
-             <= round(count(*) OVER () * {fraction:e})"
+            "SELECT * EXCLUDE (lot) FROM (SELECT *, random() AS lot FROM ({sql})) \
+             QUALIFY row_number() OVER (ORDER BY lot) <= round(count(*) OVER () * {fraction:e})"
         ),
     }
 }

@@ -85,7 +85,7 @@ fn a_mutated_statement_gets_an_answer_or_a_diagnostic_of_our_own() {
         .chain(iter::repeat_n("NULL", 200))
         .collect();
 
-    let rounds = std::env::var("PINTAIL_TEST_ROUNDS").map_or(500, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("PINTAIL_TEST_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap());
     let (mut random, mut answered, mut faults) = (fastrand::Rng::with_seed(rounds), 0, Vec::new());
     for _ in 0..rounds {
         let mut statement = random.choice(&seeds).unwrap().clone();

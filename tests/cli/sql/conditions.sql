@@ -72,6 +72,13 @@ SEL id FROM customer WHERE (state, name) NOT IN (SEL 'NY', CAST(NULL AS CHAR(1))
 SEL id FROM customer c WHERE (id, 20) IN (SEL customer, amount FROM sale s WHERE s.sold > c.joined) ORDER BY 1;
 --> 1
 --> 2
+SEL id FROM customer c WHERE (name, 10.5) NOT IN (SEL 'ada', amount FROM sale s WHERE s.id = c.id + 9) ORDER BY 1;
+--> 2
+--> 3
+--> 4
+SEL id FROM customer c WHERE (name, 20) NOT IN (SEL 'ada', amount FROM sale s WHERE s.id = c.id + 10) ORDER BY 1;
+--> 2
+--> 3
 SEL id FROM customer WHERE (id, state) IN ((1, 'NY'), (2, 'CA'));
 --> 1
 SEL id FROM sale WHERE amount >= ALL (SEL amount FROM sale WHERE amount IS NOT NULL) AND id < ANY (SEL 12);

@@ -58,8 +58,8 @@ SEL OREPLACE('a-b-c', '-', '+'), OREPLACE('a-b', '-', NULL), OREPLACE('a-b', '-'
 --> a+b+c|ab|ab|xb|b|~|2
 SEL REGEXP_REPLACE('a1b22', '[0-9]+', '#'), REGEXP_REPLACE('aAa', 'a', 'x', 1, 2, 'i'), REGEXP_REPLACE('ab', '(a)(b)', '\2\1'), REGEXP_SUBSTR('a1b22', '\d+', 1, 2), REGEXP_SUBSTR('a', '\d'), REGEXP_SIMILAR('12', '\d+'), REGEXP_SIMILAR('12a', '\d+', 'c'), REGEXP_INSTR('ab1', '[[:digit:]]');
 --> a#b#|axa|ba|22|~|1|0|3
-SEL TRANSLATE_CHK('aЖ' USING UNICODE_TO_LATIN), TRANSLATE('é' USING UNICODE_TO_LATIN), CHAR2HEXINT(TRANSLATE('Ж' USING UNICODE_TO_LATIN WITH ERROR)), ASCII('A'), SOUNDEX('Robert'), EDITDISTANCE('kitten', 'sitting');
---> 2|é|1A|65|R163|3
+SEL TRANSLATE_CHK('aЖ' USING UNICODE_TO_LATIN), TRANSLATE('é' USING UNICODE_TO_LATIN), ASCII(TRANSLATE('Ж' USING UNICODE_TO_LATIN WITH ERROR)), CHAR2HEXINT('A'), ASCII('A'), SOUNDEX('Robert'), EDITDISTANCE('kitten', 'sitting');
+--> 2|é|26|0041|65|R163|3
 
 -- Choices.
 SEL NVL(name, 'none'), ZEROIFNULL(NULLIFZERO(id - 4)), NVL2(name, 1, 2), DECODE(name, 'a', 1, NULL, 2, 3), NULLIF('  ', ''), GREATEST(1, 2.5), LEAST('b', 'A'), GREATEST(1, NULL), COALESCE(joined, DATE '9999-12-31'), CASE id WHEN 4 THEN 1.5 ELSE 10 END FROM customer WHERE id = 4;

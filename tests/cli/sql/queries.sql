@@ -49,7 +49,7 @@ SEL c.id, s.id FROM customer c LEFT JOIN sale s ON s.customer = c.id AND s.amoun
 SEL COUNT(*), COUNT(c.id), COUNT(s.id) FROM customer c FULL OUTER JOIN sale s ON s.customer = c.id;
 --> 7|6|5
 SEL COUNT(*) FROM customer c FULL JOIN sale s ON s.customer = c.id AND s.amount / c.id > 10;
---> 7
+--> 8
 SEL COUNT(*) FROM sale s RIGHT JOIN customer c ON s.customer = c.id CROSS JOIN customer d;
 --> 24
 SEL a.id, b.id FROM customer a JOIN customer b ON a.name = b.name AND a.id < b.id;
@@ -96,7 +96,7 @@ SEL TRIM(TRAILING ',' FROM (XMLAGG(TRIM(id) || ',' ORDER BY id DESC) (VARCHAR(10
 --> 11, 10
 SEL AVG(sold - DATE '2024-01-01'), SUM(INTERVAL '1' HOUR * id), SUM(INTERVAL '1' MONTH * id) FROM sale WHERE customer = 1;
 --> 11.5|21|21
-SEL CAST(SUM(2000000000 + id) AS BIGINT) FROM sale;
+SEL SUM(CAST(2000000000 + id AS BIGINT)) FROM sale;
 --> 10000000060
 SEL SUM(2000000000 + id) FROM sale;
 --> error 2616

@@ -4,7 +4,7 @@ INSERT s ('a', NULL);
 INSERT s ('A ', NULL);
 --> error 2802
 INSERT s SEL name, NULL FROM customer;
---> changed 2
+--> changed 3
 INSERT s SEL 'adapt', NULL UNION ALL SEL 'A', NULL UNION ALL SEL 'a', 1;
 --> changed 1
 INSERT s SEL * FROM s;
