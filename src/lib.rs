@@ -21,6 +21,7 @@ mod emit;
 pub mod fuzzing;
 mod lint;
 mod operator;
+mod outline;
 mod plan;
 mod record;
 mod reject;

@@ -39,6 +39,13 @@ pub fn usage(statement: &ast::Statement, default_database: &str) -> Usage {
     Usage { reads: reads.into_iter().collect(), writes: written.map(resolve).into_iter().collect() }
 }
 
+/// The tables that `query` reads.
+pub fn query_usage(query: &ast::Query, default_database: &str) -> Vec<TableName> {
+    let mut names = Names::default();
+    names.query(query);
+    names.read.into_iter().map(|name| name.resolve(default_database)).collect()
+}
+
 /// The tables that `query` reads and names without a database.
 pub(super) fn unqualified_names(query: &ast::Query) -> Vec<String> {
     let mut names = Names::default();

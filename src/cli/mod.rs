@@ -15,6 +15,7 @@ mod jobs;
 mod lint;
 mod lsp;
 mod new;
+mod plan;
 mod render;
 mod results;
 mod run;
@@ -57,6 +58,7 @@ enum Command {
     Errors(errors::Arguments),
     Jobs(jobs::Arguments),
     Lint(lint::Arguments),
+    Plan(plan::Arguments),
     Sql(sql::Arguments),
     New(new::Arguments),
     Explain(explain::Arguments),
@@ -77,6 +79,7 @@ impl Command {
     /// A BTEQ script chooses its own exit status.
     fn run(self, sources: &mut SourceMap) -> Outcome<u8> {
         let outcome = match self {
+            Self::Plan(arguments) => arguments.run(sources),
             Self::Sql(arguments) => return arguments.run(sources),
             Self::Run(arguments) => arguments.run(sources),
             Self::Errors(arguments) => arguments.run(sources),

@@ -76,6 +76,18 @@ impl SourceMap {
         self.secrets.iter().any(|secret| secret.source == span.source && overlaps(secret))
     }
 
+    /// `text`, which was put together from the sources, with stars in place of any secret.
+    pub fn redact(&self, text: &str) -> String {
+        let secrets = self.secrets.iter().filter_map(|it| self.text(it.source).get(it.range()));
+        let secrets = secrets.map(|secret| secret.trim().trim_matches('\''));
+        let mut secrets: Vec<_> = secrets.filter(|secret| !secret.is_empty()).collect();
+        secrets.sort_unstable_by_key(|secret| (std::cmp::Reverse(secret.len()), *secret));
+        secrets.dedup();
+        secrets.into_iter().fold(text.into(), |text, secret| {
+            text.replace(secret, "***").replace(&secret.replace("''", "'"), "***")
+        })
+    }
+
     /// The text with each byte of a secret starred, so that spans still fit it.
     pub fn masked_text(&self, source: SourceId) -> String {
         let mut bytes = self.text(source).as_bytes().to_vec();

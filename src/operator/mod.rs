@@ -4,6 +4,8 @@
 
 mod attribute;
 mod codes;
+#[cfg(test)]
+mod page;
 mod settings;
 mod tables;
 mod template;

@@ -65,7 +65,11 @@ impl OperatorType {
 
     /// `words` are separated by single blanks.
     pub fn named(words: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|it| it.keywords().eq_ignore_ascii_case(words))
+        let standalone_load = words.eq_ignore_ascii_case("LOAD STANDALONE").then_some(Self::Load);
+        Self::ALL
+            .into_iter()
+            .find(|it| it.keywords().eq_ignore_ascii_case(words))
+            .or(standalone_load)
     }
 
     /// What follows `TYPE`.

@@ -13,7 +13,7 @@ use crate::diagnostic::Span;
 use crate::operator::{Attributes, OperatorType, Template};
 use crate::record::{Encoding, Field};
 use crate::script::ast::{Expression, GroupOption, Name, Verb};
-use crate::sql::ast::{self, Query, Statement, StatementKind};
+use crate::sql::ast::{self, MergeAction, Query, Statement, StatementKind};
 use crate::value::{DateForm, Settings};
 
 #[derive(Clone, Debug, Default)]
@@ -170,6 +170,17 @@ pub enum Request {
 }
 
 impl Step {
+    /// Whether all of it was made out. Each step of a job that may run is.
+    pub fn is_complete(&self) -> bool {
+        match &self.work {
+            Work::Sql(Requests { complete, .. }) | Work::Transfer(Flow { complete, .. }) => {
+                *complete
+            }
+            Work::Commands(..) => true,
+            Work::Unknown => false,
+        }
+    }
+
     /// The producers, then the other operators.
     pub fn operators(&self) -> Vec<&Operator> {
         match &self.work {
@@ -255,6 +266,20 @@ impl Request {
                 StatementKind::Delete(_) => Some(Verb::Delete),
                 _ => None,
             },
+        }
+    }
+
+    /// Whether any part of it has this verb.
+    pub fn may(&self, verb: Verb) -> bool {
+        let Request::Written(statement) = self else { return verb == Verb::Insert };
+        match &statement.kind {
+            StatementKind::Update(update) if verb == Verb::Insert => update.otherwise.is_some(),
+            StatementKind::Merge(merge) => merge.clauses.iter().any(|clause| match clause.action {
+                MergeAction::Insert { .. } => verb == Verb::Insert,
+                MergeAction::Update(_) => verb == Verb::Update,
+                MergeAction::Delete => verb == Verb::Delete,
+            }),
+            _ => self.verb() == Some(verb),
         }
     }
 

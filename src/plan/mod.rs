@@ -13,6 +13,8 @@ mod job;
 mod protocol;
 mod report;
 mod simulate;
+#[cfg(test)]
+mod tests;
 
 pub use binding::bind;
 pub use bound::*;

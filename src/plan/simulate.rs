@@ -30,7 +30,7 @@ pub fn simulate(
         if let Work::Sql(requests) = &step.work {
             found.extend(apply(requests, &mut catalog, &environment.settings));
         }
-        if matches!(&step.work, Work::Unknown | Work::Sql(Requests { complete: false, .. })) {
+        if !step.is_complete() && !matches!(step.work, Work::Transfer(_)) {
             // SQL that could not be read may have done anything to any table.
             catalog = SimulatedCatalog::new(None);
         }

@@ -11,6 +11,10 @@ codes! {
     ///
     /// Pintail reads the script as if it were there. TPT may not.
     MISSING_SEMICOLON = "missing-semicolon";
+    /// A `,` is missing between two attributes of an operator.
+    ///
+    /// Pintail reads the script as if it were there. TPT may not.
+    MISSING_COMMA = "missing-comma";
     /// A variables file, or the argument of `-u`, is not a list of `name = value`.
     ///
     /// A value is a quoted string, a number, a bare word or a list in brackets. Commas between

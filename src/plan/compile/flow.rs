@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::operator::Used;
-use super::{Compiler, duplicate};
+use super::{Compiler, check_width, duplicate};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::operator::{OperatorType, Role};
 use crate::plan::codes::{BAD_COLUMN, MISPLACED_OPERATOR, MISSING_SCHEMA, UNFIT_STATEMENT};
@@ -167,6 +167,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn items(&mut self, written: &[ast::Item]) -> Option<Vec<Item>> {
+        self.report.ok(check_width(written.iter().map(|item| item.value.sql.span)))?;
         let items = all(written.iter().map(|item| self.item(item)))?;
         let mut first_uses: HashMap<String, Span> = HashMap::new();
         for Item { name, .. } in &items {

@@ -18,10 +18,10 @@ use std::fmt::Write;
 use super::codes::{DUPLICATE_NAME, MISPLACED_OPERATOR};
 use super::report::Report;
 use super::{Job, Operator, Step, Work};
-use crate::diagnostic::{Diagnostic, SourceMap, Span};
-use crate::operator::{BAD_ATTRIBUTE, Effect, OperatorType};
+use crate::diagnostic::{Diagnostic, Result, SourceMap, Span};
+use crate::operator::{Effect, OperatorType};
 use crate::record::{Encoding, Field};
-use crate::script::{Mode, ast};
+use crate::script::{Mode, SCRIPT_TOO_LARGE, ast};
 use operator::DefinedOperator;
 use schema::DefinedSchema;
 use scope::{Names, Variables};
@@ -199,6 +199,12 @@ fn duplicate(things: &str, name: &ast::Name, first: Span) -> Diagnostic {
         .help("rename one of them")
 }
 
-fn bad_attribute(message: impl Into<String>, span: Span) -> Diagnostic {
-    Diagnostic::error(&BAD_ATTRIBUTE, message).label(span, "set here")
+/// Teradata's own limit is 2,048.
+fn check_width(mut columns: impl Iterator<Item = Span>) -> Result<()> {
+    const MOST_COLUMNS: usize = 5000;
+    let Some(excess) = columns.nth(MOST_COLUMNS) else { return Ok(()) };
+    let message = format!("a record has at most {MOST_COLUMNS} fields");
+    Err(Diagnostic::error(&SCRIPT_TOO_LARGE, message)
+        .label(excess, "one too many")
+        .help("split the file, and load its parts into several tables"))
 }

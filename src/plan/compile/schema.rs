@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::operator::Used;
-use super::{Compiler, duplicate};
+use super::{Compiler, check_width, duplicate};
 use crate::diagnostic::Diagnostic;
 use crate::operator::Attributes;
 use crate::plan::codes::BAD_COLUMN;
@@ -45,6 +45,7 @@ impl<'a> Compiler<'a> {
         columns: &[ast::Column],
         adjust_unicode: bool,
     ) -> Option<DefinedSchema<'a>> {
+        self.report.ok(check_width(columns.iter().map(|column| column.span)))?;
         let mut first_uses = HashMap::new();
         for name in columns.iter().map(|column| &column.name).filter(|name| !name.unknown) {
             if let Some(first) = first_uses.insert(name.text.to_ascii_lowercase(), name.span) {

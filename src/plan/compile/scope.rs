@@ -41,7 +41,9 @@ impl<'a, T> Names<'a, T> {
         }
         let message = format!("no {kind} is named `{}`", name.text);
         let error = Diagnostic::error(&UNDEFINED_NAME, message).label(name.span, "not defined");
-        let defined = self.defined.values().flatten().map(|(name, _)| name.text.as_str());
+        // A bound on the candidates keeps a script with very many mistakes quick.
+        let latest = self.defined.values().flatten().rev().take(50);
+        let defined = latest.map(|(name, _)| name.text.as_str());
         Some(match closest(&name.text, defined.chain(built_in.iter().copied())) {
             Some(meant) => error.help(format!("did you mean `{meant}`?")).fix(Fix {
                 title: format!("Change to {meant}"),

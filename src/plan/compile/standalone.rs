@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Compiler, bad_attribute};
+use super::Compiler;
 use crate::diagnostic::{Diagnostic, MappedText, Span};
 use crate::operator::{Kind, OperatorType};
 use crate::plan::codes::{UNFIT_OPTION, UNFIT_STATEMENT};
@@ -15,7 +15,13 @@ use crate::sql::ast::{Statement, StatementKind};
 impl Compiler<'_> {
     pub(super) fn standalone(&mut self, clause: &ast::Clause, operator: Operator) -> Option<Work> {
         if operator.kind() == OperatorType::OsCommand {
-            // The manual's own examples give this operator a string that nothing reads.
+            if let Some(group) = clause.routes.iter().flat_map(|route| &route.groups).next() {
+                self.report.add(
+                    Diagnostic::warning(&UNFIT_STATEMENT, "the OS Command operator ignores this")
+                        .label(group.span, "never run")
+                        .help("put each command in OsCmd, and write APPLY TO OPERATOR"),
+                );
+            }
             let commands = commands(&operator);
             return Some(Work::Commands(operator, commands));
         }
@@ -104,8 +110,8 @@ impl Compiler<'_> {
         let words = values.flat_map(|value| value.as_str().split([',', ' ']));
         let codes = words.filter(|word| !word.is_empty()).map(str::parse);
         codes.collect::<Result<_, _>>().unwrap_or_else(|_| {
-            let span = operator.attributes.span("ErrorList");
-            let error = bad_attribute("ErrorList takes the numbers of database errors", span);
+            let message = "ErrorList takes the numbers of database errors";
+            let error = operator.attributes.invalid("ErrorList", message);
             self.report.add(error.help("write them as ['3807', '3803']"));
             Vec::new()
         })

@@ -37,6 +37,10 @@ impl Edit {
         self.range.start + self.replacement.len()
     }
 
+    pub fn closes_parenthesis(&self) -> bool {
+        self.replacement.first().is_some_and(|token| token.is(")"))
+    }
+
     pub fn loses_words(&self, tokens: &[Token]) -> bool {
         let removed = &tokens[self.range.clone()];
         self.replacement.is_empty() && removed.iter().any(|token| token.kind != TokenKind::Symbol)
@@ -121,7 +125,7 @@ pub fn readings(tokens: &[Token], index: usize) -> Vec<Edit> {
 /// The slips of one token that could have stopped the parser, the likeliest first.
 pub fn corrections(tokens: &[Token], stop: &Stop) -> Vec<Edit> {
     let keywords: Vec<String> = keywords().collect();
-    let mut edits = Vec::new();
+    let mut edits = Vec::from_iter(unwrapped_type(tokens, stop));
     for (index, token) in suspects(tokens, stop.index) {
         let meant = closest(&token.text, keywords.iter().map(String::as_str));
         let meant = meant.filter(|meant| token.kind == TokenKind::Word && !token.is(meant));
@@ -137,6 +141,16 @@ pub fn corrections(tokens: &[Token], stop: &Stop) -> Vec<Edit> {
     edits.extend(suspects(tokens, stop.index).map(|(index, _)| Edit::removal(index..index + 1)));
     edits.extend(signs.iter().filter_map(|sign| Edit::respelling(tokens, stop.index, sign)));
     edits
+}
+
+/// FastLoad puts a column's type in parentheses.
+fn unwrapped_type(tokens: &[Token], stop: &Stop) -> Option<Edit> {
+    let start = stop.index;
+    if !is_at(tokens, start, "(") || !stop.expected().contains(&Rule::data_type) {
+        return None;
+    }
+    let end = edge(tokens, start + 1..tokens.len(), ")", "(").filter(|end| tokens[*end].is(")"))?;
+    Some(Edit { range: start..end + 1, replacement: tokens[start + 1..end].to_vec() })
 }
 
 /// Ways to drop the list item that holds `index`, the innermost list first.

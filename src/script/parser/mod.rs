@@ -28,6 +28,10 @@ pub(super) fn script(
 ) -> ast::Script {
     let Expanded { tokens, given, uses, job_name, job_id, span } = expanded;
     let script = ast::Script { job_name, job_id, variable_uses: uses, span, ..Default::default() };
+    if let Some(refusal) = foreign_text(&tokens) {
+        diagnostics.push(refusal);
+        return ast::Script { incomplete: true, ..script };
+    }
     let mut outline = Outline::new(script);
     let mut mender = Mender::new(sources, mode, tokens.len());
     let mut rest = tokens.as_slice();
@@ -60,6 +64,20 @@ pub(super) fn script(
     diagnostics.extend(undefined(&tokens, &mender.unset, mode));
     diagnostics.append(&mut mender.diagnostics);
     script
+}
+
+/// One error for a file in another language, in place of one for each of its statements.
+fn foreign_text(tokens: &[Token]) -> Option<Diagnostic> {
+    let first = tokens.first()?;
+    let could_be_ours = |token: &Token| {
+        token.is_any(&["JOB", "OPERATOR", "SCHEMA"])
+            || matches!(token.kind, TokenKind::Variable | TokenKind::Unclosed)
+    };
+    (!tokens.iter().any(could_be_ours)).then(|| {
+        Diagnostic::error(&super::SYNTAX, "this is not a TPT job script")
+            .label(first.span, "expected DEFINE JOB")
+            .help("`pintail sql -f` runs a file of SQL, and -v reads a file of job variables")
+    })
 }
 
 /// One report for each variable that has no value. `unset` holds those that are the whole value

@@ -14,8 +14,8 @@ use super::edit::{self, Edit};
 use crate::diagnostic::{Diagnostic, Fix, MappedText, SourceMap, Span, syntax};
 use crate::script::build::{Builder, Rendered, Statement};
 use crate::script::grammar::{Grammar, Rule};
-use crate::script::token::{Token, TokenKind};
-use crate::script::{BAD_VARIABLES, MISSING_SEMICOLON, Mode, SYNTAX, ast};
+use crate::script::token::{Token, TokenKind, is_at};
+use crate::script::{BAD_VARIABLES, MISSING_COMMA, MISSING_SEMICOLON, Mode, SYNTAX, ast};
 
 /// How many tokens further an edit must take the parser to be believed.
 const CONVINCING: usize = 3;
@@ -125,7 +125,8 @@ impl<'a> Mender<'a> {
         Ok(statement)
     }
 
-    /// An edit that needs no error: a variable's value read another way, or the last `;`.
+    /// An edit that needs no error: a variable's value read another way, the last `;`, or the `,`
+    /// before an attribute that starts with its type.
     fn tolerate(&mut self, tokens: &[Token], stop: &Stop, next: Option<&Token>) -> Option<Edit> {
         let last = tokens.last()?;
         if stop.index == tokens.len()
@@ -137,6 +138,21 @@ impl<'a> Mender<'a> {
             let warning = Diagnostic::warning(&MISSING_SEMICOLON, "a `;` is missing");
             self.diagnostics.push(warning.label(last.span, "after this").help("add `;`").fix(fix));
             return Some(Edit::insertion(tokens, stop.index, ";"));
+        }
+        if is_at(tokens, 1, "OPERATOR")
+            && stop.expected().contains(&Rule::comma)
+            && ["VARCHAR", "INTEGER"].iter().any(|word| is_at(tokens, stop.index, word))
+            && let Some(before) = tokens[..stop.index].last()
+            && let comma = Edit::insertion(tokens, stop.index, ",")
+            && let Some(comma) = self.best(tokens, stop, vec![comma], 2)
+        {
+            let end = Span { start: before.span.end, ..before.span };
+            let fix = Fix { title: "Add `,`".into(), edits: vec![(end, ",".into())], safe: true };
+            let warning =
+                Diagnostic::warning(&MISSING_COMMA, "a `,` is missing between attributes");
+            self.diagnostics
+                .push(warning.label(before.span, "after this").help("add `,`").fix(fix));
+            return Some(comma);
         }
         self.best(tokens, stop, edit::readings(tokens, stop.index), 1)
     }
@@ -189,10 +205,15 @@ impl<'a> Mender<'a> {
             report.message = "expected DEFINE, STEP, APPLY, SET or INCLUDE".into();
         }
         report.message = report.message.replace("the end of the text", "the end of the statement");
+        let advice = edit::advice(tokens, stop);
+        if advice.is_some() || correction.is_some_and(|edit| !edit.closes_parenthesis()) {
+            // The parenthesis that is still open is not at fault.
+            report.labels.truncate(1);
+        }
         let hidden = |range: &Range<usize>| {
             tokens[range.clone()].iter().any(|it| self.sources.is_hidden(it.origin))
         };
-        match (edit::advice(tokens, stop), correction.filter(|edit| !hidden(&edit.range))) {
+        match (advice, correction.filter(|edit| !hidden(&edit.range))) {
             (Some(advice), _) => report.help(advice),
             (None, Some(edit)) => edit.explain(tokens, report),
             (None, None) => report,

@@ -1,0 +1,87 @@
+//! `pintail plan`.
+
+mod nodes;
+mod tree;
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use super::arguments::{OptionalDatabaseArguments, VariableArguments};
+use super::failure::{Failure, Outcome};
+use super::render;
+use crate::catalog::Catalog;
+use crate::diagnostic::{Diagnostic, SourceMap};
+use crate::outline::{Outline, outline};
+use crate::run::Status;
+use crate::store::LiveCatalog;
+use crate::{plan, script};
+
+const EXAMPLES: &str = "\
+Examples:
+  pintail plan load.tpt -u \"File='monday.csv'\"
+  pintail plan load.tpt --db shop.duckdb --sql
+  pintail plan load.tpt --format json | jq .tables_written";
+
+/// Print what a job would do, and run nothing
+///
+/// A table is known if the script creates it or --db holds it. A step whose tables are all known
+/// is checked against them, and shows how each statement would be carried out.
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// The TPT job script
+    script: PathBuf,
+    /// The job's name, which Stream's default tables take [default: the one after DEFINE JOB]
+    #[arg(short, long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    job: Option<String>,
+    /// Show the DuckDB SQL of each query and of each statement that changes rows
+    #[arg(long)]
+    sql: bool,
+    /// How to print the plan
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    #[command(flatten)]
+    variables: VariableArguments,
+    #[command(flatten)]
+    database: OptionalDatabaseArguments,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+impl Arguments {
+    pub fn run(self, sources: &mut SourceMap) -> Outcome {
+        let source = script::read(sources, &self.script).map_err(Failure::mistake)?;
+        let variables = self.variables.read().map_err(Failure::mistake)?;
+        let options =
+            script::Options { variables, job_name: self.job.clone(), ..Default::default() };
+        let (script, mut diagnostics) = script::parse(sources, source, &options);
+        let job = plan::compile(&script, options.mode, sources, &mut diagnostics);
+        let mut outlined = None;
+        if !diagnostics.iter().any(Diagnostic::is_error) {
+            let database = self.database.open()?;
+            let catalog = database.as_ref().map(LiveCatalog::new);
+            let base = catalog.as_ref().map(|catalog| catalog as &dyn Catalog);
+            outlined = Some(outline(&job, base, sources, self.sql, &mut diagnostics));
+        }
+        render::report_all(sources, &diagnostics);
+        match outlined.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)) {
+            Some(outline) => self.print(&outline),
+            None => Ok(Status::Mistake),
+        }
+    }
+
+    fn print(&self, outline: &Outline) -> Outcome {
+        match self.format {
+            Format::Text => nodes::job(outline).print(),
+            Format::Json => {
+                say!("{}", serde_json::to_string_pretty(outline).map_err(Diagnostic::internal)?);
+            }
+        }
+        Ok(Status::Success)
+    }
+}
