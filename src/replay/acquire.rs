@@ -137,6 +137,7 @@ impl Acquired {
     pub fn memory(&self) -> usize {
         let records = self.inputs.first().map_or(0, |input| input.column.len());
         records * (12 * self.inputs.len() + 8 * self.hashes.len())
-            + self.visits.len() * size_of::<Visit>()
+            + size_of_val(&self.visits[..])
+            + size_of_val(&self.refused[..])
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Nothing here commits. The caller writes state in the transaction of the data that it describes.
 
+pub mod appends;
 pub mod codes;
 pub mod files;
 pub mod inquiry;

@@ -9,10 +9,11 @@ use crate::emit;
 pub const SCHEMA: &str = crate::catalog::STATE_SCHEMA;
 const FORMAT_VERSION: u64 = 1;
 
-const TABLES: [(&str, &str); 6] = [
+const TABLES: [(&str, &str); 7] = [
     ("format", "version INTEGER"),
     ("steps", "job VARCHAR, position INTEGER, updated TIMESTAMP, state VARCHAR"),
     ("paused", "id INTEGER, state VARCHAR"),
+    ("appends", "job VARCHAR, position INTEGER, path VARCHAR, length BIGINT"),
     ("files", "job VARCHAR, position INTEGER, ordinal BIGINT, state VARCHAR"),
     (
         "reject_groups",

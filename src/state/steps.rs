@@ -21,8 +21,6 @@ pub struct StepState {
     pub work_tables: Vec<TableName>,
     /// For each UNION ALL branch, how many bytes of its RecordErrorFileName are committed.
     pub error_file_lengths: Vec<u64>,
-    /// The files that the step appends to, with their lengths before it.
-    pub appended_files: Vec<(String, u64)>,
     /// Whether the step, or a part of it that a restart does not repeat, ended with a warning.
     pub warned: bool,
     /// The number in `$JOBID`, which a restart must use again.
@@ -83,7 +81,7 @@ pub fn save(database: &Database, job: &str, position: usize, state: &StepState) 
 /// Removes all that is known of a job, or of one of its steps.
 pub fn remove(database: &Database, job: &str, position: Option<usize>) -> Result<()> {
     let step = position.map(|position| format!(" AND position = {position}")).unwrap_or_default();
-    for name in ["steps", "files"] {
+    for name in ["steps", "files", "appends"] {
         database.execute(&format!("DELETE FROM {} WHERE {}{step}", table(name), of_job(job)))?;
     }
     Ok(())

@@ -13,10 +13,10 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Source;
 use crate::run::Event;
 use crate::run::commit::{commit, transaction};
-use crate::run::journal::{cannot_restart, drop_if_empty, table_exists};
+use crate::run::journal::{Journal, cannot_restart, drop_if_empty, table_exists};
 use crate::run::load::{Connections, Load};
-use crate::state::paused;
 use crate::state::steps::Phase;
+use crate::state::{appends, paused};
 
 impl Flow<'_, '_> {
     /// All that can refuse the step before its first record. It changes nothing.
@@ -62,8 +62,12 @@ impl Flow<'_, '_> {
         let (database, is_dry_run) = (&*connections.main, self.context.options.dry_run);
         // A scan may have waited since the first check.
         self.check()?;
-        if !is_dry_run {
-            undo_appends(&self.journal.state.appended_files)?;
+        if self.outputs.appends() && !is_dry_run {
+            let Journal { job, position, .. } = &*self.journal;
+            transaction(database, || {
+                self.journal.save(database)?;
+                undo_appends(&appends::take(database, job, *position)?)
+            })?;
         }
         self.outputs.open(self.context.threads(), is_dry_run)?;
         self.producers.open_error_files(&self.journal.state.error_file_lengths, is_dry_run)?;
@@ -145,17 +149,11 @@ impl Flow<'_, '_> {
             check_apart(&paths, input.path.as_ref(), "its input")?;
         }
         let appended = self.outputs.appended(&finished);
-        if !appended.is_empty() {
-            self.journal.state.appended_files = appended;
-            if self.loads.is_empty() {
-                self.journal
-                    .save(database)
-                    .and_then(|()| commit(database))
-                    .and_then(|()| database.begin())?;
-            } else {
-                let side = database.another_connection()?;
-                transaction(&side, || self.journal.save(&side))?;
-            }
+        if !appended.is_empty() && !self.context.options.dry_run {
+            let side = database.another_connection()?;
+            transaction(&side, || {
+                appends::add(&side, &self.journal.job, self.journal.position, &appended)
+            })?;
         }
         self.outputs.publish(finished)
     }

@@ -32,6 +32,10 @@ impl<'a> Outputs<'a> {
         self.sinks.is_empty()
     }
 
+    pub fn appends(&self) -> bool {
+        self.sinks.iter().any(|sink| sink.write.append)
+    }
+
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
         self.sinks.iter().flat_map(|sink| sink.write.paths())
     }
