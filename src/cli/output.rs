@@ -101,11 +101,12 @@ pub fn width() -> usize {
     console::Term::stdout().size_checked().map_or(100, |(_, columns)| columns.into())
 }
 
-/// `text` in lines that fit, each of which starts with `indent`.
-pub fn wrapped(indent: &str, text: &str) -> String {
+/// `text` after `lead`, in lines that fit. Each later line starts under the first word.
+pub fn hanging(lead: &str, text: &str) -> String {
+    let indent = " ".repeat(console::measure_text_width(lead));
     let options = textwrap::Options::new(width())
-        .initial_indent(indent)
-        .subsequent_indent(indent)
+        .initial_indent(lead)
+        .subsequent_indent(&indent)
         .break_words(false)
         .word_separator(textwrap::WordSeparator::AsciiSpace)
         .word_splitter(textwrap::WordSplitter::NoHyphenation);

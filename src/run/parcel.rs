@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::record::{BadRecord, Block, Encoding, Format, Framing};
+use crate::record::{BadRecord, Block, Encoding, Format, Framing, Heading};
 use crate::replay::{Acquired, Cause, Evaluated};
 use crate::value::{Column, Type, write_text};
 
@@ -17,6 +17,7 @@ pub(super) struct Origin {
     pub branch: usize,
     pub file: Option<String>,
     pub framing: Framing,
+    pub heading: Heading,
 }
 
 impl Origin {
@@ -26,6 +27,7 @@ impl Origin {
             branch,
             file: None,
             framing: Framing { format: Format::Delimited, encoding: Encoding::UTF8, marked: false },
+            heading: Heading::default(),
         }
     }
 }

@@ -7,7 +7,6 @@ use indexmap::IndexSet;
 use crate::catalog::TableName;
 use crate::db::Database;
 use crate::diagnostic::{Diagnostic, MappedText, Result};
-use crate::record::Framing;
 use crate::state::codes::{AMBIGUOUS_TABLE, MIXED_FORMATS};
 use crate::state::inquiry::{self, Cause};
 use crate::state::rejects::RejectGroup;
@@ -83,13 +82,12 @@ impl<'a> Rejects<'a> {
     pub fn export(&self) -> Result<Export<'_>> {
         let refusing = inquiry::refusing_groups(self.database)?;
         let groups: Vec<_> = self.groups.iter().filter(|it| refusing.contains(&it.id)).collect();
-        let framings = groups.iter().map(|group| group.framing()).collect::<Result<Vec<_>>>()?;
-        if framings.windows(2).any(|pair| pair[0] != pair[1]) {
+        if groups.windows(2).any(|pair| pair[0].framing != pair[1].framing) {
             let message = "the rejects come from inputs of different formats or character sets";
             return Err(Diagnostic::error(&MIXED_FORMATS, message)
                 .help("name one table, as in `pintail errors orders --export FILE`"));
         }
-        Ok(Export { database: self.database, framing: framings.first().copied(), groups })
+        Ok(Export { database: self.database, groups })
     }
 
     /// Drops the error tables, which it returns, and keeps their rejects as history.
@@ -108,11 +106,15 @@ impl<'a> Rejects<'a> {
 pub struct Export<'a> {
     database: &'a Database,
     groups: Vec<&'a RejectGroup>,
-    /// None if there are no records.
-    framing: Option<Framing>,
 }
 
 impl Export<'_> {
+    /// The job's SkipRows, if the file cannot start with the lines that it skipped.
+    pub fn missing_heading(&self) -> Option<u64> {
+        let heading = &self.groups.last()?.heading;
+        heading.lines().is_none().then_some(heading.skip_rows)
+    }
+
     /// Writes the records as they stood in the input, and counts them. A record that was only
     /// marked is left out, since loading it again would apply it twice.
     pub fn write(
@@ -120,9 +122,14 @@ impl Export<'_> {
         file: &mut impl Write,
         failed: impl Fn(io::Error) -> Diagnostic,
     ) -> Result<u64> {
-        let Some(framing) = self.framing else { return Ok(0) };
+        let Some(RejectGroup { framing, heading, .. }) = self.groups.last() else { return Ok(0) };
         let (mut bytes, mut records) = (Vec::new(), 0);
         framing.write_start(&mut bytes);
+        heading
+            .lines()
+            .into_iter()
+            .flatten()
+            .for_each(|line| framing.write_record(line, &mut bytes));
         inquiry::refused_records(self.database, &self.groups, |record| {
             framing.write_record(record, &mut bytes);
             records += 1;

@@ -7,7 +7,6 @@ use super::schema::{exists, from_json, table};
 use crate::catalog::TableName;
 use crate::db::Database;
 use crate::diagnostic::Result;
-use crate::record::Framing;
 use crate::value::Value;
 
 /// The rejects of one error table that have one reason in one column.
@@ -31,12 +30,6 @@ pub struct Sample {
     pub record: Vec<u8>,
 }
 
-impl RejectGroup {
-    pub fn framing(&self) -> Result<Framing> {
-        from_json(&self.framing)
-    }
-}
-
 /// Those that are in error tables now, or with `cleared` those that are history. Oldest first.
 pub fn groups(database: &Database, cleared: bool) -> Result<Vec<RejectGroup>> {
     if !exists(database)? {
@@ -45,23 +38,26 @@ pub fn groups(database: &Database, cleared: bool) -> Result<Vec<RejectGroup>> {
     // Another client may have dropped an error table, unknown to the state.
     let rows = database.query(&format!(
         "SELECT id, error_database, error_table, target_database, target_table, job,
-                epoch_us(started), branch, file, framing
+                epoch_us(started), branch, file, framing, heading
          FROM {} WHERE cleared = {cleared} AND (cleared OR (lower(error_database), lower(error_table))
              IN (SELECT lower(schema_name), lower(table_name) FROM duckdb_tables()))
          ORDER BY started, id",
         table("reject_groups")
     ))?;
-    let group = |row| RejectGroup {
-        id: rows.count(row, 0).cast_signed(),
-        error_table: TableName::new(rows.text(row, 1), rows.text(row, 2)),
-        target: TableName::new(rows.text(row, 3), rows.text(row, 4)),
-        job: rows.text(row, 5),
-        started: rows.count(row, 6).cast_signed(),
-        branch: rows.count(row, 7) as usize,
-        file: rows.get(row, 8).as_text().map(str::to_owned),
-        framing: rows.text(row, 9),
+    let group = |row| {
+        Ok(RejectGroup {
+            id: rows.count(row, 0).cast_signed(),
+            error_table: TableName::new(rows.text(row, 1), rows.text(row, 2)),
+            target: TableName::new(rows.text(row, 3), rows.text(row, 4)),
+            job: rows.text(row, 5),
+            started: rows.count(row, 6).cast_signed(),
+            branch: rows.count(row, 7) as usize,
+            file: rows.get(row, 8).as_text().map(str::to_owned),
+            framing: from_json(&rows.text(row, 9))?,
+            heading: from_json(&rows.text(row, 10))?,
+        })
     };
-    Ok((0..rows.len()).map(group).collect())
+    (0..rows.len()).map(group).collect()
 }
 
 /// The most frequent first, each with its earliest `samples` rejects.

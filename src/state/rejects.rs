@@ -5,11 +5,12 @@
 
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use super::schema::{exists, table};
+use super::schema::{exists, table, to_sql};
 use crate::catalog::TableName;
 use crate::db::{Database, RowSource};
 use crate::diagnostic::Result;
 use crate::emit::text_literal;
+use crate::record::{Framing, Heading};
 use crate::value::DataType;
 
 #[derive(Clone, Debug)]
@@ -24,8 +25,8 @@ pub struct RejectGroup {
     pub branch: usize,
     /// None for the rows of a query.
     pub file: Option<String>,
-    /// A `record::Framing` as JSON.
-    pub framing: String,
+    pub framing: Framing,
+    pub heading: Heading,
 }
 
 impl RejectGroup {
@@ -74,17 +75,18 @@ pub fn add_groups(database: &Database, groups: &[RejectGroup]) -> Result<()> {
             &group.target.name,
             &group.job,
         ];
-        format!(
-            "({}, {}, make_timestamp({}), {}, {}, {}, false)",
+        Ok(format!(
+            "({}, {}, make_timestamp({}), {}, {}, {}, {}, false)",
             group.id,
             names.map(|name| text_literal(name)).join(", "),
             group.started,
             group.branch,
             group.file.as_deref().map_or_else(|| "NULL".to_owned(), text_literal),
-            text_literal(&group.framing)
-        )
+            to_sql(&group.framing)?,
+            to_sql(&group.heading)?
+        ))
     };
-    let rows: Vec<String> = groups.iter().map(row).collect();
+    let rows = groups.iter().map(row).collect::<Result<Vec<_>>>()?;
     database.execute(&format!(
         "INSERT INTO {} VALUES {}",
         table("reject_groups"),

@@ -19,7 +19,7 @@ const TABLES: [(&str, &str); 7] = [
         "reject_groups",
         "id BIGINT, error_database VARCHAR, error_table VARCHAR, target_database VARCHAR, \
          target_table VARCHAR, job VARCHAR, started TIMESTAMP, branch INTEGER, file VARCHAR, \
-         framing VARCHAR, cleared BOOLEAN",
+         framing VARCHAR, heading VARCHAR, cleared BOOLEAN",
     ),
     (
         "rejects",

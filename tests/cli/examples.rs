@@ -40,7 +40,7 @@ fn deliver(site: &Site, example: &str, file: &str) {
 #[test]
 fn they_lint_clean_and_are_formatted() {
     let site = Site::with_examples();
-    let variables = ["-v", "examples/load/site.vars", "-u", "TargetUserPassword='x'"];
+    let variables = ["-v", "examples/load/site.vars"];
     let lint = site.pintail(&[&["lint", "examples"], &variables[..]].concat()).exits(0);
     assert!(!lint.output().contains("warning["), "{}", lint.output());
     site.pintail(&["fmt", "--check", "examples"]).exits(0);
@@ -59,7 +59,10 @@ fn the_quick_start_runs_twice() {
             "1007|Dune Bakery|~|48.00",
             "1009|Tern Florist|2025-03-01|53.50",
         ];
-        assert_eq!(site.query("SELECT * REPLACE (trim(customer) AS customer) FROM orders ORDER BY id"), orders);
+        assert_eq!(
+            site.query("SELECT * REPLACE (trim(customer) AS customer) FROM orders ORDER BY id"),
+            orders
+        );
         assert_eq!(site.tables(), ["orders", "orders_et", "orders_uv"]);
     }
 }
@@ -68,9 +71,13 @@ fn the_quick_start_runs_twice() {
 fn load() {
     let site = Site::with_examples();
     run(&site, "load", &["-v", "examples/load/site.vars"], 4);
-    let stores = ["11|Malmö|2014-03-09|420.5", "12|Tromsø|2016-10-21|310.0", "17|Tartu|2024-02-14|~"];
+    let stores =
+        ["11|Malmö|2014-03-09|420.5", "12|Tromsø|2016-10-21|310.0", "17|Tartu|2024-02-14|~"];
     assert_eq!(site.rows("retail.stores"), stores);
-    assert_eq!(site.query("SELECT ErrorCode FROM retail.stores_ET ORDER BY 1"), ["2665", "2683", "2689"]);
+    assert_eq!(
+        site.query("SELECT ErrorCode FROM retail.stores_ET ORDER BY 1"),
+        ["2665", "2683", "2689"]
+    );
     assert_eq!(site.rows("retail.stores_UV"), ["12|Bergen|2022-06-12|350.0"]);
     assert!(site.read("stores.bad").contains("14|Porto|02.05.2019"));
 }
@@ -80,7 +87,10 @@ fn upsert() {
     let site = Site::with_examples();
     run(&site, "upsert", &[], 0);
     assert_eq!(site.rows("prices"), ["OAR-210|46.50|2025-03-04", "ROPE-10|13.40|2025-03-03"]);
-    assert_eq!(site.query("SELECT SourceSeq, ErrorCode FROM prices_ET ORDER BY 1"), ["4|5317", "5|2679"]);
+    assert_eq!(
+        site.query("SELECT SourceSeq, ErrorCode FROM prices_ET ORDER BY 1"),
+        ["4|5317", "5|2679"]
+    );
 }
 
 #[test]
@@ -88,7 +98,10 @@ fn stream() {
     let site = Site::with_examples();
     run(&site, "stream", &[], 0);
     assert_eq!(site.rows("accounts"), ["1|70.30", "2|25.00"]);
-    assert_eq!(site.query("SELECT SourceSeq, ErrorCode FROM payments_ET ORDER BY 1"), ["2|5317", "5|2818"]);
+    assert_eq!(
+        site.query("SELECT SourceSeq, ErrorCode FROM payments_ET ORDER BY 1"),
+        ["2|5317", "5|2818"]
+    );
 }
 
 #[test]
@@ -115,7 +128,10 @@ fn batch_scan() {
     deliver(&site, "batch-scan", "gauge-0700.txt");
     run(&site, "batch-scan", &[], 0);
     let levels = site.query("SELECT gauge, level_cm, source_file[-14:] FROM readings ORDER BY ALL");
-    assert_eq!(levels, ["FORD|87|gauge-0600.txt", "WEIR|142|gauge-0600.txt", "WEIR|149|gauge-0700.txt"]);
+    assert_eq!(
+        levels,
+        ["FORD|87|gauge-0600.txt", "WEIR|142|gauge-0600.txt", "WEIR|149|gauge-0700.txt"]
+    );
     assert_eq!(fs::read_dir(site.path("inbox")).unwrap().count(), 0);
     assert_eq!(fs::read_dir(site.path("archive")).unwrap().count(), 2);
 }
@@ -133,7 +149,12 @@ fn one_pass_of_the_active_scan() {
 fn the_active_scan_takes_files_as_they_arrive_until_a_signal() {
     let site = Site::with_examples();
     deliver(&site, "batch-scan", "gauge-0600.txt");
-    let mut command = site.command(&["run", "examples/active-scan/job.tpt", "-u", "WaitSeconds = 1, Minutes = 2"]);
+    let mut command = site.command(&[
+        "run",
+        "examples/active-scan/job.tpt",
+        "-u",
+        "WaitSeconds = 1, Minutes = 2",
+    ]);
     let mut scan = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut wait_for = |file: &str| {
         while !site.path("archive").join(file).exists() {

@@ -75,8 +75,13 @@ fn check(page: &str) {
 
         let ran = shell(&site, &command, status.unwrap_or(0));
         status = ran.status;
-        assert!(status == Some(0) || lines.peek() == Some(&"$ echo $?"), "{command}\n{}", ran.stdout);
-        let printed = ran.stdout.trim_end().lines().flat_map(|line| [line, "\n"]).collect::<String>();
+        assert!(
+            status == Some(0) || lines.peek() == Some(&"$ echo $?"),
+            "{command}\n{}",
+            ran.stdout
+        );
+        let printed =
+            ran.stdout.trim_end().lines().flat_map(|line| [line, "\n"]).collect::<String>();
         if matches(&shown, &printed) {
             rewritten += &shown;
         } else {

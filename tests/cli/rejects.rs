@@ -42,7 +42,9 @@ fn an_export_keeps_the_encoding() {
 
 #[test]
 fn an_export_has_each_refused_record_once_and_none_that_was_applied() {
-    let apply = format!("{UPSERT} MARK MISSING UPDATE ROWS, ('DELETE FROM t WHERE k = :k AND v = ''z'';') IGNORE MISSING ROWS");
+    let apply = format!(
+        "{UPSERT} MARK MISSING UPDATE ROWS, ('DELETE FROM t WHERE k = :k AND v = ''z'';') IGNORE MISSING ROWS"
+    );
     let site = loaded(Job::new("STREAM", &apply), "1|a\nx|b\nx|b\n");
     site.pintail(&["errors", "j_ET", "--export", "mend.txt"]).exits(0);
     assert_eq!(site.read("mend.txt"), "x|b\nx|b\n");

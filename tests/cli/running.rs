@@ -52,7 +52,10 @@ fn a_failed_job_is_reported_and_listed_until_it_is_forgotten() {
 #[test]
 fn a_script_that_does_not_compile_is_reported_without_its_password() {
     let site = Site::new();
-    let job = Job { attributes: "ErrorLimit = 'many'", ..Job::new("LOAD", "('INSERT INTO t VALUES (:k, :vv);')") };
+    let job = Job {
+        attributes: "ErrorLimit = 'many'",
+        ..Job::new("LOAD", "('INSERT INTO t VALUES (:k, :vv);')")
+    };
     assert_snapshot!(site.run(job, &["--report", "report.json"]).exits(8).output());
     assert_eq!(report(&site)["status"], 8);
     assert!(report(&site)["failure"].is_string());

@@ -4,25 +4,24 @@ use std::ops::Range;
 
 use console::{measure_text_width, style, truncate_str};
 
-use crate::cli::output::{self, counted, printable, wrapped};
-use crate::diagnostic::Result;
+use crate::cli::output::{self, counted, hanging, printable};
 use crate::run::{Rejects, TargetRejects};
 use crate::state::inquiry::{Cause, Sample};
 
 const INDENT: &str = "      ";
 const ELLIPSIS: &str = "...";
 
-pub(super) fn print(rejects: &Rejects<'_>, target: &TargetRejects) -> Result<()> {
+pub(super) fn print(rejects: &Rejects<'_>, target: &TargetRejects) {
     let total = target.causes.iter().map(|cause| cause.count).sum();
     let name = style(printable(&target.target.to_string()).into_owned()).bold();
     let latest = jiff::Timestamp::from_microsecond(target.latest).unwrap_or_default();
     let latest = latest.strftime("%Y-%m-%d %H:%M UTC");
     say!("{name}: {}, the latest from a load at {latest}\n", counted(total, "reject"));
     for cause in &target.causes {
-        say!("{}", style(wrapped("  ", &heading(cause))).bold());
-        say!("{}", wrapped("  ", &whereabouts(cause)));
+        say!("{}", style(hanging("  ", &heading(cause))).bold());
+        say!("{}", hanging("  ", &whereabouts(cause)));
         for sample in &cause.samples {
-            print_sample(rejects, sample)?;
+            print_sample(rejects, sample);
         }
         match cause.count - cause.samples.len() as u64 {
             more if more > 0 && more < cause.count => {
@@ -31,7 +30,6 @@ pub(super) fn print(rejects: &Rejects<'_>, target: &TargetRejects) -> Result<()>
             _ => say!(),
         }
     }
-    Ok(())
 }
 
 fn heading(cause: &Cause) -> String {
@@ -44,13 +42,13 @@ fn whereabouts(Cause { count, code, error_table, applied, .. }: &Cause) -> Strin
     format!("{} with error {code} in {error_table}{applied}", counted(*count, "row"))
 }
 
-fn print_sample(rejects: &Rejects<'_>, sample: &Sample) -> Result<()> {
-    let Some(group) = rejects.group(sample.group) else { return Ok(()) };
+fn print_sample(rejects: &Rejects<'_>, sample: &Sample) {
+    let Some(group) = rejects.group(sample.group) else { return };
     match &group.file {
         Some(file) => say!("    {}:{}", printable(file), sample.line),
         None => say!("    row {} of the query", sample.line),
     }
-    let framing = group.framing()?;
+    let framing = group.framing;
     let record = framing.display(&sample.record);
     let room = output::width().saturating_sub(INDENT.len()).max(30);
     let value = sample.value.as_deref();
@@ -69,7 +67,6 @@ fn print_sample(rejects: &Rejects<'_>, sample: &Sample) -> Result<()> {
             }
         }
     }
-    Ok(())
 }
 
 /// Where `value` stands in `record`, unless it could be in several places.

@@ -10,7 +10,7 @@ use clap::Args;
 
 use super::arguments::DatabaseArguments;
 use super::failure::{Failure, Outcome};
-use super::output::{cannot_write, counted, printable, protect, shell_word, wrapped};
+use super::output::{cannot_write, counted, hanging, printable, protect, shell_word};
 use crate::db::Database;
 use crate::diagnostic::{MappedText, SourceMap};
 use crate::run::{self, Rejects, Status};
@@ -64,7 +64,7 @@ impl Arguments {
             self.show(&rejects)?;
         }
         if rejects.targets().is_empty() && !all_targets.is_empty() {
-            note!("{}", wrapped("", &format!("Tables with rejects: {}", all_targets.join(", "))));
+            note!("{}", hanging("", &format!("Tables with rejects: {}", all_targets.join(", "))));
         }
         Ok(Status::Success)
     }
@@ -72,7 +72,7 @@ impl Arguments {
     fn show(&self, rejects: &Rejects<'_>) -> Outcome<()> {
         let targets = rejects.by_target(self.samples)?;
         for target in &targets {
-            listing::print(rejects, target)?;
+            listing::print(rejects, target);
         }
         match (targets.is_empty(), self.history) {
             (true, true) => note!("No cleared rejects."),
@@ -93,6 +93,9 @@ impl Arguments {
         let file = File::create(path).map_err(failed)?;
         let records = export.write(&mut BufWriter::new(&file), failed)?;
         note!("Wrote {} to {}.", counted(records, "record"), path.display());
+        if let Some(skip_rows) = export.missing_heading() {
+            note!("Their job has SkipRows = {skip_rows}. Load this file with SkipRows = 0.");
+        }
         Ok(())
     }
 }
@@ -106,7 +109,7 @@ fn clear(database: &Database, rejects: &Rejects<'_>) -> Outcome<()> {
     let names: Vec<String> = dropped.iter().map(ToString::to_string).collect();
     note!(
         "{}",
-        wrapped("", &format!("Dropped {}. --history shows the rejects.", names.join(", ")))
+        hanging("", &format!("Dropped {}. --history shows the rejects.", names.join(", ")))
     );
     for job in run::unfinished_jobs(database)? {
         if job.error_tables.iter().any(|table| dropped.contains(table)) {
@@ -116,7 +119,7 @@ fn clear(database: &Database, rejects: &Rejects<'_>) -> Outcome<()> {
                 printable(&job.name),
                 shell_word(&job.name)
             );
-            note!("{}", wrapped("", &warning));
+            note!("{}", hanging("", &warning));
         }
     }
     Ok(())

@@ -7,7 +7,7 @@ use console::style;
 use super::progress::Progress;
 use super::{rejects, summary};
 use crate::cli::arguments::{DatabaseArguments, waiting};
-use crate::cli::output::{self, counted, printable, wrapped};
+use crate::cli::output::{self, counted, hanging, printable};
 use crate::cli::render::Renderer;
 use crate::diagnostic::SourceMap;
 use crate::run::report::StepReport;
@@ -86,7 +86,7 @@ impl<'a> Printer<'a> {
             report.status as u8
         );
         for advice in next_steps(report, database) {
-            say!("{}", wrapped("", &advice));
+            say!("{}", hanging("", &advice));
         }
     }
 }

@@ -1,9 +1,10 @@
 //! What a step did not load as it was given: the first rejects, and the values that it altered.
 
-use console::truncate_str;
-use indexmap::IndexSet;
+use std::collections::HashSet;
 
-use crate::cli::output::{counted, printable, wrapped};
+use console::truncate_str;
+
+use crate::cli::output::{counted, hanging, printable};
 use crate::cli::table::{Align, Table};
 use crate::run::report::{RejectSample, StepReport};
 
@@ -12,23 +13,25 @@ const WIDEST_VALUE: usize = 24;
 
 /// Empty if there were no rejects.
 pub(super) fn samples(step: &StepReport) -> String {
-    let samples = || step.loads.iter().flat_map(|load| load.samples.iter().take(MOST_SAMPLES));
-    if samples().next().is_none() {
-        return String::new();
+    let samples = step.loads.iter().flat_map(|load| load.samples.iter().take(MOST_SAMPLES));
+    let samples: Vec<_> = samples.collect();
+    let (mut lines, mut given_advice) = (Vec::new(), HashSet::new());
+    for samples in samples.chunk_by(|one, next| one.file == next.file) {
+        let (origin, unit) = match &samples[0].file {
+            Some(file) => (printable(file), "line"),
+            None => ("the query's rows".into(), "row"),
+        };
+        lines.push(format!("  First rejects in {origin}"));
+        let digits = samples.iter().map(|sample| sample.line.to_string().len()).max().unwrap_or(0);
+        for sample in samples {
+            let place = format!("    {unit} {:>digits$}  ", sample.line);
+            lines.push(hanging(&place, &complaint(sample)));
+            if let Some(advice) = sample.advice.as_ref().filter(|it| given_advice.insert(*it)) {
+                lines.push(hanging(&format!("{}help: ", " ".repeat(place.len())), advice));
+            }
+        }
     }
-    let mut text = "  First rejects\n".to_owned();
-    for sample in samples() {
-        text += &format!("    {}: {}\n", printable(&place(sample)), printable(&complaint(sample)));
-    }
-    let advice: IndexSet<_> = samples().filter_map(|sample| sample.advice.as_ref()).collect();
-    for advice in advice {
-        text += &format!("{}\n", wrapped("    ", &format!("help: {advice}")));
-    }
-    text
-}
-
-fn place(RejectSample { file, line, .. }: &RejectSample) -> String {
-    file.as_ref().map_or_else(|| format!("row {line}"), |file| format!("{file}:{line}"))
+    lines.iter().flat_map(|line| [line, "\n"]).collect()
 }
 
 fn complaint(sample: &RejectSample) -> String {

@@ -82,12 +82,15 @@ impl Summary {
         match report.statements.as_slice() {
             [only] => {
                 self.line(0, &operator, report.sent, &format!("for {}", only.table));
-                self.unrouted(report);
-                self.outcomes(&only.tally, report.paused);
+                self.unrouted(1, report);
+                self.outcomes(1, &only.tally, report.paused);
             }
             statements => {
+                // The statements share out the records, unless a record goes through several.
+                let reached: u64 = statements.iter().map(|it| it.tally.records()).sum();
+                let depth = usize::from(reached + report.unrouted == report.sent);
                 self.line(0, &operator, report.sent, "");
-                self.unrouted(report);
+                self.unrouted(depth, report);
                 for group in statements.chunk_by(|one, next| one.group == next.group) {
                     for (position, statement) in group.iter().enumerate() {
                         let label = match group.len() {
@@ -95,8 +98,8 @@ impl Summary {
                             _ => format!("DML group {}.{}", statement.group, position + 1),
                         };
                         let target = format!("for {}", statement.table);
-                        self.line(0, &label, statement.tally.records(), &target);
-                        self.outcomes(&statement.tally, report.paused);
+                        self.line(depth, &label, statement.tally.records(), &target);
+                        self.outcomes(depth + 1, &statement.tally, report.paused);
                     }
                 }
             }
@@ -104,27 +107,32 @@ impl Summary {
         self.error_rows(report);
     }
 
-    fn unrouted(&mut self, report: &LoadReport) {
-        self.line_unless_zero(1, "Left out", report.unrouted, "no branch of CASE took them");
+    fn unrouted(&mut self, depth: usize, report: &LoadReport) {
+        self.line_unless_zero(depth, "Left out", report.unrouted, "no branch of CASE took them");
     }
 
-    fn outcomes(&mut self, tally: &Tally, paused: bool) {
+    fn outcomes(&mut self, depth: usize, tally: &Tally, paused: bool) {
         for (label, records, rows) in [
             ("Inserted", tally.inserted, tally.rows_inserted),
             ("Updated", tally.updated, tally.rows_updated),
             ("Deleted", tally.deleted, tally.rows_deleted),
         ] {
             if rows != records {
-                self.line(1, label, records, &format!("which changed {}", counted(rows, "row")));
+                self.line(
+                    depth,
+                    label,
+                    records,
+                    &format!("which changed {}", counted(rows, "row")),
+                );
             } else {
-                self.line_unless_zero(1, label, records, "");
+                self.line_unless_zero(depth, label, records, "");
             }
         }
-        self.line_unless_zero(1, "Duplicates", tally.duplicates, "dropped");
-        self.line_unless_zero(1, "Missing", tally.missing, "matched no row, and ignored");
-        self.line_unless_zero(1, "Rejected", tally.rejected, "");
+        self.line_unless_zero(depth, "Duplicates", tally.duplicates, "dropped");
+        self.line_unless_zero(depth, "Missing", tally.missing, "matched no row, and ignored");
+        self.line_unless_zero(depth, "Rejected", tally.rejected, "");
         let why = if paused { "kept by PauseAcq for a later job" } else { "the step failed" };
-        self.line_unless_zero(1, "Not applied", tally.unapplied, why);
+        self.line_unless_zero(depth, "Not applied", tally.unapplied, why);
     }
 
     fn error_rows(&mut self, report: &LoadReport) {

@@ -114,6 +114,10 @@ impl Block {
         self.raw_of(bad.place)
     }
 
+    pub fn skipped_raw(&self) -> impl Iterator<Item = &[u8]> {
+        self.skipped.iter().map(|place| self.raw_of(*place))
+    }
+
     pub fn looks_like_header(&self, index: usize) -> bool {
         header::is_header(self, self.places[index])
     }

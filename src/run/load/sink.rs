@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::catalog::TableName;
 use crate::db::{Chunks, Database, ROW_GROUP_ROWS};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::emit::load;
 use crate::reject::{ErrorRows, Layout, Reject};
 use crate::run::parcel::Origin;
@@ -53,7 +53,7 @@ impl Sink {
     }
 
     pub fn push(&mut self, reject: &Reject<'_>, story: &Story<'_>) -> Result<()> {
-        let group = self.group(story)?;
+        let group = self.group(story);
         self.rows.push(reject);
         self.bytes += reject.record.len() + reject.row.map_or(0, size_of_val);
         for ((detail, _), column) in Detail::ALL.iter().zip(&mut self.details) {
@@ -72,28 +72,28 @@ impl Sink {
         Ok(())
     }
 
-    fn group(&mut self, story: &Story<'_>) -> Result<i64> {
+    fn group(&mut self, story: &Story<'_>) -> i64 {
         let of_origin =
             self.groups.iter().rev().take_while(|(origin, _)| Arc::ptr_eq(origin, story.origin));
         if let Some(group) =
             of_origin.map(|(_, group)| group).find(|group| group.target == *story.target)
         {
-            return Ok(group.id);
+            return group.id;
         }
-        let group = self.new_group(story.origin, story.target)?;
+        let group = self.new_group(story.origin, story.target);
         let id = group.id;
         self.groups.push((Arc::clone(story.origin), group));
-        Ok(id)
+        id
     }
 
     /// Makes the table known as an error table, even while it is empty.
     pub fn register(&self, database: &Database, target: &TableName) -> Result<()> {
         crate::state::ensure(database)?;
-        rejects::add_groups(database, &[self.new_group(&Origin::query(0), target)?])
+        rejects::add_groups(database, &[self.new_group(&Origin::query(0), target)])
     }
 
-    fn new_group(&self, origin: &Origin, target: &TableName) -> Result<RejectGroup> {
-        Ok(RejectGroup {
+    fn new_group(&self, origin: &Origin, target: &TableName) -> RejectGroup {
+        RejectGroup {
             id: RejectGroup::new_id(),
             error_table: self.layout().table.name.clone(),
             target: target.clone(),
@@ -101,8 +101,9 @@ impl Sink {
             started: self.started.utc,
             branch: origin.branch + 1,
             file: origin.file.clone(),
-            framing: serde_json::to_string(&origin.framing).map_err(Diagnostic::internal)?,
-        })
+            framing: origin.framing,
+            heading: origin.heading.clone(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {

@@ -11,7 +11,7 @@ use super::outputs::check_apart;
 use super::stage::unfaulted;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::FileSource;
-use crate::record::{Block, Pace, read_file};
+use crate::record::{Block, Heading, Pace, read_file};
 use crate::run::Event;
 use crate::run::codes::SCAN;
 use crate::run::parcel::{Origin, Parcel, Part, Records};
@@ -21,6 +21,7 @@ pub(super) struct FileReader<'a> {
     pub source: &'a FileSource,
     /// What is left of SkipRows for the files to come.
     rows_to_skip: u64,
+    heading: Heading,
     /// The files that an earlier run read, and that this one must find as they were.
     to_verify: Vec<usize>,
     /// The files that an earlier pass dealt with and left in place.
@@ -45,6 +46,7 @@ impl<'a> FileReader<'a> {
             branch,
             source,
             rows_to_skip: source.skip_rows.saturating_sub(skipped),
+            heading: Heading::of(source.skip_rows),
             to_verify,
             seen: HashMap::new(),
         }
@@ -179,17 +181,18 @@ impl<'a> FileReader<'a> {
                     prepared
                 }?;
                 flow.ledger.inputs[input].skipped_rows += block.skipped_rows;
+                self.heading.gather(&block);
                 self.note(flow, &block);
                 let bytes = bytes_before + block.bytes_read;
-                let origin = match origin
-                    .take()
-                    .filter(|origin: &Arc<Origin>| origin.framing == block.framing())
-                {
+                let origin = match origin.take().filter(|origin: &Arc<Origin>| {
+                    origin.framing == block.framing() && block.skipped_rows == 0
+                }) {
                     Some(same) => origin.insert(same),
                     None => origin.insert(Arc::new(Origin {
                         branch: self.branch,
                         file: Some(name.clone()),
                         framing: block.framing(),
+                        heading: self.heading.clone(),
                     })),
                 };
                 let is_silent = block.len() == 0 && total_bytes.is_none();
