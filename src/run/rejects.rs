@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use indexmap::IndexSet;
 
+use super::unfinished_jobs;
 use crate::catalog::TableName;
 use crate::db::Database;
 use crate::diagnostic::{Diagnostic, MappedText, Result};
@@ -88,6 +89,13 @@ impl<'a> Rejects<'a> {
                 .help("name one table, as in `pintail errors orders --export FILE`"));
         }
         Ok(Export { database: self.database, groups })
+    }
+
+    /// The unfinished jobs that cannot restart without these error tables.
+    pub fn dependent_jobs(&self) -> Result<Vec<String>> {
+        let is_here = |table: &TableName| self.groups.iter().any(|it| it.error_table == *table);
+        let jobs = unfinished_jobs(self.database)?.into_iter();
+        Ok(jobs.filter(|job| job.error_tables.iter().any(is_here)).map(|job| job.name).collect())
     }
 
     /// Drops the error tables, which it returns, and keeps their rejects as history.

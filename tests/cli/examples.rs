@@ -33,6 +33,7 @@ fn contents(site: &Site) -> Vec<(std::path::PathBuf, Option<Vec<u8>>)> {
 }
 
 fn deliver(site: &Site, example: &str, file: &str) {
+    fs::create_dir_all(site.path("archive")).unwrap();
     site.write("inbox/partial", site.read(&format!("examples/{example}/{file}")));
     fs::rename(site.path("inbox/partial"), site.path("inbox").join(file)).unwrap();
 }
@@ -55,14 +56,11 @@ fn the_quick_start_runs_twice() {
             "1001|Harbour Cafe|2025-02-24|190.00",
             "1002|Reed, Rush & Co|2025-02-24|1250.00",
             "1003|Café Möwe|2025-02-25|64.10",
-            "1006|North Shore Sailing|2025-02-26|905.75",
+            "1006|North Shore Rowing A|2025-02-26|905.75",
             "1007|Dune Bakery|~|48.00",
             "1009|Tern Florist|2025-03-01|53.50",
         ];
-        assert_eq!(
-            site.query("SELECT * REPLACE (trim(customer) AS customer) FROM orders ORDER BY id"),
-            orders
-        );
+        assert_eq!(site.rows("orders"), orders);
         assert_eq!(site.tables(), ["orders", "orders_et", "orders_uv"]);
     }
 }

@@ -11,9 +11,8 @@ use clap::Args;
 use super::arguments::DatabaseArguments;
 use super::failure::{Failure, Outcome};
 use super::output::{cannot_write, counted, hanging, printable, protect, shell_word};
-use crate::db::Database;
 use crate::diagnostic::{MappedText, SourceMap};
-use crate::run::{self, Rejects, Status};
+use crate::run::{Rejects, Status};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -58,7 +57,7 @@ impl Arguments {
             self.export(&rejects, path)?;
         }
         if self.clear {
-            clear(&database, &rejects)?;
+            clear(&rejects)?;
         }
         if self.export.is_none() && !self.clear {
             self.show(&rejects)?;
@@ -74,14 +73,19 @@ impl Arguments {
         for target in &targets {
             listing::print(rejects, target);
         }
-        match (targets.is_empty(), self.history) {
-            (true, true) => note!("No cleared rejects."),
-            (true, false) => note!("No rejects. --history shows any that were cleared."),
-            (false, true) => note!("--export FILE writes these records out, to mend and load."),
-            (false, false) => note!(
-                "--export FILE writes these records out, to mend and load.\n\
-                 --clear drops the error tables, which would stop the job's next run."
-            ),
+        if targets.is_empty() {
+            let hint = if self.history { "in the history" } else { "in error tables" };
+            note!("No rejects {hint}.");
+            return Ok(());
+        }
+        note!("--export FILE writes these records out, to mend and load.");
+        if self.history {
+            return Ok(());
+        }
+        if let Some(job) = rejects.dependent_jobs()?.first() {
+            note!("Job {} is unfinished, and needs its error tables to restart.", printable(job));
+        } else {
+            note!("--clear drops the error tables, and keeps the rejects for --history.");
         }
         Ok(())
     }
@@ -100,7 +104,7 @@ impl Arguments {
     }
 }
 
-fn clear(database: &Database, rejects: &Rejects<'_>) -> Outcome<()> {
+fn clear(rejects: &Rejects<'_>) -> Outcome<()> {
     let dropped = rejects.clear()?;
     if dropped.is_empty() {
         note!("No error table to drop.");
@@ -111,16 +115,13 @@ fn clear(database: &Database, rejects: &Rejects<'_>) -> Outcome<()> {
         "{}",
         hanging("", &format!("Dropped {}. --history shows the rejects.", names.join(", ")))
     );
-    for job in run::unfinished_jobs(database)? {
-        if job.error_tables.iter().any(|table| dropped.contains(table)) {
-            let warning = format!(
-                "Job {} is unfinished, and cannot restart without its error tables. Run it with \
-                 --fresh, or give it up with `pintail jobs forget {}`.",
-                printable(&job.name),
-                shell_word(&job.name)
-            );
-            note!("{}", hanging("", &warning));
-        }
+    for job in rejects.dependent_jobs()? {
+        let warning = format!(
+            "Job {job} is unfinished, and cannot restart without its error tables. Run it with \
+             --fresh, or give it up with `pintail jobs forget {}`.",
+            shell_word(&job)
+        );
+        note!("{}", hanging("", &warning));
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use console::style;
 use super::progress::Progress;
 use super::{rejects, summary};
 use crate::cli::arguments::{DatabaseArguments, waiting};
-use crate::cli::output::{self, counted, hanging, printable};
+use crate::cli::output::{self, hanging, printable};
 use crate::cli::render::Renderer;
 use crate::diagnostic::SourceMap;
 use crate::run::report::StepReport;
@@ -103,8 +103,7 @@ fn next_steps(report: &Report, database: &DatabaseArguments) -> Vec<String> {
     let error_rows: u64 = loads.flat_map(|load| &load.error_tables).map(|table| table.rows).sum();
     let mut advice = Vec::new();
     if error_rows > 0 {
-        let rows = counted(error_rows, "error row");
-        advice.push(format!("To see the {rows}: {}", database.suggest("errors")));
+        advice.push(format!("To see the rejects: {}", database.suggest("errors")));
     }
     if report.restartable {
         advice.push("The same command restarts it where it stopped; --fresh starts over.".into());

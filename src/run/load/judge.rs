@@ -193,7 +193,7 @@ impl Load<'_> {
                 value: value.as_deref(),
                 applied,
             },
-        )?;
+        );
 
         let is_early = kind == ErrorTableKind::Acquisition;
         let account: &mut Account =

@@ -52,7 +52,7 @@ impl Sink {
         &self.rows.layout
     }
 
-    pub fn push(&mut self, reject: &Reject<'_>, story: &Story<'_>) -> Result<()> {
+    pub fn push(&mut self, reject: &Reject<'_>, story: &Story<'_>) {
         let group = self.group(story);
         self.rows.push(reject);
         self.bytes += reject.record.len() + reject.row.map_or(0, size_of_val);
@@ -69,7 +69,6 @@ impl Sink {
                 Detail::Record => Value::Bytes(reject.record.into()),
             });
         }
-        Ok(())
     }
 
     fn group(&mut self, story: &Story<'_>) -> i64 {
