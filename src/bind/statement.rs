@@ -3,11 +3,14 @@
 use super::binder::{Binder, NoTables, misplaced};
 use super::from::table_fields;
 use super::scope::NamedTable;
-use super::{Expression, Field, Query, RecordStatement, Relation, Session, Statement};
+use super::{
+    Expression, ExpressionKind, Field, Query, RecordStatement, Relation, Session, Statement,
+    literal,
+};
 use crate::catalog::{Catalog, Table};
 use crate::diagnostic::{Diagnostic, MappedText, Result, Span};
 use crate::sql::{self, ast};
-use crate::value::{Purpose, Type};
+use crate::value::{Purpose, Type, Value, calendar};
 
 /// Types a query or a statement that changes rows.
 pub fn statement(
@@ -135,7 +138,16 @@ fn stored(
 impl Binder<'_> {
     pub(super) fn stored_value(&mut self, text: &str, to: &Type) -> Result<Expression> {
         stored(text, |written| {
-            let value = self.in_new_scope(|binder| binder.standalone(written))?;
+            let mut value = self.in_new_scope(|binder| binder.standalone(written))?;
+            // Tables older than the TIME type keep DEFAULT TIME as the number hhmmss.
+            if let (ExpressionKind::Literal(Value::Time(time)), true) =
+                (&value.kind, to.data.is_numeric())
+            {
+                let seconds = time / calendar::SECOND;
+                value = literal::integer(
+                    seconds / 3600 * 10_000 + seconds / 60 % 60 * 100 + seconds % 60,
+                );
+            }
             self.convert(value, to, Purpose::Store)
         })
     }

@@ -9,7 +9,7 @@ use crate::diagnostic::{Code, Result};
 use crate::run::Status;
 use crate::{
     bind, bteq, db, diagnostic, lint, operator, plan, record, run, scaffold, script, sql, state,
-    store, value,
+    store, tdload, value,
 };
 
 const EXAMPLES: &str = "\
@@ -42,6 +42,7 @@ static OTHERS: &[&[&Code]] = &[
     sql::CODES,
     state::CODES,
     store::CODES,
+    tdload::CODES,
     super::codes::CODES,
     value::CODES,
 ];

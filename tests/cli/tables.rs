@@ -63,6 +63,21 @@ fn a_table_keeps_its_defaults_and_rules() {
 }
 
 #[test]
+fn defaults_are_taken_as_teradata_shows_them() {
+    let site = site_with(
+        "CT t (f FLOAT DEFAULT 1.50000000000000E 002, clock INT FORMAT '99:99:99' DEFAULT TIME);
+         INSERT t DEFAULT VALUES; ALTER TABLE t ADD day_number INT DEFAULT DATE",
+    );
+    site.duck("INSERT INTO t (f) VALUES (200)");
+    assert_eq!(
+        site.query(
+            "SELECT f, clock % 100 < 60 AND clock < 240000, day_number > 1200101 FROM t ORDER BY f"
+        ),
+        ["150.0|true|true", "200.0|~|~"]
+    );
+}
+
+#[test]
 fn show_table_makes_the_same_table_again() {
     let site = site_with(ORDERS);
     let shown =

@@ -11,7 +11,7 @@ impl Builder<'_> {
     pub(super) fn literal(&self, pair: &Pair) -> Result<ExpressionKind> {
         Ok(ExpressionKind::Literal(match pair.as_rule() {
             Rule::kw_null => Literal::Null,
-            Rule::number => Literal::Number(pair.as_str().to_owned()),
+            Rule::number => Literal::Number(pair.as_str().replace(' ', "+")),
             Rule::text => Literal::Text(text(pair)),
             Rule::hexadecimal => return self.hexadecimal(pair),
             Rule::interval_literal => self.interval(pair)?,
