@@ -77,7 +77,8 @@ impl Job<'_> {
 
     fn schema(&self) -> String {
         let columns = &self.profile.columns;
-        let width = columns.iter().map(|column| column.name.chars().count()).max().unwrap_or(0);
+        let width =
+            columns.iter().map(|it| names::in_script(&it.name).chars().count()).max().unwrap_or(0);
         let field = |column: &Column| {
             let Column { name, heading, length, .. } = column;
             let declared = match &column.reading {
@@ -91,7 +92,7 @@ impl Job<'_> {
             let heading = is_renamed.then(|| format!("Headed \"{heading}\"."));
             let remarks = heading.into_iter().chain(column.remarks.iter().map(|it| it.to_string()));
             let remarks: String = remarks.map(|remark| comment(&remark) + "\n").collect();
-            format!("{remarks}{name:width$} {declared}")
+            format!("{remarks}{:width$} {declared}", names::in_script(name))
         };
         block("DEFINE SCHEMA fields", &columns.iter().map(field).collect::<Vec<_>>().join(",\n"))
     }
@@ -141,6 +142,7 @@ impl Job<'_> {
         let table =
             |name, suffix| format!("VARCHAR {name} = {}", string(&self.table.spelled(suffix)));
         let attributes = [
+            remarked("On Teradata, this keeps the records in order.", "INTEGER MaxSessions = 1"),
             table("LogTable", "_RL"),
             remarked(
                 "Records that the table refuses go here, and stay from run to run.",
@@ -171,7 +173,7 @@ impl Job<'_> {
             return upsert;
         };
         let when = |codes: &[String], change: &str| {
-            let name = &self.profile.columns[*column].name;
+            let name = names::in_script(&self.profile.columns[*column].name);
             let tests: Vec<_> = codes.iter().map(|it| format!("{name} = {}", string(it))).collect();
             format!("WHEN {} THEN\n{}", tests.join(" OR "), indented(change))
         };
@@ -179,7 +181,7 @@ impl Job<'_> {
             Some(_) => "A deleted row leaves no trace, so a stale record can bring it back.",
             None => "A delete that finds no row goes to the error table.",
         };
-        let about_others = "Any other code goes to the error table, since a key cannot be NULL.";
+        let about_others = "Any other code is given a NULL key, which sends it to the error table.";
         let branches = [
             when(upserts, &upsert),
             when(deletes, &remarked(about_deletes, &group(&[sql.delete()]))),

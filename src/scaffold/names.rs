@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::codes::BAD_REQUEST;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::script::RESERVED_WORDS;
 
 /// Teradata allows 128 characters, and a repeated name gets a number.
 const LONGEST: usize = 120;
@@ -60,6 +61,12 @@ pub(super) fn legal(heading: &str) -> String {
         _ if is_reserved(&name) => name + "_",
         _ => name,
     }
+}
+
+/// A column's name outside SQL, where TPT refuses a few that are too common to change.
+pub(super) fn in_script(name: &str) -> String {
+    let needs_quotes = RESERVED_WORDS.iter().any(|word| word.eq_ignore_ascii_case(name));
+    if needs_quotes { format!("\"{name}\"") } else { name.into() }
 }
 
 /// A different name for each heading.

@@ -46,8 +46,11 @@ impl Statements<'_> {
 
     /// Fails for any record, and so sends it to the error table.
     pub fn refusal(&self) -> String {
-        let nulls = vec!["NULL"; self.feed.key.len()].join(", ");
-        format!("INSERT INTO {} ({}) VALUES ({nulls});", self.table, self.key_names())
+        let required = self.feed.key.iter().chain(&self.feed.newer);
+        let names: Vec<_> =
+            required.map(|&position| self.columns[position].name.as_str()).collect();
+        let nulls = listed(names.iter().map(|name| format!("NULLIF(:{name}, :{name})")));
+        format!("INSERT INTO {} ({}) VALUES (\n{nulls}\n);", self.table, names.join(", "))
     }
 
     fn condition(&self) -> String {

@@ -28,6 +28,9 @@ pub use written::{Node, Written};
 
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap};
 
+/// The names that TPT is known to refuse without quotes. Pintail takes them.
+pub const RESERVED_WORDS: [&str; 5] = ["DESCRIPTION", "ID", "NAME", "OPERATOR", "SOURCE"];
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// In rising precedence, so `-v` before `-u`. All of them beat SET.

@@ -1,6 +1,7 @@
 use super::{Findings, rule};
 use crate::diagnostic::Fix;
 use crate::lint::subject::Subject;
+use crate::script::RESERVED_WORDS;
 use crate::script::ast::Name;
 
 rule! {
@@ -10,9 +11,6 @@ rule! {
     /// in the schema and in the SELECT. `--fix` does that.
     "reserved-word", Script(check)
 }
-
-/// Those that the manuals or public scripts show to be refused. TPT may reserve more.
-const RESERVED: [&str; 5] = ["DESCRIPTION", "ID", "NAME", "OPERATOR", "SOURCE"];
 
 fn check(subject: &Subject, findings: &mut Findings) {
     let mut names: Vec<&Name> = subject.columns().map(|column| &column.name).collect();
@@ -26,7 +24,7 @@ fn check(subject: &Subject, findings: &mut Findings) {
     names.retain(|name| !name.quoted && subject.written(name.span) == name.text);
     names.sort_by_key(|name| name.span);
     names.dedup_by_key(|name| name.span);
-    for word in RESERVED {
+    for word in RESERVED_WORDS {
         let uses: Vec<_> = names.iter().filter(|name| name.is(word)).collect();
         let Some(first) = uses.first() else { continue };
         let edits = uses.iter().map(|name| (name.span, format!("\"{}\"", name.text))).collect();

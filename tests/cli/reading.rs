@@ -1,0 +1,176 @@
+//! Files as people save them, and the attributes of the file reader.
+
+use std::io::Write;
+
+use crate::site::{INSERT, Job, Ran, Site};
+
+/// Copies `in.txt` to `out.txt`, which quotes every value but NULL.
+#[track_caller]
+fn copy(site: &Site, schema: &str, reader: &str) -> Ran {
+    let file = if reader.contains("FileName = 'in") { "" } else { "FileName = 'in.txt', " };
+    let format = if reader.contains("Format =") { "" } else { ", Format = 'Delimited'" };
+    let reader = format!("{file}{reader}{format}").replace(", , ", ", ");
+    let script = format!(
+        "DEFINE JOB j (
+           DEFINE SCHEMA s ({schema});
+           DEFINE OPERATOR reader TYPE DATACONNECTOR PRODUCER SCHEMA s ATTRIBUTES ({reader});
+           DEFINE OPERATOR writer TYPE DATACONNECTOR CONSUMER SCHEMA *
+           ATTRIBUTES (FileName = 'out.txt', Format = 'Delimited', QuotedData = 'Yes',
+                       OpenQuoteMark = '<', CloseQuoteMark = '>');
+           APPLY TO OPERATOR (writer) SELECT * FROM OPERATOR (reader););"
+    );
+    site.run(script, &[])
+}
+
+const PAIR: &str = "k VARCHAR(5), v VARCHAR(5)";
+
+#[track_caller]
+fn reads(schema: &str, reader: &str, content: impl AsRef<[u8]>, expected: &str) -> Ran {
+    let site = Site::new();
+    let ran = copy(site.write("in.txt", content), schema, reader).exits(0);
+    assert_eq!(site.read("out.txt"), expected, "{reader}");
+    ran
+}
+
+fn utf16(text: &str) -> Vec<u8> {
+    text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+}
+
+fn gzip(text: &str) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn ordinary_files_read_like_a_clean_one() {
+    let marked = utf16("\u{feff}1|é\r\n2|b");
+    let texts = ["1|é\r2|b|\r\n\u{1a}", "\u{feff}\n1|é\n \t\n\u{feff}2|b"].map(str::as_bytes);
+    for content in texts.into_iter().chain([&marked[..]]) {
+        reads(PAIR, "", content, "<1>|<é>\n<2>|<b>\n");
+    }
+    reads(PAIR, "", "", "");
+}
+
+#[test]
+fn attributes_shape_the_fields() {
+    for (reader, content, expected) in [
+        ("TextDelimiterHex = '1F', NullColumns = 'N'", "a|\u{1f}", "<a|>|<>\n"),
+        ("TextDelimiter = '::', EscapeTextDelimiter = '\\'", "a\\::b::c\\d", "<a::b>|<c\\d>\n"),
+        ("QuotedData = 'Y', EscapeQuoteDelimiter = '\\'", "\"a\\\"|\"\"\"|", "<a\"|\">|\n"),
+        ("QuotedData = 'Optional', TrimColumns = 'Both'", " \" a\" |  ", "< a>|\n"),
+        ("TrimColumns = 'Leading', TrimChar = '0'", "0010|a0", "<10>|<a0>\n"),
+        ("AcceptMissingColumns = 'Y', AcceptExcessColumns = 'Y'", "a\nb|c|d", "<a>|\n<b>|<c>\n"),
+        ("TruncateColumnData = 'Y', SkipRows = 2", "title\n\nääääää|b", "<äääää>|<b>\n"),
+    ] {
+        reads(PAIR, reader, content, expected);
+    }
+    let replacing = "ValidUTF8 = 'Y', ReplacementUTF8Char = '?'";
+    reads(PAIR, replacing, b"1|\xE9a", "<1>|<?a>\n").says("ValidUTF8");
+}
+
+#[test]
+fn fixed_widths_count_characters_or_else_bytes() {
+    let schema = "k CHAR(3), d ANSIDATE, v VARCHAR(4)";
+    let content = "äbc2024-03-09x\nä           four\näb2024-03-09four\n";
+    reads(
+        schema,
+        "Format = 'Text'",
+        content,
+        "<äbc>|<2024-03-09>|<x>\n<ä  >||<four>\n<äb >|<2024-03-09>|<four>\n",
+    );
+}
+
+#[test]
+fn binary_fields_have_teradatas_layouts() {
+    let schema = "a BYTEINT, b DECIMAL(4,2), c NUMBER, d INTDATE, e CHAR(2), f VARBYTE(4), g FLOAT";
+    let body = b"\x02\xFF\x6A\xFF\x03\x01\x00\xF1\xBF\xDD\xFF\xFFa \x01\x00\xAB\0\0\0\0\0\0\0\0";
+    let content = [&[body.len() as u8, 0, 0, 0], &body[..], b"\r\n"].concat();
+    let reader = "Format = 'Formatted4', IndicatorMode = 'Y'";
+    reads(schema, reader, content, "<-1>|<-1.50>|<-1.5>|<1899/12/31>|<a >|<AB>|\n");
+}
+
+#[test]
+fn a_file_that_does_not_fit_is_told_what_would() {
+    let site = Site::new();
+    let unmarked = utf16("1|a\n");
+    let cases: [(&[u8], &str); 8] = [
+        (b"\xFF\xFE\0\x001\0\0\0", "UTF-32"),
+        (b"1;a\n", "TextDelimiter = ';'"),
+        (b"\"1\",\"a,b\"\n", "QuotedData = 'Optional'"),
+        (b"Daily report\n\nk|v\n1|a\n", "SkipRows = 3"),
+        (b"1|a\n2|\xE9\n", "in.txt, line 2"),
+        (&unmarked, "--encoding utf-16be"),
+        (&gzip("1|a\n"), "`.gz`"),
+        (b"1|a\n\x1b[2J\n", "\\u{1b}[2J"),
+    ];
+    for (content, advice) in cases {
+        copy(site.write("in.txt", content), PAIR, "").exits(12).says(advice);
+        assert!(!site.path("out.txt").exists());
+    }
+}
+
+#[test]
+fn a_file_that_may_be_misread_draws_a_warning() {
+    reads(PAIR, "SkipRows = 1", "V|K\na|1", "<a>|<1>\n").says("another order");
+    reads(PAIR, "", "k|v", "<k>|<v>\n").says("SkipRows = 1");
+    reads(PAIR, "", "1|\"a\"", "<1>|<\"a\">\n").says("QuotedData");
+    reads(PAIR, "AcceptMissingColumns = 'Y'", "1,a", "<1,a>|\n").says("TextDelimiter = ','");
+}
+
+#[test]
+fn the_error_file_has_a_verbosity_and_a_limit() {
+    let site = Site::new();
+    site.write("in.txt", "1|a\n2\n3|c|d\n4|toolong\n");
+    let reader = "RecordErrorFileName = 'bad.txt', AcceptExcessColumns = 'Yes'";
+    copy(&site, PAIR, reader).exits(4);
+    assert_eq!(site.read("out.txt"), "<1>|<a>\n<3>|<c>\n");
+    assert_eq!(site.read("bad.txt"), "2\n3|c|d\n4|toolong\n");
+    let reader = "RecordErrorFileName = 'bad.txt', RecordErrorVerbosity = 'High', ErrorLimit = 2";
+    copy(&site, PAIR, reader).exits(12).says("ErrorLimit of 2");
+    assert!(
+        site.read("bad.txt").starts_with("in.txt|2|too few fields: 1 where the schema has 2|2\n")
+    );
+}
+
+#[test]
+fn a_cut_file_is_an_error_with_its_offset() {
+    let site = Site::new();
+    let whole = gzip(&"1|a\n".repeat(100));
+    site.write("in.gz", &whole[..whole.len() - 4]).write("in.txt", b"\x01\x00\x07\x01\x00");
+    copy(&site, PAIR, "FileName = 'in.gz'").exits(12).says("at offset");
+    copy(&site, "k BYTEINT", "Format = 'Binary'").exits(12).says("offset 3");
+}
+
+#[test]
+fn a_huge_file_with_no_line_end_is_refused() {
+    let site = Site::new();
+    let file = std::fs::File::create(site.path("in.txt")).unwrap();
+    file.set_len(1 << 36).unwrap();
+    copy(&site, PAIR, "RecordErrorFileName = 'bad.txt'").exits(12).says("longer than 16 MiB");
+}
+
+#[test]
+fn several_files_are_read_by_name_or_as_listed() {
+    let site = Site::new();
+    site.write("in2.gz", gzip("k|v\n2|b")).write("in1.txt", "k|v\n1|a");
+    copy(&site, PAIR, "FileName = 'in?.*', SkipRows = 1, SkipRowsEveryFile = 'Y'").exits(0);
+    assert_eq!(site.read("out.txt"), "<1>|<a>\n<2>|<b>\n");
+    site.write("in.txt", "in2.gz\r\nin1.txt\r\n");
+    copy(&site, PAIR, "FileList = 'Y', SkipRows = 3").exits(0);
+    assert_eq!(site.read("out.txt"), "<1>|<a>\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_named_pipe_feeds_a_load() {
+    let site = Site::new();
+    site.sql("CREATE TABLE t (k INTEGER, v VARCHAR(5))");
+    Ran::of(site.program("mkfifo").arg("in.txt")).exits(0);
+    let pipe = site.path("in.txt");
+    let feeder = std::thread::spawn(|| std::fs::write(pipe, "1|a\nx|b\n3|c").unwrap());
+    site.run(Job::new("LOAD", INSERT), &[]).exits(0);
+    feeder.join().unwrap();
+    assert_eq!(site.rows("t"), ["1|a", "3|c"]);
+    assert_eq!(site.query("SELECT decode(DataParcel) FROM t_ET"), ["x|b"]);
+}
