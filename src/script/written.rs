@@ -111,6 +111,8 @@ fn pieces(tokens: &[Token]) -> Vec<Token> {
             pieces.push(Token::gap(word.span.to(first.span)));
         } else if first.is("$JOBID") {
             pieces.push(first.quoting(""));
+        } else if first.kind == TokenKind::Word && first.text.contains("$$") {
+            pieces.push(Token::gap(first.span));
         } else {
             pieces.push(first.clone());
         }
