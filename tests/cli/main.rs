@@ -7,6 +7,7 @@ mod site;
 
 mod bteq;
 mod command_line;
+mod editor;
 mod error_tables;
 mod examples;
 mod language;

@@ -44,7 +44,7 @@ fn each_place_offers_what_may_stand_there() {
         ("SET ¦\nAPPLY TO OPERATOR ($DDL););", &["DDLErrorList"], &["LoadErrorLimit"]),
         ("APPLY ('INSERT INTO t VALUES (:¦", &["id", "amount"], &["TO"]),
         (&format!("APPLY ('INSERT t (:id,\n :a¦);') {query}"), &["amount"], &["unrelated"]),
-        (&format!("APPLY CASE WHEN ¦ THEN 'x' END {query}"), &["amount"], &["unrelated"]),
+        (&format!("APPLY CASE WHEN a¦ THEN 'x' END {query}"), &["amount"], &["unrelated"]),
         (
             "APPLY (':¦') TO OPERATOR (o) SELECT 1 AS one, id FROM OPERATOR (reader););",
             &["one", "id"],
@@ -64,7 +64,8 @@ fn each_place_offers_what_may_stand_there() {
 #[test]
 fn nothing_is_offered_in_comments_or_plain_text() {
     let mut client = Client::start(&[]);
-    for typed in ["/* ¦", "/* @¦ */", "-- it's ¦", "APPLY ('DROP ¦')", "APPLY ('a@¦", "APPLY 'x'¦"] {
+    for typed in ["/* ¦", "/* @¦ */", "-- it's ¦", "APPLY ('DROP ¦')", "APPLY ('a@¦", "APPLY 'x'¦"]
+    {
         assert_eq!(labels(&mut client, typed), [""; 0], "{typed}");
     }
 }

@@ -30,7 +30,8 @@ fn tidy(script: &str) -> String {
 
 /// A reading of tokens that owes nothing to the formatter's own.
 fn tokens(script: &str) -> Vec<&str> {
-    let token = r#"(?s)/\*.*?\*/|--[^\r\n]*|(?:'[^']*')+|"[^"]*"|[\w$#@][\w$#@/.-]*|[<>=|]+|\S"#;
+    let token =
+        r#"(?s)/\*.*?\*/|--[^\r\n]*|(?:'[^']*')+|"[^"]*"|[\w$#@][\w$#@/.-]*|-\d+|[<>=|]+|\S"#;
     Regex::new(token).unwrap().find_iter(script).map(|found| found.as_str()).collect()
 }
 
@@ -111,7 +112,8 @@ fn the_layout_of_the_input_matters_only_for_empty_lines() {
     let plain = contents(UNTIDY).1.join(" ");
     let scripts: Vec<_> = (0..5).map(|_| scrambled(&plain, &mut random, false)).collect();
     let results = formatted(&Site::new(), &scripts);
-    let lines = |text: &str| text.lines().filter(|it| !it.is_empty()).collect::<Vec<_>>().join("\n");
+    let lines =
+        |text: &str| text.lines().filter(|it| !it.is_empty()).collect::<Vec<_>>().join("\n");
     results.iter().for_each(|result| assert_eq!(lines(result), lines(&results[0])));
 }
 

@@ -27,7 +27,7 @@ fn a_script_that_does_not_parse_is_left_alone_and_the_others_are_formatted() {
     let job = Job::new("LOAD", INSERT).to_string();
     let broken = [
         job.replace("TYPE LOAD", "TYPE LOAD LOAD LOAD"),
-        job.replace("'prod'", "'prod"),
+        job.replace("'etl'", "'etl"),
         job.trim_end().trim_end_matches(");").into(),
         format!("{job} /* never closed"),
         format!("DEFINE JOB j (APPLY {}", "(".repeat(100_000)),

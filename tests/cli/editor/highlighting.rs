@@ -13,7 +13,8 @@ fn the_keywords_that_are_highlighted_are_those_of_the_grammar() {
     let words = |pattern: &str, text: &str| -> BTreeSet<String> {
         Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].into()).collect()
     };
-    let mut expected = words(r#"kw_\w+ += @\{ \^"(\w+)""#, include_str!("../../../grammar/script.pest"));
+    let mut expected =
+        words(r#"kw_\w+ += @\{ \^"(\w+)""#, include_str!("../../../grammar/script.pest"));
     expected.insert("INCLUDE".into());
     assert_eq!(words("([A-Z]{2,})", pattern), expected);
 }

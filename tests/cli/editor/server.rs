@@ -144,7 +144,8 @@ fn included_files_are_found_beside_the_script_and_read_again_when_saved() {
 #[test]
 fn symbols_nest_as_the_script_does_even_when_it_is_unfinished() {
     fn outline(symbols: &Value) -> String {
-        let part = |it: &Value| format!("{}({})", it["name"].as_str().unwrap(), outline(&it["children"]));
+        let part =
+            |it: &Value| format!("{}({})", it["name"].as_str().unwrap(), outline(&it["children"]));
         symbols.as_array().unwrap().iter().map(part).collect()
     }
     let mut client = Client::start(&[]);
