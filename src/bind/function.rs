@@ -11,7 +11,7 @@ use super::tree::{AggregateFunction, Comparison, Expression, ExpressionKind};
 use super::window::POSITIONAL;
 use crate::diagnostic::{Diagnostic, Result, closest};
 use crate::sql::ast;
-use crate::value::Operator;
+use crate::value::{DataType, Operator, Purpose};
 
 /// The functions that choose among their arguments, and how many they take.
 const CHOICES: [(&str, RangeInclusive<usize>); 7] = [
@@ -104,6 +104,10 @@ impl Binder<'_> {
     /// `arguments` are as many as the function takes.
     fn choice(&mut self, name: &str, mut arguments: Vec<Expression>) -> Result<Expression> {
         if matches!(name, "ZEROIFNULL" | "NULLIFZERO") {
+            if arguments[0].value_type.data.is_text() {
+                let number = DataType::NUMBER.into();
+                arguments = vec![self.convert(arguments.remove(0), &number, Purpose::Implicit)?];
+            }
             arguments.push(literal::integer(0));
         }
         if matches!(name, "COALESCE" | "NVL" | "ZEROIFNULL") {
@@ -153,7 +157,7 @@ fn unknown_function(name: &str) -> Diagnostic {
         }
         _ => match closest(name, Operator::names().chain(CHOICES.map(|(known, _)| known))) {
             Some(meant) => error.help(format!("did you mean {meant}?")),
-            None => error.help("docs/sql.md lists the functions that Pintail has"),
+            None => error.help("docs/functions.md lists the functions that Pintail has"),
         },
     }
 }

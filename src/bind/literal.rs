@@ -8,6 +8,8 @@ use crate::value::{Conversion, DataType, Decimal, Fault, Purpose, Type, Value};
 
 /// Pintail has one session at a time.
 const SESSION_NUMBER: i64 = 1;
+/// A script's logon is never used.
+const USER_NAME: &str = "PINTAIL";
 
 /// NULL as written, which takes the type of whatever it meets.
 pub(super) fn null() -> Expression {
@@ -93,7 +95,7 @@ impl Binder<'_> {
             return Err(Diagnostic::unsupported("more than 6 digits after the seconds"));
         }
         let data = match keyword {
-            ast::BuiltIn::User => return Ok(text(&self.settings.user)),
+            ast::BuiltIn::User => return Ok(text(USER_NAME)),
             ast::BuiltIn::Database => return Ok(text(&self.default_database)),
             ast::BuiltIn::Session => {
                 return Ok(Expression::literal(Value::Integer(SESSION_NUMBER), DataType::Integer));

@@ -6,8 +6,8 @@ use super::tree::{Comparison, Expression, ExpressionKind, Subquery, SubqueryTest
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::ast;
 use crate::value::{
-    Conversion, DatePart, Operation, Operator, Purpose, TrimSide, Type, Value, check_format,
-    common_type,
+    Conversion, DataType, DatePart, Operation, Operator, Purpose, TrimSide, Type, Value,
+    check_format, common_type,
 };
 
 impl Binder<'_> {
@@ -68,6 +68,7 @@ impl Binder<'_> {
                 self.written_case(operand.as_deref(), branches, otherwise.as_deref())
             }
             Kind::Cast { value, target, style } => self.cast(value, target, *style),
+            Kind::InUtc(value) => self.in_utc(value),
             Kind::Subquery(query) => self.scalar_subquery(query),
             Kind::Call(call) => self.function(call),
             Kind::And(operands) => self.connective(operands, ExpressionKind::And),
@@ -165,6 +166,18 @@ impl Binder<'_> {
         } else {
             converted
         })
+    }
+
+    fn in_utc(&mut self, written: &ast::Expression) -> Result<Expression> {
+        let value = self.expression(written)?;
+        let data = match value.value_type.data {
+            DataType::Time { precision, .. } => DataType::Time { precision, zoned: true },
+            DataType::Timestamp { precision, .. } => DataType::Timestamp { precision, zoned: true },
+            other => {
+                return Err(Diagnostic::unsupported(format!("AT after a value of type {other}")));
+            }
+        };
+        self.convert(value, &data.into(), Purpose::Cast)
     }
 
     fn written_case(

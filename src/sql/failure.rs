@@ -39,7 +39,7 @@ const UNSUPPORTED: &[(&[&str], &str)] = &[
     (&["EXPAND"], "EXPAND ON"),
     (&["NORMALIZE"], "NORMALIZE"),
     (&["PIVOT", "UNPIVOT"], "PIVOT and UNPIVOT"),
-    (&["AT", "ZONE"], "time zone settings and AT TIME ZONE"),
+    (&["AT", "ZONE"], "time zones other than UTC"),
     (&["COLLATION"], "session collations"),
     (&["MODIFY", "REVALIDATE"], "ALTER TABLE ... MODIFY"),
 ];
@@ -55,7 +55,18 @@ const UNSUPPORTED_PAIRS: &[(&str, &str, &str)] = &[
     ("DROP", "UNIQUE", "dropping a constraint that has no name"),
     ("DROP", "PRIMARY", "dropping a constraint that has no name"),
     ("DROP", "FOREIGN", "dropping a constraint that has no name"),
+    ("NO", "CASE", "CASE_N and RANGE_N in a query"),
+    ("NO", "RANGE", "CASE_N and RANGE_N in a query"),
     ("", "USING", "the USING modifier"),
+];
+
+/// The same, by how the rest of the text starts, without its blanks.
+const UNSUPPORTED_STARTS: &[(&[&str], &str)] = &[
+    (&["WITHSUM(", "WITHCOUNT(", "WITHAVG(", "WITHMIN(", "WITHMAX("], "WITH .. BY summaries"),
+    (&["WITHTIES"], "WITH TIES in RANK"),
+    (&["HASHBY", "LOCALORDERBY"], "HASH BY and LOCAL ORDER BY"),
+    (&["&'"], "U& literals"),
+    (&[".JSON"], "JSON methods"),
 ];
 
 const HABITS: &[(&str, &str)] = &[
@@ -80,7 +91,13 @@ pub fn explain(text: &MappedText, error: &Error<Rule>) -> Diagnostic {
     let previous = stop.previous_word().unwrap_or_default().to_ascii_uppercase();
     let by_pair = UNSUPPORTED_PAIRS.iter().find(|pair| (pair.0, pair.1) == (&previous, &word));
     let by_word = UNSUPPORTED.iter().find(|(words, _)| words.contains(&word.as_str()));
-    if let Some(feature) = by_pair.map(|pair| pair.2).or(by_word.map(|entry| entry.1)) {
+    let rest = text.as_str().get(stop.range().start..).unwrap_or_default();
+    let rest: String = rest.chars().filter(|mark| !mark.is_whitespace()).take(16).collect();
+    let starts =
+        |starts: &[&str]| starts.iter().any(|start| rest.to_uppercase().starts_with(start));
+    let by_start = UNSUPPORTED_STARTS.iter().find(|entry| starts(entry.0));
+    let by_words = by_start.or(by_word).map(|entry| entry.1);
+    if let Some(feature) = by_pair.map(|pair| pair.2).or(by_words) {
         return Diagnostic::unsupported(feature)
             .label(text.span(stop.range()), "used here")
             .help("write it with plain statements, or do it outside this job");

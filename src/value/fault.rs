@@ -74,9 +74,7 @@ impl Fault {
             Fault::DivisionByZero => "division by zero",
             Fault::BadArgument => "an argument is outside the function's range",
             Fault::BadFormat => "the function's format is not valid",
-            Fault::BadPattern => {
-                "the regular expression is not valid, or uses look-around or a back-reference"
-            }
+            Fault::BadPattern => "the regular expression is not valid, or backtracks without end",
             Fault::BadEscape => "ESCAPE must be one character, followed by %, _ or itself",
             Fault::TooLong => "the function's result is too long",
         }

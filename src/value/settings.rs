@@ -10,7 +10,6 @@ pub struct Settings {
     pub date_form: DateForm,
     /// Fixed when a step starts, so that all its records see one time.
     pub now: Clock,
-    pub user: String,
 }
 
 /// Decides the format of a date that has no FORMAT.

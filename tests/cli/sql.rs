@@ -125,6 +125,21 @@ fn sql_cannot_name_a_file() {
 }
 
 #[test]
+fn what_is_not_supported_is_named() {
+    let site = Site::new();
+    for (statement, feature) in [
+        ("SEL CURRENT_TIMESTAMP AT 'America Eastern'", "time zones other than UTC"),
+        ("SEL * FROM t SAMPLE .1, .2", "SAMPLE with several sizes"),
+        ("SEL a FROM t WITH SUM(a) BY b", "WITH .. BY summaries"),
+        ("SEL CASE_N(a < 1, NO CASE) FROM t", "CASE_N"),
+        ("SEL * FROM t UNPIVOT (v FOR k IN (a, b)) u", "PIVOT and UNPIVOT"),
+        ("ABORT 'empty' WHERE 1 = 1", "ABORT and ROLLBACK with a condition"),
+    ] {
+        site.pintail(&["sql", statement]).exits(8).says(&format!("not supported: {feature}"));
+    }
+}
+
+#[test]
 fn long_statements_run() {
     let site = Site::new();
     let chain = |term: &str, joint: &str, count| vec![term; count].join(joint);

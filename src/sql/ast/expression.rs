@@ -30,6 +30,7 @@ impl Expression {
             | Kind::Or(operands) => operands.iter().collect(),
             Kind::Negate(value)
             | Kind::Not(value)
+            | Kind::InUtc(value)
             | Kind::IsNull(value)
             | Kind::Cast { value, .. }
             | Kind::Extract { value, .. }
@@ -139,6 +140,8 @@ pub enum ExpressionKind {
         earlier: Box<Expression>,
         interval: IntervalType,
     },
+    /// `x AT LOCAL`, or AT a zone that is UTC.
+    InUtc(Box<Expression>),
     Extract {
         part: DatePart,
         value: Box<Expression>,

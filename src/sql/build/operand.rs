@@ -12,6 +12,8 @@ use crate::value::Operator;
 /// The functions of one argument that `value` does not know.
 const AGGREGATES: &[&str] =
     &["MIN", "MAX", "SUM", "AVG", "COUNT", "ZEROIFNULL", "NULLIFZERO", "TYPE"];
+/// Every session's own zone is UTC.
+const UTC: [&str; 6] = ["LOCAL", "GMT", "UTC", "0", "00:00", "+00:00"];
 /// The types that are also values, or likely names of columns.
 const AMBIGUOUS: &[&str] = &["DATE", "TIME", "TIMESTAMP", "NUMBER", "JSON", "XML"];
 
@@ -61,6 +63,14 @@ impl Builder<'_> {
         conversions.iter().try_fold(value, |value, conversion| {
             let span = value.span.to(self.span(conversion));
             let kind = match (conversion.find(Rule::type_phrase), value.kind) {
+                (None, kind) if conversion.as_rule() == Rule::at_zone => {
+                    let zone = first(conversion.children().rev())?;
+                    let name = zone.as_str().trim().trim_matches('\'');
+                    if !UTC.iter().any(|utc| utc.eq_ignore_ascii_case(name)) {
+                        return Err(self.unsupported(&zone, "time zones other than UTC"));
+                    }
+                    ExpressionKind::InUtc(Box::new(Expression { kind, span: value.span }))
+                }
                 (Some(phrase), kind) => ExpressionKind::Cast {
                     value: Box::new(Expression { kind, span: value.span }),
                     target: Box::new(self.type_phrase(&phrase)?),
@@ -195,7 +205,7 @@ impl Builder<'_> {
             name,
             arguments,
             order_by,
-            distinct: pair.has(Rule::kw_distinct),
+            distinct: pair.has(Rule::kw_distinct) || pair.has(Rule::kw_unique),
             ignore_nulls: pair.all(Rule::nulls_rule).any(|rule| rule.has(Rule::kw_ignore)),
             window: pair.optional(Rule::window, |window| self.window(window))?,
         })))

@@ -147,6 +147,9 @@ impl Builder<'_> {
     }
 
     fn sample(&self, pair: &Pair) -> Result<Sample> {
+        if let Some(second) = pair.all(Rule::number).nth(1) {
+            return Err(self.unsupported(&second, "SAMPLE with several sizes"));
+        }
         let number = pair.child(Rule::number)?;
         match number.as_str().parse() {
             Ok(fraction) if fraction < 1.0 => Ok(Sample::Fraction(fraction)),

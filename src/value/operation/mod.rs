@@ -223,3 +223,17 @@ impl Operation {
         &self.signature.result.data
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Operator;
+
+    #[test]
+    fn the_manual_names_every_function() {
+        let manual = include_str!("../../../docs/functions.md");
+        let words = manual.split(|mark: char| !mark.is_alphanumeric() && mark != '_');
+        let words: Vec<_> = words.flat_map(|word| [word, word.trim_start_matches("TD_")]).collect();
+        let missing: Vec<_> = Operator::names().filter(|name| !words.contains(name)).collect();
+        assert!(missing.is_empty(), "{missing:?}");
+    }
+}

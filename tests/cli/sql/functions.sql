@@ -25,6 +25,8 @@ SEL CAST(sold AS TIMESTAMP(0)) + (TIME '10:20:30' - TIME '00:00:00' HOUR TO SECO
 --> 2024-01-05 10:20:30|2024-01-15|2023-01-05
 SEL 1 WHERE DATE = CURRENT_DATE AND LAST_DAY(DATE) >= DATE - 1 AND ADD_MONTHS(DATE, -1) < CURDATE() AND CURRENT_TIMESTAMP(0) <= NOW() AND EXTRACT(SECOND FROM CURRENT_TIME) < 60;
 --> 1
+SEL TIMESTAMP '2024-03-09 10:00:00+02:00' AT TIME ZONE 'GMT', CAST(TIMESTAMP '2024-03-09 10:00:00' AT LOCAL AS DATE), USER, ZEROIFNULL(name) FROM customer WHERE id = 4;
+--> 2024-03-09 08:00:00+00:00|2024-03-09|PINTAIL|0
 SEL joined + INTERVAL '1' MONTH FROM customer;
 --> error 2665
 
@@ -58,6 +60,10 @@ SEL OREPLACE('a-b-c', '-', '+'), OREPLACE('a-b', '-', NULL), OREPLACE('a-b', '-'
 --> a+b+c|ab|ab|xb|b|~|2
 SEL REGEXP_REPLACE('a1b22', '[0-9]+', '#'), REGEXP_REPLACE('aAa', 'a', 'x', 1, 2, 'i'), REGEXP_REPLACE('ab', '(a)(b)', '\2\1'), REGEXP_SUBSTR('a1b22', '\d+', 1, 2), REGEXP_SUBSTR('a', '\d'), REGEXP_SIMILAR('12', '\d+'), REGEXP_SIMILAR('12a', '\d+', 'c'), REGEXP_INSTR('ab1', '[[:digit:]]');
 --> a#b#|axa|ba|22|~|1|0|3
+SEL REGEXP_SUBSTR('k=12', '(?<==)\d+'), REGEXP_SUBSTR('k=12', '=\K.'), REGEXP_REPLACE('aabcc', '(.)\1', '\1'), REGEXP_REPLACE('a[b]&~', '[][&&~~]'), REGEXP_REPLACE('<a{.', '\<|{|\Q.\E'), REGEXP_REPLACE('a-b.c!', '[^\w-.]'), REGEXP_REPLACE('a' || CHR(9), '[\000-\037]');
+--> 12|1|abc|ab|a|a-b.c|a
+SEL REGEXP_SIMILAR(RPAD('a', 60, 'a'), '(a*)*\1b(?=c)');
+--> error 9134
 SEL TRANSLATE_CHK('aЖ' USING UNICODE_TO_LATIN), TRANSLATE('é' USING UNICODE_TO_LATIN), ASCII(TRANSLATE('Ж' USING UNICODE_TO_LATIN WITH ERROR)), CHAR2HEXINT('A'), ASCII('A'), SOUNDEX('Robert'), EDITDISTANCE('kitten', 'sitting');
 --> 2|é|26|0041|65|R163|3
 

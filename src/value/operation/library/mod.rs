@@ -7,6 +7,7 @@ mod formatting;
 mod numbers;
 mod patterns;
 mod periods;
+mod perl;
 mod text;
 
 use super::function::Function;

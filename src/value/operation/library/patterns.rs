@@ -3,7 +3,9 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use regex::{Captures, Match, Regex, RegexBuilder};
+use fancy_regex::{Captures, Match, Regex, RegexBuilder};
+
+use super::perl::from_perl;
 
 use crate::value::operation::call::{Call, Evaluated, check_size};
 use crate::value::operation::function::Parameter::{Integer, Text, Unpadded};
@@ -14,8 +16,8 @@ use crate::value::{Fault, Value};
 
 pub(super) static FUNCTIONS: &[Function] = &[
     Function::new("REGEXP_SIMILAR", &[Unpadded, Text, Text], returns::integer, |call| {
-        let whole = compiled(&format!(r"\A(?:{})\z", call.text(1)), call.text(2))?;
-        Ok(Value::Integer(whole.is_match(call.text(0)).into()))
+        let whole = compiled(call.text(1), call.text(2), true)?;
+        Ok(Value::Integer(whole.is_match(call.text(0)).map_err(|_| Fault::BadPattern)?.into()))
     })
     .requiring(2)
     .taking_nulls_after(2),
@@ -53,19 +55,20 @@ pub(super) static FUNCTIONS: &[Function] = &[
     .taking_nulls_after(2),
 ];
 
-/// Compiles a pattern once for all the rows that use it.
-fn compiled(pattern: &str, flags: &str) -> Result<Rc<Regex>, Fault> {
+/// Compiles a pattern once for all the rows that use it. A `whole` one must match all the text.
+fn compiled(pattern: &str, flags: &str, whole: bool) -> Result<Rc<Regex>, Fault> {
     const KEPT: usize = 64;
+    type Written = (String, String, bool);
     thread_local! {
-        static RECENT: RefCell<Vec<(String, Rc<Regex>)>> = const { RefCell::new(Vec::new()) };
+        static RECENT: RefCell<Vec<(Written, Rc<Regex>)>> = const { RefCell::new(Vec::new()) };
     }
     RECENT.with_borrow_mut(|recent| {
-        let known =
-            recent.iter().find(|(known, regex)| known == flags && regex.as_str() == pattern);
-        if let Some((_, regex)) = known {
+        let is_it = |known: &Written| (&*known.0, &*known.1, known.2) == (pattern, flags, whole);
+        if let Some((_, regex)) = recent.iter().find(|(known, _)| is_it(known)) {
             return Ok(Rc::clone(regex));
         }
-        let mut builder = RegexBuilder::new(pattern);
+        let (start, end) = if whole { (r"\A(?:", r")\z") } else { ("", "") };
+        let mut builder = RegexBuilder::new(&[start, &from_perl(pattern), end].concat());
         for flag in flags.chars() {
             match flag {
                 'i' | 'c' => builder.case_insensitive(flag == 'i'),
@@ -81,7 +84,7 @@ fn compiled(pattern: &str, flags: &str) -> Result<Rc<Regex>, Fault> {
         if recent.len() == KEPT {
             recent.remove(0);
         }
-        recent.push((flags.to_owned(), Rc::clone(&regex)));
+        recent.push(((pattern.to_owned(), flags.to_owned(), whole), Rc::clone(&regex)));
         Ok(regex)
     })
 }
@@ -89,20 +92,24 @@ fn compiled(pattern: &str, flags: &str) -> Result<Rc<Regex>, Fault> {
 /// The byte offset at which the search starts, and the wanted match in the text from there.
 fn occurrence<'a>(call: &'a Call<'_>, flags: &str) -> Result<(usize, Option<Match<'a>>), Fault> {
     let (skipped, text) = split_at_character(call.text(0), call.ordinal(2)? - 1);
-    let found = compiled(call.text(1), flags)?.find_iter(text).nth(call.ordinal(3)? - 1);
-    Ok((skipped.len(), found))
+    let (regex, wanted) = (compiled(call.text(1), flags, false)?, call.ordinal(3)?);
+    let found =
+        regex.find_iter(text).zip(1..).find(|(found, nth)| found.is_err() || *nth == wanted);
+    Ok((skipped.len(), found.map(|(found, _)| found).transpose().map_err(|_| Fault::BadPattern)?))
 }
 
 fn replace(call: &Call<'_>) -> Evaluated {
     let (skipped, text) = split_at_character(call.text(0), call.ordinal(3)? - 1);
-    let (before, count) = match call.integer(4) {
-        0 => (0, usize::MAX),
-        _ => (call.ordinal(4)? - 1, 1),
-    };
+    let only = (call.integer(4) != 0).then(|| call.ordinal(4)).transpose()?;
     let (mut result, mut copied) = (skipped.to_owned(), 0);
-    for groups in compiled(call.text(1), call.text(5))?.captures_iter(text).skip(before).take(count)
-    {
-        let found = groups.get_match();
+    for (groups, nth) in compiled(call.text(1), call.text(5), false)?.captures_iter(text).zip(1..) {
+        let groups = groups.map_err(|_| Fault::BadPattern)?;
+        if only.is_some_and(|only| only != nth) {
+            continue;
+        }
+        // `\K` inside a look-behind can start a match before the end of the last.
+        let found =
+            groups.get(0).filter(|found| found.start() >= copied).ok_or(Fault::BadPattern)?;
         result.push_str(&text[copied..found.start()]);
         expand(call.text(2), &groups, &mut result)?;
         copied = found.end();
@@ -111,7 +118,7 @@ fn replace(call: &Call<'_>) -> Evaluated {
 }
 
 /// Appends a replacement, in which `\1` to `\9` are groups and `\\` is a backslash.
-fn expand(replacement: &str, groups: &Captures<'_>, out: &mut String) -> Result<(), Fault> {
+fn expand(replacement: &str, groups: &Captures<'_, str>, out: &mut String) -> Result<(), Fault> {
     let mut characters = replacement.chars().peekable();
     while let Some(character) = characters.next() {
         let escaped =
