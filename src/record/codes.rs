@@ -31,10 +31,12 @@ codes! {
     ///
     /// Fields are taken by position, so values would land in the wrong columns.
     HEADER_ORDER = "header-order";
-    /// The first record holds the schema's column names, and is read as data. Set SkipRows = 1.
+    /// One of the first records holds the schema's column names, and is read as data. Set SkipRows = 1.
     HEADER_AS_DATA = "header-as-data";
     /// Fields are wrapped in quotes while QuotedData is off, so the quotes are read as data.
     QUOTES_AS_DATA = "quotes-as-data";
+    /// A blank follows every delimiter while TrimColumns is off, so text starts with a blank.
+    BLANKS_AS_DATA = "blanks-as-data";
     /// AcceptMissingColumns let through a line that another delimiter would split properly.
     OTHER_DELIMITER = "other-delimiter";
     /// A line holds nothing but delimiters, and is read as a record of empty fields.

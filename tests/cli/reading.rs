@@ -23,6 +23,7 @@ fn copy(site: &Site, schema: &str, reader: &str) -> Ran {
 }
 
 const PAIR: &str = "k VARCHAR(5), v VARCHAR(5)";
+const TRIPLE: &str = "k VARCHAR(5), v VARCHAR(5), w VARCHAR(5)";
 
 #[track_caller]
 fn reads(schema: &str, reader: &str, content: impl AsRef<[u8]>, expected: &str) -> Ran {
@@ -111,8 +112,17 @@ fn a_file_that_does_not_fit_is_told_what_would() {
 }
 
 #[test]
+fn a_header_shows_which_column_the_schema_has_wrong() {
+    let site = Site::new();
+    copy(site.write("in.txt", "k|w\n1|b"), TRIPLE, "SkipRows = 1").exits(12).says("lacks `v`");
+    copy(site.write("in.txt", "k|x|v\n1|a|b"), PAIR, "SkipRows = 1").exits(12).says("as field 2");
+}
+
+#[test]
 fn a_file_that_may_be_misread_draws_a_warning() {
     reads(PAIR, "SkipRows = 1", "V|K\na|1", "<a>|<1>\n").says("another order");
+    reads(PAIR, "", "Title|\nk|v", "<Title>|\n<k>|<v>\n").says("SkipRows = 2");
+    reads(TRIPLE, "", "1| a| b", "<1>|< a>|< b>\n").says("TrimColumns");
     reads(PAIR, "", "k|v", "<k>|<v>\n").says("SkipRows = 1");
     reads(PAIR, "", "1|\"a\"", "<1>|<\"a\">\n").says("QuotedData");
     reads(PAIR, "AcceptMissingColumns = 'Y'", "1,a", "<1,a>|\n").says("TextDelimiter = ','");

@@ -3,14 +3,12 @@
 use super::binary;
 use super::block::{BadRecord, Block};
 use super::flaw::Flaw;
-use super::header::{holds_names, is_header, opens_file};
+use super::header::{TOP_LINES, difference, holds_names, is_header, opens_file};
 use super::reading::Reading;
 use crate::record::{Dialect, FieldForm, Format};
 use crate::value;
 
 const SET_ASIDE: &str = "RecordErrorFileName sets such records aside, and lets the job go on";
-/// How many lines a title and a header are believed to take at most.
-const TOP_LINES: u64 = 30;
 
 pub(super) fn advise(block: &Block, bad: &BadRecord) -> String {
     let line = block.text_of(bad.place);
@@ -18,6 +16,7 @@ pub(super) fn advise(block: &Block, bad: &BadRecord) -> String {
     let about_marks = !matches!(bad.flaw, Flaw::Undecodable | Flaw::Content { .. });
     other_kind_of_file(block, bad)
         .or_else(|| header_below(block, bad))
+        .or_else(|| other_columns(block, bad))
         .or_else(|| fitting_dialect(line, &block.reading).filter(|_| is_delimited && about_marks))
         .unwrap_or_else(|| {
             let advice = [title(block, bad), Some(remedy(block, bad)), Some(SET_ASIDE.into())];
@@ -56,6 +55,20 @@ fn header_below(block: &Block, bad: &BadRecord) -> Option<String> {
     Some(format!(
         "line {line} looks like a header; set SkipRows = {line}, and SkipRowsEveryFile = 'Yes' \
          if there are several files"
+    ))
+}
+
+/// Where the header has as many fields as the record, it is the schema that does not fit.
+fn other_columns(block: &Block, bad: &BadRecord) -> Option<String> {
+    let Flaw::FieldCount { found } = bad.flaw else { return None };
+    let (accept, verb) = match found < block.reading.slots.len() {
+        true => ("AcceptMissingColumns", "fills in"),
+        false => ("AcceptExcessColumns", "drops"),
+    };
+    Some(format!(
+        "the header {}; make the schema list the file's columns, since {accept} = 'Yes' only \
+         {verb} the last ones",
+        difference(block, found)?
     ))
 }
 

@@ -1,9 +1,14 @@
 //! Tells a header from data.
 
+use std::collections::{HashMap, HashSet};
+
 use super::block::{Block, Place};
 use super::delimited::values;
 use super::reading::Reading;
 use crate::record::Format;
+
+/// How many lines a title and a header are believed to take at most.
+pub(super) const TOP_LINES: u64 = 30;
 
 /// `Order No.` and `order_no` are the same name.
 fn simplified(name: &str) -> String {
@@ -26,8 +31,8 @@ fn names(reading: &Reading) -> Vec<String> {
 
 /// Whether most of the schema's names stand in `line`.
 pub(super) fn holds_names(line: &str, reading: &Reading) -> bool {
-    let words = words(line, reading);
-    let found = names(reading).iter().filter(|it| !it.is_empty() && words.contains(it)).count();
+    let words: HashSet<_> = words(line, reading).into_iter().collect();
+    let found = names(reading).iter().filter(|it| !it.is_empty() && words.contains(*it)).count();
     2 * found > reading.slots.len()
 }
 
@@ -52,8 +57,27 @@ pub(super) fn opens_file(block: &Block, place: Place) -> bool {
 /// The first field of a header that names another column of the schema than its own, and that column.
 pub(super) fn misplaced(line: &str, reading: &Reading) -> Option<(usize, usize)> {
     let names = names(reading);
+    let slots: HashMap<_, _> = names.iter().zip(0..).filter(|(name, _)| !name.is_empty()).collect();
     words(line, reading).iter().enumerate().find_map(|(position, word)| {
-        let slot = names.iter().position(|name| !name.is_empty() && name == word)?;
+        let slot = *slots.get(word)?;
         (names.get(position) != Some(word)).then_some((position, slot))
+    })
+}
+
+/// How a skipped header with `fields` fields differs from the schema, to follow "the header".
+pub(super) fn difference(block: &Block, fields: usize) -> Option<String> {
+    let (reading, line) = (&block.reading, block.text_of(*block.skipped.last()?));
+    let (words, names) = (words(line, reading), names(reading));
+    if !holds_names(line, reading) || words.len() != fields.min(names.len() + 1) {
+        return None;
+    }
+    let first_absent = |these: &[String], those: &[String]| {
+        let those: HashSet<_> = those.iter().collect();
+        these.iter().position(|name| !those.contains(name))
+    };
+    Some(if fields < names.len() {
+        format!("lacks `{}`", reading.field(first_absent(&names, &words)?).name)
+    } else {
+        format!("has another column as field {}", first_absent(&words, &names)? + 1)
     })
 }

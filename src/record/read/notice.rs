@@ -3,10 +3,11 @@
 use super::advice::fitting_dialect;
 use super::block::{Block, Content, Place};
 use super::delimited::values;
-use super::header::{holds_names, misplaced};
+use super::header::{TOP_LINES, holds_names, misplaced};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::record::codes::{
-    DOUBTFUL_TEXT, EMPTY_RECORD, HEADER_AS_DATA, HEADER_ORDER, OTHER_DELIMITER, QUOTES_AS_DATA,
+    BLANKS_AS_DATA, DOUBTFUL_TEXT, EMPTY_RECORD, HEADER_AS_DATA, HEADER_ORDER, OTHER_DELIMITER,
+    QUOTES_AS_DATA,
 };
 use crate::record::{Encoding, Format};
 
@@ -14,10 +15,11 @@ use crate::record::{Encoding, Format};
 type Notice = (Place, String, String);
 type Check = fn(&Block) -> Option<Notice>;
 
-static CHECKS: [(&Code, Check); 6] = [
+static CHECKS: [(&Code, Check); 7] = [
     (&HEADER_ORDER, header_order),
     (&HEADER_AS_DATA, header_as_data),
     (&QUOTES_AS_DATA, quotes_as_data),
+    (&BLANKS_AS_DATA, blanks_as_data),
     (&OTHER_DELIMITER, other_delimiter),
     (&EMPTY_RECORD, empty_record),
     (&DOUBTFUL_TEXT, doubtful_text),
@@ -37,10 +39,8 @@ pub(super) fn warn(block: &mut Block, given: &mut Vec<&'static Code>) {
 }
 
 fn header_order(block: &Block) -> Option<Notice> {
-    // SkipRows may drop millions of lines, and a header is among the first few.
-    const HEADER_LINES: u64 = 100;
     let reading = &block.reading;
-    let early = block.skipped.iter().take_while(|&&place| block.line_of(place) <= HEADER_LINES);
+    let early = block.skipped.iter().take_while(|&&place| block.line_of(place) <= TOP_LINES);
     early.filter(|_| reading.options.format == Format::Delimited).find_map(|&place| {
         let (position, slot) = misplaced(block.text_of(place), reading)?;
         let problem = format!(
@@ -55,8 +55,8 @@ fn header_order(block: &Block) -> Option<Notice> {
 }
 
 fn header_as_data(block: &Block) -> Option<Notice> {
-    let place = *block.places.first().filter(|_| block.origin.is_first)?;
-    holds_names(block.text_of(place), &block.reading).then(|| {
+    let top = block.places.iter().take_while(|&&place| block.line_of(place) <= TOP_LINES);
+    top.copied().find(|&place| holds_names(block.text_of(place), &block.reading)).map(|place| {
         let help = format!(
             "set SkipRows = {}, and SkipRowsEveryFile = 'Yes' if there are several files",
             block.line_of(place)
@@ -83,6 +83,21 @@ fn quotes_as_data(block: &Block) -> Option<Notice> {
         let help = "if they only wrap the values, set QuotedData = 'Optional'";
         (place, "the quotes in this record are read as data".into(), help.into())
     })
+}
+
+/// One text that starts with a blank may be meant, so every field after a delimiter must.
+fn blanks_as_data(block: &Block) -> Option<Notice> {
+    let is_delimited = block.framing().format == Format::Delimited;
+    let place = *block.places.first().filter(|_| block.origin.is_first && is_delimited)?;
+    let fields = values(block.text_of(place), &block.reading);
+    let later = fields.get(1..).filter(|later| later.len() > 1)?;
+    let is_padded = later.iter().all(|field| field.starts_with(' '));
+    (is_padded && later.iter().any(|it| it.trim_start().starts_with(char::is_alphabetic))).then(
+        || {
+            let help = "if they only pad the values, set TrimColumns = 'Both'";
+            (place, "the blanks after each delimiter are read as data".into(), help.into())
+        },
+    )
 }
 
 fn other_delimiter(block: &Block) -> Option<Notice> {

@@ -135,19 +135,15 @@ impl Load<'_> {
         let table = &statement.dml.statement.table;
         let column = refusal.and_then(|refusal| table.columns.get(refusal.column?));
         let value = refusal.and_then(|refusal| blamed_value(part, record, refusal));
+        let header_line = || {
+            let block = part.parcel.records.block()?;
+            block.looks_like_header(record as usize).then(|| block.line(record as usize))
+        };
         let advice = || match refusal?.cause {
-            Cause::Value(_)
-                if part
-                    .parcel
-                    .records
-                    .block()
-                    .is_some_and(|block| block.looks_like_header(record as usize)) =>
-            {
-                Some(
-                    "this line looks like a header; leave it out with SkipRows = 1 on the reader"
-                        .to_owned(),
-                )
-            }
+            Cause::Value(_) if header_line().is_some() => Some(format!(
+                "this line looks like a header; leave it out with SkipRows = {} on the reader",
+                header_line()?
+            )),
             Cause::Value(fault) => value::advice(value.as_deref()?, &column?.value_type, fault),
             _ => None,
         };

@@ -44,7 +44,11 @@ pub fn advice(text: &str, to: &Type, fault: Fault) -> Option<String> {
         _ if NULL_MARKS.iter().any(|w| text.eq_ignore_ascii_case(w)) => {
             Some(format!("if '{text}' stands for NULL, write NULLIF(:field, '{text}')"))
         }
-        Fault::BadNumber => number_advice(text),
+        Fault::BadNumber => foreign_character(text).or_else(|| number_advice(text)),
+        Fault::BadDate if text.len() == 5 && text.bytes().all(|byte| byte.is_ascii_digit()) => Some(
+            "if this is a spreadsheet's day number, write DATE '1899-12-30' + CAST(:field AS INTEGER)"
+                .to_owned(),
+        ),
         Fault::BadDate | Fault::BadTime | Fault::BadTimestamp => moment_advice(text, to),
         _ => None,
     }
@@ -58,6 +62,14 @@ fn range(data: &DataType) -> String {
         }
         _ => format!("the value is too large for {data}"),
     }
+}
+
+/// A minus sign, a digit or a blank from a web page looks like ASCII's, and is not.
+fn foreign_character(text: &str) -> Option<String> {
+    let found =
+        text.chars().find(|character| !character.is_ascii() && !character.is_alphabetic())?;
+    let number = u32::from(found);
+    Some(format!("U+{number:04X} is no part of a number; replace or remove it with OTRANSLATE"))
 }
 
 fn number_advice(text: &str) -> Option<String> {

@@ -155,6 +155,7 @@ fn advice_names_the_format_that_would_fit() {
         ("01.02.2021", "'DD.MM.YYYY' or 'MM.DD.YYYY'"),
         ("31-Dec-2021", "'DD-MMM-YYYY'"),
         ("20211231", "'YYYYMMDD'"),
+        ("44561", "day number"),
         ("1/31/2021", "VARDATE"),
         ("2021-12-31 00:00:00", "SUBSTR"),
     ] {

@@ -136,6 +136,7 @@ fn advice_names_the_cure_for_a_bad_number() {
         ("(12.50)", "parentheses"),
         ("1 234", "OREPLACE"),
         ("\"12\"", "QuotedData"),
+        ("\u{2212}3", "U+2212"),
         ("null", "NULLIF"),
     ] {
         let advice = advice(text, &decimal(9, 2).into(), Fault::BadNumber).unwrap();
