@@ -45,7 +45,7 @@ fn streams_table() {
         "SELECT LoadStartTime <= RowInsertTime, ErrorMsg <> '', SourceSeq, DataSeq, ErrorCode,
          ErrorField, typeof(HostData), HostData FROM j_ET ORDER BY SourceSeq",
     );
-    assert_eq!(rows, ["true|true|2|1|2620|0|BLOB|x|b", "true|true|3|1|2801|0|BLOB|1|c"]);
+    assert_eq!(rows, ["true|true|2|1|2620|k|BLOB|x|b", "true|true|3|1|2801|k|BLOB|1|c"]);
 }
 
 #[test]

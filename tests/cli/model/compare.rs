@@ -79,9 +79,8 @@ fn error_columns(case: &Case, phase: Phase) -> Vec<String> {
     let own = match (case.operator, phase) {
         (Operator::Load, Phase::First) => "ErrorCode ErrorFieldName DataParcel",
         (Operator::Load, Phase::Second) => "",
-        (Operator::Update, Phase::First) => "SourceSeq DMLSeq SMTSeq ErrorCode ErrorField HostData",
-        (Operator::Update, Phase::Second) => "SourceSeq DMLSeq SMTSeq DBCErrorCode DBCErrorField",
-        _ => "SourceSeq DMLSeq SMTSeq ErrorCode HostData",
+        (_, Phase::Second) => "SourceSeq DMLSeq SMTSeq DBCErrorCode DBCErrorField",
+        (_, Phase::First) => "SourceSeq DMLSeq SMTSeq ErrorCode ErrorField HostData",
     };
     let copy = if phase == Phase::Second { target_columns(case) } else { Vec::new() };
     own.split_whitespace().map(str::to_owned).chain(copy).collect()
