@@ -57,6 +57,9 @@ impl Writer {
     ) -> Result<Self> {
         let encoder = Arc::new(Encoder::new(options, fields)?);
         let opening = encoder.opening()?;
+        if !dry_run {
+            output::remove_leftovers(options);
+        }
         let series = (0..options.instances)
             .map(|instance| Series::start(options, instance, opening.clone(), dry_run))
             .collect::<Result<_>>()?;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use flate2::write::GzEncoder;
 use tempfile::TempPath;
+use xxhash_rust::xxh3::xxh3_64;
 use zip::ZipWriter;
 use zip::write::{SimpleFileOptions, StreamWriter};
 
@@ -50,7 +51,8 @@ impl Output {
         let (stream, temporary) = if dry_run {
             (Stream::Discard, None)
         } else {
-            let (file, temporary) = create(&path, existing).map_err(failed)?;
+            let (file, temporary) =
+                create(&path, &partial_prefix(options), existing).map_err(failed)?;
             (Stream::new(file, &path).map_err(failed)?, temporary)
         };
         let mut start = opening.to_vec();
@@ -91,7 +93,25 @@ impl Staged {
     }
 }
 
-fn create(path: &Path, existing: Option<fs::Metadata>) -> io::Result<(File, Option<TempPath>)> {
+/// Removes the unfinished files of a process that was killed while it wrote the same output.
+pub(super) fn remove_leftovers(options: &WriteOptions) {
+    let prefix = partial_prefix(options);
+    let entries = fs::read_dir(folder_of(&resolved(&options.path))).into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix)) {
+        let _ = fs::remove_file(entry.path());
+    }
+}
+
+fn partial_prefix(options: &WriteOptions) -> String {
+    let name = options.path.file_name().unwrap_or_default();
+    format!(".pintail-{:016x}-", xxh3_64(name.as_encoded_bytes()))
+}
+
+fn create(
+    path: &Path,
+    prefix: &str,
+    existing: Option<fs::Metadata>,
+) -> io::Result<(File, Option<TempPath>)> {
     if let Some(found) = &existing {
         // A rename would replace even a file that the user may not write.
         let file = OpenOptions::new().write(true).open(path)?;
@@ -100,7 +120,7 @@ fn create(path: &Path, existing: Option<fs::Metadata>) -> io::Result<(File, Opti
         }
     }
     let mut builder = tempfile::Builder::new();
-    let temporary = builder.prefix(".pintail-").suffix(".partial");
+    let temporary = builder.prefix(prefix).suffix(".partial");
     let (file, temporary) =
         temporary.make_in(folder_of(&resolved(path)), |path| File::create_new(path))?.into_parts();
     if let Some(found) = existing {
