@@ -148,10 +148,19 @@ impl Load<'_> {
     /// After success.
     pub fn drop_tables(&self, database: &Database) -> Result<()> {
         let plan = self.compiled.plan;
-        let errors = self.error_tables().filter(|_| plan.drop_error_table);
+        // Acquisition errors are committed on the side, where an older transaction cannot see them.
+        let committed = database.another_connection()?;
+        let mut errors = Vec::new();
+        for layout in self.sinks.iter().map(|sink| sink.layout()).filter(|_| plan.drop_error_table)
+        {
+            let name = &layout.table.name;
+            if layout.kind != ErrorTableKind::Acquisition || !has_rows(&committed, name)? {
+                errors.push(name);
+            }
+        }
         let log = plan.log_table.iter().filter(|_| plan.drop_log_table);
         let work = self.work_tables().filter(|_| plan.drop_work_table);
-        errors.chain(log).chain(work).try_for_each(|name| drop_if_empty(database, name))
+        errors.into_iter().chain(log).chain(work).try_for_each(|name| drop_if_empty(database, name))
     }
 
     /// Another process may have had the database since the step was bound.

@@ -60,6 +60,11 @@ fn survives_kills(table: &str, job: Job) {
     start(&whole).finish().exits(0);
     let duration = began.elapsed();
     let (before, expected) = (Snapshot::of(&empty), Snapshot::of(&whole));
+    if operator != "INSERTER" {
+        let errors = &expected.0[if operator == "STREAM" { "main.j_ET" } else { "main.t_ET" }];
+        let bad: usize = feeds.iter().map(|(_, records)| records.matches('x').count()).sum();
+        assert_eq!(errors.iter().filter(|row| row.contains("x|")).count(), bad);
+    }
 
     let (mut kills, wanted) = (0, setting("PINTAIL_KILLS", 2));
     while kills < wanted {

@@ -37,6 +37,8 @@ fn a_job_stopped_at_any_commit_or_move_ends_as_an_uninterrupted_one() {
     run(&whole, None).exits(4);
     assert_eq!(whole.rows("total"), ["1|13", "2|20", "3|3"]);
     assert_eq!(whole.rows("journal"), ["0|0", "1|13", "2|20", "3|3", "7|1", "7|1", "7|1", "8|3"]);
+    let error_tables = ["total_et", "total_et_2", "total_uv", "total_uv_2"];
+    assert_eq!(whole.tables()[3..], error_tables);
     assert_eq!(files(&whole, "events_done").len(), 3);
     let expected = Snapshot::of(&whole);
 
