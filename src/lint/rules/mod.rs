@@ -181,3 +181,23 @@ pub(super) fn check_step(view: &StepView, findings: &mut Findings) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::rule_codes;
+
+    #[test]
+    fn the_manual_describes_every_rule() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/lint.md");
+        let page = std::fs::read_to_string(path).unwrap();
+        let mut expected = page[..page.find("-->\n").unwrap() + 4].to_owned();
+        for code in rule_codes() {
+            let lines: Vec<_> = code.explanation.lines().map(str::trim).collect();
+            expected += &format!("\n### {}\n\n{}\n", code.name, lines.join("\n"));
+        }
+        if std::env::var_os("UPDATE_MANUAL").is_some() {
+            return std::fs::write(path, expected).unwrap();
+        }
+        assert!(page == expected, "docs/lint.md is stale; run this test with UPDATE_MANUAL=1");
+    }
+}
