@@ -13,27 +13,7 @@ pub struct Usage {
 /// Of a definition it tells only what a query in it reads.
 pub fn usage(statement: &ast::Statement, default_database: &str) -> Usage {
     let mut names = Names::default();
-    let written = match &statement.kind {
-        ast::StatementKind::Insert(insert) => Some(names.insert(insert)),
-        ast::StatementKind::Update(update) => {
-            names.expressions(update.assignments.iter().map(|assignment| &assignment.value));
-            update.otherwise.iter().for_each(|insert| _ = names.insert(insert));
-            Some(names.joined(&update.target, &update.from, update.condition.as_ref()))
-        }
-        ast::StatementKind::Delete(delete) => {
-            Some(names.joined(&delete.target, &delete.from, delete.condition.as_ref()))
-        }
-        ast::StatementKind::Merge(merge) => Some(names.merge(merge)),
-        ast::StatementKind::Query(query) => {
-            names.query(query);
-            None
-        }
-        ast::StatementKind::Definition(definition) => {
-            names.definition(definition);
-            None
-        }
-        ast::StatementKind::Session(_) | ast::StatementKind::Show(_) => None,
-    };
+    let written = names.statement(statement);
     let resolve = |name: &ast::TableName| name.resolve(default_database);
     let reads: indexmap::IndexSet<_> = names.read.into_iter().map(resolve).collect();
     Usage { reads: reads.into_iter().collect(), writes: written.map(resolve).into_iter().collect() }
@@ -44,6 +24,17 @@ pub fn query_usage(query: &ast::Query, default_database: &str) -> Vec<TableName>
     let mut names = Names::default();
     names.query(query);
     names.read.into_iter().map(|name| name.resolve(default_database)).collect()
+}
+
+/// The expressions in `statements` and `queries`, and all below them, subqueries included.
+pub fn written_expressions<'a>(
+    statements: impl IntoIterator<Item = &'a ast::Statement>,
+    queries: impl IntoIterator<Item = &'a ast::Query>,
+) -> Vec<&'a ast::Expression> {
+    let mut names = Names::default();
+    statements.into_iter().for_each(|statement| _ = names.statement(statement));
+    queries.into_iter().for_each(|query| names.query(query));
+    names.visited
 }
 
 /// The tables that `query` reads and names without a database.
@@ -60,9 +51,35 @@ struct Names<'a> {
     aliases: Vec<(&'a ast::Name, &'a ast::TableName)>,
     /// The tables of the WITH clauses in reach.
     common: Vec<&'a ast::Name>,
+    visited: Vec<&'a ast::Expression>,
 }
 
 impl<'a> Names<'a> {
+    /// Gives the table that it changes.
+    fn statement(&mut self, statement: &'a ast::Statement) -> Option<&'a ast::TableName> {
+        match &statement.kind {
+            ast::StatementKind::Insert(insert) => Some(self.insert(insert)),
+            ast::StatementKind::Update(update) => {
+                self.expressions(update.assignments.iter().map(|assignment| &assignment.value));
+                update.otherwise.iter().for_each(|insert| _ = self.insert(insert));
+                Some(self.joined(&update.target, &update.from, update.condition.as_ref()))
+            }
+            ast::StatementKind::Delete(delete) => {
+                Some(self.joined(&delete.target, &delete.from, delete.condition.as_ref()))
+            }
+            ast::StatementKind::Merge(merge) => Some(self.merge(merge)),
+            ast::StatementKind::Query(query) => {
+                self.query(query);
+                None
+            }
+            ast::StatementKind::Definition(definition) => {
+                self.definition(definition);
+                None
+            }
+            ast::StatementKind::Session(_) | ast::StatementKind::Show(_) => None,
+        }
+    }
+
     fn insert(&mut self, insert: &'a ast::Insert) -> &'a ast::TableName {
         match &insert.source {
             ast::InsertSource::Values(values) => self.expressions(values),
@@ -170,6 +187,7 @@ impl<'a> Names<'a> {
     }
 
     fn expression(&mut self, expression: &'a ast::Expression) {
+        self.visited.push(expression);
         self.expressions(expression.children());
         if let ast::ExpressionKind::Exists(query)
         | ast::ExpressionKind::Subquery(query)

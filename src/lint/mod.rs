@@ -17,6 +17,7 @@ mod sample;
 mod saved;
 mod silence;
 mod subject;
+mod unbound;
 
 pub use batch::{Report, Totals, check_files};
 pub use codes::{CODES, unknown_code};
@@ -89,9 +90,14 @@ fn examine(
     let subject = Subject { sources: &sources, source, script: &script, job: &job, sound };
     let mut findings = Vec::new();
     rules::check_script(&subject, &mut findings);
-    plan::simulate(&job, catalog, &mut diagnostics, &mut |step, bound, catalog| {
-        rules::check_step(&StepView { subject: &subject, step, bound, catalog }, &mut findings);
+    let (mut of_binder, mut of_text) = (Vec::new(), Vec::new());
+    plan::simulate(&job, catalog, &mut of_binder, &mut |step, bound, catalog| {
+        let view = StepView { subject: &subject, step, bound, catalog };
+        rules::check_step(&view, &mut findings);
+        unbound::check(&view, &mut of_text);
     });
+    placeholder::drop_uncertain(&subject, &mut of_binder);
+    diagnostics.extend(unbound::merged(of_binder, of_text));
 
     // A place that stops the job needs no advice as well.
     let place = |diagnostic: &Diagnostic| diagnostic.labels.first().map(|label| label.span);

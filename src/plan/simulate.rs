@@ -2,7 +2,7 @@
 
 use super::codes::NOT_PAUSED;
 use super::report::Report;
-use super::{BoundStep, Consumer, Environment, Job, Requests, SqlGroup, Step, Work, bind};
+use super::{BoundStep, Consumer, Environment, Job, Load, Requests, SqlGroup, Step, Work, bind};
 use crate::bind::codes::UNSEEN_TABLE;
 use crate::bind::{Session, SimulatedCatalog};
 use crate::catalog::Catalog;
@@ -29,6 +29,11 @@ pub fn simulate(
         visit(step, bound.as_ref(), &catalog);
         if let Work::Sql(requests) = &step.work {
             found.extend(apply(requests, &mut catalog, &environment.settings));
+        }
+        if let Work::Transfer(flow) = &step.work {
+            // Whether a load leaves these behind depends on its data.
+            let loads = flow.receivers.iter().filter_map(|receiver| receiver.load.as_ref());
+            loads.flat_map(Load::helper_tables).for_each(|(_, table)| catalog.obscure(&table.name));
         }
         if !step.is_complete() && !matches!(step.work, Work::Transfer(_)) {
             // SQL that could not be read may have done anything to any table.

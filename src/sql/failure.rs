@@ -107,6 +107,13 @@ pub fn explain(text: &MappedText, error: &Error<Rule>) -> Diagnostic {
     let diagnostic = diagnostic.database_code(super::build::SYNTAX_ERROR);
     if let Some((_, help)) = HABITS.iter().find(|(habit, _)| *habit == word) {
         diagnostic.help(*help)
+    } else if text.as_str().get(stop.range()).is_some_and(|found| found.starts_with('@')) {
+        diagnostic.help("a job variable is not replaced inside a string; write '... ' || @name")
+    } else if (TYPES.contains(&word.as_str()) || ["CHAR", "INT", "DATE"].contains(&word.as_str()))
+        && text.as_str().trim_start().get(..3).is_some_and(|it| it.eq_ignore_ascii_case("INS"))
+    {
+        diagnostic
+            .help("an INSERT lists its columns without types; convert a value as :v (INTEGER)")
     } else if let Some(meant) =
         closest(&word, TYPES).filter(|_| diagnostic.message.contains("a data type"))
     {

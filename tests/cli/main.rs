@@ -11,6 +11,7 @@ mod editor;
 mod error_tables;
 mod examples;
 mod language;
+mod lint;
 mod model;
 mod new;
 mod operators;

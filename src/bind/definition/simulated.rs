@@ -71,6 +71,11 @@ impl<'a> SimulatedCatalog<'a> {
         Ok(())
     }
 
+    /// Makes a table unknown, as when only a run could tell whether it exists.
+    pub fn obscure(&mut self, name: &TableName) {
+        self.put(name.clone(), Lookup::Unknown);
+    }
+
     fn change(&mut self, change: Definition) -> Result<()> {
         match change {
             Definition::CreateTable { name, declaration, .. } => self.declare(name, declaration),

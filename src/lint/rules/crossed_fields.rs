@@ -20,7 +20,8 @@ fn check(loading: &Loading, findings: &mut Findings) {
             pairs.filter_map(|(column, value)| Some((column, field_of(value)?))).collect();
         let given: HashMap<_, _> =
             pairs.iter().map(|(column, it)| (column.to_lowercase(), *it)).collect();
-        let crossed = pairs.iter().find_map(|(column, field)| {
+        let mut strays = pairs.iter().filter(|(column, field)| !field.is(column));
+        let crossed = strays.find_map(|(column, field)| {
             let other = given.get(&field.text.to_lowercase()).filter(|it| !it.is(&field.text))?;
             Some((column, field, other))
         });
@@ -40,7 +41,7 @@ mod tests {
 
     #[test]
     fn swapped_values_are_flagged() {
-        RULE.flags(Sample::default().with("(:k, :v)", "(:v, :k)").table(KEYED), ":v");
+        RULE.flags(Sample::default().with("(:k, :v)", "(:v, :k)").table(KEYED), "v");
     }
 
     #[test]

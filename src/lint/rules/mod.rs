@@ -35,6 +35,7 @@ mod repeated_attribute;
 mod reserved_word;
 mod reused_error_table;
 pub(super) mod shared_log_table;
+mod target_mismatch;
 mod typed_delimited_column;
 mod undeclared_column;
 mod undeclared_override;
@@ -90,6 +91,7 @@ static RULES: &[&Rule] = &[
     &reserved_word::RULE,
     &reused_error_table::RULE,
     &shared_log_table::RULE,
+    &target_mismatch::RULE,
     &typed_delimited_column::RULE,
     &undeclared_column::RULE,
     &undeclared_override::RULE,

@@ -51,6 +51,7 @@ fn query(statement: &Statement) -> Option<(&'static str, Span)> {
     parts(statement).into_iter().flat_map(descendants).find_map(|part| match &part.kind {
         ExpressionKind::Subquery(query)
         | ExpressionKind::Exists(query)
+        | ExpressionKind::Like { patterns: Set::Query(query), .. }
         | ExpressionKind::Quantified { set: Set::Query(query), .. } => {
             Some(("subquery", query.span))
         }

@@ -42,7 +42,7 @@ mod tests {
     #[test]
     fn another_field_for_the_key_is_flagged() {
         let sample = Sample::new("UPDATE", UPSERT).with("(:k, :v)", "(:v, :v)").table(KEYED);
-        RULE.flags(sample, ":v");
+        RULE.flags(sample, "v");
     }
 
     #[test]

@@ -10,7 +10,7 @@ pub use reading::Reading;
 pub use statement::{
     Change, descendants, field_of, insert_of, inserted, is_unknown, parts, values, written,
 };
-pub use step::{StepView, error_tables, loads, may_be_on, removed_tables, statements};
+pub use step::{StepView, error_tables, expressions, loads, may_be_on, removed_tables, statements};
 
 use crate::diagnostic::{SourceId, SourceMap, Span};
 use crate::plan::{Job, Operator, Step};
@@ -93,12 +93,10 @@ impl<'a> Subject<'a> {
         self.job.steps.iter().flat_map(Step::operators)
     }
 
-    /// Every value and condition in the SQL that changes rows, outside subqueries.
+    /// Every value and condition, in SQL and in the script's own SELECTs.
     pub fn expressions(&self) -> Vec<&'a sql::Expression> {
-        let mut found: Vec<_> =
-            self.job.steps.iter().flat_map(statements).flat_map(parts).collect();
         let conditions = self.selects().filter_map(|select| select.condition.as_ref());
-        found.extend(conditions.filter(|it| !it.unknown).map(|condition| &condition.sql));
-        found.into_iter().flat_map(descendants).collect()
+        let conditions = conditions.filter(|it| !it.unknown).flat_map(|it| descendants(&it.sql));
+        self.job.steps.iter().flat_map(expressions).chain(conditions).collect()
     }
 }

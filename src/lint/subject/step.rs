@@ -1,6 +1,7 @@
 //! What a step does to tables.
 
 use super::{Subject, written};
+use crate::bind;
 use crate::catalog::{Catalog, TableName};
 use crate::plan::{BoundStep, Load, Named, Operator, Step, Work};
 use crate::script::ast::UNKNOWN_MARK;
@@ -48,6 +49,16 @@ pub fn statements(step: &Step) -> Vec<&sql::Statement> {
         Work::Sql(requests) => requests.groups.iter().flat_map(|group| &group.statements).collect(),
         _ => loads(step).flat_map(|(_, load)| &load.groups).flat_map(written).collect(),
     }
+}
+
+/// Every expression in the SQL of a step.
+pub fn expressions(step: &Step) -> Vec<&sql::Expression> {
+    let producers = match &step.work {
+        Work::Transfer(flow) => &flow.producers[..],
+        _ => &[],
+    };
+    let queries = producers.iter().flat_map(|producer| &producer.queries).map(|(query, _)| query);
+    bind::written_expressions(statements(step), queries)
 }
 
 /// The tables that a DDL step drops or renames. None if the step may do more than can be seen.

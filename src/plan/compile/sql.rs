@@ -10,7 +10,7 @@ use crate::sql::{self, ast};
 const PLACEHOLDERS: [&str; 4] = ["{{", "{%", "${", "$("];
 
 impl Compiler<'_> {
-    /// Text with undefined variables may still parse, and is no mistake if it does not.
+    /// Text with undefined variables may still parse, and need not be wrong if it does not.
     pub(super) fn parse_text<T>(
         &mut self,
         text: &Text,
@@ -21,7 +21,20 @@ impl Compiler<'_> {
         }
         let marked = text.undefined.iter().map(|name| [UNKNOWN_MARK, &name.text].concat());
         self.unknown_names.extend(marked);
-        self.needed(parse(&text.value).ok())
+        let parsed = parse(&text.value).map_err(|error| {
+            // No value can mend what goes wrong in the same way before the first variable.
+            let known = text.value.as_str().split(UNKNOWN_MARK).next().unwrap_or_default();
+            let mut start = MappedText::default();
+            start.push_slice(&text.value, 0..known.rfind(char::is_whitespace).unwrap_or(0));
+            let is_same = |other: Diagnostic| {
+                other.message == error.message && other.labels.first() == error.labels.first()
+            };
+            let is_open = ["closed", "the end of"].iter().any(|it| error.message.contains(it));
+            if !is_open && parse(&start).is_err_and(is_same) {
+                self.parse(&start, parse);
+            }
+        });
+        self.needed(parsed.ok())
     }
 
     pub(super) fn parse<T>(
