@@ -8,8 +8,8 @@ use super::output::printable;
 use crate::diagnostic::{Code, Result};
 use crate::run::Status;
 use crate::{
-    bind, bteq, db, diagnostic, lint, operator, plan, record, run, scaffold, script, sql, state,
-    store, tdload, value,
+    bind, bteq, db, diagnostic, editor, lint, operator, plan, record, reject, run, scaffold,
+    script, sql, state, store, tdload, value,
 };
 
 const EXAMPLES: &str = "\
@@ -32,10 +32,11 @@ static OTHERS: &[&[&Code]] = &[
     db::CODES,
     diagnostic::CODES,
     lint::CODES,
-    crate::editor::CODES,
+    editor::CODES,
     operator::CODES,
     plan::CODES,
     record::CODES,
+    run::CODES,
     run::sql::CODES,
     scaffold::CODES,
     script::CODES,
@@ -73,23 +74,40 @@ impl Arguments {
             list("Other errors and warnings", others(), width.into());
             return Ok(Status::Success);
         };
-        let mentions = |code: &&Code| {
-            let mut words = code.explanation.split(|letter: char| !letter.is_alphanumeric());
-            name.ends_with(|letter: char| letter.is_ascii_digit())
-                && name.len() >= 4
-                && words.any(|word| word.eq_ignore_ascii_case(&name))
-        };
-        let mut codes: Vec<_> = all_codes().into_iter().filter(mentions).collect();
-        if codes.is_empty() {
-            codes.push(code_named(&name).map_err(Failure::mistake)?);
+        let mut pages = numbered(&name);
+        if pages.is_empty() {
+            let code = code_named(&name).map_err(Failure::mistake)?;
+            pages.push((code.name.into(), code.text()));
         }
-        let pages = codes.iter().map(|code| {
-            let text = textwrap::fill(&code.text(), wrapping(width.into()));
-            format!("{}\n\n{text}", console::style(code.name).bold())
+        let pages = pages.iter().map(|(heading, text)| {
+            let text = textwrap::fill(text, wrapping(width.into()));
+            format!("{}\n\n{text}", console::style(heading).bold())
         });
         say!("{}", pages.collect::<Vec<_>>().join("\n\n"));
         Ok(Status::Success)
     }
+}
+
+/// A heading and a text for each meaning of a number such as 3807 or TPT02954.
+fn numbered(number: &str) -> Vec<(String, String)> {
+    let mut pages = Vec::new();
+    let reasons = number.parse().map(reject::reasons).unwrap_or_default();
+    if !reasons.is_empty() {
+        let text = format!("Why the record was refused: {}.", reasons.join(", or "));
+        let advice = "`pintail errors` shows each such record with its file, line and value.";
+        pages.push((format!("{number} in an error table"), format!("{text}\n\n{advice}")));
+    }
+    let is_number = number.len() >= 4 && number.ends_with(|letter: char| letter.is_ascii_digit());
+    // Parentheses tell a failure of that number from a mere mention of it.
+    let raises = |code: &&Code| {
+        let asides = code.explanation.split('(').skip(1).filter_map(|rest| rest.split(')').next());
+        asides
+            .flat_map(|aside| aside.split([',', ' ', '\n']))
+            .any(|it| it.eq_ignore_ascii_case(number))
+    };
+    let codes = all_codes().into_iter().filter(|code| is_number && raises(code));
+    pages.extend(codes.map(|code| (code.name.into(), code.text())));
+    pages
 }
 
 fn list(heading: &str, codes: impl IntoIterator<Item = &'static Code>, width: usize) {

@@ -69,11 +69,11 @@ impl Found {
 
 /// Shell scripts and manuals also hold `DEFINE JOB`, so the text must start like a script too.
 fn is_job(text: &str, named_tpt: bool) -> bool {
-    const STARTS: [&str; 5] = ["DEFINE", "USING", "SET", "INCLUDE", "{"];
+    const STARTS: [&str; 4] = ["DEFINE", "USING", "SET", "INCLUDE"];
     let code = lexemes(text).filter(|lexeme| lexeme.kind != TokenKind::Comment);
     let mut words = code.map(|lexeme| &text[lexeme.range]);
     let Some(mut previous) = words.next() else { return false };
-    (named_tpt || closest(previous, STARTS).is_some() && previous.len() > 1 || previous == "{")
+    (named_tpt || previous == "{" || closest(previous, STARTS).is_some())
         && words.any(|word| {
             let before = std::mem::replace(&mut previous, word);
             word.eq_ignore_ascii_case("JOB") && closest(before, ["DEFINE"]).is_some()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Checked, Options, check};
 use crate::catalog::Catalog;
-use crate::diagnostic::{Diagnostic, Fix, Span};
+use crate::diagnostic::{Fix, Span};
 use crate::script::SYNTAX;
 
 /// Fixes that overlap wait for a later round.
@@ -42,7 +42,7 @@ pub(super) fn safe_fixes(checked: &Checked) -> Vec<&Fix> {
     if checked.diagnostics.iter().any(|diagnostic| diagnostic.code == &SYNTAX) {
         return Vec::new();
     }
-    let fixes = checked.diagnostics.iter().filter_map(|it: &Diagnostic| it.fix.as_deref());
+    let fixes = checked.diagnostics.iter().filter_map(|it| it.fix.as_deref());
     let is_local = |fix: &Fix| fix.edits.iter().all(|(span, _)| span.source == checked.source);
     fixes.filter(|fix| fix.safe && is_local(fix)).collect()
 }

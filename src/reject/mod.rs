@@ -6,4 +6,4 @@ mod verdict;
 
 pub use layout::{ErrorTableKind, Layout, clashing_column};
 pub use rows::{ErrorRows, Reject};
-pub use verdict::{Mark, Policy, Verdict};
+pub use verdict::{Mark, Policy, Verdict, reasons};

@@ -2,6 +2,7 @@
 
 use crate::plan::{Marks, Protocol};
 use crate::replay::{Cause, Outcome, Verb};
+use crate::value::Fault;
 
 /// The code and the words of an error row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,6 +98,31 @@ impl Policy {
                 .then_some(Mark { code: 2817, reason: "changed more than one row" })
         }
     }
+}
+
+/// Each reason that an error row with `code` can have.
+pub fn reasons(code: u16) -> Vec<&'static str> {
+    let keys = [true, false].map(|primary| Cause::DuplicateKey { primary });
+    let others =
+        [Cause::Null, Cause::Check, Cause::ForeignKey, Cause::DuplicateRow, Cause::Missing];
+    let causes = || Fault::ALL.map(Cause::Value).into_iter().chain(keys).chain(others);
+    let mut marks: Vec<_> =
+        causes().map(Mark::in_sql).chain(causes().map(Mark::in_acquisition)).collect();
+    for protocol in [Protocol::Update, Protocol::Stream] {
+        let policy =
+            Policy { protocol, marks: Marks::new(false), is_upsert: true, has_primary_index: true };
+        for verb in [Verb::Insert, Verb::Update, Verb::Delete] {
+            marks.extend(causes().filter_map(|cause| match policy.verdict(cause, verb) {
+                Verdict::Rejected(mark) => Some(mark),
+                Verdict::Duplicate | Verdict::Missing => None,
+            }));
+        }
+        marks.extend(
+            [Outcome::Inserted(1), Outcome::Updated(2)].iter().filter_map(|it| policy.remark(it)),
+        );
+    }
+    let reasons = marks.into_iter().filter(|mark| mark.code == code).map(|mark| mark.reason);
+    reasons.collect::<indexmap::IndexSet<_>>().into_iter().collect()
 }
 
 fn sql_code(cause: Cause) -> u16 {

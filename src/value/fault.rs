@@ -29,6 +29,27 @@ pub enum Fault {
 }
 
 impl Fault {
+    pub const ALL: [Fault; 18] = [
+        Fault::BadNumber,
+        Fault::Overflow,
+        Fault::BadDate,
+        Fault::BadTime,
+        Fault::BadTimestamp,
+        Fault::BadInterval,
+        Fault::IntervalOverflow,
+        Fault::BadPeriod,
+        Fault::BadBytes,
+        Fault::BadBoolean,
+        Fault::BadJson,
+        Fault::Untranslatable,
+        Fault::DivisionByZero,
+        Fault::BadArgument,
+        Fault::BadFormat,
+        Fault::BadPattern,
+        Fault::BadEscape,
+        Fault::TooLong,
+    ];
+
     /// Teradata's number for this failure in SQL.
     pub fn code(self) -> u16 {
         match self {

@@ -258,5 +258,6 @@ fn explain_knows_rules_errors_and_teradatas_numbers() {
     assert!(list.lines().all(|line| line.chars().count() <= 80), "{list}");
     site.pintail(&["explain", "MISSING_SERIALIZE"]).exits(0).says("SERIALIZE ON");
     site.pintail(&["explain", "3861"]).exits(0).says("error-column-clash");
+    site.pintail(&["explain", "2794"]).exits(0).says("duplicate key in the primary index");
     site.pintail(&["explain", "sintax"]).exits(8).says("did you mean syntax?");
 }

@@ -1,5 +1,5 @@
 use super::{Findings, rule};
-use crate::diagnostic::{Diagnostic, Fix};
+use crate::diagnostic::{Diagnostic, Fix, Span};
 use crate::lint::subject::Subject;
 use crate::operator::{Kind, OperatorType};
 use crate::script::ast::Attribute;
@@ -7,8 +7,9 @@ use crate::script::ast::Attribute;
 rule! {
     /// An attribute is declared or written with the wrong type, as in `VARCHAR SkipRows = '1'`.
     ///
-    /// Pintail takes the value. TPT keeps text and numbers apart, so it may refuse the attribute or
-    /// not see it. Write `INTEGER SkipRows = 1`. `--fix` does that.
+    /// Pintail takes the value. TPT keeps text, numbers and lists apart, so it may refuse the
+    /// attribute or not see it. Write `INTEGER SkipRows = 1`, and put the value of an ARRAY in
+    /// brackets. `--fix` does both.
     "attribute-type", Script(check)
 }
 
@@ -16,12 +17,30 @@ fn check(subject: &Subject, findings: &mut Findings) {
     for operator in subject.operators() {
         let Some(kind) = OperatorType::named(&operator.operator_type.text) else { continue };
         for attribute in &operator.attributes {
+            findings.extend(as_list(attribute));
             let known = kind.attribute(&attribute.name.text);
             if known.is_some_and(|known| matches!(known.kind, Kind::Integer(..))) {
                 findings.extend(as_number(subject, attribute));
             }
         }
     }
+}
+
+fn as_list(attribute: &Attribute) -> Option<Diagnostic> {
+    let declared = attribute.declared_type.as_ref()?.text.to_ascii_uppercase();
+    let value = attribute.value.as_ref().filter(|it| !it.bracketed && !it.from_variable)?;
+    let span = value.span;
+    let (start, end) = (Span { end: span.start, ..span }, Span { start: span.end, ..span });
+    let edits = vec![(start, "[".into()), (end, "]".into())];
+    declared.ends_with("ARRAY").then(|| {
+        RULE.warning(format!(
+            "{} is declared as an ARRAY, and given one value",
+            attribute.name.text
+        ))
+        .label(span, "TPT expects a list")
+        .help("put the value in brackets")
+        .fix(Fix { title: "Put the value in brackets".into(), edits, safe: true })
+    })
 }
 
 fn as_number(subject: &Subject, attribute: &Attribute) -> Option<Diagnostic> {
@@ -54,6 +73,13 @@ mod tests {
         let sample = |attribute| Sample::default().reader(attribute);
         RULE.flags(sample("SkipRows = '1'"), "'1'");
         RULE.fixes(sample("VARCHAR SkipRows = '1'"), sample("INTEGER SkipRows = 1"), true);
+    }
+
+    #[test]
+    fn an_array_gets_its_brackets() {
+        let sample =
+            |value| Sample::default().attributes(&format!("VARCHAR ARRAY TraceLevel = {value}"));
+        RULE.fixes(sample("'all'"), sample("['all']"), true);
     }
 
     #[test]

@@ -1,4 +1,8 @@
-use std::path::Path;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use super::{Findings, rule};
 use crate::lint::subject::Reading;
@@ -11,36 +15,42 @@ rule! {
     "file-name-case", Reader(check)
 }
 
+/// A folder's names, by their lower case.
+type Listing = HashMap<OsString, Vec<OsString>>;
+
+thread_local! {
+    /// With when each folder last changed. Every script of a folder would otherwise list it again.
+    static LISTINGS: RefCell<HashMap<PathBuf, (SystemTime, Listing)>> = RefCell::default();
+}
+
 fn check(reading: &Reading, findings: &mut Findings) {
-    let mut found = reading.paths().into_iter().flatten().filter_map(|path| spelling(&path));
-    if let Some(Spelling::Other(actual)) = found.next() {
+    let mut paths = reading.paths().into_iter().flatten();
+    let Some((names, path)) = paths.find_map(|path| Some((namesakes(&path)?, path))) else {
+        return;
+    };
+    if let Some(actual) = names.first().filter(|_| !names.iter().any(|name| path.ends_with(name))) {
         findings.push(
-            RULE.warning(format!("the file is named `{actual}`"))
+            RULE.warning(format!("the file is named `{}`", actual.display()))
                 .label(reading.attributes.span("FileName"), "this differs in case")
                 .help("write the name exactly as the file has it"),
         );
     }
 }
 
-enum Spelling {
-    Same,
-    Other(String),
-}
-
-/// None if the folder has no such name in any case.
-fn spelling(path: &Path) -> Option<Spelling> {
-    // Listing a folder for each of its scripts is slow, and where case counts, a look is proof.
-    if cfg!(target_os = "linux") && path.exists() {
-        return Some(Spelling::Same);
-    }
-    let wanted = path.file_name()?;
-    let entries = Path::new(".").join(path).parent()?.read_dir().ok()?.flatten();
-    let names = entries.map(|entry| entry.file_name());
-    let alike: Vec<_> = names.filter(|name| name.eq_ignore_ascii_case(wanted)).collect();
-    if alike.iter().any(|name| name == wanted) {
-        return Some(Spelling::Same);
-    }
-    Some(Spelling::Other(alike.first()?.to_string_lossy().into()))
+/// The names in the folder of `path` that are its name in any case.
+fn namesakes(path: &Path) -> Option<Vec<OsString>> {
+    let folder = Path::new(".").join(path.parent()?);
+    let changed = folder.metadata().ok()?.modified().ok()?;
+    LISTINGS.with_borrow_mut(|listings| {
+        if listings.get(&folder).is_none_or(|(listed, _)| *listed != changed) {
+            let mut listing = Listing::new();
+            for name in folder.read_dir().ok()?.flatten().map(|entry| entry.file_name()) {
+                listing.entry(name.to_ascii_lowercase()).or_default().push(name);
+            }
+            listings.insert(folder.clone(), (changed, listing));
+        }
+        listings.get(&folder)?.1.get(&path.file_name()?.to_ascii_lowercase()).cloned()
+    })
 }
 
 #[cfg(test)]

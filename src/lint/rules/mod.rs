@@ -19,6 +19,7 @@ mod line_comment;
 mod literal_password;
 mod load_after_load;
 mod load_expression;
+mod merge_under_update;
 mod misplaced_serialize;
 mod missing_serialize;
 mod month_for_minute;
@@ -34,8 +35,10 @@ mod reads_other_rows;
 mod repeated_attribute;
 mod reserved_word;
 mod reused_error_table;
+mod schema_from_new_table;
 pub(super) mod shared_log_table;
 mod target_mismatch;
+mod too_many_targets;
 mod typed_delimited_column;
 mod undeclared_column;
 mod undeclared_override;
@@ -49,6 +52,7 @@ mod upsert_key_mismatch;
 mod used_before_defined;
 mod useless_mark;
 mod variable_in_string;
+mod wildcard_insert_off;
 mod windows_path;
 mod wrong_delimiter;
 
@@ -75,6 +79,7 @@ static RULES: &[&Rule] = &[
     &literal_password::RULE,
     &load_after_load::RULE,
     &load_expression::RULE,
+    &merge_under_update::RULE,
     &misplaced_serialize::RULE,
     &missing_serialize::RULE,
     &month_for_minute::RULE,
@@ -90,8 +95,10 @@ static RULES: &[&Rule] = &[
     &repeated_attribute::RULE,
     &reserved_word::RULE,
     &reused_error_table::RULE,
+    &schema_from_new_table::RULE,
     &shared_log_table::RULE,
     &target_mismatch::RULE,
+    &too_many_targets::RULE,
     &typed_delimited_column::RULE,
     &undeclared_column::RULE,
     &undeclared_override::RULE,
@@ -105,6 +112,7 @@ static RULES: &[&Rule] = &[
     &used_before_defined::RULE,
     &useless_mark::RULE,
     &variable_in_string::RULE,
+    &wildcard_insert_off::RULE,
     &windows_path::RULE,
     &wrong_delimiter::RULE,
 ];

@@ -73,7 +73,9 @@ fn takes_duplicates(loading: &Loading) -> bool {
 fn with_blanks_before(subject: &Subject, span: Span) -> Span {
     let before = subject.written(Span { start: 0, end: span.start, ..span });
     let code = before.trim_end();
-    let after_comment = code.rsplit(['\n', '\r']).next().is_some_and(|line| line.contains("--"));
+    let starts_line = before[code.len()..].contains(['\n', '\r']);
+    let after_comment =
+        starts_line && code.rsplit(['\n', '\r']).next().is_some_and(|line| line.contains("--"));
     if after_comment { span } else { Span { start: code.len(), ..span } }
 }
 

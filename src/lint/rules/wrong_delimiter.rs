@@ -15,7 +15,7 @@ fn check(reading: &Reading, findings: &mut Findings) {
     let columns = reading.producer.schema.written().map_or(0, <[_]>::len);
     let Some(delimiter) = reading.delimiter().filter(|_| columns > 1) else { return };
     let lines = reading.first_lines().unwrap_or_default();
-    if lines.first().is_none() || lines.iter().any(|line| line.contains(delimiter)) {
+    if lines.is_empty() || lines.iter().any(|line| line.contains(delimiter)) {
         return;
     }
     let fits = |(other, _): &(&str, &str)| lines[0].split(other).count() == columns;
