@@ -1,5 +1,6 @@
 //! Says what a job would do, without doing any of it.
 
+mod expression;
 mod load;
 mod touched;
 mod types;
@@ -184,7 +185,8 @@ impl Outliner<'_> {
     }
 
     fn written(&self, span: Span) -> String {
-        self.shown(self.sources.text(span.source).get(span.range()).unwrap_or_default())
+        let written = self.sources.text(span.source).get(span.range()).unwrap_or_default();
+        self.shown(&expression::tidied(written))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The script language as people really write it.
 
-use crate::site::{KEYED_TABLE, Site};
+use crate::site::{INSERT, Job, KEYED_TABLE, Site};
 
 fn site_with(table: &str, records: &str) -> Site {
     let site = Site::new();
@@ -180,4 +180,12 @@ fn an_include_that_leads_back_to_itself_is_refused() {
     site.write("a.inc", "INCLUDE 'b.inc';").write("b.inc", "INCLUDE 'a.inc';");
     let script = "DEFINE JOB j (INCLUDE 'a.inc'; APPLY 'DEL t' TO OPERATOR ($DDL););";
     site.run(script, &[]).exits(8).says("circular-definition").says("a.inc");
+}
+
+#[test]
+fn a_select_joins_a_number_as_it_is_written() {
+    let site = site_with("CREATE TABLE t (k INTEGER, v VARCHAR(9))", "1|a\n");
+    let script = Job::new("LOAD", INSERT).to_string().replace("SELECT *", "SELECT k, v || @n AS v");
+    site.run(script, &["-u", "n=007"]).exits(0);
+    assert_eq!(site.rows("t"), ["1|a007"]);
 }

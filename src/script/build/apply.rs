@@ -1,8 +1,11 @@
 //! The APPLY statement.
 
+use std::collections::HashSet;
+
 use super::{Builder, Pair, child, has};
 use crate::script::ast::{self, GroupOptionKind, MarkKind, Verb};
 use crate::script::grammar::Rule;
+use crate::script::token::TokenKind;
 
 impl Builder<'_> {
     pub(super) fn apply(&mut self, pair: &Pair) -> Option<ast::Apply> {
@@ -15,17 +18,18 @@ impl Builder<'_> {
         })
     }
 
+    /// Words are put in capitals, so that a job still restarts after its script is formatted.
     fn text_without_attributes(&self, pair: &Pair) -> String {
-        let whole = pair.as_span();
-        let mut text = String::new();
-        let mut start = whole.start();
-        for list in
-            pair.clone().into_inner().flatten().filter(|it| it.as_rule() == Rule::attributes)
-        {
-            text.push_str(&self.rendered.text[start..list.as_span().start()]);
-            start = list.as_span().end();
-        }
-        text + &self.rendered.text[start..whole.end()]
+        let lists =
+            pair.clone().into_inner().flatten().filter(|it| it.as_rule() == Rule::attributes);
+        let left_out: HashSet<usize> = lists.flat_map(|list| self.rendered.range(&list)).collect();
+        let tokens = self.rendered.range(pair).zip(self.tokens(pair));
+        let kept = tokens.filter(|(index, _)| !left_out.contains(index));
+        let words = kept.map(|(_, token)| match token.kind {
+            TokenKind::Word if !token.supplied => token.text.to_ascii_uppercase(),
+            _ => token.text.to_string(),
+        });
+        words.collect::<Vec<_>>().join(" ")
     }
 
     fn clause(&mut self, pair: &Pair) -> Option<ast::Clause> {

@@ -22,6 +22,16 @@ impl Builder<'_> {
     }
 }
 
+/// `||` joins a number as it is written, as it does everywhere else in a script. SQL would pad it.
+fn spelled(part: Expression) -> Expression {
+    match part.kind {
+        Kind::Literal(Literal::Number(digits)) => {
+            Expression { kind: Kind::Literal(Literal::Text(digits)), ..part }
+        }
+        _ => part,
+    }
+}
+
 struct Translator<'b, 'a> {
     builder: &'b mut Builder<'a>,
     fields: Vec<ast::Name>,
@@ -43,7 +53,9 @@ impl Translator<'_, '_> {
         let kind = match pair.as_rule() {
             Rule::expression => Kind::Or(self.all(&pair, Rule::conjunction, depth)?),
             Rule::conjunction => Kind::And(self.all(&pair, Rule::predicate, depth)?),
-            Rule::joined => Kind::Concatenate(self.all(&pair, Rule::sum, depth)?),
+            Rule::joined => Kind::Concatenate(
+                self.all(&pair, Rule::sum, depth)?.into_iter().map(spelled).collect(),
+            ),
             Rule::predicate => return self.predicate(&pair, depth),
             Rule::sum | Rule::product => return self.arithmetic(pair, depth),
             Rule::factor => {

@@ -144,7 +144,10 @@ pub fn corrections(tokens: &[Token], stop: &Stop) -> Vec<Edit> {
         spellings.partition(|it| it.starts_with(char::is_alphabetic));
     signs.sort_by_key(|sign| sign != "||");
     let likely_words = words.iter().filter(|_| words.len() <= 3);
-    let insertions = signs.iter().chain(likely_words);
+    // A word after a value in a SELECT list is more often its name than more of it.
+    let names_item = tokens.get(stop.index).is_some_and(|it| it.kind == TokenKind::Word);
+    let alias = words.iter().filter(|word| names_item && *word == "AS");
+    let insertions = alias.chain(&signs).chain(likely_words);
     edits.extend(insertions.map(|text| Edit::insertion(tokens, stop.index, text)));
     edits.extend(suspects(tokens, stop.index).map(|(index, _)| Edit::removal(index..index + 1)));
     edits.extend(signs.iter().filter_map(|sign| Edit::respelling(tokens, stop.index, sign)));
@@ -259,6 +262,10 @@ pub fn advice(tokens: &[Token], stop: &Stop) -> Option<&'static str> {
         "DML options follow their group, before TO OPERATOR"
     } else if found.is("WHERE") && expects(Rule::kw_select) {
         "WHERE follows the producer: SELECT * FROM OPERATOR (...) WHERE ..."
+    } else if found.is(".") && expects(Rule::comparison) {
+        "name a field by itself, with no schema or table before it"
+    } else if tokens.windows(2).any(|pair| pair[0].is("*") && pair[1].is("/")) {
+        "comments do not nest: the first `*/` has ended this one"
     } else if after_value_sign && matches!(found.kind, TokenKind::Word | TokenKind::Quoted) {
         "put text in single quotes, or write @ before the name of a job variable"
     } else {

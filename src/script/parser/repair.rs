@@ -92,8 +92,13 @@ impl<'a> Mender<'a> {
             clean = false;
             let excused = is_excused(&tokens, stop.index);
             let unclosed = tokens.last().is_some_and(|last| last.kind == TokenKind::Unclosed);
-            let edits =
-                if unclosed || excused { Vec::new() } else { edit::corrections(&tokens, &stop) };
+            // In a schema, an added comma would make a column of what the advice says to remove.
+            let advised = is_at(&tokens, 1, "SCHEMA") && edit::advice(&tokens, &stop).is_some();
+            let edits = if unclosed || excused || advised {
+                Vec::new()
+            } else {
+                edit::corrections(&tokens, &stop)
+            };
             let correction = self.best(&tokens, &stop, edits, CONVINCING);
             if !excused && !unclosed {
                 self.diagnostics.push(self.report(&tokens, &stop, correction.as_ref()));

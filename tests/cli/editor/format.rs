@@ -88,7 +88,10 @@ fn every_script_of_the_project_keeps_its_tokens_and_its_plan() {
         let ran = site.pintail(&["plan", "job.tpt", "--sql", "-v", "examples/load/site.vars"]);
         (ran.status, ran.stdout)
     };
+    let mut random = fastrand::Rng::with_seed(0);
     let scripts = project_scripts();
+    formatted(&site, &scripts);
+    let scripts: Vec<_> = scripts.iter().map(|it| scrambled(it, &mut random, true)).collect();
     let mut planned = 0;
     for (before, after) in scripts.iter().zip(formatted(&site, &scripts)) {
         let expected = plan(before);
@@ -141,4 +144,16 @@ fn long_text_is_folded_between_its_parts() {
     let parts: Vec<_> = (0..40).map(|index| format!("'part {index},'")).collect();
     let text = tidy(&format!("DEFINE JOB j (APPLY ({}) TO OPERATOR ($DDL););", parts.join("||")));
     assert!(text.lines().all(|line| line.len() <= 100) && text.lines().count() < 15, "{text}");
+}
+
+#[test]
+fn a_failed_job_restarts_after_its_script_is_formatted() {
+    let site = Site::new();
+    let script = "define job j(step a(apply('CREATE TABLE t (k INT);')to operator($DDL););\
+                  step b(apply('INSERT INTO u VALUES (1);')to operator($DDL);););";
+    site.write("job.tpt", script).pintail(&["run", "job.tpt"]).exits(12);
+    site.pintail(&["fmt", "job.tpt"]).exits(0);
+    site.sql("CREATE TABLE u (k INT)");
+    site.pintail(&["run", "job.tpt"]).exits(0);
+    assert_eq!(site.rows("u"), ["1"]);
 }
