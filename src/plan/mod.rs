@@ -24,5 +24,3 @@ pub use file::{FileSink, FileSource, Vigil};
 pub use job::*;
 pub use protocol::{Marks, Protocol};
 pub use simulate::simulate;
-
-pub use crate::script::Mode;

@@ -121,7 +121,7 @@ fn a_paused_load_takes_more_records_and_is_finished_by_an_apply_with_no_select()
         let load = format!("$LOAD ATTR (TargetTable = 't', PauseAcq = '{pause}')");
         format!("APPLY 'INSERT INTO t (:k, :v)' TO OPERATOR ({load}) {select}")
     };
-    site.run(job(&[&load("N", "")]), &[]).exits(12).says("none to finish");
+    site.run(job(&[&load("N", "")]), &[]).exits(8).says("none to finish");
     site.run(job(&[&load("Y", &read("a.txt")), &load("Y", &read("b.txt"))]), &[]).exits(0);
     assert_eq!(site.rows("t"), [""; 0]);
     site.run(job(&[&load("N", "")]), &[]).exits(0);

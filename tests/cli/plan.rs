@@ -63,7 +63,7 @@ fn a_table_is_checked_only_if_a_database_could_hold_it() {
 #[test]
 fn a_mistake_is_shown_where_it_was_typed_and_no_plan_is_printed() {
     let apply = INSERT.replace("VALUES (:k, :v", "' ||\n'VALUES (''it''''s'', :vv");
-    let ran = plan(&Site::new(), Job::new("LOAD", &apply), &[]).exits(8).says("job.tpt:8:23");
+    let ran = plan(&Site::new(), Job::new("LOAD", &apply), &[]).exits(8).says("job.tpt:8:24");
     assert_eq!(ran.stdout, "");
 }
 

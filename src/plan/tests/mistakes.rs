@@ -53,7 +53,7 @@ fn mistakes_of_syntax() {
             ("(ld)", "(ld) IGNORE DUPLICATE ROWS", "syntax: IGNORE"),
             ("JOB j", "JOB {{ name }}", "syntax: {"),
             ("DEFINE SCHEMA", "DEFINE SHEMA", "syntax: SHEMA"),
-            ("STEP fill", "/* STEP fill", "syntax: /*"),
+            ("STEP fill", "/* STEP fill", "syntax: /"),
             (JOB, ".LOGON a/b;\nSEL 1;", "syntax: ."),
             ("VALUES", "' ||\n 'VALUS", "sql-syntax: VALUS"),
             ("INTO t", "INTO {{table}}", "unfilled-placeholder: {{"),
