@@ -75,6 +75,7 @@ impl Kind {
             Kind::Integer(0, _) if self == Kind::COUNT => "a whole number".into(),
             Kind::Integer(least, most) => format!("a number from {least} to {most}"),
             Kind::Choice(_) | Kind::Switch => match self.choices().split_last() {
+                Some((only, [])) => (*only).into(),
                 Some((last, others)) => format!("{} or {last}", others.join(", ")),
                 None => String::new(),
             },

@@ -50,6 +50,7 @@ impl Outliner<'_> {
             targets: load.targets.iter().map(|target| target.table.name.to_string()).collect(),
             error_limit: operator.attributes.integer("ErrorLimit").filter(|limit| *limit > 0),
             pauses: operator.attributes.flag("PauseAcq") && !load.delete_task,
+            delete_task: load.delete_task,
             groups,
             helper_tables: helper_tables.collect(),
         })

@@ -5,8 +5,6 @@ mod load;
 mod touched;
 mod types;
 
-use std::path::Path;
-
 pub use types::*;
 
 use crate::bind::{self, SimulatedCatalog};
@@ -210,6 +208,5 @@ fn operator(operator: &plan::Operator) -> Operator {
 }
 
 fn file(operator: &plan::Operator) -> Option<String> {
-    let directory = Path::new(operator.attributes.text("DirectoryPath").unwrap_or_default());
-    Some(directory.join(operator.attributes.text("FileName")?).display().to_string())
+    operator.file().map(|path| path.display().to_string())
 }

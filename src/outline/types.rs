@@ -108,6 +108,8 @@ pub struct Load {
     pub targets: Vec<String>,
     pub error_limit: Option<u64>,
     pub pauses: bool,
+    /// Whether its one DELETE runs once, on the whole table.
+    pub delete_task: bool,
     pub groups: Vec<Group>,
     pub helper_tables: Vec<HelperTable>,
 }

@@ -4,6 +4,7 @@
 //! made out is left out, and its owner is not `complete`.
 
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Command, Marks, Protocol, SqlGroup};
@@ -110,7 +111,7 @@ pub struct Named {
 pub struct Item {
     pub name: Name,
     pub value: Expression,
-    /// For a computed value, the column of that name in one of the job's schemas.
+    /// For a computed value, the first column of that name in the job's schemas.
     pub declared: Option<Field>,
 }
 
@@ -157,7 +158,7 @@ pub struct DmlGroup {
     pub marks: Marks,
     /// As written.
     pub options: Vec<GroupOption>,
-    /// Each `:name` in the statements.
+    /// Each `:name` in the statements, and the names in SERIALIZE and USE.
     pub fields: Vec<Name>,
     pub span: Span,
 }
@@ -203,6 +204,12 @@ impl Operator {
     pub fn database(&self) -> &str {
         let written = self.attributes.text("WorkingDatabase").map(|it| it.trim().trim_matches('"'));
         written.filter(|name| !name.is_empty()).unwrap_or(TableName::DEFAULT_DATABASE)
+    }
+
+    /// A DataConnector's FileName in its DirectoryPath.
+    pub fn file(&self) -> Option<PathBuf> {
+        let directory = Path::new(self.attributes.text("DirectoryPath").unwrap_or_default());
+        Some(directory.join(self.attributes.text("FileName")?))
     }
 
     pub fn session(&self, settings: &Settings) -> Session {

@@ -147,6 +147,21 @@ fn a_select_filters_derives_and_unites_records() {
 }
 
 #[test]
+fn text_keeps_its_meaning_beside_a_typed_column_of_its_name_or_position() {
+    let site = site_with("CREATE TABLE t (d DATE FORMAT 'DD/MM/YY')", "03/04/05\n");
+    site.write("typed.txt", "2024-05-06\n");
+    let script = "DEFINE JOB j (
+      DEFINE SCHEMA typed (d ANSIDATE);
+      DEFINE SCHEMA texts (written VARCHAR(8));
+      APPLY $INSERT 't' TO OPERATOR ($INSERTER)
+      SELECT written || '' AS d FROM OPERATOR ($FILE_READER(texts) ATTR (FileName = 'in.txt'))
+      UNION ALL SELECT d FROM OPERATOR ($FILE_READER(typed) ATTR (FileName = 'typed.txt'));
+    );";
+    site.run(script, &[]).exits(0);
+    assert_eq!(site.rows("t"), ["1905-04-03", "2024-05-06"]);
+}
+
+#[test]
 fn a_wildcard_insert_matches_names_or_else_positions() {
     let site = site_with("CREATE MULTISET TABLE t (a INTEGER, b INTEGER)", "1|2\n");
     let script = |columns: &str| {

@@ -84,7 +84,7 @@ fn consumer(Consumer { operator, file, load }: &Consumer) -> Node {
         let file = file.as_deref().unwrap_or_default();
         return Node::new("write", format!("{file} {}", by(operator))).with(settings(operator));
     };
-    let groups = load.groups.iter().zip(1..).map(|(it, number)| group(it, number, load.protocol));
+    let groups = load.groups.iter().zip(1..).map(|(it, number)| group(it, number, load));
     let helpers = load.helper_tables.iter().map(|table| {
         let fate = match table.after_success {
             Fate::Dropped => "dropped after success",
@@ -118,27 +118,31 @@ fn limit(load: &Load) -> String {
     }
 }
 
-fn group(group: &Group, number: usize, protocol: Protocol) -> Node {
+fn group(group: &Group, number: usize, load: &Load) -> Node {
     let takes = match group.when.as_deref() {
+        None if load.delete_task => "once, on the whole table".into(),
         None => "for every record".into(),
         Some("ELSE") => "for the other records".into(),
         Some(condition) => format!("when {condition}"),
     };
     Node::new(format!("group {number}"), takes)
-        .with(group.statements.iter().map(|it| statement(it, protocol)))
+        .with(group.statements.iter().map(|it| statement(it, load)))
         .with(Node::list("options", group.options.clone()))
 }
 
-fn statement(statement: &Statement, protocol: Protocol) -> Node {
+fn statement(statement: &Statement, load: &Load) -> Node {
     let node = Node::new("run", &statement.text);
     let Some(execution) = &statement.execution else { return node };
+    if load.delete_task {
+        return node.with(duckdb(&execution.sql));
+    }
     let acquisition = match execution.screening {
         Screening::Nothing => "checks nothing",
         Screening::PrimaryIndex => "checks the values of the primary index",
         Screening::Assigned => "checks each value, and the constraints on assigned columns",
         Screening::Everything => "checks each value and each constraint",
     };
-    node.with(protocol.is_bulk().then(|| Node::new("acquisition", acquisition)))
+    node.with(load.protocol.is_bulk().then(|| Node::new("acquisition", acquisition)))
         .with([Node::new("application", strategy(&execution.strategy))])
         .with(duckdb(&execution.sql))
 }

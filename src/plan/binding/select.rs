@@ -11,7 +11,7 @@ use crate::plan::report::all;
 use crate::plan::{Branch, Item, Producer, Receiver, Source};
 use crate::record::{Field, FieldForm};
 use crate::script::ast;
-use crate::value::{Conversion, Purpose, TextRule, common_type};
+use crate::value::{Conversion, DataType, Purpose, TextRule, Type, common_type};
 
 /// A branch whose items do not yet have the types that the branches share.
 struct Selection<'a> {
@@ -108,8 +108,12 @@ impl<'a> Binding<'a> {
             return Some((Field { name, ..field }, value));
         }
         let data = &value.value_type.data;
-        let mut field =
-            item.declared.as_ref().map_or_else(|| Field::new("", data.clone().into()), delivered);
+        let own = schema.iter().find(|field| field.name.eq_ignore_ascii_case(&name));
+        // Text stays text, so that its consumer reads it by the FORMAT of the column that it fills.
+        let keeps_text =
+            |it: &&Field| value.is_null() || !data.is_text() || it.value_type.data.is_text();
+        let declared = own.or(item.declared.as_ref()).filter(keeps_text);
+        let mut field = declared.map_or_else(|| Field::new("", data.clone().into()), delivered);
         if !value.is_null() && !self.has_fixed_widths() {
             make_room(&mut field, data);
         }
@@ -192,21 +196,25 @@ fn unite(
         if value.is_null() || column.value_type == field.value_type {
             *typed |= !value.is_null();
         } else if std::mem::replace(typed, true) {
-            let types = [field.value_type.clone(), column.value_type.clone()];
             let label = format!("its column `{}` differs from the first branch's", column.name);
-            let common =
-                common_type(&types).map_err(|it| it.or_label(other.producer.span, label))?;
-            let form = if common.data == field.value_type.data {
-                field.form.clone()
-            } else {
-                FieldForm::Plain
-            };
-            (field.value_type, field.form) = (common.data.into(), form);
+            let common = shared_type(&field.value_type, &column.value_type);
+            let common = common.map_err(|error| error.or_label(other.producer.span, label))?;
+            if common != field.value_type.data {
+                (field.value_type, field.form) = (common.into(), FieldForm::Plain);
+            }
         } else {
             *field = Field { name: field.name.clone(), ..column.clone() };
         }
     }
     Ok(())
+}
+
+/// Text wins, since only its consumer knows how to read it.
+fn shared_type(first: &Type, second: &Type) -> Result<DataType> {
+    if first.data.is_text() != second.data.is_text() {
+        return Ok(DataType::TEXT);
+    }
+    Ok(common_type(&[first.clone(), second.clone()])?.data)
 }
 
 fn fitted(value: Expression, field: &Field, session: &Session) -> Result<Expression> {

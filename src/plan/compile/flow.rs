@@ -27,6 +27,7 @@ impl<'a> Compiler<'a> {
             receivers.extend(self.needed(receiver));
         }
         self.check_table_roles(&receivers);
+        self.check_files_differ(&receivers);
         let producers = self.producers(selects, &receivers);
         let producers = self.needed(producers).unwrap_or_default();
         if let Some(delivered) = producers.first().and_then(delivered_names) {
@@ -64,6 +65,19 @@ impl<'a> Compiler<'a> {
             }
         }
         Some(Receiver { operator: used.operator, schema, load })
+    }
+
+    /// The writer that finished last would replace the other's records.
+    fn check_files_differ(&mut self, receivers: &[Receiver]) {
+        let mut first_uses = HashMap::new();
+        for operator in receivers.iter().map(|receiver| &receiver.operator) {
+            let Some(path) = operator.file() else { continue };
+            if let Some(first) = first_uses.insert(path, operator.span) {
+                let message = "two operators of one step write the same file";
+                let error = operator.attributes.invalid("FileName", message);
+                self.report.add(error.label(first, "this writes it too").help("give each its own"));
+            }
+        }
     }
 
     fn producers(

@@ -1,6 +1,7 @@
 //! The DML groups that an APPLY gives an operator that changes tables.
 
 use super::Compiler;
+use super::sql::table_name;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::plan::codes::{UNFIT_OPTION, UNFIT_STATEMENT, WRONG_TARGET};
 use crate::plan::fields::FieldNames;
@@ -93,6 +94,13 @@ impl Compiler<'_> {
         if statements.is_empty() {
             return self.report.fail(no_statement(written.span, protocol));
         }
+        for option in &written.options {
+            if let GroupOptionKind::Serialize { fields: names, .. } | GroupOptionKind::Use(names) =
+                &option.kind
+            {
+                fields.extend_from_slice(names);
+            }
+        }
         let (upsert, options) = (upsert.is_some(), written.options.clone());
         Some(DmlGroup { statements, upsert, marks, options, fields, span: written.span })
     }
@@ -125,9 +133,7 @@ impl Compiler<'_> {
         let variable = self.variables.text("TargetTable");
         let table = match (written, listed, variable) {
             (None, [only], _) => only.clone(),
-            (Some(text), ..) | (None, _, Some(text)) => {
-                self.parse_text(text, sql::parse_table_name)?
-            }
+            (Some(text), ..) | (None, _, Some(text)) => self.parse_text(text, table_name)?,
             (None, [], None) if !self.complete || operator.attributes.incomplete => return None,
             (None, _, None) => {
                 return self.report.fail(

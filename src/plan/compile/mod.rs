@@ -113,7 +113,7 @@ impl<'a> Compiler<'a> {
         let work = apply.and_then(|apply| self.work(apply)).unwrap_or(Work::Unknown);
         let name = step.name.text.clone();
         let mut step = Step { name, span: step.span, text: String::new(), work };
-        step.text = self.restart_text(apply.map_or("", |apply| &apply.text), &step.operators());
+        step.text = restart_text(apply.map_or("", |apply| &apply.text), &step.operators());
         step
     }
 
@@ -151,24 +151,22 @@ impl<'a> Compiler<'a> {
         self.complete &= part.is_some();
         part
     }
+}
 
-    /// Leaves out what may rightly differ on a restart: the logon, ErrorLimit and the job's id.
-    fn restart_text(&self, apply: &str, operators: &[&Operator]) -> String {
-        let mut text = apply.to_owned();
-        for operator in operators {
-            let mut settings: Vec<_> = operator.attributes.settings().iter().collect();
-            settings.retain(|it| it.attribute.effect == Effect::Applied);
-            settings.retain(|it| it.attribute.name != "ErrorLimit");
-            settings.sort_by_key(|it| it.attribute.name);
-            for setting in settings {
-                let values: Vec<_> =
-                    setting.values.iter().flatten().map(|it| it.as_str()).collect();
-                _ = write!(text, "\n{} = {values:?}", setting.attribute.name);
-            }
+/// Leaves out what may rightly differ on a restart: the logon and ErrorLimit.
+fn restart_text(apply: &str, operators: &[&Operator]) -> String {
+    let mut text = apply.to_owned();
+    for operator in operators {
+        let mut settings: Vec<_> = operator.attributes.settings().iter().collect();
+        settings.retain(|it| it.attribute.effect == Effect::Applied);
+        settings.retain(|it| it.attribute.name != "ErrorLimit");
+        settings.sort_by_key(|it| it.attribute.name);
+        for setting in settings {
+            let values: Vec<_> = setting.values.iter().flatten().map(|it| it.as_str()).collect();
+            _ = write!(text, "\n{} = {values:?}", setting.attribute.name);
         }
-        let id = &self.script.job_id;
-        text.replace(id, "$JOBID").replace(&ast::bare_job_id(id), "$$JOBID")
     }
+    text
 }
 
 fn encoding(name: &ast::Text, report: &mut Report) -> Option<Encoding> {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::operator::Used;
+use super::sql::table_name;
 use super::{Compiler, check_width, duplicate};
 use crate::diagnostic::Diagnostic;
 use crate::operator::Attributes;
@@ -105,7 +106,7 @@ impl<'a> Compiler<'a> {
         table: &ast::Text,
         delimited: bool,
     ) -> Option<DefinedSchema<'a>> {
-        let table = self.parse_text(table, sql::parse_table_name)?;
+        let table = self.parse_text(table, table_name)?;
         Some(DefinedSchema::Table { table, delimited })
     }
 

@@ -53,11 +53,15 @@ impl Compiler<'_> {
     /// The statements, and each `:name` in them.
     pub(super) fn statements(&mut self, text: &Text) -> Option<(Vec<ast::Statement>, Vec<Name>)> {
         let (statements, fields) = self.parse_text(text, sql::parse_with_fields)?;
+        Some((statements, self.field_names(fields)))
+    }
+
+    pub(super) fn field_names(&self, fields: Vec<ast::Name>) -> Vec<Name> {
         let field = |ast::Name { text, span }| {
             let unknown = self.unknown_names.iter().any(|name| text.contains(name));
             Name { text, span, quoted: false, unknown }
         };
-        Some((statements, fields.into_iter().map(field).collect()))
+        fields.into_iter().map(field).collect()
     }
 
     /// Each query with its text.
@@ -82,6 +86,12 @@ impl Compiler<'_> {
         let queries = self.report.ok(queries);
         self.needed(queries)
     }
+}
+
+pub fn table_name(text: &MappedText) -> Result<ast::TableName> {
+    let help =
+        "write `table` or `database.table`, with a reserved word or an odd name in double quotes";
+    sql::parse_table_name(text).map_err(|error| error.help(help))
 }
 
 /// The placeholder that `error` stumbled on, if it did.

@@ -76,12 +76,7 @@ impl Compiler<'_> {
                 }
             }
         }
-        (!statements.is_empty()).then(|| self.sql_group(statements))
-    }
-
-    fn sql_group(&self, statements: Vec<Statement>) -> SqlGroup {
-        let texts: Vec<_> = statements.iter().map(|statement| statement.text.as_str()).collect();
-        SqlGroup { text: self.restart_text(&texts.join(";\n"), &[]), statements }
+        (!statements.is_empty()).then(|| sql_group(statements))
     }
 
     /// Each statement of the file is a group.
@@ -91,8 +86,9 @@ impl Compiler<'_> {
         let source = self.report.ok(source)?;
         script::hide_secrets(self.sources, &[source]);
         let text = MappedText::whole(source, self.sources.text(source));
-        let statements = self.parse(&text, sql::parse)?;
-        Some(statements.into_iter().map(|statement| self.sql_group(vec![statement])).collect())
+        let (statements, fields) = self.parse(&text, sql::parse_with_fields)?;
+        self.report.extend(FieldNames::new([]).check(&self.field_names(fields)));
+        Some(statements.into_iter().map(|statement| sql_group(vec![statement])).collect())
     }
 
     fn check_no_rows(&mut self, statement: &Statement) {
@@ -116,6 +112,11 @@ impl Compiler<'_> {
             Vec::new()
         })
     }
+}
+
+fn sql_group(statements: Vec<Statement>) -> SqlGroup {
+    let texts: Vec<_> = statements.iter().map(|statement| statement.text.as_str()).collect();
+    SqlGroup { text: texts.join(";\n"), statements }
 }
 
 fn needs_records(what: &str, span: Span) -> Diagnostic {

@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 
 use super::Compiler;
+use super::sql::table_name;
 use crate::bind::usage;
 use crate::catalog::TableName;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::plan::codes::TABLE_CLASH;
 use crate::plan::{Load, Named, Operator, Protocol, Receiver, Request, TargetNames};
-use crate::sql::{self, ast};
+use crate::sql::ast;
 
 /// The characters of a target's name that fit before a suffix.
 const LONGEST_STEM: usize = 125;
@@ -43,7 +44,7 @@ impl Compiler<'_> {
             self.complete &= !attributes.is_unknown("TargetTable");
         }
         let names = attributes.values("TargetTable").iter().filter(|it| !it.as_str().is_empty());
-        names.filter_map(|name| self.parse(name, sql::parse_table_name)).collect()
+        names.filter_map(|name| self.parse(name, table_name)).collect()
     }
 
     pub(super) fn name_tables(
@@ -55,6 +56,14 @@ impl Compiler<'_> {
         if !operator.attributes.is_set("WorkingDatabase")
             && let Some(database) = implied_database(load, listed)
         {
+            for request in load.groups.iter_mut().flat_map(|group| &mut group.statements) {
+                match request {
+                    Request::Insert(table) if table.name.database == load.database => {
+                        table.name.database.clone_from(&database);
+                    }
+                    _ => {}
+                }
+            }
             load.database = database;
         }
         let listed = listed.iter().map(|table| Named::resolve(table, &load.database));
@@ -106,7 +115,7 @@ impl Compiler<'_> {
         let mut values =
             attributes.iter().filter_map(|it| operator.attributes.values(it).get(index));
         let text = values.find(|text| !text.as_str().trim().is_empty())?;
-        let table = Named::resolve(&self.parse(text, sql::parse_table_name)?, database);
+        let table = Named::resolve(&self.parse(text, table_name)?, database);
         self.helper_tables.uses.entry(table.name.clone()).or_insert(1);
         Some(table)
     }

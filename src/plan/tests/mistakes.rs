@@ -64,6 +64,8 @@ fn mistakes_of_syntax() {
 
 #[test]
 fn mistakes_in_names_and_attributes() {
+    let two_writers = "(ld), APPLY TO OPERATOR ($FILE_WRITER ATTR (FileName = 'o'),
+                                                $DATACONNECTOR_CONSUMER ATTR (FileName = 'o'))";
     assert_errors(
         Mode::Run,
         &[
@@ -78,6 +80,8 @@ fn mistakes_in_names_and_attributes() {
             ("VARCHAR TargetTable = 't'", "", "missing-attribute: ld"),
             ("(ld)", "(ld[0])", "bad-instances: 0"),
             ("(ld)", "(ld ATTR (ErrorTable2 = 'T'))", "table-clash: T"),
+            ("(ld)", "(ld ATTR (LogTable = 'order'))", "sql-syntax: order"),
+            ("(ld)", two_writers, "bad-attribute: 'o'"),
             ("(ld)", "(rd)", "misplaced-operator: rd"),
             ("(rd);", "(ld);", "misplaced-operator: ld"),
             ("(ld)", "($DDL)", "misplaced-operator: $DDL"),
@@ -96,6 +100,7 @@ fn mistakes_in_statements_and_fields() {
         &[
             (":v)", "''x'' || :vv)", "unknown-input-field: vv"),
             ("(rd);", "(rd) WHERE z = 1;", "unknown-input-field: z"),
+            (insert, "'DEL t' SERIALIZE ON (key)", "unknown-input-field: key"),
             ("SELECT *", "SELECT k", "unknown-input-field: v"),
             ("SELECT *", "SELECT k || 'a', v", "bad-column: k || 'a'"),
             ("(rd);", union, "schema-mismatch: RD"),

@@ -1,7 +1,7 @@
 //! What attributes, variables and defaults resolve to.
 
 use super::check;
-use crate::plan::{Job, Load, Marks, Work};
+use crate::plan::{Job, Load, Marks, Request, Work};
 use crate::script::Mode;
 
 const READ: &str = "SELECT * FROM OPERATOR ($FILE_READER(s) ATTR (FileName = 'f'))";
@@ -58,6 +58,9 @@ fn written_names_pair_with_targets_and_go_to_the_working_database() {
 fn a_database_that_only_target_table_names_is_the_default() {
     let load = "$LOAD ATTR (TargetTable = 'd.t', LogTable = 'log')";
     assert_eq!(helper_tables(&[load]), ["d.t_ET d.t_UV d.log"]);
+    let job = job(&format!("APPLY $INSERT 't' TO OPERATOR ({load}) {READ};"), "");
+    let request = loads(&job)[0].requests().next();
+    assert!(matches!(request, Some(Request::Insert(table)) if table.name.to_string() == "d.t"));
 }
 
 #[test]
