@@ -23,7 +23,7 @@ pub fn compile(
     let mut compiled = compile_once(sources, source, &script);
     // The job's name is known only now, and the number has already gone into its text.
     if !compiled.diagnostics.iter().any(Diagnostic::is_error)
-        && sources.mentions("$JOBID")
+        && sources.mentions("JOBID")
         && let Some(number) = run::restarted_job_number(&compiled.job.name, options, waiting)?
     {
         script.job_number = number;
