@@ -46,8 +46,8 @@ fn json_diagnostic(script: Option<&str>, diagnostic: &Diagnostic, places: &mut P
     let mut marked = |span: Span, text: &str| {
         let Place { file, start, end } = places.of(span);
         json!({
-            "file": file, "line": start.0, "column": start.1, "end_line": end.0, "end_column": end.1,
-            "text": text,
+            "file": file, "text": text,
+            "line": start.0, "column": start.1, "end_line": end.0, "end_column": end.1,
         })
     };
     let labels: Vec<_> = diagnostic.labels.iter().map(|it| marked(it.span, &it.text)).collect();
@@ -178,7 +178,9 @@ struct Place<'a> {
 impl Place<'_> {
     fn region(&self) -> Value {
         let Self { start, end, .. } = self;
-        json!({ "startLine": start.0, "startColumn": start.1, "endLine": end.0, "endColumn": end.1 })
+        json!({
+            "startLine": start.0, "startColumn": start.1, "endLine": end.0, "endColumn": end.1,
+        })
     }
 }
 

@@ -88,7 +88,7 @@ impl Sample {
         diagnostics.map(|it| format!("{:?} {}", it.severity, it.code.name).to_lowercase()).collect()
     }
 
-    /// What `rule` underlines. Nothing else may be an error, so that no rule passes by being skipped.
+    /// What `rule` underlines. Nothing else may be an error, lest a rule pass by being skipped.
     #[track_caller]
     fn underlined(&self, rule: &Rule) -> Vec<String> {
         let checked = self.check();

@@ -6,9 +6,9 @@ use crate::plan::Protocol;
 rule! {
     /// The Update operator's target has a column named like one of the UV error table's own.
     ///
-    /// That table holds ImportSeq, DMLSeq, SMTSeq, ApplySeq, SourceSeq, Uniqueness, DBCErrorCode and
-    /// DBCErrorField beside a copy of the target's columns, so it cannot be created and the step
-    /// fails (3861). Rename the column, or use the Stream operator.
+    /// That table holds ImportSeq, DMLSeq, SMTSeq, ApplySeq, SourceSeq, Uniqueness, DBCErrorCode
+    /// and DBCErrorField beside a copy of the target's columns, so it cannot be created and the
+    /// step fails (3861). Rename the column, or use the Stream operator.
     "error-column-clash", Load(check)
 }
 

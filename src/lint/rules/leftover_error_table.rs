@@ -2,7 +2,8 @@ use super::{Findings, rule};
 use crate::lint::subject::{Loading, error_tables, may_be_on};
 
 rule! {
-    /// An error table exists when its load would start: the database has it, or the script makes it.
+    /// An error table exists when its load would start: the database has it, or the script makes
+    /// it.
     ///
     /// Unless the run is a restart, the step fails before it reads anything. `pintail errors` shows
     /// what the table holds, and `pintail errors --clear` drops it.

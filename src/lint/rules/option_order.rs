@@ -5,7 +5,8 @@ use crate::lint::subject::Loading;
 use crate::script::ast::{GroupOption, GroupOptionKind};
 
 rule! {
-    /// A group's MARK, IGNORE and INSERT FOR options are not together, or another option is repeated.
+    /// A group's MARK, IGNORE and INSERT FOR options are not together, or another option is
+    /// repeated.
     ///
     /// Pintail takes options in any order. TPT takes SERIALIZE, USE and ARRAYSUPPORT once each,
     /// before or after one unbroken run of the others.

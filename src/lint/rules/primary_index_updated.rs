@@ -5,7 +5,8 @@ rule! {
     /// An UPDATE assigns a column of the table's primary index.
     ///
     /// Teradata refuses that under the Update and Stream operators, even if the value stays the
-    /// same. Pintail runs it. Leave the column out of SET, or DELETE the row and INSERT the new one.
+    /// same. Pintail runs it. Leave the column out of SET, or DELETE the row and INSERT the new
+    /// one.
     "primary-index-updated", Load(check)
 }
 

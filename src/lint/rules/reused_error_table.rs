@@ -15,7 +15,7 @@ fn check(subject: &Subject, findings: &mut Findings) {
     let mut in_use = HashMap::new();
     for step in &subject.job.steps {
         match removed_tables(step) {
-            Some(removed) => removed.iter().for_each(|name| drop(in_use.remove(name))),
+            Some(removed) => removed.iter().for_each(|name| _ = in_use.remove(name)),
             None => in_use.clear(),
         }
         for (operator, load) in loads(step) {

@@ -5,7 +5,8 @@ use crate::plan::Protocol;
 rule! {
     /// The Update operator has more than five target tables.
     ///
-    /// Teradata refuses the job. Pintail has no such limit. Split the step, or use the Stream operator.
+    /// Teradata refuses the job. Pintail has no such limit. Split the step, or use the Stream
+    /// operator.
     "too-many-targets", Load(check)
 }
 

@@ -27,9 +27,7 @@ fn check(subject: &Subject, findings: &mut Findings) {
         for statement in statements(step).into_iter().rev() {
             let StatementKind::Definition(definition) = &statement.kind else { continue };
             match &**definition {
-                Definition::CreateTable(table) => {
-                    drop(made_later.insert(table.name.resolve(database)))
-                }
+                Definition::CreateTable(table) => made_later.extend([table.name.resolve(database)]),
                 Definition::DropTable(name) if made_later.remove(&name.resolve(database)) => {
                     first = Some(statement.span);
                 }

@@ -6,7 +6,8 @@ rule! {
     /// An INSERT names only its table, and WildcardInsert is not on.
     ///
     /// Pintail fills in the values either way. TPT does so only with `WildcardInsert = 'Yes'`, and
-    /// otherwise sends the database a statement that it refuses. `$INSERT 'table'` needs no attribute.
+    /// otherwise sends the database a statement that it refuses. `$INSERT 'table'` needs no
+    /// attribute.
     "wildcard-insert-off", Load(check)
 }
 

@@ -13,7 +13,7 @@ const PATHS: [&str; 5] =
     ["DirectoryPath", "FileName", "ArchiveDirectoryPath", "RecordErrorFileName", "RowErrFileName"];
 
 fn check(subject: &Subject, findings: &mut Findings) {
-    let has_drive = |path: &str| matches!(path.as_bytes(), [drive, b':', b'/', ..] if drive.is_ascii_alphabetic());
+    let has_drive = |path: &str| path.get(1..3) == Some(":/");
     for attributes in subject.uses().map(|operator| &operator.attributes) {
         let is_foreign = |name: &&str| {
             attributes.text(name).is_some_and(|path| path.contains('\\') || has_drive(path))

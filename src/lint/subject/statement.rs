@@ -71,7 +71,8 @@ fn is_column(value: &sql::Expression) -> bool {
 }
 
 pub fn is_unknown(value: &sql::Expression) -> bool {
-    matches!(&value.kind, ExpressionKind::Column { name, .. } if name.text.contains(ast::UNKNOWN_MARK))
+    let ExpressionKind::Column { name, .. } = &value.kind else { return false };
+    name.text.contains(ast::UNKNOWN_MARK)
 }
 
 /// The expression and all below it, outside subqueries, parents first.
