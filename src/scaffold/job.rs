@@ -26,11 +26,10 @@ impl Job<'_> {
             feed: self.feed,
         };
         let file = format!("SET DataFile = {};", string(&self.request.file.to_string_lossy()));
-        let create =
-            format!("APPLY\n{}\nTO OPERATOR (definer);", indented(&group(&[sql.create()])));
+        let create = format!("{}\nTO OPERATOR (definer);", apply(&group(&[sql.create()])));
         let load = format!(
-            "APPLY\n{}\nTO OPERATOR (loader)\nSELECT * FROM OPERATOR (reader);",
-            indented(&self.changes(&sql))
+            "{}\nTO OPERATOR (loader)\nSELECT * FROM OPERATOR (reader);",
+            apply(&self.changes(&sql))
         );
         let parts = [
             file,
@@ -77,8 +76,6 @@ impl Job<'_> {
 
     fn schema(&self) -> String {
         let columns = &self.profile.columns;
-        let width =
-            columns.iter().map(|it| names::in_script(&it.name).chars().count()).max().unwrap_or(0);
         let field = |column: &Column| {
             let Column { name, heading, length, .. } = column;
             let declared = match &column.reading {
@@ -92,7 +89,7 @@ impl Job<'_> {
             let heading = is_renamed.then(|| format!("Headed \"{heading}\"."));
             let remarks = heading.into_iter().chain(column.remarks.iter().map(|it| it.to_string()));
             let remarks: String = remarks.map(|remark| comment(&remark) + "\n").collect();
-            format!("{remarks}{:width$} {declared}", names::in_script(name))
+            format!("{remarks}{} {declared}", names::in_script(name))
         };
         block("DEFINE SCHEMA fields", &columns.iter().map(field).collect::<Vec<_>>().join(",\n"))
     }
@@ -201,13 +198,21 @@ fn operator(name: &str, kind: &str, schema: Option<&str>, attributes: &[String])
     )
 }
 
+/// A lone statement shares the keyword's line.
+fn apply(changes: &str) -> String {
+    match changes.ends_with(')') {
+        true => format!("APPLY {}", changes.replace('\n', "\n      ")),
+        false => format!("APPLY\n{}", indented(changes)),
+    }
+}
+
 fn group(statements: &[String]) -> String {
     let strings: Vec<_> = statements.iter().map(|statement| string(statement)).collect();
     format!("({})", strings.join(",\n").replace('\n', "\n "))
 }
 
 fn block(head: &str, body: &str) -> String {
-    format!("{head}\n(\n{}\n);", indented(body))
+    format!("{head} (\n{}\n);", indented(body))
 }
 
 fn indented(text: &str) -> String {

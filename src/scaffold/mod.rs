@@ -16,7 +16,8 @@ use std::path::PathBuf;
 
 pub use codes::CODES;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, SourceMap};
+use crate::editor;
 use crate::record::Encoding;
 
 /// What the user asked for. What is None is judged from the file.
@@ -53,5 +54,9 @@ pub fn job(request: &Request) -> Result<Scaffold> {
             );
         }
     }
-    Ok(Scaffold { script: job::Job { request, table, layout, profile, feed }.text(), doubts })
+    let mut sources = SourceMap::default();
+    let source = sources.add("", &job::Job { request, table, layout, profile, feed }.text());
+    let script = editor::format(&mut sources, source)
+        .map_err(|_| Diagnostic::internal("the new job does not parse"))?;
+    Ok(Scaffold { script, doubts })
 }

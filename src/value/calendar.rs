@@ -15,6 +15,7 @@ const DAYS: RangeInclusive<i64> = -719_162..=2_932_896;
 const EPOCH: i64 = 719_468;
 const CYCLE: i64 = 146_097;
 
+const MONTH_LENGTHS: [u32; 12] = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 pub(super) const MONTH_NAMES: [&str; 12] = [
     "January",
     "February",
@@ -46,8 +47,8 @@ impl Civil {
         // Years that begin in March have their leap day last.
         let days = i64::from(days) + EPOCH;
         let (cycle, day) = (days.div_euclid(CYCLE), days.rem_euclid(CYCLE) as u32);
-        let year = (day - day / 1460 + day / 36_524 - day / 146_096) / 365;
-        let day = day - (365 * year + year / 4 - year / 100);
+        let (century, day) = ((4 * day + 3) / CYCLE as u32, ((4 * day + 3) % CYCLE as u32) | 3);
+        let (year, day) = (100 * century + day / 1461, day % 1461 / 4);
         let month = (5 * day + 2) / 153;
         Self {
             year: (cycle * 400 + i64::from(year)) as i32 + i32::from(month >= 10),
@@ -61,7 +62,9 @@ impl Civil {
     pub fn to_days(self) -> Option<i32> {
         let exists = (1..=9999).contains(&self.year)
             && (1..=12).contains(&self.month)
-            && (1..=self.month_length()).contains(&self.day);
+            && self.day > 0
+            && (self.day <= MONTH_LENGTHS[self.month as usize - 1]
+                || self.day == self.month_length());
         exists.then(|| {
             let year = self.year as u32 - u32::from(self.month < 3);
             let month = if self.month < 3 { self.month + 9 } else { self.month - 3 };
@@ -72,12 +75,8 @@ impl Civil {
 
     #[inline]
     pub(super) fn month_length(self) -> u32 {
-        match self.month {
-            2 if self.year % 4 == 0 && (self.year % 100 != 0 || self.year % 400 == 0) => 29,
-            2 => 28,
-            4 | 6 | 9 | 11 => 30,
-            _ => 31,
-        }
+        let is_leap = self.year % 4 == 0 && (self.year % 100 != 0 || self.year % 400 == 0);
+        MONTH_LENGTHS[(self.month as usize + 11) % 12] + u32::from(self.month == 2 && is_leap)
     }
 
     /// From 1.

@@ -219,7 +219,7 @@ impl Column {
         values + self.nulls.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: usize) -> Value<'_> {
         if self.nulls[index] {
             return Value::Null;

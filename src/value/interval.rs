@@ -102,7 +102,7 @@ impl IntervalType {
         for unit in self.units() {
             let size = unit.size().unsigned_abs();
             if unit == self.leading {
-                write_integer(rest / size, out);
+                write_integer((rest / size) as i64, out);
             } else {
                 out.push(unit.separator() as u8);
                 write_two_digits((rest / size) as u32, out);

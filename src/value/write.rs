@@ -7,7 +7,7 @@ use super::text::padding;
 use super::{DataType, Decimal, Type, Value};
 
 /// Appends a value as the file writer spells it. NULL is nothing.
-#[inline]
+#[inline(always)]
 pub fn write_text(value: &Value<'_>, value_type: &Type, out: &mut Vec<u8>) {
     let data = &value_type.data;
     match value {
@@ -66,28 +66,52 @@ pub(super) fn written(value: &Value<'_>, value_type: &Type) -> String {
 }
 
 #[inline]
-pub(super) fn write_integer(integer: impl itoa::Integer, out: &mut Vec<u8>) {
-    out.extend_from_slice(itoa::Buffer::new().format(integer).as_bytes());
+pub(super) fn write_integer(integer: i64, out: &mut Vec<u8>) {
+    if integer < 0 {
+        out.push(b'-');
+    }
+    write_digits(integer.unsigned_abs(), 1, out);
+}
+
+/// Appends at least `width` digits.
+#[inline]
+fn write_digits(number: u64, width: usize, out: &mut Vec<u8>) {
+    const GROUP: u64 = 100_000_000;
+    let mut width = width;
+    if number >= GROUP || width > 8 {
+        write_digits(number / GROUP, width.saturating_sub(8), out);
+        width = 8;
+    }
+    // Halves, then pairs, then digits, each in its own lanes of one word, the first digit lowest.
+    let number = number % GROUP;
+    let halves = (number / 10_000) | ((number % 10_000) << 32);
+    let hundreds = ((halves * 10_486) >> 20) & 0x7F_0000_007F;
+    let pairs = hundreds | ((halves - hundreds * 100) << 16);
+    let tens = ((pairs * 103) >> 10) & 0x000F_000F_000F_000F;
+    let digits = tens | ((pairs - tens * 10) << 8);
+    let skipped = (digits.trailing_zeros() / 8).min(8 - width as u32);
+    // A copy of fixed length is one instruction, and one of any length is a call.
+    let text = (digits | u64::from_le_bytes([b'0'; 8])).unbounded_shr(8 * skipped);
+    out.extend_from_slice(&text.to_le_bytes());
+    out.truncate(out.len() - skipped as usize);
 }
 
 /// As on Teradata, no zero stands before the point.
 #[inline]
 pub(super) fn write_decimal(Decimal { unscaled, scale }: Decimal, out: &mut Vec<u8>) {
-    let mut buffer = itoa::Buffer::new();
-    let digits = match u64::try_from(unscaled.unsigned_abs()) {
-        Ok(small) => buffer.format(small),
-        Err(_) => buffer.format(unscaled.unsigned_abs()),
-    };
-    let scale = usize::from(scale);
-    let (whole, fraction) = digits.as_bytes().split_at(digits.len().saturating_sub(scale));
     if unscaled < 0 {
         out.push(b'-');
     }
-    out.extend_from_slice(whole);
+    let (magnitude, scale) = (unscaled.unsigned_abs(), usize::from(scale));
+    match u64::try_from(magnitude) {
+        Ok(small) => write_digits(small, scale.max(1), out),
+        // Writing to a vector cannot fail.
+        Err(_) => drop(write!(out, "{magnitude:0scale$}")),
+    }
     if scale > 0 {
+        let point = out.len() - scale;
         out.push(b'.');
-        out.resize(out.len() + scale - fraction.len(), b'0');
-        out.extend_from_slice(fraction);
+        (point..out.len() - 1).rev().for_each(|at| out.swap(at, at + 1));
     }
 }
 
@@ -121,7 +145,15 @@ pub(super) fn write_hexadecimal(bytes: &[u8], out: &mut Vec<u8>) {
 
 #[inline]
 fn two_digits(number: u32) -> [u8; 2] {
-    [b'0' + (number / 10 % 10) as u8, b'0' + (number % 10) as u8]
+    const PAIRS: [[u8; 2]; 100] = {
+        let (mut pairs, mut number) = ([[0; 2]; 100], 0);
+        while number < 100 {
+            pairs[number as usize] = [b'0' + number / 10, b'0' + number % 10];
+            number += 1;
+        }
+        pairs
+    };
+    PAIRS[number as usize % 100]
 }
 
 pub(super) fn write_two_digits(number: u32, out: &mut Vec<u8>) {
@@ -137,7 +169,7 @@ fn write_date(days: i32, out: &mut Vec<u8>) {
         out.extend_from_slice(&[y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2]);
     } else {
         // Only a table made by another DuckDB client holds such a year.
-        write_integer(year, out);
+        write_integer(year.into(), out);
         out.extend_from_slice(&[b'-', m1, m2, b'-', d1, d2]);
     }
 }

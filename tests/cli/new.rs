@@ -2,7 +2,7 @@
 
 use crate::site::{Ran, Site};
 
-/// Writes the job for `content`, which must lint clean, as `job.tpt`.
+/// Writes the job for `content`, which must lint clean and be formatted, as `job.tpt`.
 #[track_caller]
 fn scaffold(content: impl AsRef<[u8]>, arguments: &[&str]) -> (Site, Ran) {
     let site = Site::new();
@@ -11,6 +11,7 @@ fn scaffold(content: impl AsRef<[u8]>, arguments: &[&str]) -> (Site, Ran) {
     site.write("job.tpt", &new.stdout);
     let lint = site.pintail(&["lint", "job.tpt", "--format", "json"]).exits(0);
     assert!(!lint.stdout.contains("\"message\""), "{}", lint.stdout);
+    site.pintail(&["fmt", "--check", "job.tpt"]).exits(0);
     (site, new)
 }
 

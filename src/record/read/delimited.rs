@@ -9,10 +9,10 @@ use std::ops::Range;
 use super::flaw::Flaw;
 use super::reading::{Reading, Slot};
 use super::text::line_end;
-use crate::record::{Dialect, Quotes, RECORD_LIMIT, Trim};
+use crate::record::{Dialect, Quotes, RECORD_LIMIT};
 
 /// A field's place in the text, without its quotes and what was trimmed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Cell {
     pub start: usize,
     pub end: usize,
@@ -80,16 +80,8 @@ impl<'a> Splitter<'a> {
     pub fn split(&mut self, record: &mut Extent) -> Result<(), Interruption> {
         self.cells.clear();
         self.count = 0;
-        let Dialect { delimiter, escape, quotes, trim } = self.dialect;
+        let Dialect { delimiter, quotes, trim, .. } = self.dialect;
         let mut start = record.start;
-        if let Some(delimiter) = self.only_mark(record) {
-            for at in memchr::memchr_iter(delimiter, &self.text.as_bytes()[start..record.end]) {
-                self.push(Cell::bare(start, record.start + at));
-                start = record.start + at + 1;
-            }
-            self.push(Cell::bare(start, record.end));
-            return Ok(());
-        }
         loop {
             if trim.leading {
                 start = self.skip_padding(start);
@@ -105,20 +97,6 @@ impl<'a> Splitter<'a> {
             }
             start = end + delimiter.len();
         }
-    }
-
-    /// The delimiter, if it is one byte and nothing else has a meaning in the record's line.
-    #[inline]
-    fn only_mark(&self, record: &Extent) -> Option<u8> {
-        let Dialect { delimiter, escape: None, quotes, trim: Trim::NONE } = self.dialect else {
-            return None;
-        };
-        let &[delimiter] = delimiter.as_bytes() else { return None };
-        let line = &self.text.as_bytes()[record.start..record.end];
-        let is_unused = |quotes: &Quotes| {
-            !quotes.required && memchr::memchr(quotes.open.as_bytes()[0], line).is_none()
-        };
-        quotes.as_ref().is_none_or(is_unused).then_some(delimiter)
     }
 
     #[inline]

@@ -9,6 +9,7 @@ use super::draft::Draft;
 use super::fixed;
 use super::flaw::Flaw;
 use super::reading::Reading;
+use super::simple::SimpleSplitter;
 use super::text::{Decoded, count_line_ends, line_end};
 use crate::record::{Format, Tolerance};
 use crate::value::{Alteration, Column, Storage, Texts};
@@ -20,11 +21,13 @@ pub(super) fn parse(reading: &Arc<Reading>, mut chunk: Chunk) -> Block {
     let text = decoded.text.as_str();
     let mut records = Records::new(reading, &decoded.text);
     let mut splitter = Splitter::new(text, reading, chunk.origin.is_last);
+    let mut simple = SimpleSplitter::new(text, options, reading.slots.len() + 1);
     let mut undecodable = decoded.undecodable.iter().peekable();
 
     let (mut start, mut line) = (0, 0);
     while start < text.len() {
-        let (end, next) = line_end(text.as_bytes(), start);
+        let split = simple.as_mut().and_then(|it| it.split(start, &mut splitter.cells));
+        let (end, next) = split.unwrap_or_else(|| line_end(text.as_bytes(), start));
         // Files that were joined end to end keep their byte order marks.
         let content = text[start..end].strip_prefix('\u{feff}').unwrap_or(&text[start..end]);
         let mut extent = Extent { start: end - content.len(), end, next };
@@ -36,8 +39,11 @@ pub(super) fn parse(reading: &Arc<Reading>, mut chunk: Chunk) -> Block {
         } else {
             let misfit = match options.format {
                 Format::Text => fixed::split(text, extent.start..end, reading, &mut splitter.cells),
+                _ if split.is_some() && extent.start == start => {
+                    count_misfit(&splitter.cells, splitter.cells.len(), reading)
+                }
                 _ => match splitter.split(&mut extent) {
-                    Ok(()) => count_misfit(&splitter, reading),
+                    Ok(()) => count_misfit(&splitter.cells, splitter.count, reading),
                     Err(Interruption::Flaw(flaw)) => Some((flaw, Tolerance::Refuse)),
                     Err(Interruption::Unfinished) => {
                         records.draft.unfinished = Some(decoded.rest(start, line).to_vec());
@@ -77,9 +83,9 @@ fn is_blank(line: &str, reading: &Reading) -> bool {
 }
 
 #[inline]
-fn count_misfit(splitter: &Splitter<'_>, reading: &Reading) -> Option<(Flaw, Tolerance)> {
-    let (found, expected) = (splitter.count, reading.slots.len());
-    let ends_in_delimiter = found == expected + 1 && splitter.cells[expected].is_absent();
+fn count_misfit(cells: &[Cell], found: usize, reading: &Reading) -> Option<(Flaw, Tolerance)> {
+    let expected = reading.slots.len();
+    let ends_in_delimiter = found == expected + 1 && cells[expected].is_absent();
     if found == expected || ends_in_delimiter {
         return None;
     }

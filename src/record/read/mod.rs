@@ -15,8 +15,10 @@ mod fixed;
 mod flaw;
 mod header;
 mod lines;
+mod marks;
 mod notice;
 mod reading;
+mod simple;
 mod text;
 
 use std::ops::ControlFlow;

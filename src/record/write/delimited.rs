@@ -6,15 +6,14 @@ use memchr::memmem;
 
 use super::encode::{Encoded, row_count, spell};
 use crate::record::{Dialect, Field, Quotes, Trim, WriteOptions};
-use crate::value::{Column, DataType, Value};
+use crate::value::Column;
 
 pub(super) fn encode(columns: &[Arc<Column>], fields: &[Field], options: &WriteOptions) -> Encoded {
-    csv_builder(columns, options)
-        .and_then(|builder| with_csv(&builder, columns, fields).ok())
-        .unwrap_or_else(|| by_hand(columns, fields, options))
+    let by_csv = csv_builder(columns, options).and_then(|it| with_csv(&it, columns, fields).ok());
+    by_csv.unwrap_or_else(|| Batch { columns, fields, options }.encode())
 }
 
-/// The csv crate's settings for a batch of quoted records, if it can express them.
+/// The csv crate's settings for a batch whose every field is quoted, if it can express them.
 ///
 /// It has one-byte marks only, and writes NULL and empty text alike.
 fn csv_builder(columns: &[Arc<Column>], options: &WriteOptions) -> Option<csv::WriterBuilder> {
@@ -26,23 +25,15 @@ fn csv_builder(columns: &[Arc<Column>], options: &WriteOptions) -> Option<csv::W
     let (&[delimiter], &[quote]) = (delimiter.as_bytes(), quotes.close.as_bytes()) else {
         return None;
     };
-    let is_misspelt = |value: Value<'_>| match value {
-        Value::Null => quotes.required,
-        Value::Text(text) => text.is_empty() && !quotes.required,
-        Value::Bytes(bytes) => bytes.is_empty() && !quotes.required,
-        _ => false,
-    };
-    let is_plain = quotes.open == quotes.close && quotes.escape == quotes.close;
-    if !is_plain
+    let is_usual = quotes.required && quotes.open == quotes.close && quotes.escape == quotes.close;
+    if !is_usual
         || options.trailing_delimiter
-        || columns.len() < 2
-        || columns.iter().any(|column| (0..column.len()).any(|row| is_misspelt(column.get(row))))
+        || columns.iter().any(|it| it.nulls().contains(&true))
     {
         return None;
     }
-    let style = if quotes.required { csv::QuoteStyle::Always } else { csv::QuoteStyle::Necessary };
     let mut builder = csv::WriterBuilder::new();
-    builder.delimiter(delimiter).quote(quote).quote_style(style);
+    builder.delimiter(delimiter).quote(quote).quote_style(csv::QuoteStyle::Always);
     Some(builder)
 }
 
@@ -68,39 +59,101 @@ fn with_csv(
     Ok(Encoded { bytes: writer.into_inner().map_err(|failure| failure.into_error())?, ends, loss })
 }
 
-fn by_hand(columns: &[Arc<Column>], fields: &[Field], options: &WriteOptions) -> Encoded {
-    let dialect = &options.dialect;
-    let delimiter = dialect.delimiter.as_bytes();
-    let marks = Marks { dialect, is_alone: fields.len() == 1 };
-    let checked: Vec<bool> = fields.iter().map(|field| marks.may_matter_in(field)).collect();
-    let mut encoded = Encoded::for_batch(columns);
-    let mut text = Vec::new();
-    for row in 0..row_count(columns) {
-        for (index, (column, field)) in columns.iter().zip(fields).enumerate() {
-            let (value, start) = (column.get(row), encoded.bytes.len());
-            spell(&value, field, &mut encoded.bytes);
-            if checked[index] && !value.is_null() && marks.may_matter(&encoded.bytes[start..]) {
-                text.clear();
-                text.extend(encoded.bytes.drain(start..));
-                if !marks.write(trimmed(&text, dialect.trim), &mut encoded.bytes) {
-                    encoded.lose(index);
+struct Batch<'a> {
+    columns: &'a [Arc<Column>],
+    fields: &'a [Field],
+    options: &'a WriteOptions,
+}
+
+impl Batch<'_> {
+    /// Few values need a quote, so all are written bare, and the records that show one are redone.
+    fn encode(&self) -> Encoded {
+        let Dialect { escape, quotes, trim, .. } = &self.options.dialect;
+        let may_be_bare = escape.is_none()
+            && *trim == Trim::NONE
+            && quotes.as_ref().is_none_or(|quotes| !quotes.required && self.fields.len() > 1);
+        let (bare, with_empty) = if may_be_bare { self.bare() } else { Default::default() };
+        if may_be_bare && with_empty.is_empty() && self.is_clean(&bare.bytes, bare.ends.len()) {
+            return bare;
+        }
+        let (mut encoded, mut text) = (Encoded::for_batch(self.columns), Vec::new());
+        let mut bare_records = bare.records();
+        for row in 0..row_count(self.columns) {
+            match bare_records.next().filter(|_| with_empty.binary_search(&row).is_err()) {
+                Some(record) if self.is_clean(record, 1) => encoded.bytes.extend_from_slice(record),
+                _ => self.marked(row, &mut text, &mut encoded),
+            }
+            encoded.end_record();
+        }
+        encoded
+    }
+
+    /// Every record without quotes or escapes, and the rows in which empty text needs quotes.
+    fn bare(&self) -> (Encoded, Vec<usize>) {
+        let Dialect { delimiter, quotes, .. } = &self.options.dialect;
+        let (mut encoded, mut with_empty) = (Encoded::for_batch(self.columns), Vec::new());
+        let mut bytes = std::mem::take(&mut encoded.bytes);
+        for row in 0..row_count(self.columns) {
+            for (column, field) in self.columns.iter().zip(self.fields) {
+                let start = bytes.len();
+                spell(&column.get(row), field, &mut bytes);
+                if quotes.is_some() && bytes.len() == start && !column.nulls()[row] {
+                    with_empty.push(row);
+                }
+                match *delimiter.as_bytes() {
+                    [only] => bytes.push(only),
+                    ref several => bytes.extend_from_slice(several),
                 }
             }
-            match *delimiter {
-                [only] => encoded.bytes.push(only),
-                _ => encoded.bytes.extend_from_slice(delimiter),
-            }
+            self.end_line(&mut bytes);
+            encoded.ends.push(bytes.len());
         }
-        if !options.trailing_delimiter {
-            encoded.bytes.truncate(encoded.bytes.len() - delimiter.len());
-        }
-        encoded.bytes.push(b'\n');
-        encoded.end_record();
+        (Encoded { bytes, ..encoded }, with_empty)
     }
-    encoded
+
+    /// Whether no value in these bare records holds the start of a mark, or a line end.
+    fn is_clean(&self, bytes: &[u8], records: usize) -> bool {
+        let Dialect { delimiter, quotes, .. } = &self.options.dialect;
+        let count = |byte, bytes: &[u8]| memchr::memchr_iter(byte, bytes).count();
+        let first = delimiter.as_bytes()[0];
+        let delimiters =
+            self.fields.len().saturating_sub(usize::from(!self.options.trailing_delimiter));
+        let quote = quotes.as_ref().map_or(b'\r', |quotes| quotes.open.as_bytes()[0]);
+        count(first, bytes) == records * delimiters * count(first, delimiter.as_bytes())
+            && count(b'\n', bytes) == records
+            && memchr::memchr2(b'\r', quote, bytes).is_none()
+    }
+
+    /// Appends a record with the quotes and escapes that it needs. `text` is scratch space.
+    fn marked(&self, row: usize, text: &mut Vec<u8>, encoded: &mut Encoded) {
+        let dialect = &self.options.dialect;
+        let marks = Marks { dialect, is_alone: self.fields.len() == 1 };
+        for (index, (column, field)) in self.columns.iter().zip(self.fields).enumerate() {
+            text.clear();
+            spell(&column.get(row), field, text);
+            if !column.nulls()[row] && !marks.write(trimmed(text, dialect.trim), &mut encoded.bytes)
+            {
+                encoded.lose(index);
+            }
+            encoded.bytes.extend_from_slice(dialect.delimiter.as_bytes());
+        }
+        self.end_line(&mut encoded.bytes);
+    }
+
+    /// `bytes` ends in the delimiter after the last field.
+    #[inline]
+    fn end_line(&self, bytes: &mut Vec<u8>) {
+        if !self.options.trailing_delimiter {
+            bytes.truncate(bytes.len() - self.options.dialect.delimiter.len());
+        }
+        bytes.push(b'\n');
+    }
 }
 
 fn trimmed(text: &[u8], trim: Trim) -> &[u8] {
+    if trim == Trim::NONE {
+        return text;
+    }
     str::from_utf8(text).map_or(text, |text| trim.end(trim.start(text)).as_bytes())
 }
 
@@ -111,28 +164,6 @@ struct Marks<'a> {
 }
 
 impl Marks<'_> {
-    /// Whether the dialect does more to values than put delimiters between them.
-    fn is_elaborate(&self) -> bool {
-        let Dialect { escape, quotes, trim, .. } = self.dialect;
-        escape.is_some() || quotes.is_some() || trim.leading || trim.trailing
-    }
-
-    /// False for numbers and dates, unless the delimiter could be part of one.
-    fn may_matter_in(&self, field: &Field) -> bool {
-        let data = &field.value_type.data;
-        let first = self.dialect.delimiter.as_bytes()[0];
-        self.is_elaborate()
-            || data.is_text()
-            || matches!(data, DataType::Period(_))
-            || first.is_ascii_alphanumeric()
-            || b" .:/+-".contains(&first)
-    }
-
-    #[inline]
-    fn may_matter(&self, text: &[u8]) -> bool {
-        self.is_elaborate() || self.may_split(text)
-    }
-
     #[inline]
     fn may_split(&self, text: &[u8]) -> bool {
         memchr::memchr3(self.dialect.delimiter.as_bytes()[0], b'\n', b'\r', text).is_some()

@@ -114,7 +114,8 @@ impl Encoder {
 impl Encoded {
     /// Room for the records of `columns`, which the text that they hold mostly decides.
     pub fn for_batch(columns: &[Arc<Column>]) -> Self {
-        let bytes = Vec::with_capacity(columns.iter().map(|column| column.memory()).sum());
+        let bytes =
+            Vec::with_capacity(columns.iter().map(|column| column.memory()).sum::<usize>() * 5 / 4);
         Self { bytes, ends: Vec::with_capacity(row_count(columns)), loss: None }
     }
 
@@ -145,7 +146,7 @@ pub(super) fn row_count(columns: &[Arc<Column>]) -> usize {
 }
 
 /// Appends a value as UTF-8 text.
-#[inline]
+#[inline(always)]
 pub(super) fn spell(value: &Value<'_>, field: &Field, output: &mut Vec<u8>) {
     let start = output.len();
     write_text(value, &field.value_type, output);

@@ -2,6 +2,7 @@ use std::hash::{DefaultHasher, Hasher};
 
 use super::{conversion, decimal, formatted, timestamp};
 use crate::value::calendar::Civil;
+use crate::value::write::written;
 use crate::value::{
     Column, Conversion, DataType, Decimal, Purpose, Settings, TextRule, Type, Value, fold,
     hash_key, same_key,
@@ -126,9 +127,27 @@ fn a_number_cast_to_text_reads_back_the_same() {
 }
 
 #[test]
+fn the_writer_spells_digits_as_rust_does() {
+    let random = &mut fastrand::Rng::with_seed(4);
+    for _ in 0..20_000 {
+        let most = 10_i128.pow(random.u32(..=38)) - 1;
+        let unscaled =
+            random.choice([random.clone().i128(-most..=most), most, most / 10 + 1]).unwrap();
+        let number = Decimal { unscaled, scale: random.u8(..=38) };
+        let expected = match number.to_string() {
+            text if text.trim_start_matches('-').starts_with("0.") => text.replacen('0', "", 1),
+            text => text,
+        };
+        assert_eq!(written(&Value::Decimal(number), &decimal(38, number.scale).into()), expected);
+        let integer = unscaled as i64;
+        assert_eq!(written(&integer.into(), &DataType::BigInt.into()), integer.to_string());
+    }
+}
+
+#[test]
 fn the_calendar_agrees_with_jiff() {
     let epoch = jiff::civil::date(1970, 1, 1);
-    for days in (-719_162..=2_932_896).step_by(97) {
+    for days in (-719_162..=2_932_896).step_by(97).chain(10_000..12_000) {
         let date = epoch + jiff::Span::new().days(days);
         let (year, month, day) = (date.year().into(), date.month() as u32, date.day() as u32);
         let civil = Civil { year, month, day };
