@@ -63,6 +63,10 @@ impl NetChange {
                 }
             }
         }
+        // Rows are written a column at a time, which is quick only if their values lie in order.
+        for rows in waves.iter_mut().chain([&mut updated]) {
+            rows.sort_by_cached_key(|row| main_place(table.row(*row)));
+        }
         let (cells, width) = (Arc::new(table.cells), table.shape.types.len());
         let set =
             |rows| RowSet { store: Arc::clone(store), cells: Arc::clone(&cells), width, rows };
@@ -73,4 +77,16 @@ impl NetChange {
         change.untouched = (!untouched.is_empty()).then(|| set(untouched));
         change
     }
+}
+
+/// Where most of a row's values lie: in one record, or in one fetched row.
+fn main_place(cells: &[Cell]) -> (u32, u32) {
+    let (mut leader, mut lead) = (Cell::UNFETCHED, 0);
+    for cell in cells.iter().filter(|cell| cell.source != Cell::UNFETCHED.source) {
+        if lead == 0 {
+            leader = *cell;
+        }
+        lead += if cell.row == leader.row { 1 } else { -1 };
+    }
+    (leader.source, leader.row)
 }

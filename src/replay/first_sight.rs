@@ -6,9 +6,7 @@
 
 use std::sync::Arc;
 
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
-
+use super::slots::{LOOK_AHEAD, Slots};
 use super::{Alterations, Program, Visit, Work};
 use crate::value::Column;
 
@@ -17,7 +15,7 @@ const SHARDS: usize = 1 << 12;
 
 pub struct FirstSight {
     /// Each unique index's key, and the hashes seen so far.
-    keys: Vec<(usize, Vec<HashTable<u32>>)>,
+    keys: Vec<(usize, Vec<Slots<()>>)>,
     /// The inputs of the table's stored columns.
     slots: Vec<(usize, usize)>,
 }
@@ -37,7 +35,7 @@ impl FirstSight {
         let unique =
             shape.indexes.iter().zip(&insert.keys).filter(|(index, _)| index.unique.is_some());
         Some(Self {
-            keys: unique.map(|(_, key)| (*key, vec![HashTable::new(); SHARDS])).collect(),
+            keys: unique.map(|(_, key)| (*key, vec![Slots::with_capacity(0); SHARDS])).collect(),
             slots: shape
                 .stored_columns()
                 .into_iter()
@@ -53,8 +51,15 @@ impl FirstSight {
     ) -> Sighted {
         let mut seen = vec![false; visits.len()];
         for (key, shards) in &mut self.keys {
-            for (visit, seen) in visits.iter().zip(&mut seen) {
-                *seen |= !remember(shards, acquired.hashes[*key][visit.record as usize]);
+            let place = |visit: &Visit| {
+                let hash = acquired.hashes[*key][visit.record as usize];
+                ((hash >> 32) as usize % SHARDS, hash as u32)
+            };
+            for (visits, seen) in visits.chunks(LOOK_AHEAD).zip(seen.chunks_mut(LOOK_AHEAD)) {
+                visits.iter().map(place).for_each(|(shard, tag)| shards[shard].warm(tag));
+                for ((shard, tag), seen) in visits.iter().map(place).zip(seen) {
+                    *seen |= shards[shard].insert(tag, ()).is_some();
+                }
             }
         }
         let (mut records, mut to_replay) = (Vec::with_capacity(visits.len()), Vec::new());
@@ -77,23 +82,5 @@ impl FirstSight {
             });
         }
         Sighted { columns, appended: records.len(), to_replay }
-    }
-}
-
-/// Whether the hash is new.
-#[inline]
-fn remember(shards: &mut [HashTable<u32>], hash: u64) -> bool {
-    let spread = |kept: &u32| u64::from(*kept).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(25);
-    let kept = hash as u32;
-    match shards[(hash >> 32) as usize % SHARDS].entry(
-        spread(&kept),
-        |known| *known == kept,
-        spread,
-    ) {
-        Entry::Occupied(_) => false,
-        Entry::Vacant(place) => {
-            place.insert(kept);
-            true
-        }
     }
 }

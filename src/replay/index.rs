@@ -4,10 +4,9 @@ use std::hash::{BuildHasher, Hasher};
 use std::iter;
 
 use foldhash::quality::{FixedState, FoldHasher};
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
 
-use crate::value::{Column, TextRule, Value, hash_key};
+use super::slots::Slots;
+use crate::value::{Column, Storage, TextRule, Value, hash_key};
 
 /// The one hash of a key, for records, stored rows and the fetch alike.
 pub(super) struct KeyHasher(FoldHasher<'static>);
@@ -25,6 +24,15 @@ impl KeyHasher {
         count: usize,
     ) -> Vec<u64> {
         let columns: Vec<_> = columns.collect();
+        if let [(column, rule)] = columns[..]
+            && let Storage::Integers(values) = column.storage()
+            && !column.nulls().contains(&true)
+        {
+            return values
+                .iter()
+                .map(|value| Self::of(iter::once((Value::Integer(*value), rule))))
+                .collect();
+        }
         (0..count)
             .map(|row| Self::of(columns.iter().map(|(column, rule)| (column.get(row), *rule))))
             .collect()
@@ -33,39 +41,56 @@ impl KeyHasher {
 
 const NONE: u32 = u32::MAX;
 
-/// Rows with one hash form a doubly linked list, so that leaving it is quick on a hot key too.
-#[derive(Default)]
+/// Rows with one tag form a doubly linked list, so that leaving it is quick on a hot key too.
 pub(super) struct Index {
-    heads: HashTable<(u64, u32)>,
+    /// The first row of each list.
+    heads: Slots<u32>,
     links: Vec<Link>,
 }
 
 #[derive(Clone, Copy)]
 struct Link {
-    hash: u64,
+    tag: u32,
     previous: u32,
     next: u32,
 }
 
 impl Index {
-    pub fn with_capacity(rows: usize) -> Self {
-        Self { heads: HashTable::with_capacity(rows), links: Vec::with_capacity(rows) }
+    /// Of the rows 0, 1 and so on.
+    pub fn of(hashes: &[u64]) -> Self {
+        let mut index = Self {
+            heads: Slots::with_capacity(hashes.len()),
+            links: Vec::with_capacity(hashes.len()),
+        };
+        for hashes in hashes.chunks(super::slots::LOOK_AHEAD) {
+            hashes.iter().for_each(|hash| index.warm(*hash));
+            hashes.iter().for_each(|hash| index.add(index.links.len() as u32, *hash));
+        }
+        index
+    }
+
+    #[inline]
+    pub fn warm(&self, hash: u64) {
+        self.heads.warm(hash as u32);
+    }
+
+    /// The row that [`Self::candidates`] would give first, with its link loaded.
+    #[inline]
+    pub fn warm_first(&self, hash: u64) -> Option<u32> {
+        let row = self.heads.get(hash as u32).filter(|row| *row != NONE)?;
+        std::hint::black_box(self.links[row as usize].next);
+        Some(row)
     }
 
     /// `row` is one that was removed, or the next new one.
     #[inline]
     pub fn add(&mut self, row: u32, hash: u64) {
-        let next = match self.heads.entry(hash, |(known, _)| *known == hash, |(known, _)| *known) {
-            Entry::Occupied(mut head) => std::mem::replace(&mut head.get_mut().1, row),
-            Entry::Vacant(place) => {
-                place.insert((hash, row));
-                NONE
-            }
-        };
+        let tag = hash as u32;
+        let next = self.heads.insert(tag, row).unwrap_or(NONE);
         if next != NONE {
             self.links[next as usize].previous = row;
         }
-        let link = Link { hash, previous: NONE, next };
+        let link = Link { tag, previous: NONE, next };
         match self.links.get_mut(row as usize) {
             Some(old) => *old = link,
             None => self.links.push(link),
@@ -73,30 +98,27 @@ impl Index {
     }
 
     pub fn remove(&mut self, row: u32) {
-        let Link { hash, previous, next } = self.links[row as usize];
+        let Link { tag, previous, next } = self.links[row as usize];
         if next != NONE {
             self.links[next as usize].previous = previous;
         }
-        if previous != NONE {
+        if previous == NONE {
+            self.heads.insert(tag, next);
+        } else {
             self.links[previous as usize].next = next;
-        } else if let Ok(mut head) = self.heads.find_entry(hash, |(known, _)| *known == hash) {
-            if next == NONE {
-                head.remove();
-            } else {
-                head.get_mut().1 = next;
-            }
         }
     }
 
+    /// As much of a row's hash as this index goes by.
     pub fn hash_of(&self, row: u32) -> u64 {
-        self.links[row as usize].hash
+        self.links[row as usize].tag.into()
     }
 
     #[inline]
     pub fn candidates(&self, hash: u64) -> impl Iterator<Item = u32> {
-        let head = self.heads.find(hash, |(known, _)| *known == hash).map(|(_, row)| *row);
-        iter::successors(head, |row| {
-            Some(self.links[*row as usize].next).filter(|next| *next != NONE)
+        let real = |row: &u32| *row != NONE;
+        iter::successors(self.heads.get(hash as u32).filter(real), move |row| {
+            Some(self.links[*row as usize].next).filter(real)
         })
     }
 }

@@ -18,6 +18,7 @@ mod program;
 mod rows;
 mod rules;
 mod shape;
+mod slots;
 mod store;
 
 pub use acquire::{Acquired, Visit, Work};

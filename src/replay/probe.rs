@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use hashbrown::HashTable;
-
 use super::index::KeyHasher;
 use super::{Program, Work};
 use crate::value::{Column, Storage, TextRule};
@@ -16,10 +14,13 @@ pub enum Wanted {
     Keys(Vec<Arc<KeySet>>),
 }
 
+/// A Bloom filter: small enough to stay in the cache while a whole table is tested against it.
 pub struct KeySet {
     pub columns: Vec<usize>,
     rules: Vec<TextRule>,
-    hashes: HashTable<u64>,
+    /// A power of two of them. A key sets four bits of one.
+    words: Vec<u64>,
+    is_empty: bool,
 }
 
 impl KeySet {
@@ -33,13 +34,28 @@ impl KeySet {
 
     #[inline]
     fn contains(&self, hash: u64) -> bool {
-        self.hashes.find(hash, |known| *known == hash).is_some()
+        let (word, bits) = self.place(hash);
+        self.words[word] & bits == bits
+    }
+
+    #[inline]
+    fn insert(&mut self, hash: u64) {
+        let (word, bits) = self.place(hash);
+        self.words[word] |= bits;
+        self.is_empty = false;
+    }
+
+    #[inline]
+    fn place(&self, hash: u64) -> (usize, u64) {
+        let bits = [40, 46, 52, 58].iter().fold(0, |bits, shift| bits | 1 << (hash >> shift & 63));
+        (hash as usize & (self.words.len() - 1), bits)
     }
 }
 
 impl Program {
     /// One for each table of the program.
     pub fn wanted(&self, work: &[Work<'_>]) -> Vec<Wanted> {
+        let visits: usize = work.iter().map(|work| work.visits.len()).sum();
         let mut sets: Vec<KeySet> = self
             .probes
             .iter()
@@ -50,7 +66,8 @@ impl Program {
                     .iter()
                     .map(|column| self.tables[probe.table].types[*column].rule)
                     .collect(),
-                hashes: HashTable::new(),
+                words: vec![0; (visits / 3).max(1024).next_power_of_two()],
+                is_empty: true,
             })
             .collect();
         for Work { acquired, visits } in work {
@@ -59,17 +76,13 @@ impl Program {
                 for used in &self.statements[visit.statement as usize].probes {
                     if !used.covered_by.is_some_and(|(probe, key)| sets[probe].contains(hash(key)))
                     {
-                        let hash = hash(used.key);
-                        sets[used.probe]
-                            .hashes
-                            .entry(hash, |known| *known == hash, |known| *known)
-                            .or_insert(hash);
+                        sets[used.probe].insert(hash(used.key));
                     }
                 }
             }
         }
         let mut wanted = vec![Wanted::Keys(Vec::new()); self.tables.len()];
-        for (probe, set) in self.probes.iter().zip(sets).filter(|(_, set)| !set.hashes.is_empty()) {
+        for (probe, set) in self.probes.iter().zip(sets).filter(|(_, set)| !set.is_empty) {
             match &mut wanted[probe.table] {
                 Wanted::Keys(sets) if !set.columns.is_empty() => sets.push(Arc::new(set)),
                 whole => *whole = Wanted::All,

@@ -32,18 +32,20 @@ pub(super) struct TableRows<'a> {
 }
 
 impl<'a> TableRows<'a> {
-    pub fn new(shape: &'a Shape, fetched: Fetched, store: &mut Store) -> Self {
+    /// `visits` is how many rows may be added.
+    pub fn new(shape: &'a Shape, fetched: Fetched, visits: usize, store: &mut Store) -> Self {
         let width = shape.types.len();
         let count: usize = fetched.chunks.iter().map(|chunk| chunk[0].len()).sum();
         let mut rows = Self {
             shape,
-            cells: Vec::with_capacity(count * width),
+            cells: Vec::with_capacity((count + visits) * width),
             states: vec![State::Untouched; count],
             row_ids: Vec::with_capacity(count),
-            indexes: shape.indexes.iter().map(|_| Index::with_capacity(count)).collect(),
+            indexes: Vec::new(),
             computed: vec![None; width],
             waves: HashMap::new(),
         };
+        let mut hashes = vec![Vec::new(); shape.indexes.len()];
         for chunk in fetched.chunks {
             let mut columns = chunk.into_iter().map(Arc::new);
             let Some(ids) = columns.next() else { continue };
@@ -54,15 +56,18 @@ impl<'a> TableRows<'a> {
             for (source, column) in (first..).zip(&fetched.columns) {
                 template[*column].source = source;
             }
+            for (index, hashes) in shape.indexes.iter().zip(&mut hashes) {
+                let key = index
+                    .columns
+                    .iter()
+                    .map(|column| (store.column(template[*column]), shape.types[*column].rule));
+                hashes.extend(KeyHasher::each_row(key, ids.len()));
+            }
             for row in 0..ids.len() as u32 {
                 rows.cells.extend(template.iter().map(|cell| Cell { row, ..*cell }));
             }
         }
-        for index in 0..rows.indexes.len() {
-            let hashes: Vec<u64> =
-                (0..count as u32).map(|row| rows.hash(index, rows.row(row), store)).collect();
-            (0..).zip(hashes).for_each(|(row, hash)| rows.indexes[index].add(row, hash));
-        }
+        rows.indexes = hashes.iter().map(|hashes| Index::of(hashes)).collect();
         rows
     }
 

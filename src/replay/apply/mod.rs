@@ -2,6 +2,7 @@
 
 mod foreign_keys;
 mod update;
+mod warm;
 
 use std::mem;
 use std::sync::Arc;
@@ -11,6 +12,7 @@ pub use foreign_keys::Departures;
 use super::evaluated::evaluate;
 use super::program::{Demand, Filter, Insert, Slot, Statement};
 use super::rows::{State, TableRows};
+use super::slots::LOOK_AHEAD;
 use super::store::{Cell, Store};
 use super::{
     Acquired, Alterations, Cause, NetChange, Oracle, Outcome, Program, Refusal, Verb, Work,
@@ -96,11 +98,12 @@ pub fn replay(
     go_on: &dyn Fn() -> Result<()>,
 ) -> Result<Option<Replayed>> {
     let mut store = Store::default();
+    let visits = work.iter().map(|part| part.visits.len()).sum();
     let tables = program
         .tables
         .iter()
         .zip(fetched)
-        .map(|(shape, rows)| TableRows::new(shape, rows, &mut store))
+        .map(|(shape, rows)| TableRows::new(shape, rows, visits, &mut store))
         .collect();
     let mut replay = Replay {
         program,
@@ -113,14 +116,15 @@ pub fn replay(
         matches: Vec::new(),
         new_cells: Vec::new(),
     };
-    let mut outcomes = Vec::with_capacity(work.iter().map(|part| part.visits.len()).sum());
+    let mut outcomes = Vec::with_capacity(visits);
     let mut alterations = Alterations::new();
     for Work { acquired, visits } in work {
         let first_source =
             replay.store.share(acquired.inputs.iter().map(|input| Arc::clone(&input.column)));
-        for visit in *visits {
-            if outcomes.len() % 256 == 0 {
+        for (index, visit) in visits.iter().enumerate() {
+            if index % LOOK_AHEAD == 0 {
                 go_on()?;
+                replay.warm(acquired, &visits[index..visits.len().min(index + LOOK_AHEAD)]);
             }
             let statement = &program.statements[visit.statement as usize];
             replay.alterations.clear();
@@ -295,8 +299,10 @@ impl Replay<'_> {
             return (Cause::DuplicateRow, None);
         }
         let index = &shape.indexes[index];
-        let column =
-            index.columns.first().copied().filter(|column| *column < shape.table.columns.len());
+        let column = match index.columns[..] {
+            [only] if only < shape.table.columns.len() => Some(only),
+            _ => None,
+        };
         (Cause::DuplicateKey { primary: index.unique.is_some_and(|unique| unique.primary) }, column)
     }
 }

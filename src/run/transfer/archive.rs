@@ -52,14 +52,14 @@ pub(super) fn archive(
     path: &Path,
     stamp: Stamp,
 ) -> Result<bool> {
-    let Some(folder) = source
-        .archive
-        .as_ref()
-        .filter(|_| !context.options.dry_run && Stamp::of(path) == Some(stamp))
-    else {
+    let Some(folder) = source.archive.as_ref().filter(|_| Stamp::of(path) == Some(stamp)) else {
         return Ok(false);
     };
-    let Err(error) = lasting_change(|| move_file(path, &free_name(folder, path), folder)) else {
+    let moved = match context.options.dry_run {
+        true => fs::read_dir(folder).map(drop),
+        false => lasting_change(|| move_file(path, &free_name(folder, path), folder)),
+    };
+    let Err(error) = moved else {
         return Ok(false);
     };
     let failure = Diagnostic::error(
