@@ -26,6 +26,8 @@ pub struct Database {
     pub(super) instance: Arc<Instance>,
     pub(super) functions: RefCell<Names>,
     transaction: Cell<Transaction>,
+    /// Spares asking again and again whether Pintail's schema is there. A rollback clears it.
+    pub has_state: Cell<bool>,
 }
 
 // SAFETY: a connection may move between threads; `Cell` keeps it from being shared.
@@ -52,6 +54,7 @@ impl Database {
             instance,
             functions: RefCell::default(),
             transaction: Cell::new(Transaction::None),
+            has_state: Cell::new(false),
         })
     }
 
@@ -127,6 +130,7 @@ impl Database {
     pub fn rollback(&self) {
         if self.transaction.replace(Transaction::None) != Transaction::None {
             self.functions.borrow_mut().rollback();
+            self.has_state.set(false);
             let mut answer = Answer::empty();
             // SAFETY: the connection is open, and the result is destroyed when dropped.
             unsafe { ffi::duckdb_query(self.raw, c"ROLLBACK".as_ptr(), &mut answer.0) };

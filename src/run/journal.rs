@@ -7,11 +7,11 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::codes::CANNOT_RESTART;
 use super::commit::transaction;
 use super::lock::JobLock;
-use crate::catalog::{Catalog, Lookup, TableName};
+use crate::catalog::TableName;
 use crate::db::{Database, OpenOptions};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::state::steps::{self, Phase, StepState, StoredStep};
-use crate::store::{self, LiveCatalog};
+use crate::store::{self, table_exists};
 use crate::{emit, state};
 
 pub(super) struct Journal {
@@ -82,7 +82,7 @@ pub fn forget(
     discard(&Database::open(path, options, on_wait)?, job, None)
 }
 
-/// Drops the state of a job or of one step, with the log, work and empty error tables.
+/// Drops the state of one step, or that of the whole job with its log, work and empty error tables.
 pub(super) fn discard(database: &Database, job: &str, position: Option<usize>) -> Result<bool> {
     let mut stored = stored_steps(database, job)?;
     stored.retain(|step| position.is_none_or(|position| position == step.position));
@@ -90,7 +90,9 @@ pub(super) fn discard(database: &Database, job: &str, position: Option<usize>) -
         return Ok(false);
     }
     transaction(database, || {
-        for step in stored.iter().filter(|step| step.state.phase == Phase::Started) {
+        for step in
+            stored.iter().filter(|step| position.is_none() && step.state.phase == Phase::Started)
+        {
             step.state
                 .error_tables
                 .iter()
@@ -100,10 +102,6 @@ pub(super) fn discard(database: &Database, job: &str, position: Option<usize>) -
         steps::remove(database, job, position)
     })?;
     Ok(true)
-}
-
-pub(super) fn table_exists(database: &Database, name: &TableName) -> Result<bool> {
-    Ok(!matches!(LiveCatalog::new(database).find(name)?, Lookup::Missing))
 }
 
 pub(super) fn has_rows(database: &Database, name: &TableName) -> Result<bool> {

@@ -35,6 +35,9 @@ pub fn table(name: &str) -> String {
 
 /// Whether the schema is there. One of a newer format is refused.
 pub fn exists(database: &Database) -> Result<bool> {
+    if database.has_state.get() {
+        return Ok(true);
+    }
     let found = database.query(&format!(
         "SELECT 1 FROM duckdb_schemas() WHERE database_name = '{CATALOG}' AND schema_name = '{SCHEMA}'"
     ))?;
@@ -50,6 +53,7 @@ pub fn exists(database: &Database) -> Result<bool> {
         return Err(Diagnostic::error(&codes::UNREADABLE_STATE, message)
             .help("a newer Pintail wrote this database; upgrade Pintail"));
     }
+    database.has_state.set(true);
     Ok(true)
 }
 

@@ -26,11 +26,34 @@ pub struct StoredIndex {
 impl Object {
     /// The objects for which a condition on `schema_name`, `table_name` and `comment` holds.
     pub fn list(database: &Database, condition: &str) -> Result<Vec<Self>> {
+        let mut objects = Self::tables(database, condition)?;
+        objects.extend(Self::views(database, condition)?);
+        Ok(objects)
+    }
+
+    pub fn tables(database: &Database, condition: &str) -> Result<Vec<Self>> {
+        let columns = "table_name, 0, comment, index_count, check_constraint_count";
+        Self::select(database, columns, "duckdb_tables", condition)
+    }
+
+    /// Slow the first time, when DuckDB makes all its own views, so a load avoids it.
+    pub fn views(database: &Database, condition: &str) -> Result<Vec<Self>> {
+        Self::select(
+            database,
+            "view_name AS table_name, 1, comment, 0, 0",
+            "duckdb_views",
+            condition,
+        )
+    }
+
+    fn select(
+        database: &Database,
+        columns: &str,
+        function: &str,
+        condition: &str,
+    ) -> Result<Vec<Self>> {
         let rows = database.query(&format!(
-            "SELECT * EXCLUDE (database_name) FROM (
-                SELECT database_name, schema_name, table_name, 0, comment, index_count, check_constraint_count FROM duckdb_tables()
-                UNION ALL SELECT database_name, schema_name, view_name, 1, comment, 0, 0 FROM duckdb_views())
-            WHERE database_name = '{CATALOG}' AND ({condition})"
+            "SELECT schema_name, {columns} FROM {function}() WHERE database_name = '{CATALOG}' AND ({condition})"
         ))?;
         let object = |row| Self {
             name: TableName::new(rows.text(row, 0), rows.text(row, 1)),
@@ -43,7 +66,16 @@ impl Object {
     }
 
     pub fn find(database: &Database, name: &TableName) -> Result<Option<Self>> {
-        Ok(Self::list(database, &named(name))?.into_iter().find(|object| object.name == *name))
+        Self::table(database, name)?
+            .map_or_else(|| Self::view(database, name), |table| Ok(Some(table)))
+    }
+
+    pub fn table(database: &Database, name: &TableName) -> Result<Option<Self>> {
+        Ok(Self::tables(database, &named(name))?.into_iter().find(|object| object.name == *name))
+    }
+
+    pub fn view(database: &Database, name: &TableName) -> Result<Option<Self>> {
+        Ok(Self::views(database, &named(name))?.into_iter().find(|object| object.name == *name))
     }
 
     pub fn metadata(&self) -> Result<Metadata> {
@@ -94,4 +126,9 @@ pub fn named(name: &TableName) -> String {
 /// A list that a query gave as JSON.
 pub fn texts(rows: &Rows, row: usize, column: usize) -> Vec<String> {
     serde_json::from_str(&rows.text(row, column)).unwrap_or_default()
+}
+
+/// A view of that name does not count.
+pub fn table_exists(database: &Database, name: &TableName) -> Result<bool> {
+    Ok(Object::table(database, name)?.is_some())
 }

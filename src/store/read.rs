@@ -37,7 +37,11 @@ impl Catalog for LiveCatalog<'_> {
         if let Some(view) = SystemView::named(name) {
             return Ok(Lookup::Table(Arc::new(view.table(name))));
         }
-        let objects = Object::list(self.database, &format!("{} OR {REFERRING}", named(name)))?;
+        let mut objects =
+            Object::tables(self.database, &format!("{} OR {REFERRING}", named(name)))?;
+        if !objects.iter().any(|object| object.name == *name) {
+            objects.extend(Object::view(self.database, name)?);
+        }
         let Some(object) = objects.iter().find(|object| object.name == *name) else {
             return Ok(Lookup::Missing);
         };
@@ -102,7 +106,14 @@ impl<'a> LiveCatalog<'a> {
 
     fn columns(&self, object: &Object) -> Result<Vec<StoredColumn>> {
         let wanted = "column_name, data_type, CAST(is_nullable AS INTEGER), column_default, CAST(is_generated AS INTEGER)";
-        let rows = object.rows(self.database, "duckdb_columns", wanted, "column_index")?;
+        // DESCRIBE is much quicker but hides generated columns, which only other clients make.
+        let rows = match object.metadata()?.table {
+            Some(_) => self.database.query(&format!(
+                r#"SELECT column_name, column_type, CAST("null" = 'YES' AS INTEGER), "default", 0 FROM (DESCRIBE {})"#,
+                crate::emit::table(&object.name)
+            )),
+            None => object.rows(self.database, "duckdb_columns", wanted, "column_index"),
+        }?;
         let column = |row| StoredColumn {
             name: rows.text(row, 0),
             data_type: rows.text(row, 1),

@@ -94,7 +94,7 @@ pub(super) fn change_references(
     parent: &TableName,
     change: impl Fn(&mut Reference),
 ) -> Result<()> {
-    for child in Object::list(database, REFERRING)? {
+    for child in Object::tables(database, REFERRING)? {
         let mut metadata = child.metadata()?;
         let references = metadata.table.iter_mut().flat_map(|table| &mut table.references);
         references.filter(|reference| reference.parent == *parent).for_each(&change);
@@ -200,7 +200,7 @@ pub enum Ending {
 ///
 /// They are ordinary tables in the file, which is sound because one process at a time can write it.
 pub fn expire(database: &Database, ending: Ending) -> Result<()> {
-    for object in Object::list(database, r#"contains(comment, '"temporary":{')"#)? {
+    for object in Object::tables(database, r#"contains(comment, '"temporary":{')"#)? {
         let Some(temporary) = object.metadata()?.table.and_then(|table| table.temporary) else {
             continue;
         };

@@ -304,6 +304,11 @@ impl<'a> Load<'a> {
         self.application = Account::new(self.compiled.statements.len());
     }
 
+    /// For error rows that could not be committed.
+    pub fn forget_acquisition(&mut self) {
+        self.acquisition = Account::new(self.compiled.statements.len());
+    }
+
     pub fn transaction_ended(&mut self) {
         self.batches.departures.clear();
     }

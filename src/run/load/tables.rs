@@ -8,8 +8,8 @@ use crate::emit;
 use crate::plan::Protocol;
 use crate::reject::{ErrorTableKind, clashing_column};
 use crate::run::codes::{TABLE_IN_THE_WAY, TARGET_UNFIT};
-use crate::run::journal::{drop_if_empty, has_rows, table_exists};
-use crate::store::{self, LiveCatalog};
+use crate::run::journal::{drop_if_empty, has_rows};
+use crate::store::{self, LiveCatalog, table_exists};
 use crate::value::DataType;
 
 impl Load<'_> {
@@ -35,7 +35,7 @@ impl Load<'_> {
         }
         let catalog = LiveCatalog::new(database);
         let stranger = |name: &TableName| {
-            Ok::<_, Diagnostic>(if own.contains(name) {
+            Ok::<_, Diagnostic>(if own.contains(name) || !table_exists(database, name)? {
                 Lookup::Missing
             } else {
                 catalog.find(name)?
@@ -126,13 +126,15 @@ impl Load<'_> {
             .map(|sink| sink.layout())
             .filter(|layout| layout.kind != ErrorTableKind::Stream)
         {
-            store::drop_table(database, &layout.table.name)?;
+            if table_exists(database, &layout.table.name)? {
+                store::drop_table(database, &layout.table.name)?;
+            }
         }
         self.create_error_tables(database)?;
         self.placeholders().try_for_each(|name| create_if_missing(database, &placeholder(name)))
     }
 
-    fn create_error_tables(&self, database: &Database) -> Result<()> {
+    pub fn create_error_tables(&self, database: &Database) -> Result<()> {
         for sink in &self.sinks {
             if !table_exists(database, &sink.layout().table.name)? {
                 store::create_table(database, &sink.layout().table)?;
@@ -174,8 +176,7 @@ impl Load<'_> {
                     .help("run the job again to go on with the table as it is now"));
             }
         }
-        // Clearing the rejects of a running scan is fair, and takes its error table away.
-        self.create_error_tables(database)
+        Ok(())
     }
 }
 

@@ -42,6 +42,8 @@ pub(super) struct Flow<'a, 'job> {
     pub has_started: bool,
     /// Whether the one transaction of the step is committed.
     pub is_applied: bool,
+    /// Whether another process may have had the database since the step last looked.
+    pub has_let_go: bool,
     /// Scanned files whose records are all taken, to be archived after the next commit.
     pub loaded: Vec<Loaded>,
     pub connections: Option<Rc<Connections>>,
@@ -94,8 +96,8 @@ impl Flow<'_, '_> {
             return Ok(Rc::clone(connections));
         }
         let connections = Rc::new(Connections::new(self.context.database()?)?);
-        if self.has_started {
-            self.loads.iter().try_for_each(|load| load.check_unchanged(&connections.main))?;
+        if mem::take(&mut self.has_let_go) {
+            self.check_again(&connections.main)?;
         }
         Ok(Rc::clone(self.connections.insert(connections)))
     }
@@ -104,6 +106,7 @@ impl Flow<'_, '_> {
     pub fn idle(&mut self, duration: Duration) -> Result<()> {
         if self.commits_as_it_goes {
             self.connections = None;
+            self.has_let_go = true;
             self.context.release_database();
         }
         self.context.sleep(duration)

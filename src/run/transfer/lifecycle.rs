@@ -13,10 +13,11 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Source;
 use crate::run::Event;
 use crate::run::commit::{commit, transaction};
-use crate::run::journal::{Journal, cannot_restart, drop_if_empty, table_exists};
+use crate::run::journal::{Journal, cannot_restart, drop_if_empty};
 use crate::run::load::{Connections, Load};
 use crate::state::steps::Phase;
 use crate::state::{appends, paused};
+use crate::store::table_exists;
 
 impl Flow<'_, '_> {
     /// All that can refuse the step before its first record. It changes nothing.
@@ -46,6 +47,15 @@ impl Flow<'_, '_> {
         self.loads.iter().try_for_each(|load| load.check(&database, &own))
     }
 
+    pub fn check_again(&mut self, database: &Database) -> Result<()> {
+        self.loads.iter().try_for_each(|load| load.check_unchanged(database))?;
+        if !self.has_started {
+            return self.check();
+        }
+        // Clearing the rejects of a running scan is fair, and takes its error table away.
+        self.loads.iter().try_for_each(|load| load.create_error_tables(database))
+    }
+
     /// The tables that an earlier attempt or a paused load made.
     fn earlier_tables(&self) -> Vec<TableName> {
         let state = &self.journal.state;
@@ -60,8 +70,6 @@ impl Flow<'_, '_> {
             return Ok(connections);
         }
         let (database, is_dry_run) = (&*connections.main, self.context.options.dry_run);
-        // A scan may have waited since the first check.
-        self.check()?;
         if self.outputs.appends() && !is_dry_run {
             let Journal { job, position, .. } = &*self.journal;
             transaction(database, || {
@@ -216,7 +224,9 @@ impl Flow<'_, '_> {
         for load in &mut self.loads {
             load.forget_application();
             // A restart writes them again, and the first failure matters more.
-            let _ = load.commit_acquisition_errors(&connections);
+            if is_interruption(&failure) || load.commit_acquisition_errors(&connections).is_err() {
+                load.forget_acquisition();
+            }
         }
         failure
     }

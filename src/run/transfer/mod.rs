@@ -145,6 +145,7 @@ fn flow<'a, 'job>(
         held: None,
         has_started: false,
         is_applied: false,
+        has_let_go: false,
         loaded: Vec::new(),
         connections: None,
         waiting: Batch::default(),
