@@ -12,6 +12,7 @@ mod error_tables;
 mod examples;
 mod language;
 mod lint;
+mod manual;
 mod model;
 mod new;
 mod operators;
