@@ -9,9 +9,12 @@ use crate::diagnostic::{Label, SourceId, SourceMap};
 
 /// A label on more lines than this marks only its first.
 const MOST_LABELLED_LINES: usize = 5;
-/// Of a line with more bytes than this, only the surroundings of the label are shown.
+/// Of a line with more bytes than this, or than a terminal has room for, only a part is shown.
 const LONGEST_LINE: usize = 240;
-const SURROUNDINGS: usize = 32;
+/// The columns that a line's number takes.
+const GUTTER: usize = 7;
+/// The bytes shown before a label, under it and after it, in such a part.
+const SURROUNDINGS: usize = 23;
 
 /// A source as it may be shown. Every byte is where it was, so spans still fit.
 pub(super) struct Text {
@@ -42,8 +45,9 @@ impl Text {
         Self { name: printable(sources.name(source)).into(), text, line_starts }
     }
 
-    /// One excerpt for all the labels, or one for each if they are on or near a long line.
-    pub fn excerpts(&self, labels: &[&Label]) -> Vec<Excerpt> {
+    /// One excerpt for all the labels if that fits the terminal's `columns`, or else one for each.
+    pub fn excerpts(&self, labels: &[&Label], columns: Option<usize>) -> Vec<Excerpt> {
+        let room = columns.map_or(LONGEST_LINE, |columns| columns.saturating_sub(GUTTER));
         let marks: Vec<_> = labels.iter().map(|label| (self.marked(label), *label)).collect();
         let last_line = self.line_starts.len() - 1;
         let around = |range: &Range<usize>| {
@@ -51,19 +55,36 @@ impl Text {
                 ..=(self.line_of(range.end) + 1).min(last_line)
         };
         let shown = || marks.iter().flat_map(|(range, _)| around(range));
-        if shown().all(|line| self.line(line).len() <= LONGEST_LINE) {
+        // A label's text hangs from the middle of what it marks.
+        let text_fits = |(range, label): &(Range<usize>, &Label)| {
+            let line = self.line(self.line_of(range.start));
+            let middle = range.start.midpoint(range.end.min(line.end)) - line.start;
+            middle + "╰── ".chars().count() + label.text.len() <= room
+        };
+        if shown().all(|line| self.line(line).len() <= room) && marks.iter().all(text_fits) {
             let start = self.line(shown().min().unwrap_or(0)).start;
             let end = self.line(shown().max().unwrap_or(0)).end;
             return vec![self.excerpt(start..end, &marks)];
         }
-        let narrow = |(range, label): (Range<usize>, &Label)| {
-            let line = self.line(self.line_of(range.start));
-            let end = self.boundary(range.end.min(range.start + SURROUNDINGS).min(line.end));
-            let from = self.boundary(range.start.saturating_sub(SURROUNDINGS).max(line.start));
-            let to = self.boundary((end + SURROUNDINGS).min(line.end));
-            self.excerpt(from..to, &[(range.start..end, label)])
-        };
-        marks.into_iter().map(narrow).collect()
+        marks.into_iter().map(|(range, label)| self.narrow_excerpt(range, label)).collect()
+    }
+
+    /// The start of `range` and its surroundings on one line, with dots where the line is cut.
+    fn narrow_excerpt(&self, range: Range<usize>, label: &Label) -> Excerpt {
+        let line = self.line(self.line_of(range.start));
+        let end = self.boundary(range.end.min(range.start + SURROUNDINGS).min(line.end));
+        let from = self.boundary(range.start.saturating_sub(SURROUNDINGS).max(line.start));
+        let to = self.boundary((end + SURROUNDINGS).min(line.end));
+        let mut excerpt = self.excerpt(from..to, &[(range.start..end, label)]);
+        if to < line.end {
+            excerpt.text.insert_str(to - from, "...");
+        }
+        if from > line.start {
+            // The dots take the place of as many bytes, so that the label stays where it is.
+            let covered = self.boundary(from + 4) - from;
+            excerpt.text.replace_range(..covered, &format!("{:covered$.covered$}", "..."));
+        }
+        excerpt
     }
 
     fn excerpt(&self, window: Range<usize>, marks: &[(Range<usize>, &Label)]) -> Excerpt {
@@ -136,5 +157,50 @@ impl SourceCode for Excerpt {
             self.column + read.column(),
             read.line_count(),
         )))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use crate::cli::render::Renderer;
+    use crate::diagnostic::{Diagnostic, SourceMap, Span};
+
+    fn render(text: &str, spans: &[(usize, usize)], columns: Option<u16>) -> String {
+        let mut sources = SourceMap::default();
+        let source = sources.add("job.tpt", text);
+        let label = |diagnostic: Diagnostic, (start, length): &(usize, usize)| {
+            diagnostic.label(Span::new(source, *start..start + length), "here")
+        };
+        let diagnostic = spans.iter().fold(Diagnostic::unsupported("this"), label);
+        Renderer::new(&sources, false, columns.map(|columns| (24, columns))).render(&diagnostic)
+    }
+
+    #[test]
+    fn a_line_is_cut_to_fit_the_terminal() {
+        let text = format!("first\n{} wrong {}\nlast", "a".repeat(70), "z".repeat(70));
+        let report = render(&text, &[(77, 5)], Some(80));
+        assert!(report.contains("job.tpt:2:72") && report.contains("aaa wrong zzz"), "{report}");
+        assert!(report.lines().all(|line| line.chars().count() <= 80), "{report}");
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn any_spans_in_any_text_are_drawn(
+            text in "([a é三🦆\t\u{1b}\u{85}]{0,50}(\r\n|\n|\r)?){0,8}",
+            spans in prop::collection::vec((0..400usize, 0..90usize), 1..4),
+            columns in prop::option::of(1..120u16),
+        ) {
+            let report = render(&text, &spans, columns);
+            prop_assert!(report.contains("job.tpt:") && report.contains("here"), "{}", report);
+            prop_assert!(!report.contains(|it: char| it.is_control() && it != '\n'), "{}", report);
+        }
     }
 }

@@ -27,6 +27,8 @@ pub struct Renderer<'a> {
     sources: &'a SourceMap,
     texts: HashMap<SourceId, Text>,
     handler: GraphicalReportHandler,
+    /// Of the terminal, if there is one.
+    columns: Option<usize>,
 }
 
 impl<'a> Renderer<'a> {
@@ -44,6 +46,7 @@ impl<'a> Renderer<'a> {
     }
 
     fn new(sources: &'a SourceMap, colour: bool, size: Option<(u16, u16)>) -> Self {
+        let columns = size.map(|(_, columns)| usize::from(columns));
         let theme =
             if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
         let handler = GraphicalReportHandler::new_themed(theme)
@@ -51,9 +54,9 @@ impl<'a> Renderer<'a> {
             .with_break_words(false)
             .with_word_separator(textwrap::WordSeparator::AsciiSpace)
             .with_word_splitter(textwrap::WordSplitter::NoHyphenation)
-            .with_wrap_lines(size.is_some())
-            .with_width(size.map_or(0, |(_, columns)| columns.into()));
-        Self { sources, texts: HashMap::new(), handler }
+            .with_wrap_lines(columns.is_some())
+            .with_width(columns.unwrap_or(0));
+        Self { sources, texts: HashMap::new(), handler, columns }
     }
 
     /// The report, which ends with a line end.
@@ -92,7 +95,7 @@ impl<'a> Renderer<'a> {
         let mut excerpts = Vec::new();
         for (source, labels) in by_source {
             let text = self.texts.entry(source).or_insert_with(|| Text::of(self.sources, source));
-            excerpts.extend(text.excerpts(&labels));
+            excerpts.extend(text.excerpts(&labels, self.columns));
         }
         excerpts
     }

@@ -9,6 +9,10 @@ use crate::run::report::{
 pub(super) fn counts(step: &StepReport, tolerated: &[u16], dry_run: bool) -> Table {
     let table = Table::plain([Align::Left, Align::Right, Align::Left]).indented(2);
     let mut summary = Summary { table, dry_run };
+    let is_idle = step.producers.iter().all(|producer| producer.read + producer.done_before == 0);
+    if step.failure.is_some() && step.standalone.is_none() && is_idle {
+        return summary.table;
+    }
     step.standalone.iter().for_each(|standalone| summary.standalone(standalone, tolerated));
     step.producers.iter().for_each(|producer| summary.producer(producer));
     step.loads.iter().for_each(|load| summary.load(load));
@@ -51,7 +55,7 @@ impl Summary {
             true => "a dry run starts no command",
             false => "done by an earlier run",
         };
-        self.line(0, label, report.succeeded + report.tolerated + report.skipped, "");
+        self.line_unless_zero(0, label, report.succeeded + report.tolerated + report.skipped, "");
         self.line_unless_zero(1, "Succeeded", report.succeeded, "");
         self.line_unless_zero(1, "Passed over", report.tolerated, &excuse);
         self.line_unless_zero(1, "Skipped", report.skipped, why_skipped);
@@ -98,7 +102,7 @@ impl Summary {
                             _ => format!("DML group {}.{}", statement.group, position + 1),
                         };
                         let target = format!("for {}", statement.table);
-                        self.line(depth, &label, statement.tally.records(), &target);
+                        self.line_unless_zero(depth, &label, statement.tally.records(), &target);
                         self.outcomes(depth + 1, &statement.tally, report.paused);
                     }
                 }
