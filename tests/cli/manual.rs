@@ -41,6 +41,17 @@ fn guide_to_change_feeds() {
     check("docs/guides/change-feed.md");
 }
 
+#[test]
+fn every_link_leads_to_a_file() {
+    let link = Regex::new(r"\]\(([^):#]+)(#[^)]*)?\)").unwrap();
+    let pages = ["*.md", "docs/**/*.md", "examples/*.md"].map(|pages| format!("{PROJECT}/{pages}"));
+    for page in pages.iter().flat_map(|pages| glob::glob(pages).unwrap()).map(Result::unwrap) {
+        for found in link.captures_iter(&fs::read_to_string(&page).unwrap()) {
+            assert!(page.with_file_name(&found[1]).exists(), "{}: {}", page.display(), &found[1]);
+        }
+    }
+}
+
 fn check(page: &str) {
     let path = Path::new(PROJECT).join(page);
     let text = fs::read_to_string(&path).unwrap();
