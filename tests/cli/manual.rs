@@ -2,7 +2,7 @@
 //!
 //! Each page gets a folder with a copy of `examples/`. In a block, a line that starts with `$ ` is
 //! a command, and `...` stands for any lines. A command must succeed, unless `echo $?` follows it.
-//! With `UPDATE_MANUAL=1`, each output that has no `...` is rewritten instead.
+//! With `PINTAIL_UPDATE_DOCS=1`, each output that has no `...` is rewritten instead.
 
 use std::path::Path;
 use std::{env, fs};
@@ -55,7 +55,7 @@ fn every_link_leads_to_a_file() {
 fn check(page: &str) {
     let path = Path::new(PROJECT).join(page);
     let text = fs::read_to_string(&path).unwrap();
-    let updating = env::var_os("UPDATE_MANUAL").is_some();
+    let updating = env::var_os("PINTAIL_UPDATE_DOCS").is_some();
     let site = Site::with_examples();
     let mut lines = text.lines().peekable();
     let (mut rewritten, mut in_block, mut status) = (String::new(), false, None);
