@@ -95,7 +95,6 @@ pub struct Attribute {
     pub declared_type: Option<Name>,
     pub name: Name,
     pub value: Option<Value>,
-    pub span: Span,
 }
 
 #[derive(Clone, Debug)]

@@ -73,7 +73,6 @@ impl Builder<'_> {
             declared_type: child(pair, Rule::attribute_type).and_then(|words| self.name(&words)),
             name: self.name_in(pair)?,
             value: written.map(|value| self.value(&value, Rule::scalar)),
-            span: self.span(pair),
         })
     }
 }
