@@ -54,6 +54,8 @@ impl Trial {
         site.duck(&format!("BEGIN; {} COMMIT;", sources.duckdb));
         site.write("job.tpt", render::job(&sources.steps));
         let mut command = site.command(&["run", "job.tpt", "-n", "--report", "report.json"]);
+        // Every core has a job of its own already.
+        command.args(["--threads", "1"]);
         let ran = Ran::of(command.envs(batch.map(|records| (BATCH, records.to_string()))));
         Self { site, cases, ran }
     }
