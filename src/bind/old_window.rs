@@ -19,12 +19,12 @@ fn holds_old(value: &ast::Expression) -> bool {
         || value.children().into_iter().any(holds_old)
 }
 
+fn value(item: &ast::SelectItem) -> Option<&ast::Expression> {
+    if let ast::SelectItem::Value { value, .. } = item { Some(value) } else { None }
+}
+
 /// Beside one of these functions GROUP BY groups nothing, and gives their partitions instead.
 pub(super) fn partitions(select: &ast::Select) -> Result<Option<Vec<ast::Expression>>> {
-    let value = |item| match item {
-        &ast::SelectItem::Value { ref value, .. } => Some(value),
-        ast::SelectItem::All { .. } => None,
-    };
     let mut values = select.items.iter().filter_map(value).chain(&select.qualify);
     if select.group_by.is_empty() || !values.any(holds_old) {
         return Ok(None);

@@ -8,7 +8,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::site::{PROJECT, Site};
+use crate::site::{Job, KEYED_TABLE, PROJECT, Site};
 
 struct Case {
     place: String,
@@ -106,6 +106,45 @@ macro_rules! case_files {
 }
 
 case_files!(changes, conditions, functions, queries, uniqueness, windows);
+
+#[test]
+fn an_export_formats_every_row_and_stops_at_a_bad_value() {
+    let site = Site::new();
+    site.sql(
+        "CREATE TABLE t AS (SEL day_of_calendar k, calendar_date d FROM sys_calendar.calendar
+         WHERE day_of_calendar <= 5000) WITH DATA",
+    );
+    let export = |values: &str| {
+        let query = format!("SEL {values} FROM t ORDER BY k DESC").replace('\'', "''");
+        let script = format!(
+            "DEFINE JOB j (
+               APPLY TO OPERATOR ($FILE_WRITER ATTR (FileName = 'out.txt', Format = 'Delimited'))
+               SELECT * FROM OPERATOR ($EXPORT ATTR (SelectStmt = '{query}')););"
+        );
+        site.run(script, &[])
+    };
+    export("TRIM(k) || ',' || (d (FORMAT 'YYYYMMDD')) line, CAST(k / 100.00 AS VARCHAR(9)) part")
+        .exits(0);
+    let written = site.read("out.txt");
+    let lines: Vec<_> = written.lines().collect();
+    assert_eq!(
+        (lines.len(), lines[0], lines[4999]),
+        (5000, "5000,19130909|50.00", "1,19000101|.01")
+    );
+    export("1 / (k - 4000) part").exits(12).says("2618");
+}
+
+#[test]
+fn a_statement_that_reads_other_rows_sees_those_of_earlier_records() {
+    let site = Site::new();
+    site.write("in.txt", "1|a\n1|b\nx|c\n2|d\n").sql(KEYED_TABLE);
+    let merge = "('MERGE INTO t USING VALUES (:k, :v) AS s (k, v) ON t.k = s.k
+                   WHEN MATCHED THEN UPDATE SET v = t.v || s.v
+                   WHEN NOT MATCHED THEN INSERT (s.k, s.v || (SEL TRIM(COUNT(*)) FROM t));')";
+    site.run(Job::new("STREAM", merge), &[]).exits(0);
+    assert_eq!(site.rows("t"), ["1|a0b", "2|d1"]);
+    assert_eq!(site.query("SELECT SourceSeq, ErrorCode FROM j_ET"), ["3|2620"]);
+}
 
 #[test]
 fn sql_cannot_name_a_file() {

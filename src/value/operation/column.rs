@@ -24,8 +24,18 @@ impl Operand<'_> {
 impl Operation {
     /// What `apply` gives for each of `rows` rows, or the first fault.
     pub fn apply_columns(&self, operands: &[Operand<'_>], rows: usize) -> Result<Column, Fault> {
-        if self.operator == Operator::Concatenate && self.result().is_text() {
-            return Ok(concatenated(operands, rows));
+        match (self.operator, operands) {
+            (Operator::Concatenate, _) if self.result().is_text() => {
+                return Ok(concatenated(operands, rows));
+            }
+            (Operator::Trim(side), [only]) => {
+                let mut results = Column::new(self.result());
+                for text in (0..rows).map(|row| only.get(row)) {
+                    results.push(&text.as_text().map(|text| side.trim(text, ' ')).into());
+                }
+                return Ok(results);
+            }
+            _ => {}
         }
         let mut results = Column::new(self.result());
         let mut arguments = Vec::with_capacity(operands.len());

@@ -61,15 +61,24 @@ pub(super) fn trim(side: TrimSide, arguments: &[Type]) -> &'static Function {
     if arguments.len() == 1 && side != TrimSide::Leading { &UNPADDED } else { &PADDED }
 }
 
+impl TrimSide {
+    #[inline]
+    pub(super) fn trim(self, text: &str, character: char) -> &str {
+        match self {
+            TrimSide::Leading => text.trim_start_matches(character),
+            TrimSide::Trailing => text.trim_end_matches(character),
+            TrimSide::Both => text.trim_matches(character),
+        }
+    }
+}
+
 fn trimmed(call: &Call<'_>) -> Evaluated {
-    let character = call.optional_text(1).map_or(Ok(' '), str::parse::<char>);
-    let (text, character) = (call.text(0), character.map_err(|_| Fault::BadArgument)?);
-    let text = match call.operation.operator {
-        Operator::Trim(TrimSide::Leading) => text.trim_start_matches(character),
-        Operator::Trim(TrimSide::Trailing) => text.trim_end_matches(character),
-        _ => text.trim_matches(character),
-    };
-    Ok(text.to_owned().into())
+    match (call.operation.operator, call.optional_text(1).map_or(Ok(' '), str::parse)) {
+        (Operator::Trim(side), Ok(character)) => {
+            Ok(side.trim(call.text(0), character).to_owned().into())
+        }
+        _ => Err(Fault::BadArgument),
+    }
 }
 
 pub(super) fn substring(arguments: &[Type]) -> &'static Function {
