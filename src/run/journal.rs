@@ -7,12 +7,10 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::codes::CANNOT_RESTART;
 use super::commit::transaction;
 use super::lock::JobLock;
-use crate::catalog::TableName;
 use crate::db::{Database, OpenOptions};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::state::steps::{self, Phase, StepState, StoredStep};
-use crate::store::{self, table_exists};
-use crate::{emit, state};
+use crate::{state, store};
 
 pub(super) struct Journal {
     pub job: String,
@@ -93,24 +91,12 @@ pub(super) fn discard(database: &Database, job: &str, position: Option<usize>) -
         for step in
             stored.iter().filter(|step| position.is_none() && step.state.phase == Phase::Started)
         {
-            step.state
-                .error_tables
-                .iter()
-                .chain(&step.state.work_tables)
-                .try_for_each(|name| drop_if_empty(database, name))?;
+            store::drop_empty_tables(
+                database,
+                step.state.error_tables.iter().chain(&step.state.work_tables),
+            )?;
         }
         steps::remove(database, job, position)
     })?;
     Ok(true)
-}
-
-pub(super) fn has_rows(database: &Database, name: &TableName) -> Result<bool> {
-    Ok(!database.query(&format!("SELECT 1 FROM {} LIMIT 1", emit::table(name)))?.is_empty())
-}
-
-pub(super) fn drop_if_empty(database: &Database, name: &TableName) -> Result<()> {
-    if table_exists(database, name)? && !has_rows(database, name)? {
-        store::drop_table(database, name)?;
-    }
-    Ok(())
 }

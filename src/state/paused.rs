@@ -52,16 +52,18 @@ pub fn save(database: &Database, load: &PausedLoad, types: &[DataType]) -> Resul
     Ok(())
 }
 
-/// Drops the records that wait for `target`, and tells whether any load was paused on it.
-pub fn release(database: &Database, target: &TableName) -> Result<bool> {
-    let Some(load) = list(database)?.into_iter().find(|load| load.targets.contains(target)) else {
-        return Ok(false);
-    };
-    database.execute(&format!(
-        "DROP TABLE {}; DELETE FROM {} WHERE id = {}",
-        load.records_table(),
-        table("paused"),
-        load.id
-    ))?;
-    Ok(true)
+/// Drops the records that wait for any of `targets`.
+pub fn release(database: &Database, targets: &[TableName]) -> Result<()> {
+    for load in list(database)?
+        .iter()
+        .filter(|load| load.targets.iter().any(|target| targets.contains(target)))
+    {
+        database.execute(&format!(
+            "DROP TABLE {}; DELETE FROM {} WHERE id = {}",
+            load.records_table(),
+            table("paused"),
+            load.id
+        ))?;
+    }
+    Ok(())
 }

@@ -106,16 +106,23 @@ pub fn add(database: &Database, details: impl RowSource + 'static) -> Result<()>
     Ok(())
 }
 
-/// To be called when any table is dropped.
-pub fn table_dropped(database: &Database, name: &TableName) -> Result<()> {
+/// To be called when any tables are dropped.
+pub fn tables_dropped(database: &Database, names: &[TableName]) -> Result<()> {
     if !exists(database)? {
         return Ok(());
     }
-    let (groups, current) = (table("reject_groups"), current_of(name));
-    if !database.query(&format!("SELECT 1 FROM {groups} WHERE {current} LIMIT 1"))?.is_empty() {
+    let current: Vec<String> = names.iter().map(current_of).collect();
+    let gone = database.query(&format!(
+        "DELETE FROM {} WHERE {} RETURNING id",
+        table("reject_groups"),
+        current.join(" OR ")
+    ))?;
+    if !gone.is_empty() {
+        let ids: Vec<String> = (0..gone.len()).map(|row| gone.count(row, 0).to_string()).collect();
         database.execute(&format!(
-            "DELETE FROM {} WHERE group_id IN (SELECT id FROM {groups} WHERE {current}); DELETE FROM {groups} WHERE {current}",
-            table("rejects")
+            "DELETE FROM {} WHERE group_id IN ({})",
+            table("rejects"),
+            ids.join(", ")
         ))?;
     }
     Ok(())

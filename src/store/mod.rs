@@ -13,9 +13,9 @@ mod write;
 
 pub use alter::{alter_table, comment_on_column, comment_on_object};
 pub use codes::CODES;
-pub use object::table_exists;
+pub use object::tables_among;
 pub use read::LiveCatalog;
 pub use write::{
-    Ending, create_database, create_declared, create_table, create_view, drop_database, drop_table,
-    empty_database, expire, rename,
+    Ending, create_database, create_declared, create_table, create_view, drop_database,
+    drop_empty_tables, drop_table, empty_database, expire, has_rows, rename,
 };

@@ -66,12 +66,23 @@ impl Object {
     }
 
     pub fn find(database: &Database, name: &TableName) -> Result<Option<Self>> {
-        Self::table(database, name)?
+        Self::tables_among(database, [name])?
+            .pop()
             .map_or_else(|| Self::view(database, name), |table| Ok(Some(table)))
     }
 
-    pub fn table(database: &Database, name: &TableName) -> Result<Option<Self>> {
-        Ok(Self::tables(database, &named(name))?.into_iter().find(|object| object.name == *name))
+    pub fn tables_among<'a>(
+        database: &Database,
+        names: impl IntoIterator<Item = &'a TableName>,
+    ) -> Result<Vec<Self>> {
+        let names: Vec<&TableName> = names.into_iter().collect();
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let conditions: Vec<String> = names.iter().map(|name| named(name)).collect();
+        let mut tables = Self::tables(database, &conditions.join(" OR "))?;
+        tables.retain(|table| names.contains(&&table.name));
+        Ok(tables)
     }
 
     pub fn view(database: &Database, name: &TableName) -> Result<Option<Self>> {
@@ -128,7 +139,10 @@ pub fn texts(rows: &Rows, row: usize, column: usize) -> Vec<String> {
     serde_json::from_str(&rows.text(row, column)).unwrap_or_default()
 }
 
-/// A view of that name does not count.
-pub fn table_exists(database: &Database, name: &TableName) -> Result<bool> {
-    Ok(Object::table(database, name)?.is_some())
+/// Those of `names` that are tables. Every listing costs as much as there are tables, so ask once.
+pub fn tables_among<'a>(
+    database: &Database,
+    names: impl IntoIterator<Item = &'a TableName>,
+) -> Result<Vec<TableName>> {
+    Ok(Object::tables_among(database, names)?.into_iter().map(|object| object.name).collect())
 }

@@ -64,18 +64,44 @@ pub fn create_view(
 
 /// Drops a table or a view, if it is there.
 pub fn drop_table(database: &Database, name: &TableName) -> Result<()> {
-    Object::find(database, name)?.map_or(Ok(()), |object| drop_object(database, &object))
+    drop_objects(database, Object::find(database, name)?.as_slice())
 }
 
-fn drop_object(database: &Database, object: &Object) -> Result<()> {
-    database.execute(&format!("DROP {}", object.sql()))?;
-    let columns = object.metadata()?.table.map_or(Vec::new(), |table| table.columns);
-    for sequence in columns.iter().filter_map(|column| column.sequence()) {
-        database
-            .execute(&format!("DROP SEQUENCE IF EXISTS {}", definition::sequence_name(sequence)))?;
+/// Drops those of `names` that are tables with no rows.
+pub fn drop_empty_tables<'a>(
+    database: &Database,
+    names: impl IntoIterator<Item = &'a TableName>,
+) -> Result<()> {
+    let mut empty = Vec::new();
+    for table in Object::tables_among(database, names)? {
+        if !has_rows(database, &table.name)? {
+            empty.push(table);
+        }
     }
-    paused::release(database, &object.name)?;
-    rejects::table_dropped(database, &object.name)
+    drop_objects(database, &empty)
+}
+
+pub fn has_rows(database: &Database, name: &TableName) -> Result<bool> {
+    Ok(!database.query(&format!("SELECT 1 FROM {} LIMIT 1", emit::table(name)))?.is_empty())
+}
+
+fn drop_objects(database: &Database, objects: &[Object]) -> Result<()> {
+    if objects.is_empty() {
+        return Ok(());
+    }
+    for object in objects {
+        database.execute(&format!("DROP {}", object.sql()))?;
+        let columns = object.metadata()?.table.map_or(Vec::new(), |table| table.columns);
+        for sequence in columns.iter().filter_map(|column| column.sequence()) {
+            database.execute(&format!(
+                "DROP SEQUENCE IF EXISTS {}",
+                definition::sequence_name(sequence)
+            ))?;
+        }
+    }
+    let names: Vec<TableName> = objects.iter().map(|object| object.name.clone()).collect();
+    paused::release(database, &names)?;
+    rejects::tables_dropped(database, &names)
 }
 
 /// Renames a table or a view within its database.
@@ -166,7 +192,7 @@ pub fn drop_database(database: &Database, name: &str) -> Result<()> {
 }
 
 pub fn empty_database(database: &Database, name: &str) -> Result<()> {
-    contents(database, name)?.iter().try_for_each(|object| drop_object(database, object))
+    drop_objects(database, &contents(database, name)?)
 }
 
 fn contents(database: &Database, name: &str) -> Result<Vec<Object>> {
@@ -205,7 +231,7 @@ pub fn expire(database: &Database, ending: Ending) -> Result<()> {
             continue;
         };
         if ending == Ending::Session && temporary.volatile {
-            drop_object(database, &object)?;
+            drop_objects(database, &[object])?;
         } else if ending == Ending::Session || !temporary.preserve_rows {
             database.execute(&format!("DELETE FROM {}", emit::table(&object.name)))?;
         }

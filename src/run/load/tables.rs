@@ -6,10 +6,9 @@ use crate::db::Database;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::emit;
 use crate::plan::Protocol;
-use crate::reject::{ErrorTableKind, clashing_column};
+use crate::reject::{ErrorTableKind, Layout, clashing_column};
 use crate::run::codes::{TABLE_IN_THE_WAY, TARGET_UNFIT};
-use crate::run::journal::{drop_if_empty, has_rows};
-use crate::store::{self, LiveCatalog, table_exists};
+use crate::store::{self, LiveCatalog, has_rows};
 use crate::value::DataType;
 
 impl Load<'_> {
@@ -33,9 +32,9 @@ impl Load<'_> {
             self.check_target(database, target)
                 .map_err(|failure| failure.or_label(plan.span, "this operator"))?;
         }
-        let catalog = LiveCatalog::new(database);
+        let (catalog, found) = (LiveCatalog::new(database), self.existing_tables(database)?);
         let stranger = |name: &TableName| {
-            Ok::<_, Diagnostic>(if own.contains(name) || !table_exists(database, name)? {
+            Ok::<_, Diagnostic>(if own.contains(name) || !found.contains(name) {
                 Lookup::Missing
             } else {
                 catalog.find(name)?
@@ -120,31 +119,33 @@ impl Load<'_> {
 
     /// Load and Update always acquire from the start, so their error rows replace earlier ones.
     pub fn create_tables(&self, database: &Database) -> Result<()> {
-        for layout in self
-            .sinks
-            .iter()
-            .map(|sink| sink.layout())
-            .filter(|layout| layout.kind != ErrorTableKind::Stream)
-        {
-            if table_exists(database, &layout.table.name)? {
-                store::drop_table(database, &layout.table.name)?;
-            }
-        }
-        self.create_error_tables(database)?;
-        self.placeholders().try_for_each(|name| create_if_missing(database, &placeholder(name)))
-    }
-
-    pub fn create_error_tables(&self, database: &Database) -> Result<()> {
+        let mut present = self.existing_tables(database)?;
         for sink in &self.sinks {
-            if !table_exists(database, &sink.layout().table.name)? {
-                store::create_table(database, &sink.layout().table)?;
-                sink.register(
-                    database,
-                    &self.compiled.plan.targets[sink.target.unwrap_or(0)].table.name,
-                )?;
+            let Layout { table, kind, .. } = sink.layout();
+            if present.contains(&table.name) {
+                if *kind == ErrorTableKind::Stream {
+                    continue;
+                }
+                store::drop_table(database, &table.name)?;
+            }
+            store::create_table(database, table)?;
+            sink.register(
+                database,
+                &self.compiled.plan.targets[sink.target.unwrap_or(0)].table.name,
+            )?;
+            present.push(table.name.clone());
+        }
+        for name in self.placeholders() {
+            if !present.contains(name) {
+                store::create_table(database, &placeholder(name))?;
+                present.push(name.clone());
             }
         }
         Ok(())
+    }
+
+    fn existing_tables(&self, database: &Database) -> Result<Vec<TableName>> {
+        store::tables_among(database, self.error_tables().chain(self.placeholders()))
     }
 
     /// After success.
@@ -162,7 +163,7 @@ impl Load<'_> {
         }
         let log = plan.log_table.iter().filter(|_| plan.drop_log_table);
         let work = self.work_tables().filter(|_| plan.drop_work_table);
-        errors.into_iter().chain(log).chain(work).try_for_each(|name| drop_if_empty(database, name))
+        store::drop_empty_tables(database, errors.into_iter().chain(log).chain(work))
     }
 
     /// Another process may have had the database since the step was bound.
@@ -183,10 +184,6 @@ impl Load<'_> {
 /// A log or a work table. It stays empty, since `_pintail` holds the state, but scripts drop it by name.
 fn placeholder(name: &TableName) -> Table {
     Table::plain(name.clone(), vec![Column::plain("PintailRestartLog", DataType::Integer.into())])
-}
-
-fn create_if_missing(database: &Database, table: &Table) -> Result<()> {
-    if table_exists(database, &table.name)? { Ok(()) } else { store::create_table(database, table) }
 }
 
 fn has_layout(found: &Table, expected: &Table) -> bool {

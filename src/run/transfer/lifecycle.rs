@@ -13,11 +13,11 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Source;
 use crate::run::Event;
 use crate::run::commit::{commit, transaction};
-use crate::run::journal::{Journal, cannot_restart, drop_if_empty};
+use crate::run::journal::{Journal, cannot_restart};
 use crate::run::load::{Connections, Load};
 use crate::state::steps::Phase;
 use crate::state::{appends, paused};
-use crate::store::table_exists;
+use crate::store;
 
 impl Flow<'_, '_> {
     /// All that can refuse the step before its first record. It changes nothing.
@@ -34,8 +34,9 @@ impl Flow<'_, '_> {
                 self.held = Some(held);
             }
         }
+        let found = store::tables_among(&database, &self.journal.state.error_tables)?;
         for name in &self.journal.state.error_tables {
-            if !table_exists(&database, name)? {
+            if !found.contains(name) {
                 return Err(cannot_restart(
                     &self.journal.job,
                     format!("its error table `{name}` is gone"),
@@ -53,7 +54,7 @@ impl Flow<'_, '_> {
             return self.check();
         }
         // Clearing the rejects of a running scan is fair, and takes its error table away.
-        self.loads.iter().try_for_each(|load| load.create_error_tables(database))
+        self.loads.iter().try_for_each(|load| load.create_tables(database))
     }
 
     /// The tables that an earlier attempt or a paused load made.
@@ -94,10 +95,10 @@ impl Flow<'_, '_> {
         let state = &mut self.journal.state;
         state.error_tables = self.loads.iter().flat_map(Load::error_tables).cloned().collect();
         state.work_tables = self.loads.iter().flat_map(Load::placeholders).cloned().collect();
-        let mut renamed = earlier
+        let renamed = earlier
             .iter()
             .filter(|name| !state.error_tables.contains(name) && !state.work_tables.contains(name));
-        renamed.try_for_each(|name| drop_if_empty(database, name))?;
+        store::drop_empty_tables(database, renamed)?;
         self.loads.iter().try_for_each(|load| load.create_tables(database))?;
         self.journal.save(database)
     }
@@ -175,9 +176,7 @@ impl Flow<'_, '_> {
                 held.save(database)?;
             }
             held => {
-                held.iter().try_for_each(|held| {
-                    paused::release(database, &held.load.targets[0]).map(drop)
-                })?;
+                held.iter().try_for_each(|held| paused::release(database, &held.load.targets))?;
                 self.loads.iter().try_for_each(|load| load.drop_tables(database))?;
             }
         }

@@ -54,7 +54,7 @@ pub(super) fn define(
         Definition::Comment { object, column: None, text } => {
             store::comment_on_object(database, &object, &text)?;
         }
-        Definition::ReleaseLoad(name) => _ = paused::release(database, &name)?,
+        Definition::ReleaseLoad(name) => paused::release(database, &[name])?,
         Definition::Nothing => {}
     }
     Ok(outcome)
