@@ -18,6 +18,7 @@ mod saved;
 mod silence;
 mod subject;
 mod unbound;
+mod uncertain;
 
 pub use batch::{Report, Totals, check_files};
 pub use codes::{CODES, unknown_code};
@@ -96,8 +97,11 @@ fn examine(
         rules::check_step(&view, &mut findings);
         unbound::check(&view, &mut of_text);
     });
-    placeholder::drop_uncertain(&subject, &mut of_binder);
-    diagnostics.extend(unbound::merged(of_binder, of_text));
+    uncertain::drop_about_unknown_values(&subject, &mut of_binder);
+    let mut of_sql = unbound::merged(of_binder, of_text);
+    uncertain::drop_about_unknown_names(&subject, &mut of_sql);
+    uncertain::excuse_dictionary(&subject, &mut of_sql);
+    diagnostics.extend(of_sql);
 
     // A place that stops the job needs no advice as well.
     let place = |diagnostic: &Diagnostic| diagnostic.labels.first().map(|label| label.span);

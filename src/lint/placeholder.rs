@@ -2,17 +2,14 @@
 //!
 //! `plan` knows the placeholders in SQL and in table names. These are the others.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::subject::Subject;
-use crate::diagnostic::{Diagnostic, Label, SourceId, SourceMap, Span, UNSUPPORTED};
+use crate::diagnostic::{Diagnostic, SourceId, SourceMap, Span};
 use crate::operator::{BAD_ATTRIBUTE, Effect};
 use crate::plan::{Job, Step, UNFILLED_PLACEHOLDER};
-use crate::script::ast::{Dml, Text, UNKNOWN_MARK};
 use crate::script::{TokenKind, lexemes};
 
 static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| {
@@ -74,28 +71,6 @@ pub(super) fn excuse_attributes(sources: &SourceMap, job: &Job, diagnostics: &mu
     }
 }
 
-/// Drops each error about SQL that holds a placeholder or an undefined variable, either of which
-/// could stand for a valid date, or for several values.
-pub(super) fn drop_uncertain(subject: &Subject, diagnostics: &mut Vec<Diagnostic>) {
-    let clauses = subject.applies().flat_map(|apply| &apply.clauses);
-    let groups = clauses.flat_map(|clause| &clause.routes).flat_map(|route| &route.groups);
-    let mut unknown = BTreeSet::new();
-    for statement in groups.flat_map(|group| &group.statements) {
-        if let Dml::Sql(Text { value, undefined, .. }) = statement {
-            let marks =
-                value.as_str().match_indices(UNKNOWN_MARK).filter(|_| !undefined.is_empty());
-            let spans = marks.map(|(start, mark)| value.span(start..start + mark.len()));
-            unknown.extend(spans.map(|span| (span.source, span.start)));
-        }
-    }
-    diagnostics.retain(|diagnostic| {
-        let Some(&Label { span, .. }) = diagnostic.labels.first() else { return true };
-        let next = unknown.range((span.source, span.start)..).next();
-        let has_variable = next.is_some_and(|next| *next < (span.source, span.end));
-        diagnostic.code == &UNSUPPORTED || !(has_variable || is_in(subject.written(span)))
-    });
-}
-
 #[cfg(test)]
 mod tests {
     use crate::lint::sample::Sample;
@@ -120,18 +95,6 @@ mod tests {
                 ["error unfilled-placeholder"]
             );
         }
-    }
-
-    #[test]
-    fn an_unknown_value_may_be_a_date_or_a_list() {
-        let sample = |values: &str| {
-            Sample::default().with(":k, :v", values).table("CREATE TABLE t (k INT, v DATE)")
-        };
-        assert_eq!(sample(":k, DATE ''${DAY}''").summary(), [""; 0]);
-        for values in [":k, DATE ''' || @Day || '''", "' || @Values || '"] {
-            assert_eq!(sample(values).summary(), ["warning undefined-variable"]);
-        }
-        assert_eq!(sample(":k, DATE ''soon''").summary(), ["error bad-value"]);
     }
 
     #[test]
