@@ -136,10 +136,8 @@ mod tests {
     fn what_the_dictionary_lacks_is_unsupported_and_no_error() {
         for query in ["SEL TableName, JournalFlag FROM DBC.TablesV", "SEL a, b FROM DBC.QryLogV"] {
             let export = format!("($EXPORT(s) ATTR (SelectStmt = '{query}'))");
-            assert_eq!(
-                Sample::default().with("(reader)", &export).summary(),
-                ["warning unsupported"]
-            );
+            let summary = Sample::default().with("(reader)", &export).summary();
+            assert_eq!(summary, ["warning unused-operator", "warning unsupported"]);
         }
     }
 }

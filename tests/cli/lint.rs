@@ -40,7 +40,7 @@ fn site_with(script: impl ToString) -> Site {
 
 #[test]
 fn every_mistake_is_told_once_in_one_pass() {
-    let site = site_with(include_str!("../scripts/mistakes.tpt"));
+    let site = site_with(include_str!("../scripts/mistakes.txt"));
     insta::assert_snapshot!(site.pintail(&["lint", "job.tpt"]).exits(8).stdout);
     assert!(!site.database().exists());
 }

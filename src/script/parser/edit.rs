@@ -124,14 +124,6 @@ pub fn readings(tokens: &[Token], index: usize) -> Vec<Edit> {
 
 /// The slips of one token that could have stopped the parser, the likeliest first.
 pub fn corrections(tokens: &[Token], stop: &Stop) -> Vec<Edit> {
-    // FastLoad's `name (TYPE)`. Dropping one parenthesis alone would end the list early.
-    if is_at(tokens, stop.index, "(")
-        && stop.expected().contains(&Rule::data_type)
-        && let Some(close) = edge(tokens, stop.index + 1..tokens.len(), ")", "(")
-    {
-        let replacement = tokens[stop.index + 1..close].to_vec();
-        return vec![Edit { range: stop.index..close + 1, replacement }];
-    }
     let keywords: Vec<String> = keywords().collect();
     let mut edits = Vec::from_iter(unwrapped_type(tokens, stop));
     for (index, token) in suspects(tokens, stop.index) {
