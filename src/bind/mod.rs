@@ -30,4 +30,4 @@ pub use statement::{
     record_upsert, statement, table_statement,
 };
 pub use tree::*;
-pub use usage::{Usage, query_usage, usage, written_expressions};
+pub use usage::{query_usage, usage, written_expressions};

@@ -37,6 +37,8 @@ pub(super) fn failure(kind: ffi::duckdb_error_type, message: &str) -> Diagnostic
                 .map(|(_, code)| *code),
             ..diagnostic
         },
+        // SUM is the one piece of arithmetic that is left to DuckDB.
+        _ if message.contains("Overflow in HUGEINT") => diagnostic.database_code(2616),
         ffi::duckdb_error_type_DUCKDB_ERROR_OUT_OF_MEMORY => {
             diagnostic.help("raise --memory-limit, then run the job again")
         }

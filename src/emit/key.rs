@@ -6,7 +6,7 @@ use crate::value::{DataType, Decimal, TextRule, Value};
 /// Longer SQL is never written twice, or nesting would double it at each level.
 const REPEATABLE: usize = 300;
 
-pub fn key(sql: &str, data: &DataType, rule: TextRule) -> String {
+pub(super) fn key(sql: &str, data: &DataType, rule: TextRule) -> String {
     if !data.is_text() || rule == TextRule::Exact {
         return sql.to_owned();
     }

@@ -16,7 +16,6 @@ mod query;
 pub use change::{Effect, Step, Steps};
 pub use constraint::Violation;
 pub use emitter::{Computation, Emitter, Functions};
-pub use key::key;
 pub use literal::literal;
 pub use name::{data_type, identifier, table, text_literal};
 pub use portable::portable_query;
