@@ -77,13 +77,13 @@ impl Job<'_> {
     fn schema(&self) -> String {
         let columns = &self.profile.columns;
         let field = |column: &Column| {
-            let Column { name, heading, length, .. } = column;
+            let Column { name, heading, text, .. } = column;
             let declared = match &column.reading {
                 Reading::VarDate(format) => format!(
-                    "VARDATE({length}) FORMATIN('{format}') FORMATOUT('{}')",
+                    "VARDATE(50) FORMATIN('{format}') FORMATOUT('{}')",
                     iso_format(&column.data)
                 ),
-                _ => format!("VARCHAR({length})"),
+                _ => text.to_string(),
             };
             let is_renamed = !heading.is_empty() && !heading.trim().eq_ignore_ascii_case(name);
             let heading = is_renamed.then(|| format!("Headed \"{heading}\"."));

@@ -1,6 +1,9 @@
 //! Names that need no quotes, in a script or in Teradata SQL.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::codes::BAD_REQUEST;
 use crate::diagnostic::{Diagnostic, Result};
@@ -35,6 +38,9 @@ const RESERVED: &str = "abort abs account add admin after alias all alter amp an
     union unique until upd update upper user using value values varchar via view volatile wait \
     when where while width with work year zone";
 
+/// What both grammars take in a name. Rust's own letters and digits include `Ⅷ` and `²`.
+static WORD: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"[\p{L}\p{M}0-9]+").ok());
+
 fn is_reserved(name: &str) -> bool {
     RESERVED.split(' ').any(|word| word.eq_ignore_ascii_case(name))
 }
@@ -54,7 +60,7 @@ pub(super) fn legal(heading: &str) -> String {
         follows_small = character.is_lowercase();
     }
     let spaced = spaced.to_lowercase();
-    let words = spaced.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
+    let words = WORD.iter().flat_map(|word| word.find_iter(&spaced)).map(|word| word.as_str());
     let name: String = words.collect::<Vec<_>>().join("_").chars().take(LONGEST).collect();
     match name {
         _ if name.starts_with(char::is_numeric) => format!("c_{name}"),

@@ -25,8 +25,8 @@ pub(super) struct Column {
     pub reading: Reading,
     /// Words that are read as NULL.
     pub null_marks: Vec<String>,
-    /// What the field's VARCHAR holds.
-    pub length: u32,
+    /// The type of the field in the file's schema.
+    pub text: DataType,
     pub remarks: Vec<Remark>,
     /// Its first few distinct values, as written.
     pub values: BTreeSet<String>,
@@ -70,7 +70,7 @@ pub(super) fn of(request: &Request, layout: &Layout) -> Result<Profile> {
     let habits = Habits::of(&evidence);
     let named = names::columns(&layout.headings).into_iter().zip(&layout.headings);
     let column = |((name, heading), evidence): ((_, &String), Evidence<'_>)| {
-        let length = roomy(evidence.longest);
+        let text = roomy(evidence.longest);
         let mut remarks = Vec::new();
         let typed = judge(&evidence, habits, &mut remarks);
         let null_marks =
@@ -78,10 +78,9 @@ pub(super) fn of(request: &Request, layout: &Layout) -> Result<Profile> {
         if !null_marks.is_empty() {
             remarks.push(Remark::NullMarks(null_marks.clone()));
         }
-        let (data, reading) =
-            typed.unwrap_or((DataType::VarChar { length: Some(length) }, Reading::Plain));
+        let (data, reading) = typed.unwrap_or((text.clone(), Reading::Plain));
         let (heading, values) = (heading.clone(), evidence.values);
-        Column { name, heading, data, reading, null_marks, length, remarks, values }
+        Column { name, heading, data, reading, null_marks, text, remarks, values }
     };
     Ok(Profile { columns: named.zip(evidence).map(column).collect(), records, malformed })
 }
@@ -179,9 +178,11 @@ fn date_format(
     own.map_or(format.into(), |own| format.replace(['/', '-'], own))
 }
 
-/// A round length, at least twice the longest value.
-fn roomy(longest: usize) -> u32 {
-    let wanted = u32::try_from(longest * 2).unwrap_or(u32::MAX);
+/// A text type of a round length, at least twice the longest value.
+fn roomy(longest: usize) -> DataType {
     let round = [50, 100, 255, 500, 1000, 4000, 10_000, 32_000];
-    round.into_iter().find(|&length| length >= wanted).unwrap_or(wanted)
+    match round.into_iter().find(|&length| length as usize >= 2 * longest) {
+        None => DataType::Clob { length: None },
+        length => DataType::VarChar { length },
+    }
 }

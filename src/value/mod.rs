@@ -22,7 +22,7 @@ mod write;
 pub use calendar::{date_from_integer, date_to_integer};
 pub use codes::CODES;
 pub use column::{Column, Storage, Texts};
-pub use convert::{Conversion, Converted, NULL_MARKS, Purpose, advice, parse_hexadecimal};
+pub use convert::{Conversion, NULL_MARKS, Purpose, advice, parse_hexadecimal};
 pub use decimal::Decimal;
 pub use fault::{Alteration, Fault};
 pub use format::{VarDate, check_format};

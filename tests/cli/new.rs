@@ -49,6 +49,15 @@ fn headings_become_names_and_values_keep_their_meaning() {
 }
 
 #[test]
+fn odd_headings_and_long_values_make_a_job_that_runs() {
+    let site = loaded(format!("名前,m³/h,Ⅷ,name,user\nあ,1,2,b,{}\n", "x".repeat(70_000)), &[]);
+    assert_eq!(
+        site.query("SELECT 名前, m_h, column_3, name, length(user_) FROM t"),
+        ["あ|1|2|b|70000"]
+    );
+}
+
+#[test]
 fn a_spreadsheet_with_a_title_and_decimal_commas_loads() {
     let text = "Umsätze\r\n\r\nOrt;Größe;Tag\r\nKöln;1.234,5;9.3.2024\r\nBonn;0,25;31.12.2023\r\n";
     let (bytes, ..) = encoding_rs::WINDOWS_1252.encode(text);

@@ -122,6 +122,8 @@ fn a_header_shows_which_column_the_schema_has_wrong() {
 fn a_file_that_may_be_misread_draws_a_warning() {
     reads(PAIR, "SkipRows = 1", "V|K\na|1", "<a>|<1>\n").says("another order");
     reads(PAIR, "", "Title|\nk|v", "<Title>|\n<k>|<v>\n").says("SkipRows = 2");
+    let repeated = reads(PAIR, "SkipRows = 1", "k|k\n1|a", "<1>|<a>\n");
+    assert!(!repeated.output().contains("another order"));
     reads(TRIPLE, "", "1| a| b", "<1>|< a>|< b>\n").says("TrimColumns");
     reads(PAIR, "", "k|v", "<k>|<v>\n").says("SkipRows = 1");
     reads(PAIR, "", "1|\"a\"", "<1>|<\"a\">\n").says("QuotedData");

@@ -58,8 +58,10 @@ pub(super) fn opens_file(block: &Block, place: Place) -> bool {
 pub(super) fn misplaced(line: &str, reading: &Reading) -> Option<(usize, usize)> {
     let names = names(reading);
     let slots: HashMap<_, _> = names.iter().zip(0..).filter(|(name, _)| !name.is_empty()).collect();
-    words(line, reading).iter().enumerate().find_map(|(position, word)| {
-        let slot = *slots.get(word)?;
+    let words = words(line, reading);
+    words.iter().enumerate().find_map(|(position, word)| {
+        // A heading that the file repeats is in its place once.
+        let slot = *slots.get(word).filter(|&&slot| words.get(slot) != Some(word))?;
         (names.get(position) != Some(word)).then_some((position, slot))
     })
 }

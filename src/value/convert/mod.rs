@@ -6,7 +6,6 @@ mod from_text;
 mod to_text;
 
 pub use advice::{NULL_MARKS, advice};
-pub use column::Converted;
 pub use from_text::parse_hexadecimal;
 
 use std::borrow::Cow;

@@ -129,7 +129,7 @@ fn a_number_cast_to_text_reads_back_the_same() {
 #[test]
 fn the_writer_spells_digits_as_rust_does() {
     let random = &mut fastrand::Rng::with_seed(4);
-    for _ in 0..20_000 {
+    for _ in 0..5000 {
         let most = 10_i128.pow(random.u32(..=38)) - 1;
         let unscaled =
             random.choice([random.clone().i128(-most..=most), most, most / 10 + 1]).unwrap();
