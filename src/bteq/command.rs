@@ -75,14 +75,14 @@ pub(super) enum Command {
     Goto(String),
     Label(String),
     ErrorLevel(Vec<Setting>),
-    MaxError(u64),
+    MaxError(i64),
     Remark(String),
     WithoutEffect,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Operand {
-    Number(u64),
+    Number(i64),
     ErrorCode,
     ErrorLevel,
     ActivityCount,

@@ -23,7 +23,7 @@ pub enum Event<'a> {
     /// A request failed with Teradata's code, and the script goes on.
     Failed {
         failure: &'a Diagnostic,
-        severity: u64,
+        severity: i64,
     },
     /// A warning, or the failure that stops the script.
     Diagnostic(&'a Diagnostic),
@@ -36,7 +36,7 @@ pub fn run(
     source: SourceId,
     conversation: Conversation,
     listener: &mut dyn FnMut(&SourceMap, Event<'_>),
-) -> u64 {
+) -> i64 {
     let mut interpreter = Interpreter {
         sources,
         conversation,
@@ -45,7 +45,7 @@ pub fn run(
         blocks: Vec::new(),
         sought: None,
         severities: Severities::default(),
-        most_tolerated: u64::MAX,
+        most_tolerated: i64::MAX,
         error_code: 0,
         error_level: 0,
         activity_count: 0,
@@ -56,7 +56,7 @@ pub fn run(
         interpreter.tell(Event::Diagnostic(&failure));
         let is_mistake = failure.code == &UNSUPPORTED || failure.code == &BAD_COMMAND;
         let status = if is_mistake { Status::Mistake } else { Status::Failure };
-        interpreter.error_level.max(status as u64)
+        interpreter.error_level.max(status as i64)
     })
 }
 
@@ -72,11 +72,11 @@ struct Interpreter<'a> {
     sought: Option<(String, Span)>,
     severities: Severities,
     /// MAXERROR.
-    most_tolerated: u64,
+    most_tolerated: i64,
     error_code: u16,
     /// The highest severity so far.
-    error_level: u64,
-    activity_count: u64,
+    error_level: i64,
+    activity_count: i64,
 }
 
 struct File {
@@ -109,7 +109,7 @@ impl Interpreter<'_> {
         &self.sources.text(span.source)[span.range()]
     }
 
-    fn run(&mut self) -> Result<u64> {
+    fn run(&mut self) -> Result<i64> {
         while let Some(File { source, reader, masked }) = self.files.last_mut() {
             let Some(item) = reader.next(self.sources.text(*source)) else {
                 self.files.pop();
@@ -186,7 +186,7 @@ impl Interpreter<'_> {
         Ok(())
     }
 
-    fn command(&mut self, span: Span) -> Result<ControlFlow<u64>> {
+    fn command(&mut self, span: Span) -> Result<ControlFlow<i64>> {
         match command::parse(self.text(span), span)? {
             Command::Logon | Command::Label(_) | Command::WithoutEffect => {}
             Command::Logoff => self.log_off()?,
@@ -217,7 +217,7 @@ impl Interpreter<'_> {
     }
 
     /// What follows a THEN.
-    fn act(&mut self, span: Span) -> Result<ControlFlow<u64>> {
+    fn act(&mut self, span: Span) -> Result<ControlFlow<i64>> {
         if matches!(Reader::default().next(self.text(span)), Some(Item::Request(_))) {
             return self.request(span);
         }
@@ -245,7 +245,7 @@ impl Interpreter<'_> {
     }
 
     /// Only a failure that Teradata has a number for lets the script go on.
-    fn request(&mut self, span: Span) -> Result<ControlFlow<u64>> {
+    fn request(&mut self, span: Span) -> Result<ControlFlow<i64>> {
         let mut text = MappedText::default();
         text.push(self.text(span), span);
         let parsed = sql::parse(&text).map_err(|error| match error.code == &UNSUPPORTED {
@@ -291,7 +291,7 @@ impl Interpreter<'_> {
         condition.holds.contains(&self.value(condition.left).cmp(&self.value(condition.right)))
     }
 
-    fn value(&self, operand: Operand) -> u64 {
+    fn value(&self, operand: Operand) -> i64 {
         match operand {
             Operand::Number(number) => number,
             Operand::ErrorCode => self.error_code.into(),

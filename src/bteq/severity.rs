@@ -3,22 +3,22 @@
 use std::collections::HashMap;
 
 /// Of the errors that Pintail raises, those that BTEQ does not count as a user error.
-const DEFAULTS: &[(u16, u64)] = &[(3534, 4), (3803, 4), (3804, 4), (3523, 12), (3802, 12)];
-const USER_ERROR: u64 = 8;
+const DEFAULTS: &[(u16, i64)] = &[(3534, 4), (3803, 4), (3804, 4), (3523, 12), (3802, 12)];
+const USER_ERROR: i64 = 8;
 
 /// One part of .SET ERRORLEVEL.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Setting {
-    Codes(Vec<u16>, u64),
+    Codes(Vec<u16>, i64),
     /// For the errors that have no severity of their own.
-    Unknown(u64),
+    Unknown(i64),
     /// With OFF, no error has any.
     Enabled(bool),
 }
 
 pub(super) struct Severities {
-    by_code: HashMap<u16, u64>,
-    unknown: u64,
+    by_code: HashMap<u16, i64>,
+    unknown: i64,
     enabled: bool,
 }
 
@@ -39,7 +39,7 @@ impl Severities {
         }
     }
 
-    pub fn of(&self, code: u16) -> u64 {
+    pub fn of(&self, code: u16) -> i64 {
         if self.enabled { self.by_code.get(&code).copied().unwrap_or(self.unknown) } else { 0 }
     }
 }

@@ -12,9 +12,9 @@ use crate::catalog::{
     Catalog, Check, ColumnDefault, Declaration, DeclaredColumn, ForeignKey, Lookup, Origin,
     SqlText, SystemView, Table, TableKind, TableName, UniqueKey, quoted,
 };
-use crate::db::{CATALOG, Database};
+use crate::db::{CATALOG, Database, Rows};
 use crate::diagnostic::Result;
-use crate::emit::text_literal;
+use crate::emit::{self, text_literal};
 
 /// Holds for the tables that have a REFERENCES of ours.
 pub(super) const REFERRING: &str = r#"contains(comment, '"references":[')"#;
@@ -69,7 +69,9 @@ impl Catalog for LiveCatalog<'_> {
     fn declaration(&self, name: &TableName) -> Result<Option<Declaration>> {
         let Some(object) = Object::find(self.database, name)? else { return Ok(None) };
         let declared = object.metadata()?.table;
-        declared.map(|declared| Ok(reconciled(declared, &self.columns(&object)?))).transpose()
+        let Some(declared) = declared else { return Ok(None) };
+        let stored = self.columns(&object, &declared)?;
+        Ok(Some(reconciled(declared, &stored)))
     }
 }
 
@@ -84,9 +86,9 @@ impl<'a> LiveCatalog<'a> {
             None if object.is_view => Origin::ForeignView,
             None => Origin::Foreign,
         };
-        let stored = self.columns(object)?;
         let declared =
             declared.unwrap_or_else(|| Declaration::new(TableKind::Multiset, Vec::new()));
+        let stored = self.columns(object, &declared)?;
         let mut table = reconciled(declared, &stored).table(&object.name);
         table.origin = origin;
         for (column, stored) in
@@ -104,24 +106,24 @@ impl<'a> LiveCatalog<'a> {
         Ok(table)
     }
 
-    fn columns(&self, object: &Object) -> Result<Vec<StoredColumn>> {
-        let wanted = "column_name, data_type, CAST(is_nullable AS INTEGER), column_default, CAST(is_generated AS INTEGER)";
-        // DESCRIBE is much quicker but hides generated columns, which only other clients make.
-        let rows = match object.metadata()?.table {
-            Some(_) => self.database.query(&format!(
+    /// `duckdb_columns` reads every table of the file, but it alone tells a default from a
+    /// generated column's expression, and it alone does not fail on a broken view.
+    fn columns(&self, object: &Object, declared: &Declaration) -> Result<Vec<StoredColumn>> {
+        if !object.is_view {
+            let described = stored_columns(&self.database.query(&format!(
                 r#"SELECT column_name, column_type, CAST("null" = 'YES' AS INTEGER), "default", 0 FROM (DESCRIBE {})"#,
-                crate::emit::table(&object.name)
-            )),
-            None => object.rows(self.database, "duckdb_columns", wanted, "column_index"),
-        }?;
-        let column = |row| StoredColumn {
-            name: rows.text(row, 0),
-            data_type: rows.text(row, 1),
-            not_null: rows.count(row, 2) == 0,
-            default: rows.get(row, 3).as_text().map(str::to_owned),
-            generated: rows.count(row, 4) > 0,
-        };
-        Ok((0..rows.len()).map(column).collect())
+                emit::table(&object.name)
+            ))?);
+            let is_declared = |(position, stored): (usize, &StoredColumn)| {
+                let same = declared.columns.get(position).filter(|column| column.name == stored.name);
+                stored.default.is_none() || same.is_some_and(|column| column.default.is_some())
+            };
+            if described.iter().enumerate().all(is_declared) {
+                return Ok(described);
+            }
+        }
+        let wanted = "column_name, data_type, CAST(is_nullable AS INTEGER), column_default, CAST(is_generated AS INTEGER)";
+        Ok(stored_columns(&object.rows(self.database, "duckdb_columns", wanted, "column_index")?))
     }
 
     /// DuckDB's foreign keys never leave their schema.
@@ -176,6 +178,17 @@ impl<'a> LiveCatalog<'a> {
         }
         Ok(())
     }
+}
+
+fn stored_columns(rows: &Rows) -> Vec<StoredColumn> {
+    let column = |row| StoredColumn {
+        name: rows.text(row, 0),
+        data_type: rows.text(row, 1),
+        not_null: rows.count(row, 2) == 0,
+        default: rows.get(row, 3).as_text().map(str::to_owned),
+        generated: rows.count(row, 4) > 0,
+    };
+    (0..rows.len()).map(column).collect()
 }
 
 /// Adds a key that DuckDB enforces, unless a declared one on the same columns is as strict.

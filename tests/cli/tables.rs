@@ -249,7 +249,7 @@ fn another_clients_table_keeps_its_own_rules() {
     let site = Site::new();
     site.duck(
         "CREATE TABLE t (k VARCHAR PRIMARY KEY, u INT UNIQUE, n UTINYINT CHECK (n <> 3), id UUID DEFAULT uuid(), twice AS (u * 2));
-         CREATE TABLE bag (a INT); CREATE INDEX by_a ON bag (a)",
+         CREATE TABLE sums (a INT, twice AS (a * 2)); CREATE TABLE bag (a INT); CREATE INDEX by_a ON bag (a)",
     );
     fail_with(
         &site,
@@ -262,6 +262,7 @@ fn another_clients_table_keeps_its_own_rules() {
             ("INSERT t (k, u) VALUES ('b', 2)", 2803),
             ("INSERT t (k, n) VALUES ('b', 3)", 5317),
             ("INSERT t (k, n) VALUES ('b', 256)", 2616),
+            ("INSERT sums (a, twice) VALUES (1, 1)", 3659),
             ("INSERT bag (1); INSERT bag (1)", 0),
             ("ALTER TABLE bag ADD b CHAR(2) DEFAULT 'x'", 0),
             ("RENAME TABLE bag TO sack", 0),
