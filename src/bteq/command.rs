@@ -150,9 +150,11 @@ struct Words<'a> {
 }
 
 impl<'a> Words<'a> {
-    /// Empty at the end. A dash only carries the command on to the next line.
+    /// Empty at the end. A dash that ends a line only carries the command on.
     fn next(&mut self) -> &'a str {
-        let word = tokens(self.rest).find(|word| word.text != "-");
+        let ends_line =
+            |end: usize| self.rest[end..].trim_start_matches([' ', '\t']).starts_with(['\n', '\r']);
+        let word = tokens(self.rest).find(|word| word.text != "-" || !ends_line(word.range.end));
         self.rest = word.as_ref().map_or("", |word| &self.rest[word.range.end..]);
         word.map_or("", |word| word.text)
     }
@@ -208,6 +210,7 @@ impl<'a> Words<'a> {
             "ACTIVITYCOUNT" => Ok(Operand::ActivityCount),
             // No statement of Pintail's ends with a warning.
             "WARNINGCODE" => Ok(Operand::Number(0)),
+            "-" => self.number().map(|number: i64| Operand::Number(-number)),
             other => other.parse().map(Operand::Number).map_err(|_| missing),
         }
     }
@@ -284,5 +287,68 @@ impl<'a> Words<'a> {
             skipped_lines = self.number()?;
         }
         Ok(Command::Run { file: file.into(), skipped_lines })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bteq::script::{Item, Reader, hide_logons};
+    use crate::diagnostic::SourceMap;
+
+    #[test]
+    fn any_jumble_of_words_is_read_to_its_end() {
+        const PIECES: &[&str] = &[
+            ".",
+            ".IF ",
+            "ERRORCODE",
+            "<",
+            "=",
+            " THEN ",
+            ".RUN FILE",
+            ".LOGON ",
+            "logon\t",
+            "QUIT",
+            "SKIP",
+            ".SET ERRORLEVEL ",
+            "SEVERITY",
+            "1",
+            " -",
+            "\n",
+            "\r",
+            " ",
+            ";",
+            ",",
+            "'",
+            "\"",
+            "/*",
+            "*/",
+            "--",
+            "*",
+            "(",
+            ")",
+            "é",
+            "\u{2003}",
+            "SEL",
+        ];
+        let mut random = fastrand::Rng::with_seed(9);
+        for _ in 0..20_000 {
+            let text: String = (0..12).filter_map(|_| random.choice(PIECES).copied()).collect();
+            let mut sources = SourceMap::default();
+            let source = sources.add("script", text.as_str());
+            hide_logons(&mut sources, source);
+            assert_eq!(sources.masked_text(source).len(), text.len(), "{text:?}");
+            let (mut reader, mut before) = (Reader::default(), 0);
+            while let Some(item) = reader.next(&text) {
+                assert!(reader.position > before, "{text:?}");
+                before = reader.position;
+                if let Item::Command(range) = item
+                    && let Ok(Command::If(_, Some(action))) =
+                        parse(&text[range.clone()], Span::new(source, range))
+                {
+                    assert!(text.get(action.range()).is_some(), "{text:?}");
+                }
+            }
+        }
     }
 }

@@ -258,7 +258,7 @@ impl Interpreter<'_> {
         match ran {
             Ok((statements, outcomes)) => {
                 for (statement, outcome) in statements.iter().zip(&outcomes) {
-                    (self.error_code, self.activity_count) = (0, outcome.count());
+                    (self.error_code, self.activity_count) = (0, outcome.count().cast_signed());
                     self.tell(Event::Executed(statement, outcome));
                 }
             }

@@ -115,7 +115,8 @@ impl<'a> LiveCatalog<'a> {
                 emit::table(&object.name)
             ))?);
             let is_declared = |(position, stored): (usize, &StoredColumn)| {
-                let same = declared.columns.get(position).filter(|column| column.name == stored.name);
+                let same =
+                    declared.columns.get(position).filter(|column| column.name == stored.name);
                 stored.default.is_none() || same.is_some_and(|column| column.default.is_some())
             };
             if described.iter().enumerate().all(is_declared) {

@@ -44,6 +44,7 @@ fn the_status_is_the_highest_severity() {
     let site = keyed();
     for (script, status) in [
         (format!("{KEYED_TABLE};\n.QUIT"), 4),
+        (".IF ERRORCODE > -1 -\n THEN .QUIT -1".to_owned(), 255),
         ("DROP TABLE missing;\nSEL 1;".to_owned(), 8),
         ("SELEKT 1;\n.IF ERRORCODE = 3706 THEN .EXIT 7".to_owned(), 7),
         (".SET ERRORLEVEL UNKNOWN SEVERITY 2, 3803 SEVERITY 1\nDEL missing;\nQUIT;".to_owned(), 2),
