@@ -12,9 +12,10 @@ use crate::catalog::{
     Catalog, Check, ColumnDefault, Declaration, DeclaredColumn, ForeignKey, Lookup, Origin,
     SqlText, SystemView, Table, TableKind, TableName, UniqueKey, quoted,
 };
-use crate::db::{CATALOG, Database, Rows};
+use crate::db::{CATALOG, Database};
 use crate::diagnostic::Result;
 use crate::emit::{self, text_literal};
+use crate::value::TextRule;
 
 /// Holds for the tables that have a REFERENCES of ours.
 pub(super) const REFERRING: &str = r#"contains(comment, '"references":[')"#;
@@ -106,25 +107,27 @@ impl<'a> LiveCatalog<'a> {
         Ok(table)
     }
 
-    /// `duckdb_columns` reads every table of the file, but it alone tells a default from a
-    /// generated column's expression, and it alone does not fail on a broken view.
+    /// `duckdb_columns` reads every table of the file. DESCRIBE does not, but it hides generated
+    /// columns, so it serves only where every column was declared by Teradata DDL.
     fn columns(&self, object: &Object, declared: &Declaration) -> Result<Vec<StoredColumn>> {
-        if !object.is_view {
-            let described = stored_columns(&self.database.query(&format!(
+        let is_foreign = |column: &DeclaredColumn| column.value_type.rule == TextRule::Exact;
+        let rows = if declared.columns.is_empty() || declared.columns.iter().any(is_foreign) {
+            let wanted = "column_name, data_type, CAST(is_nullable AS INTEGER), column_default, CAST(is_generated AS INTEGER)";
+            object.rows(self.database, "duckdb_columns", wanted, "column_index")?
+        } else {
+            self.database.query(&format!(
                 r#"SELECT column_name, column_type, CAST("null" = 'YES' AS INTEGER), "default", 0 FROM (DESCRIBE {})"#,
                 emit::table(&object.name)
-            ))?);
-            let is_declared = |(position, stored): (usize, &StoredColumn)| {
-                let same =
-                    declared.columns.get(position).filter(|column| column.name == stored.name);
-                stored.default.is_none() || same.is_some_and(|column| column.default.is_some())
-            };
-            if described.iter().enumerate().all(is_declared) {
-                return Ok(described);
-            }
-        }
-        let wanted = "column_name, data_type, CAST(is_nullable AS INTEGER), column_default, CAST(is_generated AS INTEGER)";
-        Ok(stored_columns(&object.rows(self.database, "duckdb_columns", wanted, "column_index")?))
+            ))?
+        };
+        let column = |row| StoredColumn {
+            name: rows.text(row, 0),
+            data_type: rows.text(row, 1),
+            not_null: rows.count(row, 2) == 0,
+            default: rows.get(row, 3).as_text().map(str::to_owned),
+            generated: rows.count(row, 4) > 0,
+        };
+        Ok((0..rows.len()).map(column).collect())
     }
 
     /// DuckDB's foreign keys never leave their schema.
@@ -179,17 +182,6 @@ impl<'a> LiveCatalog<'a> {
         }
         Ok(())
     }
-}
-
-fn stored_columns(rows: &Rows) -> Vec<StoredColumn> {
-    let column = |row| StoredColumn {
-        name: rows.text(row, 0),
-        data_type: rows.text(row, 1),
-        not_null: rows.count(row, 2) == 0,
-        default: rows.get(row, 3).as_text().map(str::to_owned),
-        generated: rows.count(row, 4) > 0,
-    };
-    (0..rows.len()).map(column).collect()
 }
 
 /// Adds a key that DuckDB enforces, unless a declared one on the same columns is as strict.

@@ -262,6 +262,7 @@ fn another_clients_table_keeps_its_own_rules() {
             ("INSERT t (k, u) VALUES ('b', 2)", 2803),
             ("INSERT t (k, n) VALUES ('b', 3)", 5317),
             ("INSERT t (k, n) VALUES ('b', 256)", 2616),
+            ("CREATE UNIQUE INDEX (a) ON sums", 0),
             ("INSERT sums (a, twice) VALUES (1, 1)", 3659),
             ("INSERT bag (1); INSERT bag (1)", 0),
             ("ALTER TABLE bag ADD b CHAR(2) DEFAULT 'x'", 0),

@@ -123,10 +123,10 @@ impl Builder<'_> {
         let (last, others) = operands.split_last().ok_or_else(disagreement)?;
         // Teradata gives a closing conversion to the whole of `a / b (FORMAT '..')`. It stays with
         // the operand where that is plainly meant: on a field, or when other operands have theirs.
-        let converts_whole = !others.is_empty()
-            && !last.has(Rule::field)
-            && !(last.has(Rule::parenthesized) && last.has(Rule::interval_units))
-            && !others.iter().any(|operand| operand.has(Rule::conversion));
+        let stays = last.has(Rule::field)
+            || last.has(Rule::parenthesized) && last.has(Rule::interval_units)
+            || others.iter().any(|operand| operand.has(Rule::conversion));
+        let converts_whole = !others.is_empty() && !stays;
 
         self.deeper(longest_sum, pair, || {
             let mut built =

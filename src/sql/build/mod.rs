@@ -61,7 +61,7 @@ impl<'a> Builder<'a> {
             Rule::begin => session(SessionStatement::Begin),
             Rule::end => session(SessionStatement::End),
             Rule::rollback if action.has(Rule::from) || action.has(Rule::where_clause) => {
-                return Err(self.unsupported(&action, "ABORT and ROLLBACK with a condition"));
+                return Err(self.unsupported(action, "ABORT and ROLLBACK with a condition"));
             }
             Rule::rollback => session(SessionStatement::Rollback),
             _ => StatementKind::Definition(Box::new(self.definition(action)?)),
