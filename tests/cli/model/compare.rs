@@ -41,8 +41,7 @@ pub fn outcome(
             error.entries.iter().map(|entry| error_cells(case, error, entry)).collect()
         };
         let rows: Vec<Expected> = prediction.errors.iter().filter(belongs).map(forms).collect();
-        // A step that `-n` gives up is forgotten, so it keeps no empty error table either.
-        if !rows.is_empty() {
+        if !rows.is_empty() || prediction.failed {
             check(table, error_columns(case, phase), rows)?;
         } else if let Ok(found) = read(connection, &table, &error_columns(case, phase)) {
             return Err(format!("{table} should have been dropped, and holds {found:?}"));
