@@ -49,7 +49,7 @@ pub(super) struct Item {
 pub(super) enum ItemState {
     Written(Rc<ast::Expression>),
     BeingTyped,
-    Typed(Expression),
+    Typed(Box<Expression>),
 }
 
 impl NamedTable {
@@ -231,11 +231,11 @@ impl Binder<'_> {
         let state = std::mem::replace(&mut self.scope.items[index].state, ItemState::BeingTyped);
         let value = match state {
             ItemState::Written(written) => self.expression(&written)?,
-            ItemState::Typed(value) => value,
+            ItemState::Typed(value) => *value,
             ItemState::BeingTyped => return Err(Diagnostic::internal("an alias names itself")),
         };
         let repeated = self.repeat(&value);
-        self.scope.items[index].state = ItemState::Typed(value);
+        self.scope.items[index].state = ItemState::Typed(Box::new(value));
         repeated
     }
 

@@ -22,7 +22,7 @@ pub use codes::CODES;
 pub use connection::{Database, version};
 pub use copy::ThrowawayCopy;
 pub use failure::{interrupted, is_interruption};
-pub use feed::{Chunks, Feed, ROW_GROUP_ROWS, RowSource};
+pub use feed::{Chunks, ROW_GROUP_ROWS, RowSource};
 pub use function::Function;
 pub use open::{OpenOptions, beside, cannot_open};
 pub use rows::Rows;

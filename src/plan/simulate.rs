@@ -10,6 +10,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::ast::StatementKind;
 use crate::value::{Clock, Settings};
 
+type Visitor<'a> = dyn FnMut(&Step, Option<&BoundStep>, &dyn Catalog) + 'a;
+
 /// Binds each step to the catalog that the script's own DDL gives, on top of `base`. `visit` sees
 /// the step, its bound form unless a table is unknown or an error was reported, and the catalog as
 /// it stands when the step starts.
@@ -17,7 +19,7 @@ pub fn simulate(
     job: &Job,
     base: Option<&dyn Catalog>,
     diagnostics: &mut Vec<Diagnostic>,
-    visit: &mut dyn FnMut(&Step, Option<&BoundStep>, &dyn Catalog),
+    visit: &mut Visitor<'_>,
 ) {
     let mut report = Report::new(diagnostics);
     let mut catalog = SimulatedCatalog::new(base);

@@ -22,7 +22,7 @@ mod slots;
 mod store;
 
 pub use acquire::{Acquired, Visit, Work};
-pub use apply::{Departures, Fetched, Replayed, replay};
+pub use apply::{Departures, Fetched, replay};
 pub use change::{NetChange, RowSet};
 pub use compile::{Request, RouteRequest, Screening};
 pub use evaluated::Evaluated;

@@ -145,7 +145,7 @@ pub(super) struct Update {
 #[derive(Debug)]
 pub(super) enum Term {
     Input(Slot),
-    Computed(Expression),
+    Computed(Box<Expression>),
     Asked(Arc<Question>),
 }
 

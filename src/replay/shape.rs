@@ -37,7 +37,7 @@ pub(super) struct Uniqueness {
 
 #[derive(Clone, Debug)]
 pub(super) enum CheckTest {
-    Native(Expression),
+    Native(Box<Expression>),
     Asked(Arc<Question>),
 }
 
@@ -218,7 +218,7 @@ fn check_test(
             }
         },
     };
-    Ok((columns_read(&native), CheckTest::Native(native)))
+    Ok((columns_read(&native), CheckTest::Native(Box::new(native))))
 }
 
 /// Comparisons of exact numbers need no question for each row, which keeps running totals fast.

@@ -55,7 +55,7 @@ pub fn job(request: &Request) -> Result<Scaffold> {
         }
     }
     let mut sources = SourceMap::default();
-    let source = sources.add("", &job::Job { request, table, layout, profile, feed }.text());
+    let source = sources.add("", job::Job { request, table, layout, profile, feed }.text());
     let script = editor::format(&mut sources, source)
         .map_err(|_| Diagnostic::internal("the new job does not parse"))?;
     Ok(Scaffold { script, doubts })

@@ -12,4 +12,4 @@ mod schema;
 pub mod steps;
 
 pub use codes::CODES;
-pub use schema::{SCHEMA, ensure, exists, table};
+pub use schema::{ensure, exists};

@@ -13,6 +13,7 @@ pub struct Query {
 
 /// A `usize` here is a column of `input`.
 #[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "a query holds its body in a box")]
 pub enum Body {
     Select {
         from: Vec<Source>,

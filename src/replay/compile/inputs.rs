@@ -59,7 +59,7 @@ impl Program {
         Some(match test {
             CheckTest::Asked(question) => self.asked_input(Arc::clone(question), arguments),
             CheckTest::Native(condition) => {
-                let mut condition = condition.clone();
+                let mut condition = Expression::clone(condition);
                 read_inputs_for_columns(&mut condition, fixed);
                 let field = arguments.iter().find_map(|slot| self.inputs[*slot].field);
                 self.input(InputSource::Inputs(condition), field)

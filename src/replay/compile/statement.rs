@@ -133,7 +133,7 @@ impl Program {
                 update.consequences.extend(
                     self.tables[table].cast(*column).map(|cast| (*column, Term::Asked(cast))),
                 );
-                Term::Computed(value)
+                Term::Computed(Box::new(value))
             } else {
                 let slot = self.record_input(value);
                 Term::Input(*fixed[*column].insert(self.cast_input(table, *column, slot)))

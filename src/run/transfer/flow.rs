@@ -78,8 +78,9 @@ impl Batch {
 
     /// Drops all that follows the record at `position`, and tells whether a record went.
     fn end_at(&mut self, position: u64) -> bool {
-        let had_more =
-            self.parts().any(|part| part.len() > 0 && part.taken + part.len() > position + 1);
+        let had_more = self
+            .parts()
+            .any(|part| !part.records.is_empty() && part.taken + part.len() > position + 1);
         let holds = |(_, item): &(usize, Item)| matches!(item, Item::Records(part) if (part.taken..part.taken + part.len()).contains(&position));
         self.items
             .truncate(self.items.iter().position(holds).map_or(usize::MAX, |index| index + 1));

@@ -96,7 +96,9 @@ impl Ledger {
             part.bad.start += 1;
             seen.bad_records += 1;
         }
-        if is_through && (seen.digest != committed.digest || cursor.is_closed && part.len() > 0) {
+        if is_through
+            && (seen.digest != committed.digest || cursor.is_closed && !part.records.is_empty())
+        {
             return Err(self.changed(cursor.input));
         }
         Ok(())

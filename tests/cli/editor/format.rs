@@ -11,7 +11,7 @@ use crate::site::{PROJECT, Site};
 #[track_caller]
 fn formatted(site: &Site, scripts: &[String]) -> Vec<String> {
     let names: Vec<String> = (0..scripts.len()).map(|index| format!("{index}.tpt")).collect();
-    names.iter().zip(scripts).for_each(|(name, script)| drop(site.write(name, script)));
+    names.iter().zip(scripts).for_each(|(name, script)| _ = site.write(name, script));
     let arguments: Vec<&str> = names.iter().map(String::as_str).collect();
     site.pintail(&[&["fmt"], &arguments[..]].concat()).exits(0);
     let once: Vec<String> = names.iter().map(|name| site.read(name)).collect();
