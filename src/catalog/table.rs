@@ -1,7 +1,7 @@
 //! A table's definition. Columns are referred to by their position.
 
 use super::TableName;
-use crate::value::Type;
+use crate::value::{DataType, Type};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
@@ -18,7 +18,8 @@ pub struct Table {
     pub checks: Vec<Check>,
     /// The enforced foreign keys in which this table is the child, the parent or both.
     pub foreign_keys: Vec<ForeignKey>,
-    /// DuckDB keeps an index, a foreign key or a trigger on it, so rows are updated in place.
+    /// DuckDB keeps an index, a foreign key or a trigger on it, or its rows would not survive being
+    /// read and written back, so they are updated in place.
     pub updated_in_place: bool,
 }
 
@@ -95,6 +96,17 @@ pub struct ForeignKey {
 }
 
 impl Column {
+    /// Whether a stored value may lose something on its way into Pintail, such as nanoseconds.
+    pub fn changes_when_read(&self) -> bool {
+        let is_finer = |name: &String| {
+            ["_NS", "UNION(", "HUGEINT"]
+                .iter()
+                .any(|part| name.contains(part) && !name.starts_with("ENUM"))
+        };
+        self.foreign_type.as_ref().is_some_and(is_finer)
+            || matches!(self.value_type.data, DataType::Time { zoned: true, .. })
+    }
+
     /// With no constraint and no default.
     pub fn plain(name: &str, value_type: Type) -> Self {
         Self {

@@ -67,7 +67,10 @@ pub fn question(question: &Question, rows: &str) -> String {
     let (result, number) = (data_type(&question.result), question.columns.len());
     let (value, source) = match &question.subject {
         Subject::Default(sql) => {
-            return format!("SELECT CAST(({sql}) AS {result}), false FROM {rows}");
+            let wanted = if number == 0 { "true" } else { "c0 IS NULL" };
+            return format!(
+                "SELECT CASE WHEN {wanted} THEN CAST(({sql}) AS {result}) END, false FROM {rows} ORDER BY c{number}"
+            );
         }
         Subject::Cast => (
             as_declared("c0", &columns[question.columns[0]]),

@@ -26,7 +26,7 @@ pub use heading::Heading;
 pub use layout::{check_readable, check_writable};
 pub use options::{Dialect, Quotes, ReadOptions, Tolerance, Trim, WriteOptions};
 pub use read::{BadRecord, Block, Pace, read_file};
-pub use selection::{FileOrder, Selection};
+pub use selection::{FileOrder, Selection, folder_of};
 #[cfg(any(test, fuzzing))]
 pub use trial::read_anything;
 pub use write::{Finished, Writer};

@@ -36,8 +36,9 @@ impl Selection {
         wildcard(&self.path()).is_some()
     }
 
-    /// The data files. A wildcard may match none, but a plain name must exist.
-    pub fn list(&self) -> Result<Vec<PathBuf>> {
+    /// The data files. A wildcard may match none, but a plain name must exist, unless a list
+    /// names it and it `may_be_gone`.
+    pub fn list(&self, may_be_gone: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
         let named = self.expand(self.path())?;
         if !self.file_list {
             return Ok(named);
@@ -48,7 +49,10 @@ impl Selection {
                 .map_err(|error| access_failure("read the file list", &list, error))?;
             let names = text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim);
             for name in names.filter(|name| !name.is_empty()) {
-                files.extend(self.expand(self.directory.join(name))?);
+                let path = self.directory.join(name);
+                if path.exists() || !may_be_gone(&path) {
+                    files.extend(self.expand(path)?);
+                }
             }
         }
         Ok(files)
@@ -84,7 +88,7 @@ impl Selection {
 }
 
 /// The folder that holds `path`, in a form that the system accepts.
-pub(super) fn folder_of(path: &Path) -> &Path {
+pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 

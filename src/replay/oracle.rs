@@ -24,7 +24,7 @@ pub enum Subject {
     Cast,
     /// A DuckDB expression over the columns.
     Expression(String),
-    /// A default, which may give another value each time.
+    /// A default, which may give another value each time. With a column, only where that is NULL.
     Default(String),
 }
 

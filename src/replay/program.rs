@@ -138,6 +138,8 @@ pub(super) struct Update {
     pub consequences: Vec<(usize, Term)>,
     pub checks: Vec<(Option<usize>, Term)>,
     pub not_null: Vec<usize>,
+    /// The assigned columns that cannot be set in place.
+    pub moving: Vec<usize>,
     /// The indexes on a column that changes.
     pub indexes: Vec<usize>,
 }
@@ -197,7 +199,7 @@ impl Program {
 
     /// Whether acquiring draws from a sequence, and so must take the blocks in order.
     pub fn acquires_in_order(&self) -> bool {
-        self.inputs.iter().any(|input| matches!(&input.source, InputSource::Asked(question, _) if question.columns.is_empty()))
+        self.inputs.iter().any(|input| matches!(&input.source, InputSource::Asked(question, _) if matches!(question.subject, super::Subject::Default(_))))
     }
 
     /// The one INSERT of a program that only fills an empty table.

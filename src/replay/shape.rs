@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Cause, Question, Subject};
 use crate::bind::{self, Expression, ExpressionKind, Session};
-use crate::catalog::{Check, ColumnDefault, SqlText, Table, TableKind};
+use crate::catalog::{Check, ColumnDefault, Origin, SqlText, Table, TableKind};
 use crate::diagnostic::Result;
 use crate::value::{DataType, Fault, Operator, TextRule, Type};
 
@@ -132,15 +132,43 @@ impl Shape {
         }))
     }
 
-    pub(super) fn is_unique_column(&self, column: usize) -> bool {
-        self.indexes.iter().any(|index| index.unique.is_some() && index.columns.contains(&column))
+    /// Whether DuckDB deletes a row and inserts it again to change this column, where that matters.
+    pub(super) fn moves_row(&self, column: usize) -> bool {
+        let Table { name, origin, columns, foreign_keys, .. } = &*self.table;
+        let is_key = |column: &usize| {
+            self.indexes
+                .iter()
+                .any(|index| index.unique.is_some() && index.columns.contains(column))
+        };
+        let feeds_key = || {
+            self.derived
+                .iter()
+                .any(|(derived, question)| is_key(derived) && question.columns.contains(&column))
+        };
+        let is_parent =
+            *origin == Origin::Foreign && foreign_keys.iter().any(|key| key.parent == *name);
+        let refers = || {
+            let own = foreign_keys
+                .iter()
+                .filter(|key| key.child == *name)
+                .flat_map(|key| &key.child_columns);
+            own.into_iter().any(|child| self.table.column_named(child) == Some(column))
+        };
+        let is_nested = || {
+            columns[column]
+                .foreign_type
+                .as_ref()
+                .is_some_and(|name| name.ends_with(']') || name.starts_with("MAP"))
+        };
+        is_key(&column)
+            || is_parent && (self.hides_row_ids() || feeds_key() || refers() || is_nested())
     }
 
     /// The columns that an UPDATE in place sets. A row whose key changes is moved instead.
     pub fn set_in_place(&self) -> Vec<usize> {
         self.stored_columns()
             .into_iter()
-            .filter(|column| self.assigned[*column] && !self.is_unique_column(*column))
+            .filter(|column| self.assigned[*column] && !self.moves_row(*column))
             .collect()
     }
 

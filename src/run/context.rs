@@ -7,6 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::{Event, Options};
+use crate::catalog::TableName;
 use crate::db::{self, Database, OpenOptions};
 use crate::diagnostic::Result;
 
@@ -14,6 +15,8 @@ const SIGNAL_POLL: Duration = Duration::from_millis(20);
 
 pub(super) struct Context<'a> {
     pub options: &'a Options,
+    /// The tables that this run has loaded.
+    pub targets: Vec<TableName>,
     /// The database that is changed, which in a dry run is a copy.
     path: PathBuf,
     database: Option<Rc<Database>>,
@@ -26,7 +29,7 @@ impl<'a> Context<'a> {
         path: PathBuf,
         listener: &'a mut dyn FnMut(Event<'_>),
     ) -> Self {
-        Self { options, path, database: None, listener }
+        Self { options, targets: Vec::new(), path, database: None, listener }
     }
 
     /// Opens the database unless it is open, and waits for it if need be.

@@ -1,5 +1,6 @@
 //! Runs a job's steps in order, from where an earlier run left off.
 
+use super::checkpoint::checkpoint;
 use super::codes::START_STEP;
 use super::context::Context;
 use super::journal::{self, Journal, cannot_restart, digest};
@@ -7,6 +8,7 @@ use super::lock::JobLock;
 use super::report::StepReport;
 use super::{Event, Options, Report, Status, commands, definitions, transfer};
 use crate::bind::Field;
+use crate::catalog::TableName;
 use crate::db::{Database, ThrowawayCopy};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{self, BoundStep, Environment, Job, Step};
@@ -14,9 +16,6 @@ use crate::state::paused;
 use crate::state::steps::{self, Phase, StepState, StoredStep};
 use crate::store::LiveCatalog;
 use crate::value::{Clock, Settings};
-
-/// From this many records on, folding DuckDB's log into the file takes a noticeable time.
-const MANY_RECORDS: u64 = 20_000;
 
 /// Every failure is told to the listener and stands in the report.
 pub fn job(job: &Job, options: &Options, listener: &mut dyn FnMut(Event<'_>)) -> Report {
@@ -86,7 +85,7 @@ fn run(
             journal::discard(&*context.database()?, &job.name, Some(position))?;
         }
     }
-    end(&*context.database()?, report)
+    end(&*context.database()?, report, &context.targets)
 }
 
 fn position_of(job: &Job, step: &str) -> Result<usize> {
@@ -223,15 +222,12 @@ fn bind(
 }
 
 /// Once the state is gone, the same command loads everything again, so nothing slow may follow.
-fn end(database: &Database, report: &mut Report) -> Result<()> {
+fn end(database: &Database, report: &mut Report, targets: &[TableName]) -> Result<()> {
     if journal::stored_steps(database, &report.job)?.is_empty() {
         return Ok(());
     }
     report.restartable = true;
-    let loads = report.steps.iter().flat_map(|step| &step.loads);
-    if !report.dry_run && loads.map(|load| load.sent).sum::<u64>() >= MANY_RECORDS {
-        database.execute("CHECKPOINT")?;
-    }
+    checkpoint(database, report, targets)?;
     database.begin()?;
     steps::remove(database, &report.job, None)?;
     super::knobs::stop_point();

@@ -1,5 +1,6 @@
 //! Orders a job's phases, owns every commit and reports events.
 
+mod checkpoint;
 mod codes;
 mod commands;
 mod commit;

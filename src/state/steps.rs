@@ -19,8 +19,8 @@ pub struct StepState {
     pub error_tables: Vec<TableName>,
     /// The log and work tables.
     pub work_tables: Vec<TableName>,
-    /// For each UNION ALL branch, how many bytes of its RecordErrorFileName are committed.
-    pub error_file_lengths: Vec<u64>,
+    /// How many bytes of each RecordErrorFileName are committed.
+    pub error_file_lengths: Vec<(String, u64)>,
     /// Whether the step, or a part of it that a restart does not repeat, ended with a warning.
     pub warned: bool,
     /// The number in `$JOBID`, which a restart must use again.

@@ -13,7 +13,7 @@ mod write;
 
 pub use alter::{alter_table, comment_on_column, comment_on_object};
 pub use codes::CODES;
-pub use object::tables_among;
+pub use object::{dead_share, tables_among};
 pub use read::LiveCatalog;
 pub use write::{
     Ending, create_database, create_declared, create_table, create_view, drop_database,

@@ -146,3 +146,11 @@ pub fn tables_among<'a>(
 ) -> Result<Vec<TableName>> {
     Ok(Object::tables_among(database, names)?.into_iter().map(|object| object.name).collect())
 }
+
+/// The share of a table's stored rows that are deleted and still take room. 0 if it is gone.
+pub fn dead_share(database: &Database, name: &TableName) -> Result<f64> {
+    let Some(table) = Object::tables_among(database, [name])?.pop() else { return Ok(0.0) };
+    let stored = table.rows(database, "duckdb_tables", "estimated_size", "1")?.count(0, 0);
+    let live = database.query(&format!("SELECT count(*) FROM {}", emit::table(name)))?.count(0, 0);
+    Ok(stored.saturating_sub(live) as f64 / stored.max(1) as f64)
+}

@@ -102,6 +102,8 @@ impl<'a> LiveCatalog<'a> {
             self.add_unique_indexes(object, &mut table)?;
         }
         table.updated_in_place = object.indexed
+            || origin == Origin::Foreign
+                && table.columns.iter().any(crate::catalog::Column::changes_when_read)
             || !object.is_view
                 && !object.rows(self.database, "duckdb_triggers", "1", "1")?.is_empty();
         Ok(table)

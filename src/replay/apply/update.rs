@@ -236,18 +236,12 @@ impl Replay<'_> {
         Ok(())
     }
 
-    /// Whether a unique key is now spelt differently, even if it compares equal.
+    /// Whether a column that moves the row is now spelt differently, even if it compares equal.
     fn changes_key(&self, table: usize, update: &Update, old: &[Cell], row: u32) -> bool {
         let rows = &self.tables[table];
-        let unique = update
-            .indexes
-            .iter()
-            .map(|index| &rows.shape.indexes[*index])
-            .filter(|index| index.unique.is_some());
-        rows.shape.table.updated_in_place
-            && unique
-                .flat_map(|index| &index.columns)
-                .any(|&column| self.store.get(old[column]) != self.store.get(rows.row(row)[column]))
+        let differs =
+            |column: &usize| self.store.get(old[*column]) != self.store.get(rows.row(row)[*column]);
+        rows.shape.table.updated_in_place && update.moving.iter().any(differs)
     }
 
     fn refusal(&self, cause: Cause, column: Option<usize>, slot: Option<usize>) -> Refusal {

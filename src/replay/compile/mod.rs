@@ -10,7 +10,8 @@ use std::sync::Arc;
 
 pub use screen::Screening;
 
-use super::program::{Link, LinkEnd, Route};
+use super::program::{Link, LinkEnd, Route, Statement};
+use super::shape::columns_read;
 use super::{Program, Shape};
 use crate::bind::{Expression, RecordStatement, Session};
 use crate::catalog::{Catalog, Lookup, Table, TableName};
@@ -52,7 +53,48 @@ impl Program {
         let mut statements = std::mem::take(&mut program.statements);
         statements.iter_mut().for_each(|statement| program.plan_fetch(statement));
         program.statements = statements;
+        for (compiled, (_, written, _)) in program.statements.iter().zip(&request.statements) {
+            program
+                .check_exact(compiled)
+                .map_err(|refusal| refusal.label(written.span, "in this statement"))?;
+        }
         Ok(program)
+    }
+
+    /// Refuses to match rows by, or to write back, a value that is finer than Pintail can hold.
+    fn check_exact(&self, statement: &Statement) -> Result<()> {
+        let shape = &self.tables[statement.table];
+        let mut relied_on: Vec<usize> = Vec::new();
+        if let Some(filter) = &statement.filter {
+            relied_on.extend(filter.equalities.iter().map(|equality| equality.column));
+            relied_on.extend(filter.rest.iter().flat_map(columns_read));
+        }
+        let set = |column: &usize| {
+            statement
+                .update
+                .iter()
+                .flat_map(|update| &update.settings)
+                .any(|(set, _)| set == column)
+        };
+        if shape.stored_columns().iter().any(|column| set(column) && shape.moves_row(*column)) {
+            relied_on.extend(shape.stored_columns().into_iter().filter(|column| !set(column)));
+        }
+        let mut columns = relied_on.iter().map(|column| &shape.table.columns[*column]);
+        // An integer too large to hold fails loudly, and any other is exact.
+        match columns.find(|column| {
+            column.foreign_type.is_some()
+                && column.changes_when_read()
+                && !column.value_type.data.is_exact()
+        }) {
+            Some(column) => Err(Diagnostic::unsupported(
+                "matching or moving rows with a nanosecond or UNION column",
+            )
+            .help(format!(
+                "give column `{}` a type that Teradata has, or make this change in a DDL step",
+                column.name
+            ))),
+            None => Ok(()),
+        }
     }
 
     fn link_tables(&mut self, catalog: &dyn Catalog) -> Result<()> {

@@ -45,10 +45,17 @@ impl Program {
                         shape.indexes[*index].columns.iter().any(|column| changed[*column])
                     })
                     .collect();
-                moves_rows =
-                    update.indexes.iter().any(|index| shape.indexes[*index].unique.is_some());
+                update.moving = update
+                    .settings
+                    .iter()
+                    .map(|(column, _)| *column)
+                    .filter(|column| shape.moves_row(*column))
+                    .collect();
+                moves_rows = !update.moving.is_empty()
+                    || update.indexes.iter().any(|index| shape.indexes[*index].unique.is_some());
                 self.probe_new_row(&mut probes, table, &update.indexes, &new);
 
+                self.need(table, update.moving.clone());
                 // A changed row is written back whole, and a refused one is copied whole.
                 self.need(table, (0..width).filter(|column| !changed[*column]));
                 for (_, term) in &update.settings {

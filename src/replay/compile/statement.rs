@@ -206,25 +206,25 @@ impl Program {
         Insert { slots: fixed.into_iter().flatten().collect(), rules, keys: Vec::new() }
     }
 
-    /// A sequence is drawn from for every record, whatever becomes of it, so values have gaps.
+    /// A sequence is drawn from for every record that gives no value, whatever becomes of it, so values have gaps.
     fn defaulted(&mut self, table: usize, column: usize, given: Option<Slot>) -> Slot {
         let definition = Arc::clone(&self.tables[table].table);
         let value_type = &definition.columns[column].value_type;
-        let mut draw = |sql: &str, result: DataType| {
+        let mut draw = |sql: &str, result: DataType, unless: Option<Slot>| {
             let subject = Subject::Default(sql.to_owned());
             let failure = Cause::Value(crate::value::Fault::Overflow);
             let question = Question {
                 table: Arc::clone(&definition),
                 subject,
-                columns: Vec::new(),
+                columns: unless.map(|_| column).into_iter().collect(),
                 result,
                 failure,
             };
-            self.asked_input(Arc::new(question), Vec::new())
+            self.asked_input(Arc::new(question), Vec::from_iter(unless))
         };
         match (&definition.columns[column].default, given) {
             (Some(ColumnDefault::Identity(identity)), Some(given)) if !identity.always => {
-                let slots = [given, draw(&identity.next, value_type.data.clone())];
+                let slots = [given, draw(&identity.next, value_type.data.clone(), Some(given))];
                 let choices = slots
                     .map(|slot| Expression::new(ExpressionKind::Field(slot), value_type.clone()));
                 let first =
@@ -232,11 +232,11 @@ impl Program {
                 self.input(InputSource::Inputs(first), self.inputs[given].field)
             }
             (Some(ColumnDefault::Identity(identity)), _) => {
-                draw(&identity.next, value_type.data.clone())
+                draw(&identity.next, value_type.data.clone(), None)
             }
             (_, Some(given)) => given,
             (Some(ColumnDefault::Value(SqlText::DuckDb(sql))), None) => {
-                let slot = draw(sql, value_type.data.clone());
+                let slot = draw(sql, value_type.data.clone(), None);
                 self.cast_input(table, column, slot)
             }
             _ => self.null_input(value_type.clone()),

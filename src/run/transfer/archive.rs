@@ -70,10 +70,13 @@ pub(super) fn archive(
             folder.display()
         ),
     );
-    if source.archive_fatal {
+    if source.archive_fatal && !context.options.continue_after_failure {
         return Err(failure.help("make ArchiveDirectoryPath a folder that can be written, and run the job again; the file is not loaded twice"));
     }
     let failure = failure.help("move it yourself, or the next job will load it again");
+    if source.archive_fatal {
+        return Err(failure);
+    }
     context.tell(Event::Diagnostic(&Diagnostic { severity: Severity::Warning, ..failure }));
     Ok(true)
 }

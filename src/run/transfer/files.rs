@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::archive::{Stamp, archive, content_digest};
 use super::flow::{Flow, Loaded};
+use super::ledger::is_same_path;
 use super::outputs::check_apart;
 use super::stage::unfaulted;
 use crate::diagnostic::{Diagnostic, Result};
@@ -64,7 +65,9 @@ impl<'a> FileReader<'a> {
         let may_be_absent = self.source.vigil.is_some()
             || self.source.archive.is_some() && flow.ledger.inherited(self.branch).next().is_some();
         let is_absent = may_be_absent && !selection.has_wildcard() && !selection.path().exists();
-        let mut paths = if is_absent { Vec::new() } else { selection.list()? };
+        let is_archived =
+            |path: &Path| self.source.archive.is_some() && flow.ledger.has_completed(path);
+        let mut paths = if is_absent { Vec::new() } else { selection.list(is_archived)? };
         paths
             .retain(|path| self.seen.get(path).is_none_or(|stamp| Stamp::of(path) != Some(*stamp)));
         paths.iter().try_for_each(|path| check_apart(&flow.written_files, path, "its input"))?;
@@ -74,7 +77,7 @@ impl<'a> FileReader<'a> {
             let input = &flow.ledger.inputs[known];
             let found = paths
                 .iter()
-                .position(|path| !self.is_scan() || path.display().to_string() == input.path);
+                .position(|path| !self.is_scan() || is_same_path(path, input.path.as_ref()));
             match found {
                 Some(found) => {
                     listed.push(Listed { path: paths.remove(found), known: Some(known) })

@@ -1,6 +1,7 @@
 //! What has been taken from each input, by this run and the ones before it.
 
 use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -18,7 +19,7 @@ pub(super) struct Ledger {
     inherited: usize,
     unsaved: BTreeSet<usize>,
     /// The files that a scan has begun, by branch, name and content.
-    scanned: HashSet<(usize, String, u64)>,
+    scanned: HashSet<(usize, PathBuf, u64)>,
 }
 
 /// Reads past what an earlier run committed of one input, and checks that it is the same.
@@ -39,7 +40,7 @@ impl Ledger {
         };
         let complete = inputs.iter().filter(|input| input.complete);
         let scanned = complete
-            .filter_map(|input| Some((input.branch, input.path.clone(), input.content?)))
+            .filter_map(|input| Some((input.branch, full(input.path.as_ref()), input.content?)))
             .collect();
         Ok(Self {
             job: journal.job.clone(),
@@ -59,7 +60,11 @@ impl Ledger {
     }
 
     pub fn has_scanned(&self, branch: usize, path: &str, content: u64) -> bool {
-        self.scanned.contains(&(branch, path.to_owned(), content))
+        self.scanned.contains(&(branch, full(path.as_ref()), content))
+    }
+
+    pub fn has_completed(&self, path: &Path) -> bool {
+        self.inputs.iter().any(|input| input.complete && is_same_path(input.path.as_ref(), path))
     }
 
     /// Starts to read a new input, or the one at the place `known` again.
@@ -74,7 +79,7 @@ impl Ledger {
             self.inputs.push(InputState { branch, ..InputState::default() });
             self.inputs.len() - 1
         });
-        self.scanned.extend(content.map(|content| (branch, path.clone(), content)));
+        self.scanned.extend(content.map(|content| (branch, full(path.as_ref()), content)));
         let state = &mut self.inputs[input];
         (state.path, state.content) = (path, content);
         let is_closed = state.complete && input + 1 < self.inherited;
@@ -151,4 +156,17 @@ fn add(state: &mut InputState, part: &Part, with_digest: bool) {
             .clone()
             .fold(state.digest, |digest, record| xxh3_64_with_seed(&records.raw(record), digest));
     }
+}
+
+/// A restart may spell a folder differently. Neither file need exist.
+pub(super) fn is_same_path(left: &Path, right: &Path) -> bool {
+    left.file_name() == right.file_name() && full(left) == full(right)
+}
+
+fn full(path: &Path) -> PathBuf {
+    let folder = crate::record::folder_of(path);
+    folder
+        .canonicalize()
+        .unwrap_or_else(|_| folder.to_owned())
+        .join(path.file_name().unwrap_or_default())
 }

@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Source;
 use crate::run::Event;
 use crate::run::commit::{commit, transaction};
-use crate::run::journal::{Journal, cannot_restart};
+use crate::run::journal::{Journal, cannot_restart, stored_steps};
 use crate::run::load::{Connections, Load};
 use crate::state::steps::Phase;
 use crate::state::{appends, paused};
@@ -79,7 +79,11 @@ impl Flow<'_, '_> {
             })?;
         }
         self.outputs.open(self.context.threads(), is_dry_run)?;
-        self.producers.open_error_files(&self.journal.state.error_file_lengths, is_dry_run)?;
+        if self.producers.error_files().next().is_some() {
+            let steps = stored_steps(database, &self.journal.job)?.into_iter();
+            let lengths: Vec<_> = steps.flat_map(|step| step.state.error_file_lengths).collect();
+            self.producers.open_error_files(&lengths, is_dry_run)?;
+        }
         if !self.loads.is_empty() {
             transaction(database, || self.create_tables(database))?;
         }

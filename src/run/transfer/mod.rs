@@ -68,6 +68,7 @@ fn compile<'a>(
     let mut loaders = Vec::new();
     for consumer in &transfer.consumers {
         if let Consumer::Table(loader) = consumer {
+            context.targets.extend(loader.targets.iter().map(|target| target.table.name.clone()));
             loaders.push(Compiled::new(loader, &LiveCatalog::new(&database))?);
         }
     }

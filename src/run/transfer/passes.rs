@@ -56,12 +56,16 @@ pub(super) fn read_all(flow: &mut Flow<'_, '_>) -> Result<()> {
             listings.push((reader, files, source.vigil.as_ref().map(end_of)));
         }
     }
+    let mut readers = Vec::new();
+    for _ in branches.iter().filter(|branch| matches!(branch.source, Source::Query(_))) {
+        readers.push(query::snapshot(&flow.connections()?.main)?);
+    }
     flow.take_held()?;
 
     let (mut listings, mut watches) = (listings.into_iter(), Vec::new());
     for (index, branch) in branches.iter().enumerate() {
         if let Source::Query(source) = &branch.source {
-            query::read(flow, index, source)?;
+            readers.pop().map_or(Ok(()), |reader| query::read(flow, index, source, reader))?;
         } else if let Some((mut reader, files, ends)) = listings.next() {
             reader.read(flow, files)?;
             let wait = reader.source.vigil.as_ref().map(|vigil| vigil.wait.max(SHORTEST_WAIT));

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use super::ledger::Ledger;
+use super::ledger::{Ledger, is_same_path};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{Branch, QueryKind, Source, Transfer};
 use crate::record::{ErrorFile, ErrorFileOptions};
@@ -63,12 +63,16 @@ impl<'a> Producers<'a> {
         self.outlets.iter().map(|outlet| outlet.options)
     }
 
-    /// Keeps of each error file what earlier runs committed.
-    pub fn open_error_files(&mut self, lengths: &[u64], dry_run: bool) -> Result<()> {
-        for (index, outlet) in self.outlets.iter_mut().enumerate() {
+    /// Keeps of each error file what the job has committed, which is the last of its `lengths`.
+    pub fn open_error_files(&mut self, lengths: &[(String, u64)], dry_run: bool) -> Result<()> {
+        for outlet in &mut self.outlets {
+            let kept = lengths
+                .iter()
+                .rev()
+                .find(|(path, _)| is_same_path(path.as_ref(), &outlet.options.path));
             outlet.file = Some(ErrorFile::open(
                 outlet.options,
-                lengths.get(index).copied().unwrap_or(0),
+                kept.map_or(0, |(_, length)| *length),
                 dry_run,
             )?);
         }
@@ -76,12 +80,17 @@ impl<'a> Producers<'a> {
     }
 
     /// Returns their lengths.
-    pub fn flush_error_files(&mut self) -> Result<Vec<u64>> {
-        self.outlets
-            .iter_mut()
-            .filter_map(|outlet| outlet.file.as_mut())
-            .map(ErrorFile::flush)
-            .collect()
+    pub fn flush_error_files(&mut self) -> Result<Vec<(String, u64)>> {
+        let flush = |outlet: &mut Outlet<'_>| {
+            Some(
+                outlet
+                    .file
+                    .as_mut()?
+                    .flush()
+                    .map(|length| (outlet.options.path.display().to_string(), length)),
+            )
+        };
+        self.outlets.iter_mut().filter_map(flush).collect()
     }
 
     fn outlet(&mut self, branch: usize) -> Option<&mut Outlet<'a>> {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::flow::Flow;
+use crate::db::Database;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::QuerySource;
 use crate::replay::Evaluated;
@@ -10,11 +11,23 @@ use crate::run::parcel::{Origin, Parcel, Part, Records};
 use crate::run::{Event, sql};
 use crate::value::{Column, Type};
 
-/// Reads on a connection of its own, so that it sees none of the step's own changes.
-pub(super) fn read(flow: &mut Flow<'_, '_>, index: usize, source: &QuerySource) -> Result<()> {
+/// A connection that sees the database as it is now, and so none of the step's own changes.
+pub(super) fn snapshot(database: &Database) -> Result<Database> {
+    let reader = database.another_connection()?;
+    reader.begin()?;
+    // A transaction takes its snapshot when it first looks at the database.
+    reader.query("SELECT count(*) FROM duckdb_schemas()")?;
+    Ok(reader)
+}
+
+pub(super) fn read(
+    flow: &mut Flow<'_, '_>,
+    index: usize,
+    source: &QuerySource,
+    reader: Database,
+) -> Result<()> {
     let (stage, connections) = (flow.stage, flow.connections()?);
-    let (branch, reader) =
-        (&stage.transfer.branches[index], connections.main.another_connection()?);
+    let branch = &stage.transfer.branches[index];
     let known = flow.ledger.inherited(index).next().map(|(place, _)| place);
     let mut cursor =
         flow.ledger.open(known, index, format!("the query of `{}`", branch.operator), None);
