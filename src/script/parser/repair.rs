@@ -33,13 +33,13 @@ pub struct Mender<'a> {
 /// Where and why the parser gave up.
 pub struct Stop {
     pub index: usize,
-    error: Error<Rule>,
+    error: Box<Error<Rule>>,
 }
 
 impl Stop {
     fn new(rendered: &Rendered, error: Error<Rule>) -> Self {
         let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
-        Self { index: rendered.index_at(offset), error }
+        Self { index: rendered.index_at(offset), error: Box::new(error) }
     }
 
     pub fn expected(&self) -> &[Rule] {
