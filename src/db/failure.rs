@@ -38,7 +38,7 @@ pub(super) fn failure(kind: ffi::duckdb_error_type, message: &str) -> Diagnostic
             ..diagnostic
         },
         // SUM is the one piece of arithmetic that is left to DuckDB.
-        _ if message.contains("Overflow in HUGEINT") => diagnostic.database_code(2616),
+        _ if message.contains("Overflow in HUGEINT") => crate::value::Fault::Overflow.diagnostic(),
         ffi::duckdb_error_type_DUCKDB_ERROR_OUT_OF_MEMORY => {
             diagnostic.help("raise --memory-limit, then run the job again")
         }

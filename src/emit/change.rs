@@ -244,20 +244,21 @@ impl Stage<'_> {
     fn write(&self, steps: &mut Steps) {
         let target = &*self.change.table;
         let name = table(&target.name);
-        let delete = |ids: &str, source: &str| {
-            format!("DELETE FROM {name} WHERE rowid IN (SELECT {ids} FROM {source})")
-        };
         let insert = |query: &str| {
             let columns = list(stored_columns(target).map(|(_, column)| identifier(&column.name)));
             format!("INSERT INTO {name} ({columns}) {query}")
         };
         if let Some(deleted) = &self.deleted {
-            steps.write(delete("c0", deleted), Some(Effect::Deleted));
+            for delete in super::load::delete(target, "c0", deleted) {
+                steps.write(delete, Some(Effect::Deleted));
+            }
         }
         match &self.updated {
             Some(updated) if moves_keys(target, &updated.columns) => {
                 let rows = steps.stage(REWRITTEN, &updated.rows(target, true));
-                steps.write(delete(&updated.row_id(), &updated.source), None);
+                for delete in super::load::delete(target, &updated.row_id(), &updated.source) {
+                    steps.write(delete, None);
+                }
                 steps.write(insert(&format!("SELECT * FROM {rows}")), Some(Effect::Updated));
             }
             Some(updated) => {

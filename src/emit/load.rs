@@ -31,13 +31,24 @@ pub fn fetch(shape: &Shape, columns: &[usize], condition: &str) -> String {
     format!("SELECT {id}{columns} FROM {} WHERE {condition}", table(&shape.table.name))
 }
 
-pub fn delete(target: &Table, condition: &str) -> String {
-    format!("DELETE FROM {} WHERE {condition}", table(&target.name))
+/// The id from which DuckDB numbers the rows that the open transaction has added.
+const FIRST_UNCOMMITTED_ID: i64 = 36_028_797_018_960_000;
+
+/// Deletes the rows whose ids are in column `id` of `rows`: the committed ones, then the others.
+///
+/// Given both kinds in one vector, DuckDB 2.0.0 counts them all and leaves the committed ones.
+pub fn delete(target: &Table, id: &str, rows: &str) -> [String; 2] {
+    ["<", ">="].map(|side| {
+        format!("DELETE FROM {} WHERE rowid IN (SELECT {id} FROM {rows} WHERE {id} {side} {FIRST_UNCOMMITTED_ID})", table(&target.name))
+    })
 }
 
-/// The condition that a row's id is among `rows`.
-pub fn has_id_in(rows: &str) -> String {
-    format!("rowid IN (SELECT c0 FROM {rows})")
+/// For a table that hides its ids. Without caching, no vector mixes the two kinds of row.
+pub fn delete_where(target: &Table, condition: &str) -> String {
+    format!(
+        "SET enable_caching_operators = false; DELETE FROM {} WHERE {condition}; RESET enable_caching_operators",
+        table(&target.name)
+    )
 }
 
 pub fn insert(target: &Table, columns: &[usize], rows: &str) -> String {

@@ -161,7 +161,8 @@ impl Shape {
                 .is_some_and(|name| name.ends_with(']') || name.starts_with("MAP"))
         };
         is_key(&column)
-            || is_parent && (self.hides_row_ids() || feeds_key() || refers() || is_nested())
+            || feeds_key()
+            || is_parent && (self.hides_row_ids() || refers() || is_nested())
     }
 
     /// The columns that an UPDATE in place sets. A row whose key changes is moved instead.

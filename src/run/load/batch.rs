@@ -115,14 +115,14 @@ fn write(
             continue;
         };
         if shape.hides_row_ids() {
-            database.execute(&load::delete(&shape.table, fetched))?;
+            database.execute(&load::delete_where(&shape.table, fetched))?;
             change.untouched.take().map_or(Ok(()), |rows| insert(database, shape, rows))?;
         } else {
             let nulls = vec![false; change.deleted.len()];
             let ids =
                 Column::from_parts(Storage::Integers(std::mem::take(&mut change.deleted)), nulls);
             let feed = database.rows(vec![DataType::BigInt], vec![ids]);
-            database.execute(&load::delete(&shape.table, &load::has_id_in(&feed.sql())))?;
+            database.execute(&load::delete(&shape.table, "c0", &feed.sql()).join("; "))?;
         }
     }
     let mut waves: Vec<_> =

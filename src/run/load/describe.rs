@@ -40,7 +40,7 @@ fn sql(
     let (shape, change) = (&program.tables[statement.dml.target], &statement.dml.statement.change);
     let (table, in_place) = (&shape.table, shape.table.updated_in_place);
     let insert = load::insert(table, &shape.stored_columns(), "new_rows");
-    let delete = load::delete(table, &load::has_id_in("old_rows"));
+    let [delete, _] = load::delete(table, "c0", "old_rows");
     let update = load::update(table, &shape.set_in_place(), "changed_rows");
     let writes = match change {
         RowChange::General(general) => return emit::preview(general),

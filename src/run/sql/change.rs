@@ -62,7 +62,7 @@ fn run_steps(
                 match effect {
                     Some(Effect::Inserted) => counts.inserted = rows,
                     Some(Effect::Updated) => counts.updated = rows,
-                    Some(Effect::Deleted) => counts.deleted = rows,
+                    Some(Effect::Deleted) => counts.deleted += rows,
                     None => {}
                 }
             }

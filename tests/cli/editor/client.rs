@@ -38,8 +38,7 @@ impl Client {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut server = command.spawn().unwrap();
         let output = BufReader::new(server.stdout.take().unwrap());
-        let uri =
-            format!("file://{}/d%C3%ADa%201/job.tpt", site.path("").display()).replace("//d", "/d");
+        let uri = format!("file://{}", site.path("d%C3%ADa%201/job.tpt").display());
         let (text, diagnostics) = Default::default();
         let mut client = Self { site, uri, text, server, output, diagnostics };
         let answer = client.request("initialize", json!({ "capabilities": {} })).unwrap();

@@ -75,3 +75,18 @@ fn twenty_upserts_do_not_make_the_file_grow_without_bound() {
         assert_eq!(site.query("SELECT count(*) FROM t"), [ROWS.to_string()]);
     }
 }
+
+#[test]
+fn one_delete_takes_committed_rows_and_rows_of_its_own_transaction() {
+    let site = Site::new();
+    site.sql("CREATE TABLE t (k INTEGER, v INTEGER); INS t (2, 1); INS t (1, 0); INS t (1, 3)");
+    site.records("in.txt", "0|1 0|0 0|2 0|0 0|3");
+    let job = Job::new("UPDATE", "('UPDATE t SET v = :v WHERE v = :v;') IGNORE MISSING ROWS");
+    site.write("job.tpt", job.to_string());
+    let mut command = site.command(&["run", "job.tpt"]);
+    crate::site::Ran::of(command.env("PINTAIL_TEST_BATCH", "3")).exits(0);
+    assert_eq!(site.rows("t"), ["1|0", "1|3", "2|1"]);
+
+    site.sql("BT; INS t (7, 7); DEL FROM t WHERE v IN (3, 7); ET");
+    assert_eq!(site.rows("t"), ["1|0", "2|1"]);
+}
