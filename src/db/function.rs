@@ -131,7 +131,7 @@ unsafe extern "C" fn invoke(
             let body = numbers.get(0).as_integer().and_then(|number| signature.bodies.get(number));
             let results = body.ok_or("this function is gone")?(arguments);
             let mut writer = VectorWriter::new(output, signature.result, numbers.len());
-            (0..results.len()).for_each(|row| writer.push(&results.get(row)));
+            writer.extend_copying(&results, 0..results.len());
             writer.finish()
         };
         guarded(work, |message| ffi::duckdb_scalar_function_set_error(info, message));

@@ -1,8 +1,8 @@
 //! Columns and values as DuckDB's vectors.
 
+use std::borrow::Cow;
 use std::ffi::c_void;
 use std::marker::PhantomData;
-use std::ops::Range;
 use std::{mem, ptr};
 
 use duckdb::ffi;
@@ -12,6 +12,11 @@ use crate::value::{Column, Decimal, Storage, Value};
 
 /// DuckDB keeps a string up to this long in the vector itself.
 pub(super) const INLINE_LENGTH: usize = 12;
+
+/// Row numbers of a column.
+pub trait Places: ExactSizeIterator<Item = usize> {}
+
+impl<T: ExactSizeIterator<Item = usize>> Places for T {}
 
 /// Fills one vector from its start. `'source` outlives the statement that reads the vector.
 pub struct VectorWriter<'source> {
@@ -90,37 +95,44 @@ impl<'source> VectorWriter<'source> {
         }
     }
 
-    /// Appends one value of a column, without copying its text.
+    /// Appends some values of a column, without copying text or bytes.
     #[inline]
-    pub fn push_from(&mut self, column: &'source Column, index: usize) {
+    pub fn extend(&mut self, column: &'source Column, rows: impl Places) {
         match (self.layout, column.storage()) {
-            (Layout::Text, Storage::Texts(texts)) if !column.nulls()[index] => {
-                self.put_borrowed(texts.get(index).as_bytes())
+            (Layout::Text, Storage::Texts(texts)) => {
+                self.put_all(column, rows, |row| borrowed(texts.bytes_at(row)));
             }
-            _ => self.push(&column.get(index)),
+            (Layout::Bytes, Storage::Bytes { .. }) => {
+                self.put_all(column, rows, |row| match column.get(row) {
+                    Value::Bytes(Cow::Borrowed(bytes)) => borrowed(bytes),
+                    _ => borrowed(&[]),
+                });
+            }
+            _ => self.extend_copying(column, rows),
         }
     }
 
-    pub fn extend(&mut self, column: &'source Column, rows: Range<usize>) {
-        let nulls = &column.nulls()[rows.clone()];
+    pub(super) fn extend_copying(&mut self, column: &Column, rows: impl Places) {
         match (self.layout, column.storage()) {
+            (Layout::Boolean, Storage::Booleans(values)) => {
+                self.put_all(column, rows, |row| values[row]);
+            }
+            (Layout::Integer { bytes: 2 }, Storage::Integers(values)) => {
+                self.put_all(column, rows, |row| values[row] as i16);
+            }
             (Layout::Integer { bytes: 4 }, Storage::Integers(values)) => {
-                self.put_all(&values[rows], nulls, |value| value as i32)
+                self.put_all(column, rows, |row| values[row] as i32);
             }
             (Layout::Integer { bytes: 8 }, Storage::Integers(values))
             | (Layout::Timestamp { .. }, Storage::Timestamps(values)) => {
-                self.put_all(&values[rows], nulls, |value| value);
+                self.put_all(column, rows, |row| values[row]);
             }
             (
                 Layout::Decimal { precision: 10..=18, scale },
                 Storage::Decimals { unscaled, scale: own },
-            ) if scale == *own => {
-                self.put_all(&unscaled[rows], nulls, |value| value as i64);
-            }
-            (Layout::Date, Storage::Dates(values)) => {
-                self.put_all(&values[rows], nulls, |days| days)
-            }
-            _ => rows.for_each(|index| self.push_from(column, index)),
+            ) if scale == *own => self.put_all(column, rows, |row| unscaled[row] as i64),
+            (Layout::Date, Storage::Dates(values)) => self.put_all(column, rows, |row| values[row]),
+            _ => rows.for_each(|row| self.push(&column.get(row))),
         }
     }
 
@@ -139,21 +151,16 @@ impl<'source> VectorWriter<'source> {
         unsafe { self.data.cast::<Cell>().add(row).write(cell) };
     }
 
-    fn put_all<T: Copy, Cell>(
-        &mut self,
-        values: &[T],
-        nulls: &[bool],
-        convert: impl Fn(T) -> Cell,
-    ) {
-        let first = self.claim(values.len());
-        for (offset, value) in values.iter().enumerate() {
-            // SAFETY: the claimed rows are within the capacity.
-            unsafe { self.data.cast::<Cell>().add(first + offset).write(convert(*value)) };
-        }
-        if nulls.contains(&true) {
-            (0..nulls.len())
-                .filter(|offset| nulls[*offset])
-                .for_each(|offset| self.invalidate(first + offset));
+    #[inline]
+    fn put_all<Cell>(&mut self, column: &Column, rows: impl Places, cell: impl Fn(usize) -> Cell) {
+        let (count, nulls) = (rows.len(), column.nulls());
+        let first = self.claim(count);
+        for (place, row) in (first..first + count).zip(rows) {
+            // SAFETY: the claimed places are within the capacity.
+            unsafe { self.data.cast::<Cell>().add(place).write(cell(row)) };
+            if nulls[row] {
+                self.invalidate(place);
+            }
         }
     }
 
@@ -165,27 +172,6 @@ impl<'source> VectorWriter<'source> {
             4 => self.put(value as i32),
             8 => self.put(value as i64),
             _ => self.put(ffi::duckdb_hugeint { lower: value as u64, upper: (value >> 64) as i64 }),
-        }
-    }
-
-    #[inline]
-    fn put_borrowed(&mut self, bytes: &'source [u8]) {
-        // SAFETY: all zeros is the empty string; a long one points at bytes that outlive its use.
-        unsafe {
-            let mut string: ffi::duckdb_string_t = mem::zeroed();
-            string.value.inlined.length = bytes.len() as u32;
-            if bytes.len() <= INLINE_LENGTH {
-                ptr::copy_nonoverlapping(
-                    bytes.as_ptr().cast(),
-                    string.value.inlined.inlined.as_mut_ptr(),
-                    bytes.len(),
-                );
-            } else {
-                string.value.pointer.prefix =
-                    bytes.as_ptr().cast::<[std::ffi::c_char; 4]>().read_unaligned();
-                string.value.pointer.ptr = bytes.as_ptr().cast_mut().cast();
-            }
-            self.put(string);
         }
     }
 
@@ -207,6 +193,7 @@ impl<'source> VectorWriter<'source> {
         self.invalidate(row);
     }
 
+    #[inline(never)]
     fn invalidate(&mut self, row: usize) {
         // SAFETY: the mask has a bit for each row within the capacity.
         unsafe {
@@ -222,6 +209,25 @@ impl<'source> VectorWriter<'source> {
     fn refuse(&mut self, value: &Value<'_>) {
         self.refused.get_or_insert_with(|| format!("{value:?} does not fit {:?}", self.layout));
         self.put_null();
+    }
+}
+
+/// A long string only points at `bytes`, which must outlive its use.
+#[inline]
+fn borrowed(bytes: &[u8]) -> ffi::duckdb_string_t {
+    // SAFETY: all zeros is the empty string, and no more is read than `bytes` has.
+    unsafe {
+        let mut string: ffi::duckdb_string_t = mem::zeroed();
+        string.value.inlined.length = bytes.len() as u32;
+        if bytes.len() <= INLINE_LENGTH {
+            let inlined = string.value.inlined.inlined.as_mut_ptr();
+            ptr::copy_nonoverlapping(bytes.as_ptr().cast(), inlined, bytes.len());
+        } else {
+            string.value.pointer.prefix =
+                bytes.as_ptr().cast::<[std::ffi::c_char; 4]>().read_unaligned();
+            string.value.pointer.ptr = bytes.as_ptr().cast_mut().cast();
+        }
+        string
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::index::KeyHasher;
 use super::program::InputSource;
-use super::{Evaluated, Oracle, Program, Refusal};
+use super::{Alterations, Evaluated, Oracle, Program, Refusal};
 use crate::diagnostic::Result;
 use crate::value::Value;
 
@@ -27,6 +27,8 @@ pub struct Acquired {
     pub(super) inputs: Vec<Evaluated>,
     /// For each key of the program, each record's hash.
     pub(super) hashes: Vec<Vec<u64>>,
+    /// Whether the last record with each key may stand for all of them.
+    pub(super) suits_last_wins: bool,
 }
 
 /// Some of a block's visits.
@@ -34,6 +36,17 @@ pub struct Acquired {
 pub struct Work<'a> {
     pub acquired: &'a Acquired,
     pub visits: &'a [Visit],
+}
+
+impl Work<'_> {
+    /// Counts what is altered in one input of these visits, all of which put it in the only target.
+    pub(super) fn count_alterations(self, slot: usize, column: usize, counts: &mut Alterations) {
+        for (record, alteration) in &self.acquired.inputs[slot].alterations {
+            if self.visits.binary_search_by_key(record, |visit| visit.record).is_ok() {
+                *counts.entry((0, column, *alteration)).or_default() += 1;
+            }
+        }
+    }
 }
 
 impl Program {
@@ -59,6 +72,7 @@ impl Program {
             unrouted: Vec::new(),
             inputs,
             hashes,
+            suits_last_wins: false,
         };
 
         let mut suspect = vec![false; count];
@@ -79,6 +93,7 @@ impl Program {
                 }
             }
         }
+        acquired.suits_last_wins = self.last_wins().is_some_and(|it| it.suits(&acquired, count));
         Ok(acquired)
     }
 

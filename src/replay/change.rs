@@ -1,5 +1,6 @@
 //! What a batch leaves to be written to one table.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::rows::{State, TableRows};
@@ -23,20 +24,39 @@ pub struct NetChange {
 pub struct RowSet {
     store: Arc<Store>,
     cells: Arc<Vec<Cell>>,
+    /// Cells to a row. Columns past the last cell lie in the sources that follow that cell's.
     width: usize,
     rows: Vec<u32>,
 }
 
 impl RowSet {
+    /// Rows whose values lie side by side, each given by its first cell.
+    pub(super) fn whole(store: &Arc<Store>, cells: Vec<Cell>) -> Self {
+        let rows = (0..cells.len() as u32).collect();
+        Self { store: Arc::clone(store), cells: Arc::new(cells), width: 1, rows }
+    }
+
     pub fn len(&self) -> usize {
         self.rows.len()
     }
 
-    /// Where a value lies.
-    #[inline]
-    pub fn cell(&self, row: usize, column: usize) -> (&Column, usize) {
-        let cell = self.cells[self.rows[row] as usize * self.width + column];
-        (self.store.column(cell), cell.row as usize)
+    /// Tells where the values of one column lie, for as many rows at a time as share a source.
+    pub fn locate<'a>(
+        &'a self,
+        column: usize,
+        rows: Range<usize>,
+        mut take: impl FnMut(&'a Column, &[u32]),
+    ) {
+        let own = column.min(self.width - 1);
+        let cell = |row: &u32| self.cells[*row as usize * self.width + own];
+        let (sources, places): (Vec<u32>, Vec<u32>) =
+            self.rows[rows].iter().map(cell).map(|cell| (cell.source, cell.row)).unzip();
+        let mut places = places.as_slice();
+        for run in sources.chunk_by(|left, right| left == right) {
+            let first = Cell { source: run[0] + (column - own) as u32, row: 0 };
+            take(self.store.column(first), &places[..run.len()]);
+            places = &places[run.len()..];
+        }
     }
 }
 

@@ -15,7 +15,7 @@ const SHARDS: usize = 1 << 12;
 
 pub struct FirstSight {
     /// Each unique index's key, and the hashes seen so far.
-    keys: Vec<(usize, Vec<Slots<()>>)>,
+    keys: Vec<(usize, Vec<Slots<u32, ()>>)>,
     /// The inputs of the table's stored columns.
     slots: Vec<(usize, usize)>,
 }
@@ -62,18 +62,15 @@ impl FirstSight {
                 }
             }
         }
-        let (mut records, mut to_replay) = (Vec::with_capacity(visits.len()), Vec::new());
+        let (mut new, mut to_replay) = (Vec::with_capacity(visits.len()), Vec::new());
         for (visit, seen) in visits.iter().zip(seen) {
-            if seen { to_replay.push(*visit) } else { records.push(visit.record) }
+            if seen { to_replay.push(*visit) } else { new.push(*visit) }
         }
+        let records: Vec<u32> = new.iter().map(|visit| visit.record).collect();
         let mut columns = Vec::with_capacity(self.slots.len());
         for (column, slot) in &self.slots {
+            Work { acquired, visits: &new }.count_alterations(*slot, *column, alterations);
             let input = &acquired.inputs[*slot];
-            for (_, alteration) in
-                input.alterations.iter().filter(|(record, _)| records.binary_search(record).is_ok())
-            {
-                *alterations.entry((0, *column, *alteration)).or_default() += 1;
-            }
             let whole = records.len() == input.column.len();
             columns.push(if whole {
                 Arc::clone(&input.column)

@@ -12,10 +12,12 @@ use crate::value::{Column, Storage, TextRule, Value, hash_key};
 pub(super) struct KeyHasher(FoldHasher<'static>);
 
 impl KeyHasher {
-    #[inline]
+    #[inline(always)]
     pub fn of<'a>(values: impl Iterator<Item = (Value<'a>, TextRule)>) -> u64 {
         let mut hasher = Self(FixedState::default().build_hasher());
-        values.for_each(|(value, rule)| hash_key(&value, rule, &mut hasher.0));
+        for (value, rule) in values {
+            hash_key(&value, rule, &mut hasher.0);
+        }
         hasher.0.finish()
     }
 
@@ -24,14 +26,14 @@ impl KeyHasher {
         count: usize,
     ) -> Vec<u64> {
         let columns: Vec<_> = columns.collect();
-        if let [(column, rule)] = columns[..]
-            && let Storage::Integers(values) = column.storage()
-            && !column.nulls().contains(&true)
-        {
-            return values
-                .iter()
-                .map(|value| Self::of(iter::once((Value::Integer(*value), rule))))
-                .collect();
+        if let [(column, rule)] = columns[..] {
+            let of_one = |value| Self::of(iter::once((value, rule)));
+            return match column.storage() {
+                Storage::Integers(values) if !column.nulls().contains(&true) => {
+                    values.iter().map(|value| of_one(Value::Integer(*value))).collect()
+                }
+                _ => (0..count).map(|row| of_one(column.get(row))).collect(),
+            };
         }
         (0..count)
             .map(|row| Self::of(columns.iter().map(|(column, rule)| (column.get(row), *rule))))
@@ -44,7 +46,7 @@ const NONE: u32 = u32::MAX;
 /// Rows with one tag form a doubly linked list, so that leaving it is quick on a hot key too.
 pub(super) struct Index {
     /// The first row of each list.
-    heads: Slots<u32>,
+    heads: Slots<u32, u32>,
     links: Vec<Link>,
 }
 

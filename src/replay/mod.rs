@@ -11,6 +11,7 @@ mod compile;
 mod evaluated;
 mod first_sight;
 mod index;
+mod last_wins;
 mod oracle;
 mod outcome;
 mod probe;
@@ -22,7 +23,7 @@ mod slots;
 mod store;
 
 pub use acquire::{Acquired, Visit, Work};
-pub use apply::{Departures, Fetched, replay};
+pub use apply::{Departures, Fetched, Replayed, replay};
 pub use change::{NetChange, RowSet};
 pub use compile::{Request, RouteRequest, Screening};
 pub use evaluated::Evaluated;

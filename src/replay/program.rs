@@ -166,6 +166,11 @@ pub(super) struct Insert {
 pub enum Strategy {
     /// Records whose keys are new go straight into the empty table; the others are replayed.
     Append,
+    /// The last record with each key replaces the row. A batch with a bad value is replayed.
+    LastWins {
+        /// The columns by which each batch reads the target.
+        key: Vec<String>,
+    },
     Replay {
         /// The stored rows that each batch reads, as a table and the columns that pick them.
         /// No columns means the whole table.
@@ -247,6 +252,9 @@ impl Program {
                     .to_owned()
             };
             fetches.push((table.name.to_string(), columns.iter().map(name).collect()));
+        }
+        if self.last_wins().is_some() {
+            return Strategy::LastWins { key: fetches.swap_remove(0).1 };
         }
         let mut terms = statement.update.iter().flat_map(|update| {
             update

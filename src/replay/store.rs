@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::value::{Column, DataType, Value};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Cell {
     pub source: u32,
     pub row: u32,

@@ -21,7 +21,7 @@ const TABLES: [(&str, &str); 7] = [
          target_table VARCHAR, job VARCHAR, started TIMESTAMP, branch INTEGER, file VARCHAR, \
          framing VARCHAR, heading VARCHAR, cleared BOOLEAN",
     ),
-    // Compressing each record a second time would take a third of a load with many rejects.
+    // Compressing the records would take a third of a load with many rejects.
     (
         "rejects",
         "group_id BIGINT, sequence BIGINT, line BIGINT, column_name VARCHAR, value VARCHAR, \

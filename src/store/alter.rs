@@ -127,7 +127,7 @@ fn rebuild(database: &Database, object: &Object, declaration: &Declaration) -> R
         TableName::new(&object.name.database, format!("pintail_copy_{:016x}", fastrand::u64(..)));
     database.execute(&format!(
         "{}; INSERT INTO {copy} SELECT * FROM {table}; DROP TABLE {table}; ALTER TABLE {copy} RENAME TO {}",
-        definition::create_table(&copy, declaration),
+        definition::create_table(&copy, declaration, definition::Blobs::Compressed),
         identifier(&object.name.name),
         copy = emit::table(&copy),
         table = emit::table(&object.name),

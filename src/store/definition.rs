@@ -14,10 +14,20 @@ pub fn schema(database: &str) -> String {
     format!("{}.{}", identifier(CATALOG), identifier(database))
 }
 
-pub fn create_table(name: &TableName, declaration: &Declaration) -> String {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Blobs {
+    Compressed,
+    /// For refused records, which are seldom kept long. Compressing them costs more than a load.
+    Uncompressed,
+}
+
+pub fn create_table(name: &TableName, declaration: &Declaration, blobs: Blobs) -> String {
     let columns = declaration.columns.iter().map(|declared| {
         let not_null = if declared.not_null { " NOT NULL" } else { "" };
-        format!("{}{not_null}", column(declared))
+        let is_blob = matches!(declared.value_type.data, DataType::Blob { .. });
+        let is_plain = is_blob && blobs == Blobs::Uncompressed;
+        let compression = if is_plain { " USING COMPRESSION uncompressed" } else { "" };
+        format!("{}{not_null}{compression}", column(declared))
     });
     let indexable = |name: &String| {
         let position = declaration.column_named(name);

@@ -1,7 +1,7 @@
 //! Creates, renames and drops tables, views and databases.
 
 use super::codes::CHANGE_REFUSED;
-use super::definition;
+use super::definition::{self, Blobs};
 use super::metadata::Metadata;
 use super::object::{Object, StoredIndex};
 use super::read::REFERRING;
@@ -15,14 +15,23 @@ use crate::state::{paused, rejects};
 
 /// Creates a table of the engine's own, such as an error table.
 pub fn create_table(database: &Database, table: &Table) -> Result<()> {
-    create_declared(database, &table.name, Declaration::of(table))
+    create(database, &table.name, Declaration::of(table), Blobs::Uncompressed)
 }
 
 /// Creates the table's schema too, and a new sequence for an identity column.
 pub fn create_declared(
     database: &Database,
     name: &TableName,
+    declaration: Declaration,
+) -> Result<()> {
+    create(database, name, declaration, Blobs::Compressed)
+}
+
+fn create(
+    database: &Database,
+    name: &TableName,
     mut declaration: Declaration,
+    blobs: Blobs,
 ) -> Result<()> {
     for column in &mut declaration.columns {
         if let Some(DeclaredDefault::Identity(sequence)) = &mut column.default {
@@ -31,7 +40,7 @@ pub fn create_declared(
             column.duckdb_default = Some(definition::next_value(sequence));
         }
     }
-    let create = definition::create_table(name, &declaration);
+    let create = definition::create_table(name, &declaration, blobs);
     let comment = Metadata { table: Some(declaration), ..Metadata::default() }.write()?;
     database.execute(&format!(
         "CREATE SCHEMA IF NOT EXISTS {}; {create}; COMMENT ON TABLE {} IS {}",

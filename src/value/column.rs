@@ -76,17 +76,24 @@ impl Texts {
         }
     }
 
-    /// The bytes of each string, which spares the checks for character boundaries.
+    /// The bytes of a string, which spares the checks for character boundaries.
+    #[inline]
+    pub fn bytes_at(&self, index: usize) -> &[u8] {
+        self.bytes_in(self.places[index])
+    }
+
     #[inline]
     pub fn bytes(&self) -> impl ExactSizeIterator<Item = &[u8]> {
-        let (shared, own) = (self.shared.as_bytes(), self.own.as_bytes());
-        self.places.iter().map(move |&(start, length)| {
-            let (start, length) = (start as usize, length as usize);
-            match start.checked_sub(shared.len()) {
-                None => &shared[start..start + length],
-                Some(start) => &own[start..start + length],
-            }
-        })
+        self.places.iter().map(|place| self.bytes_in(*place))
+    }
+
+    #[inline(always)]
+    fn bytes_in(&self, (start, length): (u32, u32)) -> &[u8] {
+        let (start, length) = (start as usize, length as usize);
+        match start.checked_sub(self.shared.len()) {
+            None => &self.shared.as_bytes()[start..start + length],
+            Some(start) => &self.own.as_bytes()[start..start + length],
+        }
     }
 
     /// Replaces a string, without a copy if `text` is how it begins.

@@ -54,7 +54,7 @@ pub fn same_key(left: &Value<'_>, right: &Value<'_>, rule: TextRule) -> bool {
 ///
 /// That holds across integers, decimals and scales. A FLOAT hashes like another number only if
 /// it is whole, so convert the other side of a FLOAT key first.
-#[inline]
+#[inline(always)]
 pub fn hash_key(value: &Value<'_>, rule: TextRule, hasher: &mut impl Hasher) {
     match value {
         Value::Null => hasher.write_u8(0xff),

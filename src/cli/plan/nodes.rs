@@ -151,6 +151,9 @@ fn strategy(strategy: &Strategy) -> String {
     let (fetches, asks_for_each_row) = match strategy {
         Strategy::Append => return "appends in bulk, and replays records whose keys repeat".into(),
         Strategy::EachRecord => return "runs as SQL once for each record, which is slow".into(),
+        Strategy::LastWins { key } => {
+            return format!("keeps the last record of each ({}) in a batch", key.join(", "));
+        }
         Strategy::Replay { fetches, asks_for_each_row } => (fetches, asks_for_each_row),
     };
     let mut text = String::from("replays each batch in order and writes the net change");

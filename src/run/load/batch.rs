@@ -48,8 +48,11 @@ impl Batches {
         let conditions = conditions.collect::<Result<Vec<_>>>()?;
         let replayed = loop {
             let fetch = |(shape, condition)| fetch(database, shape, condition, self.whole_rows);
-            let fetched =
+            let fetched: Vec<_> =
                 program.tables.iter().zip(&conditions).map(fetch).collect::<Result<_>>()?;
+            if let Some(replayed) = program.last_wins().and_then(|it| it.apply(work, &fetched[0])) {
+                break replayed;
+            }
             let go_on = || database.check_signal();
             match replay::replay(
                 program,
@@ -182,9 +185,8 @@ impl RowSource for Cells {
         let Some(&column) = self.columns.get(column) else {
             return self.ids[rows].iter().for_each(|id| output.push(&Value::Integer(*id)));
         };
-        for row in rows {
-            let (values, index) = self.rows.cell(row, column);
-            output.push_from(values, index);
-        }
+        self.rows.locate(column, rows, |values, places| {
+            output.extend(values, places.iter().map(|place| *place as usize));
+        });
     }
 }

@@ -32,8 +32,9 @@ struct Generator {
     random: Rng,
     types: Vec<Type>,
     operator: Operator,
-    /// Cases with nothing but fields for values are the ones that the SQL shortcuts take.
     expression_percent: u8,
+    /// The job is one upsert of whole rows, which the engine has a shortcut for.
+    replaces_rows: bool,
 }
 
 pub fn case(seed: u64) -> Case {
@@ -41,12 +42,14 @@ pub fn case(seed: u64) -> Case {
     use Type::{Char, Date, Decimal, SmallInt, Varchar};
     // Neighbouring seeds would start alike.
     let random = Rng::with_seed(seed).fork();
-    let mut it = Generator { random, types: Vec::new(), operator: Load, expression_percent: 0 };
+    let (types, operator) = (Vec::new(), Load);
+    let mut it = Generator { random, types, operator, expression_percent: 0, replaces_rows: false };
     it.operator = it.pick(&[Load, Load, Update, Update, Update, Update, Stream, Stream, Stream]);
     if it.chance(4) {
         it.operator = Inserter;
     }
-    it.expression_percent = it.pick(&[0, 0, 20, 50]);
+    it.replaces_rows = matches!(it.operator, Update | Stream) && it.chance(15);
+    it.expression_percent = if it.replaces_rows { 0 } else { it.pick(&[0, 0, 20, 50]) };
     let types = [SmallInt, SmallInt, SmallInt, Decimal, Date, Varchar, Varchar, Char];
     it.types = it.several(2, 4, |it| it.pick(&types));
     it.case(seed)
@@ -55,13 +58,14 @@ pub fn case(seed: u64) -> Case {
 impl Generator {
     fn case(&mut self, seed: u64) -> Case {
         let only_inserts = matches!(self.operator, Operator::Load | Operator::Inserter);
-        let table_count = if !only_inserts && self.chance(15) { 2 } else { 1 };
+        let has_one_table = only_inserts || self.replaces_rows || self.chance(85);
+        let table_count = if has_one_table { 1 } else { 2 };
         let tables = self.several(table_count, table_count, Self::table);
         let groups = if only_inserts {
             let action = Action::Insert { values: self.values(&tables[0]) };
             vec![Group { statements: vec![Statement { table: 0, action }], options: Vec::new() }]
         } else {
-            let most = self.pick(&[1, 3]);
+            let most = if self.replaces_rows { 1 } else { self.pick(&[1, 3]) };
             self.several(1, most, |it| it.group(&tables))
         };
         let routing = match groups.len() {
@@ -149,7 +153,7 @@ impl Generator {
     }
 
     fn group(&mut self, tables: &[Table]) -> Group {
-        let upsert = self.chance(35);
+        let upsert = self.replaces_rows || self.chance(35);
         let most = if upsert { 1 } else { self.pick(&[1, 1, 3]) };
         let statements = self.several(1, most, |it| {
             let table = it.random.usize(..tables.len());
@@ -160,7 +164,7 @@ impl Generator {
 
     fn action(&mut self, table: &Table, upsert: bool) -> Action {
         let filter = self.filter(table);
-        if upsert && self.chance(50) {
+        if self.replaces_rows || upsert && self.chance(50) {
             return self.usual_upsert(filter);
         }
         let mut assigned = self.some_columns(3);
@@ -267,8 +271,9 @@ impl Generator {
     }
 
     fn record(&mut self, routes: usize, awkward_percent: u8) -> Record {
+        let null_percent = if self.replaces_rows { 2 } else { 8 };
         let fields = self.types.repeat(2).into_iter().map(|data_type| match () {
-            () if self.chance(8) => String::new(),
+            () if self.chance(null_percent) => String::new(),
             () if self.chance(awkward_percent) => self.pick(awkward(data_type)).to_owned(),
             () => self.hot(ordinary(data_type)).to_owned(),
         });

@@ -22,7 +22,7 @@ use trial::Trial;
 
 use crate::faults::{on_every_core, setting};
 
-const USUAL_CASES: u64 = 200;
+const USUAL_CASES: u64 = 300;
 const CASES_PER_JOB: usize = 20;
 /// Small batches put a batch's edge between records that depend on each other.
 const BATCHES: [Option<usize>; 5] = [None, Some(1), Some(3), None, Some(7)];
