@@ -6,8 +6,7 @@ use super::tree::{Comparison, Expression, ExpressionKind, Subquery, SubqueryTest
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::ast;
 use crate::value::{
-    Conversion, DataType, DatePart, Operation, Operator, Purpose, TrimSide, Type, Value,
-    check_format, common_type,
+    Conversion, DataType, Operation, Operator, Purpose, Type, Value, check_format, common_type,
 };
 
 impl Binder<'_> {
@@ -54,12 +53,10 @@ impl Binder<'_> {
             Kind::Difference { later, earlier, interval } => {
                 self.apply(Operator::Difference(*interval), [&**later, &**earlier])
             }
-            Kind::Extract { part, value } => {
-                self.apply(Operator::Extract(date_part(*part)), [&**value])
-            }
+            Kind::Extract { part, value } => self.apply(Operator::Extract(*part), [&**value]),
             Kind::Trim { side, character, value } => {
                 let operands = [&**value].into_iter().chain(character.as_deref());
-                self.apply(Operator::Trim(trim_side(*side)), operands)
+                self.apply(Operator::Trim(*side), operands)
             }
             Kind::Translate { value, mapping, with_error, check } => {
                 self.apply(translation(mapping, *with_error, *check)?, [&**value])
@@ -247,27 +244,6 @@ fn arithmetic(operator: ast::BinaryOperator) -> Operator {
         ast::BinaryOperator::Divide => Operator::Divide,
         ast::BinaryOperator::Modulo => Operator::Modulo,
         ast::BinaryOperator::Power => Operator::Power,
-    }
-}
-
-fn date_part(part: ast::DatePart) -> DatePart {
-    match part {
-        ast::DatePart::Year => DatePart::Year,
-        ast::DatePart::Month => DatePart::Month,
-        ast::DatePart::Day => DatePart::Day,
-        ast::DatePart::Hour => DatePart::Hour,
-        ast::DatePart::Minute => DatePart::Minute,
-        ast::DatePart::Second => DatePart::Second,
-        ast::DatePart::TimezoneHour => DatePart::ZoneHour,
-        ast::DatePart::TimezoneMinute => DatePart::ZoneMinute,
-    }
-}
-
-fn trim_side(side: ast::TrimSide) -> TrimSide {
-    match side {
-        ast::TrimSide::Both => TrimSide::Both,
-        ast::TrimSide::Leading => TrimSide::Leading,
-        ast::TrimSide::Trailing => TrimSide::Trailing,
     }
 }
 

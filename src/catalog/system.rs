@@ -5,6 +5,7 @@ use crate::value::{DataType, Type};
 
 /// The schema that holds Pintail's own state.
 pub const STATE_SCHEMA: &str = "_pintail";
+const DUCKDB_SCHEMAS: [&str; 2] = ["information_schema", "pg_catalog"];
 
 pub struct SystemView {
     database: &'static str,
@@ -175,6 +176,16 @@ const VIEWS: &[SystemView] = &[
         columns: &[("DatabaseName", NAME, "schema_name"), ("DBKind", FLAG, "'D'")],
     },
     SystemView {
+        database: "DBC",
+        names: &["DBCInfoV", "DBCInfo"],
+        source: concat!(
+            "(SELECT unnest(['VERSION', 'RELEASE']) AS fact, 'Pintail ",
+            env!("CARGO_PKG_VERSION"),
+            "' AS answer)"
+        ),
+        columns: &[("InfoKey", NAME, "fact"), ("InfoData", TEXT, "answer")],
+    },
+    SystemView {
         database: "SYS_CALENDAR",
         names: &["CALENDAR"],
         // Weeks start on Sunday, and the days before a period's first Sunday are its week 0.
@@ -200,9 +211,10 @@ const VIEWS: &[SystemView] = &[
     },
 ];
 
-/// Whether a database belongs to Teradata or to Pintail, so that no statement may change it.
+/// Whether a database belongs to Teradata, DuckDB or Pintail, so that no statement may change it.
 pub fn is_reserved(database: &str) -> bool {
-    let mut reserved = VIEWS.iter().map(|view| view.database).chain([STATE_SCHEMA]);
+    let mut reserved =
+        VIEWS.iter().map(|view| view.database).chain([STATE_SCHEMA]).chain(DUCKDB_SCHEMAS);
     reserved.any(|name| name.eq_ignore_ascii_case(database))
 }
 

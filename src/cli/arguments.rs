@@ -62,9 +62,8 @@ pub struct OptionalDatabaseArguments {
 impl OptionalDatabaseArguments {
     /// Opens the file for reading. A missing file counts as no database.
     pub fn open(&self) -> Result<Option<Database>> {
-        let options = OpenOptions { read_only: true, ..self.open.options() };
-        let path = self.path.as_deref().filter(|path| path.exists());
-        path.map(|path| Database::open(path, &options, waiting)).transpose()
+        let Some(path) = &self.path else { return Ok(None) };
+        Database::open_to_read(path, &self.open.options(), waiting)
     }
 }
 

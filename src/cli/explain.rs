@@ -4,13 +4,10 @@ use clap::Args;
 use console::Term;
 
 use super::failure::{Failure, Outcome};
-use super::output::printable;
-use crate::diagnostic::{Code, Result};
+use super::registry::{all_codes, code_named, others};
+use crate::diagnostic::Code;
 use crate::run::Status;
-use crate::{
-    bind, bteq, db, diagnostic, editor, lint, operator, plan, record, reject, run, scaffold,
-    script, sql, state, store, tdload, value,
-};
+use crate::{lint, reject};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -23,46 +20,6 @@ Examples:
 pub struct Arguments {
     /// The name in brackets after `error` or `warning`, or a Teradata error number
     code: Option<String>,
-}
-
-/// The codes that are not lint rules.
-static OTHERS: &[&[&Code]] = &[
-    bind::CODES,
-    bteq::CODES,
-    db::CODES,
-    diagnostic::CODES,
-    lint::CODES,
-    editor::CODES,
-    operator::CODES,
-    plan::CODES,
-    record::CODES,
-    run::CODES,
-    run::sql::CODES,
-    scaffold::CODES,
-    script::CODES,
-    sql::CODES,
-    state::CODES,
-    store::CODES,
-    tdload::CODES,
-    super::codes::CODES,
-    value::CODES,
-];
-
-fn others() -> Vec<&'static Code> {
-    let mut codes = OTHERS.concat();
-    codes.sort_by_key(|code| code.name);
-    codes
-}
-
-pub fn all_codes() -> Vec<&'static Code> {
-    lint::rule_codes().chain(others()).collect()
-}
-
-/// Takes the name in any case, with `_` for `-`.
-pub fn code_named(name: &str) -> Result<&'static Code> {
-    let wanted = name.trim().replace('_', "-").to_lowercase();
-    let found = all_codes().into_iter().find(|code| code.name == wanted);
-    found.ok_or_else(|| lint::unknown_code(&printable(name), all_codes()))
 }
 
 impl Arguments {
@@ -125,36 +82,4 @@ fn wrapping<'a>(width: usize) -> textwrap::Options<'a> {
     textwrap::Options::new(width)
         .word_separator(textwrap::WordSeparator::AsciiSpace)
         .word_splitter(textwrap::WordSplitter::NoHyphenation)
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::HashSet;
-
-    use super::all_codes;
-
-    #[test]
-    fn no_two_codes_share_a_name() {
-        let mut names = HashSet::new();
-        for code in all_codes() {
-            assert!(names.insert(code.name) && code.name != "warnings", "{}", code.name);
-        }
-    }
-
-    #[test]
-    fn every_code_in_the_source_can_be_explained() {
-        let declaration =
-            regex::Regex::new(r#"(?m)^ *///.*\n *(?:[A-Z_]+ = )?"([a-z-]+)"[;,]"#).unwrap();
-        let known: HashSet<_> = all_codes().iter().map(|code| code.name.to_owned()).collect();
-        let mut declared = HashSet::new();
-        for path in glob::glob(concat!(env!("CARGO_MANIFEST_DIR"), "/src/**/*.rs")).unwrap() {
-            let text = std::fs::read_to_string(path.unwrap()).unwrap();
-            declared.extend(declaration.captures_iter(&text).map(|found| found[1].to_owned()));
-        }
-        let unlisted: Vec<_> = declared.symmetric_difference(&known).collect();
-        assert!(
-            unlisted.is_empty(),
-            "add their lists to OTHERS, or their rules to RULES: {unlisted:?}"
-        );
-    }
 }

@@ -6,9 +6,9 @@ use clap::{Args, ValueEnum};
 use console::style;
 
 use super::arguments::{OptionalDatabaseArguments, VariableArguments};
-use super::explain::{all_codes, code_named};
 use super::failure::{Failure, Outcome};
 use super::output::{counted, grouped, printable};
+use super::registry::{all_codes, code_named};
 use super::render::{self, Renderer};
 use super::table::{Align, Table};
 use crate::diagnostic::{Code, Result, SourceMap};

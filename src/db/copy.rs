@@ -21,9 +21,7 @@ impl ThrowawayCopy {
                 .help("set TMPDIR to a folder with room for a copy of the database")
         };
         let copy = Self(TempDir::with_prefix("pintail-dry-run-").map_err(cannot_copy)?);
-        if path.exists() {
-            let reading = OpenOptions { read_only: true, ..options.clone() };
-            let _keeps_writers_out = Database::open(path, &reading, on_wait)?;
+        if let Some(_keeps_writers_out) = Database::open_to_read(path, options, on_wait)? {
             // Closing any handle to the database drops this process's lock, so it is copied last.
             for suffix in [".wal", ""].into_iter().filter(|suffix| beside(path, suffix).exists()) {
                 copy_contents(&beside(path, suffix), &beside(&copy.path(), suffix))

@@ -69,6 +69,16 @@ impl Database {
         Ok(database)
     }
 
+    /// Shares the file with other readers. None if there is no file.
+    pub fn open_to_read(
+        path: &Path,
+        options: &OpenOptions,
+        on_wait: impl FnMut(&str),
+    ) -> Result<Option<Self>> {
+        let reading = OpenOptions { read_only: true, ..options.clone() };
+        path.exists().then(|| Self::open(path, &reading, on_wait)).transpose()
+    }
+
     /// A database with no tables, whose SQL may read `file` and nothing else.
     pub fn for_reading(file: &Path) -> Result<Self> {
         let database = Self::in_memory(&OpenOptions::default(), None)?;

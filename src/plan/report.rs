@@ -29,6 +29,13 @@ impl<'a> Report<'a> {
         diagnostics.into_iter().for_each(|diagnostic| self.add(diagnostic));
     }
 
+    /// Whether a mistake is known inside `span`, where the parser may then have mended the text.
+    pub fn has_error_in(&self, span: Span) -> bool {
+        let errors = self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
+        let mut places = errors.filter_map(|error| error.labels.first());
+        places.any(|it| it.span.source == span.source && span.range().contains(&it.span.start))
+    }
+
     pub fn ok<T>(&mut self, result: Result<T>) -> Option<T> {
         result.map_err(|diagnostic| self.add(diagnostic)).ok()
     }

@@ -4,6 +4,7 @@
 //! The shortcut judges nothing: a batch with a bad value, a NULL key, a key that is spelt in two
 //! ways or a key that several stored rows share is left to the replay.
 
+use std::hint::black_box;
 use std::mem;
 use std::sync::Arc;
 
@@ -170,6 +171,10 @@ impl<'a> LastWins<'a> {
             for (row, earlier) in records().zip(&mut earlier) {
                 *earlier =
                     by_hash.insert(hashes[row as usize], Cell { source: source as u32, row });
+            }
+            for Cell { source, row } in earlier.into_iter().flatten() {
+                let run = &mut runs[source as usize];
+                black_box((*run.standing(row), run.key[0].get(row as usize)));
             }
             for (row, earlier) in records().zip(earlier) {
                 let (standing, outcome) = match earlier {

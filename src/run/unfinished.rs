@@ -2,7 +2,7 @@
 
 use super::Options;
 use crate::catalog::TableName;
-use crate::db::{Database, OpenOptions};
+use crate::db::Database;
 use crate::diagnostic::Result;
 use crate::state::steps::{Phase, StoredStep};
 use crate::state::{self, files, steps};
@@ -47,21 +47,21 @@ fn job(database: &Database, steps: &[StoredStep]) -> Result<UnfinishedJob> {
 }
 
 /// A number for `$JOBID` that no earlier run has had: tenths of a second since 2025.
-pub fn new_job_number() -> u32 {
+pub(super) fn new_job_number() -> u32 {
     const START_OF_2025: i64 = 1_735_689_600_000;
     ((jiff::Timestamp::now().as_millisecond() - START_OF_2025) / 100) as u32
 }
 
 /// The number of the run that a job of this name would restart, if there is one.
-pub fn restarted_job_number(
+pub(super) fn restarted_job_number(
     name: &str,
     options: &Options,
     on_wait: impl FnMut(&str),
 ) -> Result<Option<u32>> {
-    if options.fresh || !options.database.exists() {
+    if options.fresh {
         return Ok(None);
     }
-    let reading = OpenOptions { read_only: true, ..options.open.clone() };
-    let jobs = unfinished_jobs(&Database::open(&options.database, &reading, on_wait)?)?;
+    let database = Database::open_to_read(&options.database, &options.open, on_wait)?;
+    let jobs = database.map_or(Ok(Vec::new()), |database| unfinished_jobs(&database))?;
     Ok(jobs.iter().find(|job| job.name == name).map(|job| job.number))
 }

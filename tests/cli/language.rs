@@ -204,3 +204,11 @@ fn a_select_joins_a_number_as_it_is_written() {
     site.run(script, &["-u", "n=007"]).exits(0);
     assert_eq!(site.rows("t"), ["1|a007"]);
 }
+
+#[test]
+fn a_where_that_is_no_condition_is_a_mistake_in_the_script() {
+    let site = Site::new();
+    site.sql(KEYED_TABLE);
+    let job = Job { filter: "WHERE 'k = 1'", ..Job::new("LOAD", INSERT) };
+    site.load(job, "1|a").exits(8).says("expected a condition");
+}

@@ -261,3 +261,15 @@ fn explain_knows_rules_errors_and_teradatas_numbers() {
     site.pintail(&["explain", "2794"]).exits(0).says("duplicate key in the primary index");
     site.pintail(&["explain", "sintax"]).exits(8).says("did you mean syntax?");
 }
+
+#[test]
+fn a_writer_is_checked_against_the_schema_that_it_inherits() {
+    let site = Site::new();
+    site.write(
+        "job.tpt",
+        "DEFINE JOB j (DEFINE SCHEMA s (body CLOB(99) AS DEFERRED BY NAME);
+         APPLY TO OPERATOR ($FILE_WRITER ATTR (FileName = 'out.txt'))
+         SELECT * FROM OPERATOR ($SELECTOR(s) ATTR (SelectStmt = 'SEL body FROM t;')););",
+    );
+    site.pintail(&["lint", "job.tpt"]).exits(0).says("writing large objects by name");
+}

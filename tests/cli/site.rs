@@ -204,7 +204,7 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(operator: &'a str, apply: &'a str) -> Self {
+    pub const fn new(operator: &'a str, apply: &'a str) -> Self {
         let (fields, file) = ("k v", "in.txt");
         Self { operator, apply, fields, file, reader: "", attributes: "", instances: 1, filter: "" }
     }

@@ -172,6 +172,7 @@ fn what_is_not_supported_is_named() {
         ("SEL a FROM t WITH SUM(a) BY b", "WITH .. BY summaries"),
         ("SEL CASE_N(a < 1, NO CASE) FROM t", "CASE_N"),
         ("SEL * FROM t UNPIVOT (v FOR k IN (a, b)) u", "PIVOT and UNPIVOT"),
+        ("SEL DEFAULT(t.a) FROM t", "the DEFAULT function"),
         ("ABORT 'empty' WHERE 1 = 1", "ABORT and ROLLBACK with a condition"),
     ] {
         site.pintail(&["sql", statement]).exits(8).says(&format!("not supported: {feature}"));

@@ -99,6 +99,8 @@ fn failures_carry_teradatas_codes() {
             ("COLLECT STATISTICS ON missing COLUMN (k)", 3807),
             ("RELEASE MLOAD missing", 3807),
             ("RELEASE MLOAD t", 0),
+            ("DROP DATABASE main", 3523),
+            ("CT information_schema.x (a INT)", 3523),
             ("CT T (a INT)", 3803),
             ("CT w (a INT)", 3804),
             ("RENAME TABLE child TO t", 3803),

@@ -102,6 +102,10 @@ impl Definer<'_> {
             Written::RenameTable { from, to } => self.rename(from, to, Kind::Table),
             Written::RenameView { from, to } => self.rename(from, to, Kind::View),
             Written::CreateDatabase(name) => database(name).map(Definition::CreateDatabase),
+            Written::DropDatabase(name) if name.is(TableName::DEFAULT_DATABASE) => {
+                let message = format!("DuckDB needs database `{}`", name.text);
+                Err(invalid(message, 3523, name.span, "empty it with DELETE DATABASE instead"))
+            }
             Written::DropDatabase(name) => database(name).map(Definition::DropDatabase),
             Written::EmptyDatabase(name) => database(name).map(Definition::EmptyDatabase),
             Written::Comment { target, text } => self.comment(target, text),

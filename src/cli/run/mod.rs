@@ -11,13 +11,12 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::arguments::{DataArguments, DatabaseArguments, VariableArguments, seconds};
+use super::arguments::{DataArguments, DatabaseArguments, VariableArguments, seconds, waiting};
 use super::failure::{Failure, Outcome};
-use super::job::{Compiled, compile};
 use super::output::{cannot_write, protect};
 use super::render;
 use crate::diagnostic::SourceMap;
-use crate::run::{self, Report, Status};
+use crate::run::{self, Compiled, Report, Status, compile};
 use crate::script;
 use printer::Printer;
 
@@ -98,7 +97,8 @@ impl Arguments {
             ..script::Options::default()
         };
         let mut options = self.options();
-        let Compiled { job, diagnostics } = compile(sources, source, script, &mut options)?;
+        let Compiled { job, diagnostics } =
+            compile(sources, source, script, &mut options, waiting)?;
         render::report_all(sources, &diagnostics);
         if let Some(mistake) = diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
             note!("Nothing ran. `pintail explain {}` says more.", mistake.code.name);

@@ -4,12 +4,11 @@ use std::path::Path;
 
 use super::console::Console;
 use super::flags::{Call, mistake};
-use crate::cli::arguments::seconds;
+use crate::cli::arguments::{seconds, waiting};
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::job::{Compiled, compile};
 use crate::cli::render;
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap};
-use crate::run::{self, Status};
+use crate::run::{self, Compiled, Status, compile};
 use crate::script::{self, Variables};
 
 pub struct Launch {
@@ -71,7 +70,7 @@ impl Launch {
         let script =
             script::Options { variables: self.variables, job_name, ..script::Options::default() };
         let Compiled { job, diagnostics } =
-            compile(sources, self.source, script, &mut self.options)?;
+            compile(sources, self.source, script, &mut self.options, waiting)?;
         if diagnostics.iter().any(Diagnostic::is_error) {
             render::report_all(sources, &diagnostics);
             say!("Compilation failed due to errors. Execution Plan was not generated.");

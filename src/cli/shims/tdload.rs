@@ -10,7 +10,7 @@ use crate::cli::arguments::{encoding, waiting};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::printable;
 use crate::cli::render;
-use crate::db::{Database, OpenOptions};
+use crate::db::Database;
 use crate::diagnostic::{Result, SourceMap};
 use crate::run::{self, Status};
 use crate::script::Variables;
@@ -97,9 +97,6 @@ fn command_line(call: &Call) -> Variables {
 }
 
 fn find(name: &TableName, options: &run::Options) -> Result<Option<Target>> {
-    if !options.database.exists() {
-        return Ok(None);
-    }
-    let reading = OpenOptions { read_only: true, ..options.open.clone() };
-    Target::find(&Database::open(&options.database, &reading, waiting)?, name)
+    let database = Database::open_to_read(&options.database, &options.open, waiting)?;
+    database.map_or(Ok(None), |database| Target::find(&database, name))
 }

@@ -38,7 +38,7 @@ pub const READER: &[A] = &[
     A::choice(
         "RecordErrorVerbosity",
         &["Off", "Low", "Med", "High"],
-        "Adds the reason, then the record number, then the file name to that file.",
+        "Adds the reason, then the line number, then the file name to that file.",
     ),
     A::count("ErrorLimit", "The most malformed records to set aside. 0 is no limit."),
     A::flag("FileList", "FileName lists the data files, one a line."),

@@ -79,6 +79,7 @@ impl<'a> Binding<'a> {
         let names = FieldNames::new(fields.iter().map(|field| field.name.as_str()));
         self.check_names(&names, &written.fields)?;
         let bound = bind::field_condition(&written.sql, &case_specific(fields), session);
+        let bound = bound.map_err(in_script);
         if written.unknown { bound.ok() } else { self.report.ok(bound) }
     }
 
@@ -100,7 +101,7 @@ impl<'a> Binding<'a> {
         seen: &[bind::Field],
         session: &Session,
     ) -> Option<(Field, Expression)> {
-        let value = bind::field_expression(&item.value.sql, seen, session);
+        let value = bind::field_expression(&item.value.sql, seen, session).map_err(in_script);
         let value = if item.value.unknown { value.ok() } else { self.report.ok(value) }?;
         let name = item.name.text.clone();
         if let ExpressionKind::Field(index) = value.kind {
@@ -238,4 +239,9 @@ pub fn unequal_branches(first: (&Producer, usize), other: (&Producer, usize)) ->
     .label(other.0.operator.span, format!("this one delivers {}", other.1))
     .label(first.0.operator.span, format!("the first delivers {}", first.1))
     .help("select the same columns in each, with `NULL AS name` for one that a branch lacks")
+}
+
+/// TPT evaluates these expressions itself, so their mistakes are the script's and not the database's.
+fn in_script(mistake: Diagnostic) -> Diagnostic {
+    Diagnostic { database_code: None, ..mistake }
 }

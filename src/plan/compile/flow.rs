@@ -33,6 +33,9 @@ impl<'a> Compiler<'a> {
         if let Some(delivered) = producers.first().and_then(delivered_names) {
             receivers.iter().for_each(|receiver| self.check_fields_used(receiver, &delivered));
         }
+        if let Some(whole) = producers.first().filter(|producer| producer.items.is_empty()) {
+            self.check_inherited_schema(&whole.schema, &receivers);
+        }
         Flow { producers, receivers, complete: self.complete }
     }
 
@@ -65,6 +68,15 @@ impl<'a> Compiler<'a> {
             }
         }
         Some(Receiver { operator: used.operator, schema, load })
+    }
+
+    /// A writer with no schema of its own writes its producer's.
+    fn check_inherited_schema(&mut self, schema: &Schema, receivers: &[Receiver]) {
+        for Receiver { operator, .. } in receivers.iter().filter(|it| it.schema.is_none()) {
+            if operator.kind() == OperatorType::Writer {
+                self.report.extend(check_writer(&operator.attributes, schema.written()));
+            }
+        }
     }
 
     /// The writer that finished last would replace the other's records.
@@ -198,7 +210,8 @@ impl<'a> Compiler<'a> {
             let error = Diagnostic::error(&BAD_COLUMN, "a computed column needs a name")
                 .label(value.sql.span, "this value has none")
                 .help("add AS and a name, which the DML can then use as `:name`");
-            self.report.extend((!value.unknown).then_some(error));
+            let is_certain = !value.unknown && !self.report.has_error_in(value.sql.span);
+            self.report.extend(is_certain.then_some(error));
             return None;
         };
         let declared = self.columns.get(&name.text.to_ascii_lowercase()).filter(|_| !copies);

@@ -37,6 +37,7 @@ fn mistakes_of_syntax() {
         &[
             ("VARCHAR Format", "x VARCHAR Format", "syntax: VARCHAR"),
             (":v);')", ":v);'", "syntax: TO"),
+            ("SELECT *", "SELECT s.k, v", "syntax: ."),
             ("k VARCHAR(9)", "k (VARCHAR(9))", "syntax: ("),
             (
                 "k VARCHAR(9)",

@@ -7,8 +7,9 @@ use crate::script::grammar::Rule;
 use crate::script::token::TokenKind;
 use crate::sql::ast::{
     BinaryOperator, BuiltIn, Call, CastStyle, Comparison, Expression, ExpressionKind as Kind,
-    Literal, Name, Quantifier, Set, TrimSide, TypePhrase,
+    Literal, Name, Quantifier, Set, TypePhrase,
 };
+use crate::value::TrimSide;
 
 /// The deepest tree, since later stages recurse over it.
 const DEPTH_LIMIT: usize = 200;

@@ -2,7 +2,7 @@
 
 use super::{Name, OrderItem, Query, TableName};
 use crate::diagnostic::Span;
-use crate::value::{DataType, IntervalType, TextRule, Type};
+use crate::value::{DataType, DatePart, IntervalType, TextRule, TrimSide, Type};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expression {
@@ -266,25 +266,6 @@ impl TypePhrase {
             data: base.data,
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DatePart {
-    Year,
-    Month,
-    Day,
-    Hour,
-    Minute,
-    Second,
-    TimezoneHour,
-    TimezoneMinute,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TrimSide {
-    Both,
-    Leading,
-    Trailing,
 }
 
 /// The window functions from before OVER, and how many arguments come before their sort keys.

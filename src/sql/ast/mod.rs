@@ -16,9 +16,8 @@ pub use definition::{
     CreateTable, CreateView, Definition, Identity, Index, Lifetime, PrimaryIndex, TableSource,
 };
 pub use expression::{
-    BinaryOperator, BuiltIn, Call, CastStyle, Comparison, DatePart, Expression, ExpressionKind,
-    Frame, FrameBound, Literal, OLD_WINDOW_FUNCTIONS, Quantifier, Set, TrimSide, TypePhrase,
-    Window,
+    BinaryOperator, BuiltIn, Call, CastStyle, Comparison, Expression, ExpressionKind, Frame,
+    FrameBound, Literal, OLD_WINDOW_FUNCTIONS, Quantifier, Set, TypePhrase, Window,
 };
 pub use query::{
     Alias, CommonTable, Grouping, Join, JoinKind, OrderItem, Query, QueryBody, Sample, Select,

@@ -4,10 +4,10 @@ use super::{Builder, Pair, Parts, disagreement, first, qualified};
 use crate::diagnostic::Result;
 use crate::sql::Rule;
 use crate::sql::ast::{
-    BinaryOperator, BuiltIn, Call, CastStyle, DatePart, Expression, ExpressionKind, Frame,
-    FrameBound, Name, OLD_WINDOW_FUNCTIONS, OrderItem, Set, TrimSide, Window,
+    BinaryOperator, BuiltIn, Call, CastStyle, Expression, ExpressionKind, Frame, FrameBound, Name,
+    OLD_WINDOW_FUNCTIONS, OrderItem, Set, TypePhrase, Window,
 };
-use crate::value::Operator;
+use crate::value::{DataType, DatePart, Operator, TrimSide};
 
 /// The functions of one argument that `value` does not know.
 const AGGREGATES: &[&str] =
@@ -108,6 +108,16 @@ impl Builder<'_> {
                 ExpressionKind::Parameter(self.parameters.partition_point(|at| *at < start))
             }
             Rule::kw_default => ExpressionKind::Default,
+            Rule::default_of => return Err(self.unsupported(pair, "the DEFAULT function")),
+            Rule::new_json => ExpressionKind::Cast {
+                value: Box::new(self.expression_in(pair)?),
+                target: Box::new(TypePhrase {
+                    data: Some(DataType::Json),
+                    span: self.span(pair),
+                    ..Default::default()
+                }),
+                style: CastStyle::Cast,
+            },
             Rule::built_in => self.built_in(pair)?,
             Rule::parenthesized => match self.set(&pair.child(Rule::set)?)? {
                 Set::Query(query) => ExpressionKind::Subquery(query),
@@ -161,8 +171,8 @@ impl Builder<'_> {
                     "HOUR" => DatePart::Hour,
                     "MINUTE" => DatePart::Minute,
                     "SECOND" => DatePart::Second,
-                    "TIMEZONE_HOUR" => DatePart::TimezoneHour,
-                    _ => DatePart::TimezoneMinute,
+                    "TIMEZONE_HOUR" => DatePart::ZoneHour,
+                    _ => DatePart::ZoneMinute,
                 };
                 ExpressionKind::Extract { part, value: self.value_in(pair)? }
             }

@@ -1,6 +1,7 @@
 //! Where refused records go. The model test covers which records those are.
 
 mod foreign;
+mod last_wins;
 mod layouts;
 mod lifecycle;
 mod shapes;

@@ -79,3 +79,21 @@ fn a_file_that_is_cut_short_or_gone_fails_the_job_until_it_is_back() {
         restart_loads_each_record_once(&site, job);
     }
 }
+
+#[test]
+fn a_checkpoint_sums_the_errors_of_all_instances() {
+    let job = Job { attributes: "ErrorLimit = 2", instances: 2, ..Job::new("STREAM", INSERT) };
+    let site = Site::new();
+    site.write("job.tpt", job.to_string()).sql(BAG);
+    Ran::of(site.program("mkfifo").arg(job.file)).exits(0);
+    let running = Running::start(&mut site.command(&["run", "job.tpt", "-z", "1"]));
+    // The input never ends and no instance has two errors, so only a checkpoint can stop the job.
+    let mut pipe = fs::File::create(site.path(job.file)).unwrap();
+    pipe.write_all(b"x|a\ny|b\n").unwrap();
+    let was_closed = (0..3000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        pipe.write_all(b"1|c\n").is_err()
+    });
+    assert!(was_closed);
+    running.finish().exits(12).says("2 error rows together");
+}

@@ -105,3 +105,13 @@ fn paused_loads_are_applied_by_the_job_that_does_not_pause() {
         assert_eq!(site.tables(), ["t", "t_et", "t_uv"]);
     }
 }
+
+#[test]
+fn release_mload_discards_the_records_of_a_paused_load() {
+    let site = Site::new();
+    site.sql(BAG);
+    site.load(Job { attributes: "PauseAcq = 'Yes'", ..Job::new("UPDATE", INSERT) }, "1|a").exits(0);
+    site.sql("RELEASE MLOAD t; DROP TABLE t_ET; DROP TABLE t_UV");
+    site.load(Job::new("UPDATE", INSERT), "2|b").exits(0);
+    assert_eq!(site.rows("t"), ["2|b"]);
+}

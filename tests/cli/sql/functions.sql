@@ -77,3 +77,9 @@ SEL OREPLCE('a', 'b');
 --> error did you mean OREPLACE?
 SEL SUBSTR('a');
 --> error takes 2 to 3 arguments
+SEL NEW JSON('{"a":1}'), NEW JSON('[]', UNICODE);
+--> {"a":1}|[]
+SEL NEW JSON('{');
+--> error 7548
+SEL COUNT(*) FROM DBC.DBCInfo WHERE InfoKey = 'version' AND InfoData LIKE 'Pintail %';
+--> 1

@@ -1,10 +1,10 @@
 //! From a script's text to a job that may run.
 
-use super::arguments::waiting;
-use super::failure::Failure;
-use crate::diagnostic::{Diagnostic, SourceId, SourceMap};
+use super::Options;
+use super::unfinished::{new_job_number, restarted_job_number};
+use crate::diagnostic::{Diagnostic, Result, SourceId, SourceMap};
 use crate::plan::{self, Job};
-use crate::{run, script};
+use crate::script;
 
 pub struct Compiled {
     /// Fit to run only if no diagnostic is an error.
@@ -17,14 +17,15 @@ pub fn compile(
     sources: &mut SourceMap,
     source: SourceId,
     mut script: script::Options,
-    options: &mut run::Options,
-) -> Result<Compiled, Failure> {
-    script.job_number = run::new_job_number();
+    options: &mut Options,
+    on_wait: impl FnMut(&str),
+) -> Result<Compiled> {
+    script.job_number = new_job_number();
     let mut compiled = compile_once(sources, source, &script);
     // The job's name is known only now, and the number has already gone into its text.
     if !compiled.diagnostics.iter().any(Diagnostic::is_error)
         && sources.mentions("JOBID")
-        && let Some(number) = run::restarted_job_number(&compiled.job.name, options, waiting)?
+        && let Some(number) = restarted_job_number(&compiled.job.name, options, on_wait)?
     {
         script.job_number = number;
         compiled = compile_once(sources, source, &script);
