@@ -5,10 +5,11 @@ use clap::{Args, Subcommand};
 use super::arguments::{DatabaseArguments, waiting};
 use super::codes::UNKNOWN_JOB;
 use super::failure::{Failure, Outcome};
-use super::output::{self, grouped, printable};
+use super::output::{self, counted, grouped, printable};
 use super::table::{Align, Table};
 use crate::diagnostic::Diagnostic;
 use crate::run::{self, Status};
+use crate::state::paused;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -51,6 +52,10 @@ impl Arguments {
     fn list(&self) -> Outcome<()> {
         let database = self.database.open_existing(true)?;
         let jobs = database.as_ref().map(run::unfinished_jobs).transpose()?.unwrap_or_default();
+        for load in database.as_ref().map(paused::list).transpose()?.unwrap_or_default() {
+            let (records, target) = (counted(load.records, "record"), load.targets[0].to_string());
+            note!("PauseAcq keeps {records} for {}.", printable(&target));
+        }
         if jobs.is_empty() {
             note!("No job is unfinished.");
             return Ok(());

@@ -29,7 +29,7 @@ pub use read::{BadRecord, Block, Pace, read_file};
 pub use selection::{FileOrder, Selection, folder_of};
 #[cfg(any(test, fuzzing))]
 pub use trial::read_anything;
-pub use write::{Finished, Writer};
+pub use write::{Finished, Stream, Writer};
 
 /// The most bytes in a record, so that a file with no line end cannot fill the memory.
 const RECORD_LIMIT: usize = 16 << 20;

@@ -83,10 +83,16 @@ impl<'a> Rejects<'a> {
     pub fn export(&self) -> Result<Export<'_>> {
         let refusing = inquiry::refusing_groups(self.database)?;
         let groups: Vec<_> = self.groups.iter().filter(|it| refusing.contains(&it.id)).collect();
-        if groups.windows(2).any(|pair| pair[0].framing != pair[1].framing) {
+        let form = |group: &RejectGroup| (group.framing.format, group.framing.encoding);
+        if groups.windows(2).any(|pair| form(pair[0]) != form(pair[1])) {
             let message = "the rejects come from inputs of different formats or character sets";
-            return Err(Diagnostic::error(&MIXED_FORMATS, message)
-                .help("name one table, as in `pintail errors orders --export FILE`"));
+            let help = match groups.windows(2).all(|pair| pair[0].target == pair[1].target) {
+                true => {
+                    "no one file can hold them; `--samples N` shows each with its file and line"
+                }
+                false => "name one table, as in `pintail errors orders --export FILE`",
+            };
+            return Err(Diagnostic::error(&MIXED_FORMATS, message).help(help));
         }
         Ok(Export { database: self.database, groups })
     }

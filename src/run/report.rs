@@ -123,6 +123,8 @@ pub struct LoadReport {
     pub kind: OperatorKind,
     pub instances: usize,
     pub sent: u64,
+    /// Those of them that an earlier job kept with PauseAcq.
+    pub resumed: u64,
     /// Records that no branch of the CASE took.
     pub unrouted: u64,
     /// One for each statement of the APPLY, in written order. An upsert is one statement.

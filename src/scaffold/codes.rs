@@ -9,7 +9,7 @@ codes! {
     ///
     /// It names a column that the file lacks, or one whose values cannot play that part.
     BAD_REQUEST = "bad-request";
-    /// The values of a column do not settle its type or its format.
+    /// The values of a column do not settle its name, its type or its format.
     ///
     /// A comment in the job says what `pintail new` assumed.
     DOUBTFUL_COLUMN = "doubtful-column";

@@ -123,8 +123,7 @@ impl Job<'_> {
         let skipped = match (has_header, skip_rows) {
             (true, 1) => "The first line is taken for a header.".into(),
             (true, _) => format!("Line {skip_rows} is taken for the end of a header."),
-            (false, 0) => "The file is taken to have no header.".into(),
-            (false, _) => format!("The records are taken to start at line {}.", skip_rows + 1),
+            (false, _) => "The file is taken to have no header.".into(),
         };
         attributes.push(remarked(&skipped, &format!("INTEGER SkipRows = {skip_rows}")));
         attributes.push(text("SkipRowsEveryFile", "Yes"));

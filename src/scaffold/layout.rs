@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use super::codes::NO_SAMPLE;
 use super::{Request, dialect};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::record::{Block, Dialect, Field, Pace, ReadOptions, read_file};
+use crate::record::{Block, Dialect, Field, Pace, ReadOptions, Tolerance, read_file};
 use crate::value::{DataType, NULL_MARKS};
 
 /// Enough to judge from, and few enough for the sniffer to be quick.
@@ -18,12 +18,24 @@ pub(super) struct Layout {
     /// One for each field. Empty where the file has no header, or the header has no name.
     pub headings: Vec<String>,
     pub has_header: bool,
+    /// False if the header has more or fewer fields than most records.
+    pub header_fits: bool,
 }
 
 struct Record {
     line: u64,
     text: String,
     values: Vec<String>,
+}
+
+impl Record {
+    fn is_full(&self) -> bool {
+        2 * self.values.iter().filter(|value| !value.is_empty()).count() > self.values.len()
+    }
+
+    fn is_words(&self) -> bool {
+        !self.values.iter().any(|value| value.parse::<f64>().is_ok())
+    }
 }
 
 pub(super) fn of(request: &Request) -> Result<Layout> {
@@ -35,26 +47,36 @@ pub(super) fn of(request: &Request) -> Result<Layout> {
     // The sniffer knows fewer encodings and line ends than the job's reader, which so feeds it.
     let whole_lines = Dialect { delimiter: "\u{FFFF}".into(), ..Dialect::default() };
     let refuse = |block: &Block| block.bad.first().map_or(Ok(()), |bad| Err(block.diagnose(bad)));
-    let lines = sample(request, whole_lines, 1, refuse)?;
+    let lines = sample(request, &text_options(request, whole_lines, 1), refuse)?;
     let (dialect, fields) = dialect::dialect(&joined(&lines), request.delimiter.as_deref())?;
 
-    let records = sample(request, dialect.clone(), fields, |_| Ok(()))?;
+    let strict = text_options(request, dialect.clone(), fields);
+    let records = sample(request, &strict, |_| Ok(()))?;
     let untitled = &records[titles(&records)..];
-    let has_header = match request.header {
-        Some(stated) => stated,
-        None => {
+    let mending =
+        ReadOptions { missing_fields: Tolerance::Mend, excess_fields: Tolerance::Mend, ..strict };
+    let mended = sample(request, &mending, |_| Ok(()))?;
+    // A header with another number of fields than the records have.
+    let misfit = mended.iter().take_while(|it| it.line < untitled[0].line).find(|it| it.is_full());
+    let misfit = misfit.filter(|_| !untitled[0].is_words());
+    let has_header = match (request.header, misfit) {
+        (Some(stated), _) => stated,
+        (None, Some(misfit)) => misfit.is_words(),
+        (None, None) => {
             has_words_over_numbers(untitled)
                 || dialect::starts_with_header(&joined(untitled), &dialect)?
         }
     };
+    // Without a header nothing is skipped, since tomorrow's file may have a record in that place.
     let (skip_rows, headings) = if has_header {
-        let Record { line, text, values } = &untitled[0];
+        let Record { line, text, values } = misfit.unwrap_or(&untitled[0]);
         let line_ends = text.replace("\r\n", "\n").matches(['\n', '\r']).count();
         (line + line_ends as u64, values.clone())
     } else {
-        (records[0].line - 1, vec![String::new(); fields])
+        (0, vec![String::new(); fields])
     };
-    Ok(Layout { dialect, skip_rows, headings, has_header })
+    let header_fits = !has_header || misfit.is_none();
+    Ok(Layout { dialect, skip_rows, headings, has_header, header_fits })
 }
 
 /// Options that read `count` fields of unlimited text.
@@ -63,18 +85,16 @@ pub(super) fn text_options(request: &Request, dialect: Dialect, count: usize) ->
     ReadOptions { dialect, encoding: request.encoding, ..ReadOptions::delimited(fields) }
 }
 
-/// The first records that have `fields` fields. There is at least one.
+/// The first records that fit. There is at least one.
 fn sample(
     request: &Request,
-    dialect: Dialect,
-    fields: usize,
+    options: &ReadOptions,
     check: impl Fn(&Block) -> Result<()>,
 ) -> Result<Vec<Record>> {
-    let options = text_options(request, dialect, fields);
     let mut records = Vec::new();
     read_file(
         &request.file,
-        &options,
+        options,
         &mut 0,
         &Pace::new(1),
         |_| (),
@@ -109,11 +129,8 @@ fn joined(records: &[Record]) -> String {
 /// Spreadsheets save a title as a record with few values, above a header that has many words.
 fn titles(records: &[Record]) -> usize {
     const MOST_TITLES: usize = 10;
-    let is_full = |Record { values, .. }: &Record| {
-        2 * values.iter().filter(|value| !value.is_empty()).count() > values.len()
-    };
-    let is_words = |&at: &usize| !records[at].values.iter().any(|it| it.parse::<f64>().is_ok());
-    records.iter().take(MOST_TITLES + 1).position(is_full).filter(is_words).unwrap_or(0)
+    let first_full = records.iter().take(MOST_TITLES + 1).position(Record::is_full);
+    first_full.filter(|at| records[*at].is_words()).unwrap_or(0)
 }
 
 /// The sniffer overlooks such a header where it takes the numbers for text, as with decimal commas.

@@ -2,6 +2,7 @@
 
 mod codes;
 mod dialect;
+mod doubts;
 mod evidence;
 mod feed;
 mod job;
@@ -36,7 +37,7 @@ pub struct Request {
 /// A job that creates the table and loads the file.
 pub struct Scaffold {
     pub script: String,
-    /// The assumptions that the user should check first. The script has them as comments too.
+    /// The assumptions that the user should check first.
     pub doubts: Vec<Diagnostic>,
 }
 
@@ -45,15 +46,7 @@ pub fn job(request: &Request) -> Result<Scaffold> {
     let layout = &layout::of(request)?;
     let profile = &profile::of(request, layout)?;
     let feed = &feed::Feed::new(request, profile)?;
-    let mut doubts = Vec::new();
-    for column in &profile.columns {
-        for remark in column.remarks.iter().filter(|remark| remark.is_doubt()) {
-            let message = format!("check the column `{}` before you run the job", column.name);
-            doubts.push(
-                Diagnostic::warning(&codes::DOUBTFUL_COLUMN, message).help(remark.to_string()),
-            );
-        }
-    }
+    let doubts = doubts::all(layout, profile, feed);
     let mut sources = SourceMap::default();
     let source = sources.add("", job::Job { request, table, layout, profile, feed }.text());
     let script = editor::format(&mut sources, source)

@@ -36,12 +36,16 @@ impl Statements<'_> {
     pub fn update(&self) -> Option<String> {
         let others = self.stored().filter(|(position, _)| !self.feed.key.contains(position));
         let assignments = listed(others.map(|(_, column)| compared(column, "=")));
+        let condition = self.condition(|newer| compared(newer, "<="));
         (!assignments.is_empty())
-            .then(|| format!("UPDATE {} SET\n{assignments}\n{};", self.table, self.condition()))
+            .then(|| format!("UPDATE {} SET\n{assignments}\n{};", self.table, condition))
     }
 
+    /// Many feeds give nothing but the key of a deleted row.
     pub fn delete(&self) -> String {
-        format!("DELETE FROM {}\n{};", self.table, self.condition())
+        let unless_stale =
+            |it: &Column| format!("({} IS NULL OR {})", value(it), compared(it, "<="));
+        format!("DELETE FROM {}\n{};", self.table, self.condition(unless_stale))
     }
 
     /// Fails for any record, and so sends it to the error table.
@@ -53,9 +57,9 @@ impl Statements<'_> {
         format!("INSERT INTO {} ({}) VALUES (\n{nulls}\n);", self.table, names.join(", "))
     }
 
-    fn condition(&self) -> String {
+    fn condition(&self, is_fresh: impl Fn(&Column) -> String) -> String {
         let key = self.feed.key.iter().map(|&position| compared(&self.columns[position], "="));
-        let newer = self.feed.newer.map(|position| compared(&self.columns[position], "<="));
+        let newer = self.feed.newer.map(|position| is_fresh(&self.columns[position]));
         format!("WHERE {}", key.chain(newer).collect::<Vec<_>>().join("\n  AND "))
     }
 

@@ -121,8 +121,8 @@ pub fn refused_records(
     mut take: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
     let query = format!(
-        "SELECT any_value(record) FROM {} WHERE NOT applied
-         GROUP BY {INPUT_ORDER}, job ORDER BY {INPUT_ORDER}, job",
+        "SELECT record FROM {} WHERE NOT applied
+         GROUP BY {INPUT_ORDER}, job, record ORDER BY {INPUT_ORDER}, job, record",
         rejects_of(groups)
     );
     database.stream(&query, |chunk| {

@@ -42,13 +42,26 @@ pub fn save(database: &Database, load: &PausedLoad, types: &[DataType]) -> Resul
         .enumerate()
         .map(|(index, data)| format!("c{index} {}", data_type(data)))
         .collect();
-    let (paused, id) = (table("paused"), load.id);
-    database.execute(&format!(
-        "CREATE TABLE IF NOT EXISTS {} ({}); DELETE FROM {paused} WHERE id = {id}; INSERT INTO {paused} VALUES ({id}, {})",
-        load.records_table(),
-        columns.join(", "),
-        to_sql(load)?
-    ))?;
+    let create =
+        format!("CREATE TABLE IF NOT EXISTS {} ({})", load.records_table(), columns.join(", "));
+    database.execute(&create)?;
+    describe(database, load)
+}
+
+fn describe(database: &Database, load: &PausedLoad) -> Result<()> {
+    let (paused, id, state) = (table("paused"), load.id, to_sql(load)?);
+    let replace = format!(
+        "DELETE FROM {paused} WHERE id = {id}; INSERT INTO {paused} VALUES ({id}, {state})"
+    );
+    database.execute(&replace).map(drop)
+}
+
+/// To be called when any table is renamed. The records follow their target.
+pub fn table_renamed(database: &Database, old: &TableName, new: &TableName) -> Result<()> {
+    for mut load in list(database)?.into_iter().filter(|load| load.targets.contains(old)) {
+        load.targets.iter_mut().filter(|target| *target == old).for_each(|it| *it = new.clone());
+        describe(database, &load)?;
+    }
     Ok(())
 }
 

@@ -120,6 +120,7 @@ pub fn rename(database: &Database, old: &TableName, new: &TableName) -> Result<(
     database.execute(&format!("ALTER {} RENAME TO {}", object.sql(), identifier(&new.name)))?;
     create_indexes(database, new, &indexes)?;
     change_references(database, old, |reference| reference.parent = new.clone())?;
+    paused::table_renamed(database, old, new)?;
     rejects::table_renamed(database, old, new)
 }
 

@@ -138,3 +138,35 @@ fn a_request_that_does_not_fit_the_file_is_refused() {
         assert_eq!(site.pintail(&arguments).exits(8).says(message).stdout, "");
     }
 }
+
+#[test]
+fn a_malformed_first_record_is_set_aside_and_not_skipped() {
+    for arguments in [&[][..], &["--header", "no"]] {
+        let (site, _) = scaffold("1,Reed, Rush,5\n2,b,6\n3,c,7\n4,d,8\n", arguments);
+        site.pintail(&["run", "job.tpt"]).exits(4);
+        site.write("in.csv", "5,e,9\n").pintail(&["run", "job.tpt"]).exits(0);
+        assert_eq!(site.query("SELECT column_1 FROM t ORDER BY 1"), ["2", "3", "4", "5"]);
+    }
+}
+
+#[test]
+fn a_header_that_is_shorter_than_the_records_draws_a_warning() {
+    for arguments in [&[][..], &["--header", "yes"]] {
+        let (site, new) = scaffold("k,v,n\n1,a,4\n2,b,5,9\n3,c,6,9\n4,d,7,9\n", arguments);
+        new.says("differ in their number of fields").says("SkipRows = 1");
+        site.pintail(&["run", "job.tpt"]).exits(4);
+        assert_eq!(columns(&site), "k INTEGER, v VARCHAR, n INTEGER, column_4 INTEGER");
+    }
+}
+
+#[test]
+fn a_key_with_a_fraction_draws_a_warning() {
+    scaffold("k,v\n1.10,a\n1.1,b\n", &["--key", "k"]).1.says("1.1 and 1.10 are one key");
+}
+
+#[test]
+fn a_delete_needs_nothing_but_its_key() {
+    let feed = "op,k,seen\nI,1,5\nI,2,5\nD,1,\nD,2,4\n";
+    let site = loaded(feed, &["--key", "k", "--newer", "seen", "--operation", "op"]);
+    assert_eq!(site.rows("t"), ["2|5"]);
+}

@@ -102,3 +102,25 @@ fn looking_creates_no_database() {
     site.pintail(&["jobs"]).exits(0);
     assert!(!site.database().exists());
 }
+
+#[test]
+fn an_export_is_compressed_as_its_name_says_and_takes_files_with_and_without_a_mark() {
+    let site = Site::new();
+    site.write("a.txt", "\u{feff}x|a\n").write("b.txt", "y|b\n").sql(KEYED_TABLE);
+    site.run(Job { file: "?.txt", ..Job::new("UPDATE", INSERT) }, &[]).exits(0);
+    site.pintail(&["errors", "--export", "mend.gz", "--clear"]).exits(0);
+    site.run(Job { file: "mend.gz", ..Job::new("UPDATE", INSERT) }, &[]).exits(0);
+    assert_eq!(site.query("SELECT HostData FROM t_ET ORDER BY SourceSeq"), ["x|a", "y|b"]);
+}
+
+#[test]
+fn no_advice_would_skip_good_records() {
+    for (reader, records) in
+        [("SkipRows = 1", "k|v 1|a k|v 3|c"), ("", "1|a k|v"), ("SkipRows = 1", "k|v y|c 3|d")]
+    {
+        let site = Site::new();
+        site.sql(KEYED_TABLE);
+        let ran = site.load(Job { reader, ..Job::new("UPDATE", INSERT) }, records).exits(0);
+        assert!(!ran.output().contains("SkipRows ="), "{}", ran.output());
+    }
+}

@@ -12,6 +12,7 @@ use super::arguments::DatabaseArguments;
 use super::failure::{Failure, Outcome};
 use super::output::{cannot_write, counted, hanging, printable, protect, shell_word};
 use crate::diagnostic::{MappedText, SourceMap};
+use crate::record::Stream;
 use crate::run::{Rejects, Status};
 
 const EXAMPLES: &str = "\
@@ -94,8 +95,10 @@ impl Arguments {
         protect(rejects.files().map(Path::new).chain([self.database.path.as_path()]), path)?;
         let export = rejects.export().map_err(Failure::mistake)?;
         let failed = |error| cannot_write(path.display(), &error);
-        let file = File::create(path).map_err(failed)?;
-        let records = export.write(&mut BufWriter::new(&file), failed)?;
+        let mut file =
+            File::create(path).and_then(|file| Stream::new(file, path)).map_err(failed)?;
+        let records = export.write(&mut BufWriter::new(&mut file), failed)?;
+        file.finish().map_err(failed)?;
         note!("Wrote {} to {}.", counted(records, "record"), path.display());
         if let Some(skip_rows) = export.missing_heading() {
             note!("Their job has SkipRows = {skip_rows}. Load this file with SkipRows = 0.");

@@ -82,6 +82,7 @@ impl Summary {
     }
 
     fn load(&mut self, report: &LoadReport) {
+        self.line_unless_zero(0, "Kept before", report.resumed, "by a job with PauseAcq");
         let operator = format!("{:?} operator", report.kind);
         match report.statements.as_slice() {
             [only] => {

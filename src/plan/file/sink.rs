@@ -23,8 +23,10 @@ pub fn check_writer(attributes: &Attributes, fields: Option<&[Field]>) -> Vec<Di
     if let Ok(format) = format(attributes) {
         problems.push(dialect::check(attributes, format));
         problems.push(byte_order_mark(attributes, format, Encoding::UTF8).err());
-        problems.push(fields.and_then(|fields| writable(attributes, fields, format).err()));
     }
+    // What cannot be written as delimited text cannot be written in any format.
+    let format = format(attributes).unwrap_or(Format::Delimited);
+    problems.push(fields.and_then(|fields| writable(attributes, fields, format).err()));
     problems.into_iter().flatten().collect()
 }
 

@@ -36,9 +36,26 @@ pub(super) fn holds_names(line: &str, reading: &Reading) -> bool {
     2 * found > reading.slots.len()
 }
 
-/// Whether a record holds the schema's names, or opens the file with words above numbers.
+/// Whether skipping the lines up to `place` would lose data, or the header is skipped already.
+pub(super) fn is_past_header(block: &Block, place: Place) -> bool {
+    let words = |place: &Place| words(block.text_of(*place), &block.reading);
+    let is_header = |words: Vec<String>| {
+        words.len() == block.reading.slots.len()
+            && words.iter().all(|word| word.starts_with(char::is_alphabetic))
+    };
+    let mut earlier = block.places.iter().take_while(|other| other.line < place.line);
+    !block.origin.is_first
+        || block.line_of(place) > TOP_LINES
+        || block.skipped.last().map(words).is_some_and(is_header)
+        || earlier.any(|it| words(it).iter().any(|word| word.starts_with(char::is_numeric)))
+}
+
+/// Whether a record at the top holds the schema's names, or opens the file with words above numbers.
 pub(super) fn is_header(block: &Block, place: Place) -> bool {
     let reading = &block.reading;
+    if is_past_header(block, place) {
+        return false;
+    }
     if holds_names(block.text_of(place), reading) {
         return true;
     }

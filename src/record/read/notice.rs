@@ -3,7 +3,7 @@
 use super::advice::fitting_dialect;
 use super::block::{Block, Content, Place};
 use super::delimited::values;
-use super::header::{TOP_LINES, holds_names, misplaced};
+use super::header::{TOP_LINES, holds_names, is_past_header, misplaced};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::record::codes::{
     BLANKS_AS_DATA, DOUBTFUL_TEXT, EMPTY_RECORD, HEADER_AS_DATA, HEADER_ORDER, OTHER_DELIMITER,
@@ -57,10 +57,13 @@ fn header_order(block: &Block) -> Option<Notice> {
 fn header_as_data(block: &Block) -> Option<Notice> {
     let top = block.places.iter().take_while(|&&place| block.line_of(place) <= TOP_LINES);
     top.copied().find(|&place| holds_names(block.text_of(place), &block.reading)).map(|place| {
-        let help = format!(
-            "set SkipRows = {}, and SkipRowsEveryFile = 'Yes' if there are several files",
-            block.line_of(place)
-        );
+        let help = match is_past_header(block, place) {
+            true => "if files were joined, delete the line, or leave it out with a WHERE".into(),
+            false => format!(
+                "set SkipRows = {}, and SkipRowsEveryFile = 'Yes' if there are several files",
+                block.line_of(place)
+            ),
+        };
         (place, "this looks like a header, and is read as a record".into(), help)
     })
 }

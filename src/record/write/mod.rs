@@ -6,6 +6,7 @@ mod encode;
 mod fixed;
 mod output;
 mod series;
+mod stream;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use std::thread;
 use encode::{Encoded, Encoder, Loss, Refusal};
 use output::Staged;
 use series::Series;
+pub use stream::Stream;
 
 use super::codes::{LOSSY_OUTPUT, UNWRITABLE_VALUE};
 use super::{Field, WriteOptions};

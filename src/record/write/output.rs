@@ -4,12 +4,10 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use flate2::write::GzEncoder;
 use tempfile::TempPath;
 use xxhash_rust::xxh3::xxh3_64;
-use zip::ZipWriter;
-use zip::write::{SimpleFileOptions, StreamWriter};
 
+use super::Stream;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::codes::access_failure;
 use crate::record::selection::folder_of;
@@ -28,13 +26,6 @@ pub(super) struct Staged {
     /// None in a dry run, and for a pipe or a device, which is written directly.
     temporary: Option<TempPath>,
     append: bool,
-}
-
-enum Stream {
-    Discard,
-    Plain(File),
-    Gzip(Box<GzEncoder<File>>),
-    Zip(Box<ZipWriter<StreamWriter<File>>>),
 }
 
 impl Output {
@@ -157,44 +148,5 @@ fn failure(path: &Path, error: io::Error) -> Diagnostic {
             .help("create the folder, or change DirectoryPath"),
         _ => access_failure("write", path, error)
             .help("check FileName and DirectoryPath, the permissions and the free space"),
-    }
-}
-
-impl Stream {
-    fn new(file: File, path: &Path) -> io::Result<Self> {
-        Ok(match Compression::of(path) {
-            Compression::None => Self::Plain(file),
-            Compression::Gzip => Self::Gzip(Box::new(GzEncoder::new(file, Default::default()))),
-            Compression::Zip => {
-                let mut archive = ZipWriter::new_stream(file);
-                let member = path.file_stem().unwrap_or_default().to_string_lossy();
-                archive.start_file(member, SimpleFileOptions::default().large_file(true))?;
-                Self::Zip(Box::new(archive))
-            }
-        })
-    }
-
-    fn finish(self) -> io::Result<()> {
-        match self {
-            Self::Discard | Self::Plain(_) => Ok(()),
-            Self::Gzip(encoder) => encoder.finish().map(drop),
-            Self::Zip(archive) => Ok(archive.finish().map(drop)?),
-        }
-    }
-}
-
-impl Write for Stream {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match self {
-            Self::Discard => Ok(bytes.len()),
-            Self::Plain(file) => file.write(bytes),
-            Self::Gzip(encoder) => encoder.write(bytes),
-            Self::Zip(archive) => archive.write(bytes),
-        }
-    }
-
-    /// Nothing is held back but by a compressor, which `finish` empties.
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }

@@ -31,7 +31,7 @@ use oracle::SqlOracle;
 use sink::Sink;
 
 use super::commit::transaction;
-use super::parcel::Part;
+use super::parcel::{Part, Records};
 use crate::db::Database;
 use crate::diagnostic::Result;
 use crate::reject::{ErrorTableKind, Layout};
@@ -62,6 +62,7 @@ pub(super) struct Sizes {
 #[derive(Clone, Default)]
 struct Received {
     sent: u64,
+    resumed: u64,
     unrouted: u64,
     /// For each statement, the records that reached it.
     visits: Vec<u64>,
@@ -154,6 +155,9 @@ impl<'a> Load<'a> {
         let (mut visits, refused) =
             (part.among(&acquired.visits, |visit| visit.record), self.refused(part));
         self.received.sent += part.selected().len() as u64;
+        if matches!(part.parcel.records, Records::Held { .. }) {
+            self.received.resumed += part.selected().len() as u64;
+        }
         self.received.unrouted += part.among(&acquired.unrouted, |record| *record).len() as u64;
         if plan.delete_task {
             let wanted = visits.len().min(usize::from(self.received.visits[0] == 0));

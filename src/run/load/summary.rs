@@ -54,6 +54,7 @@ impl Load<'_> {
             },
             instances: plan.instances,
             sent: self.received.sent,
+            resumed: self.received.resumed,
             unrouted: self.received.unrouted,
             statements: statements.collect(),
             error_tables: error_tables.collect(),

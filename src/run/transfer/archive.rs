@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::plan::FileSource;
-use crate::record::access_failure;
+use crate::record::{access_failure, folder_of};
 use crate::run::Event;
 use crate::run::codes::SCAN;
 use crate::run::commit::lasting_change;
@@ -43,6 +43,17 @@ pub(super) fn content_digest(context: &Context<'_>, path: &Path) -> Result<u64> 
         let length = bytes.len();
         reader.consume(length);
     }
+}
+
+/// A file that was archived into its own folder would come back as a new one.
+pub(super) fn check_archive(source: &FileSource, path: &Path) -> Result<()> {
+    let is_own =
+        |folder: &&PathBuf| same_file::is_same_file(folder, folder_of(path)).unwrap_or(false);
+    source.archive.as_ref().filter(is_own).map_or(Ok(()), |folder| {
+        let message =
+            format!("{} is read from its own archive, {}", path.display(), folder.display());
+        Err(Diagnostic::error(&SCAN, message).help("give ArchiveDirectoryPath a folder of its own"))
+    })
 }
 
 /// Leaves the file if another has taken its name since it was read. Tells whether it warned.

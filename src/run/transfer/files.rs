@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::archive::{Stamp, archive, content_digest};
+use super::archive::{Stamp, archive, check_archive, content_digest};
 use super::flow::{Flow, Loaded};
 use super::ledger::is_same_path;
 use super::outputs::check_apart;
@@ -71,6 +71,7 @@ impl<'a> FileReader<'a> {
         paths
             .retain(|path| self.seen.get(path).is_none_or(|stamp| Stamp::of(path) != Some(*stamp)));
         paths.iter().try_for_each(|path| check_apart(&flow.written_files, path, "its input"))?;
+        paths.iter().try_for_each(|path| check_archive(self.source, path))?;
 
         let mut listed = Vec::new();
         for known in std::mem::take(&mut self.to_verify) {

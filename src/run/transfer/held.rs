@@ -12,6 +12,7 @@ use crate::replay::{Evaluated, Oracle};
 use crate::run::codes::TARGET_UNFIT;
 use crate::run::parcel::{Origin, Parcel, Part, Prepared, Records};
 use crate::state::paused::{self, PausedLoad};
+use crate::store;
 use crate::value::{Column, DataType, Value};
 
 /// What is kept of a record before its fields: its turn, origin, sequence, line and bytes.
@@ -53,6 +54,20 @@ impl Held {
                 .database_code(2652)
                 .label(loader.span, "this operator")
                 .help(format!("finish that load with its own schema, or drop its records with RELEASE MLOAD {target}")));
+        }
+        if let Some(PausedLoad { targets, tables, records, .. }) = earlier
+            && store::tables_among(database, tables)?.is_empty()
+        {
+            let target = &targets[0];
+            let message = format!(
+                "a paused load of `{target}` keeps {records} record(s), but its error and log tables are gone"
+            );
+            return Err(Diagnostic::error(&TARGET_UNFIT, message)
+                .database_code(2652)
+                .label(loader.span, "this operator")
+                .help(format!(
+                    "drop its records with RELEASE MLOAD {target}, and load them again"
+                )));
         }
         if earlier.is_some() && loader.groups.is_empty() {
             return Err(Diagnostic::unsupported(

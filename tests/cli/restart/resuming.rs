@@ -106,11 +106,44 @@ fn paused_loads_are_applied_by_the_job_that_does_not_pause() {
     }
 }
 
-#[test]
-fn release_mload_discards_the_records_of_a_paused_load() {
+/// Update has kept one good record and refused one.
+fn paused() -> Site {
     let site = Site::new();
     site.sql(BAG);
-    site.load(Job { attributes: "PauseAcq = 'Yes'", ..Job::new("UPDATE", INSERT) }, "1|a").exits(0);
+    let job = Job { attributes: "PauseAcq = 'Yes'", ..Job::new("UPDATE", INSERT) };
+    site.load(job, "1|a x|old").exits(0);
+    site
+}
+
+#[test]
+fn kept_records_are_listed_counted_and_exported() {
+    let site = paused();
+    site.pintail(&["jobs"]).exits(0).says("PauseAcq keeps 2 records for t");
+    site.load(Job::new("UPDATE", INSERT), "2|b y|new").exits(0).says("Kept before");
+    site.pintail(&["errors", "--export", "mend.txt"]).exits(0);
+    assert_eq!(site.read("mend.txt"), "x|old\ny|new\n");
+}
+
+#[test]
+fn kept_records_follow_a_renamed_target() {
+    let site = paused();
+    site.sql(&format!("RENAME TABLE t TO old; DROP TABLE t_ET; DROP TABLE t_UV; {BAG}"));
+    site.load(Job::new("UPDATE", INSERT), "2|b").exits(0);
+    assert_eq!(site.rows("t"), ["2|b"]);
+    site.pintail(&["jobs"]).exits(0).says("for old");
+}
+
+#[test]
+fn a_paused_load_whose_tables_were_dropped_is_not_applied() {
+    let site = paused();
+    site.sql("DROP TABLE t_ET; DROP TABLE t_UV; DROP TABLE t_RL; DROP TABLE t_WT");
+    site.load(Job::new("UPDATE", INSERT), "1|a").exits(12).says("RELEASE MLOAD t");
+    assert!(site.rows("t").is_empty());
+}
+
+#[test]
+fn release_mload_discards_the_kept_records() {
+    let site = paused();
     site.sql("RELEASE MLOAD t; DROP TABLE t_ET; DROP TABLE t_UV");
     site.load(Job::new("UPDATE", INSERT), "2|b").exits(0);
     assert_eq!(site.rows("t"), ["2|b"]);

@@ -94,3 +94,13 @@ fn an_active_scan_that_was_stopped_does_not_load_its_files_again() {
     assert_eq!(site.rows("t"), ["1|a"]);
     assert_eq!(site.codes("j_ET"), ["2|2620"]);
 }
+
+#[test]
+fn a_folder_cannot_be_its_own_archive() {
+    let site = Site::new();
+    site.records("in/a.txt", "1|a").sql(BAG);
+    let reader = "DirectoryPath = 'in', ArchiveDirectoryPath = './in/'";
+    let job = Job { file: "*", reader, ..Job::new("STREAM", INSERT) };
+    site.run(job, &[]).exits(12).says("its own archive");
+    assert!(site.rows("t").is_empty());
+}
