@@ -5,6 +5,7 @@ use super::literal;
 use super::tree::{Comparison, Expression, ExpressionKind, Subquery, SubqueryTest};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::ast;
+use crate::value::calendar::SECOND;
 use crate::value::{
     Conversion, DataType, Operation, Operator, Purpose, Type, Value, check_format, common_type,
 };
@@ -114,6 +115,14 @@ impl Binder<'_> {
     pub fn convert(&self, value: Expression, to: &Type, purpose: Purpose) -> Result<Expression> {
         if value.is_null() {
             return Ok(Expression::literal(Value::Null, to.clone()));
+        }
+        // Tables older than the TIME type keep the time of day as the number hhmmss.
+        if let (ExpressionKind::Literal(Value::Time(time)), true) =
+            (&value.kind, to.data.is_numeric())
+        {
+            let seconds = time / SECOND;
+            let number = seconds / 3600 * 10_000 + seconds / 60 % 60 * 100 + seconds % 60;
+            return self.convert(literal::integer(number), to, purpose);
         }
         let conversion = Conversion::new(&value.value_type, to, purpose, self.settings)?;
         let result = conversion.result_type().clone();

@@ -11,6 +11,10 @@ use crate::catalog::{Lookup, TableName};
 use crate::diagnostic::{Diagnostic, Result, closest};
 use crate::sql::ast;
 
+/// Teradata's keywords for a value that Pintail does not have.
+const LACKING_KEYWORDS: [&str; 5] =
+    ["UNTIL_CHANGED", "UNTIL_CLOSED", "TEMPORAL_DATE", "TEMPORAL_TIMESTAMP", "CURRENT_ROLE"];
+
 /// The names that one SELECT, or one statement that changes rows, brings in.
 pub(super) struct Scope {
     pub tables: Vec<NamedTable>,
@@ -157,6 +161,11 @@ impl Binder<'_> {
             if let Some(column) = scope.column(None, name)? {
                 return Ok(column);
             }
+        }
+        if let Some(keyword) = LACKING_KEYWORDS.iter().find(|keyword| name.is(keyword)) {
+            return Err(
+                Diagnostic::unsupported(*keyword).label(name.span, "write the value itself")
+            );
         }
         let error = unknown_column(name, self.scope.visible(None), 5628);
         Err(if self.fields.iter().any(|field| name.is(&field.name)) {

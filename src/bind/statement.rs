@@ -3,14 +3,11 @@
 use super::binder::{Binder, NoTables, misplaced};
 use super::from::table_fields;
 use super::scope::NamedTable;
-use super::{
-    Expression, ExpressionKind, Field, Query, RecordStatement, Relation, Session, Statement,
-    literal,
-};
+use super::{Expression, Field, Query, RecordStatement, Relation, Session, Statement};
 use crate::catalog::{Catalog, Table};
 use crate::diagnostic::{Diagnostic, MappedText, Result, Span};
 use crate::sql::{self, ast};
-use crate::value::{Purpose, Type, Value, calendar};
+use crate::value::{Purpose, Type};
 
 /// Types a query or a statement that changes rows.
 pub fn statement(
@@ -138,16 +135,7 @@ fn stored(
 impl Binder<'_> {
     pub(super) fn stored_value(&mut self, text: &str, to: &Type) -> Result<Expression> {
         stored(text, |written| {
-            let mut value = self.in_new_scope(|binder| binder.standalone(written))?;
-            // Tables older than the TIME type keep DEFAULT TIME as the number hhmmss.
-            if let (ExpressionKind::Literal(Value::Time(time)), true) =
-                (&value.kind, to.data.is_numeric())
-            {
-                let seconds = time / calendar::SECOND;
-                value = literal::integer(
-                    seconds / 3600 * 10_000 + seconds / 60 % 60 * 100 + seconds % 60,
-                );
-            }
+            let value = self.in_new_scope(|binder| binder.standalone(written))?;
             self.convert(value, to, Purpose::Store)
         })
     }

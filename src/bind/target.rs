@@ -12,7 +12,7 @@ use super::tree::{Assignment, Body, Expression, ExpressionKind, Query, Relation,
 use crate::catalog::{ColumnDefault, Origin, STATE_SCHEMA, SqlText, Table};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::sql::ast;
-use crate::value::Purpose;
+use crate::value::{Purpose, Type};
 
 /// A table, perhaps seen through views.
 pub(super) struct Target {
@@ -262,7 +262,7 @@ impl Binder<'_> {
         &self,
         table: &Table,
         column: usize,
-        value: Expression,
+        mut value: Expression,
         span: Span,
     ) -> Result<Assignment> {
         let declared = &table.columns[column];
@@ -270,10 +270,32 @@ impl Binder<'_> {
         if value.is_null() && declared.not_null && !is_identity {
             return Err(needs_value(&declared.name).label(span, "NULL"));
         }
+        self.read_choices_as(&mut value, &declared.value_type)?;
         let value = self
             .convert(value, &declared.value_type, Purpose::Store)
             .map_err(|error| error.or_label(span, format!("for column `{}`", declared.name)))?;
         Ok(Assignment { column, value, written: true })
+    }
+
+    /// Text that a CASE or COALESCE puts beside dates is read by the FORMAT of its column, as it
+    /// would be on its own.
+    fn read_choices_as(&self, value: &mut Expression, column: &Type) -> Result<()> {
+        let is_same_kind =
+            mem::discriminant(&value.value_type.data) == mem::discriminant(&column.data);
+        let choices: Vec<&mut Expression> = match &mut value.kind {
+            _ if column.format.is_none() || !is_same_kind => return Ok(()),
+            ExpressionKind::Coalesce(choices) => choices.iter_mut().collect(),
+            ExpressionKind::Case { branches, otherwise } => {
+                branches.iter_mut().map(|(_, value)| value).chain([&mut **otherwise]).collect()
+            }
+            ExpressionKind::Convert(text, conversion) if conversion.reads_moment_implicitly() => {
+                let read = self.convert((**text).clone(), column, Purpose::Store)?;
+                *value = self.convert(read, &value.value_type, Purpose::Implicit)?;
+                return Ok(());
+            }
+            _ => return Ok(()),
+        };
+        choices.into_iter().try_for_each(|choice| self.read_choices_as(choice, column))
     }
 }
 

@@ -29,11 +29,12 @@ pub fn has_commands(text: &str) -> bool {
     std::iter::from_fn(|| reader.next(text)).any(|item| matches!(item, Item::Command(_)))
 }
 
-/// Hides what follows LOGON or LOGDATA on any line, be it in a comment, and the passwords in SQL.
+/// Hides what follows LOGON, its misspelling .LOGIN or LOGDATA on any line, be it in a comment,
+/// and the passwords in SQL.
 pub(super) fn hide_logons(sources: &mut SourceMap, source: SourceId) {
     hide_secrets(sources, &[source]);
     let text = sources.text(source).to_ascii_lowercase();
-    for word in ["logon", "logdata"] {
+    for word in ["logon", ".login", "logdata"] {
         let mut covered = 0;
         for (start, _) in text.match_indices(word) {
             let after = start + word.len();

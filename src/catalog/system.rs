@@ -34,7 +34,9 @@ const COLUMNS: &str = "(
             WHEN 'DECIMAL' THEN 'decimal' WHEN 'DATE' THEN 'date' WHEN 'TIME' THEN 'time' WHEN 'BLOB' THEN 'var_byte'
             WHEN 'TIME WITH TIME ZONE' THEN 'time' WHEN 'TIMESTAMP' THEN 'timestamp'
             WHEN 'TIMESTAMP WITH TIME ZONE' THEN 'timestamp' WHEN 'JSON' THEN 'json' ELSE 'var_char' END) AS family,
-        json_extract(declared, '$.type.data.*')[1] AS details
+        json_extract(declared, '$.type.data.*')[1] AS details,
+        coalesce(nullif(coalesce(CAST(details ->> 'precision' AS INTEGER), 6), 0) + 1, 0)
+            + CASE WHEN contains(data_type, 'ZONE') THEN 6 ELSE 0 END AS clock_extras
     FROM duckdb_columns()
     JOIN (SELECT database_name, schema_name, table_name FROM objects) USING (database_name, schema_name, table_name)
     LEFT JOIN (SELECT schema_name, table_name, declared ->> 'name' AS column_name, declared
@@ -108,6 +110,7 @@ const VIEWS: &[SystemView] = &[
                 DataType::Integer,
                 "coalesce(CAST(details ->> 'length' AS INTEGER), CASE family WHEN 'byte_int' THEN 1 WHEN 'small_int' THEN 2 \
                 WHEN 'integer' THEN 4 WHEN 'date' THEN 4 WHEN 'big_int' THEN 8 WHEN 'float' THEN 8 WHEN 'number' THEN 18 \
+                WHEN 'time' THEN 8 + clock_extras WHEN 'timestamp' THEN 19 + clock_extras \
                 WHEN 'decimal' THEN CASE WHEN numeric_precision < 3 THEN 1 WHEN numeric_precision < 5 THEN 2 WHEN numeric_precision < 10 THEN 4 WHEN numeric_precision < 19 THEN 8 ELSE 16 END END)",
             ),
             (

@@ -6,7 +6,7 @@ use super::constraint::{Violation, constraint_steps};
 use super::emitter::{Emitter, list, numbered};
 use super::query::select;
 use super::{data_type, identifier, literal, table};
-use crate::bind::{Body, Change, NewValues, Query, Row, Source};
+use crate::bind::{Body, Change, NewValues, Query, Row, Source, Verb};
 use crate::catalog::{Column, ColumnDefault, SqlText, Table};
 use crate::diagnostic::Result;
 
@@ -94,6 +94,8 @@ impl Emitter<'_> {
         let mut unstaged = None;
         if let Some(insert) = &change.insert {
             let (query, columns, nulls) = self.new_rows(target, insert)?;
+            // Duplicates are dropped from a staged table.
+            let nulls = nulls.filter(|_| change.verb != Verb::InsertSelect);
             let source = match nulls {
                 Some(_) => format!("({query})"),
                 None => steps.stage(INSERTED, &query),

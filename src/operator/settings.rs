@@ -141,6 +141,9 @@ impl Setting {
         let Attribute { name, kind, .. } = *self.attribute;
         let help = match (kind.suggestion(value), kind) {
             (Some(choice), _) => format!("did you mean '{choice}'?"),
+            (None, Kind::Integer(..)) if value.trim().parse::<i128>().is_ok() => {
+                "write a number in that range, or leave the attribute out".into()
+            }
             (None, Kind::Integer(..)) => "write the number in digits alone".into(),
             (None, _) => "write one of these, in any case".into(),
         };

@@ -48,6 +48,9 @@ const UNSUPPORTED: &[(&[&str], &str)] = &[
 const UNSUPPORTED_PAIRS: &[(&str, &str, &str)] = &[
     ("FROM", "TABLE", "table functions"),
     ("WITH", "CHECK", "WITH CHECK OPTION"),
+    ("PERIOD", "FOR", "temporal tables"),
+    ("SHOW", "SEL", "SHOW with a query"),
+    ("SHOW", "SELECT", "SHOW with a query"),
     ("SAMPLE", "WITH", "SAMPLE WITH REPLACEMENT"),
     ("SAMPLE", "WHEN", "stratified SAMPLE"),
     ("SET", "TIME", "SET TIME ZONE"),
@@ -63,6 +66,8 @@ const UNSUPPORTED_PAIRS: &[(&str, &str, &str)] = &[
 /// The same, by how the rest of the text starts, without its blanks.
 const UNSUPPORTED_STARTS: &[(&[&str], &str)] = &[
     (&["WITHSUM(", "WITHCOUNT(", "WITHAVG(", "WITHMIN(", "WITHMAX("], "WITH .. BY summaries"),
+    (&["WITHCHECKOPTION"], "WITH CHECK OPTION"),
+    (&["TOCURRENT"], "ALTER TABLE ... TO CURRENT"),
     (&["WITHTIES"], "WITH TIES in RANK"),
     (&["HASHBY", "LOCALORDERBY"], "HASH BY and LOCAL ORDER BY"),
     (&["&'"], "U& literals"),

@@ -94,3 +94,10 @@ fn what_cannot_be_done_stops_the_script() {
     assert!(site.rows("t").is_empty());
     bteq(&site, ".GOTO nowhere\n.QUIT 3").exits(0).says("no `.LABEL nowhere` follows");
 }
+
+#[test]
+fn a_misspelt_logon_keeps_its_password_hidden() {
+    let site = Site::new();
+    site.write("in.btq", format!(".LOGIN h/u,{}\nSEL 1;\n", crate::site::PASSWORD));
+    site.pintail(&["sql", "-f", "in.btq"]).exits(8).says("LOGIN");
+}

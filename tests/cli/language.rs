@@ -212,3 +212,13 @@ fn a_where_that_is_no_condition_is_a_mistake_in_the_script() {
     let job = Job { filter: "WHERE 'k = 1'", ..Job::new("LOAD", INSERT) };
     site.load(job, "1|a").exits(8).says("expected a condition");
 }
+
+#[test]
+fn a_query_may_follow_a_locking_of_its_own() {
+    let site = Site::new();
+    site.sql(&format!("{KEYED_TABLE}; INS t (1, 'a')"));
+    let script = "DEFINE JOB j (APPLY TO OPERATOR ($FILE_WRITER ATTR (FileName = 'out.txt'))
+        SELECT * FROM OPERATOR ($EXPORT ATTR (SelectStmt = 'LOCKING t FOR ACCESS; SEL * FROM t;')););";
+    site.run(script, &[]).exits(0);
+    assert_eq!(site.read("out.txt"), "1|a\n");
+}

@@ -75,10 +75,13 @@ impl Compiler<'_> {
                 .label(span, "this is not a SELECT")
                 .help("send other statements to the DDL operator, in a step of their own")
         };
-        let queries = statements.into_iter().map(|statement| match statement.kind {
-            ast::StatementKind::Query(query) => Ok((*query, statement.text)),
-            _ => Err(refusal(statement.span)),
-        });
+        // Such as a LOCKING that ends with a semicolon.
+        let has_effect = |statement: &ast::Statement| !matches!(&statement.kind, ast::StatementKind::Definition(it) if **it == ast::Definition::NoEffect { table: None });
+        let queries =
+            statements.into_iter().filter(has_effect).map(|statement| match statement.kind {
+                ast::StatementKind::Query(query) => Ok((*query, statement.text)),
+                _ => Err(refusal(statement.span)),
+            });
         let queries = queries.collect::<Result<Vec<_>>>().and_then(|queries| match queries[..] {
             [] => Err(refusal(text.span(0..text.as_str().len()))),
             _ => Ok(queries),

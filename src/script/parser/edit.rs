@@ -242,7 +242,7 @@ pub fn advice(tokens: &[Token], stop: &Stop) -> Option<&'static str> {
     } else if in_schema && found.is_any(&["NOT", "NULL", "FORMAT", "CHARACTER", "DEFAULT"]) {
         "a schema column has only a name and a type; the rest belongs in CREATE TABLE"
     } else if found.is("X") && next.is_some_and(|it| it.kind == TokenKind::String) {
-        "TPT has no hexadecimal strings; for a delimiter, use TextDelimiterHex = '01'"
+        "TPT has no hexadecimal strings; for a delimiter, give the same digits to TextDelimiterHex"
     } else if found.is_any(&["{", "<", "%"]) || found.is("$") || before.is_some_and(|it| it.is("$"))
     {
         "this looks like a placeholder for another tool; fill it in, or use a job variable: @name"

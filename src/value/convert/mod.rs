@@ -50,6 +50,7 @@ impl Purpose {
 pub struct Conversion {
     result_type: Type,
     step: Step,
+    purpose: Purpose,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -115,11 +116,16 @@ impl Conversion {
             let message = format!("{} cannot be converted to {}", from.data, to.data);
             mismatch(message, if bytes { 3532 } else { 5407 })
         })?;
-        Ok(Self { result_type, step })
+        Ok(Self { result_type, step, purpose })
     }
 
     pub fn result_type(&self) -> &Type {
         &self.result_type
+    }
+
+    /// Whether it reads text as a date or a time though nobody asked for that.
+    pub fn reads_moment_implicitly(&self) -> bool {
+        self.purpose == Purpose::Implicit && matches!(self.step, Step::ReadMoment(_))
     }
 
     /// Whether every value comes out as it went in.

@@ -79,7 +79,7 @@ const fn number(field: Field) -> Token {
     Token::Number(field, true)
 }
 
-/// In both lists, a word stands before any that it begins with.
+/// In each list, a word stands before any that it begins with.
 const PHRASE_WORDS: &[(&str, Token)] = &[
     ("YYYY", number(Field::Year)),
     ("Y4", number(Field::Year)),
@@ -103,6 +103,16 @@ const PHRASE_WORDS: &[(&str, Token)] = &[
     ("T", Token::Meridiem(false)),
     ("Z", Token::Zone),
     ("B", Token::Literal(' ')),
+];
+
+/// What a VARDATE format may have beside those.
+const VARDATE_WORDS: &[(&str, Token)] = &[
+    ("MONTH", Token::MonthName(FULL)),
+    ("MON", Token::MonthName(SHORT)),
+    ("HH24", number(Field::Hour)),
+    ("HH12", number(Field::Hour12)),
+    ("AM", Token::Meridiem(false)),
+    ("PM", Token::Meridiem(false)),
 ];
 
 const FUNCTION_WORDS: &[(&str, Token)] = &[
@@ -145,12 +155,22 @@ fn word<'a>(text: &'a str, words: &[(&str, Token)]) -> Option<(Token, &'a str)> 
 impl MomentFormat {
     /// A FORMAT phrase for values of the type.
     pub fn new(format: &str, data: &DataType) -> Result<Self> {
+        Self::of_phrase(format, data, &[])
+    }
+
+    pub fn of_vardate(format: &str) -> Result<Self> {
+        Self::of_phrase(format, &DataType::TIMESTAMP, VARDATE_WORDS)
+    }
+
+    fn of_phrase(format: &str, data: &DataType, own_words: &[(&str, Token)]) -> Result<Self> {
         check_length(format)?;
         let mut tokens = Vec::new();
         let mut rest = format.trim_matches(' ');
         let mut nines = digit_fields(format, data).iter();
         while let Some(first) = rest.chars().next() {
-            let found = word(rest, PHRASE_WORDS)
+            let found = word(rest, own_words)
+                .or_else(|| spelled_fraction(rest, &tokens))
+                .or_else(|| word(rest, PHRASE_WORDS))
                 .or_else(|| phrase_fraction(rest, data))
                 .or_else(|| {
                     let field = *(first == '9').then(|| nines.next())??;
@@ -161,7 +181,8 @@ impl MomentFormat {
                     literal.then(|| (Token::Literal(first), &rest[first.len_utf8()..]))
                 });
             let Some((token, after)) = found else {
-                return Err(invalid(format, format_args!("`{first}` means nothing in a {data}"))
+                let kind = if own_words.is_empty() { data.to_string() } else { "VARDATE".into() };
+                return Err(invalid(format, format_args!("`{first}` means nothing in a {kind}"))
                     .help("use YYYY, YY, MM, MMM, DD, HH, MI, SS, S(n), T, Z, and B for a blank"));
             };
             rest = after;
@@ -271,6 +292,15 @@ fn phrase_fraction<'a>(text: &'a str, data: &DataType) -> Option<(Token, &'a str
         count => count.parse().ok().filter(|digits| *digits <= 6)?,
     };
     Some((Token::Fraction(digits), rest))
+}
+
+/// An S for each digit, as in `SS.SSSSSS`. It can only follow the seconds.
+fn spelled_fraction<'a>(text: &'a str, before: &[Token]) -> Option<(Token, &'a str)> {
+    let rest = text.trim_start_matches(['S', 's']);
+    let digits = text.len() - rest.len();
+    let follows_seconds = before.contains(&number(Field::Second));
+    (follows_seconds && (1..=6).contains(&digits) && !rest.starts_with('('))
+        .then_some((Token::Fraction(digits as u8), rest))
 }
 
 /// What the nines of an old format such as `99/99/99` stand for.

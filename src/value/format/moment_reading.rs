@@ -24,8 +24,10 @@ impl From<&Settings> for Years {
 }
 
 /// The parts that a text gave, before they are judged together.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(in crate::value) struct Reading {
+    /// A bit for each field that has been set.
+    given: u32,
     /// With the field that gave it.
     year: Option<(Field, u32)>,
     month: Option<u32>,
@@ -117,12 +119,18 @@ impl MomentFormat {
 }
 
 impl Reading {
+    /// MM written for MI gives a second month. No field may replace what it gave before.
     fn set(&mut self, field: Field, number: u32) -> Option<()> {
+        let bit = 1 << field as u32;
+        let earlier = (self.given & bit != 0).then_some(*self);
+        self.given |= bit;
+        self.assign(field, number).filter(|()| earlier.is_none_or(|earlier| earlier == *self))
+    }
+
+    fn assign(&mut self, field: Field, number: u32) -> Option<()> {
         match field {
             Field::Year | Field::ShortYear | Field::NearYear => self.year = Some((field, number)),
-            // MM written for MI gives a second month, which must not replace the first.
-            Field::Month if *self.month.get_or_insert(number) != number => return None,
-            Field::Month => {}
+            Field::Month => self.month = Some(number),
             Field::Day => self.day = Some(number),
             Field::DayOfYear => self.day_of_year = Some(number),
             Field::DayOfWeek => self.weekday = Some(number),

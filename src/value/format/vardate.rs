@@ -3,7 +3,7 @@
 use super::moment::{Field, Token};
 use super::{MomentFormat, Years};
 use crate::diagnostic::Result;
-use crate::value::{DataType, Fault};
+use crate::value::Fault;
 
 /// Two-digit years up to 68 are 20yy. The current year is a leap year, and is never written.
 const YEARS: Years = Years { century_break: 69, current: 2000 };
@@ -18,8 +18,8 @@ pub struct VarDate {
 
 impl VarDate {
     pub fn new(format_in: &str, format_out: &str) -> Result<Self> {
-        let input = MomentFormat::new(format_in, &DataType::TIMESTAMP)?;
-        let output = MomentFormat::new(format_out, &DataType::TIMESTAMP)?;
+        let input = MomentFormat::of_vardate(format_in)?;
+        let output = MomentFormat::of_vardate(format_out)?;
         let complete = parts(&output) & !parts(&input) == 0;
         Ok(Self { input: MomentFormat { lenient: true, ..input }, output, complete })
     }

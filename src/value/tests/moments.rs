@@ -163,3 +163,17 @@ fn advice_names_the_format_that_would_fit() {
         assert!(advice.contains(cure), "{text}: {advice}");
     }
 }
+
+#[test]
+fn a_vardate_has_words_of_its_own() {
+    for (format, text, iso) in [
+        ("DD-MON-YYYY HH24:MI:SS", "02-Jan-2020 13:02:03", "2020-01-02 13:02:03.000"),
+        ("MM/DD/YYYYBHH:MI:SSBAM", "1/2/2020 1:02:03 PM", "2020-01-02 13:02:03.000"),
+        ("YYYY-MM-DDBHH:MI:SS.SSS", "2020-01-02 13:02:03.456", "2020-01-02 13:02:03.456"),
+    ] {
+        let mut rewritten = String::new();
+        let vardate = crate::value::VarDate::new(format, "YYYY-MM-DDBHH:MI:SS.SSS").unwrap();
+        vardate.rewrite(text, &mut rewritten).unwrap();
+        assert_eq!(rewritten, iso);
+    }
+}

@@ -90,3 +90,18 @@ fn one_delete_takes_committed_rows_and_rows_of_its_own_transaction() {
     site.sql("BT; INS t (7, 7); DEL FROM t WHERE v IN (3, 7); ET");
     assert_eq!(site.rows("t"), ["1|0", "2|1"]);
 }
+
+#[test]
+fn text_beside_a_date_is_read_by_the_format_of_its_column() {
+    for (value, row) in [
+        ("COALESCE(:v, CURRENT_DATE)", "1|1920-05-01"),
+        ("CASE WHEN :v = '' THEN CURRENT_DATE ELSE :v END", "1|1920-05-01"),
+        ("COALESCE(CAST(:v AS DATE), CURRENT_DATE)", "1|1905-01-20"),
+    ] {
+        let site = Site::new();
+        site.sql("CREATE TABLE t (k INTEGER, v DATE FORMAT 'MM/DD/YY')");
+        let apply = format!("('INSERT INTO t VALUES (:k, {});')", value.replace('\'', "''"));
+        site.load(Job::new("UPDATE", &apply), "1|05/01/20").exits(0);
+        assert_eq!(site.rows("t"), [row], "{value}");
+    }
+}

@@ -100,3 +100,9 @@ BT; INSERT t (5, 'a', 1); INSERT t (2, 'b', 1); ET;
 --> error 2801
 SEL * FROM t;
 --> 2|a|3.0
+CREATE TABLE one_row AS (SEL 1 AS a) WITH DATA; INS one_row SEL 1; INS one_row SEL 2; SEL a FROM one_row ORDER BY a;
+--> 1
+--> 2
+CT clocks (a TIME(0), b TIMESTAMP(3) WITH TIME ZONE); SEL ColumnLength FROM DBC.ColumnsV WHERE TableName = 'clocks' ORDER BY ColumnId;
+--> 8
+--> 29

@@ -66,14 +66,19 @@ pub(super) static FUNCTIONS: &[Function] = &[
     .1
     .into()),
     numbering_or_iso!("YEARNUMBER_OF_CALENDAR", Day::year, |day| iso_week(day.days).0.into()),
-    dating!("TD_SUNDAY TD_WEEK_BEGIN", latest(0, 0)),
+    dating!("TD_SUNDAY", latest(0, 0)),
     dating!("TD_MONDAY", latest(1, 0)),
     dating!("TD_TUESDAY", latest(2, 0)),
     dating!("TD_WEDNESDAY", latest(3, 0)),
     dating!("TD_THURSDAY", latest(4, 0)),
     dating!("TD_FRIDAY", latest(5, 0)),
     dating!("TD_SATURDAY", latest(6, 0)),
-    dating!("TD_WEEK_END", latest(0, 6)),
+    Function::new("TD_WEEK_BEGIN", &[Dated, Text], returns::date, |call| in_week(call, 0))
+        .requiring(1)
+        .taking_nulls_after(1),
+    Function::new("TD_WEEK_END", &[Dated, Text], returns::date, |call| in_week(call, 6))
+        .requiring(1)
+        .taking_nulls_after(1),
     dating!("TD_MONTH_BEGIN", first_of(1)),
     dating!("TD_MONTH_END", last_of(1)),
     dating!("TD_QUARTER_BEGIN", first_of(3)),
@@ -81,6 +86,11 @@ pub(super) static FUNCTIONS: &[Function] = &[
     dating!("TD_YEAR_BEGIN", first_of(12)),
     dating!("TD_YEAR_END", last_of(12)),
 ];
+
+/// The day that lies `offset` days into the week. An ISO week begins on Monday.
+fn in_week(call: &Call<'_>, offset: i64) -> Evaluated {
+    Day::of(call).latest(is_iso(call)?.into(), offset)
+}
 
 fn is_iso(call: &Call<'_>) -> Result<bool, Fault> {
     match call.optional_text(1).map(|name| name.trim().to_ascii_uppercase()).as_deref() {
