@@ -56,3 +56,13 @@ fn rows_that_share_a_key_all_change_and_null_keys_never_meet() {
     site.load(UPDATE, "|d |e").exits(0);
     assert_eq!(site.rows("t"), ["1|c", "1|c", "~|d", "~|e"]);
 }
+
+#[test]
+fn each_row_of_an_indexed_table_gets_its_own_last_record() {
+    let site = Site::new();
+    site.duck(
+        "CREATE TABLE t (k INT PRIMARY KEY, v TEXT); INSERT INTO t FROM range(4), (SELECT 'old')",
+    );
+    site.load(UPDATE, "2|a 7|b 0|c 2|d 3|e 7|f").exits(0);
+    assert_eq!(site.rows("t"), ["0|c", "1|old", "2|d", "3|e", "7|f"]);
+}
