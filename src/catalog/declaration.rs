@@ -244,6 +244,8 @@ impl Declaration {
                 .map_or(Vec::new(), |index| positions(&index.columns)),
             unique_keys,
             unique_expressions: Vec::new(),
+            indexed_columns: Vec::new(),
+            indexed_expressions: Vec::new(),
             checks: (self.checks.iter())
                 .map(|check| Check {
                     columns: positions(&check.columns),

@@ -15,6 +15,9 @@ pub struct Table {
     pub unique_keys: Vec<UniqueKey>,
     /// The DuckDB expressions of each unique index that is not on plain columns.
     pub unique_expressions: Vec<Vec<String>>,
+    /// The columns, and the other expressions, of DuckDB indexes that are not unique.
+    pub indexed_columns: Vec<usize>,
+    pub indexed_expressions: Vec<String>,
     pub checks: Vec<Check>,
     /// The enforced foreign keys in which this table is the child, the parent or both.
     pub foreign_keys: Vec<ForeignKey>,
@@ -130,6 +133,8 @@ impl Table {
             primary_index: Vec::new(),
             unique_keys: Vec::new(),
             unique_expressions: Vec::new(),
+            indexed_columns: Vec::new(),
+            indexed_expressions: Vec::new(),
             checks: Vec::new(),
             foreign_keys: Vec::new(),
             updated_in_place: false,

@@ -11,7 +11,7 @@ use crate::value::{DataType, Fault, Operator, TextRule, Type};
 #[derive(Debug)]
 pub struct Shape {
     pub table: Arc<Table>,
-    /// The table's columns, then one for each expression of a unique index.
+    /// The table's columns, then one for each expression of an index.
     pub types: Vec<Type>,
     /// The columns that DuckDB computes from others.
     pub derived: Vec<(usize, Arc<Question>)>,
@@ -75,16 +75,15 @@ impl Shape {
         }
         for expressions in &table.unique_expressions {
             let first = shape.types.len();
-            for sql in expressions {
-                shape.derived.push((shape.types.len(), question(table, sql, DataType::TEXT)));
-                shape.types.push(Type { rule: TextRule::Exact, ..DataType::TEXT.into() });
-            }
+            expressions.iter().for_each(|sql| shape.add_index_expression(sql));
             let unique = Uniqueness { primary: false, nulls_equal: false };
             shape.indexes.push(IndexShape {
                 columns: (first..shape.types.len()).collect(),
                 unique: Some(unique),
             });
         }
+        // Nothing collides in these, but they can fail.
+        table.indexed_expressions.iter().for_each(|sql| shape.add_index_expression(sql));
         // Equal rows already meet in a unique index, if there is one.
         let distinct =
             table.kind == TableKind::Set || distinct_rows && !table.primary_index.is_empty();
@@ -101,6 +100,11 @@ impl Shape {
             shape.checks.push(check_test(table, check, session)?);
         }
         Ok(shape)
+    }
+
+    fn add_index_expression(&mut self, sql: &str) {
+        self.derived.push((self.types.len(), question(&self.table, sql, DataType::TEXT)));
+        self.types.push(Type { rule: TextRule::Exact, ..DataType::TEXT.into() });
     }
 
     /// An index on these columns, in any order. It is added if there is none.
@@ -160,9 +164,14 @@ impl Shape {
                 .as_ref()
                 .is_some_and(|name| name.ends_with(']') || name.starts_with("MAP"))
         };
+        let is_indexed = || {
+            let mut expressions = self.table.indexed_expressions.iter();
+            self.table.indexed_columns.contains(&column)
+                || expressions.any(|sql| mentioned_columns(&self.table, sql).contains(&column))
+        };
         is_key(&column)
             || feeds_key()
-            || is_parent && (self.hides_row_ids() || refers() || is_nested())
+            || is_parent && (self.hides_row_ids() || refers() || is_nested() || is_indexed())
     }
 
     /// The columns that an UPDATE in place sets. A row whose key changes is moved instead.

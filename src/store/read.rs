@@ -99,7 +99,7 @@ impl<'a> LiveCatalog<'a> {
         }
         if object.indexed || object.checked {
             self.add_constraints(object, &mut table)?;
-            self.add_unique_indexes(object, &mut table)?;
+            self.add_indexes(object, &mut table)?;
         }
         table.updated_in_place = object.indexed
             || origin == Origin::Foreign
@@ -168,8 +168,8 @@ impl<'a> LiveCatalog<'a> {
         Ok(())
     }
 
-    fn add_unique_indexes(&self, object: &Object, table: &mut Table) -> Result<()> {
-        for index in object.indexes(self.database)?.into_iter().filter(|index| index.unique) {
+    fn add_indexes(&self, object: &Object, table: &mut Table) -> Result<()> {
+        for index in object.indexes(self.database)? {
             let plain = |expression: &String| {
                 table.columns.iter().position(|column| {
                     expression.eq_ignore_ascii_case(&quoted(&column.name))
@@ -177,9 +177,16 @@ impl<'a> LiveCatalog<'a> {
                             && !expression.starts_with('(')
                 })
             };
-            match index.expressions.iter().map(plain).collect() {
-                Some(columns) => add_key(table, columns, false),
-                None => table.unique_expressions.push(index.expressions),
+            let columns: Vec<Option<usize>> = index.expressions.iter().map(plain).collect();
+            if !index.unique {
+                for (column, expression) in columns.into_iter().zip(index.expressions) {
+                    table.indexed_columns.extend(column);
+                    table.indexed_expressions.extend(column.is_none().then_some(expression));
+                }
+            } else if let Some(columns) = columns.into_iter().collect() {
+                add_key(table, columns, false);
+            } else {
+                table.unique_expressions.push(index.expressions);
             }
         }
         Ok(())

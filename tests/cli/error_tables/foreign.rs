@@ -169,3 +169,23 @@ fn a_given_identity_value_draws_none() {
     site.run(Job::new("STREAM", INSERT), &[]).exits(0);
     assert_eq!(site.query("SELECT k FROM t ORDER BY k"), ["1", "2", "3", "126"]);
 }
+
+#[test]
+fn an_index_that_is_not_unique_refuses_records_and_not_the_load() {
+    let computed =
+        site("CREATE TABLE t (k INTEGER, v VARCHAR); CREATE INDEX i ON t ((v::INTEGER))");
+    computed.load(Job::new("STREAM", UPSERT), "1|5 2|x 1|y 1|6").exits(0);
+    assert_eq!(computed.rows("t"), ["1|6"]);
+    assert_eq!(computed.codes("j_ET"), ["2|5317", "3|5317"]);
+
+    for indexed in ["v", "lower(v)"] {
+        let family = site(&format!(
+            "CREATE TABLE t (k INTEGER PRIMARY KEY, v VARCHAR); CREATE INDEX i ON t ({indexed});
+             CREATE TABLE child (k INTEGER REFERENCES t (k));
+             INSERT INTO t VALUES (1, 'a'), (2, 'b'); INSERT INTO child VALUES (1)"
+        ));
+        family.load(Job::new("STREAM", UPSERT), "1|a 1|c 2|d").exits(0);
+        assert_eq!(family.rows("t"), ["1|a", "2|d"]);
+        assert_eq!(family.codes("j_ET"), ["2|2700"]);
+    }
+}
