@@ -2,13 +2,14 @@
 
 use super::binder::{Binder, counted, list_length};
 use super::codes;
+use super::literal;
 use super::query::reselect;
 use super::tree::{
     Comparison, Expression, ExpressionKind, Quantifier, Query, Relation, Subquery, SubqueryTest,
 };
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::sql::ast;
-use crate::value::{DataType, Operator, Purpose, Value, comparison_type};
+use crate::value::{DataType, Decimal, Operator, Purpose, Value, comparison_type};
 
 pub(super) fn not(operand: Expression) -> Expression {
     Expression::condition(ExpressionKind::Not(Box::new(operand)))
@@ -157,6 +158,7 @@ impl Binder<'_> {
     fn comparable(&self, left: Expression, right: Expression) -> Result<(Expression, Expression)> {
         let yields = |value: &Expression, other: &Expression| {
             value.is_null()
+                || pads_to(&value.value_type.data, &other.value_type.data)
                 || matches!(value.kind, ExpressionKind::Field(_))
                     && matches!(other.kind, ExpressionKind::Column { .. })
         };
@@ -167,12 +169,21 @@ impl Binder<'_> {
             let right = self.convert(right, &left.value_type, Purpose::Compare)?;
             return Ok((left, right));
         }
-        let shared = comparison_type(&left.value_type, &right.value_type)?;
+        let mut shared = comparison_type(&left.value_type, &right.value_type)?;
+        // DuckDB holds a NUMBER with fewer places than some decimals have.
+        let scales = [&left, &right].map(|side| side.value_type.data.digits().map_or(0, |it| it.1));
+        let scale = scales[0].max(scales[1]);
+        if shared.data == DataType::NUMBER
+            && scale > DataType::STORED_NUMBER_SCALE
+            && [&left, &right].iter().any(|side| is_text_column(side))
+        {
+            shared.data = DataType::Decimal { precision: Decimal::MAX_DIGITS, scale };
+        }
         let fit = |value: Expression| {
             if compares_directly(&value.value_type.data, &shared.data) {
                 Ok(value)
             } else {
-                self.convert(value, &shared, Purpose::Implicit)
+                self.convert(value, &shared, Purpose::Implicit).map(exactly_typed)
             }
         };
         Ok((fit(left)?, fit(right)?))
@@ -267,7 +278,11 @@ impl Binder<'_> {
         patterns: &ast::Set,
         escape: Option<&ast::Expression>,
     ) -> Result<Expression> {
-        let value = self.expression(value)?;
+        let mut value = self.expression(value)?;
+        // The blanks that an implicit conversion puts before a number would hide every match.
+        if value.value_type.data.is_numeric() {
+            value = self.convert(value, &DataType::TEXT.into(), Purpose::Cast)?;
+        }
         let escape = escape.map(|escape| self.expression(escape)).transpose()?;
         let (source, patterns) = match patterns {
             ast::Set::List(patterns) => (None, self.expressions(patterns)?),
@@ -291,6 +306,30 @@ impl Binder<'_> {
             operands: vec![Expression::literal(Value::Boolean(true), DataType::Boolean)],
         };
         Ok(Expression::condition(ExpressionKind::Subquery(Box::new(subquery))))
+    }
+}
+
+/// Shorter bytes compare with a BYTE(n) as if they had its zeros.
+fn pads_to(own: &DataType, other: &DataType) -> bool {
+    matches!(other, DataType::Byte { .. })
+        && own.is_bytes()
+        && own != other
+        && own.length().is_some_and(|length| Some(length) <= other.length())
+}
+
+fn is_text_column(value: &Expression) -> bool {
+    value.value_type.data.is_text() && matches!(value.kind, ExpressionKind::Column { .. })
+}
+
+/// A literal that was read as a NUMBER keeps all its digits only in a DECIMAL of its own size.
+fn exactly_typed(value: Expression) -> Expression {
+    match value.kind {
+        ExpressionKind::Literal(Value::Decimal(number))
+            if value.value_type.data == DataType::NUMBER =>
+        {
+            literal::decimal(number)
+        }
+        _ => value,
     }
 }
 

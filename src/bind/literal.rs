@@ -32,17 +32,20 @@ pub(super) fn integer(integer: i64) -> Expression {
     Expression::literal(Value::Integer(integer), data)
 }
 
+pub(super) fn decimal(decimal: Decimal) -> Expression {
+    let digits = decimal.unscaled.unsigned_abs().checked_ilog10().map_or(1, |log| log as u8 + 1);
+    let data = DataType::Decimal { precision: digits.max(decimal.scale), scale: decimal.scale };
+    Expression::literal(Value::Decimal(decimal), data)
+}
+
 /// `written` may have a minus sign.
 pub(super) fn number(written: &str) -> Result<Expression> {
     if let Ok(whole) = written.parse() {
         return Ok(integer(whole));
     }
     let exact = (!written.contains(['e', 'E'])).then(|| Decimal::parse(written)).flatten();
-    if let Some(decimal) = exact {
-        let digits =
-            decimal.unscaled.unsigned_abs().checked_ilog10().map_or(1, |log| log as u8 + 1);
-        let data = DataType::Decimal { precision: digits.max(decimal.scale), scale: decimal.scale };
-        return Ok(Expression::literal(Value::Decimal(decimal), data));
+    if let Some(exact) = exact {
+        return Ok(decimal(exact));
     }
     match written.parse::<f64>() {
         Ok(float) if float.is_finite() && written.contains(['e', 'E', '.']) => {

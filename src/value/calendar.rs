@@ -120,11 +120,11 @@ pub fn date_from_integer(integer: i64) -> Option<i32> {
     Civil { year: (digits / 10_000) as i32, month: digits / 100 % 100, day: digits % 100 }.to_days()
 }
 
-pub(super) fn checked_date(days: i64) -> Result<i32, Fault> {
+pub fn checked_date(days: i64) -> Result<i32, Fault> {
     if DAYS.contains(&days) { Ok(days as i32) } else { Err(Fault::BadDate) }
 }
 
-pub(super) fn checked_timestamp(microseconds: i64) -> Result<i64, Fault> {
+pub fn checked_timestamp(microseconds: i64) -> Result<i64, Fault> {
     let exists = DAYS.contains(&microseconds.div_euclid(DAY));
     if exists { Ok(microseconds) } else { Err(Fault::BadTimestamp) }
 }

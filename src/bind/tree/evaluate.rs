@@ -39,7 +39,10 @@ impl Expression {
                 value
             }
             ExpressionKind::TryConvert(operand, conversion) => {
-                conversion.apply(operand.evaluate(inputs)?).map_or(Value::Null, |(value, _)| value)
+                let tried = conversion.apply(operand.evaluate(inputs)?);
+                let (value, alteration) = tried.unwrap_or((Value::Null, None));
+                alteration.into_iter().for_each(|alteration| inputs.altered(alteration));
+                value
             }
             ExpressionKind::Call(operation, operands) => match operands.as_slice() {
                 [only] => operation.apply(&[only.evaluate(inputs)?])?,

@@ -298,7 +298,9 @@ fn phrase_fraction<'a>(text: &'a str, data: &DataType) -> Option<(Token, &'a str
 fn spelled_fraction<'a>(text: &'a str, before: &[Token]) -> Option<(Token, &'a str)> {
     let rest = text.trim_start_matches(['S', 's']);
     let digits = text.len() - rest.len();
-    let follows_seconds = before.contains(&number(Field::Second));
+    // A small s right after them is the letter of their unit.
+    let is_unit = text.starts_with('s') && before.last() == Some(&number(Field::Second));
+    let follows_seconds = before.contains(&number(Field::Second)) && !is_unit;
     (follows_seconds && (1..=6).contains(&digits) && !rest.starts_with('('))
         .then_some((Token::Fraction(digits as u8), rest))
 }

@@ -24,7 +24,7 @@ impl From<&Settings> for Years {
 }
 
 /// The parts that a text gave, before they are judged together.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(in crate::value) struct Reading {
     /// A bit for each field that has been set.
     given: u32,
@@ -119,15 +119,17 @@ impl MomentFormat {
 }
 
 impl Reading {
-    /// MM written for MI gives a second month. No field may replace what it gave before.
-    fn set(&mut self, field: Field, number: u32) -> Option<()> {
-        let bit = 1 << field as u32;
-        let earlier = (self.given & bit != 0).then_some(*self);
-        self.given |= bit;
-        self.assign(field, number).filter(|()| earlier.is_none_or(|earlier| earlier == *self))
+    pub fn without_zone(self) -> Self {
+        Self { zone: 0, ..self }
     }
 
-    fn assign(&mut self, field: Field, number: u32) -> Option<()> {
+    fn set(&mut self, field: Field, number: u32) -> Option<()> {
+        // MM written for MI gives a second month, and would leave the minutes at zero.
+        let bit = 1 << field as u32;
+        if self.given & bit != 0 {
+            return None;
+        }
+        self.given |= bit;
         match field {
             Field::Year | Field::ShortYear | Field::NearYear => self.year = Some((field, number)),
             Field::Month => self.month = Some(number),

@@ -44,7 +44,7 @@ pub(super) enum Parameter {
     /// A number, a date or a timestamp.
     NumberOrDated,
     Period,
-    /// The type that all such arguments have in common.
+    /// The type in which all such arguments compare.
     Common,
     Any,
 }
@@ -113,7 +113,7 @@ impl Function {
         if !(self.required..=most).contains(&given.len()) {
             return Err(wrong_count(name, self.required, most, given.len()));
         }
-        let common = self.parameters.contains(&Parameter::Common).then(|| common_type(given));
+        let common = self.parameters.contains(&Parameter::Common).then(|| comparable_type(given));
         let common = common.transpose()?;
         let parameters = self.parameters.iter().chain(self.parameters.last().into_iter().cycle());
         let mut arguments = Vec::with_capacity(given.len());
@@ -127,6 +127,15 @@ impl Function {
         }
         Ok(Signature { result: (self.returns)(&arguments), arguments, evaluate: self.evaluate })
     }
+}
+
+/// Text beside a number counts as a number, as it does in a comparison.
+fn comparable_type(given: &[Type]) -> Result<Type> {
+    let has_number = given.iter().any(|it| it.data.is_numeric());
+    let read = |it: &Type| {
+        if has_number && it.data.is_text() { DataType::NUMBER.into() } else { it.clone() }
+    };
+    common_type(&given.iter().map(read).collect::<Vec<_>>())
 }
 
 pub(super) fn wrong_count(name: &str, least: usize, most: usize, given: usize) -> Diagnostic {

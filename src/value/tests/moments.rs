@@ -177,3 +177,11 @@ fn a_vardate_has_words_of_its_own() {
         assert_eq!(rewritten, iso);
     }
 }
+
+#[test]
+fn a_vardate_that_writes_no_zone_keeps_the_clock() {
+    let vardate = crate::value::VarDate::new("YYYY-MM-DDBHH:MIZ", "YYYY-MM-DDBHH:MI").unwrap();
+    let mut rewritten = String::new();
+    vardate.rewrite("2024-03-09 02:00+05:00", &mut rewritten).unwrap();
+    assert_eq!(rewritten, "2024-03-09 02:00");
+}
