@@ -104,7 +104,12 @@ pub(super) fn parse(text: &str, span: Span) -> Result<Command> {
     let is_setting = words.accept("SET");
     let name = words.next().to_ascii_uppercase();
     let command = match name.as_str() {
-        "LOGON" => return Ok(Command::Logon),
+        "LOGON" => {
+            // A password may hold a semicolon, but no blank after it.
+            let ends = words.rest.match_indices(';').map(|(at, _)| &words.rest[at + 1..]);
+            words.rest = ends.into_iter().find(|rest| rest.starts_with([' ', '\t'])).unwrap_or("");
+            Command::Logon
+        }
         "LOGOFF" => Command::Logoff,
         "QUIT" | "EXIT" if words.is_done() => Command::Quit(Operand::ErrorLevel),
         "QUIT" | "EXIT" => Command::Quit(words.operand()?),
@@ -131,7 +136,10 @@ pub(super) fn parse(text: &str, span: Span) -> Result<Command> {
                 .label(span, "asked for here")
                 .help("Pintail follows Teradata mode; write MULTISET, CASESPECIFIC, BT and ET"));
         }
-        _ if is_any(&name, WITHOUT_EFFECT) => return Ok(Command::WithoutEffect),
+        _ if is_any(&name, WITHOUT_EFFECT) => {
+            while !matches!(words.next(), "" | ";") {}
+            Command::WithoutEffect
+        }
         _ => {
             let set = if is_setting { "SET " } else { "" };
             return Err(Diagnostic::unsupported(format!("the BTEQ command .{set}{name}"))

@@ -1,6 +1,9 @@
 //! Cuts a BTEQ script into commands and requests.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::diagnostic::syntax::{Token, tokens};
 use crate::diagnostic::{SourceId, SourceMap, Span};
@@ -14,6 +17,12 @@ const SQL_STARTS: &[&str] = &[
     "DROP", "ALTER", "RENAME", "REPLACE", "DATABASE", "COLLECT", "LOCKING", "LOCK", "WITH", "SET",
     "BT", "ET", "BEGIN", "COMMIT", "SHOW", "GRANT", "QUIT", "EXIT", "LOGOFF",
 ];
+
+/// The word of a logon, or of any command that is followed by `system/user,` as a misspelt one is.
+static LOGON: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r"(?-u)\b(logon|logdata)[ \t]|\.(logon)[\r\n]|\.([a-z]+)[ \t]+[\w.-]+/[\w.@-]+,")
+        .ok()
+});
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Item {
@@ -29,21 +38,16 @@ pub fn has_commands(text: &str) -> bool {
     std::iter::from_fn(|| reader.next(text)).any(|item| matches!(item, Item::Command(_)))
 }
 
-/// Hides what follows LOGON, its misspelling .LOGIN or LOGDATA on any line, be it in a comment,
-/// and the passwords in SQL.
+/// Hides what follows LOGON or LOGDATA on any line, be it in a comment, and the passwords in SQL.
 pub(super) fn hide_logons(sources: &mut SourceMap, source: SourceId) {
     hide_secrets(sources, &[source]);
     let text = sources.text(source).to_ascii_lowercase();
-    for word in ["logon", ".login", "logdata"] {
-        let mut covered = 0;
-        for (start, _) in text.match_indices(word) {
-            let after = start + word.len();
-            let is_word = !text[..start].ends_with(|it: char| it.is_alphanumeric() || it == '_')
-                && text[after..].starts_with([' ', '\t']);
-            if is_word && start >= covered {
-                covered = logon_end(&text, after);
-                sources.hide(Span::new(source, after + 1..covered));
-            }
+    let mut covered = 0;
+    for found in LOGON.iter().flat_map(|pattern| pattern.captures_iter(&text)) {
+        let word = found.iter().skip(1).flatten().next();
+        if let Some(word) = word.filter(|word| word.start() >= covered) {
+            covered = logon_end(&text, word.end());
+            sources.hide(Span::new(source, covered.min(word.end() + 1)..covered));
         }
     }
 }
@@ -113,16 +117,20 @@ fn command_end(text: &str, start: usize) -> usize {
     }
 }
 
-/// A logon with no comma may have its password on the next line.
+/// A logon that lacks its user or its password may have them on the next two lines.
 fn logon_end(text: &str, from: usize) -> usize {
-    let end = line_end(text, from);
-    let next = text.len() - text[end..].trim_start().len();
-    let line = text[next..line_end(text, next)].trim_end();
-    let is_password = !text[from..end].contains(',')
-        && !line.contains([' ', '\t'])
-        && !["/*", "--", ".", "*", "("].iter().any(|start| line.starts_with(start))
-        && !is_any(line.trim_end_matches(';'), SQL_STARTS);
-    if is_password { next + line.len() } else { end }
+    let mut end = line_end(text, from);
+    let is_bare = tokens(&text[from..end]).all(|word| is_any(word.text, &[".", "LOGON"]));
+    for _ in 0..=usize::from(is_bare) {
+        let next = text.len() - text[end..].trim_start().len();
+        let line = text[next..line_end(text, next)].trim_end();
+        let carries_on = text[from..end].split_once(',').is_none_or(|(_, it)| it.trim().is_empty())
+            && !line.contains([' ', '\t'])
+            && !["/*", "--", ".", "*", "("].iter().any(|start| line.starts_with(start))
+            && !is_any(line.trim_end_matches(';'), SQL_STARTS);
+        end = if carries_on { next + line.len() } else { end };
+    }
+    end
 }
 
 /// A request ends with a semicolon that ends its line, or where a line starts with a command.

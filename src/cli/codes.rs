@@ -17,7 +17,7 @@ crate::diagnostic::codes! {
     ///
     /// A job that ends leaves nothing to forget. `pintail jobs` lists the others.
     UNKNOWN_JOB = "unknown-job";
-    /// The file that `--report` or `--export` names is one that the command reads.
+    /// The file that `--report` or `--export` names is one that the command reads or writes.
     ///
     /// Writing it would destroy the database, the script or the data, so choose another name.
     OUTPUT_IS_INPUT = "output-is-input";

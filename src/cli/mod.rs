@@ -130,8 +130,12 @@ fn execute() -> u8 {
 
 /// Prints clap's answer, which is the help or the version if it is no mistake.
 fn usage(error: &clap::Error) -> Status {
-    // Nobody is left to tell if the terminal is gone.
-    let _ = error.print();
+    let text = error.to_string();
+    match crate::script::masked(&text) {
+        masked if error.use_stderr() && masked != text => note!("{}", masked.trim_end()),
+        // Nobody is left to tell if the terminal is gone.
+        _ => drop(error.print()),
+    }
     if error.use_stderr() { Status::Mistake } else { Status::Success }
 }
 

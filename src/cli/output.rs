@@ -62,7 +62,8 @@ pub fn protect<'a>(inputs: impl IntoIterator<Item = &'a Path>, output: &Path) ->
     let resolve = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
     let written = resolve(output);
     if written.is_some() && inputs.into_iter().any(|input| resolve(input) == written) {
-        let message = format!("writing {} would destroy one of the inputs", output.display());
+        let message =
+            format!("writing {} would destroy a file that the command uses", output.display());
         let refusal = Diagnostic::error(&OUTPUT_IS_INPUT, message).help("choose another name");
         return Err(Failure::mistake(refusal));
     }

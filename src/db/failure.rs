@@ -39,6 +39,11 @@ pub(super) fn failure(kind: ffi::duckdb_error_type, message: &str) -> Diagnostic
         },
         // SUM is the one piece of arithmetic that is left to DuckDB.
         _ if message.contains("Overflow in HUGEINT") => crate::value::Fault::Overflow.diagnostic(),
+        _ if message.contains("value of sequence") => {
+            Diagnostic::error(&codes::FAILED, "an identity column has no numbers left")
+                .database_code(5753)
+                .help("create the table with a wider type for it, such as BIGINT")
+        }
         ffi::duckdb_error_type_DUCKDB_ERROR_OUT_OF_MEMORY => {
             diagnostic.help("raise --memory-limit, then run the job again")
         }

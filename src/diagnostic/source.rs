@@ -55,6 +55,10 @@ impl SourceMap {
         self.sources.get(source.0).map_or("", |source| &source.name)
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.sources.iter().map(|source| source.name.as_str())
+    }
+
     /// The text with its secrets in it: for parsing, never for printing.
     pub fn text(&self, source: SourceId) -> &str {
         self.sources.get(source.0).map_or("", |source| &source.text)

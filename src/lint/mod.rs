@@ -98,6 +98,7 @@ fn examine(
         unbound::check(&view, &mut of_text);
     });
     uncertain::drop_about_unknown_values(&subject, &mut of_binder);
+    uncertain::drop_about_unknown_databases(&subject, &mut of_binder);
     let mut of_sql = unbound::merged(of_binder, of_text);
     uncertain::drop_about_unknown_names(&subject, &mut of_sql);
     uncertain::excuse_dictionary(&subject, &mut of_sql);

@@ -58,6 +58,23 @@ pub(super) fn drop_about_unknown_names(subject: &Subject, diagnostics: &mut Vec<
     });
 }
 
+/// Where operators may work in different databases, nobody knows which table a name means.
+pub(super) fn drop_about_unknown_databases(subject: &Subject, diagnostics: &mut Vec<Diagnostic>) {
+    const NAME: &str = "WorkingDatabase";
+    let logged_on = subject.uses().filter(|it| it.kind().attribute(NAME).is_some());
+    let spellings: BTreeSet<_> = logged_on
+        .map(|it| match subject.written(it.attributes.span(NAME)) {
+            variable if variable.starts_with('@') && it.attributes.is_unknown(NAME) => {
+                Err(variable)
+            }
+            _ => Ok(it.database()),
+        })
+        .collect();
+    if spellings.len() > 1 && spellings.iter().any(Result::is_err) {
+        diagnostics.retain(|diagnostic| diagnostic.database_code.is_none());
+    }
+}
+
 /// Pintail has only a part of Teradata's dictionary, so a name that it lacks may well be right.
 pub(super) fn excuse_dictionary(subject: &Subject, diagnostics: &mut Vec<Diagnostic>) {
     let mut readers: Vec<(Span, Vec<TableName>)> = Vec::new();
@@ -130,6 +147,20 @@ mod tests {
             );
         }
         assert_eq!(listed().ddl(&["DROP TABLE t"]).summary(), ["error missing-table"]);
+    }
+
+    #[test]
+    fn tables_of_two_unknown_databases_may_differ() {
+        let sample = |database: &str| {
+            let step = format!(
+                "STEP make (APPLY 'CT t (k INT)' TO OPERATOR ($DDL ATTR (WorkingDatabase = {database})););"
+            );
+            let summary =
+                Sample::default().attributes("WorkingDatabase = @Core").before(&step).summary();
+            summary.iter().any(|line| line.starts_with("error"))
+        };
+        assert!(sample("@Core"));
+        assert!(!sample("@Stage"));
     }
 
     #[test]

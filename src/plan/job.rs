@@ -195,6 +195,24 @@ impl Step {
     }
 }
 
+impl Job {
+    /// The names of the data files that it reads or writes, wildcards and all.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let flows = self.steps.iter().filter_map(|step| match &step.work {
+            Work::Transfer(flow) => Some(flow),
+            _ => None,
+        });
+        let operators = flows.flat_map(|flow| {
+            let receivers = flow.receivers.iter().map(|it| &it.operator);
+            flow.producers.iter().map(|it| &it.operator).chain(receivers)
+        });
+        operators.flat_map(|operator| {
+            let bad_records = operator.attributes.text("RecordErrorFileName").map(PathBuf::from);
+            operator.file().into_iter().chain(bad_records)
+        })
+    }
+}
+
 impl Operator {
     pub fn kind(&self) -> OperatorType {
         self.attributes.operator_type

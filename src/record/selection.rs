@@ -36,6 +36,15 @@ impl Selection {
         wildcard(&self.path()).is_some()
     }
 
+    /// Whether a file of this name would be among those named, if it existed.
+    pub fn takes(&self, file: &Path) -> bool {
+        let (own, name) = (self.path(), file.file_name().unwrap_or_default());
+        let is_named = wildcard(&own).map_or(own.file_name() == Some(name), |pattern| {
+            pattern.matches(&name.to_string_lossy())
+        });
+        is_named && same_file::is_same_file(folder_of(&own), folder_of(file)).unwrap_or(false)
+    }
+
     /// The data files. A wildcard may match none, but a plain name must exist, unless a list
     /// names it and it `may_be_gone`.
     pub fn list(&self, may_be_gone: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {

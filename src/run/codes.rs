@@ -36,8 +36,12 @@ crate::diagnostic::codes! {
     RECORD_FAILED = "record-failed";
     /// A file of a directory scan changed while it was read, came again, or could not be archived.
     SCAN = "scan";
-    /// A file that the job would write is one of its inputs, or the database.
+    /// A file that the job would write is one of its inputs, part of its script, or the database.
     OVERWRITES_INPUT = "overwrites-input";
+    /// A step of a dry run reads a file that an earlier step would have written.
+    ///
+    /// A dry run writes no file, so the step sees the file as it is now, if it is there at all.
+    UNWRITTEN_INPUT = "unwritten-input";
     /// A group of the DDL operator ran ABORT or ROLLBACK, which undoes the group (3514).
     ABORTED = "aborted";
     /// A command of the OS Command operator could not start, or ended with a status other than 0.

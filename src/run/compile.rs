@@ -12,7 +12,7 @@ pub struct Compiled {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// Sets `options.job_number`, to that of the unfinished run if the job is to restart one.
+/// Sets `options.scripts`, and `options.job_number`: that of the unfinished run, if there is one.
 pub fn compile(
     sources: &mut SourceMap,
     source: SourceId,
@@ -31,6 +31,7 @@ pub fn compile(
         compiled = compile_once(sources, source, &script);
     }
     options.job_number = script.job_number;
+    options.scripts = sources.names().map(Into::into).collect();
     Ok(compiled)
 }
 

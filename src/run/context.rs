@@ -17,6 +17,8 @@ pub(super) struct Context<'a> {
     pub options: &'a Options,
     /// The tables that this run has loaded.
     pub targets: Vec<TableName>,
+    /// The files that the steps of a dry run would have written so far.
+    pub unwritten: Vec<PathBuf>,
     /// The database that is changed, which in a dry run is a copy.
     path: PathBuf,
     database: Option<Rc<Database>>,
@@ -29,7 +31,7 @@ impl<'a> Context<'a> {
         path: PathBuf,
         listener: &'a mut dyn FnMut(Event<'_>),
     ) -> Self {
-        Self { options, targets: Vec::new(), path, database: None, listener }
+        Self { options, targets: Vec::new(), unwritten: Vec::new(), path, database: None, listener }
     }
 
     /// Opens the database unless it is open, and waits for it if need be.

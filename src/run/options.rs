@@ -10,6 +10,8 @@ use crate::record::Encoding;
 pub struct Options {
     pub database: PathBuf,
     pub open: OpenOptions,
+    /// The script, and its included and variables files, which the job must not write over.
+    pub scripts: Vec<PathBuf>,
     /// `-s`: a step's name, or its number from 1.
     pub start_step: Option<String>,
     /// `-n`: go on after a failed step, which then cannot be restarted.

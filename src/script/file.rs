@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use super::{SCRIPT_ENCODING, SCRIPT_TOO_LARGE, UNREADABLE_SCRIPT};
+use super::{SCRIPT_ENCODING, SCRIPT_TOO_LARGE, UNREADABLE_SCRIPT, masked};
 use crate::diagnostic::{Diagnostic, Result, SourceId, SourceMap};
 
 /// The most bytes in one file.
@@ -23,7 +23,7 @@ pub fn read_text(path: &Path, encoding: &'static encoding_rs::Encoding) -> Resul
 }
 
 fn unreadable(name: &str, error: &std::io::Error) -> Diagnostic {
-    Diagnostic::error(&UNREADABLE_SCRIPT, format!("cannot read {name}: {error}"))
+    Diagnostic::error(&UNREADABLE_SCRIPT, format!("cannot read {}: {error}", masked(name)))
         .help("check the path; a relative one starts at the working directory")
 }
 

@@ -21,7 +21,7 @@ pub use codes::*;
 pub use file::{decode, read, read_bytes, read_text};
 pub use grammar::Rule;
 pub use preprocess::included_file;
-pub use secrets::hide_secrets;
+pub use secrets::{hide_secrets, masked};
 pub use token::{Lexeme, TokenKind, lexemes};
 pub use variables::Variables;
 pub use written::{Node, Written};

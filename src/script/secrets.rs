@@ -36,6 +36,14 @@ pub fn hide_secrets(sources: &mut SourceMap, read: &[SourceId]) {
     }
 }
 
+/// `text` with stars for its secrets. It is an argument that was perhaps meant for `-u`.
+pub fn masked(text: &str) -> String {
+    let mut sources = SourceMap::default();
+    let source = sources.add("", text);
+    hide_secrets(&mut sources, &[source]);
+    sources.masked_text(source)
+}
+
 fn in_name(letter: char) -> bool {
     letter.is_alphanumeric() || matches!(letter, '_' | '$' | '#')
 }
@@ -158,7 +166,12 @@ fn ends_value(text: &str) -> bool {
         let name = name_at(text);
         !name.is_empty() && text[name.len()..].starts_with([' ', '\t', '=', '\r', '\n'])
     };
+    let is_more_of_it = |text: &str| {
+        let word = name_at(text.trim_start());
+        !word.is_empty() && text.trim_start()[word.len()..].starts_with('\'')
+    };
     match rest.as_bytes() {
+        [b',' | b';' | b')', b' ', ..] if is_more_of_it(&rest[1..]) => false,
         [] | [b'\n' | b'\r', ..] | [b'|', b'|', ..] | [b'/', b'*', ..] => true,
         [b'-', b'-', b' ', ..] | [b')', b')' | b';' | b',', ..] => true,
         [b',' | b';' | b')', after @ ..] => {

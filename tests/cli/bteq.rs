@@ -96,8 +96,26 @@ fn what_cannot_be_done_stops_the_script() {
 }
 
 #[test]
-fn a_misspelt_logon_keeps_its_password_hidden() {
+fn a_logon_keeps_its_password_hidden_however_it_is_written() {
     let site = Site::new();
-    site.write("in.btq", format!(".LOGIN h/u,{}\nSEL 1;\n", crate::site::PASSWORD));
-    site.pintail(&["sql", "-f", "in.btq"]).exits(8).says("LOGIN");
+    for (logon, status) in
+        [(".LOGIN h/u,", 8), (".LOGN h/u,", 8), (".LOGON h/u,\n", 0), (".LOGON\nh/u\n", 0)]
+    {
+        site.write("in.btq", format!("{logon}{}\nSEL 1;\n", crate::site::PASSWORD));
+        let script = std::fs::File::open(site.path("in.btq")).unwrap();
+        crate::site::Ran::of(site.command(&["bteq"]).stdin(script)).exits(status);
+    }
+}
+
+#[test]
+fn nothing_after_a_command_is_passed_over() {
+    let site = Site::new();
+    for (line, status) in [
+        (".SET WIDTH 200; .QUIT 7", 8),
+        (".LOGON h/u,p; SEL 1;", 8),
+        (".LOGON h/u,a;b; /* why */", 0),
+        (".SET SEPARATOR ';';", 0),
+    ] {
+        site.write("in.btq", line).pintail(&["sql", "-f", "in.btq"]).exits(status);
+    }
 }

@@ -73,13 +73,10 @@ fn attributes_shape_the_fields() {
 #[test]
 fn fixed_widths_count_characters_or_else_bytes() {
     let schema = "k CHAR(3), d ANSIDATE, v VARCHAR(4)";
-    let content = "äbc2024-03-09x\nä           four\näb2024-03-09four\n";
-    reads(
-        schema,
-        "Format = 'Text'",
-        content,
-        "<äbc>|<2024-03-09>|<x>\n<ä  >||<four>\n<äb >|<2024-03-09>|<four>\n",
-    );
+    let content = "äbc2024-03-09x\nä           two \n";
+    reads(schema, "Format = 'Text'", content, "<äbc>|<2024-03-09>|<x>\n<ä  >||<two>\n");
+    let (schema, content) = (schema.replace("VARCHAR", "CHAR"), "äb2024-03-09four\n");
+    reads(&schema, "Format = 'Text'", content, "<äb >|<2024-03-09>|<four>\n");
 }
 
 #[test]

@@ -122,3 +122,38 @@ fn options_say_how_to_read_the_data() {
     site.run(Job::new("LOAD", INSERT), &options).exits(0);
     assert_eq!(site.rows("t"), ["café|2024-03-09"]);
 }
+
+#[test]
+fn variables_in_the_wrong_place_show_no_password() {
+    let site = Site::new();
+    let given = format!("TargetUserPassword='{}'", crate::site::PASSWORD);
+    site.run(Job::new("LOAD", INSERT), &[&given]).exits(8).says("unexpected argument");
+    site.run(Job::new("LOAD", INSERT), &["-v", &given]).exits(8).says("cannot read");
+    let unescaped = site.run(Job::new("LOAD", INSERT), &["-u", "UserPassword='a', lily2'"]);
+    assert!(!unescaped.exits(8).output().contains("lily2"));
+}
+
+#[test]
+fn neither_a_report_nor_an_error_file_replaces_a_file_of_the_job() {
+    let site = Site::new();
+    site.write("in.txt", "1|a\n").sql(KEYED_TABLE);
+    site.run(Job::new("LOAD", INSERT), &["--dry-run", "--report", "in.txt"]).exits(8);
+    assert_eq!(site.read("in.txt"), "1|a\n");
+    let job = Job { reader: "RecordErrorFileName = 'job.tpt'", ..Job::new("LOAD", INSERT) };
+    site.run(job, &[]).exits(12).says("part of its script");
+    assert_eq!(site.read("job.tpt"), job.to_string());
+}
+
+#[test]
+fn a_dry_run_warns_of_a_file_that_it_did_not_write() {
+    let site = Site::new();
+    let copy = |step: &str, from: &str, to: &str| {
+        format!(
+            "STEP {step} (APPLY TO OPERATOR ($FILE_WRITER ATTR (FileName = '{to}'))
+             SELECT * FROM OPERATOR ($FILE_READER(s) ATTR (FileName = '{from}')););"
+        )
+    };
+    let steps = copy("one", "in.txt", "mid.txt") + &copy("two", "./mid*", "out.txt");
+    let script = format!("DEFINE JOB j (DEFINE SCHEMA s (k VARCHAR(9)); {steps});");
+    site.write("in.txt", "1\n").run(script, &["--dry-run"]).exits(0).says("did not write mid.txt");
+}

@@ -76,3 +76,41 @@ fn a_job_cannot_write_over_its_input_or_the_database() {
     }
     assert_eq!((site.read("in.txt"), site.rows("t")), ("1|a\n".into(), vec!["7".into()]));
 }
+
+/// Copies `in.txt`, which has the attributes `from`, to `out.txt`.
+fn copy(site: &Site, schema: &str, from: &str, to: &str) -> crate::site::Ran {
+    let script = format!(
+        "DEFINE JOB j (DEFINE SCHEMA s ({schema});
+         APPLY TO OPERATOR ($FILE_WRITER ATTR (FileName = 'out.txt', {to}))
+         SELECT * FROM OPERATOR ($FILE_READER(s) ATTR (FileName = 'in.txt', {from})););"
+    );
+    site.run(script, &["--fresh"])
+}
+
+#[test]
+fn a_fixed_width_line_that_splits_two_ways_is_neither_read_nor_written() {
+    let (site, schema) = (Site::new(), "x CHAR(3), y CHAR(1), z VARCHAR(3)");
+    let (text, delimited) = ("Format = 'Text'", "Format = 'Delimited'");
+    copy(site.write("in.txt", "éab1xy\n"), schema, text, delimited).exits(12).says("two ways");
+    copy(site.write("in.txt", "éab|1|xy\n"), schema, delimited, text).exits(0);
+    copy(site.write("in.txt", site.read("out.txt")), schema, text, delimited).exits(0);
+    assert_eq!(site.read("out.txt"), "éab|1|xy \n");
+}
+
+#[test]
+fn empty_values_survive_a_copy() {
+    let (site, quoted) = (Site::new(), "QuotedData = 'Optional'");
+    copy(site.write("in.txt", "1|\"\"\n2|\n"), "k INTEGER, v VARBYTE(2)", quoted, quoted).exits(0);
+    assert_eq!(site.read("out.txt"), "1|\"\"\n2|\n");
+    copy(site.write("in.txt", "xy\n\ncd\n"), "v CHAR(2)", "Format = 'Text'", quoted).exits(0);
+    assert_eq!(site.read("out.txt"), "xy\n\ncd\n");
+}
+
+#[test]
+fn an_endless_date_is_not_written_as_some_day() {
+    let site = Site::new();
+    site.duck("CREATE TABLE t AS SELECT DATE 'infinity' AS d");
+    let script = "DEFINE JOB j (APPLY TO OPERATOR ($FILE_WRITER ATTR (FileName = 'out.txt'))
+        SELECT * FROM OPERATOR ($EXPORT ATTR (SelectStmt = 'SEL * FROM t;')););";
+    site.run(script, &[]).exits(12).says("outside the years");
+}

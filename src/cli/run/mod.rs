@@ -12,6 +12,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::arguments::{DataArguments, DatabaseArguments, VariableArguments, seconds, waiting};
+use super::codes::OUTPUT_IS_INPUT;
 use super::failure::{Failure, Outcome};
 use super::output::{cannot_write, protect};
 use super::render;
@@ -69,10 +70,14 @@ impl Arguments {
         if let Some(path) = &self.report {
             self.check_report_file(path)?;
         }
-        let report = self.execute(sources).unwrap_or_else(|Failure { status, diagnostic }| {
-            render::report(sources, &diagnostic);
-            self.refusal(self.job.as_deref().unwrap_or_default(), status, &diagnostic.message)
-        });
+        let report = match self.execute(sources) {
+            Ok(report) => report,
+            Err(failure) if failure.diagnostic.code == &OUTPUT_IS_INPUT => return Err(failure),
+            Err(Failure { status, diagnostic }) => {
+                render::report(sources, &diagnostic);
+                self.refusal(self.job.as_deref().unwrap_or_default(), status, &diagnostic.message)
+            }
+        };
         if let Some(path) = &self.report {
             let json = serde_json::to_string_pretty(&report).map_err(std::io::Error::from);
             json.and_then(|json| fs::write(path, json + "\n"))
@@ -99,6 +104,10 @@ impl Arguments {
         let mut options = self.options();
         let Compiled { job, diagnostics } =
             compile(sources, source, script, &mut options, waiting)?;
+        if let Some(path) = &self.report {
+            let files: Vec<PathBuf> = job.files().collect();
+            protect(files.iter().chain(&options.scripts).map(PathBuf::as_path), path)?;
+        }
         render::report_all(sources, &diagnostics);
         if let Some(mistake) = diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
             note!("Nothing ran. `pintail explain {}` says more.", mistake.code.name);

@@ -38,6 +38,7 @@ mod reused_error_table;
 mod schema_from_new_table;
 pub(super) mod shared_log_table;
 mod target_mismatch;
+mod too_many_clauses;
 mod too_many_targets;
 mod typed_delimited_column;
 mod undeclared_column;
@@ -55,6 +56,7 @@ mod variable_in_string;
 mod wildcard_insert_off;
 mod windows_path;
 mod wrong_delimiter;
+mod zero_error_limit;
 
 use super::subject::{Loading, Reading, StepView, Subject};
 use crate::diagnostic::{Code, Diagnostic};
@@ -98,6 +100,7 @@ static RULES: &[&Rule] = &[
     &schema_from_new_table::RULE,
     &shared_log_table::RULE,
     &target_mismatch::RULE,
+    &too_many_clauses::RULE,
     &too_many_targets::RULE,
     &typed_delimited_column::RULE,
     &undeclared_column::RULE,
@@ -115,6 +118,7 @@ static RULES: &[&Rule] = &[
     &wildcard_insert_off::RULE,
     &windows_path::RULE,
     &wrong_delimiter::RULE,
+    &zero_error_limit::RULE,
 ];
 
 type Findings = Vec<Diagnostic>;
@@ -205,9 +209,12 @@ mod tests {
             let lines: Vec<_> = code.explanation.lines().map(str::trim).collect();
             expected += &format!("\n### {}\n\n{}\n", code.name, lines.join("\n"));
         }
-        if std::env::var_os("UPDATE_MANUAL").is_some() {
+        if std::env::var_os("PINTAIL_UPDATE_DOCS").is_some() {
             return std::fs::write(path, expected).unwrap();
         }
-        assert!(page == expected, "docs/lint.md is stale; run this test with UPDATE_MANUAL=1");
+        assert!(
+            page == expected,
+            "docs/lint.md is stale; run this test with PINTAIL_UPDATE_DOCS=1"
+        );
     }
 }

@@ -11,7 +11,7 @@ rule! {
     /// The operator is Load or Inserter, the group has no statement of that kind, a later option
     /// overrides it, or the table is MULTISET with no unique index and so takes duplicates. An
     /// option belongs only to the group just before it: in `'a', 'b' IGNORE ...` it does not reach
-    /// `'a'`. `--fix` removes one that can be meant for nothing else.
+    /// `'a'`. `--fix` removes one that can be meant for nothing else, if its APPLY has no variable.
     "useless-mark", Load(check)
 }
 
@@ -40,6 +40,7 @@ fn check(loading: &Loading, findings: &mut Findings) {
                 open.retain(|case| !covers(mark, case));
                 continue;
             };
+            let removable = removable && is_plainly_written(loading.subject, option.span);
             let edits = vec![(with_blanks_before(loading.subject, option.span), String::new())];
             findings.push(
                 RULE.warning("this option has no effect")
@@ -49,6 +50,14 @@ fn check(loading: &Loading, findings: &mut Findings) {
             );
         }
     }
+}
+
+/// A variable could give another statement or operator at run time, and a comment must stay.
+fn is_plainly_written(subject: &Subject, option: Span) -> bool {
+    let holds = |span: Span| span.source == option.source && span.range().contains(&option.start);
+    let apply = subject.applies().find(|apply| holds(apply.span));
+    apply.is_some_and(|apply| !subject.written(apply.span).contains('@'))
+        && !subject.written(option).contains(['/', '-'])
 }
 
 fn covers(mark: Mark, (kind, verb): &(MarkKind, Verb)) -> bool {
@@ -97,6 +106,14 @@ mod tests {
         );
         let overridden = " MARK DUPLICATE INSERT ROWS IGNORE DUPLICATE ROWS";
         RULE.flags(sample(INSERT, overridden), "MARK DUPLICATE INSERT ROWS");
+    }
+
+    #[test]
+    fn removal_is_not_safe_beside_a_variable_or_with_a_comment() {
+        let given =
+            |option| sample("(@Q)", option).before("SET Q = 'INSERT INTO t VALUES (:k, :v);';");
+        RULE.fixes(given(" IGNORE MISSING ROWS"), given(""), false);
+        RULE.fixes(sample(INSERT, " IGNORE /* why */ MISSING ROWS"), sample(INSERT, ""), false);
     }
 
     #[test]

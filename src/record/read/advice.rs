@@ -105,6 +105,9 @@ pub(super) fn fitting_dialect(line: &str, reading: &Reading) -> Option<String> {
             return Some("the fields fit if quotes count; set QuotedData = 'Optional'".into());
         }
     }
+    if line.split(delimiter.as_str()).count() == expected {
+        return None;
+    }
     let others = USUAL.iter().filter(|&&other| delimiter.as_bytes() != [other] && expected > 1);
     // A blank or a colon turns up in any text, so it counts only where the delimiter is absent.
     let mut likely = others.filter(|other| !b" :".contains(other) || !line.contains(delimiter));
@@ -138,6 +141,10 @@ fn remedy(block: &Block, bad: &BadRecord) -> String {
              Windows, try `--encoding windows-1252`"
         }
         Flaw::FieldCount { found } => return count_remedy(line, *found, reading),
+        Flaw::LineLength { found, expected } if found < expected && line.len() == *expected => {
+            "it has that many bytes, so it splits in two ways; if the file is padded to bytes, make \
+             the last column a CHAR, and if it is not, set AcceptMissingColumns = 'Yes'"
+        }
         Flaw::LineLength { found, expected } if found < expected => {
             "check the widths in the schema; AcceptMissingColumns = 'Yes' takes a short line"
         }

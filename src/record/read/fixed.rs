@@ -23,7 +23,16 @@ pub(super) fn split(
     let whole = &text[line.clone()];
     let found = whole.chars().count();
     let expected: usize = widths.iter().map(|width| width.characters).sum();
-    let by_bytes = found != expected && fits_bytes(whole, widths);
+    let last = slots.len() - 1;
+    let varies = matches!(reading.field(last).value_type.data, DataType::VarChar { .. });
+    let least = expected - if varies { widths[last].characters } else { 0 };
+    let fits_bytes = found != expected && fits_bytes(whole, widths);
+    // With a short VARCHAR last, such a line splits both ways, unless it ends in padding.
+    let is_ambiguous = fits_bytes
+        && (least..expected).contains(&found)
+        && !whole.ends_with(' ')
+        && !whole.as_bytes()[..least].is_ascii();
+    let by_bytes = fits_bytes && !is_ambiguous;
 
     cells.clear();
     let mut start = line.start;
@@ -40,12 +49,10 @@ pub(super) fn split(
         start += length;
     }
 
-    let last = slots.len() - 1;
-    let varies = matches!(reading.field(last).value_type.data, DataType::VarChar { .. });
-    let least = expected - if varies { widths[last].characters } else { 0 };
     let tolerance = match found {
         _ if by_bytes => return None,
-        _ if found < least => options.missing_fields,
+        0 if slots.len() == 1 => return None,
+        _ if found < least || is_ambiguous => options.missing_fields,
         _ if found > expected => options.excess_fields,
         _ => return None,
     };

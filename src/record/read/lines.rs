@@ -125,10 +125,9 @@ impl<'a> Records<'a> {
         for (index, (slot, (texts, nulls))) in slots.iter().zip(&mut self.columns).enumerate() {
             let cell = cells.get(index).copied().unwrap_or(Cell::bare(0, 0));
             is_empty &= cell.is_absent();
-            // Only text can be empty.
-            nulls.push(match slot.converter {
-                Some(_) => cell.start == cell.end,
-                None => cell.is_absent() && options.empty_is_null,
+            nulls.push(match slot.may_be_empty {
+                true => cell.is_absent() && options.empty_is_null,
+                false => cell.start == cell.end,
             });
             if surely_fits && !cell.escaped && !slot.padded {
                 texts.push_shared(cell.start..cell.end);

@@ -28,6 +28,8 @@ pub(super) struct Slot {
     pub limit: usize,
     /// Whether trailing blanks are padding.
     pub padded: bool,
+    /// Whether its type has an empty value, as text and bytes do.
+    pub may_be_empty: bool,
     /// The type of what the record holds.
     pub read_as: DataType,
     /// Turns that into the field's value, unless the two are the same.
@@ -52,11 +54,13 @@ impl Reading {
                 };
                 layouts.push(layout);
             }
+            let converter = Converter::new(&read_as, field, options)?;
             slots.push(Slot {
                 field: index,
                 limit: limit(field),
                 padded: matches!(field.value_type.data, DataType::Char { .. }),
-                converter: Converter::new(&read_as, field, options)?,
+                may_be_empty: converter.is_none() || field.value_type.data.is_bytes(),
+                converter,
                 read_as,
             });
         }

@@ -7,7 +7,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::record::codes::UNWRITABLE_VALUE;
 use crate::record::layout::{Layout, Width};
 use crate::record::{Encoding, Field, FieldForm, Format, WriteOptions};
-use crate::value::{Column, DataType, Value, write_text};
+use crate::value::calendar::{checked_date, checked_timestamp};
+use crate::value::{Column, DataType, Storage, Value, write_text};
 
 pub(super) struct Encoder {
     pub options: WriteOptions,
@@ -56,6 +57,7 @@ impl Encoder {
 
     pub fn encode(&self, columns: &[Arc<Column>]) -> Result<Encoded, Refusal> {
         let Self { options, fields, shape } = self;
+        columns.iter().enumerate().try_for_each(|(field, column)| check_years(field, column))?;
         let text = match shape {
             Shape::Delimited => delimited::encode(columns, fields, options),
             Shape::Fixed(widths) => fixed::encode(columns, fields, widths, options.encoding)?,
@@ -172,4 +174,15 @@ fn transcode(text: Encoded, columns: &[Arc<Column>], to: Encoding) -> Result<Enc
         encoded.end_record();
     }
     Ok(Encoded { loss: text.loss, ..encoded })
+}
+
+/// Other DuckDB clients can store dates that have no spelling here, such as infinity.
+fn check_years(field: usize, column: &Column) -> Result<(), Refusal> {
+    let row = match column.storage() {
+        Storage::Dates(days) => days.iter().position(|it| checked_date((*it).into()).is_err()),
+        Storage::Timestamps(times) => times.iter().position(|it| checked_timestamp(*it).is_err()),
+        _ => None,
+    };
+    let (problem, help) = ("is outside the years 1 to 9999", "replace it in the query, with CASE");
+    row.map_or(Ok(()), |row| Err(Refusal { row, field, problem: problem.into(), help }))
 }

@@ -16,8 +16,10 @@ pub(super) fn encode(
 ) -> Result<Encoded, Refusal> {
     let is_adjusted = widths.iter().any(|width| width.bytes > width.characters);
     let by_bytes = is_adjusted && encoding == Encoding::UTF8;
+    let full: usize = widths.iter().map(|width| width.bytes).sum();
     let mut encoded = Encoded::for_batch(columns);
     for row in 0..row_count(columns) {
+        let line = encoded.bytes.len();
         for (index, ((column, field), width)) in columns.iter().zip(fields).zip(widths).enumerate()
         {
             let start = encoded.bytes.len();
@@ -39,7 +41,11 @@ pub(super) fn encode(
             };
             let data = &field.value_type.data;
             match data {
-                DataType::VarChar { .. } if index + 1 == fields.len() && !by_bytes => {}
+                // A short line of the full length in bytes would be read as padded to bytes.
+                DataType::VarChar { .. }
+                    if index + 1 == fields.len()
+                        && !by_bytes
+                        && encoded.bytes.len() - line != full => {}
                 _ => pad(&mut encoded.bytes, start, padding, data),
             }
         }

@@ -24,6 +24,9 @@ impl Flow<'_, '_> {
     pub fn check(&mut self) -> Result<()> {
         let database = self.context.database()?;
         check_apart(&self.written_files, &self.context.options.database, "the database")?;
+        for script in &self.context.options.scripts {
+            check_apart(&self.written_files, script, "part of its script")?;
+        }
         for loader in self.stage.loaders {
             if let Some(held) = Held::find(&database, loader.plan, &self.stage.transfer.fields)? {
                 if self.stage.transfer.consumers.len() > 1 {

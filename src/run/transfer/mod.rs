@@ -21,13 +21,14 @@ use producers::Producers;
 use stage::Stage;
 
 use super::Event;
+use super::codes::UNWRITTEN_INPUT;
 use super::context::Context;
 use super::journal::Journal;
 use super::load::{Compiled, Load, Sizes};
 use super::report::StepReport;
 use crate::catalog::TableName;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::{Consumer, Protocol, Transfer};
+use crate::plan::{Consumer, Protocol, Source, Transfer};
 use crate::state::steps::Phase;
 use crate::store::LiveCatalog;
 
@@ -49,6 +50,9 @@ pub(super) fn run(
     let mut flow = flow(context, transfer, journal, &loaders, ledger, sizes);
     fill(report, &flow);
     flow.context.tell(Event::StepStarted(report));
+    if flow.context.options.dry_run {
+        warn_of_unwritten_inputs(&mut flow);
+    }
     let outcome = if flow.journal.state.phase == Phase::Applied {
         flow.find_unarchived().and_then(|()| flow.finish_archiving())
     } else {
@@ -57,6 +61,20 @@ pub(super) fn run(
     let outcome = outcome.map_err(|failure| flow.give_up(failure));
     fill(report, &flow);
     outcome
+}
+
+fn warn_of_unwritten_inputs(flow: &mut Flow<'_, '_>) {
+    for branch in &flow.stage.transfer.branches {
+        let Source::Files(source) = &branch.source else { continue };
+        if let Some(file) = flow.context.unwritten.iter().find(|file| source.files.takes(file)) {
+            let message =
+                format!("the dry run did not write {}, which this step reads", file.display());
+            let help = "from here on, a real run may give other counts and another status";
+            let warning = Diagnostic::warning(&UNWRITTEN_INPUT, message).help(help);
+            flow.context.tell(Event::Diagnostic(&warning));
+        }
+    }
+    flow.context.unwritten.extend_from_slice(&flow.written_files);
 }
 
 fn compile<'a>(

@@ -105,3 +105,11 @@ fn text_beside_a_date_is_read_by_the_format_of_its_column() {
         assert_eq!(site.rows("t"), [row], "{value}");
     }
 }
+
+#[test]
+fn what_trycast_alters_is_counted() {
+    let site = Site::new();
+    site.sql(KEYED_TABLE);
+    let job = Job::new("UPDATE", "('INSERT INTO t VALUES (TRYCAST(:k AS INTEGER), :v);')");
+    site.records("in.txt", "12-34|a").run(job, &["--strict"]).exits(4).says("t.k");
+}
