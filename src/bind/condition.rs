@@ -9,7 +9,7 @@ use super::tree::{
 };
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::sql::ast;
-use crate::value::{DataType, Decimal, Operator, Purpose, Value, comparison_type};
+use crate::value::{DataType, Decimal, Operator, Purpose, TextRule, Value, comparison_type};
 
 pub(super) fn not(operand: Expression) -> Expression {
     Expression::condition(ExpressionKind::Not(Box::new(operand)))
@@ -149,8 +149,11 @@ impl Binder<'_> {
         right: Expression,
     ) -> Result<Expression> {
         let rule = left.value_type.rule.max(right.value_type.rule);
+        let seeks_number = operator == Comparison::Equal
+            && (is_number_against_text(&left, &right) || is_number_against_text(&right, &left));
         let (left, right) = self.comparable(left, right)?;
-        let (left, right) = (Box::new(left), Box::new(right));
+        let side = |side| Box::new(if seeks_number { null_if_unreadable(side) } else { side });
+        let (left, right) = (side(left), side(right));
         Ok(Expression::condition(ExpressionKind::Compare { operator, left, right, rule }))
     }
 
@@ -161,6 +164,7 @@ impl Binder<'_> {
                 || pads_to(&value.value_type.data, &other.value_type.data)
                 || matches!(value.kind, ExpressionKind::Field(_))
                     && matches!(other.kind, ExpressionKind::Column { .. })
+                    && !is_number_against_text(value, other)
         };
         if yields(&left, &right) {
             return Ok((self.convert(left, &right.value_type, Purpose::Compare)?, right));
@@ -319,6 +323,24 @@ fn pads_to(own: &DataType, other: &DataType) -> bool {
 
 fn is_text_column(value: &Expression) -> bool {
     value.value_type.data.is_text() && matches!(value.kind, ExpressionKind::Column { .. })
+}
+
+/// As text, such a field would have leading blanks and miss the row, so the column is read instead.
+fn is_number_against_text(field: &Expression, column: &Expression) -> bool {
+    matches!(field.kind, ExpressionKind::Field(_))
+        && field.value_type.data.is_numeric()
+        && is_text_column(column)
+        && column.value_type.rule != TextRule::Exact
+}
+
+/// A row that holds no number then equals none, and does not refuse every record.
+fn null_if_unreadable(side: Expression) -> Expression {
+    match side.kind {
+        ExpressionKind::Convert(column, conversion) if is_text_column(&column) => {
+            Expression::new(ExpressionKind::TryConvert(column, conversion), side.value_type)
+        }
+        _ => side,
+    }
 }
 
 /// A literal that was read as a NUMBER keeps all its digits only in a DECIMAL of its own size.

@@ -35,7 +35,10 @@ impl Program {
         let (update, (index, _)) = (statement.update.as_ref()?, filter.lookup?);
         let key = &shape.indexes[index].columns;
 
-        let is_bare = self.links.is_empty() && shape.derived.is_empty() && !shape.hides_row_ids();
+        let is_bare = self.links.is_empty()
+            && shape.derived.is_empty()
+            && shape.computed_keys.is_empty()
+            && !shape.hides_row_ids();
         // Equal floats may differ in the sign of zero.
         let finds_by_key = filter.rest.is_none()
             && filter.equalities.iter().all(|it| !it.null_matches && key.contains(&it.column))

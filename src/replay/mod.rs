@@ -8,6 +8,7 @@ mod acquire;
 mod apply;
 mod change;
 mod compile;
+mod computed_key;
 mod evaluated;
 mod first_sight;
 mod index;

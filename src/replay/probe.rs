@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use super::computed_key::compute;
 use super::index::KeyHasher;
-use super::{Program, Work};
+use super::{Program, Shape, Work};
+use crate::bind::{Expression, Relation};
 use crate::value::{Column, Storage, TextRule};
 
 /// Which rows of one table to fetch. More rows do no harm, since the replay compares exactly.
@@ -16,18 +18,36 @@ pub enum Wanted {
 
 /// A Bloom filter: small enough to stay in the cache while a whole table is tested against it.
 pub struct KeySet {
+    /// The columns that `admits` takes.
     pub columns: Vec<usize>,
-    rules: Vec<TextRule>,
+    /// The key's values, as expressions over those.
+    parts: Vec<(Expression, TextRule)>,
     /// A power of two of them. A key sets four bits of one.
     words: Vec<u64>,
     is_empty: bool,
 }
 
 impl KeySet {
+    fn new(shape: &Shape, key: &[usize], visits: usize) -> Self {
+        let part = |column: &usize| {
+            let value_type = &shape.types[*column];
+            let stored = || Expression::column(Relation::CHECKED, *column, value_type.clone());
+            (shape.computed_key(*column).map_or_else(stored, Clone::clone), value_type.rule)
+        };
+        Self {
+            columns: shape.sources(key),
+            parts: key.iter().map(part).collect(),
+            words: vec![0; (visits / 3).max(1024).next_power_of_two()],
+            is_empty: true,
+        }
+    }
+
     /// For each row of `columns`, whether it may have one of the keys.
     pub fn admits(&self, columns: &[Column]) -> Column {
         let count = columns.first().map_or(0, Column::len);
-        let hashes = KeyHasher::each_row(columns.iter().zip(self.rules.iter().copied()), count);
+        let values = |(part, rule): &(_, _)| (compute(part, &self.columns, columns), *rule);
+        let parts: Vec<_> = self.parts.iter().map(values).collect();
+        let hashes = KeyHasher::each_row(parts.iter().map(|(part, rule)| (&**part, *rule)), count);
         let found = hashes.into_iter().map(|hash| self.contains(hash)).collect();
         Column::from_parts(Storage::Booleans(found), vec![false; count])
     }
@@ -59,16 +79,7 @@ impl Program {
         let mut sets: Vec<KeySet> = self
             .probes
             .iter()
-            .map(|probe| KeySet {
-                columns: probe.columns.clone(),
-                rules: probe
-                    .columns
-                    .iter()
-                    .map(|column| self.tables[probe.table].types[*column].rule)
-                    .collect(),
-                words: vec![0; (visits / 3).max(1024).next_power_of_two()],
-                is_empty: true,
-            })
+            .map(|probe| KeySet::new(&self.tables[probe.table], &probe.columns, visits))
             .collect();
         for Work { acquired, visits } in work {
             for visit in *visits {

@@ -134,7 +134,7 @@ pub(super) struct Equality {
 pub(super) struct Update {
     /// Evaluated against the old row.
     pub settings: Vec<(usize, Term)>,
-    /// What DuckDB makes of the settings. These and the checks are evaluated against the new row.
+    /// What follows from the settings. These and the checks are evaluated against the new row.
     pub consequences: Vec<(usize, Term)>,
     pub checks: Vec<(Option<usize>, Term)>,
     pub not_null: Vec<usize>,
@@ -227,11 +227,13 @@ impl Program {
     }
 
     /// The tables that a batch reads for a statement, each with the columns that pick its rows.
-    pub fn fetches(&self, statement: usize) -> impl Iterator<Item = (&Shape, &[usize])> {
+    pub fn fetches(&self, statement: usize) -> impl Iterator<Item = (&Shape, Vec<usize>)> {
         let used =
             self.statements[statement].probes.iter().filter(|used| used.covered_by.is_none());
-        used.map(|used| &self.probes[used.probe])
-            .map(|probe| (&self.tables[probe.table], probe.columns.as_slice()))
+        used.map(|used| {
+            let Probe { table, columns } = &self.probes[used.probe];
+            (&self.tables[*table], self.tables[*table].sources(columns))
+        })
     }
 
     pub fn strategy(&self, index: usize) -> Strategy {

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use super::computed_key::compute;
 use super::index::{Index, KeyHasher};
 use super::store::{Cell, Store};
 use super::{Fetched, Shape};
@@ -46,14 +47,19 @@ impl<'a> TableRows<'a> {
             waves: HashMap::new(),
         };
         let mut hashes = vec![Vec::new(); shape.indexes.len()];
-        for chunk in fetched.chunks {
+        let computed = shape.computed_keys.iter().map(|(column, _)| column);
+        let present: Vec<usize> = fetched.columns.iter().chain(computed).copied().collect();
+        for mut chunk in fetched.chunks {
+            for (_, key) in &shape.computed_keys {
+                chunk.push(compute(key, &fetched.columns, &chunk[1..]).into_owned());
+            }
             let mut columns = chunk.into_iter().map(Arc::new);
             let Some(ids) = columns.next() else { continue };
             rows.row_ids
                 .extend((0..ids.len()).map(|row| ids.get(row).as_integer().unwrap_or_default()));
             let first = store.share(columns);
             let mut template = vec![Cell::UNFETCHED; width];
-            for (source, column) in (first..).zip(&fetched.columns) {
+            for (source, column) in (first..).zip(&present) {
                 template[*column].source = source;
             }
             for (index, hashes) in shape.indexes.iter().zip(&mut hashes) {

@@ -11,10 +11,12 @@ use crate::value::{DataType, Fault, Operator, TextRule, Type};
 #[derive(Debug)]
 pub struct Shape {
     pub table: Arc<Table>,
-    /// The table's columns, then one for each expression of an index.
+    /// The table's columns, then one for each expression of an index and each computed key.
     pub types: Vec<Type>,
     /// The columns that DuckDB computes from others.
     pub derived: Vec<(usize, Arc<Question>)>,
+    /// The columns that Pintail computes from others, to find rows by.
+    pub(super) computed_keys: Vec<(usize, Expression)>,
     /// Which columns some statement needs of the stored rows.
     pub needed: Vec<bool>,
     /// Which columns some UPDATE assigns.
@@ -49,6 +51,7 @@ impl Shape {
         Self {
             table: Arc::clone(table),
             derived: Vec::new(),
+            computed_keys: Vec::new(),
             needed: vec![false; types.len()],
             assigned: vec![false; types.len()],
             types,
@@ -94,8 +97,6 @@ impl Shape {
                 unique: Some(unique),
             });
         }
-        shape.needed.resize(shape.types.len(), false);
-        shape.assigned.resize(shape.types.len(), false);
         for check in &table.checks {
             shape.checks.push(check_test(table, check, session)?);
         }
@@ -103,8 +104,15 @@ impl Shape {
     }
 
     fn add_index_expression(&mut self, sql: &str) {
-        self.derived.push((self.types.len(), question(&self.table, sql, DataType::TEXT)));
-        self.types.push(Type { rule: TextRule::Exact, ..DataType::TEXT.into() });
+        let column = self.add_column(Type { rule: TextRule::Exact, ..DataType::TEXT.into() });
+        self.derived.push((column, question(&self.table, sql, DataType::TEXT)));
+    }
+
+    pub(super) fn add_column(&mut self, value_type: Type) -> usize {
+        self.types.push(value_type);
+        self.needed.push(false);
+        self.assigned.push(false);
+        self.types.len() - 1
     }
 
     /// An index on these columns, in any order. It is added if there is none.
@@ -120,7 +128,7 @@ impl Shape {
     }
 
     pub(super) fn cast(&self, column: usize) -> Option<Arc<Question>> {
-        let definition = &self.table.columns[column];
+        let definition = self.table.columns.get(column)?;
         definition.foreign_type.as_ref()?;
         let result = definition.value_type.data.clone();
         Some(Arc::new(Question {
@@ -191,6 +199,7 @@ impl Shape {
     pub fn fetched_columns(&self, whole: bool) -> Vec<usize> {
         (0..self.types.len())
             .filter(|column| whole || self.hides_row_ids() || self.needed[*column])
+            .filter(|column| self.computed_key(*column).is_none())
             .collect()
     }
 

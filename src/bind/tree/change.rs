@@ -84,6 +84,17 @@ pub struct Assignment {
     pub written: bool,
 }
 
+impl RowChange {
+    pub fn condition(&self) -> Option<&Expression> {
+        match self {
+            Self::Update { condition, .. }
+            | Self::Delete { condition }
+            | Self::Upsert { condition, .. } => condition.as_ref(),
+            Self::Insert(_) | Self::General(_) => None,
+        }
+    }
+}
+
 impl RecordStatement {
     /// Whether each value is a constant or a field with one conversion, and WHERE only compares
     /// columns with such values, joined by AND. Update finds a plain statement's bad values while
@@ -112,7 +123,16 @@ impl RecordStatement {
 fn is_plain_comparison(condition: &Expression) -> bool {
     let ExpressionKind::Compare { left, right, .. } = &condition.kind else { return false };
     let is_column = |side: &Expression| matches!(side.kind, ExpressionKind::Column { .. });
-    is_column(left) && is_plain_value(right) || is_column(right) && is_plain_value(left)
+    let compares = |column: &Expression, value: &Expression| match (&column.kind, &value.kind) {
+        // A text column is read as a number beside a numeric field.
+        (
+            ExpressionKind::Convert(column, conversion)
+            | ExpressionKind::TryConvert(column, conversion),
+            ExpressionKind::Field(_),
+        ) => conversion.is_implicit() && is_column(column),
+        _ => is_column(column) && is_plain_value(value),
+    };
+    compares(left, right) || compares(right, left)
 }
 
 fn is_plain_value(value: &Expression) -> bool {

@@ -59,12 +59,21 @@ impl Program {
         Some(match test {
             CheckTest::Asked(question) => self.asked_input(Arc::clone(question), arguments),
             CheckTest::Native(condition) => {
-                let mut condition = Expression::clone(condition);
-                read_inputs_for_columns(&mut condition, fixed);
                 let field = arguments.iter().find_map(|slot| self.inputs[*slot].field);
-                self.input(InputSource::Inputs(condition), field)
+                self.row_input(Expression::clone(condition), fixed, field)
             }
         })
+    }
+
+    /// An expression over columns as an input. `fixed` must have a slot for each of them.
+    pub(super) fn row_input(
+        &mut self,
+        mut expression: Expression,
+        fixed: &[Option<Slot>],
+        field: Option<usize>,
+    ) -> Slot {
+        read_inputs_for_columns(&mut expression, fixed);
+        self.input(InputSource::Inputs(expression), field)
     }
 
     /// Replaces each largest part that reads no column with its slot, and lists those slots.

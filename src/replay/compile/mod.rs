@@ -40,6 +40,12 @@ impl Program {
             program.tables.push(Shape::target(target, request.session, request.initial_load)?);
         }
         program.link_tables(catalog)?;
+        // Every statement must keep every key up to date.
+        for (target, statement, _) in &request.statements {
+            if let Some(condition) = statement.change.condition() {
+                program.tables[*target].add_computed_keys(condition);
+            }
+        }
         for (target, statement, screening) in &request.statements {
             let mut compiled = program.statement(*target, &statement.change);
             program.screen(&mut compiled, &statement.change, *screening);
@@ -79,7 +85,8 @@ impl Program {
         if shape.stored_columns().iter().any(|column| set(column) && shape.moves_row(*column)) {
             relied_on.extend(shape.stored_columns().into_iter().filter(|column| !set(column)));
         }
-        let mut columns = relied_on.iter().map(|column| &shape.table.columns[*column]);
+        let mut columns =
+            shape.sources(&relied_on).into_iter().map(|column| &shape.table.columns[column]);
         // An integer too large to hold fails loudly, and any other is exact.
         match columns.find(|column| {
             column.foreign_type.is_some()

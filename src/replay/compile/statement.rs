@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::inputs::slots_of;
-use crate::bind::{Assignment, Comparison, Expression, ExpressionKind, RowChange};
+use crate::bind::{Assignment, Expression, ExpressionKind, RowChange};
 use crate::catalog::{ColumnDefault, SqlText};
+use crate::replay::computed_key::equality_sides;
 use crate::replay::program::{
     Demand, Equality, Filter, InputSource, Insert, Rule, Slot, Statement, Term, Update,
 };
@@ -40,7 +41,8 @@ impl Program {
         let mut rest = Vec::new();
         for conjunct in condition.iter().flat_map(|condition| condition.conjuncts()) {
             if let Some(equality) = self.equality(table, conjunct) {
-                filter.inputs.push((equality.slot, Some(equality.column)));
+                let blamed = self.tables[table].sources(&[equality.column]).first().copied();
+                filter.inputs.push((equality.slot, blamed));
                 filter.equalities.push(equality);
                 continue;
             }
@@ -86,35 +88,21 @@ impl Program {
     }
 
     fn equality(&mut self, table: usize, conjunct: &Expression) -> Option<Equality> {
-        let bare = |side: &Expression| match side.kind {
-            ExpressionKind::Column { index, .. } => Some(index),
-            _ => None,
-        };
-        match &conjunct.kind {
-            ExpressionKind::IsNull(operand) => {
-                let column = bare(operand)?;
-                let slot = self.null_input(operand.value_type.clone());
-                Some(Equality { column, slot, rule: TextRule::Exact, null_matches: true })
-            }
-            ExpressionKind::Compare { operator: Comparison::Equal, left, right, rule } => {
-                let (column, value) = bare(left)
-                    .map(|column| (column, right))
-                    .or(bare(right).map(|column| (column, left)))?;
-                let column_type = &self.tables[table].types[column];
-                // An index folds by the column's rule, so it cannot serve a looser one.
-                if value.reads_column() || column_type.data.is_text() && *rule < column_type.rule {
-                    return None;
-                }
-                let has_one_spelling = column_type.data.is_exact();
-                let castable = !has_one_spelling
-                    && (value.value_type.data == column_type.data
-                        || value.value_type.data.is_text());
-                let slot = self.record_input(value);
-                let slot = if castable { self.cast_input(table, column, slot) } else { slot };
-                Some(Equality { column, slot, rule: *rule, null_matches: false })
-            }
-            _ => None,
+        if let ExpressionKind::IsNull(operand) = &conjunct.kind
+            && let ExpressionKind::Column { index: column, .. } = operand.kind
+        {
+            let slot = self.null_input(operand.value_type.clone());
+            return Some(Equality { column, slot, rule: TextRule::Exact, null_matches: true });
         }
+        let (side, value, rule) = equality_sides(conjunct)?;
+        let column = self.tables[table].column_for(side, rule)?;
+        let data = &self.tables[table].types[column].data;
+        let has_one_spelling = data.is_exact();
+        let castable = !has_one_spelling
+            && (value.value_type.data == *data || value.value_type.data.is_text());
+        let slot = self.record_input(value);
+        let slot = if castable { self.cast_input(table, column, slot) } else { slot };
+        Some(Equality { column, slot, rule, null_matches: false })
     }
 
     fn update(&mut self, table: usize, assignments: &[Assignment]) -> Update {
@@ -148,6 +136,11 @@ impl Program {
                 update
                     .consequences
                     .push((column, fixed[column].map_or(Term::Asked(question), Term::Input)));
+            }
+        }
+        for (column, key) in &self.tables[table].computed_keys {
+            if columns_read(key).into_iter().any(|source| changed[source]) {
+                update.consequences.push((*column, Term::Computed(Box::new(key.clone()))));
             }
         }
         for (columns, test) in self.tables[table].checks.clone() {
@@ -196,6 +189,9 @@ impl Program {
                 *fixed[column].insert(self.asked_input(question, arguments)),
                 blamed,
             );
+        }
+        for (column, key) in self.tables[table].computed_keys.clone() {
+            fixed[column] = Some(self.row_input(key, &fixed, None));
         }
         for (columns, test) in self.tables[table].checks.clone() {
             if let Some(slot) = self.check_input(&columns, &test, &fixed) {

@@ -125,12 +125,29 @@ impl Conversion {
 
     /// Whether it reads text as a date or a time though nobody asked for that.
     pub fn reads_moment_implicitly(&self) -> bool {
-        self.purpose == Purpose::Implicit && matches!(self.step, Step::ReadMoment(_))
+        self.is_implicit() && matches!(self.step, Step::ReadMoment(_))
     }
 
     /// Whether every value comes out as it went in.
     pub fn is_identity(&self) -> bool {
         self.step == Step::Identity
+    }
+
+    pub fn is_implicit(&self) -> bool {
+        self.purpose == Purpose::Implicit
+    }
+
+    /// It may say no when in doubt.
+    pub fn never_fails(&self) -> bool {
+        match &self.step {
+            Step::Identity => true,
+            Step::Text(speller, target) => {
+                speller.as_ref().is_none_or(Speller::never_fails) && target.never_fails()
+            }
+            Step::Number(NumberSource::Plain, _) => self.result_type.data == DataType::Float,
+            Step::Moment { .. } => self.result_type.data == DataType::Date,
+            _ => false,
+        }
     }
 
     pub fn apply<'a>(&self, value: Value<'a>) -> Result<(Value<'a>, Option<Alteration>), Fault> {

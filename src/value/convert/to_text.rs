@@ -93,6 +93,11 @@ impl Speller {
         }
     }
 
+    /// A FLOAT of another client may be NaN, which has no digits.
+    pub fn never_fails(&self) -> bool {
+        matches!(self, Speller::Number { usual: true, .. } | Speller::Plain { .. })
+    }
+
     /// Writes what `spell` gives over `out`, without allocating. `None` if only `spell` can tell.
     #[inline]
     pub fn spell_quickly(&self, value: &Value<'_>, out: &mut Spelling) -> Option<()> {
@@ -185,6 +190,10 @@ impl TextTarget {
 
     pub fn keeps_all(&self) -> bool {
         *self == Self::default()
+    }
+
+    pub fn never_fails(&self) -> bool {
+        !self.latin && !self.json
     }
 
     /// Whether `fit` would return the text as it is. It may say no when in doubt.

@@ -207,6 +207,16 @@ impl Operation {
         matches!(self.operator, Operator::Function(function) if function.is_volatile())
     }
 
+    /// It may say no when in doubt.
+    pub fn never_fails(&self) -> bool {
+        let arguments = self.signature.arguments.len();
+        match self.operator {
+            Operator::Concatenate => true,
+            Operator::Trim(_) => arguments == 1,
+            operator => matches!(operator.name(), "UPPER" | "LOWER" | "LTRIM" | "RTRIM"),
+        }
+    }
+
     #[inline]
     pub fn apply(&self, arguments: &[Value<'_>]) -> Result<Value<'static>, Fault> {
         let strict = match self.operator {

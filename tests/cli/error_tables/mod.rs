@@ -1,5 +1,6 @@
 //! Where refused records go. The model test covers which records those are.
 
+mod computed_keys;
 mod foreign;
 mod last_wins;
 mod layouts;

@@ -106,11 +106,14 @@ pub enum Condition {
     Compare(Comparison),
     /// `(column IS NULL OR comparison)`.
     NullOr(Comparison),
+    /// A text column is written `COALESCE(column, column)`, which makes a computed key of it.
+    Wrapped(Comparison),
 }
 
 impl Condition {
     pub fn comparison(&self) -> &Comparison {
-        let (Self::Compare(comparison) | Self::NullOr(comparison)) = self;
+        let (Self::Compare(comparison) | Self::NullOr(comparison) | Self::Wrapped(comparison)) =
+            self;
         comparison
     }
 }

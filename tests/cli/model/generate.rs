@@ -205,7 +205,12 @@ impl Generator {
         };
         let equal =
             |column| Comparison { column, relation: Relation::Equal, term: Term::Field(column) };
-        let mut filter: Vec<_> = key.into_iter().map(equal).map(Condition::Compare).collect();
+        let wraps = |column: usize| self.types[column].is_text() && self.expression_percent > 0;
+        let condition = |column| match wraps(column) {
+            true => Condition::Wrapped(equal(column)),
+            false => Condition::Compare(equal(column)),
+        };
+        let mut filter: Vec<_> = key.into_iter().map(condition).collect();
         if filter.is_empty() || self.chance(20) {
             let column = self.random.usize(..self.types.len());
             let relations = [Relation::Equal, Relation::Unequal, Relation::Less, Relation::AtLeast];

@@ -165,6 +165,9 @@ fn filter(table: &Table, conditions: &[Condition]) -> String {
     let write = |condition: &Condition| match condition {
         Condition::Compare(it) => comparison(table, it),
         Condition::NullOr(it) => format!("(c{} IS NULL OR {})", it.column, comparison(table, it)),
+        Condition::Wrapped(Comparison { column, term: it, .. }) => {
+            format!("COALESCE(c{column}, c{column}) = {}", term(table, *column, it))
+        }
     };
     conditions.iter().map(write).collect::<Vec<_>>().join(" AND ")
 }
