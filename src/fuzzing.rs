@@ -1,8 +1,10 @@
 //! What the targets in `fuzz/` call. Only `cargo fuzz` compiles this module.
 
-use crate::bind::{Session, SimulatedCatalog};
 use crate::diagnostic::{Diagnostic, MappedText, SourceMap};
-use crate::{plan, script, sql};
+use crate::language::tpt::script;
+use crate::plan;
+use crate::sql::bind::{Session, SimulatedCatalog};
+use crate::sql::syntax;
 
 pub use crate::record::read_anything as records;
 
@@ -28,7 +30,7 @@ pub fn sql(text: &str) {
     let mut sources = SourceMap::default();
     let source = sources.add("statements.sql", text);
     let (mut catalog, mut session) = (SimulatedCatalog::new(None), Session::default());
-    let diagnostics = match sql::parse(&MappedText::whole(source, text)) {
+    let diagnostics = match syntax::parse(&MappedText::whole(source, text)) {
         Ok(statements) => {
             statements.iter().filter_map(|it| catalog.apply(it, &mut session).err()).collect()
         }

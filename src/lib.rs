@@ -9,30 +9,19 @@
 //!
 //! The command line is the interface; `docs/architecture.md` describes the modules.
 
-mod bind;
-mod bteq;
-mod catalog;
+#![deny(unsafe_code)]
+
 mod cli;
-mod db;
 mod diagnostic;
-mod editor;
-mod emit;
+mod engine;
 #[cfg(fuzzing)]
 pub mod fuzzing;
-mod lint;
-mod operator;
-mod outline;
+mod language;
 mod plan;
 mod record;
-mod reject;
-mod replay;
-mod run;
-mod scaffold;
-mod script;
 mod sql;
-mod state;
-mod store;
-mod tdload;
+mod storage;
+mod tools;
 mod value;
 
 pub use cli::main;

@@ -8,10 +8,10 @@ use clap::Args;
 
 use super::output::{printable, shell_word};
 use super::signals;
-use crate::db::{Database, OpenOptions};
 use crate::diagnostic::Result;
+use crate::language::tpt::script::Variables;
 use crate::record::Encoding;
-use crate::script::Variables;
+use crate::storage::{Database, OpenOptions};
 
 const DEFAULT_DATABASE: &str = "pintail.duckdb";
 

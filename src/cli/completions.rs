@@ -5,7 +5,7 @@ use clap_complete::Shell;
 
 use super::failure::Outcome;
 use super::{CommandLine, output};
-use crate::run::Status;
+use crate::engine::Status;
 
 const EXAMPLES: &str = "\
 Examples:

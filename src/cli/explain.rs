@@ -6,8 +6,9 @@ use console::Term;
 use super::failure::{Failure, Outcome};
 use super::registry::{all_codes, code_named, others};
 use crate::diagnostic::Code;
-use crate::run::Status;
-use crate::{lint, reject};
+use crate::engine::Status;
+use crate::engine::reject;
+use crate::tools::lint;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -1,7 +1,7 @@
 //! How a command ends.
 
 use crate::diagnostic::Diagnostic;
-use crate::run::Status;
+use crate::engine::Status;
 
 /// A command returns `Ok` once it has said all there is to say, whatever the status.
 pub type Outcome<T = Status> = Result<T, Failure>;

@@ -9,8 +9,9 @@ use super::failure::Outcome;
 use super::output::{self, counted, printable};
 use super::render;
 use crate::diagnostic::{Diagnostic, SourceMap};
-use crate::run::Status;
-use crate::{editor, lint};
+use crate::engine::Status;
+use crate::tools::editor;
+use crate::tools::lint;
 
 const EXAMPLES: &str = "\
 Examples:

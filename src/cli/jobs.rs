@@ -8,8 +8,8 @@ use super::failure::{Failure, Outcome};
 use super::output::{self, counted, grouped, printable};
 use super::table::{Align, Table};
 use crate::diagnostic::Diagnostic;
-use crate::run::{self, Status};
-use crate::state::paused;
+use crate::engine::{self, Status};
+use crate::storage::state::paused;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -51,7 +51,7 @@ impl Arguments {
 
     fn list(&self) -> Outcome<()> {
         let database = self.database.open_existing(true)?;
-        let jobs = database.as_ref().map(run::unfinished_jobs).transpose()?.unwrap_or_default();
+        let jobs = database.as_ref().map(engine::unfinished_jobs).transpose()?.unwrap_or_default();
         for load in database.as_ref().map(paused::list).transpose()?.unwrap_or_default() {
             let (records, target) = (counted(load.records, "record"), load.targets[0].to_string());
             note!("PauseAcq keeps {records} for {}.", printable(&target));
@@ -78,7 +78,7 @@ impl Arguments {
 
     fn forget(&self, name: &str) -> Outcome<()> {
         let DatabaseArguments { path, open } = &self.database;
-        if !(path.exists() && run::forget(path, &open.interruptible(), name, waiting)?) {
+        if !(path.exists() && engine::forget(path, &open.interruptible(), name, waiting)?) {
             let message = format!("{} has no unfinished job named `{name}`", path.display());
             let help = format!("`{}` lists the unfinished jobs", self.database.suggest("jobs"));
             return Err(Failure::mistake(Diagnostic::error(&UNKNOWN_JOB, message).help(help)));

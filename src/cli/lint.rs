@@ -12,8 +12,8 @@ use super::registry::{all_codes, code_named};
 use super::render::{self, Renderer};
 use super::table::{Align, Table};
 use crate::diagnostic::{Code, Result, SourceMap};
-use crate::lint::{self, Levels, Report, Survey, Totals};
-use crate::run::Status;
+use crate::engine::Status;
+use crate::tools::lint::{self, Levels, Report, Survey, Totals};
 
 const EXAMPLES: &str = "\
 Examples:

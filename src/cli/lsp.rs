@@ -4,8 +4,8 @@ use clap::Args;
 
 use super::failure::{Failure, Outcome};
 use super::lint::CheckArguments;
-use crate::editor;
-use crate::run::Status;
+use crate::engine::Status;
+use crate::tools::editor;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -29,7 +29,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::diagnostic::SourceMap;
-use crate::run::Status;
+use crate::engine::Status;
 use failure::{Failure, Outcome};
 
 const AFTER_HELP: &str = "\
@@ -131,7 +131,7 @@ fn execute() -> u8 {
 /// Prints clap's answer, which is the help or the version if it is no mistake.
 fn usage(error: &clap::Error) -> Status {
     let text = error.to_string();
-    match crate::script::masked(&text) {
+    match crate::language::tpt::script::masked(&text) {
         masked if error.use_stderr() && masked != text => note!("{}", masked.trim_end()),
         // Nobody is left to tell if the terminal is gone.
         _ => drop(error.print()),
@@ -140,6 +140,6 @@ fn usage(error: &clap::Error) -> Status {
 }
 
 fn version() -> &'static str {
-    let duckdb = crate::db::version();
+    let duckdb = crate::storage::version();
     format!("{} (DuckDB {})", env!("CARGO_PKG_VERSION"), duckdb.trim_start_matches('v')).leak()
 }

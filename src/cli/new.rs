@@ -7,9 +7,9 @@ use clap::Args;
 use super::failure::{Failure, Outcome};
 use super::{arguments, output, render};
 use crate::diagnostic::SourceMap;
+use crate::engine::Status;
 use crate::record::Encoding;
-use crate::run::Status;
-use crate::scaffold::{self, Request};
+use crate::tools::scaffold::{self, Request};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -1,30 +1,43 @@
 //! Every diagnostic code, from all the modules that declare some.
 
 use super::output::printable;
+use crate::diagnostic;
 use crate::diagnostic::{Code, Result};
-use crate::{
-    bind, bteq, db, diagnostic, editor, lint, operator, plan, record, run, scaffold, script, sql,
-    state, store, tdload, value,
-};
+use crate::engine;
+use crate::language::bteq;
+use crate::language::tdload;
+use crate::language::tpt::operator;
+use crate::language::tpt::script;
+use crate::plan;
+use crate::record;
+use crate::sql::bind;
+use crate::sql::syntax;
+use crate::storage;
+use crate::storage::state;
+use crate::storage::tables;
+use crate::tools::editor;
+use crate::tools::lint;
+use crate::tools::scaffold;
+use crate::value;
 
 /// The codes that are not lint rules.
 static OTHERS: &[&[&Code]] = &[
     bind::CODES,
     bteq::CODES,
-    db::CODES,
+    storage::CODES,
     diagnostic::CODES,
     lint::CODES,
     editor::CODES,
     operator::CODES,
     plan::CODES,
     record::CODES,
-    run::CODES,
-    run::sql::CODES,
+    engine::CODES,
+    engine::sql::CODES,
     scaffold::CODES,
     script::CODES,
-    sql::CODES,
+    syntax::CODES,
     state::CODES,
-    store::CODES,
+    tables::CODES,
     tdload::CODES,
     super::codes::CODES,
     value::CODES,

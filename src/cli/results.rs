@@ -5,8 +5,8 @@ use clap::ValueEnum;
 use super::output::{self, counted, printable};
 use super::table::{Align, Table};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::run::sql::{Activity, Outcome, ResultSet};
-use crate::sql::ast::{Statement, StatementKind};
+use crate::engine::sql::{Activity, Outcome, ResultSet};
+use crate::sql::syntax::ast::{Statement, StatementKind};
 use crate::value::{Value, display};
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -10,13 +10,14 @@ use super::failure::{Failure, Outcome};
 use super::output::printable;
 use super::render;
 use super::results::Format;
-use crate::bind::Session;
-use crate::bteq::{self, Event};
-use crate::db::{Database, OpenOptions, ThrowawayCopy};
 use crate::diagnostic::{Diagnostic, MappedText, SourceId, SourceMap};
-use crate::run::{Conversation, Status};
-use crate::sql::ast::Statement;
-use crate::{script, sql};
+use crate::engine::{Conversation, Status};
+use crate::language::bteq::{self, Event};
+use crate::language::tpt::script;
+use crate::sql::bind::Session;
+use crate::sql::syntax;
+use crate::sql::syntax::ast::Statement;
+use crate::storage::{Database, OpenOptions, ThrowawayCopy};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -55,7 +56,7 @@ impl Arguments {
         }
         script::hide_secrets(sources, &[source]);
         let text = MappedText::whole(source, sources.text(source));
-        self.execute(&sql::parse(&text).map_err(Failure::mistake)?).map(|status| status as u8)
+        self.execute(&syntax::parse(&text).map_err(Failure::mistake)?).map(|status| status as u8)
     }
 
     fn interpret(&self, sources: &mut SourceMap, source: SourceId) -> Outcome<u8> {

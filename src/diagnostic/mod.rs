@@ -3,10 +3,9 @@
 mod code;
 mod mapped;
 mod source;
-pub mod syntax;
 
 pub(crate) use code::codes;
-pub use code::{CODES, Code, INTERNAL, UNSUPPORTED};
+pub use code::{CODES, Code, INTERNAL, TOO_DEEP, UNSUPPORTED};
 pub use mapped::MappedText;
 pub use source::{SourceId, SourceMap, Span};
 

@@ -5,11 +5,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{FileSink, FileSource, Marks, Protocol};
-use crate::bind::{Expression, Field, Query, RecordStatement, Session};
-use crate::catalog::{Table, TableName};
 use crate::diagnostic::Span;
 use crate::record::Encoding;
-use crate::sql::ast::Statement;
+use crate::sql::bind::{Expression, Field, Query, RecordStatement, Session};
+use crate::sql::catalog::{Table, TableName};
+use crate::sql::syntax::ast::Statement;
 use crate::value::{Conversion, Settings};
 
 /// What a step is bound to, beside the catalog.

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::bind::codes::UNKNOWN_INPUT_FIELD;
 use crate::diagnostic::{Diagnostic, Fix, closest};
-use crate::script::ast::Name;
+use crate::language::tpt::script::ast::Name;
+use crate::sql::bind::codes::UNKNOWN_INPUT_FIELD;
 
 /// Past this many, a list of fields is no help.
 const MOST_LISTED: usize = 12;

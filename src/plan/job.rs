@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Command, Marks, Protocol, SqlGroup};
-use crate::bind::Session;
-use crate::catalog::TableName;
 use crate::diagnostic::Span;
-use crate::operator::{Attributes, OperatorType, Template};
+use crate::language::tpt::operator::{Attributes, OperatorType, Template};
+use crate::language::tpt::script::ast::{Expression, GroupOption, Name, Verb};
 use crate::record::{Encoding, Field};
-use crate::script::ast::{Expression, GroupOption, Name, Verb};
-use crate::sql::ast::{self, MergeAction, Query, Statement, StatementKind};
+use crate::sql::bind::Session;
+use crate::sql::catalog::TableName;
+use crate::sql::syntax::ast::{self, MergeAction, Query, Statement, StatementKind};
 use crate::value::{DateForm, Settings};
 
 #[derive(Clone, Debug, Default)]

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::operator::OperatorType;
-use crate::script::ast::{Mark, MarkKind, Verb};
+use crate::language::tpt::operator::OperatorType;
+use crate::language::tpt::script::ast::{Mark, MarkKind, Verb};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]

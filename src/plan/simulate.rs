@@ -3,11 +3,11 @@
 use super::codes::NOT_PAUSED;
 use super::report::Report;
 use super::{BoundStep, Consumer, Environment, Job, Load, Requests, SqlGroup, Step, Work, bind};
-use crate::bind::codes::UNSEEN_TABLE;
-use crate::bind::{Session, SimulatedCatalog};
-use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::sql::ast::StatementKind;
+use crate::sql::bind::codes::UNSEEN_TABLE;
+use crate::sql::bind::{Session, SimulatedCatalog};
+use crate::sql::catalog::Catalog;
+use crate::sql::syntax::ast::StatementKind;
 use crate::value::{Clock, Settings};
 
 type Visitor<'a> = dyn FnMut(&Step, Option<&BoundStep>, &dyn Catalog) + 'a;
@@ -93,7 +93,7 @@ fn apply_group(
     for statement in &group.statements {
         let outcome = match statement.kind {
             Insert(_) | Update(_) | Delete(_) | Merge(_) => {
-                crate::bind::statement(statement, catalog, session).map(drop)
+                crate::sql::bind::statement(statement, catalog, session).map(drop)
             }
             _ => catalog.apply(statement, session),
         };

@@ -1,53 +1,5 @@
-//! Parses Teradata SQL into a tree. It knows no catalog.
+//! Teradata SQL, with no I/O: text becomes a tree, and a tree and a catalog become typed statements.
 
-pub mod ast;
-mod build;
-mod codes;
-mod failure;
-#[cfg(test)]
-mod tests;
-
-use pest::Parser;
-use pest::iterators::Pairs;
-
-pub use codes::CODES;
-
-use crate::diagnostic::{MappedText, Result, syntax};
-use build::Builder;
-
-#[derive(pest_derive::Parser)]
-#[grammar = "../grammar/sql.pest"]
-struct Grammar;
-
-/// Any number of statements. The last needs no semicolon.
-pub fn parse(text: &MappedText) -> Result<Vec<ast::Statement>> {
-    parse_with_fields(text).map(|(statements, _)| statements)
-}
-
-/// Like `parse`, and also gives each `:name` in the statements.
-pub fn parse_with_fields(text: &MappedText) -> Result<(Vec<ast::Statement>, Vec<ast::Name>)> {
-    let (mut statements, mut fields) = (Vec::new(), Vec::new());
-    for pair in pairs(Rule::statements, text)?.filter(|pair| pair.as_rule() == Rule::statement) {
-        let builder = Builder::new(text, &pair);
-        statements.push(builder.statement(&pair)?);
-        for field in pair.into_inner().flatten().filter(|part| part.as_rule() == Rule::field) {
-            fields.push(builder.name_in(&field)?);
-        }
-    }
-    Ok((statements, fields))
-}
-
-pub fn parse_expression(text: &MappedText) -> Result<ast::Expression> {
-    let pair = build::first(pairs(Rule::whole_expression, text)?)?;
-    Builder::new(text, &pair).expression(&pair)
-}
-
-pub fn parse_table_name(text: &MappedText) -> Result<ast::TableName> {
-    let pair = build::first(pairs(Rule::whole_table_name, text)?)?;
-    Builder::new(text, &pair).table_name(&pair)
-}
-
-fn pairs(rule: Rule, text: &MappedText) -> Result<Pairs<'_, Rule>> {
-    syntax::check_nesting(text)?;
-    Grammar::parse(rule, text.as_str()).map_err(|error| failure::explain(text, &error))
-}
+pub mod bind;
+pub mod catalog;
+pub mod syntax;

@@ -5,8 +5,8 @@ use std::ops::Range;
 use console::{measure_text_width, style, truncate_str};
 
 use crate::cli::output::{self, counted, hanging, printable};
-use crate::run::{Rejects, TargetRejects};
-use crate::state::inquiry::{Cause, Sample};
+use crate::engine::{Rejects, TargetRejects};
+use crate::storage::state::inquiry::{Cause, Sample};
 
 const INDENT: &str = "      ";
 const ELLIPSIS: &str = "...";

@@ -12,8 +12,8 @@ use super::arguments::DatabaseArguments;
 use super::failure::{Failure, Outcome};
 use super::output::{cannot_write, counted, hanging, printable, protect, shell_word};
 use crate::diagnostic::{MappedText, SourceMap};
+use crate::engine::{Rejects, Status};
 use crate::record::Stream;
-use crate::run::{Rejects, Status};
 
 const EXAMPLES: &str = "\
 Examples:

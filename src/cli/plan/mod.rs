@@ -10,12 +10,13 @@ use clap::{Args, ValueEnum};
 use super::arguments::{OptionalDatabaseArguments, VariableArguments};
 use super::failure::{Failure, Outcome};
 use super::render;
-use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, SourceMap};
-use crate::outline::{Outline, outline};
-use crate::run::Status;
-use crate::store::LiveCatalog;
-use crate::{plan, script};
+use crate::engine::Status;
+use crate::language::tpt::script;
+use crate::plan;
+use crate::sql::catalog::Catalog;
+use crate::storage::tables::LiveCatalog;
+use crate::tools::outline::{Outline, outline};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -2,11 +2,11 @@
 
 use super::tree::Node;
 use crate::cli::output::{counted, printable};
-use crate::outline::{
+use crate::engine::replay::{Screening, Strategy};
+use crate::plan::Protocol;
+use crate::tools::outline::{
     Consumer, Fate, Group, Load, Operator, Outline, Source, Sql, Statement, Work,
 };
-use crate::plan::Protocol;
-use crate::replay::{Screening, Strategy};
 
 pub fn job(outline: &Outline) -> Node {
     let steps = outline.steps.iter().zip(1..).map(|(step, number)| {

@@ -17,8 +17,8 @@ use super::failure::{Failure, Outcome};
 use super::output::{cannot_write, protect};
 use super::render;
 use crate::diagnostic::SourceMap;
-use crate::run::{self, Compiled, Report, Status, compile};
-use crate::script;
+use crate::engine::{self, Compiled, Report, Status, compile};
+use crate::language::tpt::script;
 use printer::Printer;
 
 const EXAMPLES: &str = "\
@@ -114,13 +114,13 @@ impl Arguments {
             return Ok(self.refusal(&job.name, Status::Mistake, &mistake.message));
         }
         let mut printer = Printer::new(sources, self.dry_run);
-        let report = run::job(&job, &options, &mut |event| printer.event(event));
+        let report = engine::job(&job, &options, &mut |event| printer.event(event));
         printer.end(&report, &self.database);
         Ok(report)
     }
 
-    fn options(&self) -> run::Options {
-        run::Options {
+    fn options(&self) -> engine::Options {
+        engine::Options {
             database: self.database.path.clone(),
             open: self.database.open.interruptible(),
             start_step: self.start_step.clone(),
@@ -131,7 +131,7 @@ impl Arguments {
             strict: self.strict,
             encoding: self.data.encoding,
             century_break: self.data.century_break,
-            ..run::Options::default()
+            ..engine::Options::default()
         }
     }
 

@@ -10,8 +10,8 @@ use crate::cli::arguments::{DatabaseArguments, waiting};
 use crate::cli::output::{self, hanging, printable};
 use crate::cli::render::Renderer;
 use crate::diagnostic::SourceMap;
-use crate::run::report::StepReport;
-use crate::run::{Event, Report, Status};
+use crate::engine::report::StepReport;
+use crate::engine::{Event, Report, Status};
 
 pub(super) struct Printer<'a> {
     renderer: Renderer<'a>,

@@ -2,7 +2,7 @@
 
 use crate::cli::output::{counted, grouped};
 use crate::cli::table::{Align, Table};
-use crate::run::report::{
+use crate::engine::report::{
     LoadReport, OperatorKind, ProducerReport, StandaloneReport, StepReport, Tally,
 };
 

@@ -5,18 +5,18 @@ use std::io;
 use clap::Args;
 
 use super::banner;
-use crate::bind::Session;
-use crate::bteq::{self, Event};
 use crate::cli::arguments::{DatabaseArguments, waiting};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::{self, printable};
 use crate::cli::{render, results};
-use crate::db::Database;
 use crate::diagnostic::SourceMap;
-use crate::run::Conversation;
-use crate::run::sql::{self, Activity};
-use crate::script;
-use crate::sql::ast::{Definition, Statement, StatementKind};
+use crate::engine::Conversation;
+use crate::engine::sql::{self, Activity};
+use crate::language::bteq::{self, Event};
+use crate::language::tpt::script;
+use crate::sql::bind::Session;
+use crate::sql::syntax::ast::{Definition, Statement, StatementKind};
+use crate::storage::Database;
 
 const EXAMPLES: &str = "\
 Examples:

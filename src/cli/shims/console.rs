@@ -10,9 +10,9 @@ use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::{cannot_write, printable};
 use crate::cli::render::Renderer;
 use crate::diagnostic::{Diagnostic, SourceMap};
+use crate::engine::report::{Activity, StepReport};
+use crate::engine::{Event, Report, Status};
 use crate::plan::{self, Job};
-use crate::run::report::{Activity, StepReport};
-use crate::run::{Event, Report, Status};
 
 pub struct Console<'a> {
     job: &'a Job,

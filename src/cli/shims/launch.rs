@@ -8,14 +8,14 @@ use crate::cli::arguments::{seconds, waiting};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::render;
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap};
-use crate::run::{self, Compiled, Status, compile};
-use crate::script::{self, Variables};
+use crate::engine::{self, Compiled, Status, compile};
+use crate::language::tpt::script::{self, Variables};
 
 pub struct Launch {
     pub source: SourceId,
     /// In rising precedence.
     pub variables: Vec<Variables>,
-    pub options: run::Options,
+    pub options: engine::Options,
 }
 
 /// The name of a job that has none, as on Teradata.
@@ -27,19 +27,19 @@ pub fn login() -> String {
 }
 
 /// What the flags that both programs have ask for.
-pub fn options(call: &Call) -> Outcome<run::Options> {
+pub fn options(call: &Call) -> Outcome<engine::Options> {
     let interval = call
         .value('z')
         .map(seconds)
         .transpose()
         .map_err(|advice| mistake(format!("-z: {advice}")))?;
-    Ok(run::Options {
+    Ok(engine::Options {
         database: call.settings.database.path.clone(),
         open: call.settings.database.open.interruptible(),
         checkpoint_interval: interval.filter(|interval| !interval.is_zero()),
         encoding: call.settings.data.encoding,
         century_break: call.settings.data.century_break,
-        ..run::Options::default()
+        ..engine::Options::default()
     })
 }
 
@@ -80,7 +80,7 @@ impl Launch {
         let folder = call.value('L').map(Path::new);
         let mut console = Console::open(sources, &job, self.options.job_number, folder)?;
         diagnostics.iter().for_each(|warning| console.diagnostic(warning));
-        let report = run::job(&job, &self.options, &mut |event| console.event(event));
+        let report = engine::job(&job, &self.options, &mut |event| console.event(event));
         Ok(Some(console.close(&report)))
     }
 }

@@ -22,7 +22,7 @@ pub use flags::Words;
 
 use super::failure::Outcome;
 use super::output::{cannot_write, printable};
-use crate::run::Status;
+use crate::engine::Status;
 
 const NAMES: [&str; 4] = ["tbuild", "tdload", "twbrmcp", "bteq"];
 

@@ -2,13 +2,13 @@
 
 use indexmap::IndexMap;
 
-use crate::operator::OperatorType;
-use crate::plan::Operator;
-use crate::run::Status;
-use crate::run::report::{
+use crate::engine::Status;
+use crate::engine::report::{
     Altered, ErrorTableKind, LoadReport, OperatorKind, ProducerReport, StatementReport, StepReport,
     Tally, WriterReport,
 };
+use crate::language::tpt::operator::OperatorType;
+use crate::plan::Operator;
 
 fn labelled(label: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
     lines.into_iter().map(|line| format!("{label}: {}", line.as_ref())).collect()

@@ -9,8 +9,8 @@ use crate::cli::arguments::waiting;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::printable;
 use crate::diagnostic::SourceMap;
-use crate::run::{self, Status};
-use crate::script::{self, Variables};
+use crate::engine::{self, Status};
+use crate::language::tpt::script::{self, Variables};
 
 const USAGE: &str = "\
 Run a job script with tbuild's flags and console lines
@@ -79,7 +79,7 @@ fn prepare(call: &Call, sources: &mut SourceMap) -> Outcome<Launch> {
         sources.add(path, script::read_text(Path::new(path), encoding).map_err(Failure::mistake)?);
     let files = call.values('v').map(|path| Variables::file(Path::new(path)));
     let variables = files.chain(call.values('u').map(|text| Ok(Variables::argument(text))));
-    let options = run::Options {
+    let options = engine::Options {
         start_step: call.value('s').map(str::to_owned),
         continue_after_failure: call.has('n'),
         ..launch::options(call)?
@@ -100,7 +100,7 @@ pub fn forget(words: Words) -> Outcome {
     say!("{}", banner("twbrmcp", &database.path));
     let name = call.job_name.clone().unwrap_or_else(login);
     if database.path.exists()
-        && run::forget(&database.path, &database.open.interruptible(), &name, waiting)?
+        && engine::forget(&database.path, &database.open.interruptible(), &name, waiting)?
     {
         say!("The checkpoints of job {} are removed.", printable(&name));
     } else {

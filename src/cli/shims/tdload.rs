@@ -5,16 +5,16 @@ use std::path::Path;
 use super::banner;
 use super::flags::{Call, Flag, NO_EFFECT, Words, mistake};
 use super::launch::{self, Launch, launch};
-use crate::catalog::TableName;
 use crate::cli::arguments::{encoding, waiting};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::printable;
 use crate::cli::render;
-use crate::db::Database;
 use crate::diagnostic::{Result, SourceMap};
-use crate::run::{self, Status};
-use crate::script::Variables;
-use crate::tdload::{self, Given, SHORT_NAMES, Target};
+use crate::engine::{self, Status};
+use crate::language::tdload::{self, Given, SHORT_NAMES, Target};
+use crate::language::tpt::script::Variables;
+use crate::sql::catalog::TableName;
+use crate::storage::Database;
 
 const USAGE: &str = "\
 Move rows between a file and a table, or two tables, with tdload's flags
@@ -96,7 +96,7 @@ fn command_line(call: &Call) -> Variables {
     Variables { name: "the command line".to_owned(), text }
 }
 
-fn find(name: &TableName, options: &run::Options) -> Result<Option<Target>> {
+fn find(name: &TableName, options: &engine::Options) -> Result<Option<Target>> {
     let database = Database::open_to_read(&options.database, &options.open, waiting)?;
     database.map_or(Ok(None), |database| Target::find(&database, name))
 }

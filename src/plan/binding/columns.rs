@@ -1,12 +1,12 @@
 //! The fields of a schema that comes from a table or a query.
 
 use super::{Binding, generated};
-use crate::bind::{self, Session};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::operator::OperatorType;
+use crate::language::tpt::operator::OperatorType;
 use crate::plan::{Named, Operator, Producer, Schema};
 use crate::record::{Field, FieldForm};
-use crate::sql::ast::StatementKind;
+use crate::sql::bind::{self, Session};
+use crate::sql::syntax::ast::StatementKind;
 use crate::value::DataType;
 
 impl Binding<'_> {

@@ -1,12 +1,12 @@
 //! The statements that Pintail writes: `$INSERT`, and an INSERT with no values.
 
 use super::{Binding, generated};
-use crate::bind::{self, codes::UNKNOWN_INPUT_FIELD};
-use crate::catalog::{ColumnDefault, Lookup, quoted};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::fields::FieldNames;
 use crate::plan::{Named, Request};
-use crate::sql::ast::{InsertSource, Statement, StatementKind};
+use crate::sql::bind::{self, codes::UNKNOWN_INPUT_FIELD};
+use crate::sql::catalog::{ColumnDefault, Lookup, quoted};
+use crate::sql::syntax::ast::{InsertSource, Statement, StatementKind};
 
 impl Binding<'_> {
     pub(super) fn statement(

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use super::columns::typed;
 use super::{Binding, generated};
-use crate::bind::{self, Session};
-use crate::catalog::{Lookup, Table};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::codes::{NOT_PAUSED, WRONG_TARGET};
 use crate::plan::fields::FieldNames;
 use crate::plan::report::all;
 use crate::plan::{Dml, DmlGroup, Group, Load, Loader, Named, Receiver, Route, Target};
 use crate::record::Field;
+use crate::sql::bind::{self, Session};
+use crate::sql::catalog::{Lookup, Table};
 
 impl Binding<'_> {
     /// The fields of an APPLY with no SELECT, which deletes or finishes a paused load.

@@ -14,11 +14,11 @@ use super::file::file_sink;
 use super::report::{Report, all};
 use super::{BoundStep, CommandStep, Consumer, Environment, Flow, Receiver, SqlStep, Step};
 use super::{Transfer, Work};
-use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, MappedText, Result, Span};
-use crate::operator::{Attributes, OperatorType};
+use crate::language::tpt::operator::{Attributes, OperatorType};
 use crate::record::Field;
-use crate::sql;
+use crate::sql::catalog::Catalog;
+use crate::sql::syntax;
 
 /// None if an error was reported, or if the step is partial.
 pub fn bind(
@@ -91,10 +91,10 @@ fn names_file(attributes: &Attributes) -> bool {
 }
 
 /// Parses a statement that Pintail writes for the script's text at `span`.
-fn generated(text: &str, span: Span) -> Result<sql::ast::Statement> {
+fn generated(text: &str, span: Span) -> Result<syntax::ast::Statement> {
     let mut mapped = MappedText::default();
     // A piece that is not as long as its origin maps to the whole of it.
     let padding = if text.len() == span.range().len() { " " } else { "" };
     mapped.push(&[text, padding].concat(), span);
-    sql::parse(&mapped)?.pop().ok_or_else(|| Diagnostic::internal("no statement was generated"))
+    syntax::parse(&mapped)?.pop().ok_or_else(|| Diagnostic::internal("no statement was generated"))
 }

@@ -3,14 +3,14 @@
 use super::Binding;
 use super::columns::{make_room, typed};
 use super::source::whole_years;
-use crate::bind::{self, Expression, ExpressionKind, Session};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::language::tpt::script::ast;
 use crate::plan::codes::SCHEMA_MISMATCH;
 use crate::plan::fields::FieldNames;
 use crate::plan::report::all;
 use crate::plan::{Branch, Item, Producer, Receiver, Source};
 use crate::record::{Field, FieldForm};
-use crate::script::ast;
+use crate::sql::bind::{self, Expression, ExpressionKind, Session};
 use crate::value::{Conversion, DataType, Purpose, TextRule, Type, common_type};
 
 /// A branch whose items do not yet have the types that the branches share.

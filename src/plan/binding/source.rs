@@ -4,14 +4,14 @@ use std::num::NonZeroU64;
 
 use super::columns::{in_report_mode, make_room};
 use super::{Binding, names_file};
-use crate::bind::{self, Query};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::operator::OperatorType;
+use crate::language::tpt::operator::OperatorType;
 use crate::plan::codes::SCHEMA_MISMATCH;
 use crate::plan::file::file_source;
 use crate::plan::report::all;
 use crate::plan::{Operator, Producer, QueryKind, QuerySource, Source};
 use crate::record::{Field, FieldForm};
+use crate::sql::bind::{self, Query};
 use crate::value::{Conversion, DateForm, Purpose, Settings};
 
 impl Binding<'_> {

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use super::operator::Used;
 use super::{Compiler, check_width, duplicate};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::operator::{OperatorType, Role};
+use crate::language::tpt::operator::{OperatorType, Role};
+use crate::language::tpt::script::{Mode, ast};
 use crate::plan::codes::{BAD_COLUMN, MISPLACED_OPERATOR, MISSING_SCHEMA, UNFIT_STATEMENT};
 use crate::plan::fields::FieldNames;
 use crate::plan::file::{check_reader, check_writer};
 use crate::plan::report::all;
 use crate::plan::{Flow, Item, Operator, Producer, Protocol, Receiver, Schema, binding};
-use crate::script::{Mode, ast};
-use crate::sql::ast::ExpressionKind;
+use crate::sql::syntax::ast::ExpressionKind;
 
 impl<'a> Compiler<'a> {
     pub(super) fn flow(

@@ -3,12 +3,12 @@
 use super::Compiler;
 use super::sql::table_name;
 use crate::diagnostic::{Diagnostic, Span};
+use crate::language::tpt::script::ast::{self, GroupOptionKind, MarkKind, Verb};
 use crate::plan::codes::{UNFIT_OPTION, UNFIT_STATEMENT, WRONG_TARGET};
 use crate::plan::fields::FieldNames;
 use crate::plan::{DmlGroup, Load, Marks, Named, Operator, Protocol, Request};
-use crate::script::ast::{self, GroupOptionKind, MarkKind, Verb};
-use crate::sql;
-use crate::sql::ast::StatementKind;
+use crate::sql::syntax;
+use crate::sql::syntax::ast::StatementKind;
 
 impl Compiler<'_> {
     /// `fed` is whether the APPLY has a SELECT.
@@ -57,7 +57,7 @@ impl Compiler<'_> {
         written: &ast::Group,
         protocol: Protocol,
         operator: &Operator,
-        listed: &[sql::ast::TableName],
+        listed: &[syntax::ast::TableName],
     ) -> Option<DmlGroup> {
         let is_upsert =
             |it: &&ast::GroupOption| matches!(it.kind, GroupOptionKind::InsertForMissing);
@@ -128,7 +128,7 @@ impl Compiler<'_> {
         written: Option<&ast::Text>,
         span: Span,
         operator: &Operator,
-        listed: &[sql::ast::TableName],
+        listed: &[syntax::ast::TableName],
     ) -> Option<Named> {
         let variable = self.variables.text("TargetTable");
         let table = match (written, listed, variable) {

@@ -2,10 +2,12 @@
 
 use super::Compiler;
 use crate::diagnostic::{Diagnostic, MappedText, Span, UNSUPPORTED, closest};
-use crate::operator::{Attribute, Attributes, OperatorType, Setting, TEMPLATES, Template};
+use crate::language::tpt::operator::{
+    Attribute, Attributes, OperatorType, Setting, TEMPLATES, Template,
+};
+use crate::language::tpt::script::{Mode, ast};
 use crate::plan::Operator;
 use crate::plan::codes::{BAD_INSTANCES, UNKNOWN_OPERATOR_TYPE};
-use crate::script::{Mode, ast};
 
 const MOST_INSTANCES: usize = 1000;
 

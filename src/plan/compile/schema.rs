@@ -7,21 +7,21 @@ use super::operator::Used;
 use super::sql::table_name;
 use super::{Compiler, check_width, duplicate};
 use crate::diagnostic::Diagnostic;
-use crate::operator::Attributes;
+use crate::language::tpt::operator::Attributes;
+use crate::language::tpt::script::ast::{self, Generated, SchemaArgument, SchemaBody, TypeForm};
 use crate::plan::codes::BAD_COLUMN;
 use crate::plan::report::all;
 use crate::plan::{Named, Operator, Schema};
 use crate::record::{Encoding, Field, FieldForm};
-use crate::script::ast::{self, Generated, SchemaArgument, SchemaBody, TypeForm};
-use crate::sql;
+use crate::sql::syntax;
 use crate::value::VarDate;
 
 /// A generated schema's names are resolved where it is used, in that step's database.
 #[derive(Clone)]
 pub enum DefinedSchema<'a> {
     Written(Arc<[Field]>),
-    Table { table: sql::ast::TableName, delimited: bool },
-    Query { query: Arc<sql::ast::Query>, delimited: bool },
+    Table { table: syntax::ast::TableName, delimited: bool },
+    Query { query: Arc<syntax::ast::Query>, delimited: bool },
     Operator { name: &'a ast::Name, delimited: bool },
     Unknown,
 }
@@ -115,7 +115,7 @@ impl<'a> Compiler<'a> {
         text: &ast::Text,
         delimited: bool,
     ) -> Option<DefinedSchema<'a>> {
-        let statements = self.parse(text.known()?, sql::parse)?;
+        let statements = self.parse(text.known()?, syntax::parse)?;
         let (query, _) = self.queries(statements, &text.value)?.into_iter().next()?;
         Some(DefinedSchema::Query { query: Arc::new(query), delimited })
     }
@@ -185,10 +185,10 @@ impl<'a> Compiler<'a> {
     pub(super) fn select_statements(
         &mut self,
         attributes: &Attributes,
-    ) -> Option<Vec<(sql::ast::Query, String)>> {
+    ) -> Option<Vec<(syntax::ast::Query, String)>> {
         let supported = attributes.operator_type.unsupported().is_none();
         let text = attributes.values("SelectStmt").first().filter(|_| supported)?;
-        let statements = self.parse(text, sql::parse)?;
+        let statements = self.parse(text, syntax::parse)?;
         self.queries(statements, text)
     }
 }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 
 use crate::diagnostic::{Diagnostic, Fix, closest};
+use crate::language::tpt::script::ast::{self, Assignment, Name};
 use crate::plan::codes::UNDEFINED_NAME;
-use crate::script::ast::{self, Assignment, Name};
 
 /// Definitions of one kind, by their names in lower case.
 pub struct Names<'a, T> {

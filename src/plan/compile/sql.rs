@@ -2,9 +2,9 @@
 
 use super::Compiler;
 use crate::diagnostic::{Diagnostic, MappedText, Result};
+use crate::language::tpt::script::ast::{Name, Text, UNKNOWN_MARK};
 use crate::plan::codes::{UNFILLED_PLACEHOLDER, UNFIT_STATEMENT};
-use crate::script::ast::{Name, Text, UNKNOWN_MARK};
-use crate::sql::{self, ast};
+use crate::sql::syntax::{self, ast};
 
 /// What other programs fill in before a script runs.
 const PLACEHOLDERS: [&str; 4] = ["{{", "{%", "${", "$("];
@@ -52,7 +52,7 @@ impl Compiler<'_> {
 
     /// The statements, and each `:name` in them.
     pub(super) fn statements(&mut self, text: &Text) -> Option<(Vec<ast::Statement>, Vec<Name>)> {
-        let (statements, fields) = self.parse_text(text, sql::parse_with_fields)?;
+        let (statements, fields) = self.parse_text(text, syntax::parse_with_fields)?;
         Some((statements, self.field_names(fields)))
     }
 
@@ -94,7 +94,7 @@ impl Compiler<'_> {
 pub fn table_name(text: &MappedText) -> Result<ast::TableName> {
     let help =
         "write `table` or `database.table`, with a reserved word or an odd name in double quotes";
-    sql::parse_table_name(text).map_err(|error| error.help(help))
+    syntax::parse_table_name(text).map_err(|error| error.help(help))
 }
 
 /// The placeholder that `error` stumbled on, if it did.

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use super::Compiler;
 use crate::diagnostic::{Diagnostic, MappedText, Span};
-use crate::operator::{Kind, OperatorType};
+use crate::language::tpt::operator::{Kind, OperatorType};
+use crate::language::tpt::script::{self, ast};
 use crate::plan::codes::{UNFIT_OPTION, UNFIT_STATEMENT};
 use crate::plan::fields::FieldNames;
 use crate::plan::{Command, Operator, Requests, SqlGroup, Work};
-use crate::script::{self, ast};
-use crate::sql;
-use crate::sql::ast::{Statement, StatementKind};
+use crate::sql::syntax;
+use crate::sql::syntax::ast::{Statement, StatementKind};
 
 impl Compiler<'_> {
     pub(super) fn standalone(&mut self, clause: &ast::Clause, operator: Operator) -> Option<Work> {
@@ -86,7 +86,7 @@ impl Compiler<'_> {
         let source = self.report.ok(source)?;
         script::hide_secrets(self.sources, &[source]);
         let text = MappedText::whole(source, self.sources.text(source));
-        let (statements, fields) = self.parse(&text, sql::parse_with_fields)?;
+        let (statements, fields) = self.parse(&text, syntax::parse_with_fields)?;
         self.report.extend(FieldNames::new([]).check(&self.field_names(fields)));
         Some(statements.into_iter().map(|statement| sql_group(vec![statement])).collect())
     }

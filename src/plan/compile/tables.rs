@@ -6,12 +6,12 @@ use indexmap::IndexMap;
 
 use super::Compiler;
 use super::sql::table_name;
-use crate::bind::usage;
-use crate::catalog::TableName;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::plan::codes::TABLE_CLASH;
 use crate::plan::{Load, Named, Operator, Protocol, Receiver, Request, TargetNames};
-use crate::sql::ast;
+use crate::sql::bind::usage;
+use crate::sql::catalog::TableName;
+use crate::sql::syntax::ast;
 
 /// The characters of a target's name that fit before a suffix.
 const LONGEST_STEM: usize = 125;

@@ -2,7 +2,7 @@
 
 use super::all_known;
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::operator::Attributes;
+use crate::language::tpt::operator::Attributes;
 use crate::record::{Dialect, Encoding, Format, Quotes, Trim};
 
 const MARKS: &[&str] = &[

@@ -8,7 +8,7 @@ pub use sink::{FileSink, check_writer, file_sink};
 pub use source::{FileSource, Vigil, check_reader, file_source};
 
 use crate::diagnostic::Result;
-use crate::operator::Attributes;
+use crate::language::tpt::operator::Attributes;
 use crate::record::Format;
 
 fn format(attributes: &Attributes) -> Result<Format> {

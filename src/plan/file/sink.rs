@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{dialect, file_name, format};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::operator::Attributes;
+use crate::language::tpt::operator::Attributes;
 use crate::record::{
     Compression, Encoding, Field, FieldForm, Format, WriteOptions, check_writable,
 };

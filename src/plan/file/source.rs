@@ -8,7 +8,7 @@ use jiff::civil::DateTime;
 
 use super::{all_known, dialect, file_name, format};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::operator::Attributes;
+use crate::language::tpt::operator::Attributes;
 use crate::record::{
     Encoding, ErrorFileOptions, Field, FileOrder, ReadOptions, Selection, Tolerance, Verbosity,
     check_readable,

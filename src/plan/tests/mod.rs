@@ -6,7 +6,7 @@ mod names;
 
 use super::{Job, compile, simulate};
 use crate::diagnostic::{Diagnostic, SourceMap};
-use crate::script::{self, Mode, Variables};
+use crate::language::tpt::script::{self, Mode, Variables};
 
 const SAMPLE: &str = include_str!("sample.tpt");
 

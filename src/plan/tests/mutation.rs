@@ -1,7 +1,7 @@
 //! Damaged scripts get diagnostics that can be shown, and never a panic.
 
 use super::{SAMPLE, check};
-use crate::script::{Mode, lexemes};
+use crate::language::tpt::script::{Mode, lexemes};
 
 const STRAYS: &[&str] =
     &["'", "\"", "(", ")", ";", ",", "@", "@x", "/*", "||", "é", "0", "[", "$$JOBID"];

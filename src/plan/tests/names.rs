@@ -1,8 +1,8 @@
 //! What attributes, variables and defaults resolve to.
 
 use super::check;
+use crate::language::tpt::script::Mode;
 use crate::plan::{Job, Load, Marks, Request, Work};
-use crate::script::Mode;
 
 const READ: &str = "SELECT * FROM OPERATOR ($FILE_READER(s) ATTR (FileName = 'f'))";
 

@@ -75,6 +75,7 @@ pub(super) struct Decoded {
 }
 
 impl Decoded {
+    #[allow(unsafe_code)]
     pub fn new(bytes: Vec<u8>, encoding: Encoding, replacement: Option<char>) -> Self {
         let mut undecodable = Vec::new();
         let (text, original) =

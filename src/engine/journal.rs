@@ -1,0 +1,103 @@
+//! One step's state, and what a restart makes of it.
+
+use std::path::Path;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::codes::CANNOT_RESTART;
+use super::commit::transaction;
+use super::lock::JobLock;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::storage::state;
+use crate::storage::state::steps::{self, Phase, StepState, StoredStep};
+use crate::storage::tables;
+use crate::storage::{Database, OpenOptions};
+
+pub(super) struct Journal {
+    pub job: String,
+    pub position: usize,
+    pub state: StepState,
+}
+
+impl Journal {
+    /// To be called in the transaction of the data that the state describes.
+    pub fn save(&self, database: &Database) -> Result<()> {
+        state::ensure(database)?;
+        steps::save(database, &self.job, self.position, &self.state)
+    }
+
+    /// Whether an earlier run did the step's DDL group or command at `index`.
+    pub fn has_done(&self, index: usize, text: &str) -> Result<bool> {
+        match self.state.groups.get(index) {
+            Some(done) if *done != digest(text) => Err(self.changed_part(index)),
+            done => Ok(done.is_some()),
+        }
+    }
+
+    /// Saves that the DDL group or command at `index` is done, and the step with its last one.
+    pub fn save_done(
+        &mut self,
+        database: &Database,
+        index: usize,
+        text: &str,
+        is_last: bool,
+    ) -> Result<()> {
+        self.state.groups.truncate(index);
+        self.state.groups.push(digest(text));
+        self.state.phase = if is_last { Phase::Finished } else { Phase::Started };
+        self.save(database)
+    }
+
+    fn changed_part(&self, index: usize) -> Diagnostic {
+        cannot_restart(
+            &self.job,
+            format!("part {} of step `{}` has changed since it ran", index + 1, self.state.name),
+            "undo the change",
+        )
+    }
+}
+
+pub(super) fn digest(text: &str) -> u64 {
+    xxh3_64(text.as_bytes())
+}
+
+pub(super) fn cannot_restart(job: &str, cause: String, remedy: &str) -> Diagnostic {
+    Diagnostic::error(&CANNOT_RESTART, format!("job `{job}` cannot restart: {cause}"))
+        .help(format!("{remedy}, or start again from the first step with --fresh; what the job committed stays in its tables"))
+}
+
+pub(super) fn stored_steps(database: &Database, job: &str) -> Result<Vec<StoredStep>> {
+    if state::exists(database)? { steps::list(database, Some(job)) } else { Ok(Vec::new()) }
+}
+
+/// Forgets an unfinished job, and tells whether there was one.
+pub fn forget(
+    path: &Path,
+    options: &OpenOptions,
+    job: &str,
+    on_wait: impl FnMut(&str),
+) -> Result<bool> {
+    let _lock = JobLock::take(path, job)?;
+    discard(&Database::open(path, options, on_wait)?, job, None)
+}
+
+/// Drops the state of one step, or that of the whole job with its log, work and empty error tables.
+pub(super) fn discard(database: &Database, job: &str, position: Option<usize>) -> Result<bool> {
+    let mut stored = stored_steps(database, job)?;
+    stored.retain(|step| position.is_none_or(|position| position == step.position));
+    if stored.is_empty() {
+        return Ok(false);
+    }
+    transaction(database, || {
+        for step in
+            stored.iter().filter(|step| position.is_none() && step.state.phase == Phase::Started)
+        {
+            tables::drop_empty_tables(
+                database,
+                step.state.error_tables.iter().chain(&step.state.work_tables),
+            )?;
+        }
+        steps::remove(database, job, position)
+    })?;
+    Ok(true)
+}

@@ -1,0 +1,39 @@
+//! The counts of one phase of a load.
+
+use crate::engine::reject::Mark;
+use crate::engine::replay::Alterations;
+use crate::engine::report::{RejectSample, Tally};
+
+pub(super) const SAMPLES: usize = 10;
+
+/// Error rows that share a table, a code and a reason.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct RejectKind {
+    pub sink: usize,
+    pub mark: Mark,
+    pub applied: bool,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Account {
+    /// One for each statement.
+    pub tallies: Vec<Tally>,
+    pub rejects: Vec<(RejectKind, u64)>,
+    /// Each with its record's position.
+    pub samples: Vec<(u64, RejectSample)>,
+    pub alterations: Alterations,
+}
+
+impl Account {
+    pub fn new(statements: usize) -> Self {
+        Self { tallies: vec![Tally::default(); statements], ..Self::default() }
+    }
+
+    #[inline]
+    pub fn count(&mut self, kind: RejectKind) {
+        match self.rejects.iter_mut().find(|(known, _)| *known == kind) {
+            Some((_, count)) => *count += 1,
+            None => self.rejects.push((kind, 1)),
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! A loader's statements as one program, with the rules that judge each.
+
+use std::sync::Arc;
+
+use crate::diagnostic::Result;
+use crate::engine::reject::Policy;
+use crate::engine::replay::{Program, Request, RouteRequest, Screening};
+use crate::plan::{Dml, Loader, Protocol};
+use crate::sql::bind::{RowChange, Statement};
+use crate::sql::catalog::Catalog;
+
+pub struct Compiled<'a> {
+    pub plan: &'a Loader,
+    pub program: Program,
+    /// As the program numbers them.
+    pub(super) statements: Vec<Numbered<'a>>,
+}
+
+pub(super) struct Numbered<'a> {
+    /// From 1, as in error tables.
+    pub group: usize,
+    /// From 1, in its group.
+    pub place: usize,
+    /// What an upsert's INSERT is numbered.
+    pub insert_place: usize,
+    pub dml: &'a Dml,
+    pub policy: Policy,
+    pub screening: Screening,
+}
+
+impl<'a> Compiled<'a> {
+    pub fn new(plan: &'a Loader, catalog: &dyn Catalog) -> Result<Self> {
+        let mut statements = Vec::new();
+        let mut group_starts = vec![0];
+        for (group_number, group) in (1..).zip(&plan.groups) {
+            for (place, dml) in (1..).zip(&group.statements) {
+                let is_upsert = match &dml.statement.change {
+                    RowChange::General(Statement::Change(change)) => change.otherwise.is_some(),
+                    change => matches!(change, RowChange::Upsert { .. }),
+                };
+                let has_primary_index = !dml.statement.table.primary_index.is_empty();
+                statements.push(Numbered {
+                    group: group_number,
+                    place,
+                    insert_place: place + usize::from(is_upsert && group.statements.len() == 1),
+                    dml,
+                    policy: Policy {
+                        protocol: plan.protocol,
+                        marks: group.marks,
+                        is_upsert,
+                        has_primary_index,
+                    },
+                    screening: screening(plan.protocol, dml),
+                });
+            }
+            group_starts.push(statements.len());
+        }
+        let routes = plan.routes.iter().map(|route| RouteRequest {
+            condition: route.condition.as_ref(),
+            statements: group_starts[route.groups.start]..group_starts[route.groups.end],
+        });
+        let request = Request {
+            targets: plan.targets.iter().map(|target| Arc::clone(&target.table)).collect(),
+            statements: statements
+                .iter()
+                .map(|it| (it.dml.target, &it.dml.statement, it.screening))
+                .collect(),
+            routes: routes.collect(),
+            session: &plan.session,
+            initial_load: plan.protocol == Protocol::Load,
+        };
+        Ok(Self { plan, program: Program::compile(&request, catalog)?, statements })
+    }
+}
+
+fn screening(protocol: Protocol, dml: &Dml) -> Screening {
+    match protocol {
+        Protocol::Load => Screening::Everything,
+        Protocol::Update if dml.statement.is_plain() => Screening::Assigned,
+        Protocol::Update => Screening::PrimaryIndex,
+        Protocol::Stream | Protocol::Inserter => Screening::Nothing,
+    }
+}

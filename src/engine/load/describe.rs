@@ -1,0 +1,65 @@
+//! How each statement of a loader would be carried out.
+
+use super::bulk_sql;
+use super::compiled::{Compiled, Numbered};
+use crate::diagnostic::Result;
+use crate::engine::replay::{Program, Screening, Strategy};
+use crate::plan::Loader;
+use crate::sql::bind::RowChange;
+use crate::sql::catalog::Catalog;
+use crate::storage::emit;
+
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct StatementPlan {
+    /// What is judged during acquisition.
+    pub screening: Screening,
+    pub strategy: Strategy,
+    /// What DuckDB runs for each batch, or for each record. Names stand in for the data.
+    pub sql: Vec<String>,
+}
+
+/// One for each statement, in written order.
+pub fn describe(loader: &Loader, catalog: &dyn Catalog) -> Result<Vec<StatementPlan>> {
+    let Compiled { program, statements, .. } = Compiled::new(loader, catalog)?;
+    let describe = |(index, statement): (usize, &Numbered<'_>)| {
+        let strategy = program.strategy(index);
+        Ok(StatementPlan {
+            screening: statement.screening,
+            sql: sql(&program, index, statement, &strategy)?,
+            strategy,
+        })
+    };
+    statements.iter().enumerate().map(describe).collect()
+}
+
+fn sql(
+    program: &Program,
+    index: usize,
+    statement: &Numbered<'_>,
+    strategy: &Strategy,
+) -> Result<Vec<String>> {
+    let (shape, change) = (&program.tables[statement.dml.target], &statement.dml.statement.change);
+    let (table, in_place) = (&shape.table, shape.table.updated_in_place);
+    let insert = bulk_sql::insert(table, &shape.stored_columns(), "new_rows");
+    let [delete, _] = emit::delete_rows(table, "c0", "old_rows");
+    let update = bulk_sql::update(table, &shape.set_in_place(), "changed_rows");
+    let writes = match change {
+        RowChange::General(general) => return emit::preview(general),
+        RowChange::Insert(_) if *strategy == Strategy::Append => return Ok(vec![insert]),
+        RowChange::Insert(_) => vec![insert],
+        RowChange::Delete { .. } => vec![delete],
+        RowChange::Update { .. } if in_place => vec![update],
+        RowChange::Upsert { .. } if in_place => vec![insert, update],
+        RowChange::Update { .. } | RowChange::Upsert { .. } => vec![delete, insert],
+    };
+    let fetches = program.fetches(index).map(|(shape, key)| {
+        let key: Vec<String> = key.iter().map(|column| bulk_sql::column(shape, *column)).collect();
+        let condition = if key.is_empty() {
+            "true".to_owned()
+        } else {
+            format!("is_key_of_batch({})", key.join(", "))
+        };
+        bulk_sql::fetch(shape, &shape.fetched_columns(false), &condition)
+    });
+    Ok(fetches.chain(writes).collect())
+}

@@ -1,0 +1,230 @@
+//! Books each outcome: a count, and an error row where one is due.
+
+use std::borrow::Cow;
+use std::hash::Hasher;
+
+use xxhash_rust::xxh3::Xxh3;
+
+use super::account::{Account, RejectKind, SAMPLES};
+use super::sink::Story;
+use super::{Connections, Load};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::codes::RECORD_FAILED;
+use crate::engine::commit::transaction;
+use crate::engine::parcel::Part;
+use crate::engine::reject::{ErrorTableKind, Mark, Reject, Verdict};
+use crate::engine::replay::{Cause, Outcome, Refusal, Verb, Visit};
+use crate::engine::report::RejectSample;
+use crate::plan::Protocol;
+use crate::value::{self, DataType, Value};
+
+/// A statement and the record that reached it.
+#[derive(Clone, Copy)]
+pub(super) struct Case<'a> {
+    pub part: &'a Part,
+    pub visit: Visit,
+}
+
+impl Load<'_> {
+    /// For a record that Load or Update refuses before any row is looked up.
+    pub(super) fn judge_early(
+        &mut self,
+        connections: &Connections,
+        case: Case<'_>,
+        refusal: &Refusal,
+    ) -> Result<()> {
+        self.acquisition.tallies[case.visit.statement as usize].rejected += 1;
+        self.reject(
+            connections,
+            case,
+            ErrorTableKind::Acquisition,
+            Mark::in_acquisition(refusal.cause),
+            Some(refusal),
+        )
+    }
+
+    #[inline]
+    pub(super) fn judge(
+        &mut self,
+        connections: &Connections,
+        case: Case<'_>,
+        outcome: &Outcome,
+    ) -> Result<()> {
+        let statement = case.visit.statement as usize;
+        if let Some(mark) = self.compiled.statements[statement].policy.remark(outcome) {
+            self.reject(connections, case, self.late_table(), mark, None)?;
+        }
+        let tally = &mut self.application.tallies[statement];
+        let (records, rows, count) = match outcome {
+            Outcome::Inserted(count) => (&mut tally.inserted, &mut tally.rows_inserted, count),
+            Outcome::Updated(count) => (&mut tally.updated, &mut tally.rows_updated, count),
+            Outcome::Deleted(count) => (&mut tally.deleted, &mut tally.rows_deleted, count),
+            Outcome::Refused(refusal) => return self.judge_refusal(connections, case, refusal),
+        };
+        *records += 1;
+        *rows += u64::from(*count);
+        Ok(())
+    }
+
+    pub(super) fn judge_refusal(
+        &mut self,
+        connections: &Connections,
+        case: Case<'_>,
+        refusal: &Refusal,
+    ) -> Result<()> {
+        let statement = case.visit.statement as usize;
+        let verdict = match self.repeats_refused_row(statement, refusal) {
+            true => Verdict::Duplicate,
+            false => {
+                self.compiled.statements[statement].policy.verdict(refusal.cause, refusal.verb)
+            }
+        };
+        let tally = &mut self.application.tallies[statement];
+        match verdict {
+            Verdict::Duplicate => tally.duplicates += 1,
+            Verdict::Missing => tally.missing += 1,
+            Verdict::Rejected(mark) => {
+                tally.rejected += 1;
+                self.reject(connections, case, self.late_table(), mark, Some(refusal))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Load drops identical rows before it judges keys, so only the first of them is an error.
+    fn repeats_refused_row(&mut self, statement: usize, refusal: &Refusal) -> bool {
+        let statement = &self.compiled.statements[statement];
+        let drops_repeats =
+            statement.policy.protocol == Protocol::Load && statement.policy.has_primary_index;
+        let Some(row) =
+            refusal.row.as_ref().filter(|_| drops_repeats && refusal.cause != Cause::DuplicateRow)
+        else {
+            return false;
+        };
+        let mut hasher = Xxh3::new();
+        for (value, column) in row.iter().zip(&statement.dml.statement.table.columns) {
+            hasher.write_u8(u8::from(value.is_null()));
+            match value.as_decimal() {
+                Some(decimal) => hasher.write(decimal.normalized().to_string().as_bytes()),
+                None => value::hash_key(value, column.value_type.rule, &mut hasher),
+            }
+            hasher.write_u8(b'|');
+        }
+        !self.refused_rows.insert(hasher.digest128())
+    }
+
+    fn late_table(&self) -> ErrorTableKind {
+        if self.compiled.plan.protocol.is_bulk() {
+            ErrorTableKind::Application
+        } else {
+            ErrorTableKind::Stream
+        }
+    }
+
+    /// Without a refusal, the statement went on and is only marked.
+    fn reject(
+        &mut self,
+        connections: &Connections,
+        case: Case<'_>,
+        kind: ErrorTableKind,
+        mark: Mark,
+        refusal: Option<&Refusal>,
+    ) -> Result<()> {
+        let Case { part, visit: Visit { record, statement } } = case;
+        let statement = &self.compiled.statements[statement as usize];
+        let table = &statement.dml.statement.table;
+        let column = refusal.and_then(|refusal| table.columns.get(refusal.column?));
+        let value = refusal.and_then(|refusal| blamed_value(part, record, refusal));
+        let header_line = || {
+            let block = part.parcel.records.block()?;
+            block.looks_like_header(record as usize).then(|| block.line(record as usize))
+        };
+        let advice = || match refusal?.cause {
+            Cause::Value(_) if header_line().is_some() => Some(format!(
+                "this line looks like a header; leave it out with SkipRows = {} on the reader",
+                header_line()?
+            )),
+            Cause::Value(fault) => value::advice(value.as_deref()?, &column?.value_type, fault),
+            _ => None,
+        };
+
+        let serves = |sink: &super::Sink| {
+            sink.layout().kind == kind
+                && sink.target.is_none_or(|target| target == statement.dml.target)
+        };
+        let Some(index) = self.sinks.iter().position(serves) else {
+            let column =
+                column.map(|column| format!(", for column `{}`", column.name)).unwrap_or_default();
+            let value = value.as_ref().map(|value| format!(" (`{value}`)")).unwrap_or_default();
+            let failure = Diagnostic::error(
+                &RECORD_FAILED,
+                format!("{}: {}{column}{value}", part.place(record), mark.reason),
+            );
+            let help = advice().unwrap_or_else(|| {
+                "mend the record, or load with Stream, which sets bad records aside".to_owned()
+            });
+            let failure =
+                failure.label(statement.dml.statement.span, "this failed, so nothing was loaded");
+            return Err(failure.database_code(mark.code).help(help));
+        };
+        let (sink, applied, line) =
+            (&mut self.sinks[index], refusal.is_none(), part.parcel.records.line(record));
+        let is_insert = refusal.is_some_and(|refusal| refusal.verb == Verb::Insert);
+        let reject = Reject {
+            branch: part.parcel.origin.branch + 1,
+            group: statement.group,
+            statement: if is_insert { statement.insert_place } else { statement.place },
+            sequence: part.sequence(record),
+            mark,
+            column: column.map(|column| column.name.as_str()),
+            record: &part.parcel.records.raw(record),
+            row: refusal.and_then(|refusal| refusal.row.as_deref()),
+        };
+        sink.push(
+            &reject,
+            &Story {
+                origin: &part.parcel.origin,
+                target: &table.name,
+                line,
+                value: value.as_deref(),
+                applied,
+            },
+        );
+
+        let is_early = kind == ErrorTableKind::Acquisition;
+        let account: &mut Account =
+            if is_early { &mut self.acquisition } else { &mut self.application };
+        account.count(RejectKind { sink: index, mark, applied });
+        if account.samples.len() < SAMPLES && !applied {
+            let sample = RejectSample {
+                error_table: sink.layout().table.name.to_string(),
+                file: part.parcel.origin.file.clone(),
+                line,
+                column: reject.column.map(str::to_owned),
+                value: value.as_deref().map(str::to_owned),
+                code: mark.code,
+                reason: mark.reason.to_owned(),
+                advice: advice(),
+            };
+            account.samples.push((part.position(record), sample));
+        }
+        if kind != ErrorTableKind::Application {
+            self.limit.count(part, record);
+        }
+        match sink.is_full(self.sizes.threads) {
+            true if is_early => transaction(&connections.side, || sink.write(&connections.side)),
+            true => sink.write(&connections.main),
+            false => Ok(()),
+        }
+    }
+}
+
+/// The field that is to blame, as the producer delivered it.
+fn blamed_value<'a>(part: &'a Part, record: u32, refusal: &Refusal) -> Option<Cow<'a, str>> {
+    let field = refusal.field?;
+    match part.parcel.prepared.fields[field].get(record) {
+        Value::Null => None,
+        Value::Text(text) => Some(text),
+        other => Some(value::display(&other, &DataType::TEXT.into()).into()),
+    }
+}

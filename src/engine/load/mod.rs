@@ -1,0 +1,320 @@
+//! One operator that loads tables: Load, Update, Stream or the Inserter.
+//!
+//! All four take the same path, and differ in their [`Policy`](crate::engine::reject::Policy). The caller
+//! owns the transaction on the targets. Only acquisition errors are committed here, on the side.
+
+mod account;
+mod append;
+mod batch;
+mod bulk_sql;
+mod compiled;
+mod describe;
+mod general;
+mod judge;
+mod limit;
+mod oracle;
+mod sink;
+mod summary;
+mod tables;
+
+use std::collections::HashSet;
+use std::mem;
+use std::rc::Rc;
+
+use account::Account;
+use append::Appender;
+use batch::Batches;
+pub use compiled::Compiled;
+pub use describe::{StatementPlan, describe};
+use judge::Case;
+use limit::Limit;
+use oracle::SqlOracle;
+use sink::Sink;
+
+use super::commit::transaction;
+use super::parcel::{Part, Records};
+use crate::diagnostic::Result;
+use crate::engine::reject::{ErrorTableKind, Layout};
+use crate::engine::replay::{Acquired, Cause, Outcome, Refusal, Visit, Work};
+use crate::storage::Database;
+
+pub(super) struct Connections {
+    /// Holds the transaction on the targets.
+    pub main: Rc<Database>,
+    /// Commits acquisition errors, which must outlive a failure of that transaction.
+    side: Database,
+    pub oracle: SqlOracle,
+}
+
+impl Connections {
+    pub fn new(main: Rc<Database>) -> Result<Self> {
+        Ok(Self { side: main.another_connection()?, oracle: SqlOracle::new(&main)?, main })
+    }
+}
+
+/// How much is done at once. It never changes a result.
+#[derive(Clone, Copy)]
+pub(super) struct Sizes {
+    pub threads: usize,
+    /// Of the records of one batch. Replaying them takes about as much again.
+    pub batch_memory: usize,
+}
+
+#[derive(Clone, Default)]
+struct Received {
+    sent: u64,
+    resumed: u64,
+    unrouted: u64,
+    /// For each statement, the records that reached it.
+    visits: Vec<u64>,
+}
+
+/// The counts as they were when a transaction began.
+pub(super) struct Snapshot<'a>(Received, Account, Limit<'a>);
+
+pub(super) struct Load<'a> {
+    pub compiled: &'a Compiled<'a>,
+    /// Which of a parcel's acquisitions is this load's.
+    index: usize,
+    sizes: Sizes,
+    sinks: Vec<Sink>,
+    received: Received,
+    acquisition: Account,
+    application: Account,
+    limit: Limit<'a>,
+    appender: Option<Appender<'a>>,
+    /// Visits that wait for their batch to fill.
+    waiting: Vec<(Part, Vec<Visit>)>,
+    waiting_memory: usize,
+    batches: Batches,
+    /// The hashes of the rows that Load has put in its second error table.
+    refused_rows: HashSet<u128>,
+}
+
+impl<'a> Load<'a> {
+    pub fn new(compiled: &'a Compiled<'a>, index: usize, job: &str, sizes: Sizes) -> Self {
+        let (plan, statements) = (compiled.plan, compiled.statements.len());
+        let mut sinks = Vec::new();
+        for (number, target) in plan.targets.iter().enumerate() {
+            let tables = [
+                (target.acquisition_errors.as_ref(), ErrorTableKind::Acquisition, Some(number)),
+                (target.application_errors.as_ref(), ErrorTableKind::Application, Some(number)),
+                (plan.error_table.as_ref().filter(|_| number == 0), ErrorTableKind::Stream, None),
+            ];
+            for (name, kind, serves) in tables {
+                let layout = name.map(|name| Layout::new(name, kind, plan.protocol, &target.table));
+                sinks.extend(
+                    layout.map(|layout| Sink::new(layout, serves, job, plan.session.settings.now)),
+                );
+            }
+        }
+        Self {
+            compiled,
+            index,
+            sizes,
+            sinks,
+            received: Received { visits: vec![0; statements], ..Received::default() },
+            acquisition: Account::new(statements),
+            application: Account::new(statements),
+            limit: Limit::new(plan),
+            appender: Appender::of(&compiled.program),
+            waiting: Vec::new(),
+            waiting_memory: 0,
+            batches: Batches::default(),
+            refused_rows: HashSet::new(),
+        }
+    }
+
+    fn acquired<'part>(&self, part: &'part Part) -> &'part Acquired {
+        &part.parcel.prepared.acquired[self.index]
+    }
+
+    fn refused<'part>(&self, part: &'part Part) -> &'part [(Visit, Refusal)] {
+        part.among(&self.acquired(part).refused, |(visit, _)| visit.record)
+    }
+
+    /// The position of the record in `part` at which acquisition would reach ErrorLimit.
+    pub fn foresee_limit(&self, part: &Part) -> Option<u64> {
+        self.compiled.plan.error_limit.filter(|_| self.compiled.plan.protocol.is_bulk())?;
+        let mut limit = self.limit.clone();
+        self.refused(part).iter().for_each(|(visit, _)| limit.count(part, visit.record));
+        limit.last_position()
+    }
+
+    /// The position of the record at which an instance reached ErrorLimit.
+    pub fn limit_position(&self) -> Option<u64> {
+        self.limit.last_position()
+    }
+
+    pub fn check_limit(&self, at_checkpoint: bool) -> Result<()> {
+        self.limit.check(at_checkpoint)
+    }
+
+    /// The records may wait here until [`Self::drain`].
+    pub fn take(&mut self, connections: &Connections, part: &Part) -> Result<()> {
+        let (plan, acquired) = (self.compiled.plan, self.acquired(part));
+        let (mut visits, refused) =
+            (part.among(&acquired.visits, |visit| visit.record), self.refused(part));
+        self.received.sent += part.selected().len() as u64;
+        if matches!(part.parcel.records, Records::Held { .. }) {
+            self.received.resumed += part.selected().len() as u64;
+        }
+        self.received.unrouted += part.among(&acquired.unrouted, |record| *record).len() as u64;
+        if plan.delete_task {
+            let wanted = visits.len().min(usize::from(self.received.visits[0] == 0));
+            self.received.unrouted += (visits.len() - wanted) as u64;
+            visits = &visits[..wanted];
+        }
+        for visit in visits.iter().chain(refused.iter().map(|(visit, _)| visit)) {
+            self.received.visits[visit.statement as usize] += 1;
+        }
+        if plan.protocol.is_bulk() {
+            for (visit, refusal) in refused {
+                self.judge_early(connections, Case { part, visit: *visit }, refusal)?;
+            }
+        }
+        if plan.pause_acquisition {
+            return Ok(());
+        }
+
+        let memory = part.parcel.prepared.memory;
+        let to_replay = match &mut self.appender {
+            None => visits.to_vec(),
+            Some(appender) => {
+                let sighted = appender
+                    .sight
+                    .split(Work { acquired, visits }, &mut self.application.alterations);
+                self.application.tallies[0].inserted += sighted.appended as u64;
+                self.application.tallies[0].rows_inserted += sighted.appended as u64;
+                appender.add(&connections.main, sighted.columns, memory, self.sizes)?;
+                sighted.to_replay
+            }
+        };
+        if !to_replay.is_empty() || !plan.protocol.is_bulk() {
+            self.waiting.push((part.clone(), to_replay));
+            self.waiting_memory += memory;
+        }
+        if self.waiting_memory >= self.sizes.batch_memory {
+            self.drain(connections)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Applies all that waits, and writes its error rows.
+    pub fn drain(&mut self, connections: &Connections) -> Result<()> {
+        self.appender.as_mut().map_or(Ok(()), |appender| appender.flush(&connections.main))?;
+        let waiting = mem::take(&mut self.waiting);
+        self.waiting_memory = 0;
+        let mut outcomes = self.outcomes(connections, &waiting)?.into_iter();
+        for (part, visits) in &waiting {
+            connections.main.check_signal()?;
+            // With one error table and one limit, a failed CASE must take its turn among the rest.
+            let unjudged =
+                if self.compiled.plan.protocol.is_bulk() { &[] } else { self.refused(part) };
+            let mut unjudged = unjudged.iter().peekable();
+            for (visit, outcome) in visits.iter().zip(&mut outcomes) {
+                while let Some((earlier, refusal)) =
+                    unjudged.next_if(|(earlier, _)| earlier < visit)
+                {
+                    self.judge_refusal(connections, Case { part, visit: *earlier }, refusal)?;
+                }
+                self.judge(connections, Case { part, visit: *visit }, &outcome)?;
+            }
+            unjudged.try_for_each(|(visit, refusal)| {
+                self.judge_refusal(connections, Case { part, visit: *visit }, refusal)
+            })?;
+        }
+        let late =
+            self.sinks.iter_mut().filter(|sink| sink.layout().kind != ErrorTableKind::Acquisition);
+        late.into_iter().try_for_each(|sink| sink.write(&connections.main))
+    }
+
+    /// A statement that runs as SQL must see all that came before it, and so ends a batch.
+    fn outcomes(
+        &mut self,
+        connections: &Connections,
+        waiting: &[(Part, Vec<Visit>)],
+    ) -> Result<Vec<Outcome>> {
+        let (compiled, program) = (self.compiled, &self.compiled.program);
+        let is_sql = |visit: &Visit| program.runs_as_sql(visit.statement as usize);
+        let (mut outcomes, mut work) = (Vec::new(), Vec::new());
+        for (part, visits) in waiting {
+            for visits in visits.chunk_by(|left, right| !is_sql(left) && !is_sql(right)) {
+                if !is_sql(&visits[0]) {
+                    work.push(Work { acquired: self.acquired(part), visits });
+                    continue;
+                }
+                outcomes.extend(self.batches.apply(
+                    connections,
+                    program,
+                    &mem::take(&mut work),
+                    &mut self.application.alterations,
+                )?);
+                let dml = compiled.statements[visits[0].statement as usize].dml;
+                outcomes.push(
+                    match general::execute(
+                        &connections.main,
+                        dml,
+                        &part.parcel.prepared.fields,
+                        visits[0].record,
+                    )? {
+                        Outcome::Refused(refusal)
+                            if compiled.plan.delete_task && refusal.cause == Cause::Missing =>
+                        {
+                            Outcome::Deleted(0)
+                        }
+                        outcome => outcome,
+                    },
+                );
+            }
+        }
+        let mut last =
+            self.batches.apply(connections, program, &work, &mut self.application.alterations)?;
+        last.splice(..0, outcomes);
+        Ok(last)
+    }
+
+    /// A DeleteTask with no SELECT runs once, with no record.
+    pub fn delete_alone(&mut self, connections: &Connections) -> Result<()> {
+        for (statement, tally) in self.compiled.statements.iter().zip(&mut self.application.tallies)
+        {
+            tally.rows_deleted += general::execute_alone(&connections.main, statement.dml)?.deleted;
+        }
+        Ok(())
+    }
+
+    pub fn commit_acquisition_errors(&mut self, connections: &Connections) -> Result<()> {
+        let early = self
+            .sinks
+            .iter_mut()
+            .filter(|sink| sink.layout().kind == ErrorTableKind::Acquisition && !sink.is_empty());
+        early
+            .into_iter()
+            .try_for_each(|sink| transaction(&connections.side, || sink.write(&connections.side)))
+    }
+
+    pub fn snapshot(&self) -> Snapshot<'a> {
+        Snapshot(self.received.clone(), self.application.clone(), self.limit.clone())
+    }
+
+    /// After a rollback, for records that will come again.
+    pub fn restore(&mut self, Snapshot(received, application, limit): Snapshot<'a>) {
+        (self.received, self.application, self.limit) = (received, application, limit);
+        self.transaction_ended();
+    }
+
+    /// After a rollback of the whole load, whose records then count as not applied.
+    pub fn forget_application(&mut self) {
+        self.application = Account::new(self.compiled.statements.len());
+    }
+
+    /// For error rows that could not be committed.
+    pub fn forget_acquisition(&mut self) {
+        self.acquisition = Account::new(self.compiled.statements.len());
+    }
+
+    pub fn transaction_ended(&mut self) {
+        self.batches.departures.clear();
+    }
+}

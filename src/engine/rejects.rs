@@ -1,0 +1,156 @@
+//! What `pintail errors` does with the kept rejects: choose them, export them and clear them.
+
+use std::io::{self, Write};
+
+use indexmap::IndexSet;
+
+use super::unfinished_jobs;
+use crate::diagnostic::{Diagnostic, MappedText, Result};
+use crate::sql::catalog::TableName;
+use crate::sql::syntax;
+use crate::storage::Database;
+use crate::storage::state::codes::{AMBIGUOUS_TABLE, MIXED_FORMATS};
+use crate::storage::state::inquiry::{self, Cause};
+use crate::storage::state::rejects::RejectGroup;
+use crate::storage::tables;
+
+/// Some of the rejects of a database.
+pub struct Rejects<'a> {
+    database: &'a Database,
+    groups: Vec<RejectGroup>,
+}
+
+/// The rejects of one target table.
+pub struct TargetRejects {
+    pub target: TableName,
+    /// When the latest of their steps began, in microseconds since 1970 in UTC.
+    pub latest: i64,
+    pub causes: Vec<Cause>,
+}
+
+impl<'a> Rejects<'a> {
+    /// All that are in error tables now, or with `history` all that have been cleared.
+    pub fn all(database: &'a Database, history: bool) -> Result<Self> {
+        Ok(Self { database, groups: inquiry::groups(database, history)? })
+    }
+
+    /// Only those of one target or error table. A name without a database means the table in
+    /// `main`, or else the one table of that name.
+    pub fn of_table(mut self, name: &MappedText) -> Result<Self> {
+        let written = syntax::parse_table_name(name)?;
+        let mut table = written.resolve(TableName::DEFAULT_DATABASE);
+        let known = self.groups.iter().flat_map(|group| [&group.target, &group.error_table]);
+        let namesakes: IndexSet<_> = known.filter(|known| written.name.is(&known.name)).collect();
+        if written.database.is_none() && !namesakes.contains(&table) {
+            if namesakes.len() > 1 {
+                let names: Vec<String> = namesakes.iter().map(ToString::to_string).collect();
+                let message = format!("several tables named `{}` have rejects", table.name);
+                let help = format!("name one of them: {}", names.join(", "));
+                return Err(Diagnostic::error(&AMBIGUOUS_TABLE, message).help(help));
+            }
+            table = namesakes.first().map_or(table, |only| (*only).clone());
+        }
+        self.groups.retain(|group| group.target == table || group.error_table == table);
+        Ok(self)
+    }
+
+    pub fn targets(&self) -> IndexSet<&TableName> {
+        self.groups.iter().map(|group| &group.target).collect()
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.groups.iter().filter_map(|group| group.file.as_deref())
+    }
+
+    pub fn group(&self, id: i64) -> Option<&RejectGroup> {
+        self.groups.iter().find(|group| group.id == id)
+    }
+
+    /// Leaves out a target whose error tables are empty.
+    pub fn by_target(&self, samples: u32) -> Result<Vec<TargetRejects>> {
+        let mut found = Vec::new();
+        for target in self.targets() {
+            let groups: Vec<_> = self.groups.iter().filter(|it| it.target == *target).collect();
+            let latest = groups.iter().map(|group| group.started).max().unwrap_or_default();
+            let causes = inquiry::causes(self.database, &groups, samples)?;
+            if !causes.is_empty() {
+                found.push(TargetRejects { target: target.clone(), latest, causes });
+            }
+        }
+        Ok(found)
+    }
+
+    /// The refused records, if one file can hold them all.
+    pub fn export(&self) -> Result<Export<'_>> {
+        let refusing = inquiry::refusing_groups(self.database)?;
+        let groups: Vec<_> = self.groups.iter().filter(|it| refusing.contains(&it.id)).collect();
+        let form = |group: &RejectGroup| (group.framing.format, group.framing.encoding);
+        if groups.windows(2).any(|pair| form(pair[0]) != form(pair[1])) {
+            let message = "the rejects come from inputs of different formats or character sets";
+            let help = match groups.windows(2).all(|pair| pair[0].target == pair[1].target) {
+                true => {
+                    "no one file can hold them; `--samples N` shows each with its file and line"
+                }
+                false => "name one table, as in `pintail errors orders --export FILE`",
+            };
+            return Err(Diagnostic::error(&MIXED_FORMATS, message).help(help));
+        }
+        Ok(Export { database: self.database, groups })
+    }
+
+    /// The unfinished jobs that cannot restart without these error tables.
+    pub fn dependent_jobs(&self) -> Result<Vec<String>> {
+        let is_here = |table: &TableName| self.groups.iter().any(|it| it.error_table == *table);
+        let jobs = unfinished_jobs(self.database)?.into_iter();
+        Ok(jobs.filter(|job| job.error_tables.iter().any(is_here)).map(|job| job.name).collect())
+    }
+
+    /// Drops the error tables, which it returns, and keeps their rejects as history.
+    pub fn clear(&self) -> Result<Vec<TableName>> {
+        let tables: IndexSet<_> = self.groups.iter().map(|it| it.error_table.clone()).collect();
+        self.database.begin()?;
+        for table in &tables {
+            inquiry::keep_as_history(self.database, table)?;
+            tables::drop_table(self.database, table)?;
+        }
+        self.database.commit()?;
+        Ok(tables.into_iter().collect())
+    }
+}
+
+pub struct Export<'a> {
+    database: &'a Database,
+    groups: Vec<&'a RejectGroup>,
+}
+
+impl Export<'_> {
+    /// The job's SkipRows, if the file cannot start with the lines that it skipped.
+    pub fn missing_heading(&self) -> Option<u64> {
+        let heading = &self.groups.last()?.heading;
+        heading.lines().is_none().then_some(heading.skip_rows)
+    }
+
+    /// Writes the records as they stood in the input, and counts them. A record that was only
+    /// marked is left out, since loading it again would apply it twice.
+    pub fn write(
+        &self,
+        file: &mut impl Write,
+        failed: impl Fn(io::Error) -> Diagnostic,
+    ) -> Result<u64> {
+        let Some(RejectGroup { framing, heading, .. }) = self.groups.last() else { return Ok(0) };
+        let (mut bytes, mut records) = (Vec::new(), 0);
+        framing.write_start(&mut bytes);
+        heading
+            .lines()
+            .into_iter()
+            .flatten()
+            .for_each(|line| framing.write_record(line, &mut bytes));
+        inquiry::refused_records(self.database, &self.groups, |record| {
+            framing.write_record(record, &mut bytes);
+            records += 1;
+            file.write_all(&bytes).map(|()| bytes.clear()).map_err(&failed)
+        })?;
+        file.flush().map_err(failed)?;
+        Ok(records)
+    }
+}

@@ -1,0 +1,273 @@
+//! One UPDATE: build every new row, judge them all, and keep all or none.
+
+use std::mem;
+use std::sync::Arc;
+
+use super::{Halt, Record, Replay};
+use crate::engine::replay::evaluated::evaluate;
+use crate::engine::replay::program::{Term, Update};
+use crate::engine::replay::rows::State;
+use crate::engine::replay::store::Cell;
+use crate::engine::replay::{Cause, Question, Refusal, Verb};
+use crate::sql::catalog::{Origin, TableKind};
+use crate::value::{Alteration, Column, Value};
+
+impl Replay<'_> {
+    pub(super) fn update(
+        &mut self,
+        table: usize,
+        update: &Update,
+        matches: &[u32],
+        record: Record<'_>,
+    ) -> Result<(), Halt> {
+        let mut cells = mem::take(&mut self.new_cells);
+        cells.clear();
+        let outcome = self
+            .build_rows(table, update, matches, record, &mut cells)
+            .and_then(|()| self.check_rows(table, update, record, &cells))
+            .and_then(|()| self.replace_rows(table, update, matches, &mut cells));
+        self.new_cells = cells;
+        outcome
+    }
+
+    fn build_rows(
+        &mut self,
+        table: usize,
+        update: &Update,
+        matches: &[u32],
+        record: Record<'_>,
+        cells: &mut Vec<Cell>,
+    ) -> Result<(), Halt> {
+        for &row in matches {
+            let start = cells.len();
+            cells.extend_from_slice(self.tables[table].row(row));
+            let new = &mut cells[start..];
+            for (column, term) in &update.settings {
+                new[*column] = self.cell(table, *column, term, record, Err(row))?;
+            }
+            for (column, term) in &update.consequences {
+                new[*column] = self.cell(table, *column, term, record, Ok(new))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `row` is the new row's cells, or else the number of the old row.
+    #[inline]
+    fn cell(
+        &mut self,
+        table: usize,
+        column: usize,
+        term: &Term,
+        record: Record<'_>,
+        row: Result<&[Cell], u32>,
+    ) -> Result<Cell, Halt> {
+        let real_column =
+            Some(column).filter(|column| *column < self.tables[table].shape.table.columns.len());
+        if let Term::Input(slot) = term {
+            let input = &record.acquired.inputs[*slot];
+            if let Some(cause) = input.fault(record.index) {
+                return Err(self.refusal(cause, real_column, Some(*slot)).into());
+            }
+            self.alterations.extend(real_column.zip(input.alteration(record.index)));
+            return Ok(record.cell(*slot));
+        }
+        let cells = row.unwrap_or_else(|old| self.tables[table].row(old));
+        let (value, alteration) = self.value(term, record, cells, real_column)?;
+        let value = value.into_owned();
+        self.alterations.extend(real_column.zip(alteration));
+        let rows = &mut self.tables[table];
+        Ok(self.store.keep(&mut rows.computed[column], &rows.shape.types[column].data, &value))
+    }
+
+    fn value<'v>(
+        &'v self,
+        term: &'v Term,
+        record: Record<'v>,
+        cells: &[Cell],
+        column: Option<usize>,
+    ) -> Result<(Value<'v>, Option<Alteration>), Halt> {
+        let inputs = &record.acquired.inputs;
+        let failed = |cause, slot| Halt::from(self.refusal(cause, column, slot));
+        match term {
+            Term::Input(slot) => match inputs[*slot].fault(record.index) {
+                Some(cause) => Err(failed(cause, Some(*slot))),
+                None => Ok((inputs[*slot].get(record.index), None)),
+            },
+            Term::Computed(expression) => {
+                evaluate(expression, inputs, record.index, |column| self.store.get(cells[column]))
+                    .map_err(|(cause, slot)| failed(cause, slot))
+            }
+            Term::Asked(question) => Ok((
+                self.ask(question, cells)?.ok_or_else(|| failed(question.failure, None))?,
+                None,
+            )),
+        }
+    }
+
+    fn ask(&self, question: &Question, cells: &[Cell]) -> Result<Option<Value<'static>>, Halt> {
+        let argument = |column: &usize| {
+            let mut values = Column::new(&question.table.columns[*column].value_type.data);
+            let cell = cells[*column];
+            Arc::new(if self.store.get(cell).is_null() {
+                values.push(&Value::Null);
+                values
+            } else {
+                self.store.column(cell).take(&[cell.row])
+            })
+        };
+        let answered =
+            self.oracle.answer(question, question.columns.iter().map(argument).collect(), 1);
+        let (answers, unanswered) = answered.map_err(|failure| Halt::Failed(Box::new(failure)))?;
+        Ok(unanswered.is_empty().then(|| answers.get(0).into_owned()))
+    }
+
+    fn check_rows(
+        &self,
+        table: usize,
+        update: &Update,
+        record: Record<'_>,
+        cells: &[Cell],
+    ) -> Result<(), Halt> {
+        let new_rows = || cells.chunks(self.tables[table].shape.types.len());
+        for column in &update.not_null {
+            if let Some(row) = new_rows().find(|row| self.store.get(row[*column]).is_null()) {
+                return Err(self.refused_row(table, update, row, Cause::Null, Some(*column)));
+            }
+        }
+        for (column, term) in &update.checks {
+            for row in new_rows() {
+                if self.value(term, record, row, *column)?.0 == Value::Boolean(false) {
+                    return Err(self.refused_row(table, update, row, Cause::Check, *column));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Keys are judged with all the new rows in place, so that rows may trade keys.
+    fn replace_rows(
+        &mut self,
+        table: usize,
+        update: &Update,
+        matches: &[u32],
+        cells: &mut [Cell],
+    ) -> Result<(), Halt> {
+        self.exchange(table, update, matches, cells);
+        if let Err(halt) = self.check_keys(table, update, matches, cells) {
+            self.exchange(table, update, matches, cells);
+            return Err(halt);
+        }
+        for (&row, old) in matches.iter().zip(cells.chunks(self.tables[table].shape.types.len())) {
+            let moved = self.changes_key(table, update, old, row);
+            if !self.program.links.is_empty() {
+                self.note_departure_of(table, row, old);
+                let wave = self.parents_wave(table, self.tables[table].row(row), Some(&[]));
+                self.tables[table].waves.extend(wave.ok().flatten().map(|wave| (row, wave)));
+            }
+            let state = &mut self.tables[table].states[row as usize];
+            *state = if moved || *state == State::New { State::New } else { State::Changed };
+        }
+        Ok(())
+    }
+
+    /// Swaps the matched rows with `cells`. Doing it twice changes nothing.
+    fn exchange(&mut self, table: usize, update: &Update, matches: &[u32], cells: &mut [Cell]) {
+        let rows = &mut self.tables[table];
+        for (&row, other) in matches.iter().zip(cells.chunks_mut(rows.shape.types.len())) {
+            rows.row_mut(row).swap_with_slice(other);
+            for &index in &update.indexes {
+                let hash = rows.hash(index, rows.row(row), &self.store);
+                rows.indexes[index].remove(row);
+                rows.indexes[index].add(row, hash);
+            }
+        }
+    }
+
+    fn check_keys(
+        &self,
+        table: usize,
+        update: &Update,
+        matches: &[u32],
+        old_cells: &[Cell],
+    ) -> Result<(), Halt> {
+        let rows = &self.tables[table];
+        for &index in &update.indexes {
+            let collides = |row: &&u32| {
+                rows.collision(
+                    index,
+                    rows.indexes[index].hash_of(**row),
+                    rows.row(**row),
+                    Some(**row),
+                    &self.store,
+                )
+                .is_some()
+            };
+            if let Some(row) = matches.iter().find(collides) {
+                let equal = rows.shape.table.kind == TableKind::Set
+                    && rows
+                        .has_equal_rows(index, matches, &self.store)
+                        .ok_or(Halt::NeedsWholeRows)?;
+                let (cause, column) = self.duplicate(table, index, equal);
+                return Err(self.refused_row(table, update, rows.row(*row), cause, column));
+            }
+        }
+        if self.program.links.is_empty() {
+            return Ok(());
+        }
+        for (&row, old) in matches.iter().zip(old_cells.chunks(rows.shape.types.len())) {
+            // DuckDB lets no key of a parent change, even one that no child names.
+            let is_moved = rows.shape.table.origin == Origin::Foreign
+                && self.changes_key(table, update, old, row);
+            let referenced =
+                self.referenced_column(table, old, Some(rows.row(row)).filter(|_| !is_moved));
+            if let Some(column) =
+                referenced.or(self.parents_wave(table, rows.row(row), Some(&update.indexes)).err())
+            {
+                return Err(self.refused_row(
+                    table,
+                    update,
+                    rows.row(row),
+                    Cause::ForeignKey,
+                    Some(column),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a column that moves the row is now spelt differently, even if it compares equal.
+    fn changes_key(&self, table: usize, update: &Update, old: &[Cell], row: u32) -> bool {
+        let rows = &self.tables[table];
+        let differs =
+            |column: &usize| self.store.get(old[*column]) != self.store.get(rows.row(row)[*column]);
+        rows.shape.table.updated_in_place && update.moving.iter().any(differs)
+    }
+
+    fn refusal(&self, cause: Cause, column: Option<usize>, slot: Option<usize>) -> Refusal {
+        Refusal {
+            column,
+            field: slot.and_then(|slot| self.program.inputs[slot].field),
+            ..Refusal::new(cause, Verb::Update)
+        }
+    }
+
+    fn refused_row(
+        &self,
+        table: usize,
+        update: &Update,
+        cells: &[Cell],
+        cause: Cause,
+        column: Option<usize>,
+    ) -> Halt {
+        let slot = update.settings.iter().find_map(|(set, term)| match term {
+            Term::Input(slot) if Some(*set) == column => Some(*slot),
+            _ => None,
+        });
+        Refusal {
+            row: Some(self.tables[table].values(cells, &self.store)),
+            ..self.refusal(cause, column, slot)
+        }
+        .into()
+    }
+}

@@ -1,0 +1,52 @@
+//! A Teradata DEFAULT as DuckDB gets it, for other clients and for the rows under a new column.
+
+use crate::diagnostic::Result;
+use crate::sql::bind::{self, Row, Session};
+use crate::sql::catalog::{DeclaredColumn, DeclaredDefault};
+use crate::storage::emit;
+use crate::value::{Clock, DataType, Fault, Settings};
+
+/// The binder turns CURRENT_DATE and its like into constants, which this session brings to light.
+pub(super) fn on_another_day(session: &Session) -> Session {
+    let now = Clock { local: 0, utc: 0 };
+    Session { settings: Settings { now, ..session.settings.clone() }, ..session.clone() }
+}
+
+/// The column with the value that its default has at this moment.
+pub(super) fn with_present_default(
+    column: &DeclaredColumn,
+    session: &Session,
+) -> Result<DeclaredColumn> {
+    let mut column = column.clone();
+    if let Some(DeclaredDefault::Value(text)) = &column.default {
+        let typed = bind::constant(text, &column.value_type, session)?;
+        let value = typed.evaluate(&mut Row(&[])).map_err(Fault::diagnostic)?;
+        column.duckdb_default = Some(emit::literal(&value, &column.value_type.data));
+    }
+    Ok(column)
+}
+
+/// The column with a default that stays right, or with none where DuckDB has no such expression.
+pub(super) fn with_lasting_default(
+    column: &DeclaredColumn,
+    session: &Session,
+) -> Result<DeclaredColumn> {
+    let present = with_present_default(column, session)?;
+    if with_present_default(column, &on_another_day(session)).is_ok_and(|other| other == present) {
+        return Ok(present);
+    }
+    let data = &column.value_type.data;
+    let now = match data {
+        DataType::Time { precision: 6, .. } | DataType::Timestamp { precision: 6, .. } => {
+            "current_timestamp"
+        }
+        _ => "date_trunc('second', current_timestamp)",
+    };
+    let duckdb_default = match data {
+        DataType::Time { zoned: false, .. } => {
+            Some(format!("CAST(CAST({now} AS TIMESTAMP) AS TIME)"))
+        }
+        _ => data.is_moment().then(|| format!("CAST({now} AS {})", emit::data_type(data))),
+    };
+    Ok(DeclaredColumn { duckdb_default, ..present })
+}

@@ -1,0 +1,208 @@
+//! The Rust code that a statement's SQL calls.
+//!
+//! An error inside DuckDB would end the transaction. So a call that fails gives NULL and leaves
+//! word here, and nothing is written or delivered until that has been looked at.
+
+use std::borrow::Cow;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use super::{Refusal, codes};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::sql::bind::{self, Expression, ExpressionKind, Inputs};
+use crate::storage::emit::{Computation, Functions};
+use crate::storage::{Database, Function};
+use crate::value::{Column, DataType, Fault, Operand, Value, advice, display};
+
+/// How much of a value a message shows.
+const SHOWN_CHARACTERS: usize = 60;
+/// Of one recursive table. Teradata ends a recursion that has no end when its spool is full.
+const MAX_ROUNDS: usize = 100_000;
+
+pub(super) struct Calls<'a> {
+    database: &'a Database,
+    alive: Vec<Function>,
+    first_failure: Arc<OnceLock<Refusal>>,
+}
+
+impl<'a> Calls<'a> {
+    pub fn new(database: &'a Database) -> Self {
+        Self { database, alive: Vec::new(), first_failure: Arc::default() }
+    }
+
+    pub fn failure(&self) -> Option<Refusal> {
+        self.first_failure.get().cloned()
+    }
+
+    fn keep(&mut self, function: Function, arguments: &[&str]) -> String {
+        // The function learns the number of rows from its arguments.
+        let sql = function.call(if arguments.is_empty() { &["0"] } else { arguments });
+        self.alive.push(function);
+        sql
+    }
+}
+
+impl Functions for Calls<'_> {
+    fn compute(&mut self, computation: Computation, arguments: &[String]) -> Result<String> {
+        let Computation { program, volatile, column } = computation;
+        let (result, failure) = (program.value_type.data.clone(), Arc::clone(&self.first_failure));
+        let function = self.database.function(&result, volatile, move |arguments| {
+            let rows = arguments.first().map_or(0, Column::len);
+            let is_floating =
+                matches!(program.value_type.data, DataType::Number { scale: None, .. });
+            if !is_floating
+                && let Some(Operand::Varying(results)) = all_rows(&program, arguments, rows)
+            {
+                return results.into_owned();
+            }
+            let mut results = Column::new(&program.value_type.data);
+            for row in 0..rows {
+                let mut inputs = Arguments { columns: arguments, row };
+                match program.evaluate(&mut inputs).and_then(|value| storable(value, &program)) {
+                    Ok(value) => results.push(&value),
+                    Err(fault) => {
+                        results.push(&Value::Null);
+                        failure.get_or_init(|| Refusal {
+                            diagnostic: explain(fault, &program, &mut inputs),
+                            column,
+                        });
+                    }
+                }
+            }
+            results
+        })?;
+        Ok(self.keep(function, &arguments.iter().map(String::as_str).collect::<Vec<_>>()))
+    }
+
+    fn one_row_at_most(&mut self, count: &str) -> Result<String> {
+        let failure = Arc::clone(&self.first_failure);
+        let function = self.database.function(&DataType::Boolean, true, move |arguments| {
+            let mut results = Column::new(&DataType::Boolean);
+            for counts in arguments {
+                for row in 0..counts.len() {
+                    if counts.get(row).as_integer().is_some_and(|count| count > 1) {
+                        failure.get_or_init(several_rows);
+                    }
+                    results.push(&Value::Boolean(true));
+                }
+            }
+            results
+        })?;
+        Ok(self.keep(function, &[count]))
+    }
+
+    fn recursion_goes_on(&mut self, rows: &str) -> Result<String> {
+        let (failure, rounds) = (Arc::clone(&self.first_failure), AtomicUsize::new(0));
+        let function = self.database.function(&DataType::Boolean, true, move |arguments| {
+            if rounds.fetch_add(1, Ordering::Relaxed) > MAX_ROUNDS {
+                failure.get_or_init(endless_recursion);
+            }
+            // The NULL that stands for a fault could keep the recursion going for ever.
+            let goes_on = Value::Boolean(failure.get().is_none());
+            let mut results = Column::new(&DataType::Boolean);
+            (0..arguments.first().map_or(0, Column::len)).for_each(|_| results.push(&goes_on));
+            results
+        })?;
+        Ok(self.keep(function, &[rows]))
+    }
+}
+
+/// The program's values, a column at a time. `None` if a row fails, which is rare and needs a
+/// second look to be explained.
+fn all_rows<'a>(program: &'a Expression, fields: &'a [Column], rows: usize) -> Option<Operand<'a>> {
+    let column = match &program.kind {
+        ExpressionKind::Literal(value) => return Some(Operand::Constant(value.borrowed())),
+        ExpressionKind::Field(index) => Cow::Borrowed(fields.get(*index)?),
+        ExpressionKind::Convert(operand, conversion)
+        | ExpressionKind::TryConvert(operand, conversion) => {
+            match all_rows(operand, fields, rows)? {
+                operand if conversion.is_identity() => return Some(operand),
+                Operand::Constant(value) => {
+                    return Some(Operand::Constant(conversion.apply(value).ok()?.0));
+                }
+                Operand::Varying(column) => {
+                    let converted = conversion.apply_column(&column);
+                    let tries = matches!(program.kind, ExpressionKind::TryConvert(..));
+                    Cow::Owned((tries || converted.faults.is_empty()).then_some(converted.column)?)
+                }
+            }
+        }
+        ExpressionKind::Call(operation, operands) => {
+            let operands = operands.iter().map(|operand| all_rows(operand, fields, rows));
+            Cow::Owned(operation.apply_columns(&operands.collect::<Option<Vec<_>>>()?, rows).ok()?)
+        }
+        _ => return None,
+    };
+    Some(Operand::Varying(column))
+}
+
+struct Arguments<'a> {
+    columns: &'a [Column],
+    row: usize,
+}
+
+impl<'a> Inputs<'a> for Arguments<'a> {
+    fn field(&self, index: usize) -> Value<'a> {
+        self.columns[index].get(self.row)
+    }
+
+    fn column(&self, index: usize) -> Value<'a> {
+        self.field(index)
+    }
+}
+
+/// DuckDB holds a floating NUMBER at a fixed scale, which leaves fewer digits before the point.
+fn storable<'a>(value: Value<'a>, program: &Expression) -> Result<Value<'a>, Fault> {
+    match (&value, &program.value_type.data) {
+        (Value::Decimal(number), DataType::Number { scale: None, .. }) => {
+            number.rescale(DataType::STORED_NUMBER_SCALE).map(Value::Decimal).ok_or(Fault::Overflow)
+        }
+        _ => Ok(value),
+    }
+}
+
+/// Names the conversion or operation that failed, and the values that it was given.
+fn explain<'a>(fault: Fault, failed: &'a Expression, inputs: &mut Arguments<'a>) -> Diagnostic {
+    let mut operands = Vec::new();
+    for operand in failed.children() {
+        match operand.evaluate(inputs) {
+            Ok(value) => operands.push((value, &operand.value_type)),
+            Err(fault) => return explain(fault, operand, inputs),
+        }
+    }
+    let shown = operands.iter().map(|(value, value_type)| {
+        let text = display(value, value_type);
+        let cut: String = text.chars().take(SHOWN_CHARACTERS).collect();
+        let more = if cut.len() < text.len() { "..." } else { "" };
+        if value.as_text().is_some() { format!("'{cut}{more}'") } else { cut + more }
+    });
+    let shown = shown.collect::<Vec<_>>().join(", ");
+    let mut diagnostic = fault.diagnostic();
+    diagnostic.message += &match &failed.kind {
+        ExpressionKind::Call(operation, _) => {
+            format!(": {} of {shown}", operation.operator().name())
+        }
+        _ => format!(": {shown} as {}", failed.value_type.data),
+    };
+    if let (ExpressionKind::Convert(..), [(Value::Text(text), _)]) = (&failed.kind, &operands[..]) {
+        diagnostic.help = advice(text, &failed.value_type, fault)
+            .or_else(|| Some("mend the value, or use TRYCAST to get NULL for it".to_owned()));
+    }
+    diagnostic
+}
+
+fn endless_recursion() -> Refusal {
+    let message = format!("a recursive table is still growing after {MAX_ROUNDS} rounds");
+    let diagnostic = Diagnostic::error(&bind::codes::STATEMENT_TOO_COMPLEX, message)
+        .database_code(2646)
+        .help("count the rounds in a column, and end them in WHERE");
+    Refusal { diagnostic, column: None }
+}
+
+fn several_rows() -> Refusal {
+    let message = "a subquery that stands for one value gave several rows";
+    let diagnostic = Diagnostic::error(&codes::SEVERAL_ROWS, message)
+        .database_code(3669)
+        .help("narrow its WHERE, take MAX or MIN, or compare with IN");
+    Refusal { diagnostic, column: None }
+}

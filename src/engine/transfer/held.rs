@@ -1,0 +1,172 @@
+//! PauseAcq: one job keeps its records in the database, and a later one takes them first.
+
+use std::sync::Arc;
+
+use super::stage::Stage;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::codes::TARGET_UNFIT;
+use crate::engine::parcel::{Origin, Parcel, Part, Prepared, Records};
+use crate::engine::replay::{Evaluated, Oracle};
+use crate::plan::Loader;
+use crate::sql::bind::Field;
+use crate::sql::catalog::TableName;
+use crate::storage::state::paused::{self, PausedLoad};
+use crate::storage::tables;
+use crate::storage::{Chunks, Database, ROW_GROUP_ROWS, RowSource};
+use crate::value::{Column, DataType, Value};
+
+/// What is kept of a record before its fields: its turn, origin, sequence, line and bytes.
+const ABOUT: [DataType; 5] = [
+    DataType::BigInt,
+    DataType::TEXT,
+    DataType::BigInt,
+    DataType::BigInt,
+    DataType::Blob { length: None },
+];
+
+pub(super) struct Held {
+    pub load: PausedLoad,
+    /// Whether an earlier job made it.
+    pub exists: bool,
+    pub pauses: bool,
+    types: Vec<DataType>,
+    waiting: Chunks,
+}
+
+impl Held {
+    /// None unless the loader pauses, or ends a pause.
+    pub fn find(database: &Database, loader: &Loader, fields: &[Field]) -> Result<Option<Self>> {
+        if !loader.protocol.is_bulk() || loader.delete_task {
+            return Ok(None);
+        }
+        let targets: Vec<TableName> =
+            loader.targets.iter().map(|target| target.table.name.clone()).collect();
+        let fields: Vec<_> =
+            fields.iter().map(|field| (field.name.clone(), field.value_type.clone())).collect();
+        let all = paused::list(database)?;
+        let earlier =
+            all.iter().find(|load| load.targets.iter().any(|target| targets.contains(target)));
+        if let Some(earlier) =
+            earlier.filter(|earlier| earlier.targets != targets || earlier.fields != fields)
+        {
+            let target = &earlier.targets[0];
+            return Err(Diagnostic::error(&TARGET_UNFIT, format!("a load of `{target}` is paused, with other targets or fields than this one"))
+                .database_code(2652)
+                .label(loader.span, "this operator")
+                .help(format!("finish that load with its own schema, or drop its records with RELEASE MLOAD {target}")));
+        }
+        if let Some(PausedLoad { targets, tables, records, .. }) = earlier
+            && tables::tables_among(database, tables)?.is_empty()
+        {
+            let target = &targets[0];
+            let message = format!(
+                "a paused load of `{target}` keeps {records} record(s), but its error and log tables are gone"
+            );
+            return Err(Diagnostic::error(&TARGET_UNFIT, message)
+                .database_code(2652)
+                .label(loader.span, "this operator")
+                .help(format!(
+                    "drop its records with RELEASE MLOAD {target}, and load them again"
+                )));
+        }
+        if earlier.is_some() && loader.groups.is_empty() {
+            return Err(Diagnostic::unsupported(
+                "ending a paused load with an APPLY that has no statement",
+            )
+            .label(loader.span, "this operator")
+            .help("repeat the paused job's statements after APPLY; no SELECT is needed"));
+        }
+        if earlier.is_none() && !loader.pause_acquisition {
+            return Ok(None);
+        }
+        let types: Vec<DataType> = ABOUT
+            .into_iter()
+            .chain(fields.iter().map(|(_, value_type)| value_type.data.clone()))
+            .collect();
+        let id = all.iter().map(|load| load.id).max().unwrap_or(0) + 1;
+        let load = earlier.cloned().unwrap_or(PausedLoad {
+            id,
+            targets,
+            fields,
+            tables: Vec::new(),
+            records: 0,
+        });
+        let waiting = Chunks::new(types.clone());
+        Ok(Some(Self {
+            load,
+            exists: earlier.is_some(),
+            pauses: loader.pause_acquisition,
+            types,
+            waiting,
+        }))
+    }
+
+    pub fn keep(&mut self, database: &Database, part: &Part) -> Result<()> {
+        let Parcel { origin, records, prepared } = &*part.parcel;
+        let origin = serde_json::to_string(&**origin).map_err(Diagnostic::internal)?;
+        let mut about = ABOUT.map(|data| Column::new(&data));
+        for &record in part.selected() {
+            self.load.records += 1;
+            let [turn, sequence, line] =
+                [self.load.records, part.sequence(record), records.line(record)]
+                    .map(|number| Value::Integer(number.cast_signed()));
+            let values =
+                [turn, origin.as_str().into(), sequence, line, Value::Bytes(records.raw(record))];
+            about.iter_mut().zip(&values).for_each(|(column, value)| column.push(value));
+        }
+        self.waiting.push(
+            about
+                .into_iter()
+                .chain(prepared.fields.iter().map(|field| field.column.take(part.selected()))),
+        );
+        if self.waiting.row_count() >= ROW_GROUP_ROWS { self.save(database) } else { Ok(()) }
+    }
+
+    pub fn save(&mut self, database: &Database) -> Result<()> {
+        paused::save(database, &self.load, &self.types)?;
+        let feed = database.feed(self.waiting.take_first(self.waiting.row_count()));
+        database
+            .execute(&format!("INSERT INTO {} FROM {}", self.load.records_table(), feed.sql()))
+            .map(drop)
+    }
+}
+
+/// Hands over what earlier jobs kept, in order.
+pub(super) fn read(
+    database: &Database,
+    load: &PausedLoad,
+    stage: Stage<'_>,
+    oracle: &dyn Oracle,
+    mut take: impl FnMut(Part) -> Result<()>,
+) -> Result<()> {
+    database.another_connection()?.stream(
+        &format!("FROM {} ORDER BY c0", load.records_table()),
+        |chunk| {
+            let all: Vec<u32> = (0..chunk[0].len() as u32).collect();
+            let origin = |row: &u32| chunk[1].get(*row as usize);
+            for rows in all.chunk_by(|left, right| origin(left) == origin(right)) {
+                let origin: Origin =
+                    serde_json::from_str(origin(&rows[0]).as_text().unwrap_or_default())
+                        .map_err(Diagnostic::internal)?;
+                let columns = chunk[ABOUT.len()..]
+                    .iter()
+                    .zip(&load.fields)
+                    .map(|(column, (_, value_type))| column.take(rows).into_type(&value_type.data));
+                let fields = columns.map(|column| Evaluated::from(Arc::new(column))).collect();
+                let prepared = Prepared {
+                    fields,
+                    selected: (0..rows.len() as u32).collect(),
+                    ..Prepared::default()
+                };
+                let [sequences, lines, raw] = [2, 3, 4].map(|index| chunk[index].take(rows));
+                let prepared = stage.acquire(prepared, rows.len(), 2 * raw.memory(), oracle)?;
+                take(Part::whole(Parcel {
+                    origin: Arc::new(origin),
+                    records: Records::Held { sequences, lines, raw },
+                    prepared,
+                }))?;
+            }
+            Ok(())
+        },
+    )
+}

@@ -1,0 +1,67 @@
+//! The work on a run of records that any thread can do, in any order.
+
+use std::sync::Arc;
+
+use crate::diagnostic::Result;
+use crate::engine::load::Compiled;
+use crate::engine::parcel::Prepared;
+use crate::engine::replay::{Evaluated, Oracle};
+use crate::plan::{Branch, Transfer};
+use crate::value::Value;
+
+#[derive(Clone, Copy)]
+pub(super) struct Stage<'a> {
+    pub transfer: &'a Transfer,
+    pub loaders: &'a [Compiled<'a>],
+    /// Some consumer has nowhere to put a field that failed.
+    pub needs_sound_fields: bool,
+}
+
+impl Stage<'_> {
+    /// Applies the producer's SELECT to its own fields.
+    pub fn select(&self, branch: &Branch, own: &[Evaluated], count: usize) -> Prepared {
+        let fields: Vec<Evaluated> =
+            branch.items.iter().map(|item| Evaluated::of(item, own, count)).collect();
+        let mut selected: Vec<u32> = (0..count as u32).collect();
+        let mut fatal = Vec::new();
+        if let Some(filter) = &branch.filter {
+            let truths = Evaluated::of(filter, own, count);
+            selected.retain(|record| truths.get(*record) == Value::Boolean(true));
+            fatal.extend(truths.faults.iter().map(|(record, cause)| (*record, *cause, None)));
+        }
+        for (index, field) in fields.iter().enumerate().filter(|_| self.needs_sound_fields) {
+            let sent =
+                field.faults.iter().filter(|(record, _)| selected.binary_search(record).is_ok());
+            fatal.extend(sent.map(|(record, cause)| (*record, *cause, Some(index))));
+        }
+        fatal.sort_by_key(|(record, ..)| *record);
+        Prepared { fields, selected, fatal, ..Prepared::default() }
+    }
+
+    /// Whether [`Self::acquire`] must see the runs in their order after all.
+    pub fn acquires_in_order(&self) -> bool {
+        self.loaders.iter().any(|loader| loader.program.acquires_in_order())
+    }
+
+    /// `source_bytes` is the size of the records themselves.
+    pub fn acquire(
+        &self,
+        mut prepared: Prepared,
+        count: usize,
+        source_bytes: usize,
+        oracle: &dyn Oracle,
+    ) -> Result<Prepared> {
+        prepared.memory = source_bytes + count * 12 * (prepared.fields.len() + 1);
+        for loader in self.loaders {
+            let acquired =
+                loader.program.acquire(&prepared.fields, count, &prepared.selected, oracle)?;
+            prepared.memory += acquired.memory();
+            prepared.acquired.push(acquired);
+        }
+        Ok(prepared)
+    }
+}
+
+pub(super) fn unfaulted(columns: &[Arc<crate::value::Column>]) -> Vec<Evaluated> {
+    columns.iter().cloned().map(Evaluated::from).collect()
+}

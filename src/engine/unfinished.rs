@@ -1,0 +1,67 @@
+//! The jobs that have started and not ended, as seen from outside a run.
+
+use super::Options;
+use crate::diagnostic::Result;
+use crate::sql::catalog::TableName;
+use crate::storage::Database;
+use crate::storage::state::steps::{Phase, StoredStep};
+use crate::storage::state::{self, files, steps};
+
+#[derive(Debug)]
+pub struct UnfinishedJob {
+    pub name: String,
+    pub number: u32,
+    pub finished_steps: usize,
+    /// The step that was under way, if the job did not stop between two.
+    pub step: Option<String>,
+    /// Of that step.
+    pub committed_records: u64,
+    /// Of that step, which cannot be restarted without them.
+    pub error_tables: Vec<TableName>,
+    /// In UTC.
+    pub updated: String,
+}
+
+/// By name.
+pub fn unfinished_jobs(database: &Database) -> Result<Vec<UnfinishedJob>> {
+    if !state::exists(database)? {
+        return Ok(Vec::new());
+    }
+    let steps = steps::list(database, None)?;
+    steps.chunk_by(|one, next| one.job == next.job).map(|steps| job(database, steps)).collect()
+}
+
+fn job(database: &Database, steps: &[StoredStep]) -> Result<UnfinishedJob> {
+    let is_finished = |step: &&StoredStep| step.state.phase == Phase::Finished;
+    let under_way = steps.iter().find(|step| !is_finished(step));
+    let inputs = under_way.map(|step| files::list(database, &step.job, step.position));
+    Ok(UnfinishedJob {
+        name: steps[0].job.clone(),
+        number: steps[0].state.job_number,
+        finished_steps: steps.iter().filter(is_finished).count(),
+        step: under_way.map(|step| step.state.name.clone()),
+        committed_records: inputs.transpose()?.iter().flatten().map(|input| input.records).sum(),
+        error_tables: under_way.map(|step| step.state.error_tables.clone()).unwrap_or_default(),
+        updated: steps.iter().map(|step| &step.updated).max().cloned().unwrap_or_default(),
+    })
+}
+
+/// A number for `$JOBID` that no earlier run has had: tenths of a second since 2025.
+pub(super) fn new_job_number() -> u32 {
+    const START_OF_2025: i64 = 1_735_689_600_000;
+    ((jiff::Timestamp::now().as_millisecond() - START_OF_2025) / 100) as u32
+}
+
+/// The number of the run that a job of this name would restart, if there is one.
+pub(super) fn restarted_job_number(
+    name: &str,
+    options: &Options,
+    on_wait: impl FnMut(&str),
+) -> Result<Option<u32>> {
+    if options.fresh {
+        return Ok(None);
+    }
+    let database = Database::open_to_read(&options.database, &options.open, on_wait)?;
+    let jobs = database.map_or(Ok(Vec::new()), |database| unfinished_jobs(&database))?;
+    Ok(jobs.iter().find(|job| job.name == name).map(|job| job.number))
+}

@@ -1,0 +1,184 @@
+//! Cuts a BTEQ script into commands and requests.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::diagnostic::{SourceId, SourceMap, Span};
+use crate::language::tpt::script::hide_secrets;
+use crate::sql::syntax::lexer::{Token, tokens};
+
+/// The commands that may go without their dot, since no SQL starts with these words.
+const UNDOTTED: &[&str] = &["LOGON", "LOGOFF", "QUIT", "EXIT", "GOTO", "LABEL", "REMARK", "RUN"];
+/// The words that could stand alone on the line after a logon, and be no password.
+const SQL_STARTS: &[&str] = &[
+    "SELECT", "SEL", "INSERT", "INS", "UPDATE", "UPD", "DELETE", "DEL", "MERGE", "CREATE", "CT",
+    "DROP", "ALTER", "RENAME", "REPLACE", "DATABASE", "COLLECT", "LOCKING", "LOCK", "WITH", "SET",
+    "BT", "ET", "BEGIN", "COMMIT", "SHOW", "GRANT", "QUIT", "EXIT", "LOGOFF",
+];
+
+/// The word of a logon, or of any command that is followed by `system/user,` as a misspelt one is.
+static LOGON: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r"(?-u)\b(logon|logdata)[ \t]|\.(logon)[\r\n]|\.([a-z]+)[ \t]+[\w.-]+/[\w.@-]+,")
+        .ok()
+});
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Item {
+    /// With its dot, if it has one.
+    Command(Range<usize>),
+    /// Statements that succeed or fail together.
+    Request(Range<usize>),
+}
+
+/// Whether `text` is a BTEQ script, and not SQL alone.
+pub fn has_commands(text: &str) -> bool {
+    let mut reader = Reader::default();
+    std::iter::from_fn(|| reader.next(text)).any(|item| matches!(item, Item::Command(_)))
+}
+
+/// Hides what follows LOGON or LOGDATA on any line, be it in a comment, and the passwords in SQL.
+pub(super) fn hide_logons(sources: &mut SourceMap, source: SourceId) {
+    hide_secrets(sources, &[source]);
+    let text = sources.text(source).to_ascii_lowercase();
+    let mut covered = 0;
+    for found in LOGON.iter().flat_map(|pattern| pattern.captures_iter(&text)) {
+        let word = found.iter().skip(1).flatten().next();
+        if let Some(word) = word.filter(|word| word.start() >= covered) {
+            covered = logon_end(&text, word.end());
+            sources.hide(Span::new(source, covered.min(word.end() + 1)..covered));
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Reader {
+    pub position: usize,
+}
+
+impl Reader {
+    pub fn next(&mut self, text: &str) -> Option<Item> {
+        loop {
+            let first = tokens(&text[self.position..]).next()?;
+            let start = self.position + first.range.start;
+            if first.text == "*" {
+                self.position = line_end(text, start);
+            } else if first.text == "." || is_any(first.text, UNDOTTED) {
+                self.position = command_end(text, start);
+                return Some(Item::Command(start..self.position));
+            } else {
+                self.position = start + request_length(&text[start..]);
+                return Some(Item::Request(start..self.position));
+            }
+        }
+    }
+
+    pub fn skip_lines(&mut self, text: &str, count: usize) {
+        self.position +=
+            text[self.position..].split_inclusive('\n').take(count).map(str::len).sum::<usize>();
+    }
+}
+
+pub(super) fn is_any(word: &str, words: &[&str]) -> bool {
+    words.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
+fn line_end(text: &str, from: usize) -> usize {
+    text[from..].find(['\n', '\r']).map_or(text.len(), |length| from + length)
+}
+
+/// A command ends with its line, unless a dash carries it on or it holds a request.
+fn command_end(text: &str, start: usize) -> usize {
+    let mut end = line_end(text, start);
+    let mut words = tokens(&text[start..end]).filter(|token| token.text != ".");
+    let name = words.next().map_or("", |name| name.text);
+    if is_any(name, &["LOGON"]) {
+        return logon_end(text, start);
+    }
+    if is_any(name, &["IF"])
+        && let Some(then) = words.find(|token| is_any(token.text, &["THEN"]))
+        && let Some(next) = tokens(&text[start + then.range.end..end]).next()
+        && next.text.starts_with(char::is_alphabetic)
+        && !is_any(next.text, UNDOTTED)
+    {
+        let request = start + then.range.end;
+        return request + request_length(&text[request..]);
+    }
+    let carries_on =
+        |line: &str| line.trim_end().strip_suffix('-').is_some_and(|it| it.ends_with([' ', '\t']));
+    while end < text.len() && carries_on(&text[start..end]) {
+        end = line_end(text, text.len() - text[end..].trim_start().len());
+    }
+    // A comment that opens on the command's line may close on a later one.
+    match tokens(&text[start..end]).last() {
+        Some(last) if last.text.starts_with("/*") => start + last.range.start,
+        _ => end,
+    }
+}
+
+/// A logon that lacks its user or its password may have them on the next two lines.
+fn logon_end(text: &str, from: usize) -> usize {
+    let mut end = line_end(text, from);
+    let is_bare = tokens(&text[from..end]).all(|word| is_any(word.text, &[".", "LOGON"]));
+    for _ in 0..=usize::from(is_bare) {
+        let next = text.len() - text[end..].trim_start().len();
+        let line = text[next..line_end(text, next)].trim_end();
+        let carries_on = text[from..end].split_once(',').is_none_or(|(_, it)| it.trim().is_empty())
+            && !line.contains([' ', '\t'])
+            && !["/*", "--", ".", "*", "("].iter().any(|start| line.starts_with(start))
+            && !is_any(line.trim_end_matches(';'), SQL_STARTS);
+        end = if carries_on { next + line.len() } else { end };
+    }
+    end
+}
+
+/// A request ends with a semicolon that ends its line, or where a line starts with a command.
+fn request_length(text: &str) -> usize {
+    let mut previous: Option<Token<'_>> = None;
+    for token in tokens(text) {
+        if let Some(previous) = previous {
+            let gap = &text[previous.range.end..token.range.start];
+            let starts_line = gap.contains(['\n', '\r']);
+            let is_command = token.text == "."
+                && (previous.text == ";"
+                    || starts_line && starts_command(&text[token.range.end..]));
+            if is_command || starts_line && previous.text == ";" {
+                return previous.range.end;
+            }
+        }
+        previous = Some(token);
+    }
+    previous.map_or(text.len(), |last| last.range.end)
+}
+
+/// Tells a command after a forgotten semicolon from the second half of `database.table`.
+fn starts_command(text: &str) -> bool {
+    let word = tokens(text).next().map_or("", |word| word.text);
+    is_any(word, &["IF", "QUIT", "EXIT", "LOGOFF", "GOTO", "SET"])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pieces(text: &str) -> Vec<&str> {
+        let mut reader = Reader::default();
+        let items = std::iter::from_fn(|| reader.next(text));
+        items.map(|(Item::Command(range) | Item::Request(range))| text[range].trim()).collect()
+    }
+
+    #[test]
+    fn a_request_ends_at_a_semicolon_that_ends_its_line() {
+        let text =
+            "DEL a\n;DEL b; -- both\n* a comment\nSEL ';\n.QUIT' /*;\n*/ FROM d\n.t;\r\n.QUIT";
+        assert_eq!(pieces(text), ["DEL a\n;DEL b;", "SEL ';\n.QUIT' /*;\n*/ FROM d\n.t;", ".QUIT"]);
+    }
+
+    #[test]
+    fn a_logon_takes_its_password_along() {
+        assert_eq!(pieces(".logon h/u,it's\nBT;"), [".logon h/u,it's", "BT;"]);
+        assert_eq!(pieces(".logon h/u\nit's\nBT;"), [".logon h/u\nit's", "BT;"]);
+        assert_eq!(pieces(".logon h/u\nSELECT\n1;"), [".logon h/u", "SELECT\n1;"]);
+    }
+}

@@ -1,0 +1,4 @@
+//! Teradata Parallel Transporter's job scripts.
+
+pub mod operator;
+pub mod script;

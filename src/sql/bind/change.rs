@@ -1,0 +1,254 @@
+//! INSERT, UPDATE, DELETE and MERGE.
+
+use std::sync::Arc;
+
+use super::Session;
+use super::binder::{Binder, misplaced};
+use super::condition::{is_null, not};
+use super::query::reselect;
+use super::select::Rows;
+use super::target::{Target, check_value_count};
+use super::tree::{
+    Assignment, Change, Expression, ExpressionKind, Join, JoinKind, NewValues, Query,
+    RecordStatement, Relation, RowChange, Source, Statement, Verb,
+};
+use crate::diagnostic::{Result, Span};
+use crate::sql::catalog::{SqlText, Table};
+use crate::sql::syntax::ast;
+use crate::value::DataType;
+
+/// A typed statement, before it is known whether the replay or DuckDB will run it.
+pub(super) struct Draft {
+    table: Arc<Table>,
+    relation: Relation,
+    verb: Verb,
+    delete: Option<Part>,
+    update: Option<Part>,
+    insert: Option<Part>,
+}
+
+/// Rows, and the values that each gives to the target's columns.
+struct Part {
+    rows: Rows,
+    assignments: Vec<Assignment>,
+}
+
+impl Part {
+    /// Whether it reads nothing but the record and at most `tables` tables, the target being one.
+    fn stays_within(&self, tables: usize) -> bool {
+        let mut values = self.assignments.iter().map(|assignment| &assignment.value);
+        self.rows.from.len() == tables
+            && self.rows.from.iter().all(|source| matches!(source, Source::Table { .. }))
+            && !self.rows.filter.iter().chain(&mut values).any(Expression::has_subquery)
+    }
+
+    /// The values, and then the id of the row if `relation` is given.
+    fn into_values(self, relation: Option<Relation>) -> NewValues {
+        let pairs = self.assignments.into_iter().map(|each| (each.column, each.value));
+        let (columns, mut items): (Vec<_>, Vec<_>) = pairs.unzip();
+        items.extend(relation.map(row_id));
+        let Rows { mut from, filter } = self.rows;
+        let rows = match (from.len(), &filter) {
+            (1, None) => reselect(from.remove(0), items),
+            _ => Query::select(from, filter, items),
+        };
+        NewValues { columns, rows }
+    }
+}
+
+fn row_id(relation: Relation) -> Expression {
+    Expression::new(ExpressionKind::RowId(relation), DataType::BigInt)
+}
+
+impl Draft {
+    fn new(target: &Target, verb: Verb) -> Self {
+        let (table, relation) = (Arc::clone(&target.table), target.relation);
+        Self { table, relation, verb, delete: None, update: None, insert: None }
+    }
+
+    pub fn into_change(self, span: Span, session: &Session) -> Result<Change> {
+        let Self { table, relation, verb, delete, update, insert } = self;
+        let mut checks = Vec::new();
+        for (place, check) in table.checks.iter().enumerate() {
+            if let SqlText::Teradata(text) = &check.condition {
+                checks.push((place, super::check(&table, text, session)?));
+            }
+        }
+        let mut change = Change {
+            table,
+            verb,
+            delete: delete.map(|part| part.into_values(Some(relation)).rows),
+            update: update.map(|part| part.into_values(Some(relation))),
+            insert: insert.map(|part| part.into_values(None)),
+            checks,
+            otherwise: None,
+            span,
+        };
+        if let Some(insert) = change.insert.take_if(|_| verb == Verb::Update) {
+            change.otherwise = Some(Box::new(Change {
+                table: Arc::clone(&change.table),
+                verb: Verb::Insert,
+                delete: None,
+                update: None,
+                insert: Some(insert),
+                checks: change.checks.clone(),
+                otherwise: None,
+                span,
+            }));
+        }
+        Ok(change)
+    }
+
+    pub fn into_record_statement(self, span: Span, session: &Session) -> Result<RecordStatement> {
+        let table = Arc::clone(&self.table);
+        let is_simple = self.delete.iter().chain(&self.update).all(|part| part.stays_within(1))
+            && self.insert.iter().all(|part| part.stays_within(0));
+        let change = match self {
+            Self { delete: Some(Part { rows, .. }), .. } if is_simple => {
+                RowChange::Delete { condition: rows.filter }
+            }
+            Self { update: Some(Part { rows, assignments }), insert, .. } if is_simple => {
+                let condition = rows.filter;
+                match insert {
+                    None => RowChange::Update { assignments, condition },
+                    Some(Part { assignments: values, .. }) => {
+                        RowChange::Upsert { assignments, condition, values }
+                    }
+                }
+            }
+            Self { insert: Some(part), .. } if is_simple => RowChange::Insert(part.assignments),
+            draft => RowChange::General(Statement::Change(draft.into_change(span, session)?)),
+        };
+        Ok(RecordStatement { table, change, span })
+    }
+}
+
+impl Binder<'_> {
+    pub fn draft(&mut self, statement: &ast::Statement) -> Result<Draft> {
+        self.nested(statement.span, |binder| match &statement.kind {
+            ast::StatementKind::Insert(insert) => binder.insert(insert),
+            ast::StatementKind::Update(update) => binder.update(update),
+            ast::StatementKind::Delete(delete) => binder.delete(delete),
+            ast::StatementKind::Merge(merge) => binder.merge(merge, statement.span),
+            _ => Err(misplaced("only INSERT, UPDATE, DELETE and MERGE can stand here", 3706)
+                .help("give other statements to the DDL operator, in a step of their own")),
+        })
+    }
+
+    fn insert(&mut self, insert: &ast::Insert) -> Result<Draft> {
+        let (target, _) = self.in_new_scope(|binder| binder.target(&insert.table, None, &[]))?;
+        let (table, span) = (&target.table, insert.span);
+        let by_position = |binder: &mut Self, values: Vec<Expression>| {
+            let columns = target.columns(&insert.columns)?;
+            check_value_count(columns.len(), values.len(), span)?;
+            let given =
+                columns.into_iter().zip(values).map(|(column, value)| (column, value, span));
+            binder.new_row(table, given.collect(), span)
+        };
+        let (mut from, mut verb) = (Vec::new(), Verb::Insert);
+        let assignments = match &insert.source {
+            ast::InsertSource::Values(values) => {
+                self.inserted_values(&target, &insert.columns, values, span)?
+            }
+            ast::InsertSource::DefaultValues => self.new_row(table, Vec::new(), span)?,
+            ast::InsertSource::Wildcard => {
+                let fields = (0..self.fields.len()).map(|index| self.field_at(index));
+                let values = fields.collect::<Result<_>>()?;
+                by_position(self, values)?
+            }
+            ast::InsertSource::Query(query) => {
+                let query = self.query(query)?;
+                let (source, values) = self.read(query);
+                (from, verb) = (vec![source], Verb::InsertSelect);
+                by_position(self, values)?
+            }
+        };
+        from.append(&mut self.scope.implied);
+        let insert = Some(Part { rows: Rows { from, filter: None }, assignments });
+        Ok(Draft { insert, ..Draft::new(&target, verb) })
+    }
+
+    fn update(&mut self, update: &ast::Update) -> Result<Draft> {
+        let mut draft = self.in_new_scope(|binder| {
+            let (target, from) =
+                binder.target(&update.target, update.alias.as_ref(), &update.from)?;
+            let assignments = binder.assignments(&target, &update.assignments)?;
+            let rows = binder.matched_rows(&target, from, update.condition.as_ref())?;
+            Ok(Draft {
+                update: Some(Part { rows, assignments }),
+                ..Draft::new(&target, Verb::Update)
+            })
+        })?;
+        if let Some(insert) = &update.otherwise {
+            let second = self.insert(insert)?;
+            if second.table.name != draft.table.name {
+                return Err(misplaced("both halves of an upsert must name the same table", 5565)
+                    .label(insert.table.span(), format!("not `{}`", draft.table.name)));
+            }
+            draft.insert = second.insert;
+        }
+        Ok(draft)
+    }
+
+    fn delete(&mut self, delete: &ast::Delete) -> Result<Draft> {
+        let (target, from) = self.target(&delete.target, delete.alias.as_ref(), &delete.from)?;
+        let rows = self.matched_rows(&target, from, delete.condition.as_ref())?;
+        let delete = Some(Part { rows, assignments: Vec::new() });
+        Ok(Draft { delete, ..Draft::new(&target, Verb::Delete) })
+    }
+
+    fn matched_rows(
+        &mut self,
+        target: &Target,
+        mut from: Vec<Source>,
+        condition: Option<&ast::Expression>,
+    ) -> Result<Rows> {
+        let condition = self.row_condition(condition, "WHERE")?;
+        from.append(&mut self.scope.implied);
+        // An outer join can yield rows that have no row of the target in them.
+        let has_join = from.iter().any(|source| matches!(source, Source::Joined { .. }));
+        let present = has_join.then(|| not(is_null(row_id(target.relation))));
+        let filter =
+            Expression::all(target.filter.clone().into_iter().chain(condition).chain(present));
+        Ok(Rows { from, filter })
+    }
+
+    fn merge(&mut self, merge: &ast::Merge, span: Span) -> Result<Draft> {
+        let (target, _) = self.target(&merge.target, merge.alias.as_ref(), &[])?;
+        let source = self.source(&merge.source)?;
+        let condition = self.row_condition(Some(&merge.condition), "ON")?;
+        let condition = Expression::all(target.filter.clone().into_iter().chain(condition));
+        let matched =
+            || Rows { from: vec![target.source(), source.clone()], filter: condition.clone() };
+        let mut draft = Draft::new(&target, Verb::Merge);
+        for clause in &merge.clauses {
+            match &clause.action {
+                ast::MergeAction::Delete => {
+                    draft.delete = Some(Part { rows: matched(), assignments: Vec::new() });
+                }
+                ast::MergeAction::Update(written) => {
+                    let assignments = self.assignments(&target, written)?;
+                    draft.update = Some(Part { rows: matched(), assignments });
+                }
+                ast::MergeAction::Insert { columns, values } => {
+                    // The values see the source alone.
+                    self.scope.first_visible = 1;
+                    let assignments =
+                        self.inserted_values(&target, columns, values, clause.span)?;
+                    self.scope.first_visible = 0;
+                    let (kind, condition) = (JoinKind::Left, condition.clone());
+                    let joins = vec![Join { kind, source: target.source(), condition }];
+                    let from = vec![Source::Joined { first: Box::new(source.clone()), joins }];
+                    let rows = Rows { from, filter: Some(is_null(row_id(target.relation))) };
+                    draft.insert = Some(Part { rows, assignments });
+                }
+            }
+        }
+        if !self.scope.implied.is_empty() {
+            return Err(misplaced("MERGE can read only its target and its USING table", 5758)
+                .label(span, "this names another table")
+                .help("join the other table inside USING"));
+        }
+        Ok(draft)
+    }
+}

@@ -1,0 +1,127 @@
+//! Checks DDL against a catalog, and says what it would change there.
+
+mod alter;
+mod column;
+mod constraint;
+mod create;
+mod object;
+mod simulated;
+
+pub use simulated::SimulatedCatalog;
+
+use super::{Query, Session, codes};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::sql::catalog::{Catalog, ColumnChange, Declaration, DeclaredView, Lookup, TableName};
+use crate::sql::syntax::ast;
+use object::{Kind, changeable};
+
+/// A change to the catalog that nothing in the catalog stands against.
+#[derive(Debug)]
+pub enum Definition {
+    CreateTable {
+        name: TableName,
+        declaration: Declaration,
+        /// The INSERT that WITH DATA stands for.
+        fill: Option<ast::Statement>,
+    },
+    AlterTable(Box<TableChange>),
+    CreateView {
+        name: TableName,
+        view: DeclaredView,
+        query: Query,
+    },
+    /// Of a table or a view.
+    Drop(TableName),
+    Rename {
+        from: TableName,
+        to: TableName,
+    },
+    CreateDatabase(String),
+    DropDatabase(String),
+    EmptyDatabase(String),
+    Comment {
+        object: TableName,
+        column: Option<String>,
+        text: String,
+    },
+    /// RELEASE MLOAD.
+    ReleaseLoad(TableName),
+    Nothing,
+}
+
+/// What ALTER TABLE, CREATE INDEX or DROP INDEX makes of a table.
+#[derive(Debug)]
+pub struct TableChange {
+    pub name: TableName,
+    pub old: Declaration,
+    pub new: Declaration,
+    pub columns: Vec<ColumnChange>,
+}
+
+/// `text` is the whole statement, which a view keeps.
+pub fn definition(
+    written: &ast::Definition,
+    text: &str,
+    catalog: &dyn Catalog,
+    session: &Session,
+) -> Result<Definition> {
+    Definer { catalog, session }.definition(written, text)
+}
+
+/// What SHOW TABLE or SHOW VIEW returns.
+pub fn show(written: &ast::TableName, catalog: &dyn Catalog, session: &Session) -> Result<String> {
+    let definer = Definer { catalog, session };
+    match definer.existing(written)? {
+        (name, Lookup::Table(table)) => Ok(definer.declaration(&table)?.show(&name)),
+        (_, Lookup::View { definition, .. }) => Ok(definition + ";"),
+        (name, _) => Err(super::unseen_table(&name, written.span())),
+    }
+}
+
+struct Definer<'a> {
+    catalog: &'a dyn Catalog,
+    session: &'a Session,
+}
+
+impl Definer<'_> {
+    fn definition(&self, written: &ast::Definition, text: &str) -> Result<Definition> {
+        use ast::Definition as Written;
+
+        let database =
+            |name: &ast::Name| changeable(&name.text, name.span).map(|()| name.text.clone());
+        match written {
+            Written::CreateTable(table) => self.create_table(table),
+            Written::CreateView(view) => self.create_view(view, text),
+            Written::AlterTable { table, alterations } => self.alter_table(table, alterations),
+            Written::CreateIndex { table, indexes } => self.create_indexes(table, indexes),
+            Written::DropIndex { table, name, columns } => {
+                self.drop_index(table, name.as_ref(), columns)
+            }
+            Written::DropTable(name) => self.drop(name, Kind::Table),
+            Written::DropView(name) => self.drop(name, Kind::View),
+            Written::RenameTable { from, to } => self.rename(from, to, Kind::Table),
+            Written::RenameView { from, to } => self.rename(from, to, Kind::View),
+            Written::CreateDatabase(name) => database(name).map(Definition::CreateDatabase),
+            Written::DropDatabase(name) if name.is(TableName::DEFAULT_DATABASE) => {
+                let message = format!("DuckDB needs database `{}`", name.text);
+                Err(invalid(message, 3523, name.span, "empty it with DELETE DATABASE instead"))
+            }
+            Written::DropDatabase(name) => database(name).map(Definition::DropDatabase),
+            Written::EmptyDatabase(name) => database(name).map(Definition::EmptyDatabase),
+            Written::Comment { target, text } => self.comment(target, text),
+            Written::ReleaseLoad(table) => {
+                self.existing(table).map(|(name, _)| Definition::ReleaseLoad(name))
+            }
+            Written::NoEffect { table: Some(table) } => {
+                self.existing(table).map(|_| Definition::Nothing)
+            }
+            Written::NoEffect { table: None } => Ok(Definition::Nothing),
+        }
+    }
+}
+
+/// A definition that contradicts itself or the table that it changes.
+fn invalid(message: impl Into<String>, code: u16, span: Span, help: &str) -> Diagnostic {
+    let error = Diagnostic::error(&codes::INVALID_DEFINITION, message);
+    error.database_code(code).label(span, "here").help(help)
+}

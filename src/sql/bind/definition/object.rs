@@ -1,0 +1,142 @@
+//! Whether a name is free, and what it stands for: DROP, RENAME, COMMENT and views.
+
+use super::column::check_names;
+use super::{Definer, Definition, invalid};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::sql::bind::from::rename;
+use crate::sql::bind::{self, codes, missing_table};
+use crate::sql::catalog::{
+    Declaration, DeclaredView, Lookup, Origin, Table, TableName, is_reserved,
+};
+use crate::sql::syntax::ast;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Table,
+    View,
+}
+
+impl Kind {
+    fn of(found: &Lookup) -> Option<Self> {
+        match found {
+            Lookup::Table(table) if table.origin != Origin::ForeignView => Some(Kind::Table),
+            Lookup::Table(_) | Lookup::View { .. } => Some(Kind::View),
+            Lookup::Missing | Lookup::Unknown => None,
+        }
+    }
+}
+
+pub(super) fn changeable(database: &str, span: Span) -> Result<()> {
+    if !is_reserved(database) {
+        return Ok(());
+    }
+    let message = format!("database `{database}` belongs to the system and cannot be changed");
+    Err(invalid(message, 3523, span, "use a database of your own"))
+}
+
+impl Definer<'_> {
+    pub(super) fn resolve(&self, written: &ast::TableName) -> TableName {
+        written.resolve(&self.session.default_database)
+    }
+
+    /// Anything but `Lookup::Missing`.
+    pub(super) fn existing(&self, written: &ast::TableName) -> Result<(TableName, Lookup)> {
+        let name = self.resolve(written);
+        match self.catalog.find(&name)? {
+            Lookup::Missing => Err(missing_table(&name, written.span())),
+            found => Ok((name, found)),
+        }
+    }
+
+    /// An object that the statement may change, and that is of this kind as far as anyone can tell.
+    pub(super) fn subject(
+        &self,
+        written: &ast::TableName,
+        kind: Kind,
+    ) -> Result<(TableName, Lookup)> {
+        let (name, found) = self.existing(written)?;
+        changeable(&name.database, written.span())?;
+        let (message, code, help) = match (kind, Kind::of(&found)) {
+            (Kind::Table, Some(Kind::View)) => ("is not a table", 3853, "it is a view"),
+            (Kind::View, Some(Kind::Table)) => ("is not a view", 3854, "it is a table"),
+            _ => return Ok((name, found)),
+        };
+        Err(invalid(format!("'{name}' {message}"), code, written.span(), help))
+    }
+
+    pub(super) fn check_free(&self, name: &TableName, span: Span) -> Result<()> {
+        changeable(&name.database, span)?;
+        let (noun, code) = match Kind::of(&self.catalog.find(name)?) {
+            Some(Kind::Table) => ("Table", 3803),
+            Some(Kind::View) => ("View", 3804),
+            None => return Ok(()),
+        };
+        Err(Diagnostic::error(&codes::OBJECT_EXISTS, format!("{noun} '{name}' already exists"))
+            .database_code(code)
+            .label(span, "this name is taken")
+            .help(format!("drop it first, or put '{code}' in ErrorList to keep it")))
+    }
+
+    pub(super) fn declaration(&self, table: &Table) -> Result<Declaration> {
+        Ok(self.catalog.declaration(&table.name)?.unwrap_or_else(|| Declaration::of(table)))
+    }
+
+    pub(super) fn drop(&self, written: &ast::TableName, kind: Kind) -> Result<Definition> {
+        let (name, found) = self.subject(written, kind)?;
+        if let Lookup::Table(table) = found
+            && let Some(key) = table.foreign_keys.iter().find(|key| key.child != name)
+        {
+            let message = format!("`{}` has a foreign key that refers to `{name}`", key.child);
+            return Err(invalid(message, 5313, written.span(), "drop that table first"));
+        }
+        Ok(Definition::Drop(name))
+    }
+
+    pub(super) fn rename(
+        &self,
+        old: &ast::TableName,
+        new: &ast::TableName,
+        kind: Kind,
+    ) -> Result<Definition> {
+        let (from, _) = self.subject(old, kind)?;
+        let to = new.resolve(&from.database);
+        if !to.database.eq_ignore_ascii_case(&from.database) {
+            let help = "copy it with CREATE TABLE .. AS .. WITH DATA, and drop the old one";
+            let message = "RENAME cannot move an object to another database";
+            return Err(invalid(message, 3706, new.span(), help));
+        }
+        self.check_free(&to, new.span())?;
+        Ok(Definition::Rename { from, to })
+    }
+
+    pub(super) fn comment(&self, target: &ast::CommentTarget, text: &str) -> Result<Definition> {
+        let (written, column) = match target {
+            // DuckDB keeps no comment on a schema.
+            ast::CommentTarget::Database(_) => return Ok(Definition::Nothing),
+            ast::CommentTarget::Table(table) => (table, None),
+            ast::CommentTarget::Column { table, column } => (table, Some(column)),
+        };
+        let (object, found) = self.existing(written)?;
+        changeable(&object.database, written.span())?;
+        if let (Lookup::Table(table), Some(column)) = (found, column) {
+            Declaration::of(&table).position_of(column)?;
+        }
+        let column = column.map(|column| column.text.clone());
+        Ok(Definition::Comment { object, column, text: text.to_owned() })
+    }
+
+    pub(super) fn create_view(&self, view: &ast::CreateView, text: &str) -> Result<Definition> {
+        let name = self.resolve(&view.name);
+        if view.replace && Kind::of(&self.catalog.find(&name)?).is_some() {
+            self.subject(&view.name, Kind::View)?;
+        } else {
+            self.check_free(&name, view.name.span())?;
+        }
+        let mut query = bind::query(&view.query, self.catalog, self.session)?;
+        rename(query.columns.iter_mut().map(|column| &mut column.name), &view.columns)?;
+        check_names(query.columns.iter().map(|column| (column.name.as_str(), view.query.span)))?;
+        let default_database = self.session.default_database.clone();
+        let view = DeclaredView { definition: text.to_owned(), default_database };
+        Ok(Definition::CreateView { name, view, query })
+    }
+}

@@ -1,0 +1,154 @@
+//! The catalog that a script's own DDL would produce.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::{Definition, definition};
+use crate::diagnostic::Result;
+use crate::sql::bind::{Session, codes};
+use crate::sql::catalog::{Catalog, Declaration, Lookup, SystemView, Table, TableName};
+use crate::sql::syntax::ast;
+
+/// Changes held in memory, over a real catalog or over one of which nothing is known.
+#[derive(Clone)]
+pub struct SimulatedCatalog<'a> {
+    base: Option<&'a dyn Catalog>,
+    changed: HashMap<TableName, Entry>,
+    /// Databases in which nothing of `base` is left.
+    emptied: Vec<String>,
+}
+
+#[derive(Clone)]
+struct Entry {
+    found: Lookup,
+    declaration: Option<Arc<Declaration>>,
+}
+
+impl Catalog for SimulatedCatalog<'_> {
+    fn find(&self, name: &TableName) -> Result<Lookup> {
+        if let Some(view) = SystemView::named(name) {
+            return Ok(Lookup::Table(Arc::new(view.table(name))));
+        }
+        let found = match (self.changed.get(name), self.base) {
+            (Some(entry), _) => entry.found.clone(),
+            _ if self.is_emptied(name) => Lookup::Missing,
+            (None, Some(base)) => base.find(name)?,
+            (None, None) => Lookup::Unknown,
+        };
+        Ok(match found {
+            Lookup::Table(table) => Lookup::Table(self.with_children(table)),
+            other => other,
+        })
+    }
+
+    fn declaration(&self, name: &TableName) -> Result<Option<Declaration>> {
+        match (self.changed.get(name), self.base) {
+            (Some(entry), _) => Ok(entry.declaration.as_deref().cloned()),
+            (None, Some(base)) if !self.is_emptied(name) => base.declaration(name),
+            (None, _) => Ok(None),
+        }
+    }
+}
+
+impl<'a> SimulatedCatalog<'a> {
+    pub fn new(base: Option<&'a dyn Catalog>) -> Self {
+        Self { base, changed: HashMap::new(), emptied: Vec::new() }
+    }
+
+    /// Does to the catalog and the session what running the statement would. A failure changes nothing.
+    pub fn apply(&mut self, statement: &ast::Statement, session: &mut Session) -> Result<()> {
+        match &statement.kind {
+            ast::StatementKind::Session(setting) => session.set(setting),
+            ast::StatementKind::Definition(written) => {
+                match definition(written, &statement.text, self, session) {
+                    Ok(change) => self.change(change)?,
+                    Err(error) if error.code == &codes::UNSEEN_TABLE => self.hide(written, session),
+                    Err(error) => return Err(error.or_label(statement.span, "in this statement")),
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Makes a table unknown, as when only a run could tell whether it exists.
+    pub fn obscure(&mut self, name: &TableName) {
+        self.put(name.clone(), Lookup::Unknown);
+    }
+
+    fn change(&mut self, change: Definition) -> Result<()> {
+        match change {
+            Definition::CreateTable { name, declaration, .. } => self.declare(name, declaration),
+            Definition::AlterTable(change) => self.declare(change.name, change.new),
+            Definition::CreateView { name, view, .. } => {
+                let (definition, default_database) = (view.definition, view.default_database);
+                self.put(name, Lookup::View { definition, default_database });
+            }
+            Definition::Drop(name) => self.put(name, Lookup::Missing),
+            Definition::Rename { from, to } => {
+                match (self.declaration(&from)?, self.find(&from)?) {
+                    (Some(declaration), _) => self.declare(to, declaration),
+                    (None, Lookup::Table(table)) => {
+                        let table = Table { name: to.clone(), ..Table::clone(&table) };
+                        self.put(to, Lookup::Table(Arc::new(table)));
+                    }
+                    (None, found) => self.put(to, found),
+                }
+                self.put(from, Lookup::Missing);
+            }
+            Definition::DropDatabase(database) | Definition::EmptyDatabase(database) => {
+                self.changed.retain(|name, _| !name.database.eq_ignore_ascii_case(&database));
+                self.emptied.push(database);
+            }
+            Definition::CreateDatabase(_)
+            | Definition::Comment { .. }
+            | Definition::ReleaseLoad(_)
+            | Definition::Nothing => {}
+        }
+        Ok(())
+    }
+
+    /// What is made from a table that nobody can see cannot be seen either.
+    fn hide(&mut self, written: &ast::Definition, session: &Session) {
+        if let ast::Definition::CreateTable(ast::CreateTable { name, .. })
+        | ast::Definition::CreateView(ast::CreateView { name, .. }) = written
+        {
+            self.put(name.resolve(&session.default_database), Lookup::Unknown);
+        }
+    }
+
+    fn declare(&mut self, name: TableName, declaration: Declaration) {
+        let found = Lookup::Table(Arc::new(declaration.table(&name)));
+        self.changed.insert(name, Entry { found, declaration: Some(Arc::new(declaration)) });
+    }
+
+    fn put(&mut self, name: TableName, found: Lookup) {
+        self.changed.insert(name, Entry { found, declaration: None });
+    }
+
+    fn is_emptied(&self, name: &TableName) -> bool {
+        self.emptied.iter().any(|database| database.eq_ignore_ascii_case(&name.database))
+    }
+
+    /// Brings the foreign keys that refer to `table` up to date with the changes.
+    fn with_children(&self, mut table: Arc<Table>) -> Arc<Table> {
+        let parent = table.name.clone();
+        let others = self.changed.iter().filter(|(child, _)| **child != parent);
+        let inbound: Vec<_> = others
+            .filter_map(|(child, entry)| Some((child, entry.declaration.as_ref()?)))
+            .flat_map(|(child, declaration)| {
+                let references = declaration.references.iter().filter(|key| key.parent == parent);
+                references.filter_map(move |reference| reference.foreign_key(child))
+            })
+            .collect();
+        if !inbound.is_empty() || !table.foreign_keys.is_empty() {
+            let keys = &mut Arc::make_mut(&mut table).foreign_keys;
+            keys.retain(|key| {
+                key.child == parent
+                    || !self.changed.contains_key(&key.child) && !self.is_emptied(&key.child)
+            });
+            keys.extend(inbound);
+        }
+        table
+    }
+}

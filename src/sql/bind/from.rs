@@ -1,0 +1,212 @@
+//! Tables, views, derived tables and joins.
+
+use std::mem;
+use std::sync::Arc;
+
+use super::binder::{Binder, counted, list_length, misplaced};
+use super::codes;
+use super::scope::NamedTable;
+use super::tree::{Field, Join, Query, Relation, Source};
+use crate::diagnostic::{Diagnostic, MappedText, Result, Span};
+use crate::sql::catalog::{Lookup, Table, TableName};
+use crate::sql::syntax::{self, ast};
+
+/// What a name in the catalog stands for.
+enum Object {
+    Table(Arc<Table>),
+    View(View),
+}
+
+struct View {
+    definition: ast::CreateView,
+    default_database: String,
+    /// Where a statement names it. The definition's own spans point to no source.
+    reference: Span,
+}
+
+pub fn missing_table(name: &TableName, span: Span) -> Diagnostic {
+    Diagnostic::error(&codes::MISSING_TABLE, format!("Object '{name}' does not exist"))
+        .database_code(3807)
+        .label(span, "no such table or view")
+        .help("create it first, or check its spelling and its database")
+}
+
+pub fn unseen_table(name: &TableName, span: Span) -> Diagnostic {
+    Diagnostic::error(&codes::UNSEEN_TABLE, format!("the definition of `{name}` is not known"))
+        .label(span, "not created by this script")
+        .help("give --db to check the statement against a database")
+}
+
+pub(super) fn table_fields(table: &Table) -> impl Iterator<Item = Field> {
+    let columns = table.columns.iter();
+    columns.map(|column| Field { name: column.name.clone(), value_type: column.value_type.clone() })
+}
+
+/// Gives `columns` the names of a column list, if there is one.
+pub(super) fn rename<'a>(
+    columns: impl ExactSizeIterator<Item = &'a mut String>,
+    names: &[ast::Name],
+) -> Result<()> {
+    if let Some(first) = names.first()
+        && names.len() != columns.len()
+    {
+        let (names, columns) = (counted(names.len(), "name"), counted(columns.len(), "column"));
+        return Err(list_length(format!("the list gives {names} to {columns}"), 3515)
+            .label(first.span, "this list")
+            .help("give one name to each column"));
+    }
+    columns.zip(names).for_each(|(column, name)| column.clone_from(&name.text));
+    Ok(())
+}
+
+impl Binder<'_> {
+    pub fn source(&mut self, source: &ast::Source) -> Result<Source> {
+        match source {
+            ast::Source::Table { name, alias } => self.table_source(name, alias.as_ref()),
+            ast::Source::Derived { query, alias } => {
+                // A derived table cannot see the tables beside it.
+                let before = mem::replace(&mut self.scope.first_visible, usize::MAX);
+                let query = self.query(query)?;
+                self.scope.first_visible = before;
+                let relation = self.relation();
+                let table = NamedTable::new("", relation, query.columns.iter().cloned());
+                self.add_table(table, relation, Some(alias), alias.name.span)?;
+                Ok(Source::Query { query, relation })
+            }
+            ast::Source::Joined { first, joins } => {
+                let start = self.scope.tables.len();
+                let first = Box::new(self.source(first)?);
+                let joins = joins.iter().map(|join| self.join(join, start));
+                Ok(Source::Joined { first, joins: joins.collect::<Result<_>>()? })
+            }
+        }
+    }
+
+    fn join(&mut self, join: &ast::Join, first_table: usize) -> Result<Join> {
+        let source = self.source(&join.source)?;
+        let before = mem::replace(&mut self.scope.first_visible, first_table);
+        let implied = self.scope.implied.len();
+        let condition = self.row_condition(join.condition.as_ref(), "ON")?;
+        self.scope.first_visible = before;
+        if let Some(written) = &join.condition
+            && self.scope.implied.len() > implied
+        {
+            return Err(misplaced("ON names a table that is not part of the join", 3782)
+                .label(written.span, "in this condition")
+                .help("a table that has an alias goes by the alias alone"));
+        }
+        Ok(Join { kind: join.kind, source, condition })
+    }
+
+    pub fn table_source(
+        &mut self,
+        name: &ast::TableName,
+        alias: Option<&ast::Alias>,
+    ) -> Result<Source> {
+        let relation = self.relation();
+        if let Some((common, columns)) = self.common_table(name)? {
+            let table = NamedTable::new(&name.name.text, relation, columns);
+            self.add_table(table, relation, alias, name.span())?;
+            return Ok(Source::Common { name: common, relation });
+        }
+        let (fields, source) = match self.object(name)? {
+            Object::Table(table) => {
+                (table_fields(&table).collect(), Source::Table { table, relation })
+            }
+            Object::View(view) => {
+                let query = self.view_query(&view)?;
+                (query.columns.clone(), Source::Query { query, relation })
+            }
+        };
+        let object = Some(name.resolve(&self.default_database));
+        let table = NamedTable { object, ..NamedTable::new(&name.name.text, relation, fields) };
+        self.add_table(table, relation, alias, name.span())?;
+        Ok(source)
+    }
+
+    fn common_table(&mut self, name: &ast::TableName) -> Result<Option<(Relation, Vec<Field>)>> {
+        let mut reachable = self.common_tables.iter_mut().rev();
+        let found = reachable.find(|common| name.database.is_none() && name.name.is(&common.name));
+        let Some(common) = found else { return Ok(None) };
+        common.uses += 1;
+        match &common.columns {
+            Some(columns) => Ok(Some((common.relation, columns.clone()))),
+            None => Err(misplaced("a recursive table must start from rows of other tables", 6926)
+                .label(name.span(), "read before it has any row")
+                .help("write a SELECT that does not read it, then UNION ALL, then one that does")),
+        }
+    }
+
+    /// Brings `table` into the scope, under its alias if it has one.
+    fn add_table(
+        &mut self,
+        mut table: NamedTable,
+        relation: Relation,
+        alias: Option<&ast::Alias>,
+        span: Span,
+    ) -> Result<()> {
+        if let Some(alias) = alias {
+            (table.is_alias, table.name) = (true, alias.name.text.clone());
+            rename(table.columns.iter_mut().map(|(name, _)| name), &alias.columns)?;
+        }
+        let is_same = |other: &NamedTable| {
+            other.name.eq_ignore_ascii_case(&table.name)
+                && match (other.database(), table.database()) {
+                    (Some(left), Some(right)) => left.eq_ignore_ascii_case(right),
+                    _ => true,
+                }
+        };
+        if self.scope.tables.iter().any(is_same) {
+            let message = format!("two tables of this statement are called `{}`", table.name);
+            return Err(Diagnostic::error(&codes::AMBIGUOUS_NAME, message)
+                .database_code(3868)
+                .label(span, "the second")
+                .help("give each an alias of its own"));
+        }
+        self.spend(table.columns.len().max(self.scope.tables.len()), 0)?;
+        self.scope.tables.push(table);
+        self.scope.relations.push(relation);
+        Ok(())
+    }
+
+    fn object(&self, written: &ast::TableName) -> Result<Object> {
+        let (name, reference) = (written.resolve(&self.default_database), written.span());
+        match self.catalog.find(&name)? {
+            Lookup::Table(table) => Ok(Object::Table(table)),
+            Lookup::Missing => Err(missing_table(&name, reference)),
+            Lookup::Unknown => Err(unseen_table(&name, reference)),
+            Lookup::View { definition, default_database } => {
+                let mut text = MappedText::default();
+                text.push(&definition, reference);
+                if let Some(ast::StatementKind::Definition(statement)) =
+                    syntax::parse(&text)?.pop().map(|statement| statement.kind)
+                    && let ast::Definition::CreateView(definition) = *statement
+                {
+                    return Ok(Object::View(View { definition, default_database, reference }));
+                }
+                Err(Diagnostic::internal(format!("the stored text of `{name}` makes no view")))
+            }
+        }
+    }
+
+    /// Types the definition with names meaning what they meant when the view was made.
+    fn view_query(&mut self, view: &View) -> Result<Query> {
+        let database = mem::replace(&mut self.default_database, view.default_database.clone());
+        let common_tables = mem::take(&mut self.common_tables);
+        let result = self.in_new_scope(|binder| {
+            let outer = mem::take(&mut binder.outer);
+            let result = binder.query(&view.definition.query);
+            binder.outer = outer;
+            result
+        });
+        (self.default_database, self.common_tables) = (database, common_tables);
+        let named = result.and_then(|mut query| {
+            let names = query.columns.iter_mut().map(|column| &mut column.name);
+            rename(names, &view.definition.columns).map(|()| query)
+        });
+        named.map_err(|mut error| {
+            error.labels.clear();
+            error.label(view.reference, "in the definition of this view")
+        })
+    }
+}

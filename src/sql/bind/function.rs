@@ -1,0 +1,163 @@
+//! Functions by name. Only those listed here and in `value` exist, so a script reaches none of
+//! DuckDB's.
+
+use std::ops::RangeInclusive;
+
+use super::binder::{Binder, counted, list_length, misplaced};
+use super::condition::is_null;
+use super::grouping::aggregate_named;
+use super::literal;
+use super::tree::{AggregateFunction, Comparison, Expression, ExpressionKind};
+use super::window::POSITIONAL;
+use crate::diagnostic::{Diagnostic, Result, closest};
+use crate::sql::syntax::ast;
+use crate::value::{DataType, Operator, Purpose};
+
+/// The functions that choose among their arguments, and how many they take.
+const CHOICES: [(&str, RangeInclusive<usize>); 7] = [
+    ("COALESCE", 1..=usize::MAX),
+    ("NVL", 2..=2),
+    ("NVL2", 3..=3),
+    ("ZEROIFNULL", 1..=1),
+    ("NULLIF", 2..=2),
+    ("NULLIFZERO", 1..=1),
+    ("DECODE", 3..=usize::MAX),
+];
+
+/// ODBC's names for the keywords that tell the time.
+const CLOCKS: [(&str, ast::BuiltIn); 3] = [
+    ("CURDATE", ast::BuiltIn::Date),
+    ("CURTIME", ast::BuiltIn::CurrentTime),
+    ("NOW", ast::BuiltIn::CurrentTimestamp),
+];
+
+pub(super) fn check_arity(name: &str, given: usize, arity: RangeInclusive<usize>) -> Result<()> {
+    if arity.contains(&given) {
+        return Ok(());
+    }
+    let wanted = match arity.into_inner() {
+        (least, usize::MAX) => format!("at least {}", counted(least, "argument")),
+        (least, most) if least == most => counted(least, "argument"),
+        (least, most) => format!("{least} to {most} arguments"),
+    };
+    Err(list_length(format!("{name} takes {wanted}, not {given}"), 3706))
+}
+
+impl Binder<'_> {
+    pub fn function(&mut self, call: &ast::Call) -> Result<Expression> {
+        if let Some(value) = self.old_window(call)? {
+            return Ok(value);
+        }
+        let arguments = self.expressions(&call.arguments)?;
+        self.named_function(call, arguments)
+    }
+
+    fn named_function(
+        &mut self,
+        call: &ast::Call,
+        arguments: Vec<Expression>,
+    ) -> Result<Expression> {
+        let name = call.name.text.to_ascii_uppercase();
+        if call.window.is_none()
+            && !call.distinct
+            && let Some(typed) = self.ordered_aggregate(&name, call, &arguments)?
+        {
+            return self.aggregate(typed, call.name.span);
+        }
+        if let Some(key) = call.order_by.first() {
+            return Err(misplaced(format!("{name} takes no ORDER BY here"), 3706)
+                .label(key.value.span, "this sort key"));
+        }
+        if let Some(over) = &call.window {
+            return self.window(&name, call, over, arguments);
+        }
+        if let Some((function, count)) = aggregate_named(&name) {
+            let least = if function == AggregateFunction::Count { 0 } else { count };
+            check_arity(&name, arguments.len(), least..=count)?;
+            let typed = self.aggregate_call(function, call.distinct, arguments)?;
+            return self.aggregate(typed, call.name.span);
+        }
+        if call.distinct {
+            return Err(misplaced(
+                format!("{name} is no aggregate, so it takes no DISTINCT"),
+                3706,
+            ));
+        }
+        if let Some((_, arity)) = CHOICES.into_iter().find(|(known, _)| *known == name) {
+            check_arity(&name, arguments.len(), arity)?;
+            return self.choice(&name, arguments);
+        }
+        if name == "TYPE" {
+            check_arity(&name, arguments.len(), 1..=1)?;
+            return Ok(literal::text(&arguments[0].value_type.data.to_string()));
+        }
+        if let Some((_, keyword)) = CLOCKS.iter().find(|(known, _)| *known == name) {
+            check_arity(&name, arguments.len(), 0..=0)?;
+            return self.built_in(*keyword, None);
+        }
+        match Operator::named(&name) {
+            Some(operator) => self.operation(operator, arguments),
+            None => Err(unknown_function(&name).label(call.name.span, "this function")),
+        }
+    }
+
+    /// `arguments` are as many as the function takes.
+    fn choice(&mut self, name: &str, mut arguments: Vec<Expression>) -> Result<Expression> {
+        if matches!(name, "ZEROIFNULL" | "NULLIFZERO") {
+            if arguments[0].value_type.data.is_text() {
+                let number = DataType::NUMBER.into();
+                arguments = vec![self.convert(arguments.remove(0), &number, Purpose::Implicit)?];
+            }
+            arguments.push(literal::integer(0));
+        }
+        if matches!(name, "COALESCE" | "NVL" | "ZEROIFNULL") {
+            return self.coalesce(arguments);
+        }
+        let first = arguments.remove(0);
+        match name {
+            "NVL2" => {
+                let (present, absent) = (arguments.remove(0), arguments.remove(0));
+                self.case(vec![(is_null(first), absent)], present)
+            }
+            "DECODE" => self.decode(&first, arguments),
+            _ => {
+                let repeated = self.repeat(&first)?;
+                let equal = self.compare(Comparison::Equal, repeated, arguments.remove(0))?;
+                self.case(vec![(equal, literal::null())], first)
+            }
+        }
+    }
+
+    /// Unlike CASE, it matches NULL with NULL.
+    fn decode(&mut self, value: &Expression, mut pairs: Vec<Expression>) -> Result<Expression> {
+        let otherwise = if pairs.len() % 2 == 1 { pairs.pop() } else { None };
+        let (mut pairs, mut branches) = (pairs.into_iter(), Vec::new());
+        while let (Some(search), Some(result)) = (pairs.next(), pairs.next()) {
+            let nulls = vec![is_null(self.repeat(value)?), is_null(self.repeat(&search)?)];
+            let both_null = Expression::condition(ExpressionKind::And(nulls));
+            let value = self.repeat(value)?;
+            let equal = self.compare(Comparison::Equal, value, search)?;
+            branches
+                .push((Expression::condition(ExpressionKind::Or(vec![equal, both_null])), result));
+        }
+        self.case(branches, otherwise.unwrap_or_else(literal::null))
+    }
+}
+
+fn unknown_function(name: &str) -> Diagnostic {
+    let error = Diagnostic::unsupported(format!("the function {name}"));
+    match name {
+        "CSUM" | "MSUM" | "MAVG" | "MDIFF" | "QUANTILE" => {
+            misplaced(format!("{name} needs a sort key as its last argument"), 3706)
+        }
+        _ if POSITIONAL.contains(&name) => misplaced(format!("{name} needs OVER"), 3706)
+            .help(format!("write {name}(..) OVER (ORDER BY ..)")),
+        "HASHROW" | "HASHAMP" | "HASHBUCKET" | "HASHBAKAMP" => {
+            error.help("Teradata's row hash is not published, so its values cannot be reproduced")
+        }
+        _ => match closest(name, Operator::names().chain(CHOICES.map(|(known, _)| known))) {
+            Some(meant) => error.help(format!("did you mean {meant}?")),
+            None => error.help("docs/functions.md lists the functions that Pintail has"),
+        },
+    }
+}

@@ -1,0 +1,273 @@
+//! Expressions that yield a value.
+
+use super::binder::{Binder, counted, list_length, misplaced};
+use super::literal;
+use super::tree::{Comparison, Expression, ExpressionKind, Subquery, SubqueryTest};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::sql::syntax::ast;
+use crate::value::calendar::SECOND;
+use crate::value::{
+    Conversion, DataType, Operation, Operator, Purpose, Type, Value, check_format, common_type,
+};
+
+impl Binder<'_> {
+    pub fn expression(&mut self, written: &ast::Expression) -> Result<Expression> {
+        self.nested(written.span, |binder| binder.unnested(written))
+    }
+
+    /// A value in a clause that sees one row at a time.
+    pub fn row_value(&mut self, written: &ast::Expression, place: &str) -> Result<Expression> {
+        let value = self.expression(written)?;
+        self.refuse_aggregates(&value, written.span, place)?;
+        Ok(value)
+    }
+
+    pub fn expressions<'e>(
+        &mut self,
+        written: impl IntoIterator<Item = &'e ast::Expression>,
+    ) -> Result<Vec<Expression>> {
+        written.into_iter().map(|each| self.expression(each)).collect()
+    }
+
+    // Each arm is one call, which keeps this frame small: it is on the stack once for each level.
+    fn unnested(&mut self, written: &ast::Expression) -> Result<Expression> {
+        use ast::ExpressionKind as Kind;
+
+        match &written.kind {
+            Kind::Literal(value) => self.literal(value),
+            Kind::Column { table, name } => self.column(table.as_deref(), name),
+            Kind::Field(name) => self.field(name),
+            Kind::Parameter(index) => self.field_at(*index),
+            Kind::BuiltIn { value, precision } => self.built_in(*value, *precision),
+            Kind::Default => Err(misplaced("DEFAULT can only be a whole value to store", 3706)),
+            Kind::Row(_) => Err(misplaced("a list of values can only stand before IN", 3706)),
+            Kind::Negate(operand) => match &operand.kind {
+                Kind::Literal(ast::Literal::Number(digits)) => {
+                    literal::number(&format!("-{digits}"))
+                }
+                _ => self.apply(Operator::Negate, [&**operand]),
+            },
+            Kind::Binary { operator, left, right } => {
+                self.apply(arithmetic(*operator), [&**left, &**right])
+            }
+            Kind::Concatenate(operands) => self.apply(Operator::Concatenate, operands),
+            Kind::Difference { later, earlier, interval } => {
+                self.apply(Operator::Difference(*interval), [&**later, &**earlier])
+            }
+            Kind::Extract { part, value } => self.apply(Operator::Extract(*part), [&**value]),
+            Kind::Trim { side, character, value } => {
+                let operands = [&**value].into_iter().chain(character.as_deref());
+                self.apply(Operator::Trim(*side), operands)
+            }
+            Kind::Translate { value, mapping, with_error, check } => {
+                self.apply(translation(mapping, *with_error, *check)?, [&**value])
+            }
+            Kind::Case { operand, branches, otherwise } => {
+                self.written_case(operand.as_deref(), branches, otherwise.as_deref())
+            }
+            Kind::Cast { value, target, style } => self.cast(value, target, *style),
+            Kind::InUtc(value) => self.in_utc(value),
+            Kind::Subquery(query) => self.scalar_subquery(query),
+            Kind::Call(call) => self.function(call),
+            Kind::And(operands) => self.connective(operands, ExpressionKind::And),
+            Kind::Or(operands) => self.connective(operands, ExpressionKind::Or),
+            Kind::Not(operand) => self.condition(operand).map(super::condition::not),
+            Kind::IsNull(operand) => self.expression(operand).map(super::condition::is_null),
+            Kind::Compare { operator, left, right } => self.comparison(*operator, left, right),
+            Kind::Between { value, low, high } => self.between(value, low, high),
+            Kind::Quantified { operator, quantifier, left, set } => {
+                self.quantified(*operator, *quantifier, left, set)
+            }
+            Kind::Like { value, quantifier, patterns, escape } => {
+                self.like(value, *quantifier, patterns, escape.as_deref())
+            }
+            Kind::Exists(query) => self.exists(query),
+        }
+    }
+
+    fn apply<'e>(
+        &mut self,
+        operator: Operator,
+        operands: impl IntoIterator<Item = &'e ast::Expression>,
+    ) -> Result<Expression> {
+        let operands = self.expressions(operands)?;
+        self.operation(operator, operands)
+    }
+
+    pub fn operation(&self, operator: Operator, operands: Vec<Expression>) -> Result<Expression> {
+        let resolve = |null: Option<&Type>| {
+            let types = operands.iter().map(|operand| {
+                null.filter(|_| operand.is_null()).unwrap_or(&operand.value_type).clone()
+            });
+            Operation::resolve(operator, &types.collect::<Vec<_>>(), self.settings)
+        };
+        // A NULL that does not suit as a number may suit as a value like those beside it.
+        let typed = operands.iter().find(|operand| !operand.is_null());
+        let operation = resolve(None)
+            .or_else(|error| resolve(typed.map(|typed| &typed.value_type)).map_err(|_| error))?;
+        let operands = operands.into_iter().zip(operation.argument_types());
+        let operands = operands.map(|(operand, to)| self.convert(operand, to, Purpose::Implicit));
+        let operands = operands.collect::<Result<_>>()?;
+        let result = operation.result_type().clone();
+        Ok(Expression::new(ExpressionKind::Call(operation, operands), result))
+    }
+
+    pub fn convert(&self, value: Expression, to: &Type, purpose: Purpose) -> Result<Expression> {
+        if value.is_null() {
+            return Ok(Expression::literal(Value::Null, to.clone()));
+        }
+        // Tables older than the TIME type keep the time of day as the number hhmmss.
+        if let (ExpressionKind::Literal(Value::Time(time)), true) =
+            (&value.kind, to.data.is_numeric())
+        {
+            let seconds = time / SECOND;
+            let number = seconds / 3600 * 10_000 + seconds / 60 % 60 * 100 + seconds % 60;
+            return self.convert(literal::integer(number), to, purpose);
+        }
+        let conversion = Conversion::new(&value.value_type, to, purpose, self.settings)?;
+        let result = conversion.result_type().clone();
+        if conversion.is_identity() && value.value_type.data == result.data {
+            return Ok(Expression::new(value.kind, result));
+        }
+        if let ExpressionKind::Literal(literal) = &value.kind
+            && let Ok((converted, None)) = conversion.apply(literal.borrowed())
+        {
+            return Ok(Expression::literal(converted.into_owned(), result));
+        }
+        Ok(Expression::new(ExpressionKind::Convert(Box::new(value), conversion), result))
+    }
+
+    fn cast(
+        &mut self,
+        value: &ast::Expression,
+        phrase: &ast::TypePhrase,
+        style: ast::CastStyle,
+    ) -> Result<Expression> {
+        let value = self.expression(value)?;
+        let to = phrase.applied_to(&value.value_type);
+        let converts = phrase.data.is_some() || phrase.uppercase;
+        let converted = match style {
+            _ if !converts => {
+                if let Some(format) = phrase.format.as_ref().filter(|_| !to.data.is_text()) {
+                    check_format(format, &to.data).map_err(|e| e.or_label(phrase.span, "here"))?;
+                }
+                Ok(Expression::new(value.kind, to))
+            }
+            ast::CastStyle::TryCast if !value.is_null() => {
+                let conversion =
+                    Conversion::new(&value.value_type, &to, Purpose::Cast, self.settings);
+                conversion.map(|conversion| {
+                    let result = conversion.result_type().clone();
+                    Expression::new(ExpressionKind::TryConvert(Box::new(value), conversion), result)
+                })
+            }
+            ast::CastStyle::Postfix => self.convert(value, &to, Purpose::Postfix),
+            _ => self.convert(value, &to, Purpose::Cast),
+        };
+        let converted = converted.map_err(|error| error.or_label(phrase.span, "this type"))?;
+        // A NULL that was given a type keeps it, where a bare one takes any.
+        Ok(if converted.is_null() && phrase.data.is_some() {
+            let value_type = converted.value_type.clone();
+            Expression::new(ExpressionKind::Coalesce(vec![converted]), value_type)
+        } else {
+            converted
+        })
+    }
+
+    fn in_utc(&mut self, written: &ast::Expression) -> Result<Expression> {
+        let value = self.expression(written)?;
+        let data = match value.value_type.data {
+            DataType::Time { precision, .. } => DataType::Time { precision, zoned: true },
+            DataType::Timestamp { precision, .. } => DataType::Timestamp { precision, zoned: true },
+            other => {
+                return Err(Diagnostic::unsupported(format!("AT after a value of type {other}")));
+            }
+        };
+        self.convert(value, &data.into(), Purpose::Cast)
+    }
+
+    fn written_case(
+        &mut self,
+        operand: Option<&ast::Expression>,
+        branches: &[(ast::Expression, ast::Expression)],
+        otherwise: Option<&ast::Expression>,
+    ) -> Result<Expression> {
+        let operand = operand.map(|operand| self.expression(operand)).transpose()?;
+        let mut typed = Vec::new();
+        for (test, value) in branches {
+            let test = match &operand {
+                None => self.condition(test)?,
+                Some(operand) => self.compare_with(operand, Comparison::Equal, test)?,
+            };
+            typed.push((test, self.expression(value)?));
+        }
+        let otherwise = otherwise.map_or(Ok(literal::null()), |value| self.expression(value))?;
+        self.case(typed, otherwise)
+    }
+
+    pub fn case(
+        &self,
+        branches: Vec<(Expression, Expression)>,
+        otherwise: Expression,
+    ) -> Result<Expression> {
+        let result = shared_type(branches.iter().map(|(_, value)| value).chain([&otherwise]))?;
+        let branches = branches
+            .into_iter()
+            .map(|(test, value)| Ok((test, self.convert(value, &result, Purpose::Implicit)?)))
+            .collect::<Result<_>>()?;
+        let otherwise = Box::new(self.convert(otherwise, &result, Purpose::Implicit)?);
+        Ok(Expression::new(ExpressionKind::Case { branches, otherwise }, result))
+    }
+
+    pub fn coalesce(&self, operands: Vec<Expression>) -> Result<Expression> {
+        let result = shared_type(&operands)?;
+        let operands =
+            operands.into_iter().map(|operand| self.convert(operand, &result, Purpose::Implicit));
+        Ok(Expression::new(ExpressionKind::Coalesce(operands.collect::<Result<_>>()?), result))
+    }
+
+    fn scalar_subquery(&mut self, query: &ast::Query) -> Result<Expression> {
+        let query = self.query(query)?;
+        let [column] = query.columns.as_slice() else {
+            let columns = counted(query.columns.len(), "column");
+            return Err(list_length(format!("this subquery gives {columns} for one value"), 3608)
+                .help("select one column"));
+        };
+        let value_type = column.value_type.clone();
+        let subquery = Subquery { query, test: SubqueryTest::Value, operands: Vec::new() };
+        Ok(Expression::new(ExpressionKind::Subquery(Box::new(subquery)), value_type))
+    }
+}
+
+fn shared_type<'a>(values: impl IntoIterator<Item = &'a Expression>) -> Result<Type> {
+    let typed = values.into_iter().filter(|value| !value.is_null());
+    let types: Vec<_> = typed.map(|value| value.value_type.clone()).collect();
+    if types.is_empty() { Ok(literal::null().value_type) } else { common_type(&types) }
+}
+
+fn arithmetic(operator: ast::BinaryOperator) -> Operator {
+    match operator {
+        ast::BinaryOperator::Add => Operator::Add,
+        ast::BinaryOperator::Subtract => Operator::Subtract,
+        ast::BinaryOperator::Multiply => Operator::Multiply,
+        ast::BinaryOperator::Divide => Operator::Divide,
+        ast::BinaryOperator::Modulo => Operator::Modulo,
+        ast::BinaryOperator::Power => Operator::Power,
+    }
+}
+
+fn translation(mapping: &ast::Name, with_error: bool, check: bool) -> Result<Operator> {
+    let to_latin = match mapping.text.to_ascii_uppercase().as_str() {
+        "UNICODE_TO_LATIN" => true,
+        "LATIN_TO_UNICODE" => false,
+        other => {
+            return Err(Diagnostic::unsupported(format!("the translation {other}"))
+                .label(mapping.span, "neither UNICODE_TO_LATIN nor LATIN_TO_UNICODE"));
+        }
+    };
+    Ok(if check {
+        Operator::TranslateCheck { to_latin }
+    } else {
+        Operator::Translate { to_latin, with_error }
+    })
+}

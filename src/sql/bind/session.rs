@@ -1,0 +1,32 @@
+//! What a logon remembers from one statement to the next.
+
+use crate::sql::catalog::TableName;
+use crate::sql::syntax::ast;
+use crate::value::{DateForm, Settings};
+
+#[derive(Clone, Debug)]
+pub struct Session {
+    /// Where a table name without a database goes.
+    pub default_database: String,
+    pub settings: Settings,
+}
+
+impl Default for Session {
+    fn default() -> Self {
+        let default_database = TableName::DEFAULT_DATABASE.to_owned();
+        Self { default_database, settings: Settings::default() }
+    }
+}
+
+impl Session {
+    /// The bounds of a transaction change nothing here.
+    pub fn set(&mut self, statement: &ast::SessionStatement) {
+        match statement {
+            ast::SessionStatement::Database(name) => self.default_database.clone_from(&name.text),
+            ast::SessionStatement::DateForm { ansi } => {
+                self.settings.date_form = if *ansi { DateForm::Ansi } else { DateForm::Integer };
+            }
+            _ => {}
+        }
+    }
+}

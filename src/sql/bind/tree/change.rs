@@ -1,0 +1,156 @@
+//! Typed statements that change rows.
+
+use std::sync::Arc;
+
+use super::{Expression, ExpressionKind, Query};
+use crate::diagnostic::Span;
+use crate::sql::catalog::Table;
+use crate::value::DataType;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Statement {
+    Query(Query),
+    Change(Change),
+}
+
+/// What one statement does to one table. All its queries see the table as it was before.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Change {
+    pub table: Arc<Table>,
+    pub verb: Verb,
+    /// The ids of the rows to delete.
+    pub delete: Option<Query>,
+    /// Its rows end with the id of the row to update.
+    pub update: Option<NewValues>,
+    pub insert: Option<NewValues>,
+    /// Each Teradata CHECK of the table, with its place among `table.checks`.
+    pub checks: Vec<(usize, Expression)>,
+    /// The INSERT of `UPDATE .. ELSE INSERT`.
+    pub otherwise: Option<Box<Change>>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verb {
+    Insert,
+    /// Unlike the others, it drops a SET table's duplicate rows without an error.
+    InsertSelect,
+    Update,
+    Delete,
+    Merge,
+}
+
+/// Values for some of a table's columns, already of those columns' types.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NewValues {
+    pub columns: Vec<usize>,
+    pub rows: Query,
+}
+
+/// A statement that runs for each record. A simple view is resolved to its table.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RecordStatement {
+    pub table: Arc<Table>,
+    pub change: RowChange,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum RowChange {
+    Insert(Vec<Assignment>),
+    Update {
+        assignments: Vec<Assignment>,
+        condition: Option<Expression>,
+    },
+    Delete {
+        condition: Option<Expression>,
+    },
+    Upsert {
+        assignments: Vec<Assignment>,
+        condition: Option<Expression>,
+        values: Vec<Assignment>,
+    },
+    /// Anything that reads another row: subqueries, joins, MERGE, INSERT .. SELECT.
+    General(Statement),
+}
+
+/// An INSERT lists its values as written, and then each omitted column with a Teradata DEFAULT.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assignment {
+    pub column: usize,
+    /// Of the column's type.
+    pub value: Expression,
+    /// False for the DEFAULT of an omitted column.
+    pub written: bool,
+}
+
+impl RowChange {
+    pub fn condition(&self) -> Option<&Expression> {
+        match self {
+            Self::Update { condition, .. }
+            | Self::Delete { condition }
+            | Self::Upsert { condition, .. } => condition.as_ref(),
+            Self::Insert(_) | Self::General(_) => None,
+        }
+    }
+}
+
+impl RecordStatement {
+    /// Whether each value is a constant or a field with one conversion, and WHERE only compares
+    /// columns with such values, joined by AND. Update finds a plain statement's bad values while
+    /// it acquires the records.
+    pub fn is_plain(&self) -> bool {
+        let values = |assignments: &[Assignment]| {
+            assignments.iter().all(|assignment| is_plain_value(&assignment.value))
+        };
+        let filter = |condition: &Option<Expression>| {
+            condition.iter().flat_map(Expression::conjuncts).all(is_plain_comparison)
+        };
+        match &self.change {
+            RowChange::Insert(inserted) => values(inserted),
+            RowChange::Update { assignments, condition } => {
+                values(assignments) && filter(condition)
+            }
+            RowChange::Delete { condition } => filter(condition),
+            RowChange::Upsert { assignments, condition, values: inserted } => {
+                values(assignments) && filter(condition) && values(inserted)
+            }
+            RowChange::General(_) => false,
+        }
+    }
+}
+
+fn is_plain_comparison(condition: &Expression) -> bool {
+    let ExpressionKind::Compare { left, right, .. } = &condition.kind else { return false };
+    let is_column = |side: &Expression| matches!(side.kind, ExpressionKind::Column { .. });
+    let compares = |column: &Expression, value: &Expression| match (&column.kind, &value.kind) {
+        // A text column is read as a number beside a numeric field.
+        (
+            ExpressionKind::Convert(column, conversion)
+            | ExpressionKind::TryConvert(column, conversion),
+            ExpressionKind::Field(_),
+        ) => conversion.is_implicit() && is_column(column),
+        _ => is_column(column) && is_plain_value(value),
+    };
+    compares(left, right) || compares(right, left)
+}
+
+fn is_plain_value(value: &Expression) -> bool {
+    match &value.kind {
+        ExpressionKind::Literal(_) | ExpressionKind::Field(_) => true,
+        // A written conversion to the column's type is still the one conversion, even if storing
+        // then fits its result to the column's length or scale.
+        ExpressionKind::Convert(operand, _) => match &operand.kind {
+            ExpressionKind::Convert(source, _) => {
+                is_same_kind(&operand.value_type.data, &value.value_type.data)
+                    && matches!(source.kind, ExpressionKind::Field(_) | ExpressionKind::Literal(_))
+            }
+            _ => is_plain_value(operand),
+        },
+        _ => false,
+    }
+}
+
+fn is_same_kind(left: &DataType, right: &DataType) -> bool {
+    std::mem::discriminant(left) == std::mem::discriminant(right)
+}

@@ -1,0 +1,18 @@
+//! Statements with every name resolved and every conversion spelled out.
+
+mod change;
+mod evaluate;
+mod expression;
+mod query;
+
+pub use change::{Assignment, Change, NewValues, RecordStatement, RowChange, Statement, Verb};
+pub use evaluate::{Inputs, Row};
+pub use expression::{Expression, ExpressionKind, Field, Relation, Subquery, SubqueryTest};
+pub use query::{
+    Aggregate, AggregateFunction, Body, CommonTable, Join, Query, SortKey, Source, Window,
+    WindowFunction,
+};
+
+pub use crate::sql::syntax::ast::{
+    Comparison, Frame, FrameBound, JoinKind, Quantifier, Sample, SetOperator, Top,
+};

@@ -1,0 +1,232 @@
+//! Typed queries. Each clause of a SELECT is a step that reads the columns of the step before it.
+
+use std::sync::Arc;
+
+use super::{Expression, Field, Frame, JoinKind, Relation, Sample, SetOperator, Top};
+use crate::sql::catalog::Table;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Query {
+    pub columns: Vec<Field>,
+    pub body: Box<Body>,
+}
+
+/// A `usize` here is a column of `input`.
+#[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "a query holds its body in a box")]
+pub enum Body {
+    Select {
+        from: Vec<Source>,
+        filter: Option<Expression>,
+        items: Vec<Expression>,
+    },
+    /// Gives the aggregates, then the keys, which are the first `keys` columns of `input`.
+    /// `sets` are the grouping sets, if there is more than the plain one.
+    Group {
+        input: Query,
+        aggregates: Vec<Aggregate>,
+        keys: usize,
+        sets: Option<Vec<Vec<usize>>>,
+    },
+    /// Gives the windows' values, then the columns of `input`.
+    Window {
+        input: Query,
+        windows: Vec<Window>,
+    },
+    Distinct(Query),
+    Sample {
+        input: Query,
+        sample: Sample,
+    },
+    /// Drops the last columns of `input`, if they are there only as keys.
+    Order {
+        input: Query,
+        keys: Vec<SortKey>,
+        top: Option<Top>,
+    },
+    /// UNION has any number of operands and is always ALL; the others have two.
+    Set {
+        operator: SetOperator,
+        all: bool,
+        operands: Vec<Query>,
+    },
+    With {
+        tables: Vec<CommonTable>,
+        input: Query,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CommonTable {
+    pub name: Relation,
+    pub query: Query,
+    /// What RECURSIVE adds to `query` again and again.
+    pub step: Option<Query>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    Table { table: Arc<Table>, relation: Relation },
+    Query { query: Query, relation: Relation },
+    Common { name: Relation, relation: Relation },
+    Joined { first: Box<Source>, joins: Vec<Join> },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Join {
+    pub kind: JoinKind,
+    pub source: Source,
+    pub condition: Option<Expression>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SortKey {
+    pub column: usize,
+    pub descending: bool,
+    pub nulls_first: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Aggregate {
+    pub function: AggregateFunction,
+    pub distinct: bool,
+    pub arguments: Vec<usize>,
+    pub order_by: Vec<SortKey>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AggregateFunction {
+    Count,
+    Sum,
+    Average,
+    Minimum,
+    Maximum,
+    /// Whether a key is left out of the row's grouping set.
+    Grouping,
+    /// A function of floats that DuckDB defines the same way, by its name there.
+    Statistic(&'static str),
+    /// XMLAGG of text, which puts a blank between the values.
+    Joined,
+    /// Of the one sort key. A continuous one may lie between two of its values.
+    Percentile {
+        fraction: f64,
+        continuous: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Window {
+    pub function: WindowFunction,
+    pub arguments: Vec<usize>,
+    pub ignore_nulls: bool,
+    pub partition_by: Vec<usize>,
+    pub order_by: Vec<SortKey>,
+    pub frame: Option<Frame>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum WindowFunction {
+    Aggregate(AggregateFunction),
+    /// A ranking or a look at another row that DuckDB defines the same way, by its name there.
+    Positional(&'static str),
+}
+
+/// Calls `visit` on each outermost expression, by shared or by exclusive reference.
+macro_rules! visit_expressions {
+    ($name:ident $(, $exclusive:tt)?) => {
+        impl Query {
+            pub fn $name<'a>(
+                &'a $($exclusive)? self,
+                visit: &mut dyn FnMut(&'a $($exclusive)? Expression),
+            ) {
+                match &$($exclusive)? *self.body {
+                    Body::Select { from, filter, items } => {
+                        from.into_iter().for_each(|source| source.$name(visit));
+                        filter.into_iter().chain(items).for_each(visit);
+                    }
+                    Body::Group { input, .. }
+                    | Body::Window { input, .. }
+                    | Body::Distinct(input)
+                    | Body::Sample { input, .. }
+                    | Body::Order { input, .. } => input.$name(visit),
+                    Body::Set { operands, .. } => {
+                        operands.into_iter().for_each(|operand| operand.$name(visit));
+                    }
+                    Body::With { tables, input } => {
+                        for CommonTable { query, step, .. } in tables {
+                            query.$name(visit);
+                            step.into_iter().for_each(|step| step.$name(visit));
+                        }
+                        input.$name(visit);
+                    }
+                }
+            }
+        }
+
+        impl Source {
+            fn $name<'a>(
+                &'a $($exclusive)? self,
+                visit: &mut dyn FnMut(&'a $($exclusive)? Expression),
+            ) {
+                match self {
+                    Source::Table { .. } | Source::Common { .. } => {}
+                    Source::Query { query, .. } => query.$name(visit),
+                    Source::Joined { first, joins } => {
+                        first.$name(visit);
+                        for Join { source, condition, .. } in joins {
+                            source.$name(visit);
+                            condition.into_iter().for_each(&mut *visit);
+                        }
+                    }
+                }
+            }
+        }
+    };
+}
+
+visit_expressions!(each_expression);
+visit_expressions!(each_expression_mut, mut);
+
+impl Query {
+    pub fn new(columns: Vec<Field>, body: Body) -> Self {
+        Self { columns, body: Box::new(body) }
+    }
+
+    /// A query whose columns have no names.
+    pub fn select(from: Vec<Source>, filter: Option<Expression>, items: Vec<Expression>) -> Self {
+        let field =
+            |item: &Expression| Field { name: String::new(), value_type: item.value_type.clone() };
+        Self::new(items.iter().map(field).collect(), Body::Select { from, filter, items })
+    }
+
+    /// Whether the column is the literal NULL, which takes any type.
+    pub fn is_null(&self, column: usize) -> bool {
+        match &*self.body {
+            Body::Select { items, .. } => items.get(column).is_some_and(Expression::is_null),
+            Body::Distinct(input)
+            | Body::Sample { input, .. }
+            | Body::Order { input, .. }
+            | Body::With { input, .. } => input.is_null(column),
+            Body::Set { operands, .. } => operands.iter().all(|operand| operand.is_null(column)),
+            Body::Group { .. } | Body::Window { .. } => false,
+        }
+    }
+
+    /// True only where the query's shape allows no second row.
+    pub fn has_one_row_at_most(&self) -> bool {
+        match &*self.body {
+            Body::Select { from, .. } => match from.as_slice() {
+                [] => true,
+                [Source::Query { query, .. }] => query.has_one_row_at_most(),
+                _ => false,
+            },
+            Body::Group { keys, sets, .. } => *keys == 0 && sets.is_none(),
+            Body::Window { input, .. }
+            | Body::Distinct(input)
+            | Body::Sample { input, .. }
+            | Body::Order { input, .. }
+            | Body::With { input, .. } => input.has_one_row_at_most(),
+            Body::Set { .. } => false,
+        }
+    }
+}

@@ -1,0 +1,327 @@
+//! What Teradata DDL said about a table or a view. Columns are referred to by name.
+//!
+//! The serialized form is the metadata in a database, so its names never change.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Check, Column, ColumnDefault, ForeignKey, Identity, Origin, SqlText, Table, TableKind,
+    TableName, UniqueKey,
+};
+use crate::sql::syntax::lexer::{TokenKind, tokens};
+use crate::value::Type;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Declaration {
+    pub kind: TableKind,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub temporary: Option<Temporary>,
+    pub columns: Vec<DeclaredColumn>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub indexes: Vec<DeclaredIndex>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<DeclaredCheck>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub references: Vec<Reference>,
+}
+
+/// A table whose rows end with the session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Temporary {
+    /// The table itself ends with the session too.
+    pub volatile: bool,
+    /// The rows outlast a transaction.
+    pub preserve_rows: bool,
+}
+
+/// The fields that are not serialized are those that DuckDB itself keeps.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DeclaredColumn {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub value_type: Type,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub default: Option<DeclaredDefault>,
+    #[serde(skip)]
+    pub not_null: bool,
+    #[serde(skip)]
+    pub foreign_type: Option<String>,
+    /// The DuckDB expression that fills the column in for other clients.
+    #[serde(skip)]
+    pub duckdb_default: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DeclaredDefault {
+    /// Teradata text.
+    Value(String),
+    Identity(Sequence),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sequence {
+    /// The DuckDB sequence in schema `main`. Empty until the table is created.
+    pub name: String,
+    pub always: bool,
+    pub start: i64,
+    pub increment: i64,
+    pub minimum: i64,
+    pub maximum: i64,
+    pub cycle: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DeclaredIndex {
+    pub name: Option<String>,
+    pub columns: Vec<String>,
+    pub primary: bool,
+    pub unique: bool,
+    /// The constraint that the index stands for, if it was written as one.
+    pub constraint: Option<KeyConstraint>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum KeyConstraint {
+    PrimaryKey,
+    Unique,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DeclaredCheck {
+    pub name: Option<String>,
+    pub columns: Vec<String>,
+    /// Teradata text.
+    pub condition: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reference {
+    pub name: Option<String>,
+    pub columns: Vec<String>,
+    pub parent: TableName,
+    pub parent_columns: Vec<String>,
+    pub enforced: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DeclaredView {
+    /// The CREATE VIEW statement.
+    pub definition: String,
+    pub default_database: String,
+}
+
+/// One step of an ALTER TABLE that touches the stored rows or their layout.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ColumnChange {
+    Add(DeclaredColumn),
+    Modify { old: Box<DeclaredColumn>, new: DeclaredColumn },
+    Drop(String),
+    Rename { from: String, to: String },
+}
+
+impl DeclaredColumn {
+    pub fn new(name: impl Into<String>, value_type: Type) -> Self {
+        Self {
+            name: name.into(),
+            value_type,
+            title: None,
+            default: None,
+            not_null: false,
+            foreign_type: None,
+            duckdb_default: None,
+        }
+    }
+
+    pub fn sequence(&self) -> Option<&Sequence> {
+        match &self.default {
+            Some(DeclaredDefault::Identity(sequence)) => Some(sequence),
+            _ => None,
+        }
+    }
+
+    fn column(&self) -> Column {
+        let default = match (&self.default, self.duckdb_default.clone()) {
+            (Some(DeclaredDefault::Value(text)), _) => {
+                Some(ColumnDefault::Value(SqlText::Teradata(text.clone())))
+            }
+            (Some(DeclaredDefault::Identity(sequence)), next) => {
+                let next = next.unwrap_or_default();
+                Some(ColumnDefault::Identity(Identity { always: sequence.always, next }))
+            }
+            (None, text) => text.map(|text| ColumnDefault::Value(SqlText::DuckDb(text))),
+        };
+        Column {
+            name: self.name.clone(),
+            value_type: self.value_type.clone(),
+            foreign_type: self.foreign_type.clone(),
+            not_null: self.not_null,
+            default,
+        }
+    }
+}
+
+impl Reference {
+    pub fn foreign_key(&self, child: &TableName) -> Option<ForeignKey> {
+        self.enforced.then(|| ForeignKey {
+            child: child.clone(),
+            child_columns: self.columns.clone(),
+            parent: self.parent.clone(),
+            parent_columns: self.parent_columns.clone(),
+        })
+    }
+}
+
+impl Declaration {
+    pub fn new(kind: TableKind, columns: Vec<DeclaredColumn>) -> Self {
+        let (indexes, checks, references) = Default::default();
+        Self { kind, temporary: None, columns, indexes, checks, references }
+    }
+
+    /// The columns of a table that no DDL of ours describes, and the keys that Teradata could have.
+    pub fn of(table: &Table) -> Self {
+        let columns = table.columns.iter().map(|column| {
+            let (default, duckdb_default) = match column.default.clone() {
+                Some(ColumnDefault::Value(SqlText::Teradata(text))) => {
+                    (Some(DeclaredDefault::Value(text)), None)
+                }
+                Some(ColumnDefault::Value(SqlText::DuckDb(text))) => (None, Some(text)),
+                _ => (None, None),
+            };
+            DeclaredColumn {
+                not_null: column.not_null,
+                foreign_type: column.foreign_type.clone(),
+                default,
+                duckdb_default,
+                ..DeclaredColumn::new(&column.name, column.value_type.clone())
+            }
+        });
+        let index = |positions: &[usize], primary, unique| DeclaredIndex {
+            name: None,
+            columns: positions.iter().map(|at| table.columns[*at].name.clone()).collect(),
+            primary,
+            unique,
+            constraint: None,
+        };
+        let keys = table.unique_keys.iter().filter(|key| key.nulls_equal);
+        let mut indexes: Vec<_> = keys.map(|key| index(&key.columns, key.primary, true)).collect();
+        if !table.primary_index.is_empty() && !indexes.iter().any(|index| index.primary) {
+            indexes.insert(0, index(&table.primary_index, true, false));
+        }
+        Self { indexes, ..Self::new(table.kind, columns.collect()) }
+    }
+
+    /// The table that this declaration makes, before any other table refers to it.
+    pub fn table(&self, name: &TableName) -> Table {
+        let places: HashMap<String, usize> =
+            self.columns.iter().map(|column| column.name.to_ascii_lowercase()).zip(0..).collect();
+        let positions = |names: &[String]| -> Vec<usize> {
+            names
+                .iter()
+                .filter_map(|name| places.get(&name.to_ascii_lowercase()).copied())
+                .collect()
+        };
+        let mut unique_keys: Vec<_> = (self.indexes.iter().filter(|index| index.unique))
+            .map(|index| UniqueKey {
+                columns: positions(&index.columns),
+                primary: index.primary,
+                nulls_equal: true,
+            })
+            .collect();
+        unique_keys.sort_by_key(|key| !key.primary);
+        Table {
+            name: name.clone(),
+            origin: Origin::Teradata,
+            kind: self.kind,
+            columns: self.columns.iter().map(DeclaredColumn::column).collect(),
+            primary_index: self
+                .primary_index()
+                .map_or(Vec::new(), |index| positions(&index.columns)),
+            unique_keys,
+            unique_expressions: Vec::new(),
+            indexed_columns: Vec::new(),
+            indexed_expressions: Vec::new(),
+            checks: (self.checks.iter())
+                .map(|check| Check {
+                    columns: positions(&check.columns),
+                    condition: SqlText::Teradata(check.condition.clone()),
+                })
+                .collect(),
+            foreign_keys: self.references.iter().filter_map(|key| key.foreign_key(name)).collect(),
+            updated_in_place: self.indexes.iter().any(|index| index.constraint.is_some()),
+        }
+    }
+
+    pub fn primary_index(&self) -> Option<&DeclaredIndex> {
+        self.indexes.iter().find(|index| index.primary)
+    }
+
+    pub fn column_named(&self, name: &str) -> Option<usize> {
+        self.columns.iter().position(|column| column.name.eq_ignore_ascii_case(name))
+    }
+
+    /// Drops a column, and every index and constraint that names it.
+    pub fn drop_column(&mut self, name: &str) {
+        let spared = |names: &[String]| !names.iter().any(|other| other.eq_ignore_ascii_case(name));
+        self.columns.retain(|column| !column.name.eq_ignore_ascii_case(name));
+        self.indexes.retain(|index| spared(&index.columns));
+        self.checks.retain(|check| spared(&check.columns));
+        self.references.retain(|reference| spared(&reference.columns));
+    }
+
+    pub fn rename_column(&mut self, old: &str, new: &str) {
+        self.rename(&HashMap::from([(old.to_ascii_lowercase(), new)]));
+    }
+
+    /// Gives every column a new name at once, so that two may swap theirs.
+    pub fn rename_columns(&mut self, names: &[String]) {
+        let old = self.columns.iter().map(|column| column.name.to_ascii_lowercase());
+        self.rename(&old.zip(names.iter().map(String::as_str)).collect());
+        // A query's columns may share a name, or have none.
+        self.columns.iter_mut().zip(names).for_each(|(column, name)| column.name.clone_from(name));
+    }
+
+    /// The keys of `names` are in lower case.
+    fn rename(&mut self, names: &HashMap<String, &str>) {
+        for check in &mut self.checks {
+            check.condition = renamed_in(&check.condition, names);
+        }
+        let lists = (self.indexes.iter_mut().map(|index| &mut index.columns))
+            .chain(self.checks.iter_mut().map(|check| &mut check.columns))
+            .chain(self.references.iter_mut().map(|reference| &mut reference.columns));
+        for name in lists.flatten().chain(self.columns.iter_mut().map(|column| &mut column.name)) {
+            if let Some(new) = names.get(&name.to_ascii_lowercase()) {
+                *name = (*new).to_owned();
+            }
+        }
+    }
+}
+
+/// A name in double quotes, which Teradata and DuckDB read alike.
+pub fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+fn renamed_in(condition: &str, names: &HashMap<String, &str>) -> String {
+    let mut renamed = String::new();
+    let mut copied = 0;
+    for token in tokens(condition) {
+        let name = match token.text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+            Some(inner) => inner.replace("\"\"", "\""),
+            None if token.kind == TokenKind::Word => token.text.to_owned(),
+            None => continue,
+        };
+        let new = names.get(&name.to_ascii_lowercase());
+        if let Some(new) = new.filter(|new| !new.eq_ignore_ascii_case(&name)) {
+            renamed += &condition[copied..token.range.start];
+            renamed += &quoted(new);
+            copied = token.range.end;
+        }
+    }
+    renamed + &condition[copied..]
+}

@@ -1,0 +1,187 @@
+//! Statements that define objects.
+
+use super::{Expression, Name, Query, TableName, TypePhrase};
+use crate::diagnostic::Span;
+use crate::sql::catalog::TableKind;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Definition {
+    CreateTable(CreateTable),
+    AlterTable {
+        table: TableName,
+        alterations: Vec<Alteration>,
+    },
+    DropTable(TableName),
+    RenameTable {
+        from: TableName,
+        to: TableName,
+    },
+    CreateView(CreateView),
+    DropView(TableName),
+    RenameView {
+        from: TableName,
+        to: TableName,
+    },
+    CreateIndex {
+        table: TableName,
+        indexes: Vec<Index>,
+    },
+    /// The index is picked by its name, or else by its columns.
+    DropIndex {
+        table: TableName,
+        name: Option<Name>,
+        columns: Vec<Name>,
+    },
+    /// CREATE DATABASE or CREATE USER.
+    CreateDatabase(Name),
+    DropDatabase(Name),
+    /// DELETE DATABASE, which drops everything in it.
+    EmptyDatabase(Name),
+    Comment {
+        target: CommentTarget,
+        text: String,
+    },
+    /// RELEASE MLOAD.
+    ReleaseLoad(TableName),
+    /// Statistics, rights, query bands and the like. The table must exist.
+    NoEffect {
+        table: Option<TableName>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CreateTable {
+    pub name: TableName,
+    pub kind: Option<TableKind>,
+    pub lifetime: Lifetime,
+    /// With a `source`, these may lack data types.
+    pub columns: Vec<ColumnDefinition>,
+    /// Those written on a column are here too, in written order.
+    pub constraints: Vec<Constraint>,
+    pub primary_index: Option<PrimaryIndex>,
+    pub indexes: Vec<Index>,
+    pub source: Option<TableSource>,
+    pub with_data: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lifetime {
+    Permanent,
+    /// The table lasts as long as the session.
+    Volatile {
+        preserve_rows: bool,
+    },
+    /// The definition stays, and the rows last as long as the session.
+    GlobalTemporary {
+        preserve_rows: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum TableSource {
+    Table(TableName),
+    Query(Box<Query>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ColumnDefinition {
+    pub name: Name,
+    pub phrase: TypePhrase,
+    /// NOT NULL, or NULL, if either is written.
+    pub not_null: Option<bool>,
+    pub default: Option<ColumnDefault>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ColumnDefault {
+    Value {
+        value: Expression,
+        text: String,
+    },
+    /// WITH DEFAULT: zero, blank or now.
+    OfType,
+    Identity(Identity),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Identity {
+    pub always: bool,
+    pub start: Option<i64>,
+    pub increment: Option<i64>,
+    pub minimum: Option<i64>,
+    pub maximum: Option<i64>,
+    pub cycle: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Constraint {
+    pub name: Option<Name>,
+    pub kind: ConstraintKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ConstraintKind {
+    PrimaryKey(Vec<Name>),
+    Unique(Vec<Name>),
+    Check {
+        condition: Expression,
+        text: String,
+    },
+    /// With no `parent_columns`, the parent's primary key is meant.
+    ForeignKey {
+        columns: Vec<Name>,
+        parent: TableName,
+        parent_columns: Vec<Name>,
+        enforced: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum PrimaryIndex {
+    /// NO PRIMARY INDEX.
+    None,
+    On(Index),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Index {
+    pub name: Option<Name>,
+    pub unique: bool,
+    pub columns: Vec<Name>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Alteration {
+    /// Adds the column, or changes the attributes of an existing one.
+    AddColumn(ColumnDefinition),
+    DropColumn(Name),
+    RenameColumn {
+        from: Name,
+        to: Name,
+    },
+    AddConstraint(Constraint),
+    DropConstraint(Name),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CreateView {
+    pub name: TableName,
+    /// REPLACE VIEW.
+    pub replace: bool,
+    /// Empty unless the columns are renamed.
+    pub columns: Vec<Name>,
+    /// CREATE RECURSIVE VIEW arrives as a query with a recursive WITH.
+    pub query: Box<Query>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum CommentTarget {
+    Database(Name),
+    /// A table or a view.
+    Table(TableName),
+    Column {
+        table: TableName,
+        column: Name,
+    },
+}

@@ -1,0 +1,101 @@
+//! Teradata SQL as written. Nothing here is resolved against a catalog.
+//!
+//! Parentheses, abbreviations and clauses that only concern storage leave no trace. The parser
+//! bounds the depth of every tree, so later stages may recurse over it.
+
+mod change;
+mod definition;
+mod expression;
+mod query;
+
+pub use change::{
+    Assignment, Delete, Insert, InsertSource, Merge, MergeAction, MergeClause, Update,
+};
+pub use definition::{
+    Alteration, ColumnDefault, ColumnDefinition, CommentTarget, Constraint, ConstraintKind,
+    CreateTable, CreateView, Definition, Identity, Index, Lifetime, PrimaryIndex, TableSource,
+};
+pub use expression::{
+    BinaryOperator, BuiltIn, Call, CastStyle, Comparison, Expression, ExpressionKind, Frame,
+    FrameBound, Literal, OLD_WINDOW_FUNCTIONS, Quantifier, Set, TypePhrase, Window,
+};
+pub use query::{
+    Alias, CommonTable, Grouping, Join, JoinKind, OrderItem, Query, QueryBody, Sample, Select,
+    SelectItem, SetOperand, SetOperator, Source, Top,
+};
+
+use crate::diagnostic::Span;
+use crate::sql::catalog;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Statement {
+    pub kind: StatementKind,
+    /// The statement as written, without its semicolon.
+    pub text: String,
+    pub span: Span,
+}
+
+impl Statement {
+    pub fn only_reads(&self) -> bool {
+        use StatementKind::{Query, Session, Show};
+        matches!(self.kind, Query(_) | Session(_) | Show(_))
+    }
+}
+
+/// A LOCKING prefix has no effect and is dropped.
+#[derive(Clone, Debug, PartialEq)]
+pub enum StatementKind {
+    Query(Box<Query>),
+    Insert(Box<Insert>),
+    Update(Box<Update>),
+    Delete(Box<Delete>),
+    Merge(Box<Merge>),
+    Definition(Box<Definition>),
+    Session(SessionStatement),
+    /// SHOW TABLE or SHOW VIEW, which returns the statement that would create the object.
+    Show(TableName),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum SessionStatement {
+    /// `DATABASE d`, or `SET SESSION DATABASE d`.
+    Database(Name),
+    /// `SET SESSION DATEFORM`: ANSIDATE, or else INTEGERDATE.
+    DateForm { ansi: bool },
+    /// `BT`.
+    Begin,
+    /// `ET` or `COMMIT`.
+    End,
+    /// `ROLLBACK` or `ABORT`.
+    Rollback,
+}
+
+/// An identifier, with its quotes removed and its case kept.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+impl Name {
+    pub fn is(&self, other: &str) -> bool {
+        self.text.eq_ignore_ascii_case(other)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TableName {
+    pub database: Option<Name>,
+    pub name: Name,
+}
+
+impl TableName {
+    pub fn span(&self) -> Span {
+        self.database.as_ref().map_or(self.name.span, |database| database.span.to(self.name.span))
+    }
+
+    pub fn resolve(&self, default_database: &str) -> catalog::TableName {
+        let database = self.database.as_ref().map_or(default_database, |name| &name.text);
+        catalog::TableName::new(database, &self.name.text)
+    }
+}

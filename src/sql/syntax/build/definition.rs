@@ -1,0 +1,101 @@
+//! Statements that define objects.
+
+use super::literal::text;
+use super::{Builder, Pair, Parts, first, qualified};
+use crate::diagnostic::Result;
+use crate::sql::syntax::Rule;
+use crate::sql::syntax::ast::{
+    Alias, CommentTarget, CommonTable, CreateView, Definition, Query, TableName,
+};
+
+impl Builder<'_> {
+    pub(super) fn definition(&self, pair: &Pair) -> Result<Definition> {
+        Ok(match pair.as_rule() {
+            Rule::create_table => Definition::CreateTable(self.create_table(pair)?),
+            Rule::alter_table => Definition::AlterTable {
+                table: self.table_in(pair)?,
+                alterations: self.alterations(pair)?,
+            },
+            Rule::drop_table if pair.has(Rule::kw_temporary) => {
+                return Err(self
+                    .unsupported(pair, "DROP TEMPORARY TABLE")
+                    .help("delete its rows instead"));
+            }
+            Rule::drop_table => Definition::DropTable(self.table_in(pair)?),
+            Rule::create_view => Definition::CreateView(self.create_view(pair)?),
+            Rule::drop_view => Definition::DropView(self.table_in(pair)?),
+            Rule::rename => {
+                let from = self.table_in(pair)?;
+                let to = self.table_name(&first(pair.children().rev())?)?;
+                if pair.has(Rule::kw_view) {
+                    Definition::RenameView { from, to }
+                } else {
+                    Definition::RenameTable { from, to }
+                }
+            }
+            Rule::create_index => Definition::CreateIndex {
+                table: self.table_in(pair)?,
+                indexes: pair.each(Rule::secondary_index, |index| self.index(index))?,
+            },
+            Rule::drop_index => Definition::DropIndex {
+                table: self.table_in(pair)?,
+                name: self.names(pair)?.pop(),
+                columns: self.listed_names(pair)?,
+            },
+            Rule::create_database => Definition::CreateDatabase(self.name_in(pair)?),
+            Rule::drop_database => Definition::DropDatabase(self.name_in(pair)?),
+            Rule::empty_database => Definition::EmptyDatabase(self.name_in(pair)?),
+            Rule::comment => Definition::Comment {
+                target: self.comment_target(pair)?,
+                text: text(&pair.child(Rule::text)?),
+            },
+            Rule::no_effect if pair.has(Rule::kw_mload) => {
+                Definition::ReleaseLoad(self.table_in(pair)?)
+            }
+            _ => Definition::NoEffect {
+                table: pair
+                    .optional(Rule::table_name, |table| self.table_name(table))?
+                    .filter(|_| pair.as_rule() == Rule::no_effect),
+            },
+        })
+    }
+
+    fn create_view(&self, pair: &Pair) -> Result<CreateView> {
+        let (name, columns) = (self.table_in(pair)?, self.listed_names(pair)?);
+        let mut query = self.query_in(pair)?;
+        if pair.has(Rule::kw_recursive) {
+            query = recursive(Alias { name: name.name.clone(), columns: columns.clone() }, *query);
+        }
+        Ok(CreateView { name, replace: pair.has(Rule::kw_replace), columns, query })
+    }
+
+    fn comment_target(&self, pair: &Pair) -> Result<CommentTarget> {
+        let written = pair.child(Rule::dotted_name)?;
+        let mut parts = self.names(&written)?;
+        let whole_database = pair.has(Rule::kw_database) || pair.has(Rule::kw_user);
+        let whole_table = pair.has(Rule::kw_table) || pair.has(Rule::kw_view);
+        match (parts.len(), pair.has(Rule::kw_column)) {
+            (1, false) if whole_database => Ok(CommentTarget::Database(first(parts)?)),
+            (1 | 2, false) if !whole_database => Ok(CommentTarget::Table(first(qualified(parts))?)),
+            (2 | 3, _) if !whole_database && !whole_table => {
+                let column = first(parts.pop())?;
+                Ok(CommentTarget::Column { table: first(qualified(parts))?, column })
+            }
+            _ => Err(self.mistake(
+                &written,
+                "this name has the wrong number of parts",
+                "name a column as table.column",
+            )),
+        }
+    }
+}
+
+/// `WITH RECURSIVE alias AS (query) SELECT * FROM alias`.
+fn recursive(alias: Alias, query: Query) -> Box<Query> {
+    let all = Query::all_of(TableName { database: None, name: alias.name.clone() });
+    Box::new(Query {
+        span: query.span,
+        with: vec![CommonTable { alias, recursive: true, query }],
+        ..all
+    })
+}

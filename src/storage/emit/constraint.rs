@@ -1,0 +1,334 @@
+//! Queries that find what a table would refuse among staged rows, in the order Teradata looks.
+
+use std::sync::Arc;
+
+use super::change::{Stage, Step};
+use super::emitter::{Emitter, alias, joined, list, numbered};
+use super::key::key;
+use super::{data_type, identifier, table};
+use crate::diagnostic::Result;
+use crate::sql::bind::{Body, Relation, Source, Verb};
+use crate::sql::catalog::{ColumnDefault, ForeignKey, SqlText, Table, TableKind};
+
+/// A `usize` is a place in the table's columns, checks, unique keys or foreign keys.
+#[derive(Clone, Copy, Debug)]
+pub enum Violation {
+    /// More than one row of the source matches a row of the target.
+    SeveralSources,
+    /// The value does not fit the column's DuckDB type, or its generated value fails.
+    Unfit(usize),
+    Null(usize),
+    Check(usize),
+    DuplicateRow,
+    DuplicateKey(usize),
+    DuplicateExpression,
+    MissingParent(usize),
+    Referenced(usize),
+}
+
+/// One part of a unique key: its SQL over the table's columns, and whether NULL equals NULL there.
+type KeyPart = (String, bool);
+
+pub(super) fn constraint_steps(
+    emitter: &mut Emitter<'_>,
+    stage: &Stage<'_>,
+    rows_first: bool,
+) -> Result<Vec<Step>> {
+    let mut steps: Vec<_> =
+        stage.several_sources().into_iter().chain(stage.unfit_values()).collect();
+    if let Some(new) = stage.new_rows() {
+        steps.extend(stage.row_rules(emitter, &new)?);
+        steps.extend(stage.uniqueness(&new, rows_first));
+    }
+    steps.extend(stage.foreign_keys());
+    Ok(steps)
+}
+
+fn refuse(query: String, violation: Violation) -> Step {
+    Step::Refuse { query, violations: vec![violation], remedy: None }
+}
+
+/// Refuses for the first of `rules` that holds for any row of `from`.
+fn first_broken(rules: Vec<(String, Violation)>, from: &str) -> Option<Step> {
+    let (tests, violations): (Vec<_>, Vec<_>) = rules.into_iter().unzip();
+    let branches =
+        tests.iter().enumerate().map(|(place, test)| format!("WHEN {test} THEN {place}"));
+    let first = format!("SELECT min(CASE {} END) AS c0 FROM {from}", joined(branches, " "));
+    let query = format!("SELECT c0, '' FROM ({first}) WHERE c0 IS NOT NULL");
+    (!violations.is_empty()).then_some(Step::Refuse { query, violations, remedy: None })
+}
+
+/// The values of the first `count` columns of `n`, for a message.
+fn detail(count: usize) -> String {
+    let values = (0..count).map(|index| format!("coalesce(CAST(n.c{index} AS VARCHAR), 'NULL')"));
+    format!("concat_ws(', ', {})", list(values))
+}
+
+fn equal(left: &str, right: &str, nulls_equal: bool) -> String {
+    format!("{left} {} {right}", if nulls_equal { "IS NOT DISTINCT FROM" } else { "=" })
+}
+
+fn column_key(target: &Table, index: usize, sql: &str) -> String {
+    let column = &target.columns[index];
+    match column.foreign_type {
+        Some(_) => sql.to_owned(),
+        None => key(sql, &column.value_type.data, column.value_type.rule),
+    }
+}
+
+fn key_parts(
+    target: &Table,
+    columns: impl Iterator<Item = usize>,
+    nulls_equal: bool,
+) -> Vec<KeyPart> {
+    let part = |index: usize| {
+        let column = &target.columns[index];
+        (column_key(target, index, &identifier(&column.name)), nulls_equal && !column.not_null)
+    };
+    columns.map(part).collect()
+}
+
+impl Stage<'_> {
+    fn target(&self) -> &Table {
+        &self.change.table
+    }
+
+    /// Whether the statement may give `column` a new value.
+    fn sets(&self, column: usize) -> bool {
+        self.inserted.is_some()
+            || matches!(self.target().columns[column].default, Some(ColumnDefault::Generated(_)))
+            || self.updated.as_ref().is_some_and(|updated| updated.columns.contains(&column))
+    }
+
+    /// The inserted and updated rows, generated columns included.
+    fn new_rows(&self) -> Option<String> {
+        let target = self.target();
+        let updated = self.updated.as_ref().map(|rows| rows.rows(target, true));
+        let inserted = self.inserted.as_ref().map(|rows| rows.rows(target, false));
+        let mut rows = joined(updated.into_iter().chain(inserted), " UNION ALL ");
+        if rows.is_empty() {
+            return None;
+        }
+        for column in &target.columns {
+            if let Some(ColumnDefault::Generated(value)) = &column.default {
+                rows =
+                    format!("SELECT *, try({value}) AS {} FROM ({rows})", identifier(&column.name));
+            }
+        }
+        Some(format!("({rows})"))
+    }
+
+    /// The stored rows that the statement touches, or else those that it leaves alone.
+    fn stored_rows(&self, touched: bool) -> String {
+        let deleted = self.deleted.iter().map(|source| format!("SELECT c0 FROM {source}"));
+        let updated = self
+            .updated
+            .iter()
+            .map(|rows| format!("SELECT {} FROM {}", rows.row_id(), rows.source));
+        let (ids, name) =
+            (joined(deleted.chain(updated), " UNION ALL "), table(&self.target().name));
+        if ids.is_empty() {
+            return name;
+        }
+        let join = if touched { "SEMI" } else { "ANTI" };
+        format!("(SELECT t.* FROM {name} AS t {join} JOIN ({ids}) AS s(id) ON t.rowid = s.id)")
+    }
+
+    fn several_sources(&self) -> Option<Step> {
+        let (updated, update) = (self.updated.as_ref()?, self.change.update.as_ref()?);
+        if matches!(&*update.rows.body, Body::Select { from, .. }
+            if matches!(from.as_slice(), [Source::Table { .. }]))
+        {
+            return None;
+        }
+        let (source, id) = (&updated.source, updated.row_id());
+        let query = format!("SELECT 0, '' FROM {source} GROUP BY {id} HAVING count(*) > 1 LIMIT 1");
+        Some(refuse(query, Violation::SeveralSources))
+    }
+
+    fn unfit_values(&self) -> impl Iterator<Item = Step> {
+        self.updated.iter().chain(&self.inserted).filter_map(|staged| {
+            let rules = staged.columns.iter().enumerate().filter_map(|(place, &index)| {
+                let foreign = self.target().columns[index].foreign_type.as_ref()?;
+                let test =
+                    format!("c{place} IS NOT NULL AND TRY_CAST(c{place} AS {foreign}) IS NULL");
+                Some((test, Violation::Unfit(index)))
+            });
+            first_broken(rules.collect(), &staged.source)
+        })
+    }
+
+    /// Generated values, NOT NULL and CHECK.
+    fn row_rules(&self, emitter: &mut Emitter<'_>, new: &str) -> Result<Option<Step>> {
+        let target = self.target();
+        let mut present = vec![false; target.columns.len()];
+        if let (Some(inserted), None) = (&self.inserted, &self.updated) {
+            let known = inserted.columns.iter().zip(inserted.nulls.iter().flatten());
+            known.for_each(|(index, is_null)| present[*index] = !is_null);
+        }
+        let mut rules = Vec::new();
+        for (index, column) in target.columns.iter().enumerate() {
+            if let Some(ColumnDefault::Generated(value)) = &column.default {
+                let stored = column.foreign_type.clone();
+                let stored = stored.unwrap_or_else(|| data_type(&column.value_type.data));
+                let test = format!("try(struct_pack(v := CAST({value} AS {stored}))) IS NULL");
+                rules.push((test, Violation::Unfit(index)));
+            }
+            if column.not_null && !present[index] && self.sets(index) {
+                rules.push((
+                    format!("{} IS NULL", identifier(&column.name)),
+                    Violation::Null(index),
+                ));
+            }
+        }
+        emitter.tables.insert(Relation::CHECKED, Arc::clone(&self.change.table));
+        for (place, condition) in &self.change.checks {
+            rules.push((emitter.test(condition, false)?, Violation::Check(*place)));
+        }
+        for (place, check) in target.checks.iter().enumerate() {
+            if let SqlText::DuckDb(condition) = &check.condition {
+                let passes = format!("try(coalesce(CAST({condition} AS BOOLEAN), true))");
+                rules.push((format!("{passes} IS NOT TRUE"), Violation::Check(place)));
+            }
+        }
+        Ok(first_broken(rules, &format!("{new} AS {}", alias(Relation::CHECKED))))
+    }
+
+    fn uniqueness(&self, new: &str, rows_first: bool) -> Vec<Step> {
+        let target = self.target();
+        let is_set = target.kind == TableKind::Set;
+        let drops_duplicates = is_set && self.change.verb == Verb::InsertSelect;
+        // Equal rows have equal keys, so with a key they need no search of their own.
+        let has_key = target.unique_keys.iter().any(|key| key.nulls_equal);
+        let names_rows =
+            rows_first && self.change.verb == Verb::Insert && !target.unique_keys.is_empty();
+        let mut steps = Vec::new();
+        if drops_duplicates && !has_key {
+            steps.extend(self.drop_duplicates().map(Step::Stage));
+        } else if is_set && !has_key || names_rows {
+            let parts = key_parts(target, 0..target.columns.len(), true);
+            steps.push(refuse(self.repeats(new, &parts, "''"), Violation::DuplicateRow));
+        }
+        for (place, unique) in target.unique_keys.iter().enumerate() {
+            if unique.columns.iter().any(|column| self.sets(*column)) {
+                let parts = key_parts(target, unique.columns.iter().copied(), unique.nulls_equal);
+                steps.push(Step::Refuse {
+                    query: self.repeats(new, &parts, &detail(parts.len())),
+                    violations: vec![Violation::DuplicateKey(place)],
+                    remedy: self.drop_duplicates().filter(|_| drops_duplicates),
+                });
+            }
+        }
+        for expressions in &target.unique_expressions {
+            let parts: Vec<_> =
+                expressions.iter().map(|sql| (format!("try({sql})"), false)).collect();
+            let query = self.repeats(new, &parts, &detail(parts.len()));
+            steps.push(refuse(query, Violation::DuplicateExpression));
+        }
+        steps
+    }
+
+    /// Finds a key that two new rows share, or a new row and one that stays.
+    fn repeats(&self, new: &str, parts: &[KeyPart], detail: &str) -> String {
+        let keys = numbered(parts.iter().map(|(sql, _)| sql.clone()));
+        let (new, kept) = (format!("(SELECT {keys} FROM {new}) AS n"), self.stored_rows(false));
+        let matches = parts.iter().enumerate().map(|(index, (_, nulls_equal))| {
+            equal(&format!("n.c{index}"), &format!("o.c{index}"), *nulls_equal)
+        });
+        let mut query = format!(
+            "SELECT 0, {detail} FROM {new} SEMI JOIN (SELECT {keys} FROM {kept}) AS o ON {}",
+            joined(matches, " AND ")
+        );
+        let is_one_row = self.updated.is_none()
+            && self.inserted.as_ref().is_some_and(|rows| rows.nulls.is_some());
+        if !is_one_row {
+            let columns = (0..parts.len()).map(|index| format!("n.c{index}"));
+            let present = columns.clone().zip(parts).filter(|(_, (_, nulls_equal))| !nulls_equal);
+            let present: String =
+                present.map(|(sql, _)| format!(" AND {sql} IS NOT NULL")).collect();
+            query += &format!(
+                " UNION ALL SELECT 0, {detail} FROM {new} GROUP BY {} HAVING count(*) > 1{present}",
+                list(columns)
+            );
+        }
+        query + " LIMIT 1"
+    }
+
+    /// Leaves in the stage only the first of equal rows, and none that the table has already.
+    fn drop_duplicates(&self) -> Option<String> {
+        let (target, staged) = (self.target(), self.inserted.as_ref()?);
+        let keys = staged.columns.iter().enumerate();
+        let keys = keys.map(|(place, index)| column_key(target, *index, &format!("s.c{place}")));
+        let stored = key_parts(target, staged.columns.iter().copied(), true);
+        let matches =
+            keys.clone().enumerate().map(|(place, own)| equal(&own, &format!("o.c{place}"), true));
+        Some(format!(
+            "DELETE FROM {source} WHERE rowid NOT IN (SELECT min(s.rowid) FROM {source} AS s \
+             ANTI JOIN (SELECT {} FROM {}) AS o ON {} GROUP BY {})",
+            numbered(stored.into_iter().map(|(sql, _)| sql)),
+            table(&target.name),
+            joined(matches, " AND "),
+            list(keys),
+            source = staged.source,
+        ))
+    }
+
+    fn foreign_keys(&self) -> Vec<Step> {
+        let target = self.target();
+        let new = self.new_rows();
+        let mut steps = Vec::new();
+        for (place, foreign) in target.foreign_keys.iter().enumerate() {
+            let is_child = foreign.child == target.name;
+            let own = if is_child { &foreign.child_columns } else { &foreign.parent_columns };
+            let own: Vec<_> = own.iter().filter_map(|name| target.column_named(name)).collect();
+            let keys = |names: &[String], from: &str| {
+                let pairs = names.iter().zip(&own);
+                let keys = pairs.map(|(name, index)| column_key(target, *index, &identifier(name)));
+                format!("SELECT {} FROM {from}", numbered(keys))
+            };
+            // The keys of either table once the statement is done.
+            let afterwards = |name, names: &[String]| match &new {
+                _ if name != &target.name => keys(names, &table(name)),
+                Some(new) => {
+                    format!(
+                        "{} UNION ALL {}",
+                        keys(names, &self.stored_rows(false)),
+                        keys(names, new)
+                    )
+                }
+                None => keys(names, &self.stored_rows(false)),
+            };
+            let ForeignKey { child, child_columns, parent, parent_columns } = foreign;
+            let orphans = |children: String| {
+                let each = (0..own.len()).map(|index| format!("n.c{index}"));
+                format!(
+                    "SELECT 0, {} FROM ({children}) AS n ANTI JOIN ({}) AS o ON {} WHERE {} LIMIT 1",
+                    detail(own.len()),
+                    afterwards(parent, parent_columns),
+                    joined((0..own.len()).map(|index| format!("n.c{index} = o.c{index}")), " AND "),
+                    joined(each.map(|sql| format!("{sql} IS NOT NULL")), " AND "),
+                )
+            };
+            let is_set = |names: &[String]| {
+                names
+                    .iter()
+                    .filter_map(|name| target.column_named(name))
+                    .any(|index| self.sets(index))
+            };
+            if let Some(new) = new.as_ref().filter(|_| is_child && is_set(child_columns)) {
+                steps.push(refuse(
+                    orphans(keys(child_columns, new)),
+                    Violation::MissingParent(place),
+                ));
+            }
+            let loses_keys =
+                self.deleted.is_some() || self.updated.is_some() && is_set(parent_columns);
+            if *parent == target.name && loses_keys {
+                let old = keys(parent_columns, &self.stored_rows(true));
+                let affected = format!("({}) INTERSECT ({old})", afterwards(child, child_columns));
+                steps.push(refuse(orphans(affected), Violation::Referenced(place)));
+            }
+        }
+        steps
+    }
+}

@@ -1,0 +1,303 @@
+//! Expressions. DuckDB compares, chooses and joins; Rust converts and computes.
+
+use super::emitter::{Computation, Emitter, alias, joined, list};
+use super::key::{crowding_scale, key_beside};
+use super::{data_type, identifier, literal, text_literal};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::sql::bind::{
+    Comparison, Expression, ExpressionKind, Quantifier, Relation, Row, Subquery, SubqueryTest,
+};
+use crate::sql::catalog::Column;
+use crate::value::{Conversion, DataType, Operation, Operator, TextRule, Type, Value, fold};
+
+/// Named functions that take any value of their arguments' types.
+const TOTAL_FUNCTIONS: [&str; 12] = [
+    "UPPER",
+    "LOWER",
+    "LTRIM",
+    "RTRIM",
+    "LENGTH",
+    "CHARACTER_LENGTH",
+    "CHAR_LENGTH",
+    "INDEX",
+    "OTRANSLATE",
+    "TO_NUMBER",
+    "REGEXP_SIMILAR",
+    "REGEXP_INSTR",
+];
+
+/// Reads a stored column as its Teradata type.
+pub fn stored(sql: String, column: &Column) -> String {
+    match column.foreign_type {
+        Some(_) => format!("CAST({sql} AS {})", data_type(&column.value_type.data)),
+        None => sql,
+    }
+}
+
+pub(super) fn symbol(operator: Comparison) -> &'static str {
+    match operator {
+        Comparison::Equal => "=",
+        Comparison::NotEqual => "<>",
+        Comparison::Less => "<",
+        Comparison::LessOrEqual => "<=",
+        Comparison::Greater => ">",
+        Comparison::GreaterOrEqual => ">=",
+    }
+}
+
+/// Whether some row could make `expression` fail, what lies inside its subqueries aside.
+pub(super) fn may_fail(expression: &Expression) -> bool {
+    let own = match &expression.kind {
+        ExpressionKind::Convert(operand, conversion) => !is_total(&operand.value_type, conversion),
+        ExpressionKind::Call(operation, _) => !always_succeeds(operation),
+        _ => false,
+    };
+    if own && is_constant(expression) {
+        return expression.evaluate(&mut Row(&[])).is_err();
+    }
+    own || expression.children().into_iter().any(may_fail)
+}
+
+fn is_total(from: &Type, conversion: &Conversion) -> bool {
+    let to = conversion.result_type();
+    conversion.is_identity()
+        || (from.data.is_text() || from.data.is_exact() || from.data.is_moment())
+            && !to.latin
+            && matches!(to.data, DataType::Char { .. } | DataType::VarChar { .. })
+        || from.data.is_numeric() && to.data == DataType::Float
+        || from.data.is_moment() && to.data == DataType::Date
+}
+
+fn always_succeeds(operation: &Operation) -> bool {
+    match operation.operator() {
+        Operator::Like => operation.argument_types().len() == 2,
+        Operator::Concatenate | Operator::Extract(_) | Operator::Position => true,
+        Operator::Trim(_) => operation.argument_types().len() == 1,
+        Operator::Substring => operation.argument_types().len() == 2,
+        other => TOTAL_FUNCTIONS.contains(&other.name()),
+    }
+}
+
+/// DuckDB matches these the same way, in linear time, and can skip rows by a prefix.
+fn is_plain_like(operation: &Operation, operands: &[Expression]) -> bool {
+    operation.operator() == Operator::Like
+        && matches!(operands, [_, Expression { kind: ExpressionKind::Literal(pattern), .. }]
+            if pattern.as_text().is_some_and(|pattern| !pattern.contains('_')))
+}
+
+fn is_volatile(kind: &ExpressionKind) -> bool {
+    matches!(kind, ExpressionKind::Call(operation, _) if operation.is_volatile())
+}
+
+fn is_constant(expression: &Expression) -> bool {
+    match &expression.kind {
+        ExpressionKind::Field(_)
+        | ExpressionKind::Column { .. }
+        | ExpressionKind::RowId(_)
+        | ExpressionKind::Subquery(_) => false,
+        kind => !is_volatile(kind) && expression.children().into_iter().all(is_constant),
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn expression(&mut self, expression: &Expression) -> Result<String> {
+        let data = &expression.value_type.data;
+        Ok(match &expression.kind {
+            ExpressionKind::Literal(value) => literal(value, data),
+            ExpressionKind::Field(index) => match self.fields {
+                Some(fields) => literal(fields.get(*index).unwrap_or(&Value::Null), data),
+                None => format!("${}", index + 1),
+            },
+            ExpressionKind::Column { relation, index } => self.column_of(*relation, *index),
+            ExpressionKind::RowId(relation) => self.row_id(*relation)?,
+            ExpressionKind::Convert(operand, conversion) if conversion.is_identity() => {
+                let (sql, wanted) = (self.expression(operand)?, data_type(data));
+                let is_already = wanted == data_type(&operand.value_type.data);
+                if is_already { sql } else { format!("CAST({sql} AS {wanted})") }
+            }
+            ExpressionKind::Call(operation, operands) if is_plain_like(operation, operands) => {
+                let blind = operands.iter().all(|each| each.value_type.rule == TextRule::CaseBlind);
+                let sides = self.each(operands)?.into_iter();
+                let sides = sides.map(|sql| if blind { format!("upper({sql})") } else { sql });
+                format!("({})", joined(sides, " LIKE "))
+            }
+            ExpressionKind::Convert(..)
+            | ExpressionKind::TryConvert(..)
+            | ExpressionKind::Call(..) => self.computation(expression)?,
+            ExpressionKind::Compare { operator, left, right, rule } => {
+                let (left, right) =
+                    (self.key_of(left, right, *rule)?, self.key_of(right, left, *rule)?);
+                format!("({left} {} {right})", symbol(*operator))
+            }
+            ExpressionKind::And(operands) => format!("({})", self.each(operands)?.join(" AND ")),
+            ExpressionKind::Or(operands) => match self.membership(operands)? {
+                Some(sql) => sql,
+                None => format!("({})", self.each(operands)?.join(" OR ")),
+            },
+            ExpressionKind::Not(operand) => format!("(NOT {})", self.expression(operand)?),
+            ExpressionKind::IsNull(operand) => format!("({} IS NULL)", self.expression(operand)?),
+            ExpressionKind::Case { branches, otherwise } => self.case(branches, otherwise)?,
+            ExpressionKind::Coalesce(operands) => {
+                format!("coalesce({})", list(self.each(operands)?))
+            }
+            ExpressionKind::Subquery(subquery) => {
+                let operands = self.each(&subquery.operands)?;
+                self.subquery(subquery, operands)?
+            }
+        })
+    }
+
+    fn each(&mut self, expressions: &[Expression]) -> Result<Vec<String>> {
+        expressions.iter().map(|expression| self.expression(expression)).collect()
+    }
+
+    fn key_of(
+        &mut self,
+        expression: &Expression,
+        other: &Expression,
+        rule: TextRule,
+    ) -> Result<String> {
+        if let ExpressionKind::Literal(Value::Text(text)) = &expression.kind {
+            return Ok(text_literal(&fold(text, rule)));
+        }
+        let (own, other) = (&expression.value_type.data, &other.value_type.data);
+        Ok(key_beside(&self.expression(expression)?, own, other, rule))
+    }
+
+    fn column_of(&self, relation: Relation, index: usize) -> String {
+        match self.tables.get(&relation).map(|table| &table.columns[index]) {
+            Some(column) => {
+                stored(format!("{}.{}", alias(relation), identifier(&column.name)), column)
+            }
+            None => format!("{}.c{index}", alias(relation)),
+        }
+    }
+
+    fn row_id(&self, relation: Relation) -> Result<String> {
+        if self.tables.get(&relation).is_some_and(|table| table.column_named("rowid").is_some()) {
+            return Err(Diagnostic::unsupported(
+                "changing some rows of a table with a column `rowid`",
+            )
+            .help("rename the column; it hides the number by which DuckDB finds a row"));
+        }
+        Ok(format!("{}.rowid", alias(relation)))
+    }
+
+    fn case(&mut self, branches: &[(Expression, Expression)], last: &Expression) -> Result<String> {
+        let mut sql = "CASE".to_owned();
+        for (condition, value) in branches {
+            sql +=
+                &format!(" WHEN {} THEN {}", self.test(condition, true)?, self.expression(value)?);
+        }
+        Ok(format!("{sql} ELSE {} END", self.expression(last)?))
+    }
+
+    /// An OR that came from an IN list of literals, with its left side written once.
+    pub(super) fn membership(&mut self, tests: &[Expression]) -> Result<Option<String>> {
+        let (mut subject, mut members) = (None, Vec::new());
+        for test in tests {
+            match &test.kind {
+                ExpressionKind::Compare { operator: Comparison::Equal, left, right, rule }
+                    if matches!(right.kind, ExpressionKind::Literal(_))
+                        && !right.is_null()
+                        && crowding_scale(&left.value_type.data, &right.value_type.data)
+                            .is_none()
+                        && *subject.get_or_insert((left, *rule)) == (left, *rule) =>
+                {
+                    members.push(self.key_of(right, left, *rule)?);
+                }
+                _ => return Ok(None),
+            }
+        }
+        let Some((left, rule)) = subject else { return Ok(None) };
+        let (sql, members) = (self.key_of(left, left, rule)?, list(members));
+        // DuckDB makes a join of a long IN list, and so computes its left side for every row.
+        Ok(Some(if may_fail(left) {
+            format!("list_contains([{members}], {sql})")
+        } else {
+            format!("({sql} IN ({members}))")
+        }))
+    }
+
+    /// One call for a whole run of conversions and operations, or its value if that is known.
+    fn computation(&mut self, expression: &Expression) -> Result<String> {
+        let (mut program, mut arguments) = (expression.clone(), Vec::new());
+        self.take_arguments(&mut program, &mut arguments)?;
+        if is_constant(&program)
+            && let Ok(value) = program.evaluate(&mut Row(&[]))
+        {
+            return Ok(literal(&value, &expression.value_type.data));
+        }
+        self.fallible = true;
+        let volatile = arguments.is_empty() || may_fail(&program) || program.any(is_volatile);
+        self.functions.compute(Computation { program, volatile, column: self.column }, &arguments)
+    }
+
+    /// Turns the parts of `program` that DuckDB computes into fields.
+    fn take_arguments(
+        &mut self,
+        program: &mut Expression,
+        arguments: &mut Vec<String>,
+    ) -> Result<()> {
+        match (&program.kind, self.fields) {
+            (ExpressionKind::Literal(_), _) => {}
+            (ExpressionKind::Field(index), Some(fields)) => {
+                let value =
+                    fields.get(*index).map_or(Value::Null, |value| value.clone().into_owned());
+                program.kind = ExpressionKind::Literal(value);
+            }
+            (
+                ExpressionKind::Convert(..)
+                | ExpressionKind::TryConvert(..)
+                | ExpressionKind::Call(..),
+                _,
+            ) => {
+                for operand in program.children_mut() {
+                    self.take_arguments(operand, arguments)?;
+                }
+            }
+            _ => {
+                arguments.push(self.expression(program)?);
+                program.kind = ExpressionKind::Field(arguments.len() - 1);
+            }
+        }
+        Ok(())
+    }
+
+    /// `operands` is the SQL of `subquery.operands`.
+    pub(super) fn subquery(
+        &mut self,
+        subquery: &Subquery,
+        operands: Vec<String>,
+    ) -> Result<String> {
+        let query = self.query(&subquery.query)?;
+        let (operator, quantifier) = match subquery.test {
+            SubqueryTest::Exists => return Ok(format!("EXISTS ({query})")),
+            SubqueryTest::Value if subquery.query.has_one_row_at_most() => {
+                return Ok(format!("({query})"));
+            }
+            // DuckDB's own error for a second row would end the transaction.
+            SubqueryTest::Value => {
+                self.fallible = true;
+                let check = self.functions.one_row_at_most("count(*)")?;
+                return Ok(format!("(SELECT any_value(i.c0) FROM ({query}) AS i HAVING {check})"));
+            }
+            SubqueryTest::Quantified(operator, quantifier) => (operator, quantifier),
+        };
+        let (mut left, mut right) = (Vec::new(), Vec::new());
+        for (index, (operand, sql)) in subquery.operands.iter().zip(operands).enumerate() {
+            let (own, other) = (&operand.value_type, &subquery.query.columns[index].value_type);
+            let rule = own.rule.max(other.rule);
+            left.push(key_beside(&sql, &own.data, &other.data, rule));
+            right.push(key_beside(&format!("i.c{index}"), &other.data, &own.data, rule));
+        }
+        let test = match (operator, quantifier) {
+            (Comparison::Equal, Quantifier::Any) => "IN".to_owned(),
+            (Comparison::NotEqual, Quantifier::All) => "NOT IN".to_owned(),
+            (_, Quantifier::Any) => format!("{} ANY", symbol(operator)),
+            (_, Quantifier::All) => format!("{} ALL", symbol(operator)),
+        };
+        let (left, right) = (joined(left, ", "), list(right));
+        Ok(format!("(({left}) {test} (SELECT {right} FROM ({query}) AS i))"))
+    }
+}

@@ -1,0 +1,22 @@
+//! Writes typed statements as DuckDB SQL.
+
+mod change;
+mod constraint;
+mod emitter;
+mod expression;
+mod filter;
+mod key;
+mod literal;
+mod name;
+mod portable;
+mod preview;
+mod query;
+
+pub use change::{Effect, Step, Steps, delete_rows};
+pub use constraint::Violation;
+pub use emitter::{Computation, Emitter, Functions};
+pub use expression::stored;
+pub use literal::literal;
+pub use name::{data_type, identifier, table, text_literal};
+pub use portable::portable_query;
+pub use preview::preview;

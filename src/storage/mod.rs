@@ -1,0 +1,9 @@
+//! Where tables and a job's state live, and the SQL that reads and writes them.
+
+#[allow(unsafe_code)]
+mod duckdb;
+pub mod emit;
+pub mod state;
+pub mod tables;
+
+pub use duckdb::*;

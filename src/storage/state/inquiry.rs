@@ -1,0 +1,164 @@
+//! Reads the kept rejects back, for people and for another load.
+
+use std::collections::HashSet;
+
+use super::rejects::{RejectGroup, current_of};
+use super::schema::{exists, from_json, table};
+use crate::diagnostic::Result;
+use crate::sql::catalog::TableName;
+use crate::storage::Database;
+use crate::value::Value;
+
+/// The rejects of one error table that have one reason in one column.
+#[derive(Debug)]
+pub struct Cause {
+    pub error_table: String,
+    pub column: Option<String>,
+    pub code: u64,
+    pub reason: String,
+    /// The statement went ahead, and was only marked.
+    pub applied: bool,
+    pub count: u64,
+    pub samples: Vec<Sample>,
+}
+
+#[derive(Debug)]
+pub struct Sample {
+    pub group: i64,
+    pub line: u64,
+    pub value: Option<String>,
+    pub record: Vec<u8>,
+}
+
+/// Those that are in error tables now, or with `cleared` those that are history. Oldest first.
+pub fn groups(database: &Database, cleared: bool) -> Result<Vec<RejectGroup>> {
+    if !exists(database)? {
+        return Ok(Vec::new());
+    }
+    // Another client may have dropped an error table, unknown to the state.
+    let rows = database.query(&format!(
+        "SELECT id, error_database, error_table, target_database, target_table, job,
+                epoch_us(started), branch, file, framing, heading
+         FROM {} WHERE cleared = {cleared} AND (cleared OR (lower(error_database), lower(error_table))
+             IN (SELECT lower(schema_name), lower(table_name) FROM duckdb_tables()))
+         ORDER BY started, id",
+        table("reject_groups")
+    ))?;
+    let group = |row| {
+        Ok(RejectGroup {
+            id: rows.count(row, 0).cast_signed(),
+            error_table: TableName::new(rows.text(row, 1), rows.text(row, 2)),
+            target: TableName::new(rows.text(row, 3), rows.text(row, 4)),
+            job: rows.text(row, 5),
+            started: rows.count(row, 6).cast_signed(),
+            branch: rows.count(row, 7) as usize,
+            file: rows.get(row, 8).as_text().map(str::to_owned),
+            framing: from_json(&rows.text(row, 9))?,
+            heading: from_json(&rows.text(row, 10))?,
+        })
+    };
+    (0..rows.len()).map(group).collect()
+}
+
+/// The most frequent first, each with its earliest `samples` rejects.
+pub fn causes(database: &Database, groups: &[&RejectGroup], samples: u32) -> Result<Vec<Cause>> {
+    // The windows leave out the wide columns, which are fetched for the samples alone.
+    let rows = database.query(&format!(
+        "SELECT place, total, group_id, column_name, code, reason, applied::INTEGER, line, value, record
+         FROM (SELECT rejects.rowid AS id, count(*) OVER cause AS total,
+                      min(rejects.rowid) OVER cause AS cause_id,
+                      row_number() OVER (cause ORDER BY {INPUT_ORDER}) AS place
+               FROM {} WINDOW cause AS (PARTITION BY error_database, error_table, column_name, code, reason, applied)
+               QUALIFY place <= greatest({samples}, 1))
+         JOIN {} AS rejects ON rejects.rowid = id
+         ORDER BY total DESC, code, column_name, reason, cause_id, place",
+        rejects_of(groups),
+        table("rejects")
+    ))?;
+    let optional = |row, column| rows.get(row, column).as_text().map(str::to_owned);
+    let mut causes: Vec<Cause> = Vec::new();
+    for row in 0..rows.len() {
+        let group = rows.count(row, 2).cast_signed();
+        if rows.count(row, 0) == 1 {
+            let owner = groups.iter().find(|candidate| candidate.id == group);
+            causes.push(Cause {
+                error_table: owner.map(|owner| owner.error_table.to_string()).unwrap_or_default(),
+                column: optional(row, 3),
+                code: rows.count(row, 4),
+                reason: rows.text(row, 5),
+                applied: rows.count(row, 6) == 1,
+                count: rows.count(row, 1),
+                samples: Vec::new(),
+            });
+        }
+        if let Some(cause) = causes.last_mut().filter(|_| samples > 0) {
+            let (line, value) = (rows.count(row, 7), optional(row, 8));
+            cause.samples.push(Sample {
+                group,
+                line,
+                value,
+                record: bytes(&rows.get(row, 9)).into(),
+            });
+        }
+    }
+    Ok(causes)
+}
+
+/// The groups that hold a record that was refused, and not only marked.
+pub fn refusing_groups(database: &Database) -> Result<HashSet<i64>> {
+    if !exists(database)? {
+        return Ok(HashSet::new());
+    }
+    let query = format!("SELECT DISTINCT group_id FROM {} WHERE NOT applied", table("rejects"));
+    let rows = database.query(&query)?;
+    Ok((0..rows.len()).map(|row| rows.count(row, 0).cast_signed()).collect())
+}
+
+/// Hands over each refused record once, in input order, however many error rows it has.
+pub fn refused_records(
+    database: &Database,
+    groups: &[&RejectGroup],
+    mut take: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<()> {
+    let query = format!(
+        "SELECT record FROM {} WHERE NOT applied
+         GROUP BY {INPUT_ORDER}, job, record ORDER BY {INPUT_ORDER}, job, record",
+        rejects_of(groups)
+    );
+    database.stream(&query, |chunk| {
+        let mut records =
+            chunk.iter().flat_map(|column| (0..column.len()).map(|row| column.get(row)));
+        records.try_for_each(|record| take(bytes(&record)))
+    })
+}
+
+/// Makes history of the rejects in an error table, so that they outlive it.
+pub fn keep_as_history(database: &Database, error_table: &TableName) -> Result<()> {
+    let (groups, current) = (table("reject_groups"), current_of(error_table));
+    database.execute(&format!(
+        "DELETE FROM {groups} WHERE {current} AND id NOT IN (SELECT group_id FROM {});
+         UPDATE {groups} SET cleared = true WHERE {current}",
+        table("rejects")
+    ))?;
+    Ok(())
+}
+
+const INPUT_ORDER: &str = "started, branch, sequence, file, line";
+
+/// `groups` is not empty.
+fn rejects_of(groups: &[&RejectGroup]) -> String {
+    let ids: Vec<String> = groups.iter().map(|group| group.id.to_string()).collect();
+    format!(
+        "{} AS rejects JOIN (FROM {} WHERE id IN ({})) ON group_id = id",
+        table("rejects"),
+        table("reject_groups"),
+        ids.join(", ")
+    )
+}
+
+fn bytes<'a>(value: &'a Value<'_>) -> &'a [u8] {
+    match value {
+        Value::Bytes(bytes) => bytes,
+        _ => &[],
+    }
+}

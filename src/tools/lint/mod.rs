@@ -1,0 +1,130 @@
+//! Finds every mistake in a script in one pass, with no database, data or variables.
+//!
+//! The errors are those of the stages that `run` uses, so the two cannot disagree. The rules add
+//! what would run and still cause trouble, here or on Teradata.
+
+mod batch;
+mod codes;
+mod find;
+mod fix;
+mod levels;
+mod machine;
+mod placeholder;
+mod readiness;
+mod rules;
+#[cfg(test)]
+mod sample;
+mod saved;
+mod silence;
+mod subject;
+mod unbound;
+mod uncertain;
+
+pub use batch::{Report, Totals, check_files};
+pub use codes::{CODES, unknown_code};
+pub use find::find_scripts;
+pub use levels::Levels;
+pub use machine::{json, sarif};
+pub use readiness::{Readiness, Survey};
+pub use rules::rule_codes;
+pub use silence::silence;
+
+pub use saved::{Piped, Saved};
+use std::collections::HashSet;
+
+use crate::diagnostic::{Diagnostic, Severity, SourceId, SourceMap, UNSUPPORTED};
+use crate::language::tpt::script::{self, Mode, Variables, ast};
+use crate::plan::{self, Job};
+use crate::sql::catalog::Catalog;
+use subject::{StepView, Subject};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// In rising precedence.
+    pub variables: Vec<Variables>,
+    pub levels: Levels,
+}
+
+/// A script and what is wrong with it.
+#[derive(Debug)]
+pub struct Checked {
+    /// The script, and what it draws on.
+    pub sources: SourceMap,
+    pub source: SourceId,
+    pub script: ast::Script,
+    /// In the order of the text.
+    pub diagnostics: Vec<Diagnostic>,
+    job: Job,
+    readiness: Readiness,
+}
+
+/// Checks `text`, whose INCLUDEs are also looked for beside the path `name`.
+pub fn check(name: &str, text: &str, options: &Options, catalog: Option<&dyn Catalog>) -> Checked {
+    let mut checked = examine(name, text, &options.variables, catalog);
+    let unknown = silence::unknown_names(&checked.sources, checked.source, &options.levels.known);
+    checked.diagnostics.extend(unknown);
+    checked.diagnostics = sift(&checked.sources, checked.diagnostics, &options.levels);
+    checked
+}
+
+/// All that is wrong, before the user's wishes apply.
+fn examine(
+    name: &str,
+    text: &str,
+    variables: &[Variables],
+    catalog: Option<&dyn Catalog>,
+) -> Checked {
+    let mut sources = SourceMap::default();
+    let source = sources.add(name, text);
+    let parsing =
+        script::Options { variables: variables.to_vec(), mode: Mode::Lint, ..Default::default() };
+    let (mut script, mut diagnostics) = script::parse(&mut sources, source, &parsing);
+    if let Some(refusal) = placeholder::in_code(&sources, source) {
+        // What the parser made of a template says nothing about the script that it will give.
+        (script, diagnostics) =
+            (ast::Script { incomplete: true, ..Default::default() }, vec![refusal]);
+    }
+    let job = plan::compile(&script, Mode::Lint, &mut sources, &mut diagnostics);
+    placeholder::excuse_attributes(&sources, &job, &mut diagnostics);
+
+    let sound = !script.incomplete && !diagnostics.iter().any(Diagnostic::is_error);
+    let subject = Subject { sources: &sources, source, script: &script, job: &job, sound };
+    let mut findings = Vec::new();
+    rules::check_script(&subject, &mut findings);
+    let (mut of_binder, mut of_text) = (Vec::new(), Vec::new());
+    plan::simulate(&job, catalog, &mut of_binder, &mut |step, bound, catalog| {
+        let view = StepView { subject: &subject, step, bound, catalog };
+        rules::check_step(&view, &mut findings);
+        unbound::check(&view, &mut of_text);
+    });
+    uncertain::drop_about_unknown_values(&subject, &mut of_binder);
+    uncertain::drop_about_unknown_databases(&subject, &mut of_binder);
+    let mut of_sql = unbound::merged(of_binder, of_text);
+    uncertain::drop_about_unknown_names(&subject, &mut of_sql);
+    uncertain::excuse_dictionary(&subject, &mut of_sql);
+    diagnostics.extend(of_sql);
+
+    // A place that stops the job needs no advice as well.
+    let place = |diagnostic: &Diagnostic| diagnostic.labels.first().map(|label| label.span);
+    let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
+    let refused: HashSet<_> = errors.filter_map(place).collect();
+    findings.retain(|finding| place(finding).is_none_or(|span| !refused.contains(&span)));
+    diagnostics.extend(findings);
+    for diagnostic in diagnostics.iter_mut().filter(|it| it.code == &UNSUPPORTED) {
+        diagnostic.severity = Severity::Warning;
+    }
+    // A definition that several steps use is checked once for each.
+    let mut seen = HashSet::new();
+    diagnostics.retain(|it| seen.insert((it.code.name, place(it), it.message.clone())));
+
+    let readiness = Readiness::of(&diagnostics);
+    Checked { sources, source, script, diagnostics, job, readiness }
+}
+
+/// Applies the silencing comments and `levels`, and puts the rest in the order of the text.
+fn sift(sources: &SourceMap, diagnostics: Vec<Diagnostic>, levels: &Levels) -> Vec<Diagnostic> {
+    let mut kept = silence::apply(sources, diagnostics);
+    kept.retain_mut(|diagnostic| levels.apply(diagnostic));
+    kept.sort_by_key(|it| it.labels.first().map(|label| (label.span.source, label.span.start)));
+    kept
+}

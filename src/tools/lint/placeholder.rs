@@ -1,0 +1,105 @@
+//! What a templating tool or a shell is meant to replace before the job runs.
+//!
+//! `plan` knows the placeholders in SQL and in table names. These are the others.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::diagnostic::{Diagnostic, SourceId, SourceMap, Span};
+use crate::language::tpt::operator::{BAD_ATTRIBUTE, Effect};
+use crate::language::tpt::script::{TokenKind, lexemes};
+use crate::plan::{Job, Step, UNFILLED_PLACEHOLDER};
+
+static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r"\{\{ *\w[^{}\n]*\}\}|\{%[^{}\n]*%\}|\$\{\w[^{}\n]*\}|\$\(\w+\)").ok()
+});
+
+fn placeholders(text: &str) -> Vec<Range<usize>> {
+    // Most scripts have none, and then the pattern need not be built.
+    if !["{{", "{%", "${", "$("].iter().any(|start| text.contains(start)) {
+        return Vec::new();
+    }
+    PATTERN.iter().flat_map(|pattern| pattern.find_iter(text)).map(|it| it.range()).collect()
+}
+
+pub(super) fn is_in(text: &str) -> bool {
+    !placeholders(text).is_empty()
+}
+
+/// The error for a placeholder outside strings and comments.
+pub(super) fn in_code(sources: &SourceMap, source: SourceId) -> Option<Diagnostic> {
+    let text = sources.text(source);
+    let found = Some(placeholders(text)).filter(|found| !found.is_empty())?;
+    let mut code =
+        lexemes(text).filter(|lexeme| matches!(lexeme.kind, TokenKind::Stray | TokenKind::Word));
+    let first = code.find_map(|lexeme| {
+        let next = found.get(found.partition_point(|range| range.start < lexeme.range.start))?;
+        lexeme.range.contains(&next.start).then_some(next)
+    })?;
+    Some(
+        Diagnostic::error(&UNFILLED_PLACEHOLDER, "this is a template, not yet a job script")
+            .label(Span::new(source, first.clone()), "a placeholder outside any string")
+            .help("lint the script that the template gives, or write a job variable: @name"),
+    )
+}
+
+/// Warns of each attribute that holds a placeholder, in place of any complaint about its value.
+pub(super) fn excuse_attributes(sources: &SourceMap, job: &Job, diagnostics: &mut Vec<Diagnostic>) {
+    let operators = job.steps.iter().flat_map(Step::operators);
+    for setting in operators.flat_map(|operator| operator.attributes.settings()) {
+        let (name, span) = (setting.attribute.name, setting.value_span);
+        // The shell that runs a command does replace them.
+        if name == "OsCmd"
+            || !is_in(sources.text(span.source).get(span.range()).unwrap_or_default())
+        {
+            continue;
+        }
+        let is_about = |diagnostic: &Diagnostic| {
+            let mut places = diagnostic.labels.iter().map(|label| label.span);
+            places.any(|place| place.source == span.source && span.range().contains(&place.start))
+        };
+        diagnostics.retain(|it| !(it.code == &BAD_ATTRIBUTE && is_about(it)));
+        if setting.attribute.effect == Effect::Applied && !diagnostics.iter().any(is_about) {
+            diagnostics.push(
+                Diagnostic::warning(&UNFILLED_PLACEHOLDER, format!("{name} holds a placeholder"))
+                    .label(span, "neither TPT nor Pintail fills this in")
+                    .help("replace it before the job runs, or join in a job variable with ||"),
+            );
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::tools::lint::sample::Sample;
+
+    #[test]
+    fn a_placeholder_in_a_string_is_one_warning_and_no_error() {
+        for (old, new) in
+            [("INTO t", "INTO {{ db }}.t"), ("Delimited", "${F}"), ("in.txt", "$(DAY)")]
+        {
+            assert_eq!(
+                Sample::default().with(old, new).summary(),
+                ["warning unfilled-placeholder"]
+            );
+        }
+    }
+
+    #[test]
+    fn a_template_is_one_error() {
+        for name in ["JOB {{ name }}", "JOB load_${NAME}"] {
+            assert_eq!(
+                Sample::default().with("JOB j", name).summary(),
+                ["error unfilled-placeholder"]
+            );
+        }
+    }
+
+    #[test]
+    fn json_is_no_placeholder() {
+        let sample = Sample::default().with(":v)", r#"''{"a":{"b":1}}'')"#);
+        assert_eq!(sample.summary(), [""; 0]);
+    }
+}

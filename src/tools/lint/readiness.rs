@@ -1,0 +1,78 @@
+//! Whether Pintail can run a script, and how many of a set it can.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::Report;
+use crate::diagnostic::{Diagnostic, UNSUPPORTED};
+use crate::language::tpt::script::{UNDEFINED_VARIABLE, UNREADABLE_SCRIPT};
+use crate::plan::UNFILLED_PLACEHOLDER;
+
+/// Neither `--allow` nor `--deny` changes it.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Readiness {
+    pub errors: usize,
+    /// What it uses and Pintail lacks.
+    pub unsupported: BTreeSet<String>,
+    /// Whether it needs variables, placeholders or included files that lint has not seen.
+    pub partly_unknown: bool,
+}
+
+impl Readiness {
+    pub(super) fn of(diagnostics: &[Diagnostic]) -> Self {
+        let unsupported = diagnostics.iter().filter(|it| it.code == &UNSUPPORTED);
+        let feature = |it: &Diagnostic| it.message.trim_start_matches("not supported: ").to_owned();
+        let unknowns = [&UNDEFINED_VARIABLE, &UNREADABLE_SCRIPT, &UNFILLED_PLACEHOLDER];
+        Self {
+            errors: diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count(),
+            unsupported: unsupported.map(feature).collect(),
+            partly_unknown: diagnostics.iter().any(|it| unknowns.contains(&it.code)),
+        }
+    }
+
+    pub fn can_run(&self) -> bool {
+        self.errors == 0 && self.unsupported.is_empty()
+    }
+}
+
+/// The readiness report.
+#[derive(Debug, Serialize)]
+pub struct Survey<'a> {
+    pub scripts: usize,
+    pub can_run: usize,
+    /// Those of `can_run` that were checked without some of their values.
+    pub partly_unknown: usize,
+    pub with_errors: Vec<&'a str>,
+    /// Most common first.
+    pub blockers: Vec<Blocker<'a>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Blocker<'a> {
+    pub feature: &'a str,
+    pub scripts: Vec<&'a str>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn of(reports: &'a [Report]) -> Self {
+        let mut features: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        for report in reports {
+            for feature in &report.readiness.unsupported {
+                features.entry(feature).or_default().push(&report.name);
+            }
+        }
+        let blockers = features.into_iter().map(|(feature, scripts)| Blocker { feature, scripts });
+        let mut blockers: Vec<_> = blockers.collect();
+        blockers.sort_by_key(|blocker| std::cmp::Reverse(blocker.scripts.len()));
+        let ready = || reports.iter().filter(|report| report.readiness.can_run());
+        let wrong = reports.iter().filter(|report| report.readiness.errors > 0);
+        Self {
+            scripts: reports.len(),
+            can_run: ready().count(),
+            partly_unknown: ready().filter(|report| report.readiness.partly_unknown).count(),
+            with_errors: wrong.map(|report| report.name.as_str()).collect(),
+            blockers,
+        }
+    }
+}

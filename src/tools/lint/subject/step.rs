@@ -1,0 +1,88 @@
+//! What a step does to tables.
+
+use super::{Subject, written};
+use crate::language::tpt::script::ast::UNKNOWN_MARK;
+use crate::plan::{BoundStep, Load, Named, Operator, Step, Work};
+use crate::sql::bind;
+use crate::sql::catalog::{Catalog, TableName};
+use crate::sql::syntax::ast::{self as sql, Definition, StatementKind};
+
+/// A step, with the tables as they stand when it starts.
+pub struct StepView<'a> {
+    pub subject: &'a Subject<'a>,
+    pub step: &'a Step,
+    /// None if a table is unknown, or the step has a mistake.
+    pub bound: Option<&'a BoundStep>,
+    pub catalog: &'a dyn Catalog,
+}
+
+pub fn loads(step: &Step) -> impl Iterator<Item = (&Operator, &Load)> {
+    let receivers = match &step.work {
+        Work::Transfer(flow) => &flow.receivers[..],
+        _ => &[],
+    };
+    receivers.iter().filter_map(|receiver| Some((&receiver.operator, receiver.load.as_ref()?)))
+}
+
+/// None of them, if an undefined variable names any.
+pub fn error_tables<'a>(
+    operator: &Operator,
+    load: &'a Load,
+) -> impl Iterator<Item = &'a Named> + use<'a> {
+    let mut settings = operator.attributes.settings().iter();
+    let known =
+        !settings.any(|it| it.attribute.name.starts_with("ErrorTable") && it.values.is_none());
+    let of_targets = load.targets.iter();
+    let of_targets = of_targets.flat_map(|it| [&it.acquisition_errors, &it.application_errors]);
+    of_targets.chain([&load.error_table]).flatten().filter(move |_| known)
+}
+
+/// Whether the attribute is Yes, or is set to a value that nobody can see.
+pub fn may_be_on(operator: &Operator, name: &str) -> bool {
+    let attributes = &operator.attributes;
+    attributes.is_set(name) && (attributes.flag(name) || attributes.is_unknown(name))
+}
+
+/// The SQL of a step, other than its queries.
+pub fn statements(step: &Step) -> Vec<&sql::Statement> {
+    match &step.work {
+        Work::Sql(requests) => requests.groups.iter().flat_map(|group| &group.statements).collect(),
+        _ => loads(step).flat_map(|(_, load)| &load.groups).flat_map(written).collect(),
+    }
+}
+
+/// Every expression in the SQL of a step.
+pub fn expressions(step: &Step) -> Vec<&sql::Expression> {
+    let producers = match &step.work {
+        Work::Transfer(flow) => &flow.producers[..],
+        _ => &[],
+    };
+    let queries = producers.iter().flat_map(|producer| &producer.queries).map(|(query, _)| query);
+    bind::written_expressions(statements(step), queries)
+}
+
+/// The tables that a DDL step drops or renames. None if the step may do more than can be seen.
+pub fn removed_tables(step: &Step) -> Option<Vec<TableName>> {
+    let requests = match &step.work {
+        Work::Sql(requests) if requests.complete => requests,
+        Work::Transfer(_) => return Some(Vec::new()),
+        _ => return None,
+    };
+    let mut database = requests.operator.database();
+    let mut removed = Vec::new();
+    for statement in statements(step) {
+        match &statement.kind {
+            StatementKind::Session(sql::SessionStatement::Database(name)) => database = &name.text,
+            StatementKind::Definition(definition) => match &**definition {
+                Definition::DropTable(name) | Definition::RenameTable { from: name, .. } => {
+                    removed.push(name.resolve(database));
+                }
+                Definition::EmptyDatabase(_) | Definition::DropDatabase(_) => return None,
+                _ => {}
+            },
+            _ => {}
+        }
+    }
+    let is_unknown = |name: &TableName| name.to_string().contains(UNKNOWN_MARK);
+    (!removed.iter().any(is_unknown)).then_some(removed)
+}

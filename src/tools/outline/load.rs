@@ -1,0 +1,92 @@
+//! The outline of a consumer that changes tables.
+
+use super::{Fate, Group, HelperTable, Load, Outliner, Statement};
+use crate::diagnostic::Result;
+use crate::engine;
+use crate::language::tpt::script::ast::{MarkKind, Verb};
+use crate::plan::{self, DmlGroup, Loader, Operator, Protocol, Request};
+
+impl Outliner<'_> {
+    pub(super) fn load(
+        &self,
+        operator: &Operator,
+        load: &plan::Load,
+        bound: Option<&Loader>,
+    ) -> Result<Load> {
+        let described = bound.map(|loader| engine::describe(loader, self.catalog)).transpose()?;
+        let mut executions = described.into_iter().flatten();
+        let mut groups = Vec::new();
+        for (condition, range) in &load.routes {
+            let otherwise = (load.routes.len() > 1).then(|| "ELSE".to_owned());
+            let when = condition.as_ref().map(|it| self.written(it.sql.span)).or(otherwise);
+            for (index, group) in load.groups.iter().enumerate().take(range.end).skip(range.start) {
+                let texts = match bound.and_then(|loader| loader.groups.get(index)) {
+                    Some(bound) => bound.statements.iter().map(|dml| dml.text.clone()).collect(),
+                    None => untyped_texts(group),
+                };
+                let statements = texts.into_iter().map(|text| {
+                    let (shown, mut execution) = (self.shown(&text), executions.next());
+                    if !self.with_sql || shown != text {
+                        execution.iter_mut().for_each(|execution| execution.sql.clear());
+                    }
+                    Statement { text: shown, execution }
+                });
+                let options =
+                    if load.delete_task { Vec::new() } else { options(group, load.protocol) };
+                groups.push(Group {
+                    when: when.clone(),
+                    options,
+                    statements: statements.collect(),
+                });
+            }
+        }
+        let helper_tables = load.helper_tables().map(|(role, table)| HelperTable {
+            role,
+            name: table.name.to_string(),
+            after_success: fate(role, operator),
+        });
+        Ok(Load {
+            protocol: load.protocol,
+            targets: load.targets.iter().map(|target| target.table.name.to_string()).collect(),
+            error_limit: operator.attributes.integer("ErrorLimit").filter(|limit| *limit > 0),
+            pauses: operator.attributes.flag("PauseAcq") && !load.delete_task,
+            delete_task: load.delete_task,
+            groups,
+            helper_tables: helper_tables.collect(),
+        })
+    }
+}
+
+fn untyped_texts(group: &DmlGroup) -> Vec<String> {
+    let texts = group.statements.iter().map(|request| match request {
+        Request::Written(statement) => statement.text.clone(),
+        Request::Insert(table) => format!("$INSERT '{}'", table.name),
+    });
+    let texts: Vec<_> = texts.collect();
+    if group.upsert { vec![texts.join(" ELSE ")] } else { texts }
+}
+
+fn options(group: &DmlGroup, protocol: Protocol) -> Vec<String> {
+    let can_meet = |(kind, verb, _): &(MarkKind, Verb, bool)| {
+        let of_protocol = match protocol {
+            Protocol::Load | Protocol::Inserter => false,
+            Protocol::Update => *kind != MarkKind::Extra,
+            Protocol::Stream => true,
+        };
+        of_protocol && group.statements.iter().any(|request| request.may(*verb))
+    };
+    let spelled = |(kind, verb, marked): (MarkKind, Verb, bool)| {
+        format!("{} {kind:?} {verb:?} ROWS", if marked { "MARK" } else { "IGNORE" }).to_uppercase()
+    };
+    group.marks.each().into_iter().filter(can_meet).map(spelled).collect()
+}
+
+fn fate(role: &str, operator: &Operator) -> Fate {
+    let (attribute, dropped) = match role {
+        "log table" => ("DropLogTable", Fate::Dropped),
+        "work table" => ("DropWorkTable", Fate::Dropped),
+        _ => ("DropErrorTable", Fate::DroppedIfEmpty),
+    };
+    let drops = operator.attributes.flag(attribute) && !operator.attributes.flag("PauseAcq");
+    if drops { dropped } else { Fate::Kept }
+}
