@@ -130,9 +130,20 @@ pub struct Loader {
     pub pause_acquisition: bool,
     /// One DELETE on the whole table, with the first record if there is a SELECT.
     pub delete_task: bool,
+    /// None leaves it to each target: a table of Teradata DDL accepts them, and any other rejects.
+    pub altered_values: Option<Tolerance>,
+    /// For digits with a leading zero on their way to a number column.
+    pub leading_zeros: Tolerance,
     pub groups: Vec<Group>,
     /// The first that is true wins. Without CASE there is one, with no condition.
     pub routes: Vec<Route>,
+}
+
+/// What becomes of a record with a value that its column would not keep as it is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tolerance {
+    Accept,
+    Reject,
 }
 
 #[derive(Clone, Debug)]

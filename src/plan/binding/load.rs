@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::codes::{NOT_PAUSED, WRONG_TARGET};
 use crate::plan::fields::FieldNames;
 use crate::plan::report::all;
-use crate::plan::{Dml, DmlGroup, Group, Load, Loader, Named, Receiver, Route, Target};
+use crate::plan::{Dml, DmlGroup, Group, Load, Loader, Named, Receiver, Route, Target, Tolerance};
 use crate::record::Field;
 use crate::sql::bind::{self, Session};
 use crate::sql::catalog::{Lookup, Table};
@@ -60,6 +60,10 @@ impl Binding<'_> {
         let groups = load.groups.iter().map(|it| self.group(load, it, &targets, &fields, &session));
         let groups = all(groups)?;
         let name = |table: &Option<Named>| table.as_ref().map(|table| table.name.clone());
+        let tolerance = |name| {
+            let choice = attributes.choice(name)?;
+            Some(if choice == "Reject" { Tolerance::Reject } else { Tolerance::Accept })
+        };
         Some(Loader {
             operator: operator.name.clone(),
             protocol: load.protocol,
@@ -76,6 +80,8 @@ impl Binding<'_> {
             drop_work_table: attributes.flag("DropWorkTable"),
             pause_acquisition: attributes.flag("PauseAcq") && !load.delete_task,
             delete_task: load.delete_task,
+            altered_values: tolerance("AlteredValues"),
+            leading_zeros: tolerance("LeadingZeros").unwrap_or(Tolerance::Accept),
             groups,
             routes: routes?,
         })

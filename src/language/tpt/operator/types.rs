@@ -150,17 +150,19 @@ impl OperatorType {
     /// Empty for the kinds whose attributes are not known, which take any.
     fn tables(self) -> &'static [&'static [Attribute]] {
         use common::{LOGGING, LOGON, NOTIFY, SESSION, SESSIONS};
-        use database::{BULK, DDL, EXPORT, INSERTER, LOAD, QUERY, SELECTOR, STREAM, UPDATE};
+        use database::{
+            BULK, DDL, EXPORT, INSERTER, LOAD, QUERY, SELECTOR, STREAM, UPDATE, VALUES,
+        };
         match self {
             Self::Reader => &[file::SHARED, file::READER, file::PLATFORM, LOGGING, NOTIFY],
             Self::Writer => &[file::SHARED, file::WRITER, file::PLATFORM, LOGGING, NOTIFY],
             Self::Ddl => &[DDL, SESSION, LOGON, LOGGING],
-            Self::Load => &[LOAD, BULK, SESSION, LOGON, SESSIONS, LOGGING, NOTIFY],
+            Self::Load => &[LOAD, BULK, VALUES, SESSION, LOGON, SESSIONS, LOGGING, NOTIFY],
             Self::Update | Self::StandaloneUpdate => {
-                &[UPDATE, BULK, SESSION, LOGON, SESSIONS, LOGGING, NOTIFY]
+                &[UPDATE, BULK, VALUES, SESSION, LOGON, SESSIONS, LOGGING, NOTIFY]
             }
-            Self::Stream => &[STREAM, SESSION, LOGON, SESSIONS, LOGGING, NOTIFY],
-            Self::Inserter => &[INSERTER, SESSION, LOGON, SESSIONS, LOGGING],
+            Self::Stream => &[STREAM, VALUES, SESSION, LOGON, SESSIONS, LOGGING, NOTIFY],
+            Self::Inserter => &[INSERTER, VALUES, SESSION, LOGON, SESSIONS, LOGGING],
             Self::Export => &[QUERY, EXPORT, SESSION, LOGON, SESSIONS, LOGGING, NOTIFY],
             Self::Selector => &[QUERY, SELECTOR, SESSION, LOGON, SESSIONS, LOGGING],
             Self::OsCommand => &[other::OS_COMMAND, LOGGING],

@@ -23,6 +23,20 @@ pub const DDL: &[A] = &[
     A::text("SQLCmdFileName", "A file of statements to run in place of the APPLY's own."),
 ];
 
+/// What the operators that write records to tables share. Teradata has neither.
+pub const VALUES: &[A] = &[
+    A::new(
+        "AlteredValues",
+        Kind::Choice(&["Accept", "Reject"]),
+        "Whether a value may be cut or rounded to fit. If unset, only in a table of Teradata DDL.",
+    ),
+    A::choice(
+        "LeadingZeros",
+        &["Accept", "Reject"],
+        "Whether digits with a leading zero, such as 0077, may go to a number column.",
+    ),
+];
+
 /// What Load and Update share.
 pub const BULK: &[A] = &[
     A::text("LogTable", "Marks the load as unfinished. `<target>_RL` if unset."),
