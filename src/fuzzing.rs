@@ -3,7 +3,7 @@
 use crate::diagnostic::{Diagnostic, MappedText, SourceMap};
 use crate::language::tpt::script;
 use crate::plan;
-use crate::sql::bind::{Session, SimulatedCatalog};
+use crate::sql::bind::{SessionState, SimulatedCatalog};
 use crate::sql::syntax;
 
 pub use crate::record::read_anything as records;
@@ -29,7 +29,7 @@ pub fn script(text: &str) {
 pub fn sql(text: &str) {
     let mut sources = SourceMap::default();
     let source = sources.add("statements.sql", text);
-    let (mut catalog, mut session) = (SimulatedCatalog::new(None), Session::default());
+    let (mut catalog, mut session) = (SimulatedCatalog::new(None), SessionState::default());
     let diagnostics = match syntax::parse(&MappedText::whole(source, text)) {
         Ok(statements) => {
             statements.iter().filter_map(|it| catalog.apply(it, &mut session).err()).collect()

@@ -14,7 +14,7 @@ use crate::diagnostic::{Diagnostic, MappedText, SourceId, SourceMap};
 use crate::engine::{Conversation, Status};
 use crate::language::bteq::{self, Event};
 use crate::language::tpt::script;
-use crate::sql::bind::Session;
+use crate::sql::bind::SessionState;
 use crate::sql::syntax;
 use crate::sql::syntax::ast::Statement;
 use crate::storage::{Database, OpenOptions, ThrowawayCopy};
@@ -62,7 +62,7 @@ impl Arguments {
     fn interpret(&self, sources: &mut SourceMap, source: SourceId) -> Outcome<u8> {
         let options = self.database.open.interruptible();
         let database = Database::open(&self.database.path, &options, waiting)?;
-        let conversation = Conversation::new(database, Session::default());
+        let conversation = Conversation::new(database, SessionState::default());
         let mut printed = Ok(());
         let code = bteq::run(sources, source, conversation, &mut |sources, event| match event {
             Event::Executed(statement, outcome) if printed.is_ok() => {
@@ -93,7 +93,7 @@ impl Arguments {
             options = OpenOptions { read_only: only_reads, ..options };
         }
         let database = Database::open(&path, &options, waiting)?;
-        let mut conversation = Conversation::new(database, Session::default());
+        let mut conversation = Conversation::new(database, SessionState::default());
         for statement in statements {
             self.format.print(statement, &conversation.execute(statement)?)?;
         }

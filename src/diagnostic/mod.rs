@@ -2,6 +2,7 @@
 
 mod code;
 mod mapped;
+pub mod number;
 mod source;
 
 pub(crate) use code::codes;

@@ -4,7 +4,7 @@ use std::slice;
 
 use super::sql::{self, Activity, Outcome};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::sql::bind::Session;
+use crate::sql::bind::SessionState;
 use crate::sql::syntax::ast;
 use crate::storage::Database;
 use crate::storage::tables::{self, Ending};
@@ -14,8 +14,8 @@ use crate::value::Clock;
 pub struct Conversation {
     database: Database,
     /// What each logon starts with.
-    initial: Session,
-    session: Session,
+    initial: SessionState,
+    session: SessionState,
     /// How many BTs wait for their ET. Only the outermost pair commits.
     depth: usize,
     /// Until then no temporary table has anything to lose, and the database may be read-only.
@@ -23,7 +23,7 @@ pub struct Conversation {
 }
 
 impl Conversation {
-    pub fn new(database: Database, session: Session) -> Self {
+    pub fn new(database: Database, session: SessionState) -> Self {
         Self { database, initial: session.clone(), session, depth: 0, has_written: false }
     }
 

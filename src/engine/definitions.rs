@@ -5,9 +5,9 @@ use super::context::Context;
 use super::journal::Journal;
 use super::report::{Activity, OperatorKind, StandaloneReport, StepReport};
 use super::{Event, sql};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, number};
 use crate::plan::{SqlGroup, SqlStep};
-use crate::sql::bind::Session;
+use crate::sql::bind::SessionState;
 use crate::sql::syntax::ast::StatementKind;
 use crate::storage::Database;
 use crate::storage::tables::{self, Ending};
@@ -87,7 +87,7 @@ fn run_groups(
 fn execute(
     database: &Database,
     group: &SqlGroup,
-    session: &mut Session,
+    session: &mut SessionState,
 ) -> Result<Vec<(Activity, u64)>> {
     let mut done = Vec::new();
     for statement in &group.statements {
@@ -100,7 +100,7 @@ fn execute(
             sql::Activity::Rollback => {
                 let aborted =
                     Diagnostic::error(&super::codes::ABORTED, "the script aborted this group")
-                        .database_code(3514);
+                        .database_code(number::TRANSACTION_ABORTED);
                 return Err(aborted
                     .label(statement.span, "this undoes the group")
                     .help("put 3514 in ErrorList to go on after it"));

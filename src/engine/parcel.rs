@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::replay::{Acquired, Cause, Evaluated};
+use crate::engine::replay::{Acquired, Evaluated};
 use crate::record::{BadRecord, Block, Encoding, Format, Framing, Heading};
+use crate::sql::Violation;
 use crate::value::{Column, Type, write_text};
 
 /// A file or a query.
@@ -106,7 +107,7 @@ pub(super) struct Prepared {
     /// The records that the producer's WHERE lets through.
     pub selected: Vec<u32>,
     /// Records that end the step, each with the field to blame, unless that is the WHERE.
-    pub fatal: Vec<(u32, Cause, Option<usize>)>,
+    pub fatal: Vec<(u32, Violation, Option<usize>)>,
     /// One for each consumer that loads tables.
     pub acquired: Vec<Acquired>,
     /// Roughly the bytes that all this holds.

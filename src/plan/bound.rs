@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{FileSink, FileSource, Marks, Protocol};
 use crate::diagnostic::Span;
 use crate::record::Encoding;
-use crate::sql::bind::{Expression, Field, Query, RecordStatement, Session};
+use crate::sql::bind::{Expression, Field, Query, RecordStatement, SessionState};
 use crate::sql::catalog::{Table, TableName};
 use crate::sql::syntax::ast::Statement;
 use crate::value::{Conversion, Settings};
@@ -33,7 +33,7 @@ pub enum BoundStep {
 #[derive(Clone, Debug)]
 pub struct SqlStep {
     pub operator: String,
-    pub session: Session,
+    pub session: SessionState,
     pub groups: Vec<SqlGroup>,
     pub error_list: Vec<u16>,
 }
@@ -116,7 +116,7 @@ pub struct Loader {
     pub protocol: Protocol,
     pub instances: usize,
     pub error_limit: Option<NonZeroU64>,
-    pub session: Session,
+    pub session: SessionState,
     pub span: Span,
     /// As TargetTable lists them, or for Stream and Inserter as the statements first name them.
     pub targets: Vec<Target>,

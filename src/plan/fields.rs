@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::diagnostic::{Diagnostic, Fix, closest};
+use crate::diagnostic::{Diagnostic, Fix, closest, number};
 use crate::language::tpt::script::ast::Name;
 use crate::sql::bind::codes::UNKNOWN_INPUT_FIELD;
 
@@ -43,7 +43,7 @@ impl<'a> FieldNames<'a> {
     fn unknown(&self, name: &Name) -> Diagnostic {
         let message = format!("the records have no field `{}`", name.text);
         let error = Diagnostic::error(&UNKNOWN_INPUT_FIELD, message)
-            .database_code(3857)
+            .database_code(number::NO_SUCH_PARAMETER)
             .label(name.span, "no such field");
         match closest(&name.text, self.written.iter().copied()) {
             Some(meant) => error.help(format!("did you mean `{meant}`?")).fix(Fix {

@@ -12,7 +12,7 @@ use crate::diagnostic::Span;
 use crate::language::tpt::operator::{Attributes, OperatorType, Template};
 use crate::language::tpt::script::ast::{Expression, GroupOption, Name, Verb};
 use crate::record::{Encoding, Field};
-use crate::sql::bind::Session;
+use crate::sql::bind::SessionState;
 use crate::sql::catalog::TableName;
 use crate::sql::syntax::ast::{self, MergeAction, Query, Statement, StatementKind};
 use crate::value::{DateForm, Settings};
@@ -230,11 +230,11 @@ impl Operator {
         Some(directory.join(self.attributes.text("FileName")?))
     }
 
-    pub fn session(&self, settings: &Settings) -> Session {
+    pub fn session(&self, settings: &Settings) -> SessionState {
         let ansi = self.attributes.choice("DateForm") == Some("ansiDate");
         let date_form = if ansi { DateForm::Ansi } else { DateForm::Integer };
         let settings = Settings { date_form, ..settings.clone() };
-        Session { default_database: self.database().into(), settings }
+        SessionState { default_database: self.database().into(), settings }
     }
 }
 

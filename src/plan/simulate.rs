@@ -5,7 +5,7 @@ use super::report::Report;
 use super::{BoundStep, Consumer, Environment, Job, Load, Requests, SqlGroup, Step, Work, bind};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::bind::codes::UNSEEN_TABLE;
-use crate::sql::bind::{Session, SimulatedCatalog};
+use crate::sql::bind::{SessionState, SimulatedCatalog};
 use crate::sql::catalog::Catalog;
 use crate::sql::syntax::ast::StatementKind;
 use crate::value::{Clock, Settings};
@@ -87,7 +87,7 @@ fn apply(
 fn apply_group(
     group: &SqlGroup,
     catalog: &mut SimulatedCatalog,
-    session: &mut Session,
+    session: &mut SessionState,
 ) -> Result<()> {
     use StatementKind::{Delete, Insert, Merge, Update};
     for statement in &group.statements {

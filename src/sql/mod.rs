@@ -3,3 +3,6 @@
 pub mod bind;
 pub mod catalog;
 pub mod syntax;
+mod violation;
+
+pub use violation::Violation;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::codes::BAD_VALUE;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, number};
 
 /// Why a value could not be converted or computed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,27 +53,31 @@ impl Fault {
     /// Teradata's number for this failure in SQL.
     pub fn code(self) -> u16 {
         match self {
-            Fault::BadNumber | Fault::BadBytes | Fault::BadBoolean => 2620,
-            Fault::Overflow => 2616,
-            Fault::BadDate => 2665,
-            Fault::BadTime => 6761,
-            Fault::BadTimestamp => 6760,
-            Fault::BadInterval => 7452,
-            Fault::IntervalOverflow => 7453,
-            Fault::BadPeriod => 9113,
-            Fault::BadJson => 7548,
-            Fault::Untranslatable => 6706,
-            Fault::DivisionByZero => 2618,
-            Fault::BadArgument | Fault::BadFormat | Fault::BadPattern | Fault::TooLong => 9134,
-            Fault::BadEscape => 5662,
+            Fault::BadNumber | Fault::BadBytes | Fault::BadBoolean => number::BAD_CHARACTER,
+            Fault::Overflow => number::NUMERIC_OVERFLOW,
+            Fault::BadDate => number::INVALID_DATE,
+            Fault::BadTime => number::INVALID_TIME,
+            Fault::BadTimestamp => number::INVALID_TIMESTAMP,
+            Fault::BadInterval => number::INVALID_INTERVAL,
+            Fault::IntervalOverflow => number::INTERVAL_OVERFLOW,
+            Fault::BadPeriod => number::INVALID_PERIOD,
+            Fault::BadJson => number::INVALID_JSON,
+            Fault::Untranslatable => number::UNTRANSLATABLE_CHARACTER,
+            Fault::DivisionByZero => number::DIVISION_BY_ZERO,
+            Fault::BadArgument | Fault::BadFormat | Fault::BadPattern | Fault::TooLong => {
+                number::FUNCTION_FAILED
+            }
+            Fault::BadEscape => number::INVALID_ESCAPE,
         }
     }
 
     /// Its number in the acquisition error table of Load and Update.
     pub fn acquisition_code(self) -> u16 {
         match self {
-            Fault::BadNumber | Fault::BadBytes | Fault::BadBoolean => 2679,
-            Fault::Overflow => 2683,
+            Fault::BadNumber | Fault::BadBytes | Fault::BadBoolean => {
+                number::ACQUIRED_BAD_CHARACTER
+            }
+            Fault::Overflow => number::ACQUIRED_OVERFLOW,
             other => other.code(),
         }
     }

@@ -2,14 +2,17 @@
 
 use super::codes::TYPE_MISMATCH;
 use super::{DataType, Decimal, IntervalType, Type};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, number};
 
 /// The type of a CASE or COALESCE with these results. Leave NULL literals out.
 pub fn common_type(types: &[Type]) -> Result<Type> {
     let Some((first, others)) = types.split_first() else { return Ok(DataType::Integer.into()) };
     others.iter().try_fold(first.clone(), |left, right| {
         let data = common_data(&left, right).ok_or_else(|| {
-            mismatch(format!("{} and {} values cannot be mixed", left.data, right.data), 3800)
+            mismatch(
+                format!("{} and {} values cannot be mixed", left.data, right.data),
+                number::TYPE_MISMATCH_IN_CASE,
+            )
         })?;
         let same_format = data == left.data && data == right.data && left.format == right.format;
         Ok(Type {
@@ -43,8 +46,9 @@ pub fn comparison_type(left: &Type, right: &Type) -> Result<Type> {
         {
             DataType::NUMBER
         }
-        (one, other) => common_data(left, right)
-            .ok_or_else(|| mismatch(format!("{one} cannot be compared with {other}"), 5407))?,
+        (one, other) => common_data(left, right).ok_or_else(|| {
+            mismatch(format!("{one} cannot be compared with {other}"), number::INVALID_OPERATION)
+        })?,
     };
     Ok(Type { rule, ..data.into() })
 }

@@ -14,7 +14,7 @@ use crate::engine::Conversation;
 use crate::engine::sql::{self, Activity};
 use crate::language::bteq::{self, Event};
 use crate::language::tpt::script;
-use crate::sql::bind::Session;
+use crate::sql::bind::SessionState;
 use crate::sql::syntax::ast::{Definition, Statement, StatementKind};
 use crate::storage::Database;
 
@@ -51,7 +51,7 @@ impl Arguments {
         let source = sources.add("standard input", text);
         let database =
             Database::open(&self.database.path, &self.database.open.interruptible(), waiting)?;
-        let conversation = Conversation::new(database, Session::default());
+        let conversation = Conversation::new(database, SessionState::default());
         let code = bteq::run(sources, source, conversation, &mut print);
         say!(" *** Exiting BTEQ...\n *** RC (return code) = {code}");
         Ok(code as u8)

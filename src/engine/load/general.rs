@@ -1,9 +1,10 @@
 //! A statement that reads other rows than its own runs as SQL, once for each record.
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::replay::{Cause, Evaluated, Outcome, Refusal, Verb};
+use crate::engine::replay::{Evaluated, Outcome, Refusal, Verb};
 use crate::engine::sql::{self, Counts};
 use crate::plan::Dml;
+use crate::sql::Violation;
 use crate::sql::bind::{Change, RowChange, Statement, Verb as Kind};
 use crate::storage::Database;
 use crate::value::Value;
@@ -33,13 +34,12 @@ pub(super) fn execute(
             Counts { deleted: rows @ 1.., .. } => Ok(Outcome::Deleted(narrowed(rows))),
             Counts { updated: rows @ 1.., .. } => Ok(Outcome::Updated(narrowed(rows))),
             Counts { inserted: 0, .. } if verb != Verb::Insert => {
-                refused(Refusal::new(Cause::Missing, verb))
+                refused(Refusal::new(Violation::Missing, verb))
             }
             Counts { inserted, .. } => Ok(Outcome::Inserted(narrowed(inserted))),
         },
-        Err(sql::Refusal { diagnostic, column }) => {
-            let cause = Cause::of_sql_code(diagnostic.database_code.ok_or(diagnostic)?);
-            refused(Refusal { column, ..Refusal::new(cause, verb) })
+        Err(sql::Refusal { violation, column, .. }) => {
+            refused(Refusal { column, ..Refusal::new(violation, verb) })
         }
     }
 }

@@ -13,9 +13,10 @@ use crate::engine::codes::RECORD_FAILED;
 use crate::engine::commit::transaction;
 use crate::engine::parcel::Part;
 use crate::engine::reject::{ErrorTableKind, Mark, Reject, Verdict};
-use crate::engine::replay::{Cause, Outcome, Refusal, Verb, Visit};
+use crate::engine::replay::{Outcome, Refusal, Verb, Visit};
 use crate::engine::report::RejectSample;
 use crate::plan::Protocol;
+use crate::sql::Violation;
 use crate::value::{self, DataType, Value};
 
 /// A statement and the record that reached it.
@@ -96,8 +97,10 @@ impl Load<'_> {
         let statement = &self.compiled.statements[statement];
         let drops_repeats =
             statement.policy.protocol == Protocol::Load && statement.policy.has_primary_index;
-        let Some(row) =
-            refusal.row.as_ref().filter(|_| drops_repeats && refusal.cause != Cause::DuplicateRow)
+        let Some(row) = refusal
+            .row
+            .as_ref()
+            .filter(|_| drops_repeats && refusal.cause != Violation::DuplicateRow)
         else {
             return false;
         };
@@ -140,11 +143,11 @@ impl Load<'_> {
             block.looks_like_header(record as usize).then(|| block.line(record as usize))
         };
         let advice = || match refusal?.cause {
-            Cause::Value(_) if header_line().is_some() => Some(format!(
+            Violation::Value(_) if header_line().is_some() => Some(format!(
                 "this line looks like a header; leave it out with SkipRows = {} on the reader",
                 header_line()?
             )),
-            Cause::Value(fault) => value::advice(value.as_deref()?, &column?.value_type, fault),
+            Violation::Value(fault) => value::advice(value.as_deref()?, &column?.value_type, fault),
             _ => None,
         };
 

@@ -35,7 +35,8 @@ use super::commit::transaction;
 use super::parcel::{Part, Records};
 use crate::diagnostic::Result;
 use crate::engine::reject::{ErrorTableKind, Layout};
-use crate::engine::replay::{Acquired, Cause, Outcome, Refusal, Visit, Work};
+use crate::engine::replay::{Acquired, Outcome, Refusal, Visit, Work};
+use crate::sql::Violation;
 use crate::storage::Database;
 
 pub(super) struct Connections {
@@ -260,7 +261,7 @@ impl<'a> Load<'a> {
                         visits[0].record,
                     )? {
                         Outcome::Refused(refusal)
-                            if compiled.plan.delete_task && refusal.cause == Cause::Missing =>
+                            if compiled.plan.delete_task && refusal.cause == Violation::Missing =>
                         {
                             Outcome::Deleted(0)
                         }

@@ -1,7 +1,7 @@
 //! Makes, checks and drops a load's error, log and work tables.
 
 use super::Load;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, number};
 use crate::engine::codes::{TABLE_IN_THE_WAY, TARGET_UNFIT};
 use crate::engine::reject::{ErrorTableKind, Layout, clashing_column};
 use crate::plan::Protocol;
@@ -91,7 +91,7 @@ impl Load<'_> {
                 &TARGET_UNFIT,
                 format!("`{name}` must be empty for the Load operator"),
             )
-            .database_code(2636)
+            .database_code(number::TABLE_NOT_EMPTY)
             .help("delete its rows in an earlier step, or add to it with the Update operator")),
             (Protocol::Update, Some(column)) => Err(Diagnostic::error(
                 &TARGET_UNFIT,
@@ -99,7 +99,7 @@ impl Load<'_> {
                     "column `{column}` of `{name}` is named like a column of Update's error table"
                 ),
             )
-            .database_code(3861)
+            .database_code(number::ERROR_COLUMN_CLASH)
             .help("rename the column, or load with Stream")),
             _ => Ok(()),
         }
@@ -112,7 +112,11 @@ impl Load<'_> {
     fn in_the_way(&self, name: &TableName, problem: &str, help: &str) -> Diagnostic {
         let plan = self.compiled.plan;
         Diagnostic::error(&TABLE_IN_THE_WAY, format!("table `{name}` {problem}"))
-            .database_code(if plan.protocol == Protocol::Load { 2634 } else { 3803 })
+            .database_code(if plan.protocol == Protocol::Load {
+                number::ERROR_TABLE_EXISTS
+            } else {
+                number::TABLE_EXISTS
+            })
             .label(plan.span, "this operator needs it")
             .help(help)
     }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use super::Cause;
+use crate::sql::Violation;
 use crate::sql::bind::{Expression, ExpressionKind, Inputs};
 use crate::value::{Alteration, Column, Conversion, Value};
 
@@ -12,7 +12,7 @@ pub struct Evaluated {
     /// NULL where the value failed.
     pub column: Arc<Column>,
     /// By record, in order.
-    pub faults: Vec<(u32, Cause)>,
+    pub faults: Vec<(u32, Violation)>,
     pub alterations: Vec<(u32, Alteration)>,
 }
 
@@ -39,7 +39,7 @@ impl Evaluated {
             return self;
         }
         let converted = conversion.apply_column(&self.column);
-        let faults = converted.faults.into_iter().map(|(at, fault)| (at, Cause::Value(fault)));
+        let faults = converted.faults.into_iter().map(|(at, fault)| (at, Violation::Value(fault)));
         self.followed_by(converted.column, faults, converted.alterations)
     }
 
@@ -47,7 +47,7 @@ impl Evaluated {
     pub fn followed_by(
         mut self,
         column: Column,
-        faults: impl IntoIterator<Item = (u32, Cause)>,
+        faults: impl IntoIterator<Item = (u32, Violation)>,
         alterations: Vec<(u32, Alteration)>,
     ) -> Self {
         self.faults.extend(faults);
@@ -83,7 +83,7 @@ impl Evaluated {
     }
 
     #[inline]
-    pub fn fault(&self, record: u32) -> Option<Cause> {
+    pub fn fault(&self, record: u32) -> Option<Violation> {
         find(&self.faults, record)
     }
 
@@ -99,7 +99,7 @@ fn find<T: Copy>(sorted: &[(u32, T)], record: u32) -> Option<T> {
 }
 
 /// A failure, and the field that had failed before, if that is its cause.
-pub(super) type Failed = (Cause, Option<usize>);
+pub(super) type Failed = (Violation, Option<usize>);
 
 /// The value of an expression for one record and one row.
 pub(super) fn evaluate<'a>(
@@ -113,7 +113,7 @@ pub(super) fn evaluate<'a>(
     let value = expression.evaluate(&mut scope);
     match (scope.failed.get(), value) {
         (Some(failed), _) => Err(failed),
-        (None, Err(fault)) => Err((Cause::Value(fault), None)),
+        (None, Err(fault)) => Err((Violation::Value(fault), None)),
         (None, Ok(value)) => Ok((value, scope.alteration.get())),
     }
 }

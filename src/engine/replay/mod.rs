@@ -30,7 +30,7 @@ pub use compile::{Request, RouteRequest, Screening};
 pub use evaluated::Evaluated;
 pub use first_sight::FirstSight;
 pub use oracle::{Oracle, Question, Subject};
-pub use outcome::{Alterations, Cause, Outcome, Refusal, Verb};
+pub use outcome::{Alterations, Outcome, Refusal, Verb};
 pub use probe::Wanted;
 pub use program::{Program, Strategy};
 pub use shape::Shape;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Cause;
 use crate::diagnostic::Result;
+use crate::sql::Violation;
 use crate::sql::catalog::Table;
 use crate::value::{Column, DataType};
 
@@ -15,7 +15,7 @@ pub struct Question {
     pub columns: Vec<usize>,
     pub result: DataType,
     /// What it means when there is no answer.
-    pub failure: Cause,
+    pub failure: Violation,
 }
 
 #[derive(Debug, PartialEq)]

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::value::{Alteration, Fault, Value};
+use crate::sql::Violation;
+use crate::value::{Alteration, Value};
 
 #[derive(Clone, Debug)]
 pub enum Outcome {
@@ -15,7 +16,7 @@ pub enum Outcome {
 
 #[derive(Clone, Debug)]
 pub struct Refusal {
-    pub cause: Cause,
+    pub cause: Violation,
     /// Of an upsert, the half that failed.
     pub verb: Verb,
     pub column: Option<usize>,
@@ -32,28 +33,11 @@ pub enum Verb {
     Delete,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Cause {
-    Value(Fault),
-    /// A DuckDB type that Teradata lacks, such as UUID or an ENUM, refused the text.
-    ForeignType,
-    Null,
-    Check,
-    ForeignKey,
-    DuplicateRow,
-    DuplicateKey {
-        primary: bool,
-    },
-    Missing,
-    /// A statement that ran as SQL failed with this code.
-    Database(u16),
-}
-
 /// How many values were altered in each way, by table and column.
 pub type Alterations = BTreeMap<(usize, usize, Alteration), u64>;
 
 impl Refusal {
-    pub fn new(cause: Cause, verb: Verb) -> Self {
+    pub fn new(cause: Violation, verb: Verb) -> Self {
         Self { cause, verb, column: None, field: None, row: None }
     }
 }

@@ -1,19 +1,20 @@
 //! Tests an input against a rule.
 
 use super::program::{Demand, Rule};
-use super::{Cause, Evaluated, Program, Refusal};
+use super::{Evaluated, Program, Refusal};
+use crate::sql::Violation;
 use crate::value::Value;
 
 impl Rule {
     #[inline]
-    pub(super) fn broken_by(&self, inputs: &[Evaluated], record: u32) -> Option<Cause> {
+    pub(super) fn broken_by(&self, inputs: &[Evaluated], record: u32) -> Option<Violation> {
         let input = &inputs[self.slot];
         match self.demand {
             Demand::Converts => input.fault(record),
-            Demand::NotNull => input.column.nulls()[record as usize].then_some(Cause::Null),
+            Demand::NotNull => input.column.nulls()[record as usize].then_some(Violation::Null),
             Demand::NotFalse => input
                 .fault(record)
-                .or((input.get(record) == Value::Boolean(false)).then_some(Cause::Check)),
+                .or((input.get(record) == Value::Boolean(false)).then_some(Violation::Check)),
         }
     }
 

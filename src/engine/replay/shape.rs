@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Cause, Question, Subject};
+use super::{Question, Subject};
 use crate::diagnostic::Result;
-use crate::sql::bind::{self, Expression, ExpressionKind, Session};
+use crate::sql::Violation;
+use crate::sql::bind::{self, Expression, ExpressionKind, SessionState};
 use crate::sql::catalog::{Check, ColumnDefault, Origin, SqlText, Table, TableKind};
 use crate::value::{DataType, Fault, Operator, TextRule, Type};
 
@@ -63,7 +64,7 @@ impl Shape {
     /// `distinct_rows` keeps equal rows out of a table with a primary index, even a MULTISET one.
     pub(super) fn target(
         table: &Arc<Table>,
-        session: &Session,
+        session: &SessionState,
         distinct_rows: bool,
     ) -> Result<Self> {
         let mut shape = Self::bare(table);
@@ -136,9 +137,9 @@ impl Shape {
             subject: Subject::Cast,
             columns: vec![column],
             failure: if result.is_numeric() {
-                Cause::Value(Fault::Overflow)
+                Violation::Value(Fault::Overflow)
             } else {
-                Cause::ForeignType
+                Violation::ForeignType
             },
             result,
         }))
@@ -219,7 +220,7 @@ fn question(table: &Arc<Table>, sql: &str, result: DataType) -> Arc<Question> {
         subject: Subject::Expression(sql.to_owned()),
         columns: mentioned_columns(table, sql),
         result,
-        failure: Cause::Check,
+        failure: Violation::Check,
     })
 }
 
@@ -253,7 +254,7 @@ fn has_word(text: &str, word: &str) -> bool {
 fn check_test(
     table: &Arc<Table>,
     check: &Check,
-    session: &Session,
+    session: &SessionState,
 ) -> Result<(Vec<usize>, CheckTest)> {
     let native = match &check.condition {
         SqlText::Teradata(text) => bind::check(table, text, session)?,

@@ -3,18 +3,26 @@
 use super::functions::Calls;
 use super::{Counts, codes};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::sql::Violation;
 use crate::sql::bind::Change;
 use crate::sql::catalog::{SqlText, Table};
 use crate::storage::Database;
-use crate::storage::emit::{Effect, Emitter, Step, Steps, Violation};
+use crate::storage::emit::{Effect, Emitter, Rule, Step, Steps};
 use crate::value::{DataType, Fault, Value};
 
 /// Why the data made a statement fail. The diagnostic has Teradata's code.
 #[derive(Clone, Debug)]
 pub struct Refusal {
+    pub violation: Violation,
     pub diagnostic: Diagnostic,
     /// The column of the changed table that is to blame, if one is.
     pub column: Option<usize>,
+}
+
+impl Refusal {
+    pub(super) fn new(violation: Violation, diagnostic: Diagnostic, column: Option<usize>) -> Self {
+        Self { violation, diagnostic: diagnostic.database_code(violation.number()), column }
+    }
 }
 
 pub(super) fn apply(
@@ -29,9 +37,9 @@ pub(super) fn apply(
     if !clean_up.is_empty() {
         database.execute(&clean_up)?;
     }
-    Ok(outcome.map_err(|Refusal { diagnostic, column }| Refusal {
-        diagnostic: diagnostic.or_label(change.span, "this changed nothing"),
-        column,
+    Ok(outcome.map_err(|refusal| Refusal {
+        diagnostic: refusal.diagnostic.or_label(change.span, "this changed nothing"),
+        ..refusal
     }))
 }
 
@@ -46,16 +54,16 @@ fn run_steps(
         let mut refused = None;
         match step {
             Step::Stage(sql) => _ = database.execute(sql)?,
-            Step::Refuse { query, violations, remedy } => {
+            Step::Refuse { query, rules, remedy } => {
                 let mut found = database.query(query)?;
                 if let Some(remedy) = remedy.as_ref().filter(|_| !found.is_empty()) {
                     database.execute(remedy)?;
                     found = database.query(query)?;
                 }
-                let violation = violations.get(found.count(0, 0) as usize);
-                refused = violation
+                let rule = rules.get(found.count(0, 0) as usize);
+                refused = rule
                     .filter(|_| !found.is_empty())
-                    .map(|violation| refusal(table, *violation, &found.text(0, 1)));
+                    .map(|rule| refusal(table, *rule, &found.text(0, 1)));
             }
             Step::Write { sql, effect } => {
                 let rows = database.execute(sql)?;
@@ -81,80 +89,75 @@ fn run_steps(
     Ok(Ok(counts))
 }
 
-/// `values` are those of the key, if the violation concerns one.
-fn refusal(table: &Table, violation: Violation, values: &str) -> Refusal {
+/// `values` are those of the key, if the rule concerns one.
+fn refusal(table: &Table, rule: Rule, values: &str) -> Refusal {
     let name = &table.name;
-    let broken = |message: String, code| {
-        Diagnostic::error(&codes::BROKEN_CONSTRAINT, message).database_code(code)
-    };
-    let duplicate =
-        |message: String, code| Diagnostic::error(&codes::DUPLICATE, message).database_code(code);
-    let (diagnostic, column) = match violation {
-        Violation::SeveralSources => {
+    let broken = |message: String| Diagnostic::error(&codes::BROKEN_CONSTRAINT, message);
+    let duplicate = |message: String| Diagnostic::error(&codes::DUPLICATE, message);
+    match rule {
+        Rule::OneSource => {
             let message = format!("a row of `{name}` would be updated by several source rows");
-            let diagnostic =
-                Diagnostic::error(&codes::SEVERAL_ROWS, message).database_code(7547).help(
-                    "keep one source row for each key, as with QUALIFY ROW_NUMBER() OVER (..) = 1",
-                );
-            (diagnostic, None)
+            let diagnostic = Diagnostic::error(&codes::SEVERAL_ROWS, message).help(
+                "keep one source row for each key, as with QUALIFY ROW_NUMBER() OVER (..) = 1",
+            );
+            Refusal::new(Violation::SeveralSources, diagnostic, None)
         }
-        Violation::Unfit(index) => {
+        Rule::Type(index) => {
             let column = &table.columns[index];
-            let fault = match &column.value_type.data {
-                DataType::Json => Fault::BadJson,
-                data if data.is_numeric() => Fault::Overflow,
-                _ => Fault::BadNumber,
+            let violation = match &column.value_type.data {
+                DataType::Json => Violation::Value(Fault::BadJson),
+                data if data.is_numeric() => Violation::Value(Fault::Overflow),
+                _ => Violation::ForeignType,
             };
             let stored = column.foreign_type.clone();
             let stored = stored.unwrap_or_else(|| column.value_type.data.to_string());
             let message =
                 format!("a value does not fit column `{}`, of type {stored}", column.name);
-            (broken(message, fault.code()), Some(index))
+            Refusal::new(violation, broken(message), Some(index))
         }
-        Violation::Null(index) => {
+        Rule::NotNull(index) => {
             let message =
                 format!("column `{}` of `{name}` cannot be NULL", table.columns[index].name);
-            (broken(message, 3604).help("give it a value, as with COALESCE"), Some(index))
+            let diagnostic = broken(message).help("give it a value, as with COALESCE");
+            Refusal::new(Violation::Null, diagnostic, Some(index))
         }
-        Violation::Check(place) => {
+        Rule::Check(place) => {
             let check = &table.checks[place];
             let (SqlText::Teradata(condition) | SqlText::DuckDb(condition)) = &check.condition;
             let message = format!("a row breaks CHECK ({condition}) of `{name}`");
-            (broken(message, 5317), check.columns.first().copied())
+            Refusal::new(Violation::Check, broken(message), check.columns.first().copied())
         }
-        Violation::DuplicateRow => {
-            let diagnostic = duplicate(format!("duplicate row in `{name}`"), 2802);
-            (diagnostic.help("only a MULTISET table without a unique index holds equal rows"), None)
+        Rule::UniqueRow => {
+            let diagnostic = duplicate(format!("duplicate row in `{name}`"))
+                .help("only a MULTISET table without a unique index holds equal rows");
+            Refusal::new(Violation::DuplicateRow, diagnostic, None)
         }
-        Violation::DuplicateKey(place) => {
+        Rule::UniqueKey(place) => {
             let key = &table.unique_keys[place];
-            let (index, code) =
-                if key.primary { ("unique primary index", 2801) } else { ("unique index", 2803) };
+            let index = if key.primary { "unique primary index" } else { "unique index" };
             let columns: Vec<_> =
                 key.columns.iter().map(|column| table.columns[*column].name.as_str()).collect();
             let columns = columns.join(", ");
             let message =
                 format!("duplicate key ({values}) in the {index} ({columns}) of `{name}`");
-            (duplicate(message, code), None)
+            Refusal::new(Violation::DuplicateKey { primary: key.primary }, duplicate(message), None)
         }
-        Violation::DuplicateExpression => (
-            duplicate(format!("duplicate key ({values}) in a unique index of `{name}`"), 2803),
-            None,
-        ),
-        Violation::MissingParent(place) => {
+        Rule::UniqueExpression => {
+            let message = format!("duplicate key ({values}) in a unique index of `{name}`");
+            Refusal::new(Violation::DuplicateKey { primary: false }, duplicate(message), None)
+        }
+        Rule::HasParent(place) => {
             let key = &table.foreign_keys[place];
-            let message = format!("`{}` has no row with the key ({values})", key.parent);
+            let diagnostic = broken(format!("`{}` has no row with the key ({values})", key.parent))
+                .help(format!("insert that row before those of `{name}`"));
             let column = key.child_columns.first().and_then(|column| table.column_named(column));
-            (
-                broken(message, 2700).help(format!("insert that row before those of `{name}`")),
-                column,
-            )
+            Refusal::new(Violation::ForeignKey, diagnostic, column)
         }
-        Violation::Referenced(place) => {
+        Rule::KeepsChildren(place) => {
             let child = &table.foreign_keys[place].child;
             let message = format!("`{child}` still refers to the key ({values}) of `{name}`");
-            (broken(message, 2700).help(format!("change the rows of `{child}` first")), None)
+            let diagnostic = broken(message).help(format!("change the rows of `{child}` first"));
+            Refusal::new(Violation::ForeignKey, diagnostic, None)
         }
-    };
-    Refusal { diagnostic, column }
+    }
 }

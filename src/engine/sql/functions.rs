@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Refusal, codes};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::sql::Violation;
 use crate::sql::bind::{self, Expression, ExpressionKind, Inputs};
 use crate::storage::emit::{Computation, Functions};
 use crate::storage::{Database, Function};
@@ -62,9 +63,9 @@ impl Functions for Calls<'_> {
                     Ok(value) => results.push(&value),
                     Err(fault) => {
                         results.push(&Value::Null);
-                        failure.get_or_init(|| Refusal {
-                            diagnostic: explain(fault, &program, &mut inputs),
-                            column,
+                        failure.get_or_init(|| {
+                            let diagnostic = explain(fault, &program, &mut inputs);
+                            Refusal::new(Violation::Value(fault), diagnostic, column)
                         });
                     }
                 }
@@ -194,15 +195,13 @@ fn explain<'a>(fault: Fault, failed: &'a Expression, inputs: &mut Arguments<'a>)
 fn endless_recursion() -> Refusal {
     let message = format!("a recursive table is still growing after {MAX_ROUNDS} rounds");
     let diagnostic = Diagnostic::error(&bind::codes::STATEMENT_TOO_COMPLEX, message)
-        .database_code(2646)
         .help("count the rounds in a column, and end them in WHERE");
-    Refusal { diagnostic, column: None }
+    Refusal::new(Violation::EndlessRecursion, diagnostic, None)
 }
 
 fn several_rows() -> Refusal {
-    let message = "a subquery that stands for one value gave several rows";
+    let message = Violation::SeveralRows.reason();
     let diagnostic = Diagnostic::error(&codes::SEVERAL_ROWS, message)
-        .database_code(3669)
         .help("narrow its WHERE, take MAX or MIN, or compare with IN");
-    Refusal { diagnostic, column: None }
+    Refusal::new(Violation::SeveralRows, diagnostic, None)
 }

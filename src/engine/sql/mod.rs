@@ -13,7 +13,7 @@ pub use codes::CODES;
 pub use query::{ResultSet, stream_query};
 
 use crate::diagnostic::Result;
-use crate::sql::bind::{self, Session, Statement, Verb};
+use crate::sql::bind::{self, SessionState, Statement, Verb};
 use crate::sql::syntax::ast;
 use crate::storage::Database;
 use crate::storage::tables::LiveCatalog;
@@ -67,7 +67,7 @@ impl Outcome {
 pub fn execute(
     database: &Database,
     statement: &ast::Statement,
-    session: &mut Session,
+    session: &mut SessionState,
 ) -> Result<Outcome> {
     let outcome = match &statement.kind {
         ast::StatementKind::Session(setting) => Ok(Outcome::new(set(session, setting))),
@@ -121,7 +121,7 @@ fn run(
     }))
 }
 
-fn set(session: &mut Session, statement: &ast::SessionStatement) -> Activity {
+fn set(session: &mut SessionState, statement: &ast::SessionStatement) -> Activity {
     session.set(statement);
     match statement {
         ast::SessionStatement::Begin => Activity::Begin,

@@ -4,7 +4,7 @@ use std::iter;
 
 use super::{Outcome, execute};
 use crate::diagnostic::{INTERNAL, MappedText, Result, Span};
-use crate::sql::bind::Session;
+use crate::sql::bind::SessionState;
 use crate::sql::syntax;
 use crate::storage::{self, Database, OpenOptions};
 use crate::value::display;
@@ -37,7 +37,7 @@ impl Scratch {
     fn run(&self, statements: &str) -> Result<Vec<Outcome>> {
         let mut text = MappedText::default();
         text.push(statements, Span::default());
-        let run = |statement| execute(&self.database, statement, &mut Session::default());
+        let run = |statement| execute(&self.database, statement, &mut SessionState::default());
         syntax::parse(&text)?.iter().map(run).collect()
     }
 

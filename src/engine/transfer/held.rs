@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::stage::Stage;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, number};
 use crate::engine::codes::TARGET_UNFIT;
 use crate::engine::parcel::{Origin, Parcel, Part, Prepared, Records};
 use crate::engine::replay::{Evaluated, Oracle};
@@ -51,7 +51,7 @@ impl Held {
         {
             let target = &earlier.targets[0];
             return Err(Diagnostic::error(&TARGET_UNFIT, format!("a load of `{target}` is paused, with other targets or fields than this one"))
-                .database_code(2652)
+                .database_code(number::TABLE_BEING_LOADED)
                 .label(loader.span, "this operator")
                 .help(format!("finish that load with its own schema, or drop its records with RELEASE MLOAD {target}")));
         }
@@ -63,7 +63,7 @@ impl Held {
                 "a paused load of `{target}` keeps {records} record(s), but its error and log tables are gone"
             );
             return Err(Diagnostic::error(&TARGET_UNFIT, message)
-                .database_code(2652)
+                .database_code(number::TABLE_BEING_LOADED)
                 .label(loader.span, "this operator")
                 .help(format!(
                     "drop its records with RELEASE MLOAD {target}, and load them again"

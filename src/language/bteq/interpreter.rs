@@ -7,14 +7,15 @@ use super::codes::{BAD_COMMAND, MISSING_LABEL, OPEN_TRANSACTION};
 use super::command::{self, Command, Condition, Operand};
 use super::script::{Item, Reader, hide_logons};
 use super::severity::Severities;
-use crate::diagnostic::{Diagnostic, MappedText, Result, SourceId, SourceMap, Span, UNSUPPORTED};
+use crate::diagnostic::{
+    Diagnostic, MappedText, Result, SourceId, SourceMap, Span, UNSUPPORTED, number,
+};
 use crate::engine::sql::Outcome;
 use crate::engine::{Conversation, Status};
 use crate::sql::syntax::{self, ast};
 
 /// How many files may be open through .RUN FILE.
 const MOST_FILES: usize = 20;
-const SYNTAX_ERROR: u16 = 3706;
 
 pub enum Event<'a> {
     /// A command or a request that is about to run, with its passwords starred.
@@ -249,7 +250,7 @@ impl Interpreter<'_> {
         text.push(self.text(span), span);
         let parsed = syntax::parse(&text).map_err(|error| match error.code == &UNSUPPORTED {
             true => error,
-            false => error.database_code(SYNTAX_ERROR),
+            false => error.database_code(number::SYNTAX_ERROR),
         });
         let ran = parsed.and_then(|statements| {
             self.conversation.execute_together(&statements).map(|outcomes| (statements, outcomes))

@@ -1,9 +1,16 @@
 //! How much each of Teradata's errors weighs in the exit status.
 
+use crate::diagnostic::number;
 use std::collections::HashMap;
 
 /// Of the errors that Pintail raises, those that BTEQ does not count as a user error.
-const DEFAULTS: &[(u16, i64)] = &[(3534, 4), (3803, 4), (3804, 4), (3523, 12), (3802, 12)];
+const DEFAULTS: &[(u16, i64)] = &[
+    (number::INDEX_EXISTS, 4),
+    (number::TABLE_EXISTS, 4),
+    (number::VIEW_EXISTS, 4),
+    (number::NO_ACCESS, 12),
+    (number::NO_SUCH_DATABASE, 12),
+];
 const USER_ERROR: i64 = 8;
 
 /// One part of .SET ERRORLEVEL.

@@ -5,7 +5,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::language::tpt::operator::OperatorType;
 use crate::plan::{Named, Operator, Producer, Schema};
 use crate::record::{Field, FieldForm};
-use crate::sql::bind::{self, Session};
+use crate::sql::bind::{self, SessionState};
 use crate::sql::syntax::ast::StatementKind;
 use crate::value::DataType;
 
@@ -18,7 +18,7 @@ impl Binding<'_> {
             Schema::Unknown => return None,
             Schema::Table { table, delimited } => (self.table_columns(table), *delimited),
             Schema::Query { query, database, delimited } => {
-                let session = Session { default_database: database.clone(), ..session };
+                let session = SessionState { default_database: database.clone(), ..session };
                 (bind::query(query, self.catalog, &session).map(|query| query.columns), *delimited)
             }
         };
@@ -33,7 +33,7 @@ impl Binding<'_> {
         let StatementKind::Query(query) = select.kind else {
             return Err(Diagnostic::internal("a SELECT is not a query"));
         };
-        Ok(bind::query(&query, self.catalog, &Session::default())?.columns)
+        Ok(bind::query(&query, self.catalog, &SessionState::default())?.columns)
     }
 
     /// A record holds a column's values, and none of its FORMAT or its rules for text.

@@ -1,7 +1,7 @@
 //! The statements that Pintail writes: `$INSERT`, and an INSERT with no values.
 
 use super::{Binding, generated};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, number};
 use crate::plan::fields::FieldNames;
 use crate::plan::{Named, Request};
 use crate::sql::bind::{self, codes::UNKNOWN_INPUT_FIELD};
@@ -83,7 +83,7 @@ fn insert_by_name(table: &Named, columns: &[String]) -> Result<Statement> {
 fn no_field_for(column: &str, table: &Named, fields: &FieldNames) -> Diagnostic {
     let message = format!("the records have no field for column `{column}` of `{}`", table.name);
     Diagnostic::error(&UNKNOWN_INPUT_FIELD, message)
-        .database_code(3857)
+        .database_code(number::NO_SUCH_PARAMETER)
         .label(table.span, "this fills each column from the field of its name")
         .help(format!(
             "the fields are {}; name them like the columns, or write the INSERT out",

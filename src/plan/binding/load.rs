@@ -11,7 +11,7 @@ use crate::plan::fields::FieldNames;
 use crate::plan::report::all;
 use crate::plan::{Dml, DmlGroup, Group, Load, Loader, Named, Receiver, Route, Target, Tolerance};
 use crate::record::Field;
-use crate::sql::bind::{self, Session};
+use crate::sql::bind::{self, SessionState};
 use crate::sql::catalog::{Lookup, Table};
 
 impl Binding<'_> {
@@ -131,7 +131,8 @@ impl Binding<'_> {
             Lookup::View { .. } => {
                 let delete =
                     generated(&format!("DELETE FROM {}", named.name.quoted()), named.span)?;
-                Ok(bind::record_statement(&delete, self.catalog, &Session::default(), &[])?.table)
+                Ok(bind::record_statement(&delete, self.catalog, &SessionState::default(), &[])?
+                    .table)
             }
         }
     }
@@ -142,7 +143,7 @@ impl Binding<'_> {
         group: &DmlGroup,
         targets: &[Target],
         fields: &[bind::Field],
-        session: &Session,
+        session: &SessionState,
     ) -> Option<Group> {
         let written = all(group.statements.iter().map(|request| {
             self.report.ok(self.statement(request, fields, &session.default_database))

@@ -10,13 +10,13 @@ use crate::plan::fields::FieldNames;
 use crate::plan::report::all;
 use crate::plan::{Branch, Item, Producer, Receiver, Source};
 use crate::record::{Field, FieldForm};
-use crate::sql::bind::{self, Expression, ExpressionKind, Session};
+use crate::sql::bind::{self, Expression, ExpressionKind, SessionState};
 use crate::value::{Conversion, DataType, Purpose, TextRule, Type, common_type};
 
 /// A branch whose items do not yet have the types that the branches share.
 struct Selection<'a> {
     producer: &'a Producer,
-    session: Session,
+    session: SessionState,
     /// None if it could not be bound, which leaves the rest worth checking.
     source: Option<Source>,
     fields: Vec<bind::Field>,
@@ -74,7 +74,7 @@ impl<'a> Binding<'a> {
         &mut self,
         written: &ast::Expression,
         fields: &[bind::Field],
-        session: &Session,
+        session: &SessionState,
     ) -> Option<Expression> {
         let names = FieldNames::new(fields.iter().map(|field| field.name.as_str()));
         self.check_names(&names, &written.fields)?;
@@ -99,7 +99,7 @@ impl<'a> Binding<'a> {
         item: &Item,
         schema: &[Field],
         seen: &[bind::Field],
-        session: &Session,
+        session: &SessionState,
     ) -> Option<(Field, Expression)> {
         let value = bind::field_expression(&item.value.sql, seen, session).map_err(in_script);
         let value = if item.value.unknown { value.ok() } else { self.report.ok(value) }?;
@@ -218,7 +218,7 @@ fn shared_type(first: &Type, second: &Type) -> Result<DataType> {
     Ok(common_type(&[first.clone(), second.clone()])?.data)
 }
 
-fn fitted(value: Expression, field: &Field, session: &Session) -> Result<Expression> {
+fn fitted(value: Expression, field: &Field, session: &SessionState) -> Result<Expression> {
     let (from, to) = (&value.value_type, &field.value_type);
     if from == to {
         Ok(value)

@@ -2,7 +2,7 @@
 
 use super::scope::Scope;
 use super::tree::{Expression, Field, Relation};
-use super::{Session, codes};
+use super::{SessionState, codes};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::sql::catalog::{Catalog, Lookup, TableName};
 use crate::value::Settings;
@@ -48,7 +48,7 @@ impl Catalog for NoTables {
 }
 
 impl<'a> Binder<'a> {
-    pub fn new(catalog: &'a dyn Catalog, session: &'a Session, fields: &'a [Field]) -> Self {
+    pub fn new(catalog: &'a dyn Catalog, session: &'a SessionState, fields: &'a [Field]) -> Self {
         Self {
             catalog,
             settings: &session.settings,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Session;
+use super::SessionState;
 use super::binder::{Binder, misplaced};
 use super::condition::{is_null, not};
 use super::query::reselect;
@@ -12,7 +12,7 @@ use super::tree::{
     Assignment, Change, Expression, ExpressionKind, Join, JoinKind, NewValues, Query,
     RecordStatement, Relation, RowChange, Source, Statement, Verb,
 };
-use crate::diagnostic::{Result, Span};
+use crate::diagnostic::{Result, Span, number};
 use crate::sql::catalog::{SqlText, Table};
 use crate::sql::syntax::ast;
 use crate::value::DataType;
@@ -66,7 +66,7 @@ impl Draft {
         Self { table, relation, verb, delete: None, update: None, insert: None }
     }
 
-    pub fn into_change(self, span: Span, session: &Session) -> Result<Change> {
+    pub fn into_change(self, span: Span, session: &SessionState) -> Result<Change> {
         let Self { table, relation, verb, delete, update, insert } = self;
         let mut checks = Vec::new();
         for (place, check) in table.checks.iter().enumerate() {
@@ -99,7 +99,11 @@ impl Draft {
         Ok(change)
     }
 
-    pub fn into_record_statement(self, span: Span, session: &Session) -> Result<RecordStatement> {
+    pub fn into_record_statement(
+        self,
+        span: Span,
+        session: &SessionState,
+    ) -> Result<RecordStatement> {
         let table = Arc::clone(&self.table);
         let is_simple = self.delete.iter().chain(&self.update).all(|part| part.stays_within(1))
             && self.insert.iter().all(|part| part.stays_within(0));
@@ -130,8 +134,11 @@ impl Binder<'_> {
             ast::StatementKind::Update(update) => binder.update(update),
             ast::StatementKind::Delete(delete) => binder.delete(delete),
             ast::StatementKind::Merge(merge) => binder.merge(merge, statement.span),
-            _ => Err(misplaced("only INSERT, UPDATE, DELETE and MERGE can stand here", 3706)
-                .help("give other statements to the DDL operator, in a step of their own")),
+            _ => Err(misplaced(
+                "only INSERT, UPDATE, DELETE and MERGE can stand here",
+                number::SYNTAX_ERROR,
+            )
+            .help("give other statements to the DDL operator, in a step of their own")),
         })
     }
 
@@ -182,8 +189,11 @@ impl Binder<'_> {
         if let Some(insert) = &update.otherwise {
             let second = self.insert(insert)?;
             if second.table.name != draft.table.name {
-                return Err(misplaced("both halves of an upsert must name the same table", 5565)
-                    .label(insert.table.span(), format!("not `{}`", draft.table.name)));
+                return Err(misplaced(
+                    "both halves of an upsert must name the same table",
+                    number::INVALID_UPSERT,
+                )
+                .label(insert.table.span(), format!("not `{}`", draft.table.name)));
             }
             draft.insert = second.insert;
         }
@@ -245,9 +255,12 @@ impl Binder<'_> {
             }
         }
         if !self.scope.implied.is_empty() {
-            return Err(misplaced("MERGE can read only its target and its USING table", 5758)
-                .label(span, "this names another table")
-                .help("join the other table inside USING"));
+            return Err(misplaced(
+                "MERGE can read only its target and its USING table",
+                number::INVALID_MERGE,
+            )
+            .label(span, "this names another table")
+            .help("join the other table inside USING"));
         }
         Ok(draft)
     }

@@ -7,7 +7,7 @@ use super::query::reselect;
 use super::tree::{
     Comparison, Expression, ExpressionKind, Quantifier, Query, Relation, Subquery, SubqueryTest,
 };
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, number};
 use crate::sql::syntax::ast;
 use crate::value::{DataType, Decimal, Operator, Purpose, TextRule, Value, comparison_type};
 
@@ -38,7 +38,7 @@ pub(super) fn expect_condition(value: Expression, span: Span) -> Result<Expressi
     }
     let message = format!("expected a condition, and this is {}", value.value_type.data);
     Err(Diagnostic::error(&codes::UNSUITABLE_TYPE, message)
-        .database_code(3707)
+        .database_code(number::EXPECTED_SOMETHING_ELSE)
         .label(span, "neither true nor false")
         .help("compare it with something, as in `x <> 0`"))
 }
@@ -62,7 +62,8 @@ fn row(written: &ast::Expression) -> &[ast::Expression] {
 fn check_width(operator: Comparison, values: usize, others: usize) -> Result<()> {
     if values != others {
         let message = format!("this compares {} with {others}", counted(values, "value"));
-        return Err(list_length(message, 3608).help("give both sides the same number of values"));
+        return Err(list_length(message, number::UNEQUAL_VALUE_LISTS)
+            .help("give both sides the same number of values"));
     }
     if values > 1 && !matches!(operator, Comparison::Equal | Comparison::NotEqual) {
         return Err(Diagnostic::unsupported("comparing lists of values by order"));

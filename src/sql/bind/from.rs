@@ -7,7 +7,7 @@ use super::binder::{Binder, counted, list_length, misplaced};
 use super::codes;
 use super::scope::NamedTable;
 use super::tree::{Field, Join, Query, Relation, Source};
-use crate::diagnostic::{Diagnostic, MappedText, Result, Span};
+use crate::diagnostic::{Diagnostic, MappedText, Result, Span, number};
 use crate::sql::catalog::{Lookup, Table, TableName};
 use crate::sql::syntax::{self, ast};
 
@@ -26,7 +26,7 @@ struct View {
 
 pub fn missing_table(name: &TableName, span: Span) -> Diagnostic {
     Diagnostic::error(&codes::MISSING_TABLE, format!("Object '{name}' does not exist"))
-        .database_code(3807)
+        .database_code(number::NO_SUCH_OBJECT)
         .label(span, "no such table or view")
         .help("create it first, or check its spelling and its database")
 }
@@ -51,9 +51,12 @@ pub(super) fn rename<'a>(
         && names.len() != columns.len()
     {
         let (names, columns) = (counted(names.len(), "name"), counted(columns.len(), "column"));
-        return Err(list_length(format!("the list gives {names} to {columns}"), 3515)
-            .label(first.span, "this list")
-            .help("give one name to each column"));
+        return Err(list_length(
+            format!("the list gives {names} to {columns}"),
+            number::DUPLICATE_COLUMN,
+        )
+        .label(first.span, "this list")
+        .help("give one name to each column"));
     }
     columns.zip(names).for_each(|(column, name)| column.clone_from(&name.text));
     Ok(())
@@ -91,9 +94,12 @@ impl Binder<'_> {
         if let Some(written) = &join.condition
             && self.scope.implied.len() > implied
         {
-            return Err(misplaced("ON names a table that is not part of the join", 3782)
-                .label(written.span, "in this condition")
-                .help("a table that has an alias goes by the alias alone"));
+            return Err(misplaced(
+                "ON names a table that is not part of the join",
+                number::IMPROPER_JOIN_REFERENCE,
+            )
+            .label(written.span, "in this condition")
+            .help("a table that has an alias goes by the alias alone"));
         }
         Ok(Join { kind: join.kind, source, condition })
     }
@@ -131,9 +137,12 @@ impl Binder<'_> {
         common.uses += 1;
         match &common.columns {
             Some(columns) => Ok(Some((common.relation, columns.clone()))),
-            None => Err(misplaced("a recursive table must start from rows of other tables", 6926)
-                .label(name.span(), "read before it has any row")
-                .help("write a SELECT that does not read it, then UNION ALL, then one that does")),
+            None => Err(misplaced(
+                "a recursive table must start from rows of other tables",
+                number::INVALID_RECURSION,
+            )
+            .label(name.span(), "read before it has any row")
+            .help("write a SELECT that does not read it, then UNION ALL, then one that does")),
         }
     }
 
@@ -159,7 +168,7 @@ impl Binder<'_> {
         if self.scope.tables.iter().any(is_same) {
             let message = format!("two tables of this statement are called `{}`", table.name);
             return Err(Diagnostic::error(&codes::AMBIGUOUS_NAME, message)
-                .database_code(3868)
+                .database_code(number::TABLE_NAMED_TWICE)
                 .label(span, "the second")
                 .help("give each an alias of its own"));
         }

@@ -9,7 +9,7 @@ use super::grouping::aggregate_named;
 use super::literal;
 use super::tree::{AggregateFunction, Comparison, Expression, ExpressionKind};
 use super::window::POSITIONAL;
-use crate::diagnostic::{Diagnostic, Result, closest};
+use crate::diagnostic::{Diagnostic, Result, closest, number};
 use crate::sql::syntax::ast;
 use crate::value::{DataType, Operator, Purpose};
 
@@ -40,7 +40,7 @@ pub(super) fn check_arity(name: &str, given: usize, arity: RangeInclusive<usize>
         (least, most) if least == most => counted(least, "argument"),
         (least, most) => format!("{least} to {most} arguments"),
     };
-    Err(list_length(format!("{name} takes {wanted}, not {given}"), 3706))
+    Err(list_length(format!("{name} takes {wanted}, not {given}"), number::SYNTAX_ERROR))
 }
 
 impl Binder<'_> {
@@ -65,7 +65,7 @@ impl Binder<'_> {
             return self.aggregate(typed, call.name.span);
         }
         if let Some(key) = call.order_by.first() {
-            return Err(misplaced(format!("{name} takes no ORDER BY here"), 3706)
+            return Err(misplaced(format!("{name} takes no ORDER BY here"), number::SYNTAX_ERROR)
                 .label(key.value.span, "this sort key"));
         }
         if let Some(over) = &call.window {
@@ -80,7 +80,7 @@ impl Binder<'_> {
         if call.distinct {
             return Err(misplaced(
                 format!("{name} is no aggregate, so it takes no DISTINCT"),
-                3706,
+                number::SYNTAX_ERROR,
             ));
         }
         if let Some((_, arity)) = CHOICES.into_iter().find(|(known, _)| *known == name) {
@@ -148,10 +148,12 @@ fn unknown_function(name: &str) -> Diagnostic {
     let error = Diagnostic::unsupported(format!("the function {name}"));
     match name {
         "CSUM" | "MSUM" | "MAVG" | "MDIFF" | "QUANTILE" => {
-            misplaced(format!("{name} needs a sort key as its last argument"), 3706)
+            misplaced(format!("{name} needs a sort key as its last argument"), number::SYNTAX_ERROR)
         }
-        _ if POSITIONAL.contains(&name) => misplaced(format!("{name} needs OVER"), 3706)
-            .help(format!("write {name}(..) OVER (ORDER BY ..)")),
+        _ if POSITIONAL.contains(&name) => {
+            misplaced(format!("{name} needs OVER"), number::SYNTAX_ERROR)
+                .help(format!("write {name}(..) OVER (ORDER BY ..)"))
+        }
         "HASHROW" | "HASHAMP" | "HASHBUCKET" | "HASHBAKAMP" => {
             error.help("Teradata's row hash is not published, so its values cannot be reproduced")
         }

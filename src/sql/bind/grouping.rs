@@ -9,7 +9,7 @@ use super::select::{Projection, Rows, sort_key, substitute, written_position};
 use super::tree::{
     Aggregate, AggregateFunction, Body, Expression, ExpressionKind, Field, Query, SortKey, Source,
 };
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, number};
 use crate::sql::syntax::ast;
 use crate::value::{DataType, IntervalType, Operator, Purpose, Type};
 
@@ -114,8 +114,11 @@ impl Binder<'_> {
                 _ => None,
             };
             let (Some(fraction @ 0.0..=1.0), [(key, _)]) = (fraction, &mut order_by[..]) else {
-                return Err(misplaced(format!("{name} takes a fraction and one sort key"), 3706)
-                    .help(format!("write it as in {name}(0.5) WITHIN GROUP (ORDER BY x)")));
+                return Err(misplaced(
+                    format!("{name} takes a fraction and one sort key"),
+                    number::SYNTAX_ERROR,
+                )
+                .help(format!("write it as in {name}(0.5) WITHIN GROUP (ORDER BY x)")));
             };
             if continuous || key.value_type.data.is_text() {
                 *key = self.convert(key.clone(), &DataType::Float.into(), Purpose::Implicit)?;
@@ -152,7 +155,7 @@ impl Binder<'_> {
             if !data.is_numeric() && !data.is_text() {
                 let message = format!("this aggregate takes numbers, and the value is {data}");
                 return Err(Diagnostic::error(&codes::UNSUITABLE_TYPE, message)
-                    .database_code(5407)
+                    .database_code(number::INVALID_OPERATION)
                     .help("CAST it to a number"));
             }
             *argument = self.convert(argument.clone(), &wanted.into(), Purpose::Implicit)?;
@@ -186,9 +189,12 @@ impl Binder<'_> {
     /// Refuses aggregates and windows in a clause that sees one row at a time.
     pub fn refuse_aggregates(&self, value: &Expression, span: Span, place: &str) -> Result<()> {
         if !self.scope.aggregates.is_empty() && value.reads(self.scope.grouped) {
-            return Err(misplaced(format!("an aggregate cannot stand in {place}"), 3569)
-                .label(span, "this holds one")
-                .help("test an aggregate in HAVING, or compute it in a subquery"));
+            return Err(misplaced(
+                format!("an aggregate cannot stand in {place}"),
+                number::MISPLACED_AGGREGATE,
+            )
+            .label(span, "this holds one")
+            .help("test an aggregate in HAVING, or compute it in a subquery"));
         }
         self.refuse_windows(value, span, place)
     }
@@ -265,7 +271,10 @@ impl Binder<'_> {
         for AggregateCall { function, distinct, arguments, order_by, .. } in calls {
             let arguments: Vec<_> = arguments.into_iter().map(|value| inputs.add(value)).collect();
             if function == AggregateFunction::Grouping && arguments.iter().any(|key| *key >= keys) {
-                return Err(misplaced("GROUPING takes a value of the GROUP BY clause", 3504));
+                return Err(misplaced(
+                    "GROUPING takes a value of the GROUP BY clause",
+                    number::UNGROUPED_VALUE,
+                ));
             }
             let keys = order_by.into_iter();
             let order_by = keys.map(|(value, key)| SortKey { column: inputs.add(value), ..key });
@@ -289,7 +298,7 @@ impl Binder<'_> {
         let name = found.map_or("", |(name, _)| name);
         let message = format!("column `{name}` is neither in GROUP BY nor inside an aggregate");
         Diagnostic::error(&codes::UNGROUPED_COLUMN, message)
-            .database_code(3504)
+            .database_code(number::UNGROUPED_VALUE)
             .help(format!("add it to GROUP BY, or write MAX({name})"))
     }
 }

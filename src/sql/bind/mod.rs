@@ -24,7 +24,7 @@ mod window;
 pub use codes::CODES;
 pub use definition::{Definition, SimulatedCatalog, TableChange, definition, show};
 pub use from::{missing_table, unseen_table};
-pub use session::Session;
+pub use session::SessionState;
 pub use statement::{
     check, constant, field_condition, field_expression, field_value, query, record_statement,
     record_upsert, statement, table_statement,

@@ -3,7 +3,7 @@
 use super::binder::{Binder, misplaced};
 use super::select::written_position;
 use super::tree::{Expression, Frame, FrameBound};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, number};
 use crate::sql::syntax::ast;
 use crate::value::Operator;
 
@@ -39,8 +39,11 @@ pub(super) fn partitions(select: &ast::Select) -> Result<Option<Vec<ast::Express
     };
     let keys = select.group_by.iter().map(key).collect::<Result<Option<Vec<_>>>>()?;
     keys.map(Some).ok_or_else(|| {
-        misplaced("beside CSUM, RANK and their kin, GROUP BY takes only plain values", 3706)
-            .help("write the function with OVER (PARTITION BY ..)")
+        misplaced(
+            "beside CSUM, RANK and their kin, GROUP BY takes only plain values",
+            number::SYNTAX_ERROR,
+        )
+        .help("write the function with OVER (PARTITION BY ..)")
     })
 }
 
@@ -78,7 +81,10 @@ impl Binder<'_> {
             _ => {
                 let width = arguments.pop().and_then(|width| width.whole_number());
                 let before = width.and_then(|width| width.checked_sub(1)).ok_or_else(|| {
-                    misplaced(format!("{name} takes its width as a whole number, 1 or more"), 3706)
+                    misplaced(
+                        format!("{name} takes its width as a whole number, 1 or more"),
+                        number::SYNTAX_ERROR,
+                    )
                 })?;
                 let function = if name == "MSUM" { "SUM" } else { "AVG" };
                 self.window(function, call, &since(Some(before)), arguments)

@@ -5,7 +5,7 @@ use super::codes;
 use super::from::rename;
 use super::select::{sort_key, written_position};
 use super::tree::{Body, CommonTable, Expression, Field, Query, SetOperator, Source};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, number};
 use crate::sql::syntax::ast;
 use crate::value::{DataType, Purpose, Type, common_type};
 
@@ -82,7 +82,7 @@ impl Binder<'_> {
             _ => {
                 return Err(misplaced(
                     "a recursive table must be SELECTs joined by UNION ALL",
-                    6926,
+                    number::INVALID_RECURSION,
                 )
                 .label(table.alias.name.span, "this table"));
             }
@@ -243,9 +243,12 @@ fn widened(first: &Type, later: &Type) -> Result<Type> {
 fn check_operand(columns: &[Field], operand: &Query, span: Span) -> Result<()> {
     if operand.columns.len() != columns.len() {
         let (own, first) = (counted(operand.columns.len(), "column"), columns.len());
-        return Err(list_length(format!("this SELECT has {own}, and the first has {first}"), 3653)
-            .label(span, "this one")
-            .help("give every SELECT the same columns, in the same order"));
+        return Err(list_length(
+            format!("this SELECT has {own}, and the first has {first}"),
+            number::UNEQUAL_SELECT_LISTS,
+        )
+        .label(span, "this one")
+        .help("give every SELECT the same columns, in the same order"));
     }
     for (index, (first, own)) in columns.iter().zip(&operand.columns).enumerate() {
         let (first, own) = (&first.value_type.data, &own.value_type.data);
@@ -253,7 +256,7 @@ fn check_operand(columns: &[Field], operand: &Query, span: Span) -> Result<()> {
             let message =
                 format!("column {} is {own} here, and {first} in the first SELECT", index + 1);
             return Err(Diagnostic::error(&codes::UNSUITABLE_TYPE, message)
-                .database_code(3654)
+                .database_code(number::INCOMPATIBLE_SELECT_LISTS)
                 .label(span, "in this SELECT")
                 .help("CAST both to the same type"));
         }
@@ -270,7 +273,10 @@ fn result_column(key: &ast::Expression, columns: &[Field]) -> Result<usize> {
     {
         return Ok(position);
     }
-    Err(misplaced("after a set operation, ORDER BY takes only the result's columns", 3848)
-        .label(key.span, "not one of them")
-        .help("give the column's position, as in ORDER BY 1"))
+    Err(misplaced(
+        "after a set operation, ORDER BY takes only the result's columns",
+        number::ORDER_BY_NEEDS_POSITION,
+    )
+    .label(key.span, "not one of them")
+    .help("give the column's position, as in ORDER BY 1"))
 }

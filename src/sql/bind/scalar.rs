@@ -3,7 +3,7 @@
 use super::binder::{Binder, counted, list_length, misplaced};
 use super::literal;
 use super::tree::{Comparison, Expression, ExpressionKind, Subquery, SubqueryTest};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, number};
 use crate::sql::syntax::ast;
 use crate::value::calendar::SECOND;
 use crate::value::{
@@ -39,8 +39,12 @@ impl Binder<'_> {
             Kind::Field(name) => self.field(name),
             Kind::Parameter(index) => self.field_at(*index),
             Kind::BuiltIn { value, precision } => self.built_in(*value, *precision),
-            Kind::Default => Err(misplaced("DEFAULT can only be a whole value to store", 3706)),
-            Kind::Row(_) => Err(misplaced("a list of values can only stand before IN", 3706)),
+            Kind::Default => {
+                Err(misplaced("DEFAULT can only be a whole value to store", number::SYNTAX_ERROR))
+            }
+            Kind::Row(_) => {
+                Err(misplaced("a list of values can only stand before IN", number::SYNTAX_ERROR))
+            }
             Kind::Negate(operand) => match &operand.kind {
                 Kind::Literal(ast::Literal::Number(digits)) => {
                     literal::number(&format!("-{digits}"))
@@ -230,8 +234,11 @@ impl Binder<'_> {
         let query = self.query(query)?;
         let [column] = query.columns.as_slice() else {
             let columns = counted(query.columns.len(), "column");
-            return Err(list_length(format!("this subquery gives {columns} for one value"), 3608)
-                .help("select one column"));
+            return Err(list_length(
+                format!("this subquery gives {columns} for one value"),
+                number::UNEQUAL_VALUE_LISTS,
+            )
+            .help("select one column"));
         };
         let value_type = column.value_type.clone();
         let subquery = Subquery { query, test: SubqueryTest::Value, operands: Vec::new() };

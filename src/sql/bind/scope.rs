@@ -7,7 +7,7 @@ use super::codes;
 use super::grouping::AggregateCall;
 use super::tree::{Expression, ExpressionKind, Field, Relation, Source};
 use super::window::WindowCall;
-use crate::diagnostic::{Diagnostic, Result, closest};
+use crate::diagnostic::{Diagnostic, Result, closest, number};
 use crate::sql::catalog::{Lookup, TableName};
 use crate::sql::syntax::ast;
 
@@ -118,7 +118,7 @@ impl Scope {
                     name.text, first.name, second.name
                 );
                 Err(Diagnostic::error(&codes::AMBIGUOUS_NAME, message)
-                    .database_code(3809)
+                    .database_code(number::AMBIGUOUS_COLUMN)
                     .label(name.span, "which one?")
                     .help(format!("say which, as in `{}.{}`", first.name, name.text)))
             }
@@ -148,7 +148,11 @@ impl Binder<'_> {
             let table = self.table_named(qualifier)?;
             return match table.column(Some(qualifier), name)? {
                 Some(column) => Ok(column),
-                None => Err(unknown_column(name, table.visible(Some(qualifier)), 3810)),
+                None => Err(unknown_column(
+                    name,
+                    table.visible(Some(qualifier)),
+                    number::NO_SUCH_QUALIFIED_COLUMN,
+                )),
             };
         }
         if let Some(column) = self.scope.column(None, name)? {
@@ -167,7 +171,7 @@ impl Binder<'_> {
                 Diagnostic::unsupported(*keyword).label(name.span, "write the value itself")
             );
         }
-        let error = unknown_column(name, self.scope.visible(None), 5628);
+        let error = unknown_column(name, self.scope.visible(None), number::NO_SUCH_COLUMN);
         Err(if self.fields.iter().any(|field| name.is(&field.name)) {
             error.help(format!("for the record's field, write `:{}`", name.text))
         } else {
@@ -187,8 +191,11 @@ impl Binder<'_> {
         let columns: Vec<_> =
             scope.visible(qualifier).flat_map(|table| table.columns.iter().cloned()).collect();
         if columns.is_empty() {
-            return Err(misplaced("`*` needs a table to take its columns from", 3888)
-                .help("add a FROM clause"));
+            return Err(misplaced(
+                "`*` needs a table to take its columns from",
+                number::STAR_WITHOUT_TABLE,
+            )
+            .help("add a FROM clause"));
         }
         self.spend(columns.len(), 0)?;
         Ok(columns)
@@ -205,7 +212,7 @@ impl Binder<'_> {
         }
         if self.scope.tables.iter().any(|table| table.answers_to(name)) {
             let message = format!("`{}` is not part of this join", name.name.text);
-            return Err(misplaced(message, 3782)
+            return Err(misplaced(message, number::IMPROPER_JOIN_REFERENCE)
                 .label(name.span(), "out of reach here")
                 .help("join it with JOIN instead of a comma, or move the condition to WHERE"));
         }
@@ -218,7 +225,7 @@ impl Binder<'_> {
         };
         if let Some(aliased) = self.scope.tables.iter().find(is_meant) {
             let message = format!("`{}` goes by the alias `{}` here", object.name, aliased.name);
-            return Err(misplaced(message, 3993)
+            return Err(misplaced(message, number::TABLE_HIDDEN_BY_ALIAS)
                 .label(name.span(), "hidden by its alias")
                 .help(format!("write `{}`, or list the table a second time", aliased.name)));
         }
@@ -262,7 +269,7 @@ impl Binder<'_> {
         };
         let message = format!("the records have no field `{}`", name.text);
         Err(Diagnostic::error(&codes::UNKNOWN_INPUT_FIELD, message)
-            .database_code(3857)
+            .database_code(number::NO_SUCH_PARAMETER)
             .label(name.span, "not a field")
             .help(help))
     }
@@ -271,7 +278,7 @@ impl Binder<'_> {
         let field = self.fields.get(index).ok_or_else(|| {
             let message = format!("the records have no field number {}", index + 1);
             Diagnostic::error(&codes::UNKNOWN_INPUT_FIELD, message)
-                .database_code(3857)
+                .database_code(number::NO_SUCH_PARAMETER)
                 .help("each `?` takes the next field; name the fields as `:name` instead")
         })?;
         Ok(Expression::new(ExpressionKind::Field(index), field.value_type.clone()))

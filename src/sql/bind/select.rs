@@ -7,7 +7,7 @@ use super::binder::{Binder, counted, misplaced};
 use super::old_window;
 use super::scope::{Item, ItemState};
 use super::tree::{Body, Expression, ExpressionKind, Query, SortKey, Source};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, number};
 use crate::sql::syntax::ast;
 
 /// What the clauses typed so far yield.
@@ -65,9 +65,12 @@ pub(super) fn written_position(
     };
     match number.parse::<usize>() {
         Ok(position) if (1..=columns).contains(&position) => Ok(Some(position - 1)),
-        _ => Err(misplaced(format!("{clause} {number} names no column of the select list"), 3637)
-            .label(key.span, "no such position")
-            .help(format!("the list has {}", counted(columns, "column")))),
+        _ => Err(misplaced(
+            format!("{clause} {number} names no column of the select list"),
+            number::INVALID_POSITION,
+        )
+        .label(key.span, "no such position")
+        .help(format!("the list has {}", counted(columns, "column")))),
     }
 }
 
@@ -181,7 +184,7 @@ impl Binder<'_> {
                     if distinct && !is_made_of(&value, &items[..names.len()]) {
                         return Err(misplaced(
                             "with DISTINCT, ORDER BY can use only what is selected",
-                            3883,
+                            number::ORDER_BY_NOT_SELECTED,
                         )
                         .label(key.value.span, "not in the select list"));
                     }

@@ -5,20 +5,20 @@ use crate::sql::syntax::ast;
 use crate::value::{DateForm, Settings};
 
 #[derive(Clone, Debug)]
-pub struct Session {
+pub struct SessionState {
     /// Where a table name without a database goes.
     pub default_database: String,
     pub settings: Settings,
 }
 
-impl Default for Session {
+impl Default for SessionState {
     fn default() -> Self {
         let default_database = TableName::DEFAULT_DATABASE.to_owned();
         Self { default_database, settings: Settings::default() }
     }
 }
 
-impl Session {
+impl SessionState {
     /// The bounds of a transaction change nothing here.
     pub fn set(&mut self, statement: &ast::SessionStatement) {
         match statement {

@@ -3,8 +3,8 @@
 use super::binder::{Binder, NoTables, misplaced};
 use super::from::table_fields;
 use super::scope::NamedTable;
-use super::{Expression, Field, Query, RecordStatement, Relation, Session, Statement};
-use crate::diagnostic::{Diagnostic, MappedText, Result, Span};
+use super::{Expression, Field, Query, RecordStatement, Relation, SessionState, Statement};
+use crate::diagnostic::{Diagnostic, MappedText, Result, Span, number};
 use crate::sql::catalog::{Catalog, Table};
 use crate::sql::syntax::{self, ast};
 use crate::value::{Purpose, Type};
@@ -13,7 +13,7 @@ use crate::value::{Purpose, Type};
 pub fn statement(
     statement: &ast::Statement,
     catalog: &dyn Catalog,
-    session: &Session,
+    session: &SessionState,
 ) -> Result<Statement> {
     match &statement.kind {
         ast::StatementKind::Query(written) => {
@@ -26,7 +26,7 @@ pub fn statement(
     }
 }
 
-pub fn query(query: &ast::Query, catalog: &dyn Catalog, session: &Session) -> Result<Query> {
+pub fn query(query: &ast::Query, catalog: &dyn Catalog, session: &SessionState) -> Result<Query> {
     Binder::new(catalog, session, &[]).query(query)
 }
 
@@ -34,7 +34,7 @@ pub fn query(query: &ast::Query, catalog: &dyn Catalog, session: &Session) -> Re
 pub fn record_statement(
     statement: &ast::Statement,
     catalog: &dyn Catalog,
-    session: &Session,
+    session: &SessionState,
     fields: &[Field],
 ) -> Result<RecordStatement> {
     let draft = Binder::new(catalog, session, fields).draft(statement)?;
@@ -45,7 +45,7 @@ pub fn record_statement(
 pub fn table_statement(
     statement: &ast::Statement,
     catalog: &dyn Catalog,
-    session: &Session,
+    session: &SessionState,
     fields: &[Field],
 ) -> Result<RecordStatement> {
     let draft = Binder::new(catalog, session, fields).draft(statement)?;
@@ -63,14 +63,17 @@ pub fn record_upsert(
     update: &ast::Statement,
     insert: &ast::Statement,
     catalog: &dyn Catalog,
-    session: &Session,
+    session: &SessionState,
     fields: &[Field],
 ) -> Result<RecordStatement> {
     let (ast::StatementKind::Update(first), ast::StatementKind::Insert(second)) =
         (&update.kind, &insert.kind)
     else {
-        return Err(misplaced("an upsert is one UPDATE followed by one INSERT", 5565)
-            .label(update.span, "this group"));
+        return Err(misplaced(
+            "an upsert is one UPDATE followed by one INSERT",
+            number::INVALID_UPSERT,
+        )
+        .label(update.span, "this group"));
     };
     let joined = ast::Update { otherwise: Some((**second).clone()), ..(**first).clone() };
     let kind = ast::StatementKind::Update(Box::new(joined));
@@ -82,7 +85,7 @@ pub fn record_upsert(
 pub fn field_expression(
     expression: &ast::Expression,
     fields: &[Field],
-    session: &Session,
+    session: &SessionState,
 ) -> Result<Expression> {
     let mut binder = Binder::new(&NoTables, session, fields);
     binder.bare_fields = true;
@@ -93,7 +96,7 @@ pub fn field_expression(
 pub fn field_condition(
     condition: &ast::Expression,
     fields: &[Field],
-    session: &Session,
+    session: &SessionState,
 ) -> Result<Expression> {
     super::condition::expect_condition(
         field_expression(condition, fields, session)?,
@@ -102,12 +105,12 @@ pub fn field_condition(
 }
 
 /// Converts a typed value as storing it in a column of type `to` would.
-pub fn field_value(value: Expression, to: &Type, session: &Session) -> Result<Expression> {
+pub fn field_value(value: Expression, to: &Type, session: &SessionState) -> Result<Expression> {
     Binder::new(&NoTables, session, &[]).convert(value, to, Purpose::Store)
 }
 
 /// Types the Teradata text of a CHECK of `table`.
-pub fn check(table: &Table, text: &str, session: &Session) -> Result<Expression> {
+pub fn check(table: &Table, text: &str, session: &SessionState) -> Result<Expression> {
     let mut binder = Binder::new(&NoTables, session, &[]);
     let columns = NamedTable::new(&table.name.name, Relation::CHECKED, table_fields(table));
     binder.scope.tables.push(NamedTable { object: Some(table.name.clone()), ..columns });
@@ -117,7 +120,7 @@ pub fn check(table: &Table, text: &str, session: &Session) -> Result<Expression>
 }
 
 /// Types the Teradata text of a DEFAULT, as a value of type `to`.
-pub fn constant(text: &str, to: &Type, session: &Session) -> Result<Expression> {
+pub fn constant(text: &str, to: &Type, session: &SessionState) -> Result<Expression> {
     Binder::new(&NoTables, session, &[]).stored_value(text, to)
 }
 
@@ -144,7 +147,7 @@ impl Binder<'_> {
     fn standalone(&mut self, written: &ast::Expression) -> Result<Expression> {
         let value = self.row_value(written, "this place")?;
         if value.has_subquery() {
-            return Err(misplaced("a subquery cannot stand in this place", 3706)
+            return Err(misplaced("a subquery cannot stand in this place", number::SYNTAX_ERROR)
                 .label(written.span, "this holds one"));
         }
         Ok(value)

@@ -9,7 +9,7 @@ use super::literal;
 use super::scope::{NamedTable, unknown_column};
 use super::select::substitute;
 use super::tree::{Assignment, Body, Expression, ExpressionKind, Query, Relation, Source};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, number};
 use crate::sql::catalog::{ColumnDefault, Origin, STATE_SCHEMA, SqlText, Table};
 use crate::sql::syntax::ast;
 use crate::value::{Purpose, Type};
@@ -31,11 +31,12 @@ impl Target {
 
     pub fn column(&self, name: &ast::Name) -> Result<usize> {
         let found = self.named.columns.iter().find(|(known, _)| name.is(known));
-        let (_, value) = found.ok_or_else(|| unknown_column(name, [&self.named], 5628))?;
+        let (_, value) =
+            found.ok_or_else(|| unknown_column(name, [&self.named], number::NO_SUCH_COLUMN))?;
         self.stored(value).ok_or_else(|| {
             bad_assignment(
                 format!("column `{}` is computed, so it takes no value", name.text),
-                3659,
+                number::COMPUTED_COLUMN_ASSIGNED,
             )
             .label(name.span, "leave this out")
         })
@@ -57,7 +58,7 @@ impl Target {
             if mem::replace(&mut taken[column], true) {
                 return Err(bad_assignment(
                     format!("column `{}` gets two values", name.text),
-                    3606,
+                    number::COLUMN_ASSIGNED_TWICE,
                 )
                 .label(name.span, "the second")
                 .help("name each column once"));
@@ -85,9 +86,12 @@ pub(super) fn check_value_count(columns: usize, values: usize, span: Span) -> Re
     }
     let message =
         format!("the INSERT has {} for {}", counted(values, "value"), counted(columns, "column"));
-    Err(list_length(message, if values < columns { 3812 } else { 3813 })
-        .label(span, "this INSERT")
-        .help("give one value for each column, or list the columns that get one"))
+    Err(list_length(
+        message,
+        if values < columns { number::TOO_FEW_VALUES } else { number::TOO_MANY_VALUES },
+    )
+    .label(span, "this INSERT")
+    .help("give one value for each column, or list the columns that get one"))
 }
 
 impl Binder<'_> {
@@ -117,7 +121,7 @@ impl Binder<'_> {
         if table.name.database.eq_ignore_ascii_case(STATE_SCHEMA) {
             let message = format!("`{}` is Pintail's own record of its jobs", table.name);
             return Err(Diagnostic::error(&codes::NOT_WRITABLE, message)
-                .database_code(3523)
+                .database_code(number::NO_ACCESS)
                 .label(name.span(), "only for reading")
                 .help("use `pintail jobs forget` or `pintail errors --clear`"));
         }
@@ -192,7 +196,8 @@ impl Binder<'_> {
             let typed = match (&value.kind, &declared.default) {
                 (_, Some(ColumnDefault::Identity(identity))) if identity.always => {
                     let message = format!("column `{}` is GENERATED ALWAYS", name.text);
-                    return Err(bad_assignment(message, 5776).label(name.span, "leave this out"));
+                    return Err(bad_assignment(message, number::IDENTITY_ASSIGNED)
+                        .label(name.span, "leave this out"));
                 }
                 (ast::ExpressionKind::Default, None) => literal::null(),
                 (
@@ -328,14 +333,17 @@ fn find_source(source: &mut Source, wanted: Relation) -> Option<&mut Source> {
 }
 
 fn needs_value(column: &str) -> Diagnostic {
-    bad_assignment(format!("column `{column}` is NOT NULL and gets no value"), 3811)
-        .help("give it a value, or give the column a DEFAULT")
+    bad_assignment(
+        format!("column `{column}` is NOT NULL and gets no value"),
+        number::NOT_NULL_NEEDS_VALUE,
+    )
+    .help("give it a value, or give the column a DEFAULT")
 }
 
 fn not_writable(name: &ast::TableName) -> Diagnostic {
     let message = format!("`{}` is a view that cannot be changed", name.name.text);
     Diagnostic::error(&codes::NOT_WRITABLE, message)
-        .database_code(3823)
+        .database_code(number::VIEW_NOT_UPDATABLE)
         .label(name.span(), "not a plain view of one table")
         .help("name the table itself")
 }

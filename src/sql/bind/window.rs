@@ -9,7 +9,7 @@ use super::tree::{
     AggregateFunction, Body, Expression, ExpressionKind, Field, Frame, FrameBound, Query, SortKey,
     Source, Window, WindowFunction,
 };
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, number};
 use crate::sql::syntax::ast;
 use crate::value::{DataType, Purpose, Type};
 
@@ -67,7 +67,7 @@ impl Binder<'_> {
         arguments: Vec<Expression>,
     ) -> Result<Expression> {
         if call.distinct {
-            return Err(misplaced("DISTINCT cannot be used with OVER", 3706));
+            return Err(misplaced("DISTINCT cannot be used with OVER", number::SYNTAX_ERROR));
         }
         let typed = self.window_function(name, arguments)?;
         let frame = typed.frame.map(|usual| over.frame.unwrap_or(usual));
@@ -76,7 +76,7 @@ impl Binder<'_> {
                 || offset(start) == i128::MAX
                 || offset(end) == i128::MIN)
         {
-            return Err(misplaced("this ROWS clause ends before it starts", 3706));
+            return Err(misplaced("this ROWS clause ends before it starts", number::SYNTAX_ERROR));
         }
         let mut operands = Projection::default();
         let arguments = typed.arguments.into_iter().map(|value| operands.add(value)).collect();
@@ -190,7 +190,7 @@ impl Binder<'_> {
             && count.whole_number().is_none_or(|count| count < least)
         {
             let message = format!("{name} takes its count as a whole number, {least} or more");
-            return Err(misplaced(message, 3706));
+            return Err(misplaced(message, number::SYNTAX_ERROR));
         }
         if let Some(fallback) = arguments.get_mut(2) {
             *fallback = self.convert(fallback.clone(), &result, Purpose::Implicit)?;
@@ -202,9 +202,12 @@ impl Binder<'_> {
 
     pub fn refuse_windows(&self, value: &Expression, span: Span, place: &str) -> Result<()> {
         if !self.scope.windows.is_empty() && value.reads(self.scope.windowed) {
-            return Err(misplaced(format!("a window function cannot stand in {place}"), 5479)
-                .label(span, "this holds one")
-                .help("test a window function in QUALIFY, or compute it in a derived table"));
+            return Err(misplaced(
+                format!("a window function cannot stand in {place}"),
+                number::MISPLACED_WINDOW,
+            )
+            .label(span, "this holds one")
+            .help("test a window function in QUALIFY, or compute it in a derived table"));
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use pest::error::Error;
 
 use super::Rule;
 use super::codes::SYNTAX;
-use crate::diagnostic::{Diagnostic, MappedText, closest};
+use crate::diagnostic::{Diagnostic, MappedText, closest, number};
 use crate::sql::syntax::lexer::{Stop, syntax_error};
 
 /// Teradata's features that the grammar leaves out, by the words at which a parse then stops.
@@ -109,7 +109,7 @@ pub fn explain(text: &MappedText, error: &Error<Rule>) -> Diagnostic {
     }
 
     let diagnostic = syntax_error(text, error, &SYNTAX, Rule::all_rules(), describe);
-    let diagnostic = diagnostic.database_code(super::build::SYNTAX_ERROR);
+    let diagnostic = diagnostic.database_code(number::SYNTAX_ERROR);
     if let Some((_, help)) = HABITS.iter().find(|(habit, _)| *habit == word) {
         diagnostic.help(*help)
     } else if text.as_str().get(stop.range()).is_some_and(|found| found.starts_with('@')) {

@@ -3,16 +3,16 @@
 use duckdb::ffi;
 
 use super::codes;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, number};
 
 /// DuckDB names the kind of constraint only in its message.
 const CONSTRAINTS: [(&str, u16); 6] = [
-    ("NOT NULL constraint", 3604),
-    ("CHECK constraint", 5317),
-    ("foreign key constraint", 2700),
-    ("violates primary key", 2801),
-    ("violates unique", 2803),
-    ("PRIMARY KEY or UNIQUE", 2801),
+    ("NOT NULL constraint", number::NULL_IN_NOT_NULL),
+    ("CHECK constraint", number::CHECK_VIOLATED),
+    ("foreign key constraint", number::FOREIGN_KEY_VIOLATED),
+    ("violates primary key", number::DUPLICATE_PRIMARY_KEY),
+    ("violates unique", number::DUPLICATE_SECONDARY_KEY),
+    ("PRIMARY KEY or UNIQUE", number::DUPLICATE_PRIMARY_KEY),
 ];
 
 pub fn interrupted() -> Diagnostic {
@@ -41,7 +41,7 @@ pub(super) fn failure(kind: ffi::duckdb_error_type, message: &str) -> Diagnostic
         _ if message.contains("Overflow in HUGEINT") => crate::value::Fault::Overflow.diagnostic(),
         _ if message.contains("value of sequence") => {
             Diagnostic::error(&codes::FAILED, "an identity column has no numbers left")
-                .database_code(5753)
+                .database_code(number::IDENTITY_EXHAUSTED)
                 .help("create the table with a wider type for it, such as BIGINT")
         }
         ffi::duckdb_error_type_DUCKDB_ERROR_OUT_OF_MEMORY => {

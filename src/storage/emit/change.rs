@@ -2,7 +2,7 @@
 //!
 //! An error in DuckDB ends the transaction, so no step relies on one.
 
-use super::constraint::{Violation, constraint_steps};
+use super::constraint::{Rule, constraint_steps};
 use super::emitter::{Emitter, list, numbered};
 use super::query::select;
 use super::{data_type, identifier, literal, table};
@@ -13,9 +13,9 @@ use crate::sql::catalog::{Column, ColumnDefault, SqlText, Table};
 pub enum Step {
     /// Fills or thins out a temporary table.
     Stage(String),
-    /// A row of `query` refuses the statement: it holds a place in `violations`, and a detail.
+    /// A row of `query` refuses the statement: it holds a place in `rules`, and a detail.
     /// With a `remedy`, only if the row is still there after that has run.
-    Refuse { query: String, violations: Vec<Violation>, remedy: Option<String> },
+    Refuse { query: String, rules: Vec<Rule>, remedy: Option<String> },
     /// Changes the table. Without an effect, its count is not the statement's.
     Write { sql: String, effect: Option<Effect> },
 }

@@ -10,20 +10,20 @@ use crate::diagnostic::Result;
 use crate::sql::bind::{Body, Relation, Source, Verb};
 use crate::sql::catalog::{ColumnDefault, ForeignKey, SqlText, Table, TableKind};
 
-/// A `usize` is a place in the table's columns, checks, unique keys or foreign keys.
+/// What a change must keep to. A `usize` is a place in the table's columns, checks, unique keys or foreign keys.
 #[derive(Clone, Copy, Debug)]
-pub enum Violation {
-    /// More than one row of the source matches a row of the target.
-    SeveralSources,
-    /// The value does not fit the column's DuckDB type, or its generated value fails.
-    Unfit(usize),
-    Null(usize),
+pub enum Rule {
+    /// At most one row of the source matches a row of the target.
+    OneSource,
+    /// The value, or the generated one, fits the column's DuckDB type.
+    Type(usize),
+    NotNull(usize),
     Check(usize),
-    DuplicateRow,
-    DuplicateKey(usize),
-    DuplicateExpression,
-    MissingParent(usize),
-    Referenced(usize),
+    UniqueRow,
+    UniqueKey(usize),
+    UniqueExpression,
+    HasParent(usize),
+    KeepsChildren(usize),
 }
 
 /// One part of a unique key: its SQL over the table's columns, and whether NULL equals NULL there.
@@ -44,18 +44,18 @@ pub(super) fn constraint_steps(
     Ok(steps)
 }
 
-fn refuse(query: String, violation: Violation) -> Step {
-    Step::Refuse { query, violations: vec![violation], remedy: None }
+fn refuse(query: String, rule: Rule) -> Step {
+    Step::Refuse { query, rules: vec![rule], remedy: None }
 }
 
 /// Refuses for the first of `rules` that holds for any row of `from`.
-fn first_broken(rules: Vec<(String, Violation)>, from: &str) -> Option<Step> {
-    let (tests, violations): (Vec<_>, Vec<_>) = rules.into_iter().unzip();
+fn first_broken(rules: Vec<(String, Rule)>, from: &str) -> Option<Step> {
+    let (tests, rules): (Vec<_>, Vec<_>) = rules.into_iter().unzip();
     let branches =
         tests.iter().enumerate().map(|(place, test)| format!("WHEN {test} THEN {place}"));
     let first = format!("SELECT min(CASE {} END) AS c0 FROM {from}", joined(branches, " "));
     let query = format!("SELECT c0, '' FROM ({first}) WHERE c0 IS NOT NULL");
-    (!violations.is_empty()).then_some(Step::Refuse { query, violations, remedy: None })
+    (!rules.is_empty()).then_some(Step::Refuse { query, rules, remedy: None })
 }
 
 /// The values of the first `count` columns of `n`, for a message.
@@ -143,7 +143,7 @@ impl Stage<'_> {
         }
         let (source, id) = (&updated.source, updated.row_id());
         let query = format!("SELECT 0, '' FROM {source} GROUP BY {id} HAVING count(*) > 1 LIMIT 1");
-        Some(refuse(query, Violation::SeveralSources))
+        Some(refuse(query, Rule::OneSource))
     }
 
     fn unfit_values(&self) -> impl Iterator<Item = Step> {
@@ -152,7 +152,7 @@ impl Stage<'_> {
                 let foreign = self.target().columns[index].foreign_type.as_ref()?;
                 let test =
                     format!("c{place} IS NOT NULL AND TRY_CAST(c{place} AS {foreign}) IS NULL");
-                Some((test, Violation::Unfit(index)))
+                Some((test, Rule::Type(index)))
             });
             first_broken(rules.collect(), &staged.source)
         })
@@ -172,23 +172,20 @@ impl Stage<'_> {
                 let stored = column.foreign_type.clone();
                 let stored = stored.unwrap_or_else(|| data_type(&column.value_type.data));
                 let test = format!("try(struct_pack(v := CAST({value} AS {stored}))) IS NULL");
-                rules.push((test, Violation::Unfit(index)));
+                rules.push((test, Rule::Type(index)));
             }
             if column.not_null && !present[index] && self.sets(index) {
-                rules.push((
-                    format!("{} IS NULL", identifier(&column.name)),
-                    Violation::Null(index),
-                ));
+                rules.push((format!("{} IS NULL", identifier(&column.name)), Rule::NotNull(index)));
             }
         }
         emitter.tables.insert(Relation::CHECKED, Arc::clone(&self.change.table));
         for (place, condition) in &self.change.checks {
-            rules.push((emitter.test(condition, false)?, Violation::Check(*place)));
+            rules.push((emitter.test(condition, false)?, Rule::Check(*place)));
         }
         for (place, check) in target.checks.iter().enumerate() {
             if let SqlText::DuckDb(condition) = &check.condition {
                 let passes = format!("try(coalesce(CAST({condition} AS BOOLEAN), true))");
-                rules.push((format!("{passes} IS NOT TRUE"), Violation::Check(place)));
+                rules.push((format!("{passes} IS NOT TRUE"), Rule::Check(place)));
             }
         }
         Ok(first_broken(rules, &format!("{new} AS {}", alias(Relation::CHECKED))))
@@ -207,14 +204,14 @@ impl Stage<'_> {
             steps.extend(self.drop_duplicates().map(Step::Stage));
         } else if is_set && !has_key || names_rows {
             let parts = key_parts(target, 0..target.columns.len(), true);
-            steps.push(refuse(self.repeats(new, &parts, "''"), Violation::DuplicateRow));
+            steps.push(refuse(self.repeats(new, &parts, "''"), Rule::UniqueRow));
         }
         for (place, unique) in target.unique_keys.iter().enumerate() {
             if unique.columns.iter().any(|column| self.sets(*column)) {
                 let parts = key_parts(target, unique.columns.iter().copied(), unique.nulls_equal);
                 steps.push(Step::Refuse {
                     query: self.repeats(new, &parts, &detail(parts.len())),
-                    violations: vec![Violation::DuplicateKey(place)],
+                    rules: vec![Rule::UniqueKey(place)],
                     remedy: self.drop_duplicates().filter(|_| drops_duplicates),
                 });
             }
@@ -223,7 +220,7 @@ impl Stage<'_> {
             let parts: Vec<_> =
                 expressions.iter().map(|sql| (format!("try({sql})"), false)).collect();
             let query = self.repeats(new, &parts, &detail(parts.len()));
-            steps.push(refuse(query, Violation::DuplicateExpression));
+            steps.push(refuse(query, Rule::UniqueExpression));
         }
         steps
     }
@@ -316,17 +313,14 @@ impl Stage<'_> {
                     .any(|index| self.sets(index))
             };
             if let Some(new) = new.as_ref().filter(|_| is_child && is_set(child_columns)) {
-                steps.push(refuse(
-                    orphans(keys(child_columns, new)),
-                    Violation::MissingParent(place),
-                ));
+                steps.push(refuse(orphans(keys(child_columns, new)), Rule::HasParent(place)));
             }
             let loses_keys =
                 self.deleted.is_some() || self.updated.is_some() && is_set(parent_columns);
             if *parent == target.name && loses_keys {
                 let old = keys(parent_columns, &self.stored_rows(true));
                 let affected = format!("({}) INTERSECT ({old})", afterwards(child, child_columns));
-                steps.push(refuse(orphans(affected), Violation::Referenced(place)));
+                steps.push(refuse(orphans(affected), Rule::KeepsChildren(place)));
             }
         }
         steps

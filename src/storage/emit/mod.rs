@@ -13,7 +13,7 @@ mod preview;
 mod query;
 
 pub use change::{Effect, Step, Steps, delete_rows};
-pub use constraint::Violation;
+pub use constraint::Rule;
 pub use emitter::{Computation, Emitter, Functions};
 pub use expression::stored;
 pub use literal::literal;

@@ -6,7 +6,7 @@ use super::object::Object;
 use super::write::{
     change_references, create_indexes, drop_indexes, existing, refused, write_metadata,
 };
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, number};
 use crate::sql::catalog::{ColumnChange, Declaration, DeclaredColumn, TableName};
 use crate::storage::Database;
 use crate::storage::emit::{self, identifier, text_literal};
@@ -100,7 +100,7 @@ fn change_column(database: &Database, name: &TableName, change: &ColumnChange) -
             let message =
                 format!("column `{}` would be NULL in rows that `{name}` already has", column.name);
             return Err(refused(
-                3559,
+                number::CANNOT_ADD_NOT_NULL,
                 message,
                 "give it a DEFAULT, or fill it in before making it NOT NULL",
             ));

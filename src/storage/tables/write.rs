@@ -5,7 +5,7 @@ use super::definition::{self, Blobs};
 use super::metadata::Metadata;
 use super::object::{Object, StoredIndex};
 use super::read::REFERRING;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, number};
 use crate::sql::catalog::{
     Declaration, DeclaredDefault, DeclaredView, Reference, Table, TableName, quoted_list,
 };
@@ -188,7 +188,11 @@ pub(super) fn existing(database: &Database, name: &TableName) -> Result<Object> 
 pub fn create_database(database: &Database, name: &str) -> Result<()> {
     if database_exists(database, name)? {
         let message = format!("database `{name}` already exists");
-        return Err(refused(5612, message, "drop it first, or put 5612 in ErrorList"));
+        return Err(refused(
+            number::DATABASE_EXISTS,
+            message,
+            "drop it first, or put 5612 in ErrorList",
+        ));
     }
     database.execute(&format!("CREATE SCHEMA {}", definition::schema(name))).map(drop)
 }
@@ -196,7 +200,11 @@ pub fn create_database(database: &Database, name: &str) -> Result<()> {
 pub fn drop_database(database: &Database, name: &str) -> Result<()> {
     if !contents(database, name)?.is_empty() {
         let message = format!("database `{name}` still has tables or views");
-        return Err(refused(3552, message, "drop them first, with DELETE DATABASE"));
+        return Err(refused(
+            number::DATABASE_NOT_EMPTY,
+            message,
+            "drop them first, with DELETE DATABASE",
+        ));
     }
     database.execute(&format!("DROP SCHEMA {}", definition::schema(name))).map(drop)
 }
@@ -208,7 +216,11 @@ pub fn empty_database(database: &Database, name: &str) -> Result<()> {
 fn contents(database: &Database, name: &str) -> Result<Vec<Object>> {
     if !database_exists(database, name)? {
         let message = format!("database `{name}` does not exist");
-        return Err(refused(3802, message, "check its spelling, or put 3802 in ErrorList"));
+        return Err(refused(
+            number::NO_SUCH_DATABASE,
+            message,
+            "check its spelling, or put 3802 in ErrorList",
+        ));
     }
     let mut objects = Object::list(database, "true")?;
     objects.retain(|object| object.name.database.eq_ignore_ascii_case(name));

@@ -10,11 +10,11 @@ use super::subject::{
     Change, StepView, descendants, expressions, field_of, insert_of, is_unknown, loads, parts,
     statements, values, written,
 };
-use crate::diagnostic::{Diagnostic, UNSUPPORTED, closest};
+use crate::diagnostic::{Diagnostic, UNSUPPORTED, closest, number};
 use crate::language::tpt::script::ast::UNKNOWN_MARK;
 use crate::plan::BoundStep;
 use crate::sql::bind::codes::{BAD_ASSIGNMENT, LIST_LENGTH, UNKNOWN_COLUMN};
-use crate::sql::bind::{self, Session};
+use crate::sql::bind::{self, SessionState};
 use crate::sql::catalog::{Lookup, Table};
 use crate::sql::syntax::ast::{Call, Expression, ExpressionKind, Insert, Name, Statement};
 use crate::value::{DataType, check_format};
@@ -75,7 +75,7 @@ fn unknown_function(call: &Call) -> Option<Diagnostic> {
         return None;
     }
     let probe = format!("{name}({})", vec!["NULL"; call.arguments.len()].join(", "));
-    let error = bind::constant(&probe, &DataType::TEXT.into(), &Session::default()).err()?;
+    let error = bind::constant(&probe, &DataType::TEXT.into(), &SessionState::default()).err()?;
     (error.code == &UNSUPPORTED && error.message.ends_with(&name))
         .then(|| error.label(call.name.span, "this function"))
 }
@@ -96,8 +96,12 @@ fn unequal_lists(insert: &Insert) -> Option<Diagnostic> {
         return None;
     }
     let (unmatched, label, code) = match columns.get(values.len()) {
-        Some(column) => (column.span, "no value is left for this column", 3812),
-        None => (values.get(columns.len())?.span, "no column is left for this value", 3813),
+        Some(column) => (column.span, "no value is left for this column", number::TOO_FEW_VALUES),
+        None => (
+            values.get(columns.len())?.span,
+            "no column is left for this value",
+            number::TOO_MANY_VALUES,
+        ),
     };
     let message =
         format!("the INSERT lists {} columns, and values for {}", columns.len(), values.len());
@@ -144,7 +148,7 @@ fn unknown_columns(statement: &Statement, table: &Table) -> Vec<Diagnostic> {
             &UNKNOWN_COLUMN,
             format!("`{}` has no column `{}`", table.name, name.text),
         )
-        .database_code(5628)
+        .database_code(number::NO_SUCH_COLUMN)
         .label(name.span, "not a column")
         .help(help)
     };

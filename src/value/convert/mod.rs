@@ -21,7 +21,7 @@ use super::{
     Alteration, DataType, Decimal, Fault, IntervalType, Settings, Type, Value, check_format,
     date_from_integer, date_to_integer, period,
 };
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, number};
 
 /// Why a value is converted, which decides some details.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,7 +114,10 @@ impl Conversion {
         let step = step.ok_or_else(|| {
             let bytes = from.data.is_bytes() || to.data.is_bytes();
             let message = format!("{} cannot be converted to {}", from.data, to.data);
-            mismatch(message, if bytes { 3532 } else { 5407 })
+            mismatch(
+                message,
+                if bytes { number::BYTE_CONVERSION } else { number::INVALID_OPERATION },
+            )
         })?;
         Ok(Self { result_type, step, purpose })
     }

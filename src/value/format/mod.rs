@@ -62,7 +62,7 @@ fn check_length(format: &str) -> Result<()> {
 fn invalid(format: &str, why: impl std::fmt::Display) -> Diagnostic {
     let shown: String = format.chars().take(60).collect();
     Diagnostic::error(&INVALID_FORMAT, format!("invalid format '{shown}': {why}"))
-        .database_code(3530)
+        .database_code(crate::diagnostic::number::INVALID_FORMAT)
 }
 
 /// `text` without `prefix`, in any case.

@@ -3,7 +3,7 @@
 use super::call::{Call, Evaluated, finite};
 use super::function::{Function, Parameter, returns, wrong_count};
 use super::{Evaluate, Operator, Signature};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, number};
 use crate::value::calendar::{DAY, Moment, checked_date, checked_timestamp};
 use crate::value::decimal::Rounding;
 use crate::value::unify::{common_interval, mismatch};
@@ -53,7 +53,10 @@ impl Arithmetic {
             .or_else(|| self.of_numbers(&left.data, &right.data))
             .ok_or_else(|| {
                 let (left, name, right) = (&left.data, operator.name(), &right.data);
-                let error = mismatch(format!("{left} {name} {right} has no meaning"), 5407);
+                let error = mismatch(
+                    format!("{left} {name} {right} has no meaning"),
+                    number::INVALID_OPERATION,
+                );
                 match self {
                     Self::Subtract if left.is_moment() && right.is_moment() => {
                         error.help("name the interval: (later - earlier) DAY(4) TO SECOND")

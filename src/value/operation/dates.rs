@@ -4,7 +4,7 @@ use super::arithmetic::interval;
 use super::call::{Call, Evaluated};
 use super::function::wrong_count;
 use super::{DatePart, Operator, Signature};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, number};
 use crate::value::calendar::{MINUTE, Moment, fraction_unit};
 use crate::value::unify::mismatch;
 use crate::value::{DataType, Decimal, Fault, IntervalType, IntervalUnit, Type, Value};
@@ -38,7 +38,10 @@ pub(super) fn extract(part: DatePart, arguments: &[Type]) -> Result<Signature> {
         integer if integer.is_integer() && of_date => (DataType::Date.into(), 0),
         other => {
             let part = part.unit().map_or("time zone".to_owned(), |unit| unit.to_string());
-            return Err(mismatch(format!("{other} has no {part} to extract"), 5326));
+            return Err(mismatch(
+                format!("{other} has no {part} to extract"),
+                number::INVALID_EXTRACT,
+            ));
         }
     };
     let result = match part {
@@ -92,7 +95,10 @@ pub(super) fn difference(result: IntervalType, arguments: &[Type]) -> Result<Sig
         }
         _ => {
             let (later, earlier) = (&later.data, &earlier.data);
-            Err(mismatch(format!("{later} - {earlier} gives no INTERVAL {result}"), 5407))
+            Err(mismatch(
+                format!("{later} - {earlier} gives no INTERVAL {result}"),
+                number::INVALID_OPERATION,
+            ))
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Evaluate, Signature, library};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, number};
 use crate::value::codes::ARGUMENT_COUNT;
 use crate::value::convert::text_type;
 use crate::value::unify::mismatch;
@@ -122,7 +122,10 @@ impl Function {
             arguments.push(converted.ok_or_else(|| {
                 let (position, data) = (arguments.len() + 1, &argument.data);
                 let wanted = parameter.wanted();
-                mismatch(format!("argument {position} of {name} is {data}, not {wanted}"), 9881)
+                mismatch(
+                    format!("argument {position} of {name} is {data}, not {wanted}"),
+                    number::INVALID_ARGUMENTS,
+                )
             })?);
         }
         Ok(Signature { result: (self.returns)(&arguments), arguments, evaluate: self.evaluate })
@@ -146,7 +149,7 @@ pub(super) fn wrong_count(name: &str, least: usize, most: usize, given: usize) -
         _ => format!("{least} to {most} arguments"),
     };
     Diagnostic::error(&ARGUMENT_COUNT, format!("{name} takes {wanted}, not {given}"))
-        .database_code(9881)
+        .database_code(number::INVALID_ARGUMENTS)
 }
 
 impl Parameter {

@@ -14,10 +14,9 @@ use super::program::{Demand, Filter, Insert, Slot, Statement};
 use super::rows::{State, TableRows};
 use super::slots::LOOK_AHEAD;
 use super::store::{Cell, Store};
-use super::{
-    Acquired, Alterations, Cause, NetChange, Oracle, Outcome, Program, Refusal, Verb, Work,
-};
+use super::{Acquired, Alterations, NetChange, Oracle, Outcome, Program, Refusal, Verb, Work};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::sql::Violation;
 use crate::value::{Alteration, Column, Value, compare, same_key};
 
 /// Stored rows of one table.
@@ -166,7 +165,7 @@ impl Replay<'_> {
             }
         }
         let Some(insert) = &statement.insert else {
-            return Err(Refusal::new(Cause::Missing, statement.verb()).into());
+            return Err(Refusal::new(Violation::Missing, statement.verb()).into());
         };
         self.alterations.clear();
         self.new_cells.clear();
@@ -254,7 +253,7 @@ impl Replay<'_> {
         }
         let wave = self
             .parents_wave(table, cells, None)
-            .map_err(|column| blamed(Cause::ForeignKey, Some(column)))?;
+            .map_err(|column| blamed(Violation::ForeignKey, Some(column)))?;
 
         let rows = &mut self.tables[table];
         let row = rows.states.len() as u32;
@@ -278,7 +277,7 @@ impl Replay<'_> {
             {
                 return Err(Refusal {
                     column: Some(column),
-                    ..Refusal::new(Cause::ForeignKey, Verb::Delete)
+                    ..Refusal::new(Violation::ForeignKey, Verb::Delete)
                 }
                 .into());
             }
@@ -293,16 +292,24 @@ impl Replay<'_> {
     }
 
     /// What a collision in `index` is, and the column to name.
-    fn duplicate(&self, table: usize, index: usize, equal_rows: bool) -> (Cause, Option<usize>) {
+    fn duplicate(
+        &self,
+        table: usize,
+        index: usize,
+        equal_rows: bool,
+    ) -> (Violation, Option<usize>) {
         let shape = self.tables[table].shape;
         if equal_rows {
-            return (Cause::DuplicateRow, None);
+            return (Violation::DuplicateRow, None);
         }
         let index = &shape.indexes[index];
         let column = match index.columns[..] {
             [only] if only < shape.table.columns.len() => Some(only),
             _ => None,
         };
-        (Cause::DuplicateKey { primary: index.unique.is_some_and(|unique| unique.primary) }, column)
+        (
+            Violation::DuplicateKey { primary: index.unique.is_some_and(|unique| unique.primary) },
+            column,
+        )
     }
 }

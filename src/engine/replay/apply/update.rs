@@ -8,7 +8,8 @@ use crate::engine::replay::evaluated::evaluate;
 use crate::engine::replay::program::{Term, Update};
 use crate::engine::replay::rows::State;
 use crate::engine::replay::store::Cell;
-use crate::engine::replay::{Cause, Question, Refusal, Verb};
+use crate::engine::replay::{Question, Refusal, Verb};
+use crate::sql::Violation;
 use crate::sql::catalog::{Origin, TableKind};
 use crate::value::{Alteration, Column, Value};
 
@@ -132,13 +133,13 @@ impl Replay<'_> {
         let new_rows = || cells.chunks(self.tables[table].shape.types.len());
         for column in &update.not_null {
             if let Some(row) = new_rows().find(|row| self.store.get(row[*column]).is_null()) {
-                return Err(self.refused_row(table, update, row, Cause::Null, Some(*column)));
+                return Err(self.refused_row(table, update, row, Violation::Null, Some(*column)));
             }
         }
         for (column, term) in &update.checks {
             for row in new_rows() {
                 if self.value(term, record, row, *column)?.0 == Value::Boolean(false) {
-                    return Err(self.refused_row(table, update, row, Cause::Check, *column));
+                    return Err(self.refused_row(table, update, row, Violation::Check, *column));
                 }
             }
         }
@@ -228,7 +229,7 @@ impl Replay<'_> {
                     table,
                     update,
                     rows.row(row),
-                    Cause::ForeignKey,
+                    Violation::ForeignKey,
                     Some(column),
                 ));
             }
@@ -244,7 +245,7 @@ impl Replay<'_> {
         rows.shape.table.updated_in_place && update.moving.iter().any(differs)
     }
 
-    fn refusal(&self, cause: Cause, column: Option<usize>, slot: Option<usize>) -> Refusal {
+    fn refusal(&self, cause: Violation, column: Option<usize>, slot: Option<usize>) -> Refusal {
         Refusal {
             column,
             field: slot.and_then(|slot| self.program.inputs[slot].field),
@@ -257,7 +258,7 @@ impl Replay<'_> {
         table: usize,
         update: &Update,
         cells: &[Cell],
-        cause: Cause,
+        cause: Violation,
         column: Option<usize>,
     ) -> Halt {
         let slot = update.settings.iter().find_map(|(set, term)| match term {

@@ -14,7 +14,7 @@ use super::program::{Link, LinkEnd, Route, Statement};
 use super::shape::columns_read;
 use super::{Program, Shape};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::sql::bind::{Expression, RecordStatement, Session};
+use crate::sql::bind::{Expression, RecordStatement, SessionState};
 use crate::sql::catalog::{Catalog, Lookup, Table, TableName};
 
 pub struct Request<'a> {
@@ -23,7 +23,7 @@ pub struct Request<'a> {
     pub statements: Vec<(usize, &'a RecordStatement, Screening)>,
     /// A record takes the first route whose condition holds.
     pub routes: Vec<RouteRequest<'a>>,
-    pub session: &'a Session,
+    pub session: &'a SessionState,
     /// The targets start empty, and take no row twice unless they have no primary index.
     pub initial_load: bool,
 }

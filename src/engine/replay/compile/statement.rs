@@ -8,7 +8,8 @@ use crate::engine::replay::program::{
     Demand, Equality, Filter, InputSource, Insert, Rule, Slot, Statement, Term, Update,
 };
 use crate::engine::replay::shape::{CheckTest, columns_read};
-use crate::engine::replay::{Cause, Program, Question, Subject, Verb};
+use crate::engine::replay::{Program, Question, Subject, Verb};
+use crate::sql::Violation;
 use crate::sql::bind::{Assignment, Expression, ExpressionKind, RowChange};
 use crate::sql::catalog::{ColumnDefault, SqlText};
 use crate::value::{DataType, TextRule};
@@ -208,7 +209,7 @@ impl Program {
         let value_type = &definition.columns[column].value_type;
         let mut draw = |sql: &str, result: DataType, unless: Option<Slot>| {
             let subject = Subject::Default(sql.to_owned());
-            let failure = Cause::Value(crate::value::Fault::Overflow);
+            let failure = Violation::Value(crate::value::Fault::Overflow);
             let question = Question {
                 table: Arc::clone(&definition),
                 subject,

@@ -1,16 +1,20 @@
 //! Changes a table, provided that its rows suit what it becomes.
 
 use super::default::{with_lasting_default, with_present_default};
-use crate::diagnostic::{Diagnostic, MappedText, Result, Span};
+use crate::diagnostic::{Diagnostic, MappedText, Result, Span, number};
 use crate::engine::sql::{codes, execute};
-use crate::sql::bind::{Session, TableChange};
+use crate::sql::bind::{SessionState, TableChange};
 use crate::sql::catalog::{ColumnChange, Declaration, TableKind, quoted, quoted_list};
 use crate::sql::syntax;
 use crate::storage::Database;
 use crate::storage::tables;
 
 /// New keys go in last, so that Pintail finds the rows that break them before DuckDB does.
-pub(super) fn alter(database: &Database, change: TableChange, session: &mut Session) -> Result<()> {
+pub(super) fn alter(
+    database: &Database,
+    change: TableChange,
+    session: &mut SessionState,
+) -> Result<()> {
     let TableChange { name, old, mut new, columns } = change;
     let columns = with_defaults(columns, session)?;
     let mut renamed = old.clone();
@@ -42,7 +46,7 @@ pub(super) fn alter(database: &Database, change: TableChange, session: &mut Sess
 }
 
 /// A new column gets its default's present value, for the stored rows, and then the lasting one.
-fn with_defaults(changes: Vec<ColumnChange>, session: &Session) -> Result<Vec<ColumnChange>> {
+fn with_defaults(changes: Vec<ColumnChange>, session: &SessionState) -> Result<Vec<ColumnChange>> {
     let mut filled = Vec::new();
     for change in changes {
         match change {
@@ -85,19 +89,23 @@ fn proofs(
     if blurs && new.kind == TableKind::Set {
         let all: Vec<_> = new.columns.iter().map(|column| column.name.clone()).collect();
         let message = "the SET table would hold equal rows".to_owned();
-        proofs.push((repeats(&all), failure(&codes::DUPLICATE, 2802, message)));
+        proofs.push((repeats(&all), failure(&codes::DUPLICATE, number::DUPLICATE_ROW, message)));
     }
     for index in new.indexes.iter().filter(|index| index.unique) {
         if blurs || !old.indexes.contains(index) {
             let message = format!("stored rows repeat a value of ({})", index.columns.join(", "));
-            proofs.push((repeats(&index.columns), failure(&codes::DUPLICATE, 2803, message)));
+            proofs.push((
+                repeats(&index.columns),
+                failure(&codes::DUPLICATE, number::DUPLICATE_SECONDARY_KEY, message),
+            ));
         }
     }
     for check in &new.checks {
         if blurs || !old.checks.contains(check) {
             let query = format!("SELECT TOP 1 1 FROM {table} WHERE NOT ({}\n)", check.condition);
             let message = format!("a stored row breaks CHECK ({})", check.condition);
-            proofs.push((query, failure(&codes::BROKEN_CONSTRAINT, 5317, message)));
+            proofs
+                .push((query, failure(&codes::BROKEN_CONSTRAINT, number::CHECK_VIOLATED, message)));
         }
     }
     for key in new.references.iter().filter(|key| key.enforced && !old.references.contains(key)) {
@@ -114,7 +122,10 @@ fn proofs(
             equal.join(" AND ")
         );
         let message = format!("a stored row refers to no row of `{}`", key.parent);
-        proofs.push((query, failure(&codes::BROKEN_CONSTRAINT, 2700, message)));
+        proofs.push((
+            query,
+            failure(&codes::BROKEN_CONSTRAINT, number::FOREIGN_KEY_VIOLATED, message),
+        ));
     }
     proofs
 }

@@ -1,21 +1,21 @@
 //! A Teradata DEFAULT as DuckDB gets it, for other clients and for the rows under a new column.
 
 use crate::diagnostic::Result;
-use crate::sql::bind::{self, Row, Session};
+use crate::sql::bind::{self, Row, SessionState};
 use crate::sql::catalog::{DeclaredColumn, DeclaredDefault};
 use crate::storage::emit;
 use crate::value::{Clock, DataType, Fault, Settings};
 
 /// The binder turns CURRENT_DATE and its like into constants, which this session brings to light.
-pub(super) fn on_another_day(session: &Session) -> Session {
+pub(super) fn on_another_day(session: &SessionState) -> SessionState {
     let now = Clock { local: 0, utc: 0 };
-    Session { settings: Settings { now, ..session.settings.clone() }, ..session.clone() }
+    SessionState { settings: Settings { now, ..session.settings.clone() }, ..session.clone() }
 }
 
 /// The column with the value that its default has at this moment.
 pub(super) fn with_present_default(
     column: &DeclaredColumn,
-    session: &Session,
+    session: &SessionState,
 ) -> Result<DeclaredColumn> {
     let mut column = column.clone();
     if let Some(DeclaredDefault::Value(text)) = &column.default {
@@ -29,7 +29,7 @@ pub(super) fn with_present_default(
 /// The column with a default that stays right, or with none where DuckDB has no such expression.
 pub(super) fn with_lasting_default(
     column: &DeclaredColumn,
-    session: &Session,
+    session: &SessionState,
 ) -> Result<DeclaredColumn> {
     let present = with_present_default(column, session)?;
     if with_present_default(column, &on_another_day(session)).is_ok_and(|other| other == present) {

@@ -5,7 +5,7 @@ mod default;
 
 use super::{Activity, Outcome, ResultSet, execute};
 use crate::diagnostic::Result;
-use crate::sql::bind::{self, Definition, Field, Query, Session};
+use crate::sql::bind::{self, Definition, Field, Query, SessionState};
 use crate::sql::syntax::ast;
 use crate::storage::Database;
 use crate::storage::emit;
@@ -19,7 +19,7 @@ pub(super) fn define(
     database: &Database,
     written: &ast::Definition,
     text: &str,
-    session: &mut Session,
+    session: &mut SessionState,
 ) -> Result<Outcome> {
     let catalog = LiveCatalog::new(database);
     let mut outcome = Outcome::new(Activity::Definition);
@@ -63,7 +63,7 @@ pub(super) fn define(
 pub(super) fn show(
     database: &Database,
     name: &ast::TableName,
-    session: &Session,
+    session: &SessionState,
 ) -> Result<Outcome> {
     let mut text = Column::new(&DataType::TEXT);
     text.push(&bind::show(name, &LiveCatalog::new(database), session)?.into());

@@ -6,7 +6,7 @@ use super::column::check_names;
 use super::constraint::{names_column, same_columns};
 use super::object::Kind;
 use super::{Definer, Definition, TableChange, invalid};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, number};
 use crate::sql::bind::unseen_table;
 use crate::sql::catalog::{ColumnChange, DeclaredColumn, DeclaredIndex, Lookup, Table};
 use crate::sql::syntax::ast;
@@ -63,7 +63,7 @@ impl Definer<'_> {
                         change.name
                     );
                     let help = "drop it first, or put '3534' in ErrorList";
-                    return Err(invalid(message, 3534, table.span(), help));
+                    return Err(invalid(message, number::INDEX_EXISTS, table.span(), help));
                 }
                 change.new.indexes.push(index);
             }
@@ -88,7 +88,7 @@ impl Definer<'_> {
                 let message = format!("`{}` has no such secondary index", change.name);
                 let help =
                     "SHOW TABLE lists its indexes; to go on without, put '3526' in ErrorList";
-                return Err(invalid(message, 3526, table.span(), help));
+                return Err(invalid(message, number::NO_SUCH_INDEX, table.span(), help));
             };
             change.new.indexes.remove(position);
             Ok(())
@@ -99,7 +99,12 @@ impl Definer<'_> {
         let span = written.name.span;
         if matches!(written.default, Some(ast::ColumnDefault::Identity(_))) {
             let help = "create a new table, and copy the rows into it";
-            return Err(invalid("ALTER TABLE cannot add an identity", 3706, span, help));
+            return Err(invalid(
+                "ALTER TABLE cannot add an identity",
+                number::SYNTAX_ERROR,
+                span,
+                help,
+            ));
         }
         let Some(position) = change.new.column_named(&written.name.text) else {
             let column = self.new_column(written)?;
@@ -141,7 +146,12 @@ impl TableChange {
             return Ok(());
         };
         let message = format!("column `{name}` {obstacle}, and cannot be dropped");
-        Err(invalid(message, 3557, written.span, "drop what needs it first, or make a new table"))
+        Err(invalid(
+            message,
+            number::COLUMN_IS_INDEXED,
+            written.span,
+            "drop what needs it first, or make a new table",
+        ))
     }
 
     fn rename_column(&mut self, old: &ast::Name, new: &ast::Name) -> Result<()> {
@@ -161,7 +171,7 @@ impl TableChange {
             let message =
                 format!("`{}` has no constraint `{}` that can be dropped", self.name, name.text);
             let help = "SHOW TABLE lists them; the primary index always stays";
-            return Err(invalid(message, 3526, name.span, help));
+            return Err(invalid(message, number::NO_SUCH_INDEX, name.span, help));
         }
         Ok(())
     }
@@ -198,7 +208,7 @@ fn retyped(old: &DeclaredColumn, written: &ast::ColumnDefinition) -> Result<Decl
         let message =
             format!("column `{}` exists, and this change could lose its values", old.name);
         let help = "only a VARCHAR, a VARBYTE or an exact number can be widened in place";
-        return Err(invalid(message, 3558, written.phrase.span, help));
+        return Err(invalid(message, number::CANNOT_ALTER_ATTRIBUTE, written.phrase.span, help));
     }
     let mut column = old.clone();
     column.value_type.data = to.clone();

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Definer, invalid};
-use crate::diagnostic::{Diagnostic, Result, Span, closest};
+use crate::diagnostic::{Diagnostic, Result, Span, closest, number};
 use crate::sql::bind::{self, Row, codes};
 use crate::sql::catalog::{Declaration, DeclaredColumn, DeclaredDefault, Sequence};
 use crate::sql::syntax::ast;
@@ -15,11 +15,16 @@ pub(super) fn check_names<'a>(names: impl Iterator<Item = (&'a str, Span)>) -> R
     for (position, (name, span)) in names.enumerate() {
         if name.is_empty() {
             let message = format!("column {} has no name", position + 1);
-            return Err(invalid(message, 3706, span, "name it with AS"));
+            return Err(invalid(message, number::SYNTAX_ERROR, span, "name it with AS"));
         }
         if !seen.insert(name.to_ascii_lowercase()) {
             let message = format!("there are two columns named `{name}`");
-            return Err(invalid(message, 3515, span, "rename one, or leave it out"));
+            return Err(invalid(
+                message,
+                number::DUPLICATE_COLUMN,
+                span,
+                "rename one, or leave it out",
+            ));
         }
     }
     Ok(())
@@ -30,7 +35,8 @@ impl Declaration {
         self.column_named(&name.text).ok_or_else(|| {
             let message = format!("the table has no column `{}`", name.text);
             let meant = closest(&name.text, self.columns.iter().map(|column| column.name.as_str()));
-            let error = Diagnostic::error(&codes::UNKNOWN_COLUMN, message).database_code(5628);
+            let error = Diagnostic::error(&codes::UNKNOWN_COLUMN, message)
+                .database_code(number::NO_SUCH_COLUMN);
             let help = meant.map(|meant| format!("did you mean `{meant}`?"));
             Diagnostic { help, ..error.label(name.span, "not a column") }
         })
@@ -47,7 +53,12 @@ impl Definer<'_> {
     pub(super) fn new_column(&self, written: &ast::ColumnDefinition) -> Result<DeclaredColumn> {
         let Some(data) = written.phrase.data.clone() else {
             let message = format!("column `{}` has no data type", written.name.text);
-            return Err(invalid(message, 3739, written.name.span, "give it one, such as INTEGER"));
+            return Err(invalid(
+                message,
+                number::MISSING_DATA_TYPE,
+                written.name.span,
+                "give it one, such as INTEGER",
+            ));
         };
         self.column(written, DeclaredColumn::new(&written.name.text, data.into()))
     }
@@ -81,7 +92,7 @@ impl Definer<'_> {
             });
             value.map_err(|cause| {
                 let message = format!("DEFAULT {text} does not suit `{}`: {cause}", column.name);
-                invalid(message, 3630, span, "write a value of the column's type")
+                invalid(message, number::UNFIT_DEFAULT, span, "write a value of the column's type")
             })?;
         }
         Ok(DeclaredColumn { default: Some(default), duckdb_default: None, ..column })
@@ -113,7 +124,12 @@ fn sequence(identity: &ast::Identity, data: &DataType, span: Span) -> Result<Seq
         (DataType::Number { scale: None, .. }, _) => i64::MAX,
         _ => {
             let message = format!("an identity column cannot be {data}");
-            return Err(invalid(message, 5784, span, "use an integer type, or DECIMAL(n,0)"));
+            return Err(invalid(
+                message,
+                number::INVALID_IDENTITY_TYPE,
+                span,
+                "use an integer type, or DECIMAL(n,0)",
+            ));
         }
     };
     let sequence = Sequence {
@@ -129,7 +145,12 @@ fn sequence(identity: &ast::Identity, data: &DataType, span: Span) -> Result<Seq
     if increment == 0 || minimum >= maximum || !(minimum..=maximum).contains(&start) {
         let help =
             "START WITH must lie between MINVALUE and MAXVALUE, and INCREMENT BY must not be 0";
-        return Err(invalid("the identity's options contradict each other", 5788, span, help));
+        return Err(invalid(
+            "the identity's options contradict each other",
+            number::INVALID_IDENTITY_OPTIONS,
+            span,
+            help,
+        ));
     }
     Ok(sequence)
 }

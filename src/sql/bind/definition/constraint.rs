@@ -1,7 +1,7 @@
 //! Indexes, keys, checks and references.
 
 use super::{Definer, invalid};
-use crate::diagnostic::{Result, Span};
+use crate::diagnostic::{Result, Span, number};
 use crate::sql::bind::{self, ExpressionKind, missing_table};
 use crate::sql::catalog::{
     Declaration, DeclaredCheck, DeclaredIndex, KeyConstraint, Lookup, Reference, TableName,
@@ -39,7 +39,12 @@ impl Declaration {
         if constraint == KeyConstraint::PrimaryKey {
             if self.indexes.iter().any(|index| index.constraint == Some(constraint)) {
                 let help = "list the columns in one PRIMARY KEY (a, b), or write UNIQUE";
-                return Err(invalid("a table has one PRIMARY KEY at most", 3706, span, help));
+                return Err(invalid(
+                    "a table has one PRIMARY KEY at most",
+                    number::SYNTAX_ERROR,
+                    span,
+                    help,
+                ));
             }
             let keyed = self.columns.iter_mut().filter(|column| columns.contains(&column.name));
             keyed.for_each(|column| column.not_null = true);
@@ -147,7 +152,7 @@ impl Definer<'_> {
         if reference.parent_columns.len() != reference.columns.len() {
             let message = format!("the foreign key matches no key of `{}`", reference.parent);
             let help = "list one column of the parent for each column of the foreign key";
-            return Err(invalid(message, 3977, span, help));
+            return Err(invalid(message, number::INVALID_PARENT_KEY, span, help));
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::column::check_names;
 use super::{Definer, Definition, invalid};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, number};
 use crate::sql::bind::from::rename;
 use crate::sql::bind::{self, unseen_table};
 use crate::sql::catalog::{
@@ -114,7 +114,7 @@ fn kind(written: &ast::CreateTable, declaration: &Declaration) -> Result<TableKi
     match (written.kind, declaration.primary_index()) {
         (Some(TableKind::Set), None) => Err(invalid(
             "a table with no primary index cannot be SET",
-            3706,
+            number::SYNTAX_ERROR,
             written.name.span(),
             "write MULTISET, or give it a PRIMARY INDEX",
         )),

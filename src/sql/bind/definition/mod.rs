@@ -9,8 +9,8 @@ mod simulated;
 
 pub use simulated::SimulatedCatalog;
 
-use super::{Query, Session, codes};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use super::{Query, SessionState, codes};
+use crate::diagnostic::{Diagnostic, Result, Span, number};
 use crate::sql::catalog::{Catalog, ColumnChange, Declaration, DeclaredView, Lookup, TableName};
 use crate::sql::syntax::ast;
 use object::{Kind, changeable};
@@ -63,13 +63,17 @@ pub fn definition(
     written: &ast::Definition,
     text: &str,
     catalog: &dyn Catalog,
-    session: &Session,
+    session: &SessionState,
 ) -> Result<Definition> {
     Definer { catalog, session }.definition(written, text)
 }
 
 /// What SHOW TABLE or SHOW VIEW returns.
-pub fn show(written: &ast::TableName, catalog: &dyn Catalog, session: &Session) -> Result<String> {
+pub fn show(
+    written: &ast::TableName,
+    catalog: &dyn Catalog,
+    session: &SessionState,
+) -> Result<String> {
     let definer = Definer { catalog, session };
     match definer.existing(written)? {
         (name, Lookup::Table(table)) => Ok(definer.declaration(&table)?.show(&name)),
@@ -80,7 +84,7 @@ pub fn show(written: &ast::TableName, catalog: &dyn Catalog, session: &Session) 
 
 struct Definer<'a> {
     catalog: &'a dyn Catalog,
-    session: &'a Session,
+    session: &'a SessionState,
 }
 
 impl Definer<'_> {
@@ -104,7 +108,12 @@ impl Definer<'_> {
             Written::CreateDatabase(name) => database(name).map(Definition::CreateDatabase),
             Written::DropDatabase(name) if name.is(TableName::DEFAULT_DATABASE) => {
                 let message = format!("DuckDB needs database `{}`", name.text);
-                Err(invalid(message, 3523, name.span, "empty it with DELETE DATABASE instead"))
+                Err(invalid(
+                    message,
+                    number::NO_ACCESS,
+                    name.span,
+                    "empty it with DELETE DATABASE instead",
+                ))
             }
             Written::DropDatabase(name) => database(name).map(Definition::DropDatabase),
             Written::EmptyDatabase(name) => database(name).map(Definition::EmptyDatabase),

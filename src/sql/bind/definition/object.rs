@@ -2,7 +2,7 @@
 
 use super::column::check_names;
 use super::{Definer, Definition, invalid};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, number};
 use crate::sql::bind::from::rename;
 use crate::sql::bind::{self, codes, missing_table};
 use crate::sql::catalog::{
@@ -31,7 +31,7 @@ pub(super) fn changeable(database: &str, span: Span) -> Result<()> {
         return Ok(());
     }
     let message = format!("database `{database}` belongs to the system and cannot be changed");
-    Err(invalid(message, 3523, span, "use a database of your own"))
+    Err(invalid(message, number::NO_ACCESS, span, "use a database of your own"))
 }
 
 impl Definer<'_> {
@@ -57,8 +57,12 @@ impl Definer<'_> {
         let (name, found) = self.existing(written)?;
         changeable(&name.database, written.span())?;
         let (message, code, help) = match (kind, Kind::of(&found)) {
-            (Kind::Table, Some(Kind::View)) => ("is not a table", 3853, "it is a view"),
-            (Kind::View, Some(Kind::Table)) => ("is not a view", 3854, "it is a table"),
+            (Kind::Table, Some(Kind::View)) => {
+                ("is not a table", number::NOT_A_TABLE, "it is a view")
+            }
+            (Kind::View, Some(Kind::Table)) => {
+                ("is not a view", number::NOT_A_VIEW, "it is a table")
+            }
             _ => return Ok((name, found)),
         };
         Err(invalid(format!("'{name}' {message}"), code, written.span(), help))
@@ -67,8 +71,8 @@ impl Definer<'_> {
     pub(super) fn check_free(&self, name: &TableName, span: Span) -> Result<()> {
         changeable(&name.database, span)?;
         let (noun, code) = match Kind::of(&self.catalog.find(name)?) {
-            Some(Kind::Table) => ("Table", 3803),
-            Some(Kind::View) => ("View", 3804),
+            Some(Kind::Table) => ("Table", number::TABLE_EXISTS),
+            Some(Kind::View) => ("View", number::VIEW_EXISTS),
             None => return Ok(()),
         };
         Err(Diagnostic::error(&codes::OBJECT_EXISTS, format!("{noun} '{name}' already exists"))
@@ -87,7 +91,12 @@ impl Definer<'_> {
             && let Some(key) = table.foreign_keys.iter().find(|key| key.child != name)
         {
             let message = format!("`{}` has a foreign key that refers to `{name}`", key.child);
-            return Err(invalid(message, 5313, written.span(), "drop that table first"));
+            return Err(invalid(
+                message,
+                number::TABLE_IS_REFERENCED,
+                written.span(),
+                "drop that table first",
+            ));
         }
         Ok(Definition::Drop(name))
     }
@@ -103,7 +112,7 @@ impl Definer<'_> {
         if !to.database.eq_ignore_ascii_case(&from.database) {
             let help = "copy it with CREATE TABLE .. AS .. WITH DATA, and drop the old one";
             let message = "RENAME cannot move an object to another database";
-            return Err(invalid(message, 3706, new.span(), help));
+            return Err(invalid(message, number::SYNTAX_ERROR, new.span(), help));
         }
         self.check_free(&to, new.span())?;
         Ok(Definition::Rename { from, to })

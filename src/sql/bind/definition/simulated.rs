@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Definition, definition};
 use crate::diagnostic::Result;
-use crate::sql::bind::{Session, codes};
+use crate::sql::bind::{SessionState, codes};
 use crate::sql::catalog::{Catalog, Declaration, Lookup, SystemView, Table, TableName};
 use crate::sql::syntax::ast;
 
@@ -56,7 +56,7 @@ impl<'a> SimulatedCatalog<'a> {
     }
 
     /// Does to the catalog and the session what running the statement would. A failure changes nothing.
-    pub fn apply(&mut self, statement: &ast::Statement, session: &mut Session) -> Result<()> {
+    pub fn apply(&mut self, statement: &ast::Statement, session: &mut SessionState) -> Result<()> {
         match &statement.kind {
             ast::StatementKind::Session(setting) => session.set(setting),
             ast::StatementKind::Definition(written) => {
@@ -109,7 +109,7 @@ impl<'a> SimulatedCatalog<'a> {
     }
 
     /// What is made from a table that nobody can see cannot be seen either.
-    fn hide(&mut self, written: &ast::Definition, session: &Session) {
+    fn hide(&mut self, written: &ast::Definition, session: &SessionState) {
         if let ast::Definition::CreateTable(ast::CreateTable { name, .. })
         | ast::Definition::CreateView(ast::CreateView { name, .. }) = written
         {

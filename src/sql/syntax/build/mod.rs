@@ -16,12 +16,11 @@ use std::str::FromStr;
 use super::Rule;
 use super::ast::{Name, SessionStatement, Statement, StatementKind, TableName};
 use super::codes::SYNTAX;
-use crate::diagnostic::{Diagnostic, MappedText, Result, Span};
+use crate::diagnostic::{Diagnostic, MappedText, Result, Span, number};
 use crate::sql::syntax::lexer;
 
 type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 
-pub const SYNTAX_ERROR: u16 = 3706;
 /// How deep a tree may be. AND, OR, `||`, joins and set operations are lists, and add one level.
 const DEPTH_LIMIT: usize = 500;
 /// Teradata's limit on the characters of a name.
@@ -165,7 +164,10 @@ impl<'a> Builder<'a> {
 }
 
 fn mistake(span: Span, message: impl Into<String>, help: &str) -> Diagnostic {
-    Diagnostic::error(&SYNTAX, message).database_code(SYNTAX_ERROR).label(span, "here").help(help)
+    Diagnostic::error(&SYNTAX, message)
+        .database_code(number::SYNTAX_ERROR)
+        .label(span, "here")
+        .help(help)
 }
 
 /// A rule that ends in something optional takes in the blanks after it. This leaves them out.

@@ -1,5 +1,5 @@
 use super::{Findings, rule};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, number};
 use crate::plan::Protocol;
 use crate::tools::lint::subject::Loading;
 
@@ -36,7 +36,7 @@ fn check(loading: &Loading, findings: &mut Findings) {
                 let message =
                     format!("column `{name}` of {} clashes with its error table", target.name);
                 Diagnostic::error(&RULE.code, message)
-                    .database_code(3861)
+                    .database_code(number::ERROR_COLUMN_CLASH)
                     .label(target.span, "the Update operator cannot load this table")
                     .help("rename the column, or use the Stream operator")
             },

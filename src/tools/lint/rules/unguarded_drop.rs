@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 
 use super::{Findings, rule};
+use crate::diagnostic::number;
 use crate::plan::Work;
 use crate::sql::syntax::ast::{Definition, StatementKind};
 use crate::tools::lint::subject::{Subject, error_tables, loads, statements};
@@ -34,7 +35,7 @@ fn check(subject: &Subject, findings: &mut Findings) {
                 _ => {}
             }
         }
-        let is_excused = requests.error_list.contains(&3807)
+        let is_excused = requests.error_list.contains(&number::NO_SUCH_OBJECT)
             || requests.operator.attributes.is_unknown("ErrorList");
         findings.extend(first.filter(|_| !is_excused).map(|span| {
             RULE.warning("this DROP ends the job when the table does not exist")

@@ -1,0 +1,62 @@
+//! Why the data keeps a statement from changing a table, whether the replay or DuckDB finds it.
+
+use crate::diagnostic::number;
+use crate::value::Fault;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Violation {
+    Value(Fault),
+    /// A DuckDB type that Teradata lacks, such as UUID or an ENUM, refused the text.
+    ForeignType,
+    Null,
+    Check,
+    ForeignKey,
+    DuplicateRow,
+    DuplicateKey {
+        primary: bool,
+    },
+    /// A record's UPDATE or DELETE matches no row.
+    Missing,
+    /// More than one row of the source matches a row of the target.
+    SeveralSources,
+    /// A subquery that stands for one value gives more.
+    SeveralRows,
+    EndlessRecursion,
+}
+
+impl Violation {
+    /// Teradata's number for it in SQL. Some error tables have numbers of their own.
+    pub fn number(self) -> u16 {
+        match self {
+            Self::Value(fault) => fault.code(),
+            Self::ForeignType => number::BAD_CHARACTER,
+            Self::Null => number::NULL_IN_NOT_NULL,
+            Self::Check => number::CHECK_VIOLATED,
+            Self::ForeignKey => number::FOREIGN_KEY_VIOLATED,
+            Self::DuplicateRow => number::DUPLICATE_ROW,
+            Self::DuplicateKey { primary: true } => number::DUPLICATE_PRIMARY_KEY,
+            Self::DuplicateKey { primary: false } => number::DUPLICATE_SECONDARY_KEY,
+            Self::Missing => number::STREAMED_MISSING_ROW,
+            Self::SeveralSources => number::SEVERAL_SOURCE_ROWS,
+            Self::SeveralRows => number::SUBQUERY_GAVE_SEVERAL_ROWS,
+            Self::EndlessRecursion => number::NO_MORE_SPOOL,
+        }
+    }
+
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Value(fault) => fault.reason(),
+            Self::ForeignType => "not a value of the column's type",
+            Self::Null => "NULL in a NOT NULL column",
+            Self::Check => "breaks a CHECK",
+            Self::ForeignKey => "breaks a foreign key",
+            Self::DuplicateRow => "duplicate row",
+            Self::DuplicateKey { primary: true } => "duplicate key in the primary index",
+            Self::DuplicateKey { primary: false } => "duplicate key in a unique index",
+            Self::Missing => "matches no row",
+            Self::SeveralSources => "several source rows match one row of the target",
+            Self::SeveralRows => "a subquery that stands for one value gave several rows",
+            Self::EndlessRecursion => "a recursive table never stops growing",
+        }
+    }
+}
