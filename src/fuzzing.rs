@@ -1,7 +1,7 @@
 //! What the targets in `fuzz/` call. Only `cargo fuzz` compiles this module.
 
 use crate::diagnostic::{Diagnostic, MappedText, SourceMap};
-use crate::language::tpt::script;
+use crate::language::tpt::{self, script};
 use crate::plan;
 use crate::sql::bind::{SessionState, SimulatedCatalog};
 use crate::sql::syntax;
@@ -17,10 +17,10 @@ pub fn script(text: &str) {
     }
     let mut sources = SourceMap::default();
     let source = sources.add("job.tpt", text);
-    let mode = if text.len().is_multiple_of(2) { plan::Mode::Run } else { plan::Mode::Lint };
+    let mode = if text.len().is_multiple_of(2) { script::Mode::Run } else { script::Mode::Lint };
     let options = script::Options { mode, ..script::Options::default() };
     let (script, mut diagnostics) = script::parse(&mut sources, source, &options);
-    let job = plan::compile(&script, mode, &mut sources, &mut diagnostics);
+    let job = tpt::compile::compile(&script, &options, &mut sources, &mut diagnostics).job;
     plan::simulate(&job, None, &mut diagnostics, &mut |_, _, _| {});
     check_spans(&sources, &diagnostics);
 }

@@ -35,6 +35,7 @@ static OTHERS: &[&[&Code]] = &[
     engine::sql::CODES,
     scaffold::CODES,
     script::CODES,
+    crate::language::tpt::compile::CODES,
     syntax::CODES,
     state::CODES,
     tables::CODES,

@@ -3,8 +3,8 @@
 use super::Options;
 use super::unfinished::{new_job_number, restarted_job_number};
 use crate::diagnostic::{Diagnostic, Result, SourceId, SourceMap};
-use crate::language::tpt::script;
-use crate::plan::{self, Job};
+use crate::language::tpt::{self, script};
+use crate::plan::Job;
 
 pub struct Compiled {
     /// Fit to run only if no diagnostic is an error.
@@ -21,6 +21,7 @@ pub fn compile(
     on_wait: impl FnMut(&str),
 ) -> Result<Compiled> {
     script.job_number = new_job_number();
+    script.encoding = options.encoding;
     let mut compiled = compile_once(sources, source, &script);
     // The job's name is known only now, and the number has already gone into its text.
     if !compiled.diagnostics.iter().any(Diagnostic::is_error)
@@ -37,6 +38,6 @@ pub fn compile(
 
 fn compile_once(sources: &mut SourceMap, source: SourceId, options: &script::Options) -> Compiled {
     let (script, mut diagnostics) = script::parse(sources, source, options);
-    let job = plan::compile(&script, options.mode, sources, &mut diagnostics);
+    let job = tpt::compile::compile(&script, options, sources, &mut diagnostics).job;
     Compiled { job, diagnostics }
 }

@@ -64,7 +64,7 @@ fn run(
         };
         if !step_report.skipped {
             let nothing_ran = stored.is_empty() && position == first;
-            run_step(context, job, step, &mut journal, &mut step_report, nothing_ran);
+            run_step(context, step, &mut journal, &mut step_report, nothing_ran);
         }
         if journal.state.warned {
             step_report.status = step_report.status.max(Status::Warning);
@@ -155,7 +155,6 @@ fn first_step(
 
 fn run_step(
     context: &mut Context<'_>,
-    job: &Job,
     step: &Step,
     journal: &mut Journal,
     report: &mut StepReport,
@@ -168,7 +167,7 @@ fn run_step(
         ..journal.state.clone()
     };
     let mut diagnostics = Vec::new();
-    let outcome = match bind(context, job, step, &mut diagnostics) {
+    let outcome = match bind(context, step, &mut diagnostics) {
         Ok(Some(bound)) if !diagnostics.iter().any(Diagnostic::is_error) => {
             diagnostics.drain(..).for_each(|warning| context.tell(Event::Diagnostic(&warning)));
             match &bound {
@@ -198,7 +197,6 @@ fn run_step(
 /// Each step is bound just before it runs, since an earlier one may have made its tables.
 fn bind(
     context: &mut Context<'_>,
-    job: &Job,
     step: &Step,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Option<BoundStep>> {
@@ -215,7 +213,6 @@ fn bind(
             now: Clock::now(),
             ..Settings::default()
         },
-        encoding: context.options.encoding.unwrap_or(job.encoding),
         acquired_fields,
     };
     Ok(plan::bind(step, &LiveCatalog::new(&database), &environment, diagnostics))

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use super::{FileSink, FileSource, Marks, Protocol};
 use crate::diagnostic::Span;
-use crate::record::Encoding;
 use crate::sql::bind::{Expression, Field, Query, RecordStatement, SessionState};
 use crate::sql::catalog::{Table, TableName};
 use crate::sql::syntax::ast::Statement;
@@ -16,8 +15,6 @@ use crate::value::{Conversion, Settings};
 #[derive(Clone, Debug, Default)]
 pub struct Environment {
     pub settings: Settings,
-    /// The character set of data files.
-    pub encoding: Encoding,
     /// The fields of the records that each paused load holds, by its first target.
     pub acquired_fields: Vec<(TableName, Vec<Field>)>,
 }

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use crate::diagnostic::{Diagnostic, Fix, closest, number};
-use crate::language::tpt::script::ast::Name;
 use crate::sql::bind::codes::UNKNOWN_INPUT_FIELD;
+use crate::sql::syntax::ast::Name;
 
 /// Past this many, a list of fields is no help.
 const MOST_LISTED: usize = 12;
 
-pub(super) struct FieldNames<'a> {
+pub struct FieldNames<'a> {
     written: Vec<&'a str>,
     folded: HashSet<String>,
 }
@@ -36,7 +36,7 @@ impl<'a> FieldNames<'a> {
 
     /// An error for each of the first of `uses` that name no field.
     pub fn check<'n>(&self, uses: impl IntoIterator<Item = &'n Name>) -> Vec<Diagnostic> {
-        let unknown = uses.into_iter().filter(|name| !name.unknown && !self.has(&name.text));
+        let unknown = uses.into_iter().filter(|name| !self.has(&name.text));
         unknown.take(MOST_LISTED).map(|name| self.unknown(name)).collect()
     }
 

@@ -1,26 +1,27 @@
-//! Turns a script into a job, and a step and a catalog into a bound step.
+//! The job that every script language compiles to, and the binding of its steps to tables.
 //!
-//! `compile` finds every mistake that needs no table, before anything runs. `bind` types one step
+//! A language finds every mistake that needs no table, before anything runs. `bind` types one step
 //! just before it starts, since an earlier step may create its tables.
 
 mod binding;
 mod bound;
-mod codes;
-mod compile;
+pub mod codes;
 mod fields;
 mod file;
+mod flow;
 mod job;
+mod load;
 mod protocol;
-mod report;
+pub mod report;
 mod simulate;
-#[cfg(test)]
-mod tests;
 
-pub use binding::bind;
+pub use binding::{bind, unequal_branches};
 pub use bound::*;
 pub use codes::{CODES, UNFILLED_PLACEHOLDER};
-pub use compile::compile;
+pub use fields::FieldNames;
 pub use file::{FileSink, FileSource, Vigil};
+pub use flow::*;
 pub use job::*;
-pub use protocol::{Marks, Protocol};
+pub use load::*;
+pub use protocol::{Mark, MarkKind, Marks, Protocol, Verb};
 pub use simulate::simulate;

@@ -2,9 +2,6 @@
 
 use std::fmt;
 
-use crate::language::tpt::operator::OperatorType;
-use crate::language::tpt::script::ast::{Mark, MarkKind, Verb};
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
@@ -25,17 +22,30 @@ pub struct Marks {
     pub extra_delete: bool,
 }
 
-impl Protocol {
-    pub fn of(operator: OperatorType) -> Option<Self> {
-        match operator {
-            OperatorType::Load => Some(Self::Load),
-            OperatorType::Update | OperatorType::StandaloneUpdate => Some(Self::Update),
-            OperatorType::Stream => Some(Self::Stream),
-            OperatorType::Inserter => Some(Self::Inserter),
-            _ => None,
-        }
-    }
+#[derive(Clone, Copy, Debug)]
+pub struct Mark {
+    /// False for IGNORE.
+    pub marked: bool,
+    pub kind: MarkKind,
+    /// None covers both verbs of the kind.
+    pub verb: Option<Verb>,
+}
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MarkKind {
+    Duplicate,
+    Missing,
+    Extra,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verb {
+    Insert,
+    Update,
+    Delete,
+}
+
+impl Protocol {
     /// Whether it reads all its input before it changes a target.
     pub fn is_bulk(self) -> bool {
         matches!(self, Self::Load | Self::Update)

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::diagnostic::{Diagnostic, Result, Span};
 
 /// Says each thing once, however many steps share the definition that it is about.
-pub(super) struct Report<'a> {
+pub struct Report<'a> {
     diagnostics: &'a mut Vec<Diagnostic>,
     said: HashSet<(String, Option<Span>)>,
 }
@@ -47,6 +47,6 @@ impl<'a> Report<'a> {
 }
 
 /// Like collecting into an `Option`, but it goes through every item, so that each is checked.
-pub(super) fn all<T>(items: impl IntoIterator<Item = Option<T>>) -> Option<Vec<T>> {
+pub fn all<T>(items: impl IntoIterator<Item = Option<T>>) -> Option<Vec<T>> {
     items.into_iter().collect::<Vec<_>>().into_iter().collect()
 }

@@ -2,7 +2,9 @@
 
 use super::codes::NOT_PAUSED;
 use super::report::Report;
-use super::{BoundStep, Consumer, Environment, Job, Load, Requests, SqlGroup, Step, Work, bind};
+use super::{
+    BoundStep, Consumer, Environment, Job, Load, Receiver, Requests, SqlGroup, Step, Work, bind,
+};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::bind::codes::UNSEEN_TABLE;
 use crate::sql::bind::{SessionState, SimulatedCatalog};
@@ -24,7 +26,7 @@ pub fn simulate(
     let mut report = Report::new(diagnostics);
     let mut catalog = SimulatedCatalog::new(base);
     let settings = Settings { now: Clock::now(), ..Settings::default() };
-    let mut environment = Environment { settings, encoding: job.encoding, ..Default::default() };
+    let mut environment = Environment { settings, ..Default::default() };
     for step in &job.steps {
         let mut found = Vec::new();
         let bound = bind(step, &catalog, &environment, &mut found);
@@ -34,7 +36,7 @@ pub fn simulate(
         }
         if let Work::Transfer(flow) = &step.work {
             // Whether a load leaves these behind depends on its data.
-            let loads = flow.receivers.iter().filter_map(|receiver| receiver.load.as_ref());
+            let loads = flow.receivers.iter().filter_map(Receiver::load);
             loads.flat_map(Load::helper_tables).for_each(|(_, table)| catalog.obscure(&table.name));
         }
         if !step.is_complete() && !matches!(step.work, Work::Transfer(_)) {
@@ -68,7 +70,7 @@ fn apply(
     settings: &Settings,
 ) -> Vec<Diagnostic> {
     let mut session = requests.operator.session(settings);
-    let unlisted = requests.operator.attributes.is_unknown("ErrorList");
+    let unlisted = requests.unknown_error_list;
     let mut failures = Vec::new();
     for group in &requests.groups {
         let before = (group.statements.len() > 1).then(|| catalog.clone());

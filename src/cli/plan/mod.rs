@@ -12,8 +12,7 @@ use super::failure::{Failure, Outcome};
 use super::render;
 use crate::diagnostic::{Diagnostic, SourceMap};
 use crate::engine::Status;
-use crate::language::tpt::script;
-use crate::plan;
+use crate::language::tpt::{self, script};
 use crate::sql::catalog::Catalog;
 use crate::storage::tables::LiveCatalog;
 use crate::tools::outline::{Outline, outline};
@@ -61,7 +60,7 @@ impl Arguments {
         let options =
             script::Options { variables, job_name: self.job.clone(), ..Default::default() };
         let (script, mut diagnostics) = script::parse(sources, source, &options);
-        let job = plan::compile(&script, options.mode, sources, &mut diagnostics);
+        let job = tpt::compile::compile(&script, &options, sources, &mut diagnostics).job;
         let mut outlined = None;
         if !diagnostics.iter().any(Diagnostic::is_error) {
             let database = self.database.open()?;

@@ -20,7 +20,7 @@ fn file_label(operator: &str) -> String {
 }
 
 pub fn opening(operator: &Operator) -> Vec<String> {
-    let Operator { name, instances, attributes, .. } = operator;
+    let Operator { name, instances, log_name, .. } = operator;
     let files = |side| {
         labelled(
             &file_label(name),
@@ -28,26 +28,28 @@ pub fn opening(operator: &Operator) -> Vec<String> {
         )
     };
     const CONNECTING: &str = "connecting sessions";
-    let lines: &[_] = match operator.kind() {
-        OperatorType::Reader => return files("Producer"),
-        OperatorType::Writer => return files("Consumer"),
-        OperatorType::Ddl => &[CONNECTING, "sending SQL requests"],
-        OperatorType::Export => &[CONNECTING, "sending SELECT request"],
-        OperatorType::Selector => &[CONNECTING, "sending SELECT request", "retrieving data"],
-        OperatorType::Load => &[CONNECTING, "preparing target table", "entering Acquisition Phase"],
-        OperatorType::Update | OperatorType::StandaloneUpdate => &[
+    let lines: &[_] = match OperatorType::named(operator.kind) {
+        Some(OperatorType::Reader) => return files("Producer"),
+        Some(OperatorType::Writer) => return files("Consumer"),
+        Some(OperatorType::Ddl) => &[CONNECTING, "sending SQL requests"],
+        Some(OperatorType::Export) => &[CONNECTING, "sending SELECT request"],
+        Some(OperatorType::Selector) => &[CONNECTING, "sending SELECT request", "retrieving data"],
+        Some(OperatorType::Load) => {
+            &[CONNECTING, "preparing target table", "entering Acquisition Phase"]
+        }
+        Some(OperatorType::Update | OperatorType::StandaloneUpdate) => &[
             CONNECTING,
             "preparing target table(s)",
             "entering DML Phase",
             "entering Acquisition Phase",
         ],
-        OperatorType::Stream => {
+        Some(OperatorType::Stream) => {
             &["Start-up Rate: UNLIMITED statements per Minute", CONNECTING, "entering Load Phase"]
         }
-        OperatorType::Inserter => &[CONNECTING],
+        Some(OperatorType::Inserter) => &[CONNECTING],
         _ => &[],
     };
-    let log = match attributes.text("PrivateLogName") {
+    let log = match log_name {
         Some(log) => format!("private log specified: {log}"),
         None => "private log not specified".to_owned(),
     };
@@ -56,9 +58,9 @@ pub fn opening(operator: &Operator) -> Vec<String> {
 
 pub fn closing(operator: &Operator, start: &str, end: &str) -> Vec<String> {
     let times = [format!("Start : {start}"), format!("End   : {end}")];
-    match operator.kind() {
-        OperatorType::Reader | OperatorType::Writer => Vec::new(),
-        OperatorType::OsCommand => labelled(&operator.name, times),
+    match OperatorType::named(operator.kind) {
+        Some(OperatorType::Reader | OperatorType::Writer) => Vec::new(),
+        Some(OperatorType::OsCommand) => labelled(&operator.name, times),
         _ => labelled(&operator.name, ["disconnecting sessions".to_owned()].iter().chain(&times)),
     }
 }

@@ -1,4 +1,5 @@
 //! Teradata Parallel Transporter's job scripts.
 
+pub mod compile;
 pub mod operator;
 pub mod script;

@@ -1,13 +1,12 @@
 //! The fields of a schema that comes from a table or a query.
 
-use super::{Binding, generated};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::language::tpt::operator::OperatorType;
-use crate::plan::{Named, Operator, Producer, Schema};
+use super::Binding;
+use crate::diagnostic::Result;
+use crate::plan::{Named, Producer, Schema};
 use crate::record::{Field, FieldForm};
 use crate::sql::bind::{self, SessionState};
-use crate::sql::syntax::ast::StatementKind;
-use crate::value::DataType;
+use crate::sql::syntax::ast::Query;
+use crate::value::{DataType, DateForm};
 
 impl Binding<'_> {
     pub(super) fn producer_fields(&mut self, producer: &Producer) -> Option<Vec<Field>> {
@@ -23,16 +22,12 @@ impl Binding<'_> {
             }
         };
         let columns = self.report.ok(columns)?;
-        let as_text = delimited || delivers_text(operator);
-        Some(columns.into_iter().map(|column| self.generated_field(column, as_text)).collect())
+        Some(columns.into_iter().map(|column| self.generated_field(column, delimited)).collect())
     }
 
     /// Of a table or a view.
     pub(super) fn table_columns(&self, table: &Named) -> Result<Vec<bind::Field>> {
-        let select = generated(&format!("SELECT * FROM {}", table.name.quoted()), table.span)?;
-        let StatementKind::Query(query) = select.kind else {
-            return Err(Diagnostic::internal("a SELECT is not a query"));
-        };
+        let query = Query::all_of(table.written());
         Ok(bind::query(&query, self.catalog, &SessionState::default())?.columns)
     }
 
@@ -49,18 +44,8 @@ impl Binding<'_> {
     fn dates_are_ansi(&self) -> bool {
         let producers = self.flow.producers.iter().map(|producer| &producer.operator);
         let mut operators = producers.chain(self.flow.receivers.iter().map(|it| &it.operator));
-        operators.any(|operator| operator.attributes.choice("DateForm") == Some("ansiDate"))
+        operators.any(|operator| operator.date_form == Some(DateForm::Ansi))
     }
-}
-
-/// Text from a delimited file is converted by its consumer, whose error table takes bad values.
-fn delivers_text(operator: &Operator) -> bool {
-    let format = operator.attributes.choice("Format").unwrap_or("Delimited");
-    operator.kind() == OperatorType::Reader && format == "Delimited" || in_report_mode(operator)
-}
-
-pub(super) fn in_report_mode(operator: &Operator) -> bool {
-    operator.attributes.flag("ReportModeOn") || operator.attributes.flag("ReportMode")
 }
 
 pub(super) fn typed(fields: &[Field]) -> Vec<bind::Field> {

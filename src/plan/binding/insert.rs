@@ -1,12 +1,14 @@
 //! The statements that Pintail writes: `$INSERT`, and an INSERT with no values.
 
-use super::{Binding, generated};
+use super::Binding;
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::plan::fields::FieldNames;
 use crate::plan::{Named, Request};
 use crate::sql::bind::{self, codes::UNKNOWN_INPUT_FIELD};
 use crate::sql::catalog::{ColumnDefault, Lookup, quoted};
-use crate::sql::syntax::ast::{InsertSource, Statement, StatementKind};
+use crate::sql::syntax::ast::{
+    Expression, ExpressionKind, Insert, InsertSource, Name, Statement, StatementKind,
+};
 
 impl Binding<'_> {
     pub(super) fn statement(
@@ -20,7 +22,7 @@ impl Binding<'_> {
             Request::Insert(table) => {
                 let (columns, names) = (self.assignable_columns(table)?, names());
                 match columns.iter().find(|column| !names.has(column)) {
-                    None => insert_by_name(table, &columns),
+                    None => Ok(insert_by_name(table, &columns)),
                     Some(column) => Err(no_field_for(column, table, &names)),
                 }
             }
@@ -49,11 +51,11 @@ impl Binding<'_> {
         let mut columns = self.assignable_columns(table)?;
         let column_names = FieldNames::new(columns.iter().map(String::as_str));
         let Some(unmatched) = columns.iter().find(|column| !names.has(column)) else {
-            return insert_by_name(table, &columns);
+            return Ok(insert_by_name(table, &columns));
         };
         if fields.iter().all(|field| column_names.has(&field.name)) {
             columns.retain(|column| names.has(column));
-            return insert_by_name(table, &columns);
+            return Ok(insert_by_name(table, &columns));
         }
         let moved = |(field, column): (&bind::Field, &String)| {
             !field.name.eq_ignore_ascii_case(column) && column_names.has(&field.name)
@@ -74,10 +76,16 @@ impl Binding<'_> {
     }
 }
 
-fn insert_by_name(table: &Named, columns: &[String]) -> Result<Statement> {
+fn insert_by_name(table: &Named, columns: &[String]) -> Statement {
+    let span = table.span;
     let names: Vec<_> = columns.iter().map(|column| quoted(column)).collect();
     let (target, list, values) = (table.name.quoted(), names.join(", "), names.join(", :"));
-    generated(&format!("INSERT INTO {target} ({list}) VALUES (:{values})"), table.span)
+    let text = format!("INSERT INTO {target} ({list}) VALUES (:{values})");
+    let columns: Vec<_> = columns.iter().map(|text| Name { text: text.clone(), span }).collect();
+    let field = |name: &Name| Expression { kind: ExpressionKind::Field(name.clone()), span };
+    let source = InsertSource::Values(columns.iter().map(field).collect());
+    let insert = Insert { table: table.written(), columns, source, span };
+    Statement { kind: StatementKind::Insert(Box::new(insert)), text, span }
 }
 
 fn no_field_for(column: &str, table: &Named, fields: &FieldNames) -> Diagnostic {

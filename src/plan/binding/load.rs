@@ -1,24 +1,24 @@
 //! A consumer that changes tables.
 
-use std::num::NonZeroU64;
 use std::sync::Arc;
 
+use super::Binding;
 use super::columns::typed;
-use super::{Binding, generated};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::codes::{NOT_PAUSED, WRONG_TARGET};
 use crate::plan::fields::FieldNames;
 use crate::plan::report::all;
-use crate::plan::{Dml, DmlGroup, Group, Load, Loader, Named, Receiver, Route, Target, Tolerance};
+use crate::plan::{Dml, DmlGroup, Group, Load, Loader, Named, Receiver, Route, Target};
 use crate::record::Field;
 use crate::sql::bind::{self, SessionState};
 use crate::sql::catalog::{Lookup, Table};
+use crate::sql::syntax::ast::{Delete, Statement, StatementKind};
 
 impl Binding<'_> {
     /// The fields of an APPLY with no SELECT, which deletes or finishes a paused load.
     pub(super) fn acquired_fields(&mut self) -> Option<Vec<Field>> {
         let receiver = self.flow.receivers.first()?;
-        let load = receiver.load.as_ref()?;
+        let load = receiver.load()?;
         if load.delete_task {
             return Some(Vec::new());
         }
@@ -43,7 +43,7 @@ impl Binding<'_> {
         delivered: &[Field],
     ) -> Option<Loader> {
         let operator = &receiver.operator;
-        let attributes = &operator.attributes;
+        let options = &load.options;
         let mut session = operator.session(&self.environment.settings);
         session.default_database.clone_from(&load.database);
         let fields = self.received_fields(receiver, load, delivered);
@@ -60,28 +60,24 @@ impl Binding<'_> {
         let groups = load.groups.iter().map(|it| self.group(load, it, &targets, &fields, &session));
         let groups = all(groups)?;
         let name = |table: &Option<Named>| table.as_ref().map(|table| table.name.clone());
-        let tolerance = |name| {
-            let choice = attributes.choice(name)?;
-            Some(if choice == "Reject" { Tolerance::Reject } else { Tolerance::Accept })
-        };
         Some(Loader {
             operator: operator.name.clone(),
             protocol: load.protocol,
             instances: operator.instances,
-            error_limit: attributes.integer("ErrorLimit").and_then(NonZeroU64::new),
+            error_limit: options.error_limit,
             session,
             span: load.span,
             targets,
             error_table: name(&load.error_table),
             log_table: name(&load.log_table),
-            drop_error_table: attributes.flag("DropErrorTable"),
-            append_error_table: attributes.flag("AppendErrorTable"),
-            drop_log_table: attributes.flag("DropLogTable"),
-            drop_work_table: attributes.flag("DropWorkTable"),
-            pause_acquisition: attributes.flag("PauseAcq") && !load.delete_task,
+            drop_error_table: options.drop_error_table,
+            append_error_table: options.append_error_table,
+            drop_log_table: options.drop_log_table,
+            drop_work_table: options.drop_work_table,
+            pause_acquisition: options.pause_acquisition,
             delete_task: load.delete_task,
-            altered_values: tolerance("AlteredValues"),
-            leading_zeros: tolerance("LeadingZeros").unwrap_or(Tolerance::Accept),
+            altered_values: options.altered_values,
+            leading_zeros: options.leading_zeros,
             groups,
             routes: routes?,
         })
@@ -129,8 +125,10 @@ impl Binding<'_> {
             Lookup::Missing => Err(bind::missing_table(&named.name, named.span)),
             Lookup::Unknown => Err(bind::unseen_table(&named.name, named.span)),
             Lookup::View { .. } => {
-                let delete =
-                    generated(&format!("DELETE FROM {}", named.name.quoted()), named.span)?;
+                let (target, span) = (named.written(), named.span);
+                let delete = Delete { target, alias: None, from: Vec::new(), condition: None };
+                let kind = StatementKind::Delete(Box::new(delete));
+                let delete = Statement { kind, text: String::new(), span };
                 Ok(bind::record_statement(&delete, self.catalog, &SessionState::default(), &[])?
                     .table)
             }

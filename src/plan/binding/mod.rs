@@ -8,17 +8,15 @@ mod load;
 mod select;
 mod source;
 
-pub(super) use select::unequal_branches;
+pub use select::unequal_branches;
 
-use super::file::file_sink;
 use super::report::{Report, all};
-use super::{BoundStep, CommandStep, Consumer, Environment, Flow, Receiver, SqlStep, Step};
-use super::{Transfer, Work};
-use crate::diagnostic::{Diagnostic, MappedText, Result, Span};
-use crate::language::tpt::operator::{Attributes, OperatorType};
-use crate::record::Field;
+use super::{BoundStep, CommandStep, Consumer, Environment, FileSink, Flow, Output, Receiver};
+use super::{SqlStep, Step, Transfer, Work};
+use crate::diagnostic::Diagnostic;
+use crate::record::{Field, FieldForm, check_writable};
 use crate::sql::catalog::Catalog;
-use crate::sql::syntax;
+use crate::value::DateForm;
 
 /// None if an error was reported, or if the step is partial.
 pub fn bind(
@@ -72,29 +70,22 @@ impl Binding<'_> {
     }
 
     fn consumer(&mut self, receiver: &Receiver, fields: &[Field]) -> Option<Consumer> {
-        let operator = &receiver.operator;
-        if let Some(load) = &receiver.load {
-            return Some(Consumer::Table(Box::new(self.loader(receiver, load, fields)?)));
-        }
-        if operator.kind() != OperatorType::Writer || !names_file(&operator.attributes) {
-            return None;
-        }
-        let (instances, encoding) = (operator.instances, self.environment.encoding);
-        let sink = file_sink(&operator.name, &operator.attributes, fields, instances, encoding);
-        self.report.ok(sink).map(|sink| Consumer::File(Box::new(sink)))
+        Some(match &receiver.output {
+            Output::Tables(load) => Consumer::Table(Box::new(self.loader(receiver, load, fields)?)),
+            Output::File(sink) => Consumer::File(Box::new(self.file(receiver, sink, fields)?)),
+            Output::Unknown => return None,
+        })
     }
-}
 
-/// False only in a partial step.
-fn names_file(attributes: &Attributes) -> bool {
-    ["FileName", "Format"].iter().all(|name| attributes.text(name).is_some())
-}
-
-/// Parses a statement that Pintail writes for the script's text at `span`.
-fn generated(text: &str, span: Span) -> Result<syntax::ast::Statement> {
-    let mut mapped = MappedText::default();
-    // A piece that is not as long as its origin maps to the whole of it.
-    let padding = if text.len() == span.range().len() { " " } else { "" };
-    mapped.push(&[text, padding].concat(), span);
-    syntax::parse(&mapped)?.pop().ok_or_else(|| Diagnostic::internal("no statement was generated"))
+    fn file(&mut self, receiver: &Receiver, sink: &FileSink, fields: &[Field]) -> Option<FileSink> {
+        let format = sink.write.format;
+        let writable = check_writable(fields, format);
+        self.report.ok(writable.map_err(|it| it.or_label(sink.span, "written in this format")))?;
+        let mut fields = fields.to_vec();
+        if format.is_text() && receiver.operator.date_form == Some(DateForm::Ansi) {
+            let dates = fields.iter_mut().filter(|field| field.form == FieldForm::IntegerDate);
+            dates.for_each(|field| field.form = FieldForm::Plain);
+        }
+        Some(FileSink { fields, ..sink.clone() })
+    }
 }

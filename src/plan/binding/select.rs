@@ -4,13 +4,13 @@ use super::Binding;
 use super::columns::{make_room, typed};
 use super::source::whole_years;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::language::tpt::script::ast;
 use crate::plan::codes::SCHEMA_MISMATCH;
 use crate::plan::fields::FieldNames;
 use crate::plan::report::all;
-use crate::plan::{Branch, Item, Producer, Receiver, Source};
+use crate::plan::{Branch, Formula, Item, Producer, Receiver, Source};
 use crate::record::{Field, FieldForm};
 use crate::sql::bind::{self, Expression, ExpressionKind, SessionState};
+use crate::sql::syntax::ast;
 use crate::value::{Conversion, DataType, Purpose, TextRule, Type, common_type};
 
 /// A branch whose items do not yet have the types that the branches share.
@@ -35,7 +35,9 @@ impl<'a> Binding<'a> {
         for other in others {
             self.report.ok(unite(&mut fields, &mut typed_yet, first, other))?;
         }
-        if let [writer @ Receiver { load: None, .. }] = &flow.receivers[..] {
+        if let [writer] = &flow.receivers[..]
+            && writer.load().is_none()
+        {
             self.adopt_schema(writer, &mut fields);
         }
         let branches = all(selections.into_iter().map(|it| self.branch(it, &fields)));
@@ -53,7 +55,7 @@ impl<'a> Binding<'a> {
             _ => {
                 let seen = case_specific(&fields);
                 let names = FieldNames::new(fields.iter().map(|field| field.name.as_str()));
-                let uses = producer.items.iter().flat_map(|item| &item.value.fields);
+                let uses = producer.items.iter().flat_map(|item| item.value.fields());
                 self.check_names(&names, uses)?;
                 all(producer.items.iter().map(|item| self.column(item, &schema, &seen, &session)))
             }
@@ -72,15 +74,15 @@ impl<'a> Binding<'a> {
     /// A condition of WHERE or CASE.
     pub(super) fn condition(
         &mut self,
-        written: &ast::Expression,
+        written: &Formula,
         fields: &[bind::Field],
         session: &SessionState,
     ) -> Option<Expression> {
         let names = FieldNames::new(fields.iter().map(|field| field.name.as_str()));
-        self.check_names(&names, &written.fields)?;
+        self.check_names(&names, written.fields())?;
         let bound = bind::field_condition(&written.sql, &case_specific(fields), session);
         let bound = bound.map_err(in_script);
-        if written.unknown { bound.ok() } else { self.report.ok(bound) }
+        if written.partial { bound.ok() } else { self.report.ok(bound) }
     }
 
     pub(super) fn check_names<'n>(
@@ -102,7 +104,7 @@ impl<'a> Binding<'a> {
         session: &SessionState,
     ) -> Option<(Field, Expression)> {
         let value = bind::field_expression(&item.value.sql, seen, session).map_err(in_script);
-        let value = if item.value.unknown { value.ok() } else { self.report.ok(value) }?;
+        let value = if item.value.partial { value.ok() } else { self.report.ok(value) }?;
         let name = item.name.text.clone();
         if let ExpressionKind::Field(index) = value.kind {
             let (field, value) = copied(schema, index);

@@ -1,46 +1,44 @@
 //! Where a producer's records come from.
 
-use std::num::NonZeroU64;
-
-use super::columns::{in_report_mode, make_room};
-use super::{Binding, names_file};
+use super::Binding;
+use super::columns::make_room;
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::language::tpt::operator::OperatorType;
 use crate::plan::codes::SCHEMA_MISMATCH;
-use crate::plan::file::file_source;
 use crate::plan::report::all;
-use crate::plan::{Operator, Producer, QueryKind, QuerySource, Source};
-use crate::record::{Field, FieldForm};
+use crate::plan::{Input, Operator, Producer, Queries, QuerySource, Receiver, Source};
+use crate::record::{Field, FieldForm, Format, check_readable};
 use crate::sql::bind::{self, Query};
 use crate::value::{Conversion, DateForm, Purpose, Settings};
 
 impl Binding<'_> {
     /// A query may widen `fields`.
     pub(super) fn source(&mut self, producer: &Producer, fields: &mut [Field]) -> Option<Source> {
-        let attributes = &producer.operator.attributes;
-        match attributes.operator_type {
-            OperatorType::Reader if names_file(attributes) => {
-                let settings = producer.operator.session(&self.environment.settings).settings;
-                let source = file_source(attributes, fields, self.environment.encoding, &settings);
-                self.report.ok(source).map(|source| Source::Files(Box::new(source)))
+        match &producer.input {
+            Input::Files(source) => {
+                let readable = check_readable(fields, source.read.format);
+                self.report
+                    .ok(readable.map_err(|it| it.or_label(source.span, "read in this format")))?;
+                let mut source = source.clone();
+                source.read.fields = fields.to_vec();
+                source.read.settings =
+                    producer.operator.session(&self.environment.settings).settings;
+                Some(Source::Files(source))
             }
-            OperatorType::Export => self.query_source(QueryKind::Export, producer, fields),
-            OperatorType::Selector => self.query_source(QueryKind::Selector, producer, fields),
-            _ => None,
+            Input::Queries(written) => self.query_source(written, &producer.operator, fields),
+            Input::Unknown => None,
         }
     }
 
     fn query_source(
         &mut self,
-        kind: QueryKind,
-        producer: &Producer,
+        written: &Queries,
+        operator: &Operator,
         fields: &mut [Field],
     ) -> Option<Source> {
-        let operator = &producer.operator;
         let session = operator.session(&self.environment.settings);
-        let span = operator.attributes.span("SelectStmt");
+        let Queries { kind, limit: out_limit, span, .. } = *written;
         self.report.ok(check_forms(fields, operator))?;
-        let queries = all(producer.queries.iter().map(|(query, _)| {
+        let queries = all(written.queries.iter().map(|(query, _)| {
             let query = bind::query(query, self.catalog, &session);
             self.report.ok(query.and_then(|query| check_width(query, fields, span)))
         }))?;
@@ -51,19 +49,19 @@ impl Binding<'_> {
         }
         let conversions = queries.iter().map(|query| {
             let pairs = query.columns.iter().zip(&*fields);
-            pairs.map(|(from, to)| conversion(from, to, operator, &session.settings)).collect()
+            pairs.map(|(from, to)| conversion(from, to, written, &session.settings)).collect()
         });
         let conversions = self.report.ok(conversions.collect())?;
-        let limit = operator.attributes.integer("OutLimit").unwrap_or(0);
-        let out_limit = NonZeroU64::new(limit.saturating_mul(operator.instances as u64));
         Some(Source::Query(QuerySource { kind, queries, conversions, out_limit }))
     }
 
     /// Whether a field's length decides where the next one starts in a file that is written.
     pub(super) fn has_fixed_widths(&self) -> bool {
-        let mut formats =
-            self.flow.receivers.iter().map(|it| it.operator.attributes.choice("Format"));
-        formats.any(|format| format == Some("Text"))
+        self.flow
+            .receivers
+            .iter()
+            .filter_map(Receiver::file)
+            .any(|it| it.write.format == Format::Text)
     }
 }
 
@@ -95,13 +93,13 @@ fn check_width(query: Query, fields: &[Field], span: Span) -> Result<Query> {
 fn conversion(
     column: &bind::Field,
     field: &Field,
-    operator: &Operator,
+    written: &Queries,
     settings: &Settings,
 ) -> Result<Conversion> {
     let (from, to) = (&column.value_type, &field.value_type);
     let conversion = if !to.data.is_text() || from.data.is_text() {
         Conversion::new(from, to, Purpose::Store, settings)
-    } else if in_report_mode(operator) {
+    } else if written.formatted {
         Conversion::new(from, to, Purpose::Postfix, settings)
     } else {
         Conversion::new(from, to, Purpose::Cast, &whole_years(settings))
@@ -109,7 +107,7 @@ fn conversion(
     conversion.map_err(|error| {
         let message = format!("the query's column for `{}` does not fit: {error}", field.name);
         Diagnostic::error(&SCHEMA_MISMATCH, message)
-            .label(operator.attributes.span("SelectStmt"), "this query")
+            .label(written.span, "this query")
             .help("give the schema's column the type of the query's, or CAST it in the query")
     })
 }

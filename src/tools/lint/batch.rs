@@ -112,7 +112,7 @@ fn check_file(path: &Path, options: &Options, catalog: Option<&dyn Catalog>, men
         name,
         fixed: mending.unwrap_or(0),
         fixable: fix::safe_fixes(&checked).len(),
-        log_tables: shared_log_table::named_in(&checked.job),
+        log_tables: checked.log_tables,
         sources: checked.sources,
         source: checked.source,
         diagnostics: checked.diagnostics,

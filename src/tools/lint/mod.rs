@@ -33,9 +33,11 @@ pub use saved::{Piped, Saved};
 use std::collections::HashSet;
 
 use crate::diagnostic::{Diagnostic, Severity, SourceId, SourceMap, UNSUPPORTED};
+use crate::language::tpt::compile::{Compiled, compile};
 use crate::language::tpt::script::{self, Mode, Variables, ast};
-use crate::plan::{self, Job};
+use crate::plan;
 use crate::sql::catalog::Catalog;
+use rules::shared_log_table::{self, LogTable};
 use subject::{StepView, Subject};
 
 #[derive(Clone, Debug, Default)]
@@ -54,7 +56,7 @@ pub struct Checked {
     pub script: ast::Script,
     /// In the order of the text.
     pub diagnostics: Vec<Diagnostic>,
-    job: Job,
+    log_tables: Vec<LogTable>,
     readiness: Readiness,
 }
 
@@ -84,11 +86,12 @@ fn examine(
         (script, diagnostics) =
             (ast::Script { incomplete: true, ..Default::default() }, vec![refusal]);
     }
-    let job = plan::compile(&script, Mode::Lint, &mut sources, &mut diagnostics);
-    placeholder::excuse_attributes(&sources, &job, &mut diagnostics);
+    let Compiled { job, operators } = compile(&script, &parsing, &mut sources, &mut diagnostics);
+    placeholder::excuse_attributes(&sources, &operators, &mut diagnostics);
 
     let sound = !script.incomplete && !diagnostics.iter().any(Diagnostic::is_error);
-    let subject = Subject { sources: &sources, source, script: &script, job: &job, sound };
+    let subject =
+        Subject { sources: &sources, source, script: &script, job: &job, used: &operators, sound };
     let mut findings = Vec::new();
     rules::check_script(&subject, &mut findings);
     let (mut of_binder, mut of_text) = (Vec::new(), Vec::new());
@@ -118,7 +121,8 @@ fn examine(
     diagnostics.retain(|it| seen.insert((it.code.name, place(it), it.message.clone())));
 
     let readiness = Readiness::of(&diagnostics);
-    Checked { sources, source, script, diagnostics, job, readiness }
+    let log_tables = shared_log_table::named_in(&subject);
+    Checked { sources, source, script, diagnostics, log_tables, readiness }
 }
 
 /// Applies the silencing comments and `levels`, and puts the rest in the order of the text.

@@ -8,9 +8,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap, Span};
+use crate::language::tpt::compile::Operator;
 use crate::language::tpt::operator::{BAD_ATTRIBUTE, Effect};
 use crate::language::tpt::script::{TokenKind, lexemes};
-use crate::plan::{Job, Step, UNFILLED_PLACEHOLDER};
+use crate::plan::UNFILLED_PLACEHOLDER;
 
 static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(r"\{\{ *\w[^{}\n]*\}\}|\{%[^{}\n]*%\}|\$\{\w[^{}\n]*\}|\$\(\w+\)").ok()
@@ -46,9 +47,12 @@ pub(super) fn in_code(sources: &SourceMap, source: SourceId) -> Option<Diagnosti
 }
 
 /// Warns of each attribute that holds a placeholder, in place of any complaint about its value.
-pub(super) fn excuse_attributes(sources: &SourceMap, job: &Job, diagnostics: &mut Vec<Diagnostic>) {
-    let operators = job.steps.iter().flat_map(Step::operators);
-    for setting in operators.flat_map(|operator| operator.attributes.settings()) {
+pub(super) fn excuse_attributes(
+    sources: &SourceMap,
+    operators: &[Operator],
+    diagnostics: &mut Vec<Diagnostic>,
+) {
+    for setting in operators.iter().flat_map(|operator| operator.attributes.settings()) {
         let (name, span) = (setting.attribute.name, setting.value_span);
         // The shell that runs a command does replace them.
         if name == "OsCmd"

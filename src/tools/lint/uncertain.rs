@@ -85,7 +85,7 @@ pub(super) fn excuse_dictionary(subject: &Subject, diagnostics: &mut Vec<Diagnos
         );
         let Work::Transfer(flow) = &step.work else { continue };
         for producer in &flow.producers {
-            let queries = producer.queries.iter().map(|(query, _)| query);
+            let queries = producer.queries().iter().map(|(query, _)| query);
             readers
                 .extend(queries.map(|it| (it.span, query_usage(it, producer.operator.database()))));
         }

@@ -3,16 +3,10 @@
 use super::{Fate, Group, HelperTable, Load, Outliner, Statement};
 use crate::diagnostic::Result;
 use crate::engine;
-use crate::language::tpt::script::ast::{MarkKind, Verb};
-use crate::plan::{self, DmlGroup, Loader, Operator, Protocol, Request};
+use crate::plan::{self, DmlGroup, LoadOptions, Loader, MarkKind, Protocol, Request, Verb};
 
 impl Outliner<'_> {
-    pub(super) fn load(
-        &self,
-        operator: &Operator,
-        load: &plan::Load,
-        bound: Option<&Loader>,
-    ) -> Result<Load> {
+    pub(super) fn load(&self, load: &plan::Load, bound: Option<&Loader>) -> Result<Load> {
         let described = bound.map(|loader| engine::describe(loader, self.catalog)).transpose()?;
         let mut executions = described.into_iter().flatten();
         let mut groups = Vec::new();
@@ -43,13 +37,13 @@ impl Outliner<'_> {
         let helper_tables = load.helper_tables().map(|(role, table)| HelperTable {
             role,
             name: table.name.to_string(),
-            after_success: fate(role, operator),
+            after_success: fate(role, &load.options),
         });
         Ok(Load {
             protocol: load.protocol,
             targets: load.targets.iter().map(|target| target.table.name.to_string()).collect(),
-            error_limit: operator.attributes.integer("ErrorLimit").filter(|limit| *limit > 0),
-            pauses: operator.attributes.flag("PauseAcq") && !load.delete_task,
+            error_limit: load.options.error_limit.map(Into::into),
+            pauses: load.options.pause_acquisition,
             delete_task: load.delete_task,
             groups,
             helper_tables: helper_tables.collect(),
@@ -81,12 +75,11 @@ fn options(group: &DmlGroup, protocol: Protocol) -> Vec<String> {
     group.marks.each().into_iter().filter(can_meet).map(spelled).collect()
 }
 
-fn fate(role: &str, operator: &Operator) -> Fate {
-    let (attribute, dropped) = match role {
-        "log table" => ("DropLogTable", Fate::Dropped),
-        "work table" => ("DropWorkTable", Fate::Dropped),
-        _ => ("DropErrorTable", Fate::DroppedIfEmpty),
+fn fate(role: &str, options: &LoadOptions) -> Fate {
+    let (drops, dropped) = match role {
+        "log table" => (options.drop_log_table, Fate::Dropped),
+        "work table" => (options.drop_work_table, Fate::Dropped),
+        _ => (options.drop_error_table, Fate::DroppedIfEmpty),
     };
-    let drops = operator.attributes.flag(attribute) && !operator.attributes.flag("PauseAcq");
-    if drops { dropped } else { Fate::Kept }
+    if drops && !options.pause_acquisition { dropped } else { Fate::Kept }
 }

@@ -7,8 +7,9 @@ mod types;
 
 pub use types::*;
 
+use std::path::PathBuf;
+
 use crate::diagnostic::{Diagnostic, Result, SourceMap, Span};
-use crate::language::tpt::operator::Effect;
 use crate::plan::{self, BoundStep};
 use crate::sql::bind::{self, SimulatedCatalog};
 use crate::sql::catalog::Catalog;
@@ -16,25 +17,6 @@ use crate::storage::emit;
 use crate::value::Settings;
 
 const FORMAT_VERSION: u32 = 1;
-
-/// The attributes that an outline shows as files, statements, tables and limits.
-const SHOWN_OTHERWISE: &[&str] = &[
-    "FileName",
-    "DirectoryPath",
-    "SelectStmt",
-    "OsCmd",
-    "IgnoreError",
-    "TargetTable",
-    "ErrorTable",
-    "ErrorTable1",
-    "ErrorTable2",
-    "WorkTable",
-    "LogTable",
-    "DropErrorTable",
-    "DropLogTable",
-    "DropWorkTable",
-    "PauseAcq",
-];
 
 /// `job` must have compiled without errors. Its tables are those that its own DDL makes, on top
 /// of `base`.
@@ -123,8 +105,12 @@ impl Outliner<'_> {
                 _ => None,
             };
             let used = &receiver.operator;
-            let load = receiver.load.as_ref().map(|load| self.load(used, load, loader));
-            Ok(Consumer { operator: operator(used), file: file(used), load: load.transpose()? })
+            let load = receiver.load().map(|load| self.load(load, loader));
+            Ok(Consumer {
+                operator: operator(used),
+                file: file(receiver.path()),
+                load: load.transpose()?,
+            })
         });
         Ok(Work::Transfer {
             typed: bound.is_some(),
@@ -138,7 +124,7 @@ impl Outliner<'_> {
             Some(plan::Source::Query(source)) if self.with_sql => source.queries.as_slice(),
             _ => &[],
         };
-        let queries = producer.queries.iter().enumerate().map(|(index, (_, text))| {
+        let queries = producer.queries().iter().enumerate().map(|(index, (_, text))| {
             let query = typed.get(index).cloned().map(bind::Statement::Query);
             Ok(self.sql(text, query.as_ref().map(emit::preview).transpose()?.unwrap_or_default()))
         });
@@ -156,7 +142,7 @@ impl Outliner<'_> {
             producer.items.iter().map(|item| self.written(item.value.sql.span.to(item.name.span)));
         Ok(Source {
             operator: operator(&producer.operator),
-            file: file(&producer.operator),
+            file: file(producer.path()),
             queries: queries.collect::<Result<_>>()?,
             fields,
             select: select.collect(),
@@ -189,24 +175,14 @@ impl Outliner<'_> {
 }
 
 fn operator(operator: &plan::Operator) -> Operator {
-    let is_load = plan::Protocol::of(operator.kind()).is_some();
-    let shown = operator.attributes.settings().iter().filter(|setting| {
-        let name = setting.attribute.name;
-        let elsewhere = SHOWN_OTHERWISE.contains(&name) || is_load && name == "ErrorLimit";
-        setting.attribute.effect == Effect::Applied && !elsewhere
-    });
-    let attributes = shown.map(|setting| {
-        let values = setting.values.iter().flatten().map(|value| value.as_str().to_owned());
-        (setting.attribute.name, values.collect())
-    });
     Operator {
         name: operator.name.clone(),
-        kind: operator.kind().keywords(),
+        kind: operator.kind,
         instances: operator.instances,
-        attributes: attributes.collect(),
+        attributes: operator.listed.iter().cloned().collect(),
     }
 }
 
-fn file(operator: &plan::Operator) -> Option<String> {
-    operator.file().map(|path| path.display().to_string())
+fn file(path: Option<PathBuf>) -> Option<String> {
+    path.map(|path| path.display().to_string())
 }

@@ -19,7 +19,7 @@ impl Touched {
     }
 
     fn requests(&mut self, requests: &Requests) {
-        self.files_read.extend(requests.operator.attributes.text("SQLCmdFileName").map(Into::into));
+        self.files_read.extend(file(requests.file.clone()));
         let mut database = requests.operator.database();
         for statement in requests.groups.iter().flat_map(|group| &group.statements) {
             self.statement(statement, database);
@@ -59,18 +59,16 @@ impl Touched {
     fn flow(&mut self, flow: &Flow) {
         for producer in &flow.producers {
             let operator = &producer.operator;
-            self.files_read.extend(file(operator));
-            let errors = ["RecordErrorFileName", "RowErrFileName"];
-            let errors = errors.iter().find_map(|name| operator.attributes.text(name));
-            self.files_written.extend(errors.map(Into::into));
-            for (query, _) in &producer.queries {
+            self.files_read.extend(file(producer.path()));
+            self.files_written.extend(file(producer.error_file()));
+            for (query, _) in producer.queries() {
                 let tables = query_usage(query, operator.database());
                 self.tables_read.extend(tables.iter().map(ToString::to_string));
             }
         }
         for receiver in &flow.receivers {
-            self.files_written.extend(file(&receiver.operator));
-            let Some(load) = &receiver.load else { continue };
+            self.files_written.extend(file(receiver.path()));
+            let Some(load) = receiver.load() else { continue };
             self.tables_written.extend(load.targets.iter().map(|it| it.table.name.to_string()));
             self.tables_created.extend(load.helper_tables().map(|(_, it)| it.name.to_string()));
             for request in load.requests() {

@@ -40,6 +40,8 @@ pub struct Options {
     /// The number that follows the job's name in `$JOBID`.
     pub job_number: u32,
     pub mode: Mode,
+    /// Overrides USING CHARACTER SET for the data files.
+    pub encoding: Option<crate::record::Encoding>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

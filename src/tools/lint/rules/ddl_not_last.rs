@@ -15,7 +15,7 @@ rule! {
 fn check(view: &StepView, findings: &mut Findings) {
     let Work::Sql(requests) = &view.step.work else { return };
     // A file of statements is sent a statement at a time.
-    if requests.operator.attributes.is_set("SQLCmdFileName") {
+    if requests.file.is_some() {
         return;
     }
     for group in &requests.groups {

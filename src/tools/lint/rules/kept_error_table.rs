@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use super::{Findings, rule};
-use crate::tools::lint::subject::{Subject, error_tables, loads, may_be_on, removed_tables};
+use crate::tools::lint::subject::{Subject, error_tables, may_be_on, removed_tables};
 
 rule! {
     /// `DropErrorTable = 'No'` keeps the error tables, and no step drops them.
@@ -18,7 +18,9 @@ fn check(subject: &Subject, findings: &mut Findings) {
         return;
     };
     let removed: HashSet<_> = removed.into_iter().flatten().collect();
-    for (operator, load) in steps.iter().flat_map(loads).filter(|_| subject.sound) {
+    for (operator, load) in
+        steps.iter().flat_map(|step| subject.loads(step)).filter(|_| subject.sound)
+    {
         let attributes = &operator.attributes;
         let appends = may_be_on(operator, "AppendErrorTable");
         let errors = error_tables(operator, load).filter(|_| !appends).collect();

@@ -2,7 +2,7 @@ use std::collections::HashMap;
 
 use super::{Findings, rule};
 use crate::plan::{Protocol, Work};
-use crate::tools::lint::subject::{Subject, loads, may_be_on};
+use crate::tools::lint::subject::{Subject, may_be_on};
 
 rule! {
     /// The Load operator's target was filled by an earlier step, with no DDL step in between.
@@ -18,7 +18,7 @@ fn check(subject: &Subject, findings: &mut Findings) {
         if !matches!(step.work, Work::Transfer(_)) {
             filled.clear();
         }
-        for (operator, load) in loads(step) {
+        for (operator, load) in subject.loads(step) {
             let pauses = may_be_on(operator, "PauseAcq");
             for target in load.targets.iter().map(|target| &target.table.name) {
                 // Another operator may delete the rows again.

@@ -18,7 +18,7 @@ fn check(loading: &Loading, findings: &mut Findings) {
         }
         _ => ("SERIALIZE is only for the Stream operator", "remove it"),
     };
-    for option in loading.load.groups.iter().flat_map(|group| &group.options) {
+    for option in loading.operator.group_options.iter().flatten() {
         if matches!(option.kind, GroupOptionKind::Serialize { on: true, .. }) {
             findings
                 .push(RULE.warning(message).label(option.span, "TPT would refuse this").help(help));

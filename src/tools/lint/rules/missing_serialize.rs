@@ -19,11 +19,11 @@ fn check(loading: &Loading, findings: &mut Findings) {
     if loading.load.protocol != Protocol::Stream || one_session {
         return;
     }
-    for group in loading.load.groups.iter().filter(|group| group.upsert) {
-        if group.options.iter().any(|it| matches!(it.kind, GroupOptionKind::Serialize { .. })) {
+    for (group, options) in loading.groups().filter(|(group, _)| group.upsert) {
+        if options.iter().any(|it| matches!(it.kind, GroupOptionKind::Serialize { .. })) {
             continue;
         }
-        let Some(last) = group.options.last() else { continue };
+        let Some(last) = options.last() else { continue };
         let equalities = written(group).filter_map(Change::of).flat_map(|it| it.equalities());
         let fields = equalities.filter_map(|(_, value)| field_of(value));
         let keys: Vec<_> = fields.map(|it| loading.subject.spelling(&it.text)).collect();

@@ -172,13 +172,12 @@ pub(super) fn check_step(view: &StepView, findings: &mut Findings) {
     let StepView { subject, step, catalog, .. } = *view;
     let (mut readings, mut loadings) = (Vec::new(), Vec::new());
     if let Work::Transfer(flow) = &step.work {
-        let readers = flow.producers.iter().filter(|it| it.operator.kind() == OperatorType::Reader);
-        readings.extend(readers.map(|producer| Reading {
-            subject,
-            producer,
-            attributes: &producer.operator.attributes,
+        readings.extend(flow.producers.iter().filter_map(|producer| {
+            let operator = subject.operator(&producer.operator)?;
+            let reading = Reading { subject, producer, attributes: &operator.attributes };
+            (operator.kind() == OperatorType::Reader).then_some(reading)
         }));
-        loadings.extend(super::subject::loads(step).map(|(operator, load)| Loading {
+        loadings.extend(subject.loads(step).map(|(operator, load)| Loading {
             subject,
             operator,
             load,

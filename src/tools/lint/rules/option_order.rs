@@ -19,10 +19,9 @@ fn check(loading: &Loading, findings: &mut Findings) {
     };
     let class =
         |option: &GroupOption| (!is_about_errors(option)).then(|| discriminant(&option.kind));
-    for group in &loading.load.groups {
+    for options in &loading.operator.group_options {
         let mut seen = Vec::new();
-        let runs =
-            group.options.chunk_by(|left, right| is_about_errors(left) && is_about_errors(right));
+        let runs = options.chunk_by(|left, right| is_about_errors(left) && is_about_errors(right));
         let stray = runs.filter_map(<[_]>::first).find(|option| {
             let repeated = seen.contains(&class(option));
             seen.push(class(option));

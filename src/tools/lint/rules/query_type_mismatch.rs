@@ -1,7 +1,7 @@
 use std::mem::discriminant;
 
 use super::{Findings, rule};
-use crate::plan::{BoundStep, QueryKind, Source, Work};
+use crate::plan::{BoundStep, Input, QueryKind, Source, Work};
 use crate::tools::lint::subject::StepView;
 use crate::value::DataType;
 
@@ -19,7 +19,8 @@ fn check(view: &StepView, findings: &mut Findings) {
         return;
     };
     for (producer, branch) in flow.producers.iter().zip(&transfer.branches) {
-        let (Some(fields), Source::Query(source)) = (producer.schema.written(), &branch.source)
+        let (Some(fields), Input::Queries(written), Source::Query(source)) =
+            (producer.schema.written(), &producer.input, &branch.source)
         else {
             continue;
         };
@@ -33,7 +34,7 @@ fn check(view: &StepView, findings: &mut Findings) {
                 "the query gives {given} where the schema has `{} {wanted}`",
                 field.name
             ))
-            .label(producer.operator.attributes.span("SelectStmt"), "TPT would not convert it")
+            .label(written.span, "TPT would not convert it")
             .help(format!("write CAST(... AS {wanted}) in the query, or change the schema"))
         }));
     }

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use super::{Findings, rule};
-use crate::tools::lint::subject::{Subject, error_tables, loads, may_be_on, removed_tables};
+use crate::tools::lint::subject::{Subject, error_tables, may_be_on, removed_tables};
 
 rule! {
     /// Two steps name the same error table, and nothing drops it between them.
@@ -18,7 +18,7 @@ fn check(subject: &Subject, findings: &mut Findings) {
             Some(removed) => removed.iter().for_each(|name| _ = in_use.remove(name)),
             None => in_use.clear(),
         }
-        for (operator, load) in loads(step) {
+        for (operator, load) in subject.loads(step) {
             let mut reused = None;
             for table in error_tables(operator, load) {
                 let earlier = in_use.insert(table.name.clone(), step);

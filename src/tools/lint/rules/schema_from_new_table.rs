@@ -29,7 +29,7 @@ fn check(subject: &Subject, findings: &mut Findings) {
         let Work::Transfer(flow) = &step.work else { continue };
         for producer in &flow.producers {
             if let Schema::Table { table, .. } = &producer.schema
-                && producer.operator.template.is_none()
+                && subject.operator(&producer.operator).is_some_and(|it| it.template.is_none())
                 && created.contains(&table.name)
             {
                 findings.push(

@@ -2,9 +2,8 @@ use indexmap::IndexMap;
 
 use super::rule;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::plan::Job;
 use crate::sql::catalog::TableName;
-use crate::tools::lint::subject::loads;
+use crate::tools::lint::subject::Subject;
 
 rule! {
     /// Two scripts that load different tables name the same LogTable.
@@ -22,9 +21,13 @@ pub struct LogTable {
     span: Span,
 }
 
-pub fn named_in(job: &Job) -> Vec<LogTable> {
-    let written =
-        job.steps.iter().flat_map(loads).filter(|(it, _)| it.attributes.is_set("LogTable"));
+pub fn named_in(subject: &Subject) -> Vec<LogTable> {
+    let written = subject
+        .job
+        .steps
+        .iter()
+        .flat_map(|step| subject.loads(step))
+        .filter(|(it, _)| it.attributes.is_set("LogTable"));
     let tables = written.filter_map(|(_, load)| {
         let (log, target) = load.log_table.clone().zip(load.targets.first())?;
         Some(LogTable { name: log.name, target: target.table.name.clone(), span: log.span })

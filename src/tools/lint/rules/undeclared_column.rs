@@ -24,7 +24,7 @@ fn check(subject: &Subject, findings: &mut Findings) {
         // The first branch of a UNION ALL names the columns.
         let written = flow.producers.first().filter(|it| it.schema.written().is_some());
         for name in written.iter().flat_map(|producer| &producer.items).map(|item| &item.name) {
-            if !name.unknown && !declared.contains(&name.text.to_lowercase()) {
+            if !declared.contains(&name.text.to_lowercase()) {
                 findings.push(
                     RULE.warning(format!("no schema has a column `{}`", name.text))
                         .label(name.span, "TPT cannot tell its type")

@@ -4,7 +4,7 @@ use super::{Findings, rule};
 use crate::diagnostic::number;
 use crate::plan::Work;
 use crate::sql::syntax::ast::{Definition, StatementKind};
-use crate::tools::lint::subject::{Subject, error_tables, loads, statements};
+use crate::tools::lint::subject::{Subject, error_tables, statements};
 
 rule! {
     /// A step drops a table that the job makes later, and ErrorList does not excuse its absence.
@@ -17,7 +17,7 @@ rule! {
 fn check(subject: &Subject, findings: &mut Findings) {
     let mut made_later = HashSet::new();
     for step in subject.job.steps.iter().rev() {
-        for (operator, load) in loads(step) {
+        for (operator, load) in subject.loads(step) {
             let work = load.targets.iter().flat_map(|target| &target.work_table);
             let helpers = error_tables(operator, load).chain(work).chain(&load.log_table);
             made_later.extend(helpers.map(|table| table.name.clone()));
@@ -35,8 +35,8 @@ fn check(subject: &Subject, findings: &mut Findings) {
                 _ => {}
             }
         }
-        let is_excused = requests.error_list.contains(&number::NO_SUCH_OBJECT)
-            || requests.operator.attributes.is_unknown("ErrorList");
+        let is_excused =
+            requests.error_list.contains(&number::NO_SUCH_OBJECT) || requests.unknown_error_list;
         findings.extend(first.filter(|_| !is_excused).map(|span| {
             RULE.warning("this DROP ends the job when the table does not exist")
                 .label(span, "the job makes this table later")

@@ -1,7 +1,7 @@
 use super::{Findings, rule};
 use crate::diagnostic::{Fix, Span};
-use crate::language::tpt::script::ast::{GroupOptionKind, Mark, MarkKind, Verb};
-use crate::plan::{DmlGroup, Protocol};
+use crate::language::tpt::script::ast::GroupOptionKind;
+use crate::plan::{DmlGroup, Mark, MarkKind, Protocol, Verb};
 use crate::sql::catalog::TableKind;
 use crate::tools::lint::subject::{Change, Loading, Subject, insert_of, written};
 
@@ -17,13 +17,13 @@ rule! {
 
 fn check(loading: &Loading, findings: &mut Findings) {
     let takes_options = matches!(loading.load.protocol, Protocol::Update | Protocol::Stream);
-    for group in loading.load.groups.iter().filter(|group| !group.options.is_empty()) {
+    for (group, options) in loading.groups().filter(|(_, options)| !options.is_empty()) {
         let Some(verbs) = verbs(group) else { continue };
         // What the options further on have not decided yet.
         let mut open: Vec<_> = group.marks.each().map(|(kind, verb, _)| (kind, verb)).into();
         open.retain(|(_, verb)| verbs.contains(verb));
         let possible = open.clone();
-        for option in group.options.iter().rev() {
+        for option in options.iter().rev() {
             let GroupOptionKind::Mark(mark) = option.kind else { continue };
             let (reason, removable) = if !takes_options {
                 ("only Update and Stream have MARK and IGNORE", true)

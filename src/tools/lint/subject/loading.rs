@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::{Change, Subject, insert_of, written};
-use crate::plan::{Load, Operator, Protocol};
+use crate::language::tpt::compile::Operator;
+use crate::language::tpt::script::ast::GroupOption;
+use crate::plan::{DmlGroup, Load, Protocol};
 use crate::sql::catalog::{Catalog, Column, Lookup, Origin, Table, TableName};
 use crate::sql::syntax::ast as sql;
 use crate::value::DataType;
@@ -29,6 +31,11 @@ impl<'a> Loading<'a> {
     /// The table that a statement names, if its columns are known.
     pub fn target(&self, name: &sql::TableName) -> Option<Arc<Table>> {
         self.table(&name.resolve(&self.load.database))
+    }
+
+    /// Each group with its options as written.
+    pub fn groups(&self) -> impl Iterator<Item = (&'a DmlGroup, &'a [GroupOption])> + use<'a> {
+        self.load.groups.iter().zip(self.operator.group_options.iter().map(Vec::as_slice))
     }
 
     pub fn statements(&self) -> impl Iterator<Item = &'a sql::Statement> + use<'a> {

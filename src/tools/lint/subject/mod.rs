@@ -13,8 +13,9 @@ pub use statement::{
 pub use step::{StepView, error_tables, expressions, loads, may_be_on, removed_tables, statements};
 
 use crate::diagnostic::{SourceId, SourceMap, Span};
+use crate::language::tpt::compile::Operator;
 use crate::language::tpt::script::ast;
-use crate::plan::{Job, Operator, Step};
+use crate::plan::{self, Job, Load, Step};
 use crate::sql::syntax::ast as sql;
 
 /// A whole script.
@@ -23,6 +24,8 @@ pub struct Subject<'a> {
     pub source: SourceId,
     pub script: &'a ast::Script,
     pub job: &'a Job,
+    /// The job's operators, as TPT's script writes them.
+    pub used: &'a [Operator],
     /// False if a mistake or a missing file may hide a part of the script. A rule that reports
     /// the absence of something then keeps quiet.
     pub sound: bool,
@@ -90,7 +93,22 @@ impl<'a> Subject<'a> {
 
     /// Each operator where it is used.
     pub fn uses(&self) -> impl Iterator<Item = &'a Operator> + use<'a> {
-        self.job.steps.iter().flat_map(Step::operators)
+        let used = self.used;
+        self.job.steps.iter().flat_map(Step::operators).filter_map(|it| used.get(it.number))
+    }
+
+    /// None unless the script is TPT's.
+    pub fn operator(&self, lowered: &plan::Operator) -> Option<&'a Operator> {
+        self.used.get(lowered.number)
+    }
+
+    /// TPT's operators that change tables in `step`.
+    pub fn loads(
+        &self,
+        step: &'a Step,
+    ) -> impl Iterator<Item = (&'a Operator, &'a Load)> + use<'a> {
+        let used = self.used;
+        loads(step).filter_map(|(operator, load)| Some((used.get(operator.number)?, load)))
     }
 
     /// Every value and condition, in SQL and in the script's own SELECTs.

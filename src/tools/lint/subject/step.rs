@@ -1,8 +1,9 @@
 //! What a step does to tables.
 
 use super::{Subject, written};
+use crate::language::tpt::compile::Operator;
 use crate::language::tpt::script::ast::UNKNOWN_MARK;
-use crate::plan::{BoundStep, Load, Named, Operator, Step, Work};
+use crate::plan::{self, BoundStep, Load, Named, Step, Work};
 use crate::sql::bind;
 use crate::sql::catalog::{Catalog, TableName};
 use crate::sql::syntax::ast::{self as sql, Definition, StatementKind};
@@ -16,12 +17,12 @@ pub struct StepView<'a> {
     pub catalog: &'a dyn Catalog,
 }
 
-pub fn loads(step: &Step) -> impl Iterator<Item = (&Operator, &Load)> {
+pub fn loads(step: &Step) -> impl Iterator<Item = (&plan::Operator, &Load)> {
     let receivers = match &step.work {
         Work::Transfer(flow) => &flow.receivers[..],
         _ => &[],
     };
-    receivers.iter().filter_map(|receiver| Some((&receiver.operator, receiver.load.as_ref()?)))
+    receivers.iter().filter_map(|receiver| Some((&receiver.operator, receiver.load()?)))
 }
 
 /// None of them, if an undefined variable names any.
@@ -57,7 +58,7 @@ pub fn expressions(step: &Step) -> Vec<&sql::Expression> {
         Work::Transfer(flow) => &flow.producers[..],
         _ => &[],
     };
-    let queries = producers.iter().flat_map(|producer| &producer.queries).map(|(query, _)| query);
+    let queries = producers.iter().flat_map(|producer| producer.queries()).map(|(query, _)| query);
     bind::written_expressions(statements(step), queries)
 }
 

@@ -2,6 +2,7 @@
 
 use super::{Attribute, Name, Text};
 use crate::diagnostic::Span;
+use crate::plan::Mark;
 use crate::sql::syntax;
 
 #[derive(Clone, Debug)]
@@ -60,29 +61,6 @@ pub enum GroupOptionKind {
     Serialize { on: bool, fields: Vec<Name> },
     Use(Vec<Name>),
     ArraySupport,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Mark {
-    /// False for IGNORE.
-    pub marked: bool,
-    pub kind: MarkKind,
-    /// None covers both verbs of the kind.
-    pub verb: Option<Verb>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MarkKind {
-    Duplicate,
-    Missing,
-    Extra,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verb {
-    Insert,
-    Update,
-    Delete,
 }
 
 /// An operator or a template where it is used.

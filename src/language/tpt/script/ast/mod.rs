@@ -7,8 +7,8 @@ mod apply;
 mod definition;
 
 pub use apply::{
-    Apply, Clause, Dml, Expression, Group, GroupOption, GroupOptionKind, Item, Mark, MarkKind,
-    Reference, Route, SchemaArgument, Select, Verb,
+    Apply, Clause, Dml, Expression, Group, GroupOption, GroupOptionKind, Item, Reference, Route,
+    SchemaArgument, Select,
 };
 pub use definition::{
     Assignment, Attribute, Column, ColumnType, Definitions, Generated, Operator, Schema,

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use super::{Builder, Pair, child, has};
-use crate::language::tpt::script::ast::{self, GroupOptionKind, MarkKind, Verb};
+use crate::language::tpt::script::ast::{self, GroupOptionKind};
 use crate::language::tpt::script::grammar::Rule;
 use crate::language::tpt::script::token::TokenKind;
+use crate::plan::{Mark, MarkKind, Verb};
 
 impl Builder<'_> {
     pub(super) fn apply(&mut self, pair: &Pair) -> Option<ast::Apply> {
@@ -120,8 +121,8 @@ impl Builder<'_> {
     }
 }
 
-fn mark(pair: &Pair) -> ast::Mark {
-    let mut mark = ast::Mark { marked: false, kind: MarkKind::Duplicate, verb: None };
+fn mark(pair: &Pair) -> Mark {
+    let mut mark = Mark { marked: false, kind: MarkKind::Duplicate, verb: None };
     for word in pair.clone().into_inner() {
         match word.as_rule() {
             Rule::kw_mark => mark.marked = true,

@@ -1,13 +1,12 @@
 //! An operator's attributes: overrides, over its definition or its template's variables.
 
-use super::Compiler;
+use super::codes::{BAD_INSTANCES, UNKNOWN_OPERATOR_TYPE};
+use super::{Compiler, Operator};
 use crate::diagnostic::{Diagnostic, MappedText, Span, UNSUPPORTED, closest};
 use crate::language::tpt::operator::{
     Attribute, Attributes, OperatorType, Setting, TEMPLATES, Template,
 };
 use crate::language::tpt::script::{Mode, ast};
-use crate::plan::Operator;
-use crate::plan::codes::{BAD_INSTANCES, UNKNOWN_OPERATOR_TYPE};
 
 const MOST_INSTANCES: usize = 1000;
 
@@ -81,8 +80,11 @@ impl<'a> Compiler<'a> {
             template,
             attributes,
             instances: reference.instances.as_ref().and_then(|it| self.instances(it)).unwrap_or(1),
+            group_options: Vec::new(),
+            number: self.used.len(),
             span: name.span,
         };
+        self.used.push(operator.clone());
         Some(Used { operator, argument: reference.schema.as_ref(), schema })
     }
 

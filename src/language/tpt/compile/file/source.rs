@@ -9,38 +9,12 @@ use jiff::civil::DateTime;
 use super::{all_known, dialect, file_name, format};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::language::tpt::operator::Attributes;
+use crate::plan::{FileSource, Vigil};
 use crate::record::{
     Encoding, ErrorFileOptions, Field, FileOrder, ReadOptions, Selection, Tolerance, Verbosity,
     check_readable,
 };
 use crate::value::Settings;
-
-#[derive(Clone, Debug)]
-pub struct FileSource {
-    pub files: Selection,
-    pub read: ReadOptions,
-    pub skip_rows: u64,
-    pub skip_rows_every_file: bool,
-    pub rows_per_instance: Option<NonZeroU64>,
-    pub error_file: Option<ErrorFileOptions>,
-    pub archive: Option<PathBuf>,
-    /// Whether a file that cannot be archived ends the job.
-    pub archive_fatal: bool,
-    /// The most files that one pass of an archiving scan takes.
-    pub max_files: Option<usize>,
-    /// Makes the scan active.
-    pub vigil: Option<Vigil>,
-}
-
-/// When an active scan looks for files. It has a stop time or an elapsed time; times are local.
-#[derive(Clone, Debug)]
-pub struct Vigil {
-    pub start: Option<DateTime>,
-    pub stop: Option<DateTime>,
-    pub elapsed: Option<Duration>,
-    /// Between passes.
-    pub wait: Duration,
-}
 
 /// What can be refused before the job starts. `fields` is None if the schema comes from a table.
 pub fn check_reader(attributes: &Attributes, fields: Option<&[Field]>) -> Vec<Diagnostic> {
@@ -55,15 +29,8 @@ pub fn check_reader(attributes: &Attributes, fields: Option<&[Field]>) -> Vec<Di
     problems.into_iter().flatten().collect()
 }
 
-pub fn file_source(
-    attributes: &Attributes,
-    fields: &[Field],
-    encoding: Encoding,
-    settings: &Settings,
-) -> Result<FileSource> {
+pub fn file_source(attributes: &Attributes, encoding: Encoding) -> Result<FileSource> {
     let format = format(attributes)?;
-    check_readable(fields, format)
-        .map_err(|problem| problem.or_label(attributes.span("Format"), "read in this format"))?;
     let error_file = error_file(attributes);
     let tolerance = |name| match attributes.choice(name) {
         Some("Yes") if error_file.is_some() => Tolerance::MendAndLog,
@@ -71,7 +38,7 @@ pub fn file_source(
         _ => Tolerance::Refuse,
     };
     let read = ReadOptions {
-        fields: fields.to_vec(),
+        fields: Vec::new(),
         format,
         indicators: attributes.flag("IndicatorMode"),
         encoding,
@@ -81,7 +48,7 @@ pub fn file_source(
         excess_fields: tolerance("AcceptExcessColumns"),
         long_fields: tolerance("TruncateColumnData"),
         replacement: replacement(attributes)?,
-        settings: settings.clone(),
+        settings: Settings::default(),
     };
     let by_time = attributes.choice("VigilSortField") == Some("Time");
     let files = Selection {
@@ -103,6 +70,7 @@ pub fn file_source(
         archive_fatal: attributes.flag("ArchiveFatal"),
         max_files: max_files.and_then(|count| count.try_into().ok()),
         vigil: vigil(attributes)?,
+        span: attributes.span("Format"),
     })
 }
 

@@ -4,9 +4,10 @@ mod mistakes;
 mod mutation;
 mod names;
 
-use super::{Job, compile, simulate};
+use super::compile;
 use crate::diagnostic::{Diagnostic, SourceMap};
 use crate::language::tpt::script::{self, Mode, Variables};
+use crate::plan::{Job, simulate};
 
 const SAMPLE: &str = include_str!("sample.tpt");
 
@@ -23,7 +24,7 @@ fn check(text: &str, variables: &str, mode: Mode) -> Checked {
     let variables = vec![Variables::argument(variables)];
     let options = script::Options { variables, mode, job_number: 7, ..Default::default() };
     let (script, mut diagnostics) = script::parse(&mut sources, source, &options);
-    let job = compile(&script, mode, &mut sources, &mut diagnostics);
+    let job = compile(&script, &options, &mut sources, &mut diagnostics).job;
     let mut bound_steps = 0;
     simulate(&job, None, &mut diagnostics, &mut |_, bound, _| {
         bound_steps += usize::from(bound.is_some());

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
+use super::codes::UNDEFINED_NAME;
 use crate::diagnostic::{Diagnostic, Fix, closest};
 use crate::language::tpt::script::ast::{self, Assignment, Name};
-use crate::plan::codes::UNDEFINED_NAME;
 
 /// Definitions of one kind, by their names in lower case.
 pub struct Names<'a, T> {

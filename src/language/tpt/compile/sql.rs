@@ -2,9 +2,10 @@
 
 use super::Compiler;
 use crate::diagnostic::{Diagnostic, MappedText, Result};
-use crate::language::tpt::script::ast::{Name, Text, UNKNOWN_MARK};
+use crate::language::tpt::script::ast::{self as script, Text, UNKNOWN_MARK};
+use crate::plan::Formula;
 use crate::plan::codes::{UNFILLED_PLACEHOLDER, UNFIT_STATEMENT};
-use crate::sql::syntax::{self, ast};
+use crate::sql::syntax::{self, ast, ast::Name};
 
 /// What other programs fill in before a script runs.
 const PLACEHOLDERS: [&str; 4] = ["{{", "{%", "${", "$("];
@@ -56,12 +57,10 @@ impl Compiler<'_> {
         Some((statements, self.field_names(fields)))
     }
 
-    pub(super) fn field_names(&self, fields: Vec<ast::Name>) -> Vec<Name> {
-        let field = |ast::Name { text, span }| {
-            let unknown = self.unknown_names.iter().any(|name| text.contains(name));
-            Name { text, span, quoted: false, unknown }
-        };
-        fields.into_iter().map(field).collect()
+    /// Those that no undefined variable has a part in.
+    pub(super) fn field_names(&self, mut fields: Vec<Name>) -> Vec<Name> {
+        fields.retain(|field| !self.unknown_names.iter().any(|name| field.text.contains(name)));
+        fields
     }
 
     /// Each query with its text.
@@ -89,6 +88,15 @@ impl Compiler<'_> {
         let queries = self.report.ok(queries);
         self.needed(queries)
     }
+}
+
+pub fn formula(written: &script::Expression) -> Formula {
+    Formula { sql: written.sql.clone(), partial: written.unknown }
+}
+
+/// None if an undefined variable stands for it.
+pub fn known_name(written: &script::Name) -> Option<Name> {
+    (!written.unknown).then(|| Name { text: written.text.clone(), span: written.span })
 }
 
 pub fn table_name(text: &MappedText) -> Result<ast::TableName> {

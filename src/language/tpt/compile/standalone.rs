@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use super::Compiler;
+use super::{Compiler, Operator};
 use crate::diagnostic::{Diagnostic, MappedText, Span};
 use crate::language::tpt::operator::{Kind, OperatorType};
 use crate::language::tpt::script::{self, ast};
 use crate::plan::codes::{UNFIT_OPTION, UNFIT_STATEMENT};
-use crate::plan::fields::FieldNames;
-use crate::plan::{Command, Operator, Requests, SqlGroup, Work};
+use crate::plan::{Command, FieldNames, Requests, SqlGroup, Work};
 use crate::sql::syntax;
 use crate::sql::syntax::ast::{Statement, StatementKind};
 
@@ -23,7 +22,7 @@ impl Compiler<'_> {
                 );
             }
             let commands = commands(&operator);
-            return Some(Work::Commands(operator, commands));
+            return Some(Work::Commands(operator.lowered(), commands));
         }
         let attributes = &operator.attributes;
         let groups = match attributes.values("SQLCmdFileName").first() {
@@ -37,7 +36,14 @@ impl Compiler<'_> {
         let error_list = self.error_list(&operator);
         let complete =
             self.complete && !(groups.is_empty() && attributes.is_unknown("SQLCmdFileName"));
-        Some(Work::Sql(Requests { operator, groups, error_list, complete }))
+        Some(Work::Sql(Requests {
+            operator: operator.lowered(),
+            groups,
+            error_list,
+            unknown_error_list: attributes.is_unknown("ErrorList"),
+            file: attributes.text("SQLCmdFileName").map(Into::into),
+            complete,
+        }))
     }
 
     fn written_groups(&mut self, clause: &ast::Clause, operator: &Operator) -> Vec<SqlGroup> {

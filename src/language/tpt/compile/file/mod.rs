@@ -4,8 +4,8 @@ mod dialect;
 mod sink;
 mod source;
 
-pub use sink::{FileSink, check_writer, file_sink};
-pub use source::{FileSource, Vigil, check_reader, file_source};
+pub use sink::{check_writer, file_sink};
+pub use source::{check_reader, file_source};
 
 use crate::diagnostic::Result;
 use crate::language::tpt::operator::Attributes;
@@ -15,6 +15,11 @@ fn format(attributes: &Attributes) -> Result<Format> {
     let choice = attributes.choice("Format");
     let named = Format::ALL.into_iter().find(|format| Some(format.to_string().as_str()) == choice);
     named.ok_or_else(|| attributes.missing("Format"))
+}
+
+/// False only in a partial step.
+pub fn names_file(attributes: &Attributes) -> bool {
+    ["FileName", "Format"].iter().all(|name| attributes.text(name).is_some())
 }
 
 fn file_name(attributes: &Attributes) -> Result<&str> {

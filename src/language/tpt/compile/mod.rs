@@ -1,8 +1,10 @@
-//! Resolves a script's names and parses its SQL.
+//! Lowers a script to a job: resolves its names, types its attributes and parses its SQL.
 //!
 //! A function here gives None when it has reported why, or when the answer depends on something
 //! that nobody can see.
 
+mod codes;
+mod file;
 mod flow;
 mod load;
 mod operator;
@@ -11,37 +13,52 @@ mod scope;
 mod sql;
 mod standalone;
 mod tables;
+#[cfg(test)]
+mod tests;
+mod usage;
+
+pub use codes::CODES;
+pub use usage::Operator;
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
-use super::codes::{DUPLICATE_NAME, MISPLACED_OPERATOR};
-use super::report::Report;
-use super::{Job, Operator, Step, Work};
 use crate::diagnostic::{Diagnostic, Result, SourceMap, Span};
 use crate::language::tpt::operator::{Effect, OperatorType};
-use crate::language::tpt::script::{Mode, SCRIPT_TOO_LARGE, ast};
+use crate::language::tpt::script::{Mode, Options, SCRIPT_TOO_LARGE, ast};
+use crate::plan::report::Report;
+use crate::plan::{Job, Step, Work};
 use crate::record::{Encoding, Field};
+use codes::{DUPLICATE_NAME, MISPLACED_OPERATOR};
 use operator::DefinedOperator;
 use schema::DefinedSchema;
 use scope::{Names, Variables};
 use tables::HelperTables;
 
+#[derive(Debug, Default)]
+pub struct Compiled {
+    pub job: Job,
+    /// By the `number` of the job's operators.
+    pub operators: Vec<Operator>,
+}
+
 /// `sources` gains the files that SQLCmdFileName names. The job may run if no error is reported.
 pub fn compile(
     script: &ast::Script,
-    mode: Mode,
+    options: &Options,
     sources: &mut SourceMap,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Job {
+) -> Compiled {
     let mut report = Report::new(diagnostics);
     let encoding = script.character_set.as_ref().and_then(|name| encoding(name, &mut report));
     let mut compiler = Compiler {
         script,
-        mode,
+        mode: options.mode,
         sources,
         report,
         encoding,
+        file_encoding: options.encoding.or(encoding).unwrap_or_default(),
+        used: Vec::new(),
         variables: Variables::new(script),
         schemas: Names::default(),
         operators: Names::default(),
@@ -55,12 +72,13 @@ pub fn compile(
     let steps = script.steps.iter().enumerate().map(|(index, step)| compiler.step(index, step));
     let steps = steps.collect();
     compiler.check_schema_names();
-    Job {
+    let job = Job {
         name: script.job_name.clone(),
-        encoding: encoding.unwrap_or_default(),
+        encoding: compiler.file_encoding,
         steps,
         unknown_names: compiler.unknown_names.into_iter().collect(),
-    }
+    };
+    Compiled { job, operators: compiler.used }
 }
 
 struct Compiler<'a> {
@@ -68,7 +86,10 @@ struct Compiler<'a> {
     mode: Mode,
     sources: &'a mut SourceMap,
     report: Report<'a>,
+    /// As the script names it.
     encoding: Option<Encoding>,
+    file_encoding: Encoding,
+    used: Vec<Operator>,
     variables: Variables<'a>,
     schemas: Names<'a, DefinedSchema<'a>>,
     operators: Names<'a, DefinedOperator<'a>>,
@@ -113,7 +134,8 @@ impl<'a> Compiler<'a> {
         let work = apply.and_then(|apply| self.work(apply)).unwrap_or(Work::Unknown);
         let name = step.name.text.clone();
         let mut step = Step { name, span: step.span, text: String::new(), work };
-        step.text = restart_text(apply.map_or("", |apply| &apply.text), &step.operators());
+        let operators: Vec<_> = step.operators().iter().map(|it| &self.used[it.number]).collect();
+        step.text = restart_text(apply.map_or("", |apply| &apply.text), &operators);
         step
     }
 

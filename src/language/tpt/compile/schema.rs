@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::codes::BAD_COLUMN;
 use super::operator::Used;
 use super::sql::table_name;
-use super::{Compiler, check_width, duplicate};
+use super::{Compiler, Operator, check_width, duplicate};
 use crate::diagnostic::Diagnostic;
 use crate::language::tpt::operator::Attributes;
 use crate::language::tpt::script::ast::{self, Generated, SchemaArgument, SchemaBody, TypeForm};
-use crate::plan::codes::BAD_COLUMN;
 use crate::plan::report::all;
-use crate::plan::{Named, Operator, Schema};
+use crate::plan::{Named, Schema};
 use crate::record::{Encoding, Field, FieldForm};
 use crate::sql::syntax;
 use crate::value::VarDate;

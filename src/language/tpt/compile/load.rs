@@ -1,14 +1,18 @@
 //! The DML groups that an APPLY gives an operator that changes tables.
 
-use super::Compiler;
-use super::sql::table_name;
+use std::num::NonZeroU64;
+
+use super::sql::{formula, known_name, table_name};
+use super::{Compiler, Operator};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::language::tpt::script::ast::{self, GroupOptionKind, MarkKind, Verb};
+use crate::language::tpt::operator::Attributes;
+use crate::language::tpt::script::ast::{self, GroupOptionKind};
 use crate::plan::codes::{UNFIT_OPTION, UNFIT_STATEMENT, WRONG_TARGET};
-use crate::plan::fields::FieldNames;
-use crate::plan::{DmlGroup, Load, Marks, Named, Operator, Protocol, Request};
+use crate::plan::{
+    DmlGroup, FieldNames, Load, LoadOptions, MarkKind, Marks, Named, Protocol, Request, Tolerance,
+    Verb,
+};
 use crate::sql::syntax;
-use crate::sql::syntax::ast::StatementKind;
 
 impl Compiler<'_> {
     /// `fed` is whether the APPLY has a SELECT.
@@ -20,17 +24,7 @@ impl Compiler<'_> {
         fed: bool,
     ) -> Load {
         let listed = self.listed_targets(operator);
-        let mut load = Load {
-            protocol,
-            database: operator.database().into(),
-            targets: Vec::new(),
-            error_table: None,
-            log_table: None,
-            delete_task: false,
-            groups: Vec::new(),
-            routes: Vec::new(),
-            span: clause.span,
-        };
+        let mut load = Load::new(protocol, operator.database(), clause.span);
         let mut whole = true;
         for route in &clause.routes {
             let start = load.groups.len();
@@ -39,12 +33,13 @@ impl Compiler<'_> {
                 whole &= group.is_some();
                 load.groups.extend(self.needed(group));
             }
-            load.routes.push((route.condition.clone(), start..load.groups.len()));
+            load.routes.push((route.condition.as_ref().map(formula), start..load.groups.len()));
         }
         // With nothing to read and no field to fill, a DELETE can only be meant for the whole table.
         let plain_delete = !fed && is_one_delete(&load) && load.fields_used().is_empty();
         load.delete_task = protocol == Protocol::Update
             && (operator.attributes.flag("DeleteTask") || plain_delete);
+        load.options = options(&operator.attributes, load.delete_task);
         if whole {
             self.check_shape(&load, operator, fed);
         }
@@ -78,7 +73,7 @@ impl Compiler<'_> {
             statements.extend(requests.into_iter().flatten());
         }
         for request in &statements {
-            whole &= self.report.ok(check_verb(request, protocol)).is_some();
+            whole &= self.report.ok(request.check(protocol)).is_some();
         }
         if !whole {
             return None;
@@ -98,11 +93,11 @@ impl Compiler<'_> {
             if let GroupOptionKind::Serialize { fields: names, .. } | GroupOptionKind::Use(names) =
                 &option.kind
             {
-                fields.extend_from_slice(names);
+                fields.extend(names.iter().filter_map(known_name));
             }
         }
-        let (upsert, options) = (upsert.is_some(), written.options.clone());
-        Some(DmlGroup { statements, upsert, marks, options, fields, span: written.span })
+        self.used[operator.number].group_options.push(written.options.clone());
+        Some(DmlGroup { statements, upsert: upsert.is_some(), marks, fields, span: written.span })
     }
 
     fn marks(&mut self, group: &ast::Group, protocol: Protocol, upsert: bool) -> Marks {
@@ -178,27 +173,25 @@ impl Compiler<'_> {
     }
 }
 
-fn is_one_delete(load: &Load) -> bool {
-    load.requests().map(Request::verb).eq([Some(Verb::Delete)])
+fn options(attributes: &Attributes, delete_task: bool) -> LoadOptions {
+    let tolerance = |name| {
+        let choice = attributes.choice(name)?;
+        Some(if choice == "Reject" { Tolerance::Reject } else { Tolerance::Accept })
+    };
+    LoadOptions {
+        error_limit: attributes.integer("ErrorLimit").and_then(NonZeroU64::new),
+        drop_error_table: attributes.flag("DropErrorTable"),
+        append_error_table: attributes.flag("AppendErrorTable"),
+        drop_log_table: attributes.flag("DropLogTable"),
+        drop_work_table: attributes.flag("DropWorkTable"),
+        pause_acquisition: attributes.flag("PauseAcq") && !delete_task,
+        altered_values: tolerance("AlteredValues"),
+        leading_zeros: tolerance("LeadingZeros").unwrap_or(Tolerance::Accept),
+    }
 }
 
-fn check_verb(request: &Request, protocol: Protocol) -> Result<(), Diagnostic> {
-    let Request::Written(statement) = request else { return Ok(()) };
-    let inserts_only = matches!(protocol, Protocol::Load | Protocol::Inserter);
-    let help = match statement.kind {
-        StatementKind::Insert(_) => return Ok(()),
-        StatementKind::Update(_) | StatementKind::Delete(_) | StatementKind::Merge(_) => {
-            if !inserts_only {
-                return Ok(());
-            }
-            "use Update or Stream to change rows that are already there"
-        }
-        _ => "send this to the DDL operator, in a step of its own",
-    };
-    let verbs = if inserts_only { "INSERT" } else { "INSERT, UPDATE, DELETE and MERGE" };
-    Err(Diagnostic::error(&UNFIT_STATEMENT, format!("{protocol} runs only {verbs}"))
-        .label(statement.span, "not this")
-        .help(help))
+fn is_one_delete(load: &Load) -> bool {
+    load.requests().map(Request::verb).eq([Some(Verb::Delete)])
 }
 
 fn no_statement(span: Span, protocol: Protocol) -> Diagnostic {

@@ -1,19 +1,24 @@
 //! An APPLY that moves records: its producers, their schemas and its consumers.
 
 use std::collections::HashMap;
+use std::num::NonZeroU64;
 use std::sync::Arc;
 
+use super::codes::{BAD_COLUMN, MISPLACED_OPERATOR, MISSING_SCHEMA};
+use super::file::{check_reader, check_writer, file_sink, file_source, names_file};
 use super::operator::Used;
-use super::{Compiler, check_width, duplicate};
+use super::sql::{formula, known_name};
+use super::{Compiler, Operator, check_width, duplicate};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::language::tpt::operator::{OperatorType, Role};
 use crate::language::tpt::script::{Mode, ast};
-use crate::plan::codes::{BAD_COLUMN, MISPLACED_OPERATOR, MISSING_SCHEMA, UNFIT_STATEMENT};
-use crate::plan::fields::FieldNames;
-use crate::plan::file::{check_reader, check_writer};
+use crate::plan::codes::UNFIT_STATEMENT;
 use crate::plan::report::all;
-use crate::plan::{Flow, Item, Operator, Producer, Protocol, Receiver, Schema, binding};
-use crate::sql::syntax::ast::ExpressionKind;
+use crate::plan::{
+    self, FieldNames, Flow, Formula, Input, Item, Output, Producer, Protocol, Queries, QueryKind,
+    Receiver, Schema,
+};
+use crate::sql::syntax::ast::{ExpressionKind, Query};
 
 impl<'a> Compiler<'a> {
     pub(super) fn flow(
@@ -26,7 +31,7 @@ impl<'a> Compiler<'a> {
             let receiver = self.receiver(clause, used, !selects.is_empty());
             receivers.extend(self.needed(receiver));
         }
-        self.check_table_roles(&receivers);
+        self.report.extend(plan::table_clashes(&receivers));
         self.check_files_differ(&receivers);
         let producers = self.producers(selects, &receivers);
         let producers = self.needed(producers).unwrap_or_default();
@@ -41,7 +46,7 @@ impl<'a> Compiler<'a> {
 
     fn receiver(&mut self, clause: &ast::Clause, used: Used, fed: bool) -> Option<Receiver> {
         let operator = &used.operator;
-        let protocol = Protocol::of(operator.kind());
+        let protocol = operator.protocol();
         if matches!(operator.kind().role(), Role::Producer | Role::Filter) {
             let help = "after TO comes an operator that takes records, such as Load";
             return self.report.fail(misplaced(operator, "cannot take records").help(help));
@@ -67,12 +72,48 @@ impl<'a> Compiler<'a> {
                 );
             }
         }
-        Some(Receiver { operator: used.operator, schema, load })
+        let output = match load {
+            Some(load) => Some(Output::Tables(Box::new(load))),
+            None => self.file_output(operator),
+        };
+        let output = output.unwrap_or(Output::Unknown);
+        Some(Receiver { operator: operator.lowered(), schema, output })
+    }
+
+    fn file_output(&mut self, operator: &Operator) -> Option<Output> {
+        let Operator { name, attributes, instances, .. } = operator;
+        if operator.kind() != OperatorType::Writer || !names_file(attributes) {
+            return None;
+        }
+        let sink = self.report.ok(file_sink(name, attributes, *instances, self.file_encoding))?;
+        Some(Output::File(Box::new(sink)))
+    }
+
+    fn input(&mut self, operator: &Operator, queries: Vec<(Query, String)>) -> Option<Input> {
+        let attributes = &operator.attributes;
+        let kind = match operator.kind() {
+            OperatorType::Reader if names_file(attributes) => {
+                let source = self.report.ok(file_source(attributes, self.file_encoding))?;
+                return Some(Input::Files(Box::new(source)));
+            }
+            OperatorType::Export => QueryKind::Export,
+            OperatorType::Selector => QueryKind::Selector,
+            _ => return None,
+        };
+        let each = attributes.integer("OutLimit").unwrap_or(0);
+        Some(Input::Queries(Queries {
+            kind,
+            queries,
+            limit: NonZeroU64::new(each.saturating_mul(operator.instances as u64)),
+            formatted: operator.in_report_mode(),
+            span: attributes.span("SelectStmt"),
+        }))
     }
 
     /// A writer with no schema of its own writes its producer's.
     fn check_inherited_schema(&mut self, schema: &Schema, receivers: &[Receiver]) {
-        for Receiver { operator, .. } in receivers.iter().filter(|it| it.schema.is_none()) {
+        for receiver in receivers.iter().filter(|it| it.schema.is_none()) {
+            let operator = &self.used[receiver.operator.number];
             if operator.kind() == OperatorType::Writer {
                 self.report.extend(check_writer(&operator.attributes, schema.written()));
             }
@@ -82,7 +123,7 @@ impl<'a> Compiler<'a> {
     /// The writer that finished last would replace the other's records.
     fn check_files_differ(&mut self, receivers: &[Receiver]) {
         let mut first_uses = HashMap::new();
-        for operator in receivers.iter().map(|receiver| &receiver.operator) {
+        for operator in receivers.iter().map(|receiver| &self.used[receiver.operator.number]) {
             let Some(path) = operator.file() else { continue };
             if let Some(first) = first_uses.insert(path, operator.span) {
                 let message = "two operators of one step write the same file";
@@ -101,12 +142,18 @@ impl<'a> Compiler<'a> {
         let shared = branches.iter().find(|(_, stated)| *stated).map(|(it, _)| it.schema.clone());
         let mut producers = Vec::new();
         for (mut producer, stated) in branches {
+            let operator = self.used[producer.operator.number].clone();
             if !stated {
-                let inferred = shared.clone().or_else(|| self.infer(&producer.operator, receivers));
+                let inferred = shared.clone().or_else(|| self.infer(&operator, receivers));
                 producer.schema = inferred.unwrap_or(Schema::Unknown);
             }
+            if let Schema::Table { delimited, .. } | Schema::Query { delimited, .. } =
+                &mut producer.schema
+            {
+                *delimited |= operator.delivers_text();
+            }
             self.complete &= !matches!(producer.schema, Schema::Unknown);
-            self.check_producer(&producer);
+            self.check_producer(&producer, &operator);
             producers.push(producer);
         }
         self.check_branches_agree(&producers);
@@ -136,7 +183,7 @@ impl<'a> Compiler<'a> {
         }
         let reads_files = operator.kind() == OperatorType::Reader;
         // A reader has no logon, so the tables that describe its files are found as the target is.
-        let load = receivers.iter().find_map(|it| it.load.as_ref()).filter(|_| reads_files);
+        let load = receivers.iter().find_map(Receiver::load).filter(|_| reads_files);
         let database = load.map_or(operator.database(), |load| &load.database);
         let mut schema = self.stated_schema(&used, database);
         let mut queries = Vec::new();
@@ -152,11 +199,11 @@ impl<'a> Compiler<'a> {
         }
         let stated = schema.is_some();
         let producer = Producer {
-            operator: used.operator,
+            operator: operator.lowered(),
+            input: self.input(operator, queries).unwrap_or(Input::Unknown),
             schema: schema.unwrap_or(Schema::Unknown),
-            queries,
             items: items?,
-            condition: select.condition.clone(),
+            condition: select.condition.as_ref().map(formula),
             span: select.span,
         };
         Some((producer, stated))
@@ -167,7 +214,7 @@ impl<'a> Compiler<'a> {
         if let Some(schema) = receivers.iter().find_map(|receiver| receiver.schema.clone()) {
             return Some(schema);
         }
-        let load = receivers.iter().find_map(|receiver| receiver.load.as_ref());
+        let load = receivers.iter().find_map(Receiver::load);
         let database = load.map_or(reader.database(), |load| &load.database);
         let source_database = self.variables.text("SourceWorkingDatabase");
         let database = source_database.map_or(database, |name| name.value.as_str().trim());
@@ -196,15 +243,18 @@ impl<'a> Compiler<'a> {
         self.report.ok(check_width(written.iter().map(|item| item.value.sql.span)))?;
         let items = all(written.iter().map(|item| self.item(item)))?;
         let mut first_uses: HashMap<String, Span> = HashMap::new();
-        for Item { name, .. } in &items {
+        for (name, _) in &items {
             if let Some(first) = first_uses.insert(name.text.to_ascii_lowercase(), name.span) {
                 self.report.add(duplicate("columns", name, first).help("name one of them with AS"));
             }
         }
-        Some(items)
+        Some(items.into_iter().map(|(_, item)| item).collect())
     }
 
-    fn item(&mut self, ast::Item { value, alias }: &ast::Item) -> Option<Item> {
+    fn item<'i>(
+        &mut self,
+        ast::Item { value, alias }: &'i ast::Item,
+    ) -> Option<(&'i ast::Name, Item)> {
         let copies = matches!(value.sql.kind, ExpressionKind::Column { .. });
         let Some(name) = alias.as_ref().or(value.fields.first().filter(|_| copies)) else {
             let error = Diagnostic::error(&BAD_COLUMN, "a computed column needs a name")
@@ -215,19 +265,20 @@ impl<'a> Compiler<'a> {
             return None;
         };
         let declared = self.columns.get(&name.text.to_ascii_lowercase()).filter(|_| !copies);
-        let item = Item { name: name.clone(), value: value.clone(), declared: declared.cloned() };
-        (!name.unknown).then_some(item)
+        let item =
+            Item { name: known_name(name)?, value: formula(value), declared: declared.cloned() };
+        Some((name, item))
     }
 
-    fn check_producer(&mut self, producer: &Producer) {
+    fn check_producer(&mut self, producer: &Producer, operator: &Operator) {
         let fields = producer.schema.written();
-        if producer.operator.kind() == OperatorType::Reader {
-            self.report.extend(check_reader(&producer.operator.attributes, fields));
+        if operator.kind() == OperatorType::Reader {
+            self.report.extend(check_reader(&operator.attributes, fields));
         }
         let Some(fields) = fields else { return };
         let names = FieldNames::new(fields.iter().map(|field| field.name.as_str()));
         let values = producer.items.iter().map(|item| &item.value).chain(&producer.condition);
-        self.report.extend(names.check(values.flat_map(|value| &value.fields)));
+        self.report.extend(names.check(values.flat_map(Formula::fields)));
     }
 
     fn check_branches_agree(&mut self, producers: &[Producer]) {
@@ -235,12 +286,12 @@ impl<'a> Compiler<'a> {
             producers.iter().filter_map(|it| Some((it, delivered_names(it)?.count())));
         let Some((first, expected)) = counted.next() else { return };
         for (branch, count) in counted.filter(|(_, count)| *count != expected) {
-            self.report.add(binding::unequal_branches((first, expected), (branch, count)));
+            self.report.add(plan::unequal_branches((first, expected), (branch, count)));
         }
     }
 
     fn check_fields_used(&mut self, receiver: &Receiver, delivered: &FieldNames) {
-        let Some(load) = &receiver.load else { return };
+        let Some(load) = receiver.load() else { return };
         let uses = load.fields_used();
         let renamed = match &receiver.schema {
             Some(Schema::Written(own)) => {

@@ -19,7 +19,7 @@ fn loads(job: &Job) -> Vec<&Load> {
         Work::Transfer(flow) => flow.receivers.as_slice(),
         _ => &[],
     });
-    receivers.filter_map(|receiver| receiver.load.as_ref()).collect()
+    receivers.filter_map(|receiver| receiver.load()).collect()
 }
 
 /// The helper tables of each load, given the operators of one step each.

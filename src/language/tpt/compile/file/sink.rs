@@ -6,16 +6,8 @@ use std::path::Path;
 use super::{dialect, file_name, format};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::language::tpt::operator::Attributes;
-use crate::record::{
-    Compression, Encoding, Field, FieldForm, Format, WriteOptions, check_writable,
-};
-
-#[derive(Clone, Debug)]
-pub struct FileSink {
-    pub operator: String,
-    pub fields: Vec<Field>,
-    pub write: WriteOptions,
-}
+use crate::plan::FileSink;
+use crate::record::{Compression, Encoding, Field, Format, WriteOptions, check_writable};
 
 /// What can be refused before the job starts. `fields` is None if the schema comes from a table.
 pub fn check_writer(attributes: &Attributes, fields: Option<&[Field]>) -> Vec<Diagnostic> {
@@ -33,17 +25,10 @@ pub fn check_writer(attributes: &Attributes, fields: Option<&[Field]>) -> Vec<Di
 pub fn file_sink(
     operator: &str,
     attributes: &Attributes,
-    fields: &[Field],
     instances: usize,
     encoding: Encoding,
 ) -> Result<FileSink> {
     let format = format(attributes)?;
-    writable(attributes, fields, format)?;
-    let mut fields = fields.to_vec();
-    if format.is_text() && attributes.choice("DateForm").is_some_and(is_ansi) {
-        let dates = fields.iter_mut().filter(|field| field.form == FieldForm::IntegerDate);
-        dates.for_each(|field| field.form = FieldForm::Plain);
-    }
     let directory = Path::new(attributes.text("DirectoryPath").unwrap_or_default());
     let delimited = format == Format::Delimited;
     let write = WriteOptions {
@@ -59,11 +44,12 @@ pub fn file_sink(
         size_limit: size_limit(attributes)?,
         instances: instances.max(1),
     };
-    Ok(FileSink { operator: operator.into(), fields, write })
-}
-
-fn is_ansi(date_form: &str) -> bool {
-    date_form.eq_ignore_ascii_case("ansiDate")
+    Ok(FileSink {
+        operator: operator.into(),
+        fields: Vec::new(),
+        write,
+        span: attributes.span("Format"),
+    })
 }
 
 fn writable(attributes: &Attributes, fields: &[Field], format: Format) -> Result<()> {

@@ -4,11 +4,9 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
-use super::Compiler;
 use super::sql::table_name;
-use crate::diagnostic::{Diagnostic, Span};
-use crate::plan::codes::TABLE_CLASH;
-use crate::plan::{Load, Named, Operator, Protocol, Receiver, Request, TargetNames};
+use super::{Compiler, Operator};
+use crate::plan::{Load, Named, Protocol, Request, TargetNames};
 use crate::sql::bind::usage;
 use crate::sql::catalog::TableName;
 use crate::sql::syntax::ast;
@@ -119,26 +117,6 @@ impl Compiler<'_> {
         self.helper_tables.uses.entry(table.name.clone()).or_insert(1);
         Some(table)
     }
-
-    /// Helper tables are created and dropped, so none may be another table of the step.
-    pub(super) fn check_table_roles(&mut self, receivers: &[Receiver]) {
-        let loads = || receivers.iter().filter_map(|receiver| receiver.load.as_ref());
-        let mut roles: HashMap<&TableName, (&str, Span)> = HashMap::new();
-        for load in loads() {
-            let mut listed = HashMap::new();
-            for Named { name, span } in load.targets.iter().map(|target| &target.table) {
-                if let Some(first) = listed.insert(name, *span) {
-                    self.report.add(clash(name, ("a target", *span), ("a target", first)));
-                }
-                roles.insert(name, ("a target", *span));
-            }
-        }
-        for (role, Named { name, span }) in loads().flat_map(Load::helper_tables) {
-            if let Some(first) = roles.insert(name, (role, *span)) {
-                self.report.add(clash(name, (role, *span), first));
-            }
-        }
-    }
 }
 
 /// The tables that the statements change, in written order.
@@ -170,11 +148,4 @@ fn suffixed(table: &TableName, suffix: &str) -> TableName {
     let qualifier = table.to_string().chars().count() - table.name.chars().count();
     let stem = table.name.chars().take(LONGEST_STEM.saturating_sub(qualifier).max(1));
     TableName::new(&table.database, stem.chain(suffix.chars()).collect::<String>())
-}
-
-fn clash(table: &TableName, second: (&str, Span), first: (&str, Span)) -> Diagnostic {
-    Diagnostic::error(&TABLE_CLASH, format!("`{table}` is named twice in one step"))
-        .label(second.1, format!("as {}", second.0))
-        .label(first.1, format!("as {}", first.0))
-        .help("give each target, error table, work table and log table a name of its own")
 }

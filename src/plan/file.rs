@@ -1,0 +1,69 @@
+//! The files that a step reads and writes.
+
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use jiff::civil::DateTime;
+
+use crate::diagnostic::Span;
+use crate::record::{ErrorFileOptions, Field, ReadOptions, Selection, WriteOptions};
+
+#[derive(Clone, Debug)]
+pub struct FileSource {
+    pub files: Selection,
+    /// Its `fields` and `settings` are filled in when the step is bound.
+    pub read: ReadOptions,
+    pub skip_rows: u64,
+    pub skip_rows_every_file: bool,
+    pub rows_per_instance: Option<NonZeroU64>,
+    pub error_file: Option<ErrorFileOptions>,
+    pub archive: Option<PathBuf>,
+    /// Whether a file that cannot be archived ends the job.
+    pub archive_fatal: bool,
+    /// The most files that one pass of an archiving scan takes.
+    pub max_files: Option<usize>,
+    /// Makes the scan active.
+    pub vigil: Option<Vigil>,
+    /// Where the script names the format.
+    pub span: Span,
+}
+
+/// When an active scan looks for files. It has a stop time or an elapsed time; times are local.
+#[derive(Clone, Debug)]
+pub struct Vigil {
+    pub start: Option<DateTime>,
+    pub stop: Option<DateTime>,
+    pub elapsed: Option<Duration>,
+    /// Between passes.
+    pub wait: Duration,
+}
+
+#[derive(Clone, Debug)]
+pub struct FileSink {
+    pub operator: String,
+    /// Filled in when the step is bound.
+    pub fields: Vec<Field>,
+    pub write: WriteOptions,
+    /// Where the script names the format.
+    pub span: Span,
+}
+
+impl FileSource {
+    /// Reads every record, sets none aside and leaves the files where they are.
+    pub fn new(files: Selection, read: ReadOptions, span: Span) -> Self {
+        Self {
+            files,
+            read,
+            skip_rows: 0,
+            skip_rows_every_file: false,
+            rows_per_instance: None,
+            error_file: None,
+            archive: None,
+            archive_fatal: true,
+            max_files: None,
+            vigil: None,
+            span,
+        }
+    }
+}
