@@ -3,6 +3,7 @@
 #[allow(unsafe_code)]
 mod duckdb;
 pub mod emit;
+mod open;
 pub mod state;
 pub mod tables;
 

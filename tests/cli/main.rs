@@ -24,4 +24,5 @@ mod running;
 mod shims;
 mod sql;
 mod tables;
+mod upgrade;
 mod writing;

@@ -293,3 +293,15 @@ fn a_change_by_another_client_is_followed() {
     );
     assert_eq!(site.rows("t"), ["1|a|~", "2|too l|~"]);
 }
+
+#[test]
+fn an_outer_join_inside_another_keeps_its_rows() {
+    let site = site_with(
+        "CT guest (k INT); INS guest (1); INS guest (2); CT bill (k INT, id INT); INS bill (1, 7);
+         INS bill (2, 8); CT receipt (id INT, amount INT); INS receipt (7, 5)",
+    );
+    let settled = "SEL g.k FROM guest g LEFT JOIN
+        (SEL b.k FROM bill b LEFT JOIN receipt r ON b.id = r.id WHERE r.amount IS NULL) unpaid
+        ON g.k = unpaid.k WHERE unpaid.k IS NULL";
+    assert_eq!(answer(&site, settled), ["1"]);
+}

@@ -21,7 +21,9 @@ impl ThrowawayCopy {
                 .help("set TMPDIR to a folder with room for a copy of the database")
         };
         let copy = Self(TempDir::with_prefix("pintail-dry-run-").map_err(cannot_copy)?);
-        if let Some(_keeps_writers_out) = Database::open_to_read(path, options, on_wait)? {
+        if path.exists() {
+            let reading = OpenOptions { read_only: true, ..options.clone() };
+            let _keeps_writers_out = Database::attach(path, &reading, on_wait)?;
             // Closing any handle to the database drops this process's lock, so it is copied last.
             for suffix in [".wal", ""].into_iter().filter(|suffix| beside(path, suffix).exists()) {
                 copy_contents(&beside(path, suffix), &beside(&copy.path(), suffix))

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
 use super::instance::Instance;
-use super::{CATALOG, Database, codes, feed, is_interruption};
+use super::{CATALOG, Database, codes, feed, is_interruption, version};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// The newest format that DuckDB 1.4 and 1.5 clients can open.
@@ -32,8 +32,12 @@ pub struct OpenOptions {
 }
 
 impl Database {
-    /// `on_wait` is told once who holds the file, if anybody does.
-    pub fn open(path: &Path, options: &OpenOptions, mut on_wait: impl FnMut(&str)) -> Result<Self> {
+    /// Opens the file as it is, whatever its format.
+    pub(in crate::storage) fn attach(
+        path: &Path,
+        options: &OpenOptions,
+        mut on_wait: impl FnMut(&str),
+    ) -> Result<Self> {
         let database = Self::in_memory(options, Some(&beside(path, ".tmp")))?;
         if !options.read_only && !path.exists() {
             database.create(path)?;
@@ -69,16 +73,6 @@ impl Database {
         Ok(database)
     }
 
-    /// Shares the file with other readers. None if there is no file.
-    pub fn open_to_read(
-        path: &Path,
-        options: &OpenOptions,
-        on_wait: impl FnMut(&str),
-    ) -> Result<Option<Self>> {
-        let reading = OpenOptions { read_only: true, ..options.clone() };
-        path.exists().then(|| Self::open(path, &reading, on_wait)).transpose()
-    }
-
     /// A database with no tables, whose SQL may read `file` and nothing else.
     pub fn for_reading(file: &Path) -> Result<Self> {
         let database = Self::in_memory(&OpenOptions::default(), None)?;
@@ -92,7 +86,8 @@ impl Database {
     /// A connection with its own transactions, for reading while this one writes.
     pub fn another_connection(&self) -> Result<Self> {
         let database = Self::connect(Arc::clone(&self.instance))?;
-        database.execute(&format!("USE {CATALOG}"))?;
+        let path = self.query("SELECT current_setting('search_path')")?.text(0, 0);
+        database.execute(&format!("SET search_path = '{path}'"))?;
         Ok(database)
     }
 
@@ -113,6 +108,10 @@ impl Database {
         let database = Self::connect(Arc::new(instance))?;
         feed::register(&database)?;
         database.execute("SET GLOBAL TimeZone = 'UTC'")?;
+        if version() == "v2.0.0" {
+            // It drops rows from an outer join that is nested in another.
+            database.execute("SET GLOBAL disabled_optimizers = 'outer_join_simplification'")?;
+        }
         Ok(database)
     }
 

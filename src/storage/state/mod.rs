@@ -10,6 +10,7 @@ pub mod paused;
 pub mod rejects;
 mod schema;
 pub mod steps;
+pub(super) mod upgrade;
 
 pub use codes::CODES;
 pub use schema::{ensure, exists};

@@ -2,14 +2,15 @@
 
 use super::codes;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::sql::catalog::TableName;
 use crate::storage::emit;
 use crate::storage::{CATALOG, Database};
 
 pub const SCHEMA: &str = crate::sql::catalog::STATE_SCHEMA;
-const FORMAT_VERSION: u64 = 1;
+pub(super) const FORMAT_VERSION: u64 = 2;
 
-const TABLES: [(&str, &str); 7] = [
+/// An older file gains the tables and columns that it lacks, so a new column goes last in its
+/// table and must allow NULL.
+pub(super) const TABLES: &[(&str, &str)] = &[
     ("format", "version INTEGER"),
     ("steps", "job VARCHAR, position INTEGER, updated TIMESTAMP, state VARCHAR"),
     ("paused", "id INTEGER, state VARCHAR"),
@@ -29,21 +30,27 @@ const TABLES: [(&str, &str); 7] = [
     ),
 ];
 
-/// The SQL name of one of the schema's tables.
+/// The SQL name of one of the schema's tables. It names no catalog, because the tables of an older
+/// file that is only read have stand-ins in another.
 pub fn table(name: &str) -> String {
-    emit::table(&TableName::new(SCHEMA, name))
+    format!("{SCHEMA}.{}", emit::identifier(name))
 }
 
-/// Whether the schema is there. One of a newer format is refused.
+/// Whether the schema is there.
 pub fn exists(database: &Database) -> Result<bool> {
-    if database.has_state.get() {
-        return Ok(true);
+    if !database.has_state.get() {
+        let found = database.query(&format!(
+            "SELECT 1 FROM duckdb_schemas() WHERE database_name = '{CATALOG}' AND schema_name = '{SCHEMA}'"
+        ))?;
+        database.has_state.set(!found.is_empty());
     }
-    let found = database.query(&format!(
-        "SELECT 1 FROM duckdb_schemas() WHERE database_name = '{CATALOG}' AND schema_name = '{SCHEMA}'"
-    ))?;
-    if found.is_empty() {
-        return Ok(false);
+    Ok(database.has_state.get())
+}
+
+/// The format of the schema, if it is there. A newer one is refused.
+pub(super) fn version(database: &Database) -> Result<Option<u64>> {
+    if !exists(database)? {
+        return Ok(None);
     }
     let version =
         database.query(&format!("SELECT max(version) FROM {}", table("format")))?.count(0, 0);
@@ -54,8 +61,7 @@ pub fn exists(database: &Database) -> Result<bool> {
         return Err(Diagnostic::error(&codes::UNREADABLE_STATE, message)
             .help("a newer Pintail wrote this database; upgrade Pintail"));
     }
-    database.has_state.set(true);
-    Ok(true)
+    Ok(Some(version))
 }
 
 pub fn ensure(database: &Database) -> Result<()> {
