@@ -95,7 +95,7 @@ fn apply_group(
     for statement in &group.statements {
         let outcome = match statement.kind {
             Insert(_) | Update(_) | Delete(_) | Merge(_) => {
-                crate::sql::bind::statement(statement, catalog, session).map(drop)
+                crate::sql::bind::statement(statement, catalog, session, &[]).map(drop)
             }
             _ => catalog.apply(statement, session),
         };

@@ -44,11 +44,16 @@ impl IntervalType {
     }
 
     /// The least amount that the type tells apart.
-    pub(super) fn resolution(self) -> i64 {
+    pub fn resolution(self) -> i64 {
         match self.trailing {
             IntervalUnit::Second => fraction_unit(self.fraction),
             unit => unit.size(),
         }
+    }
+
+    /// The least amount that no interval with these fields can hold.
+    pub fn limit_of_sums(self) -> i64 {
+        10_i64.pow(Self::MAX_PRECISION.into()) * self.leading.size()
     }
 
     /// Drops what is finer than the type, and checks the leading field.

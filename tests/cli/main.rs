@@ -17,6 +17,7 @@ mod model;
 mod new;
 mod operators;
 mod plan;
+mod prepared;
 mod reading;
 mod rejects;
 mod restart;

@@ -105,7 +105,7 @@ macro_rules! case_files {
     )+};
 }
 
-case_files!(changes, conditions, functions, queries, uniqueness, windows);
+case_files!(changes, conditions, functions, overflow, queries, uniqueness, windows);
 
 #[test]
 fn an_export_formats_every_row_and_stops_at_a_bad_value() {

@@ -88,6 +88,7 @@ pub(super) struct Load<'a> {
     waiting: Vec<(Part, Vec<Visit>)>,
     waiting_memory: usize,
     batches: Batches,
+    prepared: general::Statements,
     /// The hashes of the rows that Load has put in its second error table.
     refused_rows: HashSet<u128>,
 }
@@ -122,6 +123,7 @@ impl<'a> Load<'a> {
             waiting: Vec::new(),
             waiting_memory: 0,
             batches: Batches::default(),
+            prepared: general::Statements::new(),
             refused_rows: HashSet::new(),
         }
     }
@@ -252,11 +254,11 @@ impl<'a> Load<'a> {
                     &mem::take(&mut work),
                     &mut self.application.alterations,
                 )?);
-                let dml = compiled.statements[visits[0].statement as usize].dml;
                 outcomes.push(
                     match general::execute(
                         &connections.main,
-                        dml,
+                        (compiled, &mut self.prepared),
+                        visits[0].statement as usize,
                         &part.parcel.prepared.fields,
                         visits[0].record,
                     )? {
@@ -280,7 +282,12 @@ impl<'a> Load<'a> {
     pub fn delete_alone(&mut self, connections: &Connections) -> Result<()> {
         for (statement, tally) in self.compiled.statements.iter().zip(&mut self.application.tallies)
         {
-            tally.rows_deleted += general::execute_alone(&connections.main, statement.dml)?.deleted;
+            tally.rows_deleted += general::execute_alone(
+                &connections.main,
+                statement.dml,
+                &self.compiled.plan.session.settings,
+            )?
+            .deleted;
         }
         Ok(())
     }

@@ -59,7 +59,7 @@ impl Shape {
                 operands.get(2).is_some_and(|length| length.whole_number().is_none())
             }
             ExpressionKind::Call(operation, _) => !operation.never_fails(),
-            ExpressionKind::Field(_) => true,
+            ExpressionKind::Parameter(_) => true,
             _ => false,
         })
     }

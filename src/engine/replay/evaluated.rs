@@ -26,7 +26,7 @@ impl Evaluated {
     /// Evaluates an expression that reads only `fields`.
     pub fn of(expression: &Expression, fields: &[Evaluated], count: usize) -> Self {
         match &expression.kind {
-            ExpressionKind::Field(index) => fields[*index].clone(),
+            ExpressionKind::Parameter(index) => fields[*index].clone(),
             ExpressionKind::Convert(operand, conversion) => {
                 Self::of(operand, fields, count).converted(conversion)
             }
@@ -127,7 +127,7 @@ struct Scope<'a, Columns> {
 }
 
 impl<'a, Columns: Fn(usize) -> Value<'a>> Inputs<'a> for Scope<'a, Columns> {
-    fn field(&self, index: usize) -> Value<'a> {
+    fn parameter(&self, index: usize) -> Value<'a> {
         let field = &self.fields[index];
         if let Some(cause) = field.fault(self.record) {
             self.failed.set(self.failed.get().or(Some((cause, Some(index)))));

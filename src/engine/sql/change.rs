@@ -1,14 +1,13 @@
 //! Runs the steps of an INSERT, UPDATE, DELETE or MERGE.
 
-use super::functions::Calls;
+use super::emitted::Runner;
 use super::{Counts, codes};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::Violation;
 use crate::sql::bind::Change;
 use crate::sql::catalog::{SqlText, Table};
-use crate::storage::Database;
-use crate::storage::emit::{Effect, Emitter, Rule, Step, Steps};
-use crate::value::{DataType, Fault, Value};
+use crate::storage::emit::{Effect, Rule, Step, Steps};
+use crate::value::{DataType, Fault};
 
 /// Why the data made a statement fail. The diagnostic has Teradata's code.
 #[derive(Clone, Debug)]
@@ -26,17 +25,12 @@ impl Refusal {
 }
 
 pub(super) fn apply(
-    database: &Database,
+    runner: &mut Runner<'_>,
     change: &Change,
-    record: Option<&[Value<'_>]>,
+    steps: &Steps,
 ) -> Result<Result<Counts, Refusal>> {
-    let mut calls = Calls::new(database);
-    let mut emitter = Emitter::new(&mut calls, Some(record.unwrap_or_default()));
-    let Steps { steps, clean_up } = emitter.change(change, record.is_some())?;
-    let outcome = run_steps(database, &change.table, &steps, &calls)?;
-    if !clean_up.is_empty() {
-        database.execute(&clean_up)?;
-    }
+    let outcome = run_steps(runner, &change.table, &steps.steps)?;
+    steps.clean_up.iter().try_for_each(|sql| runner.execute(sql).map(drop))?;
     Ok(outcome.map_err(|refusal| Refusal {
         diagnostic: refusal.diagnostic.or_label(change.span, "this changed nothing"),
         ..refusal
@@ -44,21 +38,20 @@ pub(super) fn apply(
 }
 
 fn run_steps(
-    database: &Database,
+    runner: &mut Runner<'_>,
     table: &Table,
     steps: &[Step],
-    calls: &Calls<'_>,
 ) -> Result<Result<Counts, Refusal>> {
     let mut counts = Counts::default();
     for step in steps {
         let mut refused = None;
         match step {
-            Step::Stage(sql) => _ = database.execute(sql)?,
+            Step::Stage(sql) => _ = runner.execute(sql)?,
             Step::Refuse { query, rules, remedy } => {
-                let mut found = database.query(query)?;
+                let mut found = runner.query(query)?;
                 if let Some(remedy) = remedy.as_ref().filter(|_| !found.is_empty()) {
-                    database.execute(remedy)?;
-                    found = database.query(query)?;
+                    runner.execute(remedy)?;
+                    found = runner.query(query)?;
                 }
                 let rule = rules.get(found.count(0, 0) as usize);
                 refused = rule
@@ -66,7 +59,7 @@ fn run_steps(
                     .map(|rule| refusal(table, *rule, &found.text(0, 1)));
             }
             Step::Write { sql, effect } => {
-                let rows = database.execute(sql)?;
+                let rows = runner.execute(sql)?;
                 match effect {
                     Some(Effect::Inserted) => counts.inserted = rows,
                     Some(Effect::Updated) => counts.updated = rows,
@@ -75,7 +68,7 @@ fn run_steps(
                 }
             }
         }
-        if let Some(mut failure) = calls.failure() {
+        if let Some(mut failure) = runner.calls.failure() {
             if let Some(column) = failure.column {
                 let name = &table.columns[column].name;
                 failure.diagnostic.message += &format!(", for column `{name}`");

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{Refusal, codes};
 use crate::diagnostic::{Diagnostic, Result};
@@ -20,19 +20,33 @@ const SHOWN_CHARACTERS: usize = 60;
 /// Of one recursive table. Teradata ends a recursion that has no end when its spool is full.
 const MAX_ROUNDS: usize = 100_000;
 
-pub(super) struct Calls<'a> {
-    database: &'a Database,
+/// The functions of one statement's SQL, which can call them until this is dropped.
+#[derive(Default)]
+pub(super) struct Calls {
     alive: Vec<Function>,
-    first_failure: Arc<OnceLock<Refusal>>,
+    first_failure: FirstFailure,
+    /// Of each recursive table.
+    rounds: Vec<Arc<AtomicUsize>>,
 }
 
-impl<'a> Calls<'a> {
-    pub fn new(database: &'a Database) -> Self {
-        Self { database, alive: Vec::new(), first_failure: Arc::default() }
+#[derive(Clone, Default)]
+struct FirstFailure(Arc<Mutex<Option<Refusal>>>);
+
+impl FirstFailure {
+    fn slot(&self) -> MutexGuard<'_, Option<Refusal>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Calls {
+    pub fn failure(&self) -> Option<Refusal> {
+        self.first_failure.slot().clone()
     }
 
-    pub fn failure(&self) -> Option<Refusal> {
-        self.first_failure.get().cloned()
+    /// Forgets the run before.
+    pub fn reset(&self) {
+        *self.first_failure.slot() = None;
+        self.rounds.iter().for_each(|rounds| rounds.store(0, Ordering::Relaxed));
     }
 
     fn keep(&mut self, function: Function, arguments: &[&str]) -> String {
@@ -43,10 +57,16 @@ impl<'a> Calls<'a> {
     }
 }
 
-impl Functions for Calls<'_> {
+/// Registers each function that the emitter asks for.
+pub(super) struct Registrar<'a> {
+    pub database: &'a Database,
+    pub calls: &'a mut Calls,
+}
+
+impl Functions for Registrar<'_> {
     fn compute(&mut self, computation: Computation, arguments: &[String]) -> Result<String> {
         let Computation { program, volatile, column } = computation;
-        let (result, failure) = (program.value_type.data.clone(), Arc::clone(&self.first_failure));
+        let (result, failure) = (program.value_type.data.clone(), self.calls.first_failure.clone());
         let function = self.database.function(&result, volatile, move |arguments| {
             let rows = arguments.first().map_or(0, Column::len);
             let is_floating =
@@ -63,7 +83,7 @@ impl Functions for Calls<'_> {
                     Ok(value) => results.push(&value),
                     Err(fault) => {
                         results.push(&Value::Null);
-                        failure.get_or_init(|| {
+                        failure.slot().get_or_insert_with(|| {
                             let diagnostic = explain(fault, &program, &mut inputs);
                             Refusal::new(Violation::Value(fault), diagnostic, column)
                         });
@@ -72,39 +92,40 @@ impl Functions for Calls<'_> {
             }
             results
         })?;
-        Ok(self.keep(function, &arguments.iter().map(String::as_str).collect::<Vec<_>>()))
+        Ok(self.calls.keep(function, &arguments.iter().map(String::as_str).collect::<Vec<_>>()))
     }
 
-    fn one_row_at_most(&mut self, count: &str) -> Result<String> {
-        let failure = Arc::clone(&self.first_failure);
+    fn require(&mut self, condition: &str, otherwise: Violation) -> Result<String> {
+        let failure = self.calls.first_failure.clone();
         let function = self.database.function(&DataType::Boolean, true, move |arguments| {
             let mut results = Column::new(&DataType::Boolean);
-            for counts in arguments {
-                for row in 0..counts.len() {
-                    if counts.get(row).as_integer().is_some_and(|count| count > 1) {
-                        failure.get_or_init(several_rows);
+            for truths in arguments {
+                for row in 0..truths.len() {
+                    if truths.get(row) == Value::Boolean(false) {
+                        failure.slot().get_or_insert_with(|| unmet(otherwise));
                     }
                     results.push(&Value::Boolean(true));
                 }
             }
             results
         })?;
-        Ok(self.keep(function, &[count]))
+        Ok(self.calls.keep(function, &[condition]))
     }
 
     fn recursion_goes_on(&mut self, rows: &str) -> Result<String> {
-        let (failure, rounds) = (Arc::clone(&self.first_failure), AtomicUsize::new(0));
+        let (failure, rounds) = (self.calls.first_failure.clone(), Arc::new(AtomicUsize::new(0)));
+        self.calls.rounds.push(Arc::clone(&rounds));
         let function = self.database.function(&DataType::Boolean, true, move |arguments| {
             if rounds.fetch_add(1, Ordering::Relaxed) > MAX_ROUNDS {
-                failure.get_or_init(endless_recursion);
+                failure.slot().get_or_insert_with(endless_recursion);
             }
             // The NULL that stands for a fault could keep the recursion going for ever.
-            let goes_on = Value::Boolean(failure.get().is_none());
+            let goes_on = Value::Boolean(failure.slot().is_none());
             let mut results = Column::new(&DataType::Boolean);
             (0..arguments.first().map_or(0, Column::len)).for_each(|_| results.push(&goes_on));
             results
         })?;
-        Ok(self.keep(function, &[rows]))
+        Ok(self.calls.keep(function, &[rows]))
     }
 }
 
@@ -113,7 +134,7 @@ impl Functions for Calls<'_> {
 fn all_rows<'a>(program: &'a Expression, fields: &'a [Column], rows: usize) -> Option<Operand<'a>> {
     let column = match &program.kind {
         ExpressionKind::Literal(value) => return Some(Operand::Constant(value.borrowed())),
-        ExpressionKind::Field(index) => Cow::Borrowed(fields.get(*index)?),
+        ExpressionKind::Parameter(index) => Cow::Borrowed(fields.get(*index)?),
         ExpressionKind::Convert(operand, conversion)
         | ExpressionKind::TryConvert(operand, conversion) => {
             match all_rows(operand, fields, rows)? {
@@ -143,12 +164,12 @@ struct Arguments<'a> {
 }
 
 impl<'a> Inputs<'a> for Arguments<'a> {
-    fn field(&self, index: usize) -> Value<'a> {
+    fn parameter(&self, index: usize) -> Value<'a> {
         self.columns[index].get(self.row)
     }
 
     fn column(&self, index: usize) -> Value<'a> {
-        self.field(index)
+        self.parameter(index)
     }
 }
 
@@ -199,9 +220,15 @@ fn endless_recursion() -> Refusal {
     Refusal::new(Violation::EndlessRecursion, diagnostic, None)
 }
 
-fn several_rows() -> Refusal {
-    let message = Violation::SeveralRows.reason();
-    let diagnostic = Diagnostic::error(&codes::SEVERAL_ROWS, message)
-        .help("narrow its WHERE, take MAX or MIN, or compare with IN");
-    Refusal::new(Violation::SeveralRows, diagnostic, None)
+fn unmet(violation: Violation) -> Refusal {
+    let diagnostic = match violation {
+        Violation::Value(fault) => {
+            let mut diagnostic = fault.diagnostic();
+            diagnostic.message += ": the result of an aggregate does not fit its type";
+            diagnostic.help("take fewer rows at a time, or scale the values down first")
+        }
+        _ => Diagnostic::error(&codes::SEVERAL_ROWS, violation.reason())
+            .help("narrow its WHERE, take MAX or MIN, or compare with IN"),
+    };
+    Refusal::new(violation, diagnostic, None)
 }

@@ -3,21 +3,23 @@
 mod change;
 pub mod codes;
 mod definition;
+mod emitted;
 mod functions;
+mod prepared;
 mod query;
 #[cfg(test)]
 mod tests;
 
 pub use change::Refusal;
 pub use codes::CODES;
+pub use prepared::{Duplicates, Prepared};
 pub use query::{ResultSet, stream_query};
 
 use crate::diagnostic::Result;
-use crate::sql::bind::{self, SessionState, Statement, Verb};
+use crate::sql::bind::{self, SessionState};
 use crate::sql::syntax::ast;
 use crate::storage::Database;
 use crate::storage::tables::LiveCatalog;
-use crate::value::Value;
 
 #[derive(Debug)]
 pub struct Outcome {
@@ -75,50 +77,15 @@ pub fn execute(
             definition::define(database, written, &statement.text, session)
         }
         ast::StatementKind::Show(name) => definition::show(database, name, session),
-        _ => bind::statement(statement, &LiveCatalog::new(database), session)
-            .and_then(|typed| run(database, &typed, None)?.map_err(|refusal| refusal.diagnostic)),
+        _ => bind::statement(statement, &LiveCatalog::new(database), session, &[]).and_then(
+            |typed| {
+                let mut emitted =
+                    prepared::with_values(database, typed, &[], Duplicates::KeysFirst)?;
+                emitted.run(database, &[])?.map_err(|refusal| refusal.diagnostic)
+            },
+        ),
     };
     outcome.map_err(|error| error.or_label(statement.span, "in this statement"))
-}
-
-/// Runs a statement with the fields of one record.
-///
-/// A refusal has changed nothing, and leaves the transaction alive. A row that equals a stored one
-/// is refused as a duplicate row (2802), even where it also repeats a unique key.
-pub fn execute_for_record(
-    database: &Database,
-    statement: &Statement,
-    fields: &[Value<'_>],
-) -> Result<Result<Outcome, Refusal>> {
-    run(database, statement, Some(fields))
-}
-
-fn run(
-    database: &Database,
-    statement: &Statement,
-    record: Option<&[Value<'_>]>,
-) -> Result<Result<Outcome, Refusal>> {
-    let change = match statement {
-        Statement::Change(change) => change,
-        Statement::Query(query) => {
-            let rows = Some(query::collect(database, query)?);
-            return Ok(Ok(Outcome { rows, ..Outcome::new(Activity::Select) }));
-        }
-    };
-    let counts = match (change::apply(database, change, record)?, &change.otherwise) {
-        (Ok(Counts { updated: 0, .. }), Some(insert)) => change::apply(database, insert, record)?,
-        (counts, _) => counts,
-    };
-    Ok(counts.map(|counts| {
-        let activity = match change.verb {
-            Verb::Insert | Verb::InsertSelect => Activity::Insert,
-            Verb::Update if counts.inserted > 0 => Activity::Insert,
-            Verb::Update => Activity::Update,
-            Verb::Delete => Activity::Delete,
-            Verb::Merge => Activity::Merge,
-        };
-        Outcome { activity, counts, rows: None }
-    }))
 }
 
 fn set(session: &mut SessionState, statement: &ast::SessionStatement) -> Activity {

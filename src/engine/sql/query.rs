@@ -1,10 +1,9 @@
 //! Runs a query.
 
-use super::functions::Calls;
+use super::prepared::{Duplicates, with_values};
 use crate::diagnostic::Result;
-use crate::sql::bind::{Field, Query};
+use crate::sql::bind::{Field, Query, Statement};
 use crate::storage::Database;
-use crate::storage::emit::Emitter;
 use crate::value::Column;
 
 #[derive(Debug)]
@@ -24,24 +23,8 @@ impl ResultSet {
 pub fn stream_query(
     database: &Database,
     query: &Query,
-    mut take: impl FnMut(Vec<Column>) -> Result<()>,
+    take: impl FnMut(Vec<Column>) -> Result<()>,
 ) -> Result<()> {
-    let mut calls = Calls::new(database);
-    let sql = Emitter::new(&mut calls, Some(&[])).query(query)?;
-    let sound = || calls.failure().map_or(Ok(()), |refusal| Err(refusal.diagnostic));
-    let streamed = database.stream(&sql, |chunk| {
-        sound()?;
-        let columns = chunk.into_iter().zip(&query.columns);
-        take(columns.map(|(column, field)| column.into_type(&field.value_type.data)).collect())
-    });
-    sound().and(streamed)
-}
-
-pub(super) fn collect(database: &Database, query: &Query) -> Result<ResultSet> {
-    let mut chunks = Vec::new();
-    stream_query(database, query, |chunk| {
-        chunks.push(chunk);
-        Ok(())
-    })?;
-    Ok(ResultSet { columns: query.columns.clone(), chunks })
+    let statement = Statement::Query(query.clone());
+    with_values(database, statement, &[], Duplicates::KeysFirst)?.stream(database, &[], take)
 }

@@ -106,7 +106,7 @@ impl<'a> Binding<'a> {
         let value = bind::field_expression(&item.value.sql, seen, session).map_err(in_script);
         let value = if item.value.partial { value.ok() } else { self.report.ok(value) }?;
         let name = item.name.text.clone();
-        if let ExpressionKind::Field(index) = value.kind {
+        if let ExpressionKind::Parameter(index) = value.kind {
             let (field, value) = copied(schema, index);
             return Some((Field { name, ..field }, value));
         }
@@ -173,7 +173,7 @@ fn case_specific(fields: &[bind::Field]) -> Vec<bind::Field> {
 
 fn copied(schema: &[Field], index: usize) -> (Field, Expression) {
     let field = &schema[index];
-    (delivered(field), Expression::new(ExpressionKind::Field(index), field.value_type.clone()))
+    (delivered(field), Expression::new(ExpressionKind::Parameter(index), field.value_type.clone()))
 }
 
 /// Once it is read, a VARDATE or METADATA field is plain text.

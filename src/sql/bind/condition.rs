@@ -163,7 +163,7 @@ impl Binder<'_> {
         let yields = |value: &Expression, other: &Expression| {
             value.is_null()
                 || pads_to(&value.value_type.data, &other.value_type.data)
-                || matches!(value.kind, ExpressionKind::Field(_))
+                || matches!(value.kind, ExpressionKind::Parameter(_))
                     && matches!(other.kind, ExpressionKind::Column { .. })
                     && !is_number_against_text(value, other)
         };
@@ -328,7 +328,7 @@ fn is_text_column(value: &Expression) -> bool {
 
 /// As text, such a field would have leading blanks and miss the row, so the column is read instead.
 fn is_number_against_text(field: &Expression, column: &Expression) -> bool {
-    matches!(field.kind, ExpressionKind::Field(_))
+    matches!(field.kind, ExpressionKind::Parameter(_))
         && field.value_type.data.is_numeric()
         && is_text_column(column)
         && column.value_type.rule != TextRule::Exact

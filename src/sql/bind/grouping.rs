@@ -5,7 +5,7 @@ use std::mem;
 use super::binder::{Binder, misplaced};
 use super::codes;
 use super::function::check_arity;
-use super::select::{Projection, Rows, sort_key, substitute, written_position};
+use super::select::{Projection, Rows, sort_key, written_position};
 use super::tree::{
     Aggregate, AggregateFunction, Body, Expression, ExpressionKind, Field, Query, SortKey, Source,
 };
@@ -246,10 +246,10 @@ impl Binder<'_> {
         let calls = mem::take(&mut self.scope.aggregates);
         let mut ungrouped = None;
         for user in users {
-            substitute(user, &mut |part| {
+            user.substitute(&mut |part| {
                 let key = inputs.0.iter().position(|key| key.kind == part.kind);
                 match (&part.kind, key) {
-                    (ExpressionKind::Literal(_), _) => None,
+                    (ExpressionKind::Literal(_) | ExpressionKind::Now(_), _) => None,
                     (_, Some(key)) => {
                         Some(ExpressionKind::Column { relation, index: calls.len() + key })
                     }

@@ -1,7 +1,7 @@
 //! Literals, and the keywords that stand for a value.
 
 use super::binder::Binder;
-use super::tree::Expression;
+use super::tree::{Expression, ExpressionKind};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::syntax::ast;
 use crate::value::{Conversion, DataType, Decimal, Fault, Purpose, Type, Value};
@@ -112,7 +112,7 @@ impl Binder<'_> {
                 DataType::Timestamp { precision: precision.unwrap_or(6), zoned: true }
             }
         };
-        Ok(Expression::literal(self.settings.current(&data), data))
+        Ok(Expression::new(ExpressionKind::Now(self.settings.current(&data)), data))
     }
 }
 

@@ -2,12 +2,12 @@
 
 use super::binder::{Binder, counted, list_length, misplaced};
 use super::literal;
-use super::tree::{Comparison, Expression, ExpressionKind, Subquery, SubqueryTest};
+use super::tree::{Comparison, Expression, ExpressionKind, Subquery, SubqueryTest, adds_today};
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::sql::syntax::ast;
-use crate::value::calendar::SECOND;
 use crate::value::{
-    Conversion, DataType, Operation, Operator, Purpose, Type, Value, check_format, common_type,
+    Conversion, DataType, DatePart, Operation, Operator, Purpose, Type, Value, check_format,
+    common_type,
 };
 
 impl Binder<'_> {
@@ -120,13 +120,11 @@ impl Binder<'_> {
         if value.is_null() {
             return Ok(Expression::literal(Value::Null, to.clone()));
         }
-        // Tables older than the TIME type keep the time of day as the number hhmmss.
-        if let (ExpressionKind::Literal(Value::Time(time)), true) =
-            (&value.kind, to.data.is_numeric())
+        if matches!(value.kind, ExpressionKind::Literal(_) | ExpressionKind::Now(_))
+            && matches!(value.value_type.data, DataType::Time { .. })
+            && to.data.is_numeric()
         {
-            let seconds = time / SECOND;
-            let number = seconds / 3600 * 10_000 + seconds / 60 % 60 * 100 + seconds % 60;
-            return self.convert(literal::integer(number), to, purpose);
+            return self.convert(self.time_as_number(&value)?, to, purpose);
         }
         let conversion = Conversion::new(&value.value_type, to, purpose, self.settings)?;
         let result = conversion.result_type().clone();
@@ -134,11 +132,24 @@ impl Binder<'_> {
             return Ok(Expression::new(value.kind, result));
         }
         if let ExpressionKind::Literal(literal) = &value.kind
+            && !adds_today(&value.value_type.data, &result.data)
             && let Ok((converted, None)) = conversion.apply(literal.borrowed())
         {
             return Ok(Expression::literal(converted.into_owned(), result));
         }
         Ok(Expression::new(ExpressionKind::Convert(Box::new(value), conversion), result))
+    }
+
+    /// Tables older than the TIME type keep the time of day as the number hhmmss.
+    fn time_as_number(&self, time: &Expression) -> Result<Expression> {
+        let parts = [DatePart::Hour, DatePart::Minute, DatePart::Second];
+        parts.into_iter().try_fold(literal::integer(0), |number, part| {
+            let part = self.operation(Operator::Extract(part), vec![time.clone()])?;
+            let whole = self.convert(part, &DataType::Integer.into(), Purpose::Cast)?;
+            let shifted =
+                self.operation(Operator::Multiply, vec![number, literal::integer(100)])?;
+            self.operation(Operator::Add, vec![shifted, whole])
+        })
     }
 
     fn cast(

@@ -281,7 +281,7 @@ impl Binder<'_> {
                 .database_code(number::NO_SUCH_PARAMETER)
                 .help("each `?` takes the next field; name the fields as `:name` instead")
         })?;
-        Ok(Expression::new(ExpressionKind::Field(index), field.value_type.clone()))
+        Ok(Expression::new(ExpressionKind::Parameter(index), field.value_type.clone()))
     }
 }
 

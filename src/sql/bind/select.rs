@@ -33,21 +33,6 @@ impl Projection {
     }
 }
 
-/// Replaces each outermost part of `expression` for which `replacement` has one, in subqueries too.
-pub(super) fn substitute(
-    expression: &mut Expression,
-    replacement: &mut dyn FnMut(&Expression) -> Option<ExpressionKind>,
-) {
-    if let Some(kind) = replacement(expression) {
-        expression.kind = kind;
-        return;
-    }
-    expression.children_mut().into_iter().for_each(|child| substitute(child, replacement));
-    if let ExpressionKind::Subquery(subquery) = &mut expression.kind {
-        subquery.query.each_expression_mut(&mut |inner| substitute(inner, replacement));
-    }
-}
-
 /// NULL sorts lowest unless the item says otherwise.
 pub(super) fn sort_key(item: &ast::OrderItem, column: usize) -> SortKey {
     let nulls_first = item.nulls_first.unwrap_or(!item.descending);

@@ -9,20 +9,17 @@ use crate::sql::catalog::{Catalog, Table};
 use crate::sql::syntax::{self, ast};
 use crate::value::{Purpose, Type};
 
-/// Types a query or a statement that changes rows.
+/// Types a query or a statement that changes rows. `:name` and `?` stand for `parameters`.
 pub fn statement(
     statement: &ast::Statement,
     catalog: &dyn Catalog,
     session: &SessionState,
+    parameters: &[Field],
 ) -> Result<Statement> {
+    let mut binder = Binder::new(catalog, session, parameters);
     match &statement.kind {
-        ast::StatementKind::Query(written) => {
-            query(written, catalog, session).map(Statement::Query)
-        }
-        _ => {
-            let mut binder = Binder::new(catalog, session, &[]);
-            binder.draft(statement)?.into_change(statement.span, session).map(Statement::Change)
-        }
+        ast::StatementKind::Query(query) => binder.query(query).map(Statement::Query),
+        _ => binder.draft(statement)?.into_change(statement.span, session).map(Statement::Change),
     }
 }
 

@@ -7,7 +7,6 @@ use super::binder::{Binder, counted, list_length};
 use super::codes;
 use super::literal;
 use super::scope::{NamedTable, unknown_column};
-use super::select::substitute;
 use super::tree::{Assignment, Body, Expression, ExpressionKind, Query, Relation, Source};
 use crate::diagnostic::{Diagnostic, Result, Span, number};
 use crate::sql::catalog::{ColumnDefault, Origin, STATE_SCHEMA, SqlText, Table};
@@ -314,7 +313,7 @@ struct Flat {
 
 /// Writes `columns` in place of the columns of `seen_as`.
 fn inline(expression: &mut Expression, seen_as: Relation, columns: &[Expression]) {
-    substitute(expression, &mut |part| match part.kind {
+    expression.substitute(&mut |part| match part.kind {
         ExpressionKind::Column { relation, index } if relation == seen_as => {
             Some(columns[index].kind.clone())
         }

@@ -4,7 +4,7 @@ use super::binder::{Binder, misplaced};
 use super::function::check_arity;
 use super::grouping::aggregate_named;
 use super::literal;
-use super::select::{Projection, Rows, sort_key, substitute};
+use super::select::{Projection, Rows, sort_key};
 use super::tree::{
     AggregateFunction, Body, Expression, ExpressionKind, Field, Frame, FrameBound, Query, SortKey,
     Source, Window, WindowFunction,
@@ -242,7 +242,7 @@ impl Binder<'_> {
         let relation = self.relation();
         let mut inputs = Projection::default();
         for user in users {
-            substitute(user, &mut |part| {
+            user.substitute(&mut |part| {
                 let ExpressionKind::Column { relation: own, index } = part.kind else {
                     return None;
                 };

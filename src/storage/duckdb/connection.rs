@@ -85,21 +85,7 @@ impl Database {
 
     /// Hands over a query's rows as DuckDB produces them. `take` must not use this connection.
     pub fn stream(&self, sql: &str, take: impl FnMut(Vec<Column>) -> Result<()>) -> Result<()> {
-        let text = self.admit(sql)?;
-        let mut statement = Prepared(ptr::null_mut());
-        let mut answer = Answer::empty();
-        // SAFETY: both handles are destroyed when dropped, whether or not the calls succeed.
-        unsafe {
-            if !succeeded(ffi::duckdb_prepare(self.raw, text.as_ptr(), &mut statement.0)) {
-                let message = text_at(ffi::duckdb_prepare_error(statement.0));
-                return Err(
-                    self.failed(failure(ffi::duckdb_error_type_DUCKDB_ERROR_INVALID, &message))
-                );
-            }
-            ffi::duckdb_execute_prepared_streaming(statement.0, &mut answer.0);
-        }
-        self.check(&mut answer)?;
-        self.drain(&mut answer, take)
+        self.prepare(sql)?.stream(self, &[], take)
     }
 
     pub fn begin(&self) -> Result<()> {
@@ -151,7 +137,7 @@ impl Database {
         Ok(())
     }
 
-    fn admit(&self, sql: &str) -> Result<CString> {
+    pub(super) fn admit(&self, sql: &str) -> Result<CString> {
         self.check_signal()?;
         CString::new(sql).map_err(|_| {
             Diagnostic::error(&codes::FAILED, "a name holds a NUL character").help("remove it")
@@ -167,7 +153,7 @@ impl Database {
         Ok(answer)
     }
 
-    fn drain(
+    pub(super) fn drain(
         &self,
         answer: &mut Answer,
         mut take: impl FnMut(Vec<Column>) -> Result<()>,
@@ -188,7 +174,7 @@ impl Database {
         }
     }
 
-    fn check(&self, answer: &mut Answer) -> Result<()> {
+    pub(super) fn check(&self, answer: &mut Answer) -> Result<()> {
         // SAFETY: the result is alive, and owns its message.
         unsafe {
             let message = ffi::duckdb_result_error(&mut answer.0);
@@ -200,7 +186,7 @@ impl Database {
         }
     }
 
-    fn failed(&self, diagnostic: Diagnostic) -> Diagnostic {
+    pub(super) fn failed(&self, diagnostic: Diagnostic) -> Diagnostic {
         if self.in_transaction() {
             self.transaction.set(Transaction::Aborted);
         }
@@ -216,10 +202,10 @@ impl Drop for Database {
     }
 }
 
-struct Answer(ffi::duckdb_result);
+pub(super) struct Answer(pub(super) ffi::duckdb_result);
 
 impl Answer {
-    fn empty() -> Self {
+    pub(super) fn empty() -> Self {
         // SAFETY: all zeros is DuckDB's empty result.
         Self(unsafe { mem::zeroed() })
     }
@@ -229,14 +215,5 @@ impl Drop for Answer {
     fn drop(&mut self) {
         // SAFETY: destroyed once, here.
         unsafe { ffi::duckdb_destroy_result(&mut self.0) };
-    }
-}
-
-struct Prepared(ffi::duckdb_prepared_statement);
-
-impl Drop for Prepared {
-    fn drop(&mut self) {
-        // SAFETY: destroyed once, here.
-        unsafe { ffi::duckdb_destroy_prepare(&mut self.0) };
     }
 }

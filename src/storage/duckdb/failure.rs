@@ -4,6 +4,7 @@ use duckdb::ffi;
 
 use super::codes;
 use crate::diagnostic::{Diagnostic, number};
+use crate::value::Fault;
 
 /// DuckDB names the kind of constraint only in its message.
 const CONSTRAINTS: [(&str, u16); 6] = [
@@ -14,6 +15,9 @@ const CONSTRAINTS: [(&str, u16); 6] = [
     ("violates unique", number::DUPLICATE_SECONDARY_KEY),
     ("PRIMARY KEY or UNIQUE", number::DUPLICATE_PRIMARY_KEY),
 ];
+
+const OVERFLOWS: [&str; 4] =
+    ["Overflow in HUGEINT", "Overflow in SUM", "Overflow on abs", "is out of range!"];
 
 pub fn interrupted() -> Diagnostic {
     Diagnostic::error(&codes::INTERRUPTED, "stopped by a signal")
@@ -37,8 +41,8 @@ pub(super) fn failure(kind: ffi::duckdb_error_type, message: &str) -> Diagnostic
                 .map(|(_, code)| *code),
             ..diagnostic
         },
-        // SUM is the one piece of arithmetic that is left to DuckDB.
-        _ if message.contains("Overflow in HUGEINT") => crate::value::Fault::Overflow.diagnostic(),
+        // Aggregates are the one piece of arithmetic that is left to DuckDB.
+        _ if OVERFLOWS.iter().any(|words| message.contains(words)) => Fault::Overflow.diagnostic(),
         _ if message.contains("value of sequence") => {
             Diagnostic::error(&codes::FAILED, "an identity column has no numbers left")
                 .database_code(number::IDENTITY_EXHAUSTED)

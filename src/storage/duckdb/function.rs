@@ -37,6 +37,7 @@ pub(super) struct Names {
     lasting: Vec<(String, String)>,
     /// Registered in the open transaction, and gone if that is undone.
     pending: Vec<(String, String)>,
+    rollbacks: u64,
 }
 
 impl Names {
@@ -52,6 +53,7 @@ impl Names {
 
     pub(super) fn rollback(&mut self) {
         self.pending.clear();
+        self.rollbacks += 1;
     }
 }
 
@@ -61,6 +63,11 @@ struct Signature {
 }
 
 impl Database {
+    /// SQL that calls a `Function` must be written again once this has changed.
+    pub fn rollbacks(&self) -> u64 {
+        self.functions.borrow().rollbacks
+    }
+
     /// `body` sees NULL arguments too. DuckDB neither folds nor moves a `volatile` call.
     pub fn function(
         &self,

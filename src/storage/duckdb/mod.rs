@@ -12,6 +12,7 @@ mod function;
 mod instance;
 mod logical;
 mod open;
+mod prepared;
 mod read;
 mod rows;
 #[cfg(test)]
@@ -25,6 +26,7 @@ pub use failure::{interrupted, is_interruption};
 pub use feed::{Chunks, ROW_GROUP_ROWS, RowSource};
 pub use function::Function;
 pub use open::{OpenOptions, beside, cannot_open};
+pub use prepared::{PARAMETER_PREFIX, PreparedSql};
 pub use rows::Rows;
 pub use write::VectorWriter;
 

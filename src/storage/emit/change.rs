@@ -4,10 +4,11 @@
 
 use super::constraint::{Rule, constraint_steps};
 use super::emitter::{Emitter, list, numbered};
+use super::expression::is_constant;
 use super::query::select;
 use super::{data_type, identifier, literal, table};
 use crate::diagnostic::Result;
-use crate::sql::bind::{Body, Change, NewValues, Query, Row, Source, Verb};
+use crate::sql::bind::{Body, Change, ExpressionKind, NewValues, Query, Row, Source, Verb};
 use crate::sql::catalog::{Column, ColumnDefault, SqlText, Table};
 
 pub enum Step {
@@ -27,10 +28,11 @@ pub enum Effect {
     Deleted,
 }
 
+#[derive(Default)]
 pub struct Steps {
     pub steps: Vec<Step>,
-    /// Drops the temporary tables. Empty if there are none.
-    pub clean_up: String,
+    /// Drops the temporary tables.
+    pub clean_up: Vec<String>,
 }
 
 /// Rows on their way into a table.
@@ -38,7 +40,7 @@ pub(super) struct Staged {
     /// A table or a subquery with one `c` column for each of `columns`.
     pub source: String,
     pub columns: Vec<usize>,
-    /// For one row of literals, which of them are NULL.
+    /// For one row of known values, which of them may be NULL.
     pub nulls: Option<Vec<bool>>,
 }
 
@@ -64,7 +66,7 @@ fn temporary(name: &str) -> String {
 impl Steps {
     fn stage(&mut self, name: &str, query: &str) -> String {
         self.steps.push(Step::Stage(format!("CREATE OR REPLACE TEMP TABLE {name} AS {query}")));
-        self.clean_up += &format!("DROP TABLE IF EXISTS {};", temporary(name));
+        self.clean_up.push(format!("DROP TABLE IF EXISTS {}", temporary(name)));
         temporary(name)
     }
 
@@ -77,7 +79,7 @@ impl Emitter<'_> {
     /// `change.otherwise` is left to the caller. With `rows_first`, a row that equals a stored one
     /// is a duplicate row even where it also repeats a unique key.
     pub fn change(&mut self, change: &Change, rows_first: bool) -> Result<Steps> {
-        let mut steps = Steps { steps: Vec::new(), clean_up: String::new() };
+        let mut steps = Steps::default();
         let target = &change.table;
         if change.delete.as_ref().is_some_and(is_every_row) && target.foreign_keys.is_empty() {
             steps.write(format!("DELETE FROM {}", table(&target.name)), Some(Effect::Deleted));
@@ -113,7 +115,7 @@ impl Emitter<'_> {
             && change.update.is_none()
         {
             inserted.source = source;
-            steps = Steps { steps: Vec::new(), clean_up: String::new() };
+            steps = Steps::default();
         }
         steps.steps.extend(refusals);
         stage.write(&mut steps);
@@ -141,7 +143,7 @@ impl Emitter<'_> {
         target: &Table,
         insert: &NewValues,
     ) -> Result<(String, Vec<usize>, Option<Vec<bool>>)> {
-        let literals = self.literal_row(&insert.rows);
+        let literals = self.known_row(&insert.rows);
         let mut places = vec![None; target.columns.len()];
         insert.columns.iter().enumerate().for_each(|(place, column)| places[*column] = Some(place));
         let (mut columns, mut values, mut nulls) = (Vec::new(), Vec::new(), Some(Vec::new()));
@@ -183,15 +185,17 @@ impl Emitter<'_> {
         })
     }
 
-    /// The literals of a VALUES list that needs no DuckDB and meets no fault, and which are NULL.
-    fn literal_row(&self, rows: &Query) -> Option<Vec<(String, bool)>> {
+    /// The values of a VALUES list that needs no DuckDB and meets no fault, and which may be NULL.
+    fn known_row(&mut self, rows: &Query) -> Option<Vec<(String, bool)>> {
         let Body::Select { from, filter: None, items } = &*rows.body else { return None };
-        let fields = self.fields.filter(|_| from.is_empty())?;
-        let each = items.iter().map(|item| {
-            let value = (!item.has_subquery()).then(|| item.evaluate(&mut Row(fields)).ok())??;
-            Some((literal(&value, &item.value_type.data), value.is_null()))
+        let each = items.iter().map(|item| match item.kind {
+            ExpressionKind::Parameter(_) => Some((self.expression(item).ok()?, true)),
+            _ => {
+                let value = is_constant(item).then(|| item.evaluate(&mut Row(&[])).ok())??;
+                Some((literal(&value, &item.value_type.data), value.is_null()))
+            }
         });
-        each.collect()
+        if from.is_empty() { each.collect() } else { None }
     }
 }
 

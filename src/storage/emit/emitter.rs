@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::sql::Violation;
 use crate::sql::bind::{Expression, Relation};
 use crate::sql::catalog::Table;
-use crate::value::Value;
+use crate::value::DataType;
 
 /// Conversions and operations that DuckDB leaves to Rust, as one function of its arguments.
 pub struct Computation {
-    /// Its fields are the arguments.
+    /// Its parameters are the arguments.
     pub program: Expression,
     /// DuckDB must call it for exactly the rows that reach it, since it may fail or vary.
     pub volatile: bool,
@@ -21,8 +22,16 @@ pub struct Computation {
 /// Makes Rust code callable, and gives the SQL of each call.
 pub trait Functions {
     fn compute(&mut self, computation: Computation, arguments: &[String]) -> Result<String>;
-    /// A condition that fails the statement if a subquery has `count` rows and that is several.
-    fn one_row_at_most(&mut self, count: &str) -> Result<String>;
+    /// A condition that is always true, and fails the statement where `condition` is false.
+    fn require(&mut self, condition: &str, otherwise: Violation) -> Result<String>;
+    /// The SQL of a parameter's value.
+    fn parameter(&mut self, index: usize, data: &DataType) -> Result<String> {
+        Ok(super::literal::parameter(index, data))
+    }
+    /// The SQL of the clock, which a statement that is to run has as a parameter or a literal.
+    fn now(&mut self, _data: &DataType) -> Result<String> {
+        Err(Diagnostic::internal("a statement was written without its time"))
+    }
     /// A condition, tested once in each round of a recursion, that is false when it must stop.
     fn recursion_goes_on(&mut self, _rows: &str) -> Result<String> {
         Ok("true".to_owned())
@@ -31,8 +40,6 @@ pub trait Functions {
 
 pub struct Emitter<'a> {
     pub(super) functions: &'a mut dyn Functions,
-    /// Without a record, its fields are written as parameters.
-    pub(super) fields: Option<&'a [Value<'a>]>,
     /// The relations whose columns have their own names. All others have `c0`, `c1` and so on.
     pub(super) tables: HashMap<Relation, Arc<Table>>,
     pub(super) column: Option<usize>,
@@ -43,15 +50,13 @@ pub struct Emitter<'a> {
 }
 
 impl<'a> Emitter<'a> {
-    pub fn new(functions: &'a mut dyn Functions, fields: Option<&'a [Value<'a>]>) -> Self {
-        Self {
-            functions,
-            fields,
-            tables: HashMap::new(),
-            column: None,
-            fallible: false,
-            portable: false,
-        }
+    pub fn new(functions: &'a mut dyn Functions) -> Self {
+        Self { functions, tables: HashMap::new(), column: None, fallible: false, portable: false }
+    }
+
+    pub(super) fn require(&mut self, condition: &str, otherwise: Violation) -> Result<String> {
+        self.fallible = true;
+        self.functions.require(condition, otherwise)
     }
 }
 

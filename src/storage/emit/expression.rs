@@ -4,6 +4,7 @@ use super::emitter::{Computation, Emitter, alias, joined, list};
 use super::key::{crowding_scale, key_beside};
 use super::{data_type, identifier, literal, text_literal};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::sql::Violation;
 use crate::sql::bind::{
     Comparison, Expression, ExpressionKind, Quantifier, Relation, Row, Subquery, SubqueryTest,
 };
@@ -89,14 +90,8 @@ fn is_volatile(kind: &ExpressionKind) -> bool {
     matches!(kind, ExpressionKind::Call(operation, _) if operation.is_volatile())
 }
 
-fn is_constant(expression: &Expression) -> bool {
-    match &expression.kind {
-        ExpressionKind::Field(_)
-        | ExpressionKind::Column { .. }
-        | ExpressionKind::RowId(_)
-        | ExpressionKind::Subquery(_) => false,
-        kind => !is_volatile(kind) && expression.children().into_iter().all(is_constant),
-    }
+pub(super) fn is_constant(expression: &Expression) -> bool {
+    expression.is_uniform() && !expression.reads_parameter() && !expression.reads_clock()
 }
 
 impl Emitter<'_> {
@@ -104,10 +99,8 @@ impl Emitter<'_> {
         let data = &expression.value_type.data;
         Ok(match &expression.kind {
             ExpressionKind::Literal(value) => literal(value, data),
-            ExpressionKind::Field(index) => match self.fields {
-                Some(fields) => literal(fields.get(*index).unwrap_or(&Value::Null), data),
-                None => format!("${}", index + 1),
-            },
+            ExpressionKind::Parameter(index) => self.functions.parameter(*index, data)?,
+            ExpressionKind::Now(_) => self.functions.now(data)?,
             ExpressionKind::Column { relation, index } => self.column_of(*relation, *index),
             ExpressionKind::RowId(relation) => self.row_id(*relation)?,
             ExpressionKind::Convert(operand, conversion) if conversion.is_identity() => {
@@ -233,32 +226,24 @@ impl Emitter<'_> {
         self.functions.compute(Computation { program, volatile, column: self.column }, &arguments)
     }
 
-    /// Turns the parts of `program` that DuckDB computes into fields.
+    /// Turns the parts of `program` that DuckDB computes into its parameters.
     fn take_arguments(
         &mut self,
         program: &mut Expression,
         arguments: &mut Vec<String>,
     ) -> Result<()> {
-        match (&program.kind, self.fields) {
-            (ExpressionKind::Literal(_), _) => {}
-            (ExpressionKind::Field(index), Some(fields)) => {
-                let value =
-                    fields.get(*index).map_or(Value::Null, |value| value.clone().into_owned());
-                program.kind = ExpressionKind::Literal(value);
-            }
-            (
-                ExpressionKind::Convert(..)
-                | ExpressionKind::TryConvert(..)
-                | ExpressionKind::Call(..),
-                _,
-            ) => {
+        match &program.kind {
+            ExpressionKind::Literal(_) => {}
+            ExpressionKind::Convert(..)
+            | ExpressionKind::TryConvert(..)
+            | ExpressionKind::Call(..) => {
                 for operand in program.children_mut() {
                     self.take_arguments(operand, arguments)?;
                 }
             }
             _ => {
                 arguments.push(self.expression(program)?);
-                program.kind = ExpressionKind::Field(arguments.len() - 1);
+                program.kind = ExpressionKind::Parameter(arguments.len() - 1);
             }
         }
         Ok(())
@@ -278,8 +263,7 @@ impl Emitter<'_> {
             }
             // DuckDB's own error for a second row would end the transaction.
             SubqueryTest::Value => {
-                self.fallible = true;
-                let check = self.functions.one_row_at_most("count(*)")?;
+                let check = self.require("count(*) <= 1", Violation::SeveralRows)?;
                 return Ok(format!("(SELECT any_value(i.c0) FROM ({query}) AS i HAVING {check})"));
             }
             SubqueryTest::Quantified(operator, quantifier) => (operator, quantifier),

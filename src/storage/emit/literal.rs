@@ -1,8 +1,9 @@
-//! Values as DuckDB literals.
+//! Values as DuckDB literals and parameters.
 
 use std::fmt::Write;
 
 use super::{data_type, text_literal};
+use crate::storage::PARAMETER_PREFIX;
 use crate::value::{DataType, Value, display};
 
 /// An integer or a floating NUMBER may come out narrower than `data`; no reader can tell.
@@ -26,11 +27,7 @@ pub fn literal(value: &Value<'_>, data: &DataType) -> String {
         },
         Value::Float(float) => cast(format!("{float:e}"), data),
         Value::Text(text) => text_literal(text),
-        Value::Bytes(bytes) => {
-            let mut sql = "unhex('".to_owned();
-            bytes.iter().for_each(|byte| _ = write!(sql, "{byte:02X}"));
-            sql + "')"
-        }
+        Value::Bytes(bytes) => format!("unhex('{}')", hexadecimal(bytes)),
         Value::Date(_) | Value::Time(_) | Value::Timestamp(_) => {
             cast(display(value, &data.clone().into()), data)
         }
@@ -46,4 +43,38 @@ pub(super) fn interval(amount: &str, data: &DataType) -> String {
         }
         _ => format!("to_microseconds(CAST({amount} AS BIGINT))"),
     }
+}
+
+/// A value of type `data` that is bound as the text which `argument` gives.
+pub(super) fn parameter(index: usize, data: &DataType) -> String {
+    let name = format!("${PARAMETER_PREFIX}{index}");
+    match data {
+        DataType::Interval(_) => interval(&name, data),
+        _ if data.is_bytes() => format!("unhex(CAST({name} AS VARCHAR))"),
+        _ => format!("CAST({name} AS {})", data_type(data)),
+    }
+}
+
+/// The text to bind for a parameter, or NULL. `None` if its type in DuckDB would alter the value.
+pub fn argument(value: &Value<'_>, data: &DataType) -> Option<Option<String>> {
+    Some(Some(match (value, data) {
+        (Value::Null, _) => return Some(None),
+        (Value::Decimal(decimal), DataType::Number { scale: None, .. }) => {
+            let scale = DataType::STORED_NUMBER_SCALE;
+            decimal.rescale(scale).filter(|_| decimal.scale <= scale)?.to_string()
+        }
+        (Value::Decimal(decimal), _) => decimal.to_string(),
+        (Value::Boolean(boolean), _) => boolean.to_string(),
+        (Value::Integer(amount) | Value::Interval(amount), _) => amount.to_string(),
+        (Value::Float(float), _) => format!("{float:e}"),
+        (Value::Text(text), _) => text.to_string(),
+        (Value::Bytes(bytes), _) => hexadecimal(bytes),
+        _ => display(value, &data.clone().into()),
+    }))
+}
+
+fn hexadecimal(bytes: &[u8]) -> String {
+    let mut digits = String::new();
+    bytes.iter().for_each(|byte| _ = write!(digits, "{byte:02X}"));
+    digits
 }

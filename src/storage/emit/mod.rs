@@ -1,5 +1,6 @@
 //! Writes typed statements as DuckDB SQL.
 
+mod aggregate;
 mod change;
 mod constraint;
 mod emitter;
@@ -16,7 +17,7 @@ pub use change::{Effect, Step, Steps, delete_rows};
 pub use constraint::Rule;
 pub use emitter::{Computation, Emitter, Functions};
 pub use expression::stored;
-pub use literal::literal;
+pub use literal::{argument, literal};
 pub use name::{data_type, identifier, table, text_literal};
 pub use portable::portable_query;
 pub use preview::preview;

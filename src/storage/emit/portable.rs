@@ -2,8 +2,9 @@
 
 use super::emitter::{Computation, Emitter, Functions, joined, list};
 use super::key::key;
-use super::{data_type, identifier, literal};
+use super::{data_type, identifier, literal, text_literal};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::sql::Violation;
 use crate::sql::bind::{Expression, ExpressionKind, Query};
 use crate::value::{DataType, DatePart, Operator, TextRule, TrimSide, Type};
 
@@ -12,7 +13,7 @@ use crate::value::{DataType, DatePart, Operator, TextRule, TrimSide, Type};
 /// It gives what Pintail gives for good values; DuckDB may accept a bad one, or fail differently.
 pub fn portable_query(query: &Query) -> Option<String> {
     let mut functions = Native;
-    let mut emitter = Emitter::new(&mut functions, None);
+    let mut emitter = Emitter::new(&mut functions);
     emitter.portable = true;
     let sql = emitter.query(query).ok()?;
     let columns = query.columns.iter().enumerate();
@@ -28,10 +29,13 @@ impl Functions for Native {
             .ok_or_else(|| Diagnostic::unsupported("this operation in DuckDB's own functions"))
     }
 
-    fn one_row_at_most(&mut self, count: &str) -> Result<String> {
-        Ok(format!(
-            "CASE WHEN {count} > 1 THEN error('a subquery gave several rows') ELSE true END"
-        ))
+    fn require(&mut self, condition: &str, otherwise: Violation) -> Result<String> {
+        let reason = text_literal(otherwise.reason());
+        Ok(format!("CASE WHEN NOT ({condition}) THEN error({reason}) ELSE true END"))
+    }
+
+    fn now(&mut self, _: &DataType) -> Result<String> {
+        Err(Diagnostic::unsupported("the clock in other clients"))
     }
 }
 
@@ -43,7 +47,7 @@ fn native(program: &Expression, arguments: &[String]) -> Option<String> {
     let result = &program.value_type;
     match &program.kind {
         ExpressionKind::Literal(value) => Some(literal(value, &result.data)),
-        ExpressionKind::Field(index) => arguments.get(*index).cloned(),
+        ExpressionKind::Parameter(index) => arguments.get(*index).cloned(),
         ExpressionKind::Convert(..) => conversion(&operands[0], types[0], result),
         ExpressionKind::Call(operation, _) => {
             let sql = operation_sql(operation.operator(), &operands, &types, &result.data)?;

@@ -4,7 +4,9 @@ use super::change::Step;
 use super::emitter::{Computation, Emitter, Functions, list};
 use super::{literal, text_literal};
 use crate::diagnostic::Result;
+use crate::sql::Violation;
 use crate::sql::bind::{Expression, ExpressionKind, Statement};
+use crate::value::DataType;
 
 /// The DuckDB statements that run `statement`, in order. A record's fields appear as `$1`, `$2`.
 ///
@@ -13,13 +15,13 @@ pub fn preview(statement: &Statement) -> Result<Vec<String>> {
     let mut functions = Described;
     let first = match statement {
         Statement::Query(query) => {
-            return Ok(vec![Emitter::new(&mut functions, None).query(query)?]);
+            return Ok(vec![Emitter::new(&mut functions).query(query)?]);
         }
         Statement::Change(change) => change,
     };
     let mut statements = Vec::new();
     for change in [first].into_iter().chain(first.otherwise.as_deref()) {
-        let steps = Emitter::new(&mut functions, None).change(change, false)?.steps;
+        let steps = Emitter::new(&mut functions).change(change, false)?.steps;
         statements.extend(steps.into_iter().map(|step| match step {
             Step::Stage(sql) | Step::Refuse { query: sql, .. } | Step::Write { sql, .. } => sql,
         }));
@@ -34,8 +36,21 @@ impl Functions for Described {
         Ok(describe(&computation.program, arguments))
     }
 
-    fn one_row_at_most(&mut self, count: &str) -> Result<String> {
-        Ok(format!("pintail_one_row_at_most({count})"))
+    fn require(&mut self, condition: &str, _: Violation) -> Result<String> {
+        Ok(format!("pintail_require({condition})"))
+    }
+
+    fn parameter(&mut self, index: usize, _: &DataType) -> Result<String> {
+        Ok(format!("${}", index + 1))
+    }
+
+    fn now(&mut self, data: &DataType) -> Result<String> {
+        Ok(match data {
+            DataType::Date => "CURRENT_DATE",
+            DataType::Time { .. } => "CURRENT_TIME",
+            _ => "CURRENT_TIMESTAMP",
+        }
+        .to_owned())
     }
 }
 
@@ -45,7 +60,7 @@ fn describe(program: &Expression, arguments: &[String]) -> String {
     let target = text_literal(&data.to_string());
     match &program.kind {
         ExpressionKind::Literal(value) => literal(value, data),
-        ExpressionKind::Field(index) => arguments[*index].clone(),
+        ExpressionKind::Parameter(index) => arguments[*index].clone(),
         ExpressionKind::Call(operation, _) => {
             format!("pintail({}, {operands})", text_literal(operation.operator().name()))
         }

@@ -4,18 +4,15 @@ use std::sync::Arc;
 
 use super::emitter::{Emitter, alias, joined, list, numbered};
 use super::key::key;
-use super::literal::interval;
 use super::{data_type, identifier, table};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::bind::{
-    Aggregate, AggregateFunction, Body, CommonTable, Expression, Frame, FrameBound, JoinKind,
-    Query, Sample, SetOperator, SortKey, Source, Top, Window, WindowFunction,
+    Body, CommonTable, Expression, JoinKind, Query, Sample, SetOperator, SortKey, Source, Top,
 };
 use crate::sql::catalog::SystemView;
-use crate::value::DataType;
 
 /// The most rows that DuckDB takes in a LIMIT or a frame, less some room for its sums.
-const MOST_ROWS: u64 = 1 << 61;
+pub(super) const MOST_ROWS: u64 = 1 << 61;
 
 impl Emitter<'_> {
     pub fn query(&mut self, query: &Query) -> Result<String> {
@@ -26,10 +23,12 @@ impl Emitter<'_> {
                 Ok(select(items.collect::<Result<_>>()?, &rest))
             }
             Body::Group { input, aggregates, keys, sets } => {
-                Ok(group(input, &self.query(input)?, aggregates, *keys, sets.as_deref()))
+                let sql = self.query(input)?;
+                self.group(input, &sql, aggregates, *keys, sets.as_deref())
             }
             Body::Window { input, windows } => {
-                let values = windows.iter().map(|each| window(each, input)).chain(columns(input));
+                let values = windows.iter().map(|window| self.window(window, input));
+                let values = values.collect::<Result<Vec<_>>>()?.into_iter().chain(columns(input));
                 Ok(format!("SELECT {} FROM ({}) AS i", numbered(values), self.query(input)?))
             }
             Body::Distinct(input) => Ok(distinct(input, &self.query(input)?)),
@@ -134,16 +133,16 @@ fn columns(query: &Query) -> impl Iterator<Item = String> {
     (0..query.columns.len()).map(|index| format!("i.c{index}"))
 }
 
-fn key_in(relation: &str, query: &Query, column: usize) -> String {
+pub(super) fn key_in(relation: &str, query: &Query, column: usize) -> String {
     let value_type = &query.columns[column].value_type;
     key(&format!("{relation}.c{column}"), &value_type.data, value_type.rule)
 }
 
-fn keys_of(input: &Query, columns: impl IntoIterator<Item = usize>) -> String {
+pub(super) fn keys_of(input: &Query, columns: impl IntoIterator<Item = usize>) -> String {
     list(columns.into_iter().map(|column| key_in("i", input, column)))
 }
 
-fn sort_keys(input: &Query, keys: &[SortKey]) -> String {
+pub(super) fn sort_keys(input: &Query, keys: &[SortKey]) -> String {
     let keys = keys.iter().map(|key| {
         let direction = if key.descending { "DESC" } else { "ASC" };
         let nulls = if key.nulls_first { "FIRST" } else { "LAST" };
@@ -153,114 +152,8 @@ fn sort_keys(input: &Query, keys: &[SortKey]) -> String {
 }
 
 /// Nothing if `content` is empty.
-fn clause(keyword: &str, content: &str) -> String {
+pub(super) fn clause(keyword: &str, content: &str) -> String {
     if content.is_empty() { String::new() } else { format!(" {keyword} {content}") }
-}
-
-fn group(
-    input: &Query,
-    sql: &str,
-    aggregates: &[Aggregate],
-    keys: usize,
-    sets: Option<&[Vec<usize>]>,
-) -> String {
-    // Of the spellings that compare as equal, the least stands for its group.
-    let spelling = |column: usize| match (format!("i.c{column}"), key_in("i", input, column)) {
-        (value, key) if value == key => value,
-        (value, _) if sets.is_none() => format!("min({value})"),
-        (value, key) => format!("CASE WHEN grouping({key}) = 0 THEN min({value}) END"),
-    };
-    let values = aggregates.iter().map(|each| match each.function {
-        AggregateFunction::Grouping if sets.is_none() => "0".to_owned(),
-        _ => aggregate(each, input, ""),
-    });
-    let mut values: Vec<_> = values.chain((0..keys).map(spelling)).collect();
-    if values.is_empty() {
-        values.push("count(*)".to_owned());
-    }
-    let grouping = match sets {
-        None => keys_of(input, 0..keys),
-        Some(sets) => {
-            let sets = sets.iter().map(|set| format!("({})", keys_of(input, set.iter().copied())));
-            format!("GROUPING SETS ({})", list(sets))
-        }
-    };
-    select(values, &format!(" FROM ({sql}) AS i{}", clause("GROUP BY", &grouping)))
-}
-
-fn aggregate(aggregate: &Aggregate, input: &Query, over: &str) -> String {
-    let Aggregate { function, distinct, ref arguments, ref order_by } = *aggregate;
-    let order = sort_keys(input, order_by);
-    let call = |name: &str, arguments: &str| {
-        format!("{name}({}{arguments}){over}", if distinct { "DISTINCT " } else { "" })
-    };
-    let Some(&first) = arguments.first() else { return call("count", "*") };
-    let values = list(arguments.iter().map(|column| format!("i.c{column}")));
-    let (key, data) = (key_in("i", input, first), &input.columns[first].value_type.data);
-    let extreme = |name: &str| {
-        if key == values {
-            call(name, &values)
-        } else {
-            format!("arg_{name}({values}, {key}){over}")
-        }
-    };
-    let total = |name: &str| match data {
-        DataType::Interval(kind) => {
-            let amount = if kind.in_months() {
-                format!("datepart('year', {values}) * 12 + datepart('month', {values})")
-            } else {
-                format!("epoch_us({values})")
-            };
-            interval(&format!("trunc({})", call(name, &amount)), data)
-        }
-        _ => call(name, &values),
-    };
-    match function {
-        AggregateFunction::Count => call("count", if distinct { &key } else { &values }),
-        AggregateFunction::Sum => total("sum"),
-        AggregateFunction::Average => total("avg"),
-        AggregateFunction::Minimum => extreme("min"),
-        AggregateFunction::Maximum => extreme("max"),
-        AggregateFunction::Grouping => format!("grouping({key})"),
-        AggregateFunction::Joined => format!("string_agg({values}, ' '{order})"),
-        AggregateFunction::Percentile { fraction, continuous } => {
-            let kind = if continuous { "cont" } else { "disc" };
-            format!("percentile_{kind}({fraction:e}) WITHIN GROUP ({})", order.trim_start())
-        }
-        AggregateFunction::Statistic(name) => {
-            format!("nullif(CAST({} AS DOUBLE), CAST('nan' AS DOUBLE))", call(name, &values))
-        }
-    }
-}
-
-fn window(window: &Window, input: &Query) -> String {
-    let bound = |bound: FrameBound| {
-        let rows = |count: Option<u64>| {
-            count.map_or("UNBOUNDED".to_owned(), |count| count.min(MOST_ROWS).to_string())
-        };
-        match bound {
-            FrameBound::Preceding(count) => format!("{} PRECEDING", rows(count)),
-            FrameBound::CurrentRow => "CURRENT ROW".to_owned(),
-            FrameBound::Following(count) => format!("{} FOLLOWING", rows(count)),
-        }
-    };
-    let frame = window.frame.map_or(String::new(), |Frame { start, end }| {
-        format!(" ROWS BETWEEN {} AND {}", bound(start), bound(end))
-    });
-    let partition = clause("PARTITION BY", &keys_of(input, window.partition_by.iter().copied()));
-    let specification = format!("{partition}{}{frame}", sort_keys(input, &window.order_by));
-    let over = format!(" OVER ({})", specification.trim_start());
-    match window.function {
-        WindowFunction::Aggregate(function) => {
-            let (arguments, order_by) = (window.arguments.clone(), Vec::new());
-            aggregate(&Aggregate { function, distinct: false, arguments, order_by }, input, &over)
-        }
-        WindowFunction::Positional(name) => {
-            let arguments = list(window.arguments.iter().map(|column| format!("i.c{column}")));
-            let nulls = if window.ignore_nulls { " IGNORE NULLS" } else { "" };
-            format!("{}({arguments}{nulls}){over}", name.to_ascii_lowercase())
-        }
-    }
 }
 
 fn distinct(input: &Query, sql: &str) -> String {

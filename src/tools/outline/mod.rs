@@ -83,7 +83,7 @@ impl Outliner<'_> {
             let mut duckdb_sql = Vec::new();
             // `simulate` reports what fails here, unless ErrorList excuses it.
             if self.with_sql && catalog.apply(statement, &mut session).is_ok() {
-                let bound = bind::statement(statement, &catalog, &session);
+                let bound = bind::statement(statement, &catalog, &session, &[]);
                 duckdb_sql = bound.and_then(|bound| emit::preview(&bound)).unwrap_or_default();
             }
             self.sql(&statement.text, duckdb_sql)

@@ -27,7 +27,7 @@ impl Program {
     pub(super) fn record_input(&mut self, expression: &Expression) -> Slot {
         let mut field = None;
         expression.walk(&mut |part| {
-            if let ExpressionKind::Field(index) = part.kind {
+            if let ExpressionKind::Parameter(index) = part.kind {
                 field.get_or_insert(index);
             }
         });
@@ -83,7 +83,7 @@ impl Program {
         } else if !matches!(expression.kind, ExpressionKind::Literal(_)) {
             let slot = self.record_input(expression);
             slots.push(slot);
-            expression.kind = ExpressionKind::Field(slot);
+            expression.kind = ExpressionKind::Parameter(slot);
         }
     }
 }
@@ -96,7 +96,7 @@ fn read_inputs_for_columns(expression: &mut Expression, fixed: &[Option<Slot>]) 
     if let ExpressionKind::Column { index, .. } = expression.kind
         && let Some(slot) = fixed[index]
     {
-        expression.kind = ExpressionKind::Field(slot);
+        expression.kind = ExpressionKind::Parameter(slot);
     }
     expression.children_mut().into_iter().for_each(|child| read_inputs_for_columns(child, fixed));
 }

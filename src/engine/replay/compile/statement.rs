@@ -222,8 +222,9 @@ impl Program {
         match (&definition.columns[column].default, given) {
             (Some(ColumnDefault::Identity(identity)), Some(given)) if !identity.always => {
                 let slots = [given, draw(&identity.next, value_type.data.clone(), Some(given))];
-                let choices = slots
-                    .map(|slot| Expression::new(ExpressionKind::Field(slot), value_type.clone()));
+                let choices = slots.map(|slot| {
+                    Expression::new(ExpressionKind::Parameter(slot), value_type.clone())
+                });
                 let first =
                     Expression::new(ExpressionKind::Coalesce(choices.to_vec()), value_type.clone());
                 self.input(InputSource::Inputs(first), self.inputs[given].field)

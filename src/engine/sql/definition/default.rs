@@ -4,13 +4,7 @@ use crate::diagnostic::Result;
 use crate::sql::bind::{self, Row, SessionState};
 use crate::sql::catalog::{DeclaredColumn, DeclaredDefault};
 use crate::storage::emit;
-use crate::value::{Clock, DataType, Fault, Settings};
-
-/// The binder turns CURRENT_DATE and its like into constants, which this session brings to light.
-pub(super) fn on_another_day(session: &SessionState) -> SessionState {
-    let now = Clock { local: 0, utc: 0 };
-    SessionState { settings: Settings { now, ..session.settings.clone() }, ..session.clone() }
-}
+use crate::value::{DataType, Fault};
 
 /// The column with the value that its default has at this moment.
 pub(super) fn with_present_default(
@@ -32,7 +26,8 @@ pub(super) fn with_lasting_default(
     session: &SessionState,
 ) -> Result<DeclaredColumn> {
     let present = with_present_default(column, session)?;
-    if with_present_default(column, &on_another_day(session)).is_ok_and(|other| other == present) {
+    let Some(DeclaredDefault::Value(text)) = &column.default else { return Ok(present) };
+    if !bind::constant(text, &column.value_type, session)?.reads_clock() {
         return Ok(present);
     }
     let data = &column.value_type.data;

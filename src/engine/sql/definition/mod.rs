@@ -13,7 +13,7 @@ use crate::storage::state::paused;
 use crate::storage::tables::{self, LiveCatalog};
 use crate::value::{Column, DataType};
 use alter::alter;
-use default::{on_another_day, with_lasting_default};
+use default::with_lasting_default;
 
 pub(super) fn define(
     database: &Database,
@@ -35,10 +35,7 @@ pub(super) fn define(
         }
         Definition::AlterTable(change) => alter(database, *change, session)?,
         Definition::CreateView { name, view, query } => {
-            let other_day = bind::definition(written, text, &catalog, &on_another_day(session))?;
-            let timeless =
-                matches!(other_day, Definition::CreateView { query: other, .. } if other == query);
-            let portable = emit::portable_query(&query).filter(|_| timeless);
+            let portable = emit::portable_query(&query);
             let columns: Vec<_> = query.columns.iter().map(|column| column.name.clone()).collect();
             let sql = portable.unwrap_or_else(|| only_for_pintail(&query));
             tables::create_view(database, &name, view, &columns, &sql)?;

@@ -84,6 +84,31 @@ pub struct Assignment {
     pub written: bool,
 }
 
+impl Statement {
+    /// Like `Expression::substitute`, throughout the statement.
+    pub fn substitute(
+        &mut self,
+        replacement: &mut dyn FnMut(&Expression) -> Option<ExpressionKind>,
+    ) {
+        let visit = &mut |expression: &mut Expression| expression.substitute(replacement);
+        match self {
+            Self::Query(query) => query.each_expression_mut(visit),
+            Self::Change(change) => change.each_expression_mut(visit),
+        }
+    }
+}
+
+impl Change {
+    fn each_expression_mut(&mut self, visit: &mut dyn FnMut(&mut Expression)) {
+        let new_rows = self.update.iter_mut().chain(&mut self.insert).map(|new| &mut new.rows);
+        for query in self.delete.iter_mut().chain(new_rows) {
+            query.each_expression_mut(&mut |expression| visit(expression));
+        }
+        self.checks.iter_mut().for_each(|(_, check)| visit(check));
+        self.otherwise.iter_mut().for_each(|insert| insert.each_expression_mut(visit));
+    }
+}
+
 impl RowChange {
     pub fn condition(&self) -> Option<&Expression> {
         match self {
@@ -128,7 +153,7 @@ fn is_plain_comparison(condition: &Expression) -> bool {
         (
             ExpressionKind::Convert(column, conversion)
             | ExpressionKind::TryConvert(column, conversion),
-            ExpressionKind::Field(_),
+            ExpressionKind::Parameter(_),
         ) => conversion.is_implicit() && is_column(column),
         _ => is_column(column) && is_plain_value(value),
     };
@@ -137,13 +162,17 @@ fn is_plain_comparison(condition: &Expression) -> bool {
 
 fn is_plain_value(value: &Expression) -> bool {
     match &value.kind {
-        ExpressionKind::Literal(_) | ExpressionKind::Field(_) => true,
+        ExpressionKind::Literal(_) | ExpressionKind::Parameter(_) => true,
+        _ if value.reads_clock() && value.is_uniform() && !value.reads_parameter() => true,
         // A written conversion to the column's type is still the one conversion, even if storing
         // then fits its result to the column's length or scale.
         ExpressionKind::Convert(operand, _) => match &operand.kind {
             ExpressionKind::Convert(source, _) => {
                 is_same_kind(&operand.value_type.data, &value.value_type.data)
-                    && matches!(source.kind, ExpressionKind::Field(_) | ExpressionKind::Literal(_))
+                    && matches!(
+                        source.kind,
+                        ExpressionKind::Parameter(_) | ExpressionKind::Literal(_)
+                    )
             }
             _ => is_plain_value(operand),
         },

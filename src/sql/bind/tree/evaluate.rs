@@ -7,21 +7,21 @@ use crate::value::{Alteration, Fault, Value, compare};
 
 /// What an expression reads, and who hears of the values that it alters.
 pub trait Inputs<'a> {
-    fn field(&self, index: usize) -> Value<'a>;
+    fn parameter(&self, index: usize) -> Value<'a>;
     fn column(&self, index: usize) -> Value<'a>;
     fn altered(&mut self, _alteration: Alteration) {}
 }
 
-/// Values that stand for the fields of a record, or for the columns of a row.
+/// Values that stand for a statement's parameters, or for the columns of a row.
 pub struct Row<'a>(pub &'a [Value<'a>]);
 
 impl<'a> Inputs<'a> for Row<'a> {
-    fn field(&self, index: usize) -> Value<'a> {
+    fn parameter(&self, index: usize) -> Value<'a> {
         self.0.get(index).map_or(Value::Null, Value::borrowed)
     }
 
     fn column(&self, index: usize) -> Value<'a> {
-        self.field(index)
+        self.parameter(index)
     }
 }
 
@@ -30,8 +30,8 @@ impl Expression {
     /// another operand decides. Only DuckDB can run a subquery: the caller rules those out.
     pub fn evaluate<'a>(&'a self, inputs: &mut impl Inputs<'a>) -> Result<Value<'a>, Fault> {
         Ok(match &self.kind {
-            ExpressionKind::Literal(value) => value.borrowed(),
-            ExpressionKind::Field(index) => inputs.field(*index),
+            ExpressionKind::Literal(value) | ExpressionKind::Now(value) => value.borrowed(),
+            ExpressionKind::Parameter(index) => inputs.parameter(*index),
             ExpressionKind::Column { index, .. } => inputs.column(*index),
             ExpressionKind::Convert(operand, conversion) => {
                 let (value, alteration) = conversion.apply(operand.evaluate(inputs)?)?;

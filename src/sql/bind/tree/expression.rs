@@ -27,11 +27,14 @@ pub struct Expression {
     pub value_type: Type,
 }
 
-/// IN lists, BETWEEN, NULLIF, DECODE, simple CASE and CURRENT_DATE are lowered to these.
+/// IN lists, BETWEEN, NULLIF, DECODE and simple CASE are lowered to these.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ExpressionKind {
     Literal(Value<'static>),
-    Field(usize),
+    /// A value that each run of the statement supplies, such as a field of the record.
+    Parameter(usize),
+    /// The clock, in the expression's type. It holds the time at which it was last read.
+    Now(Value<'static>),
     /// In a `RowChange` or a CHECK, always a column of the one table.
     Column {
         relation: Relation,
@@ -83,7 +86,8 @@ macro_rules! operands {
     ($kind:expr, $iter:ident, $($borrow:tt)+) => {
         match $kind {
             ExpressionKind::Literal(_)
-            | ExpressionKind::Field(_)
+            | ExpressionKind::Parameter(_)
+            | ExpressionKind::Now(_)
             | ExpressionKind::Column { .. }
             | ExpressionKind::RowId(_) => Vec::new(),
             ExpressionKind::Convert(operand, _)
@@ -162,6 +166,21 @@ impl Expression {
         }
     }
 
+    /// Replaces each outermost part for which `replacement` has one, in subqueries too.
+    pub fn substitute(
+        &mut self,
+        replacement: &mut dyn FnMut(&Expression) -> Option<ExpressionKind>,
+    ) {
+        if let Some(kind) = replacement(self) {
+            self.kind = kind;
+            return;
+        }
+        self.children_mut().into_iter().for_each(|child| child.substitute(replacement));
+        if let ExpressionKind::Subquery(subquery) = &mut self.kind {
+            subquery.query.each_expression_mut(&mut |inner| inner.substitute(replacement));
+        }
+    }
+
     /// Whether `test` holds for this expression or one below it.
     pub fn any(&self, test: impl Fn(&ExpressionKind) -> bool) -> bool {
         let mut found = false;
@@ -171,6 +190,31 @@ impl Expression {
 
     pub fn reads_column(&self) -> bool {
         self.any(|kind| matches!(kind, ExpressionKind::Column { .. } | ExpressionKind::RowId(_)))
+    }
+
+    pub fn reads_parameter(&self) -> bool {
+        self.any(|kind| matches!(kind, ExpressionKind::Parameter(_)))
+    }
+
+    pub fn reads_clock(&self) -> bool {
+        self.any(|kind| match kind {
+            ExpressionKind::Convert(operand, conversion)
+            | ExpressionKind::TryConvert(operand, conversion) => {
+                adds_today(&operand.value_type.data, &conversion.result_type().data)
+            }
+            other => matches!(other, ExpressionKind::Now(_)),
+        })
+    }
+
+    /// Whether one run of the statement gives it the same value in every row.
+    pub fn is_uniform(&self) -> bool {
+        match &self.kind {
+            ExpressionKind::Column { .. }
+            | ExpressionKind::RowId(_)
+            | ExpressionKind::Subquery(_) => false,
+            ExpressionKind::Call(operation, _) if operation.is_volatile() => false,
+            _ => self.children().into_iter().all(Expression::is_uniform),
+        }
     }
 
     pub fn reads(&self, wanted: Relation) -> bool {
@@ -192,4 +236,9 @@ impl Expression {
     pub fn is_null(&self) -> bool {
         matches!(self.kind, ExpressionKind::Literal(Value::Null))
     }
+}
+
+/// Whether a conversion between these types takes the date from the clock.
+pub fn adds_today(from: &DataType, to: &DataType) -> bool {
+    matches!((from, to), (DataType::Time { .. }, DataType::Timestamp { .. }))
 }

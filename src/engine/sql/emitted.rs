@@ -1,0 +1,166 @@
+//! A typed statement as DuckDB SQL, and the running of that SQL.
+
+use std::collections::HashMap;
+
+use super::functions::{Calls, Registrar};
+use super::{Activity, Counts, Duplicates, Outcome, Refusal, ResultSet, change};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::sql::bind::{Change, Statement, Verb};
+use crate::storage::emit::{Emitter, Steps};
+use crate::storage::{Database, PreparedSql, Rows};
+use crate::value::Column;
+
+pub(super) struct Emitted {
+    statement: Statement,
+    sql: Sql,
+    calls: Calls,
+    /// Each is prepared when it is first reached, since it may read what a step before it stages.
+    /// `None` for a statement that runs once.
+    prepared: Option<HashMap<String, PreparedSql>>,
+}
+
+enum Sql {
+    Query(String),
+    Change { steps: Steps, otherwise: Option<Steps> },
+}
+
+impl Emitted {
+    pub fn new(database: &Database, statement: Statement, duplicates: Duplicates) -> Result<Self> {
+        let mut calls = Calls::default();
+        let mut registrar = Registrar { database, calls: &mut calls };
+        let sql = match &statement {
+            Statement::Query(query) => Sql::Query(Emitter::new(&mut registrar).query(query)?),
+            Statement::Change(change) => {
+                let rows_first = duplicates == Duplicates::RowsFirst;
+                let mut emit =
+                    |change: &Change| Emitter::new(&mut registrar).change(change, rows_first);
+                let steps = emit(change)?;
+                Sql::Change { steps, otherwise: change.otherwise.as_deref().map(emit).transpose()? }
+            }
+        };
+        Ok(Self { statement, sql, calls, prepared: None })
+    }
+
+    /// Has DuckDB keep the SQL from one run to the next. Only then can it take arguments.
+    pub fn kept(self) -> Self {
+        Self { prepared: Some(HashMap::new()), ..self }
+    }
+
+    pub fn run(
+        &mut self,
+        database: &Database,
+        arguments: &[Option<String>],
+    ) -> Result<Result<Outcome, Refusal>> {
+        let (change, steps, otherwise) = match (&self.statement, &self.sql) {
+            (Statement::Change(change), Sql::Change { steps, otherwise }) => {
+                (change, steps, change.otherwise.as_deref().zip(otherwise.as_ref()))
+            }
+            _ => return self.collect(database, arguments),
+        };
+        let runner = &mut Runner::new(database, &self.calls, self.prepared.as_mut(), arguments);
+        let counts = match (change::apply(runner, change, steps)?, otherwise) {
+            (Ok(Counts { updated: 0, .. }), Some((insert, steps))) => {
+                change::apply(runner, insert, steps)?
+            }
+            (counts, _) => counts,
+        };
+        Ok(counts.map(|counts| {
+            let activity = match change.verb {
+                Verb::Insert | Verb::InsertSelect => Activity::Insert,
+                Verb::Update if counts.inserted > 0 => Activity::Insert,
+                Verb::Update => Activity::Update,
+                Verb::Delete => Activity::Delete,
+                Verb::Merge => Activity::Merge,
+            };
+            Outcome { activity, counts, rows: None }
+        }))
+    }
+
+    /// Hands over a query's rows as DuckDB makes them. `take` must not use `database`.
+    pub fn stream(
+        &mut self,
+        database: &Database,
+        arguments: &[Option<String>],
+        mut take: impl FnMut(Vec<Column>) -> Result<()>,
+    ) -> Result<()> {
+        let (Statement::Query(query), Sql::Query(sql)) = (&self.statement, &self.sql) else {
+            return Err(Diagnostic::internal("only a query has rows"));
+        };
+        let sound = || self.calls.failure().map_or(Ok(()), |refusal| Err(refusal.diagnostic));
+        let mut runner = Runner::new(database, &self.calls, self.prepared.as_mut(), arguments);
+        let take = |chunk: Vec<Column>| {
+            sound()?;
+            let columns = chunk.into_iter().zip(&query.columns);
+            take(columns.map(|(column, field)| column.into_type(&field.value_type.data)).collect())
+        };
+        let streamed = match runner.prepared(sql)? {
+            Some(prepared) => prepared.stream(database, arguments, take),
+            None => database.stream(sql, take),
+        };
+        sound().and(streamed)
+    }
+
+    fn collect(
+        &mut self,
+        database: &Database,
+        arguments: &[Option<String>],
+    ) -> Result<Result<Outcome, Refusal>> {
+        let mut rows = ResultSet { columns: Vec::new(), chunks: Vec::new() };
+        if let Statement::Query(query) = &self.statement {
+            rows.columns.clone_from(&query.columns);
+        }
+        let streamed = self.stream(database, arguments, |chunk| {
+            rows.chunks.push(chunk);
+            Ok(())
+        });
+        match self.calls.failure() {
+            Some(refusal) => Ok(Err(refusal)),
+            None => streamed
+                .map(|()| Ok(Outcome { rows: Some(rows), ..Outcome::new(Activity::Select) })),
+        }
+    }
+}
+
+/// One run of a statement.
+pub(super) struct Runner<'a> {
+    database: &'a Database,
+    pub calls: &'a Calls,
+    prepared: Option<&'a mut HashMap<String, PreparedSql>>,
+    arguments: &'a [Option<String>],
+}
+
+impl<'a> Runner<'a> {
+    fn new(
+        database: &'a Database,
+        calls: &'a Calls,
+        prepared: Option<&'a mut HashMap<String, PreparedSql>>,
+        arguments: &'a [Option<String>],
+    ) -> Self {
+        calls.reset();
+        Self { database, calls, prepared, arguments }
+    }
+
+    pub fn execute(&mut self, sql: &str) -> Result<u64> {
+        let (database, arguments) = (self.database, self.arguments);
+        match self.prepared(sql)? {
+            Some(prepared) => prepared.execute(database, arguments),
+            None => database.execute(sql),
+        }
+    }
+
+    pub fn query(&mut self, sql: &str) -> Result<Rows> {
+        let (database, arguments) = (self.database, self.arguments);
+        match self.prepared(sql)? {
+            Some(prepared) => prepared.query(database, arguments),
+            None => database.query(sql),
+        }
+    }
+
+    fn prepared(&mut self, sql: &str) -> Result<Option<&PreparedSql>> {
+        let Some(prepared) = self.prepared.as_mut() else { return Ok(None) };
+        if !prepared.contains_key(sql) {
+            prepared.insert(sql.to_owned(), self.database.prepare(sql)?);
+        }
+        Ok(prepared.get(sql))
+    }
+}

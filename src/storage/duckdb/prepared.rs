@@ -1,0 +1,117 @@
+//! SQL that DuckDB reads once and runs many times.
+
+use std::ptr;
+
+use duckdb::ffi;
+
+use super::connection::Answer;
+use super::failure::failure;
+use super::instance::{succeeded, text_at};
+use super::{Database, Rows};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::value::Column;
+
+/// `$p3` stands for `arguments[3]`. Unlike `$3`, it lets a statement use only some of them.
+pub const PARAMETER_PREFIX: &str = "p";
+
+/// One statement. Its arguments are text or NULL, and `database` must be the one that made it.
+pub struct PreparedSql {
+    raw: ffi::duckdb_prepared_statement,
+    /// For each of DuckDB's parameters, its place among the arguments.
+    places: Vec<Option<usize>>,
+}
+
+// SAFETY: like its connection, it may move between threads and is never shared.
+unsafe impl Send for PreparedSql {}
+
+impl Database {
+    pub fn prepare(&self, sql: &str) -> Result<PreparedSql> {
+        let text = self.admit(sql)?;
+        let mut prepared = PreparedSql { raw: ptr::null_mut(), places: Vec::new() };
+        // SAFETY: the handle is destroyed when dropped, whether or not the call succeeds. Each
+        // name is ours to free.
+        unsafe {
+            if !succeeded(ffi::duckdb_prepare(self.raw, text.as_ptr(), &mut prepared.raw)) {
+                let message = text_at(ffi::duckdb_prepare_error(prepared.raw));
+                let kind = ffi::duckdb_error_type_DUCKDB_ERROR_INVALID;
+                return Err(self.failed(failure(kind, &message)));
+            }
+            for number in 1..=ffi::duckdb_nparams(prepared.raw) {
+                let name = ffi::duckdb_parameter_name(prepared.raw, number);
+                let place = text_at(name).trim_start_matches(PARAMETER_PREFIX).parse();
+                prepared.places.push(place.ok());
+                ffi::duckdb_free(name.cast_mut().cast());
+            }
+        }
+        Ok(prepared)
+    }
+}
+
+impl PreparedSql {
+    /// Returns the number of rows that it changed.
+    pub fn execute(&self, database: &Database, arguments: &[Option<String>]) -> Result<u64> {
+        let mut answer = self.ask(database, arguments, ffi::duckdb_execute_prepared)?;
+        // SAFETY: the result is alive.
+        Ok(unsafe { ffi::duckdb_rows_changed(&mut answer.0) })
+    }
+
+    pub fn query(&self, database: &Database, arguments: &[Option<String>]) -> Result<Rows> {
+        let mut answer = self.ask(database, arguments, ffi::duckdb_execute_prepared)?;
+        let mut rows = Rows::default();
+        database.drain(&mut answer, |chunk| {
+            rows.push(chunk);
+            Ok(())
+        })?;
+        Ok(rows)
+    }
+
+    /// Hands over the rows as DuckDB produces them. `take` must not use `database`.
+    pub fn stream(
+        &self,
+        database: &Database,
+        arguments: &[Option<String>],
+        take: impl FnMut(Vec<Column>) -> Result<()>,
+    ) -> Result<()> {
+        let mut answer = self.ask(database, arguments, ffi::duckdb_execute_prepared_streaming)?;
+        database.drain(&mut answer, take)
+    }
+
+    fn ask(
+        &self,
+        database: &Database,
+        arguments: &[Option<String>],
+        execute: unsafe extern "C" fn(
+            ffi::duckdb_prepared_statement,
+            *mut ffi::duckdb_result,
+        ) -> ffi::duckdb_state,
+    ) -> Result<Answer> {
+        database.check_signal()?;
+        for (number, place) in (1..).zip(&self.places) {
+            // SAFETY: the statement is alive, and DuckDB copies the text.
+            let state = place.and_then(|place| arguments.get(place)).map(|argument| unsafe {
+                match argument {
+                    Some(text) => {
+                        let (start, length) = (text.as_ptr().cast(), text.len() as u64);
+                        ffi::duckdb_bind_varchar_length(self.raw, number, start, length)
+                    }
+                    None => ffi::duckdb_bind_null(self.raw, number),
+                }
+            });
+            if !state.is_some_and(succeeded) {
+                return Err(Diagnostic::internal("a parameter got no value"));
+            }
+        }
+        let mut answer = Answer::empty();
+        // SAFETY: the statement is alive, and the result is destroyed when dropped.
+        unsafe { execute(self.raw, &mut answer.0) };
+        database.check(&mut answer)?;
+        Ok(answer)
+    }
+}
+
+impl Drop for PreparedSql {
+    fn drop(&mut self) {
+        // SAFETY: destroyed once, here.
+        unsafe { ffi::duckdb_destroy_prepare(&mut self.raw) };
+    }
+}
