@@ -14,6 +14,7 @@
 mod cli;
 mod diagnostic;
 mod engine;
+mod environment;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod language;

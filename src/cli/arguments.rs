@@ -1,107 +1,114 @@
 //! The groups of options that several commands share.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::rc::Rc;
 
-use clap::Args;
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
+use super::failure::{Failure, Outcome};
 use super::output::{printable, shell_word};
 use super::signals;
 use crate::diagnostic::Result;
+use crate::engine::{Access, Session};
+use crate::environment::{Environment, Form, Group, SETTINGS, Setting, Settings};
 use crate::language::tpt::script::Variables;
-use crate::record::Encoding;
-use crate::storage::{Database, OpenOptions};
+use crate::storage::Database;
 
-const DEFAULT_DATABASE: &str = "pintail.duckdb";
+/// For the commands that only need a database.
+pub type DatabaseFlags = SettingFlags<{ Group::Database as u8 }>;
+/// For those that read a script and do not run it.
+pub type ScriptFlags = SettingFlags<{ Group::Script as u8 }>;
+/// For those that run one.
+pub type RunFlags = SettingFlags<{ Group::Run as u8 }>;
 
-/// For the commands that need a database.
-#[derive(Args, Clone, Debug)]
-#[command(next_help_heading = "Database")]
-pub struct DatabaseArguments {
-    /// The DuckDB file
-    #[arg(long = "db", id = "db", value_name = "FILE", env = "PINTAIL_DB")]
-    #[arg(default_value = DEFAULT_DATABASE, global = true)]
-    pub path: PathBuf,
-    #[command(flatten)]
-    pub open: OpenArguments,
-}
+/// The flags of the settings in the groups up to `LAST`, with the values that were given.
+pub struct SettingFlags<const LAST: u8>(pub Vec<(&'static Setting, String)>);
 
-impl DatabaseArguments {
-    /// Opens the file if it exists, and says so if it does not.
-    pub fn open_existing(&self, read_only: bool) -> Result<Option<Database>> {
-        if !self.path.exists() {
-            note!("{} does not exist; --db names the database", self.path.display());
-            return Ok(None);
-        }
-        let options = OpenOptions { read_only, ..self.open.interruptible() };
-        Database::open(&self.path, &options, waiting).map(Some)
+impl<const LAST: u8> SettingFlags<LAST> {
+    pub fn environment(&self) -> Outcome<Environment> {
+        Environment::of_process(&self.0).map_err(Failure::mistake)
+    }
+
+    /// From now on a signal stops the session's work in an orderly way.
+    pub fn session(&self) -> Outcome<Session> {
+        Ok(Session::new(Environment { cancel: signals::cancel_flag(), ..self.environment()? }))
     }
 
     /// A command for the user to type next, on the same database.
     pub fn suggest(&self, command: &str) -> String {
-        let implied = std::env::var_os("PINTAIL_DB").unwrap_or_else(|| DEFAULT_DATABASE.into());
-        if self.path.as_os_str() == implied {
-            return format!("pintail {command}");
-        }
-        format!("pintail {command} --db {}", shell_word(&self.path.to_string_lossy()))
-    }
-}
-
-/// For the commands that only look at a database, if there is one.
-#[derive(Args, Clone, Debug)]
-#[command(next_help_heading = "Database")]
-pub struct OptionalDatabaseArguments {
-    /// A DuckDB file that holds the tables to check against
-    #[arg(long = "db", id = "db", value_name = "FILE", env = "PINTAIL_DB")]
-    pub path: Option<PathBuf>,
-    #[command(flatten)]
-    pub open: OpenArguments,
-}
-
-impl OptionalDatabaseArguments {
-    /// Opens the file for reading. A missing file counts as no database.
-    pub fn open(&self) -> Result<Option<Database>> {
-        let Some(path) = &self.path else { return Ok(None) };
-        Database::open_to_read(path, &self.open.options(), waiting)
-    }
-}
-
-#[derive(Args, Clone, Debug)]
-pub struct OpenArguments {
-    /// How long to wait while another process holds the database
-    #[arg(long, value_name = "SECONDS", env = "PINTAIL_WAIT", value_parser = seconds)]
-    #[arg(default_value = "600", global = true)]
-    wait: Duration,
-    /// How many threads to use [default: one for each core]
-    #[arg(long, value_name = "N", env = "PINTAIL_THREADS", value_parser = threads, global = true)]
-    threads: Option<NonZeroUsize>,
-    /// The memory that DuckDB may use, such as 500MB or 2GB [default: 80% of all]
-    #[arg(long, value_name = "SIZE", env = "PINTAIL_MEMORY_LIMIT", value_parser = size)]
-    #[arg(global = true)]
-    memory_limit: Option<u64>,
-}
-
-impl OpenArguments {
-    /// Signals end the process as usual.
-    pub fn options(&self) -> OpenOptions {
-        OpenOptions {
-            wait: self.wait,
-            threads: self.threads.map(NonZeroUsize::get),
-            memory_limit: self.memory_limit,
-            ..OpenOptions::default()
+        match self.0.iter().rfind(|(setting, _)| setting.key == "db") {
+            Some((_, path)) => format!("pintail {command} --db {}", shell_word(path)),
+            None => format!("pintail {command}"),
         }
     }
 
-    /// From now on a signal stops the work in an orderly way.
-    pub fn interruptible(&self) -> OpenOptions {
-        OpenOptions { cancel: signals::cancel_flag(), ..self.options() }
+    fn settings() -> impl Iterator<Item = &'static Setting> {
+        SETTINGS.iter().filter(|setting| setting.group as u8 <= LAST)
+    }
+}
+
+impl<const LAST: u8> Args for SettingFlags<LAST> {
+    fn augment_args(command: Command) -> Command {
+        command.args(Self::settings().map(flag))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl<const LAST: u8> FromArgMatches for SettingFlags<LAST> {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let given = Self::settings().flat_map(|setting| {
+            let values = matches.get_many::<String>(setting.key).into_iter().flatten();
+            values.map(move |value| (setting, value.clone()))
+        });
+        Ok(Self(given.collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|given| *self = given)
+    }
+}
+
+fn flag(setting: &'static Setting) -> Arg {
+    let default = match setting.default {
+        "" => String::new(),
+        default => format!(" [default: {default}]"),
+    };
+    let flag = Arg::new(setting.key)
+        .long(&*setting.flag().leak())
+        .help(format!("{}{default} [env: {}]", setting.help, setting.variable()))
+        .help_heading("Settings")
+        .value_name(setting.form.value_name().unwrap_or("BOOL"))
+        .global(true);
+    match setting.form {
+        Form::Switch => flag.num_args(0..=1).require_equals(true).default_missing_value("true"),
+        Form::Value(_) => flag,
+        Form::Pairs => flag.action(ArgAction::Append),
     }
 }
 
 /// What to pass as `on_wait`.
 pub fn waiting(holder: &str) {
     note!("Waiting for the database, which is held by {}", printable(holder));
+}
+
+/// `plan` and `lint` look at a database only if a setting names it, and it exists.
+pub fn named_database(session: &mut Session) -> Result<Option<Rc<Database>>> {
+    if session.settings().db.is_none() {
+        Ok(None)
+    } else {
+        session.open_existing(Access::Read, waiting)
+    }
+}
+
+/// For a command that has nothing to show without a database.
+pub fn note_if_missing(settings: &Settings) {
+    if !settings.database().exists() {
+        let path = settings.database().display().to_string();
+        note!("{} does not exist; --db names the database", printable(&path));
+    }
 }
 
 #[derive(Args, Clone, Default)]
@@ -117,66 +124,8 @@ pub struct VariableArguments {
 
 impl VariableArguments {
     /// In rising precedence, as `script::Options` takes them.
-    pub fn read(&self) -> Result<Vec<Variables>> {
-        let given = self.given.iter().map(|text| Ok(Variables::argument(text)));
-        self.files.iter().map(|path| Variables::file(path)).chain(given).collect()
-    }
-}
-
-/// How the text in data files is to be read.
-#[derive(Args, Clone, Debug)]
-#[command(next_help_heading = "Data")]
-pub struct DataArguments {
-    /// The character set of the data files, in place of the script's USING CHARACTER SET
-    #[arg(long, value_name = "NAME", env = "PINTAIL_ENCODING", value_parser = encoding)]
-    pub encoding: Option<Encoding>,
-    /// Two-digit years below this are 20yy, and the others 19yy
-    #[arg(long, value_name = "YY", env = "PINTAIL_CENTURY_BREAK", default_value_t = 0)]
-    #[arg(value_parser = clap::value_parser!(u8).range(0..=100))]
-    pub century_break: u8,
-}
-
-pub fn encoding(name: &str) -> Result<Encoding, &'static str> {
-    Encoding::named(name).ok_or("name a character set such as UTF8, UTF16 or windows-1252")
-}
-
-pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    const CENTURY: f64 = 100.0 * 365.0 * 86_400.0;
-    let seconds = text.parse::<f64>().ok().filter(|seconds| (0.0..=CENTURY).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds, such as 30 or 0.5")
-}
-
-fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
-    let threads = text.parse::<NonZeroUsize>().ok().filter(|threads| threads.get() <= 1024);
-    threads.ok_or("give a number from 1 to 1024")
-}
-
-fn size(text: &str) -> Result<u64, &'static str> {
-    const ADVICE: &str = "give a size with its unit, such as 500MB, 2GB or 1.5GiB";
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).ok_or(ADVICE)?);
-    let unit: u64 = match unit.to_ascii_lowercase().as_str() {
-        "m" | "mb" => 1_000_000,
-        "g" | "gb" => 1_000_000_000,
-        "t" | "tb" => 1_000_000_000_000,
-        "mib" => 1 << 20,
-        "gib" => 1 << 30,
-        "tib" => 1 << 40,
-        _ => return Err(ADVICE),
-    };
-    let bytes = number.trim().parse::<f64>().map_err(|_| ADVICE)? * unit as f64;
-    (1e6..1e18).contains(&bytes).then_some(bytes as u64).ok_or(ADVICE)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_size_needs_a_unit() {
-        assert_eq!(size("500MB"), Ok(500_000_000));
-        assert_eq!(size("1.5 GiB"), Ok(3 << 29));
-        for wrong in ["500", "GB", "-1GB", "0GB", "2 furlongs", "1e99GB", ""] {
-            assert!(size(wrong).is_err(), "{wrong}");
-        }
+    pub fn read(&self, settings: &Settings) -> Result<Vec<Variables>> {
+        let files = self.files.iter().map(|path| Variables::file(&settings.map.resolve(path)));
+        files.chain(self.given.iter().map(|text| Ok(Variables::argument(text)))).collect()
     }
 }

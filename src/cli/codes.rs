@@ -9,10 +9,6 @@ crate::diagnostic::codes! {
     ///
     /// `--help` lists the flags. A stray word is named by its place, since it may be part of a password.
     BAD_FLAG = "bad-flag";
-    /// The statements began a transaction with BT and never ended it, so its changes were undone.
-    ///
-    /// End the transaction with ET or COMMIT.
-    UNENDED_TRANSACTION = "unended-transaction";
     /// `jobs forget` names a job that the database does not list as unfinished.
     ///
     /// A job that ends leaves nothing to forget. `pintail jobs` lists the others.

@@ -2,13 +2,13 @@
 
 use clap::{Args, Subcommand};
 
-use super::arguments::{DatabaseArguments, waiting};
+use super::arguments::{DatabaseFlags, note_if_missing, waiting};
 use super::codes::UNKNOWN_JOB;
 use super::failure::{Failure, Outcome};
 use super::output::{self, counted, grouped, printable};
 use super::table::{Align, Table};
 use crate::diagnostic::Diagnostic;
-use crate::engine::{self, Status};
+use crate::engine::{self, Access, Status};
 use crate::storage::state::paused;
 
 const EXAMPLES: &str = "\
@@ -25,7 +25,7 @@ pub struct Arguments {
     #[command(subcommand)]
     action: Option<Action>,
     #[command(flatten)]
-    database: DatabaseArguments,
+    settings: DatabaseFlags,
 }
 
 #[derive(Subcommand)]
@@ -50,9 +50,12 @@ impl Arguments {
     }
 
     fn list(&self) -> Outcome<()> {
-        let database = self.database.open_existing(true)?;
-        let jobs = database.as_ref().map(engine::unfinished_jobs).transpose()?.unwrap_or_default();
-        for load in database.as_ref().map(paused::list).transpose()?.unwrap_or_default() {
+        let mut session = self.settings.session()?;
+        note_if_missing(session.settings());
+        let database = session.open_existing(Access::Read, waiting)?;
+        let jobs =
+            database.as_deref().map(engine::unfinished_jobs).transpose()?.unwrap_or_default();
+        for load in database.as_deref().map(paused::list).transpose()?.unwrap_or_default() {
             let (records, target) = (counted(load.records, "record"), load.targets[0].to_string());
             note!("PauseAcq keeps {records} for {}.", printable(&target));
         }
@@ -77,10 +80,11 @@ impl Arguments {
     }
 
     fn forget(&self, name: &str) -> Outcome<()> {
-        let DatabaseArguments { path, open } = &self.database;
-        if !(path.exists() && engine::forget(path, &open.interruptible(), name, waiting)?) {
+        let mut session = self.settings.session()?;
+        if !session.forget(name, waiting)? {
+            let path = session.settings().database();
             let message = format!("{} has no unfinished job named `{name}`", path.display());
-            let help = format!("`{}` lists the unfinished jobs", self.database.suggest("jobs"));
+            let help = format!("`{}` lists the unfinished jobs", self.settings.suggest("jobs"));
             return Err(Failure::mistake(Diagnostic::error(&UNKNOWN_JOB, message).help(help)));
         }
         note!("Forgot job {}. Its next run starts from the beginning.", printable(name));

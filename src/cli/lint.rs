@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use console::style;
 
-use super::arguments::{OptionalDatabaseArguments, VariableArguments};
+use super::arguments::{ScriptFlags, VariableArguments, named_database};
 use super::failure::{Failure, Outcome};
 use super::output::{counted, grouped, printable};
 use super::registry::{all_codes, code_named};
 use super::render::{self, Renderer};
 use super::table::{Align, Table};
 use crate::diagnostic::{Code, Result, SourceMap};
-use crate::engine::Status;
+use crate::engine::{Session, Status};
+use crate::environment::Settings;
 use crate::tools::lint::{self, Levels, Report, Survey, Totals};
 
 const EXAMPLES: &str = "\
@@ -42,7 +43,7 @@ pub struct Arguments {
     #[command(flatten)]
     checks: CheckArguments,
     #[command(flatten)]
-    database: OptionalDatabaseArguments,
+    settings: ScriptFlags,
 }
 
 /// What `lint` and `lsp` both take.
@@ -67,17 +68,18 @@ enum Format {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let options = self.checks.options().map_err(Failure::mistake)?;
+        let mut session = Session::new(self.settings.environment()?);
+        let options = self.checks.options(session.settings()).map_err(Failure::mistake)?;
         let found = lint::find_scripts(&self.paths);
-        let database = self.database.open()?;
-        if let Some(path) = self.database.path.as_ref().filter(|_| database.is_none()) {
+        let database = named_database(&mut session)?;
+        if let Some(path) = session.settings().db.as_ref().filter(|_| database.is_none()) {
             let path = path.display().to_string();
             note!("There is no database {}, so its tables are not checked.", printable(&path));
         }
-        let threads = self.database.open.options().threads;
+        let threads = session.settings().threads;
         let reports =
-            lint::check_files(&found.scripts, &options, database.as_ref(), self.fix, threads)?;
-        drop(database);
+            lint::check_files(&found.scripts, &options, database.as_deref(), self.fix, threads)?;
+        drop((database, session));
 
         render::report_all(&SourceMap::default(), &found.problems);
         let totals = Totals::of(&reports);
@@ -100,7 +102,7 @@ impl Arguments {
 }
 
 impl CheckArguments {
-    pub fn options(&self) -> Result<lint::Options> {
+    pub fn options(&self, settings: &Settings) -> Result<lint::Options> {
         let codes = |names: &[String]| -> Result<Vec<&'static Code>> {
             names.iter().filter(|name| *name != WARNINGS).map(|name| code_named(name)).collect()
         };
@@ -111,7 +113,7 @@ impl CheckArguments {
             allow_warnings: self.allow.iter().any(|name| name == WARNINGS),
             deny_warnings: self.deny.iter().any(|name| name == WARNINGS),
         };
-        Ok(lint::Options { variables: self.variables.read()?, levels })
+        Ok(lint::Options { variables: self.variables.read(settings)?, levels })
     }
 }
 

@@ -2,6 +2,7 @@
 
 use clap::Args;
 
+use super::arguments::ScriptFlags;
 use super::failure::{Failure, Outcome};
 use super::lint::CheckArguments;
 use crate::engine::Status;
@@ -21,6 +22,8 @@ standard input and output. docs/editors.md shows the set-up.";
 pub struct Arguments {
     #[command(flatten)]
     checks: CheckArguments,
+    #[command(flatten)]
+    settings: ScriptFlags,
     /// Many clients add this; there is no other transport.
     #[arg(long, hide = true)]
     stdio: bool,
@@ -28,7 +31,8 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        editor::serve(self.checks.options().map_err(Failure::mistake)?)?;
+        let settings = self.settings.environment()?.settings;
+        editor::serve(self.checks.options(&settings).map_err(Failure::mistake)?)?;
         Ok(Status::Success)
     }
 }

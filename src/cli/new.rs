@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::failure::{Failure, Outcome};
-use super::{arguments, output, render};
+use super::{output, render};
 use crate::diagnostic::SourceMap;
 use crate::engine::Status;
 use crate::record::Encoding;
@@ -46,7 +46,7 @@ pub struct Arguments {
     header: Option<bool>,
     /// The character set of the file
     #[arg(long, value_name = "NAME", env = "PINTAIL_ENCODING", default_value = "UTF8")]
-    #[arg(value_parser = arguments::encoding)]
+    #[arg(value_parser = crate::environment::encoding)]
     encoding: Encoding,
 }
 

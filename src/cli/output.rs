@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Arguments;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -34,6 +34,24 @@ pub fn write(bytes: &[u8]) {
     {
         FIRST_FAILURE.get_or_init(|| error);
     }
+}
+
+/// `write` as a writer.
+pub struct Stdout;
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        write(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+pub fn is_terminal() -> bool {
+    io::stdout().is_terminal()
 }
 
 pub fn write_note(line: Arguments<'_>) {

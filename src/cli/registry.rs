@@ -4,6 +4,7 @@ use super::output::printable;
 use crate::diagnostic;
 use crate::diagnostic::{Code, Result};
 use crate::engine;
+use crate::environment;
 use crate::language::bteq;
 use crate::language::tdload;
 use crate::language::tpt::operator;
@@ -33,6 +34,7 @@ static OTHERS: &[&[&Code]] = &[
     record::CODES,
     engine::CODES,
     engine::sql::CODES,
+    environment::CODES,
     scaffold::CODES,
     script::CODES,
     crate::language::tpt::compile::CODES,

@@ -15,10 +15,47 @@ pub enum Align {
     Right,
 }
 
+/// The columns of a table, as wide as the rows that they have been fitted to.
+#[derive(Debug)]
+pub struct Layout {
+    columns: Vec<(Align, usize)>,
+}
+
+impl Layout {
+    pub fn new(aligns: impl IntoIterator<Item = Align>) -> Self {
+        Self { columns: aligns.into_iter().map(|align| (align, 0)).collect() }
+    }
+
+    pub fn fit(&mut self, cells: &[impl AsRef<str>]) {
+        for ((_, width), cell) in self.columns.iter_mut().zip(cells) {
+            *width = measure_text_width(cell.as_ref()).min(WIDEST_COLUMN).max(*width);
+        }
+    }
+
+    pub fn line(&self, cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+        let mut line = String::new();
+        for ((align, width), cell) in self.columns.iter().zip(cells) {
+            let cell = cell.as_ref();
+            let padding = " ".repeat(width.saturating_sub(measure_text_width(cell)));
+            line.extend(match align {
+                Align::Left => [cell, &padding, "  "],
+                Align::Right => [&padding, cell, "  "],
+            });
+        }
+        line.truncate(line.trim_end().len());
+        line
+    }
+
+    /// The line under a heading.
+    pub fn rule(&self) -> String {
+        self.line(self.columns.iter().map(|(_, width)| "-".repeat(*width)))
+    }
+}
+
 /// Prints with a line end after each row. Control characters in cells are spelled out.
 #[derive(Debug)]
 pub struct Table {
-    aligns: Vec<Align>,
+    layout: Layout,
     rows: Vec<Vec<String>>,
     ruled: bool,
     indent: usize,
@@ -27,7 +64,7 @@ pub struct Table {
 impl Table {
     /// A table with no heading.
     pub fn plain(aligns: impl IntoIterator<Item = Align>) -> Self {
-        Self { aligns: aligns.into_iter().collect(), rows: Vec::new(), ruled: false, indent: 0 }
+        Self { layout: Layout::new(aligns), rows: Vec::new(), ruled: false, indent: 0 }
     }
 
     pub fn headed<'a>(columns: impl IntoIterator<Item = (&'a str, Align)>) -> Self {
@@ -42,36 +79,21 @@ impl Table {
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) {
-        self.rows.push(cells.into_iter().map(|cell| printable(cell.as_ref()).into()).collect());
-    }
-
-    fn line(&self, cells: &[String], widths: &[usize]) -> String {
-        let mut line = " ".repeat(self.indent);
-        for ((cell, width), align) in cells.iter().zip(widths).zip(&self.aligns) {
-            let padding = " ".repeat(width.saturating_sub(measure_text_width(cell)));
-            line.extend(match align {
-                Align::Left => [cell, &padding, "  "],
-                Align::Right => [&padding, cell, "  "],
-            });
-        }
-        line.truncate(line.trim_end().len());
-        line
+        let row: Vec<String> = cells.into_iter().map(|it| printable(it.as_ref()).into()).collect();
+        self.layout.fit(&row);
+        self.rows.push(row);
     }
 }
 
 impl Display for Table {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut widths = vec![0; self.aligns.len()];
-        for (column, cell) in self.rows.iter().flat_map(|row| row.iter().enumerate()) {
-            if let Some(width) = widths.get_mut(column) {
-                *width = measure_text_width(cell).min(WIDEST_COLUMN).max(*width);
-            }
-        }
+        let indent = " ".repeat(self.indent);
+        let mut write =
+            |line: String| writeln!(formatter, "{}", (indent.clone() + &line).trim_end());
         for (number, row) in self.rows.iter().enumerate() {
-            writeln!(formatter, "{}", self.line(row, &widths))?;
+            write(self.layout.line(row))?;
             if number == 0 && self.ruled {
-                let rules: Vec<String> = widths.iter().map(|width| "-".repeat(*width)).collect();
-                writeln!(formatter, "{}", self.line(&rules, &widths))?;
+                write(self.layout.rule())?;
             }
         }
         Ok(())

@@ -27,7 +27,7 @@ pub(super) fn run(
     context.tell(Event::StepStarted(report));
     let counts = report.standalone.insert(fresh);
     for (index, command) in step.commands.iter().enumerate() {
-        if journal.has_done(index, &command.text)? || context.options.dry_run {
+        if journal.has_done(index, &command.text)? || context.settings().dry_run {
             counts.skipped += 1;
             continue;
         }

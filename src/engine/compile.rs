@@ -1,7 +1,7 @@
 //! From a script's text to a job that may run.
 
-use super::Options;
 use super::unfinished::{new_job_number, restarted_job_number};
+use super::{Options, Session};
 use crate::diagnostic::{Diagnostic, Result, SourceId, SourceMap};
 use crate::language::tpt::{self, script};
 use crate::plan::Job;
@@ -14,19 +14,21 @@ pub struct Compiled {
 
 /// Sets `options.scripts`, and `options.job_number`: that of the unfinished run, if there is one.
 pub fn compile(
+    session: &mut Session,
     sources: &mut SourceMap,
     source: SourceId,
     mut script: script::Options,
     options: &mut Options,
     on_wait: impl FnMut(&str),
 ) -> Result<Compiled> {
-    script.job_number = new_job_number();
-    script.encoding = options.encoding;
+    script.job_number = new_job_number(session.environment());
+    script.encoding = session.settings().encoding;
     let mut compiled = compile_once(sources, source, &script);
     // The job's name is known only now, and the number has already gone into its text.
     if !compiled.diagnostics.iter().any(Diagnostic::is_error)
+        && !options.fresh
         && sources.mentions("JOBID")
-        && let Some(number) = restarted_job_number(&compiled.job.name, options, on_wait)?
+        && let Some(number) = restarted_job_number(session, &compiled.job.name, on_wait)?
     {
         script.job_number = number;
         compiled = compile_once(sources, source, &script);

@@ -4,24 +4,26 @@ use super::checkpoint::checkpoint;
 use super::codes::START_STEP;
 use super::context::Context;
 use super::journal::{self, Journal, cannot_restart, digest};
-use super::lock::JobLock;
 use super::report::StepReport;
-use super::{Event, Options, Report, Status, commands, definitions, transfer};
+use super::{Event, Options, Report, Session, Status, commands, definitions, transfer};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{self, BoundStep, Environment, Job, Step};
 use crate::sql::bind::Field;
 use crate::sql::catalog::TableName;
+use crate::storage::Database;
 use crate::storage::state::paused;
 use crate::storage::state::steps::{self, Phase, StepState, StoredStep};
 use crate::storage::tables::LiveCatalog;
-use crate::storage::{Database, ThrowawayCopy};
-use crate::value::{Clock, Settings};
 
-/// Every failure is told to the listener and stands in the report.
-pub fn job(job: &Job, options: &Options, listener: &mut dyn FnMut(Event<'_>)) -> Report {
-    let mut report =
-        Report { job: job.name.clone(), dry_run: options.dry_run, ..Report::default() };
-    if let Err(failure) = run(job, options, listener, &mut report) {
+pub(super) fn run(
+    session: &mut Session,
+    job: &Job,
+    options: &Options,
+    listener: &mut dyn FnMut(Event<'_>),
+) -> Report {
+    let dry_run = session.settings().dry_run;
+    let mut report = Report { job: job.name.clone(), dry_run, ..Report::default() };
+    if let Err(failure) = run_steps(session, job, options, listener, &mut report) {
         listener(Event::Diagnostic(&failure));
         report.status = if failure.code == &START_STEP { Status::Mistake } else { Status::Failure };
         report.failure = Some(failure.message);
@@ -29,21 +31,16 @@ pub fn job(job: &Job, options: &Options, listener: &mut dyn FnMut(Event<'_>)) ->
     report
 }
 
-fn run(
+fn run_steps(
+    session: &mut Session,
     job: &Job,
     options: &Options,
     listener: &mut dyn FnMut(Event<'_>),
     report: &mut Report,
 ) -> Result<()> {
     let requested = options.start_step.as_deref().map(|name| position_of(job, name)).transpose()?;
-    let on_wait = |holder: &str| listener(Event::Waiting { holder });
-    let copy = options
-        .dry_run
-        .then(|| ThrowawayCopy::of(&options.database, &options.open, on_wait))
-        .transpose()?;
-    let path = copy.as_ref().map_or_else(|| options.database.clone(), ThrowawayCopy::path);
-    let _lock = JobLock::take(&path, &job.name)?;
-    let context = &mut Context::new(options, path, listener);
+    let _lock = session.lock_job(&job.name, |holder| listener(Event::Waiting { holder }))?;
+    let context = &mut Context::new(session, options, listener);
 
     if options.fresh {
         journal::discard(&*context.database()?, &job.name, None)?;
@@ -79,7 +76,7 @@ fn run(
                     .database()
                     .and_then(|database| journal::stored_steps(&database, &job.name));
                 report.restartable =
-                    !options.dry_run && remains.map_or(true, |steps| !steps.is_empty());
+                    !report.dry_run && remains.map_or(true, |steps| !steps.is_empty());
                 return Ok(());
             }
             journal::discard(&*context.database()?, &job.name, Some(position))?;
@@ -208,11 +205,7 @@ fn bind(
         acquired_fields.extend(load.targets.into_iter().map(|target| (target, fields.clone())));
     }
     let environment = Environment {
-        settings: Settings {
-            century_break: context.options.century_break,
-            now: Clock::now(),
-            ..Settings::default()
-        },
+        settings: context.session.environment().session_state().settings,
         acquired_fields,
     };
     Ok(plan::bind(step, &LiveCatalog::new(&database), &environment, diagnostics))

@@ -1,17 +1,14 @@
 //! One step's state, and what a restart makes of it.
 
-use std::path::Path;
-
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::codes::CANNOT_RESTART;
 use super::commit::transaction;
-use super::lock::JobLock;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::storage::Database;
 use crate::storage::state;
 use crate::storage::state::steps::{self, Phase, StepState, StoredStep};
 use crate::storage::tables;
-use crate::storage::{Database, OpenOptions};
 
 pub(super) struct Journal {
     pub job: String,
@@ -68,17 +65,6 @@ pub(super) fn cannot_restart(job: &str, cause: String, remedy: &str) -> Diagnost
 
 pub(super) fn stored_steps(database: &Database, job: &str) -> Result<Vec<StoredStep>> {
     if state::exists(database)? { steps::list(database, Some(job)) } else { Ok(Vec::new()) }
-}
-
-/// Forgets an unfinished job, and tells whether there was one.
-pub fn forget(
-    path: &Path,
-    options: &OpenOptions,
-    job: &str,
-    on_wait: impl FnMut(&str),
-) -> Result<bool> {
-    let _lock = JobLock::take(path, job)?;
-    discard(&Database::open(path, options, on_wait)?, job, None)
 }
 
 /// Drops the state of one step, or that of the whole job with its log, work and empty error tables.

@@ -1,17 +1,11 @@
-//! How a job is to be run.
+//! How one job is to be run.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::record::Encoding;
-use crate::storage::OpenOptions;
-
+/// What concerns one run of one job. All else is in the session's settings.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    pub database: PathBuf,
-    pub open: OpenOptions,
-    /// The script, and its included and variables files, which the job must not write over.
-    pub scripts: Vec<PathBuf>,
     /// `-s`: a step's name, or its number from 1.
     pub start_step: Option<String>,
     /// `-n`: go on after a failed step, which then cannot be restarted.
@@ -20,12 +14,9 @@ pub struct Options {
     pub checkpoint_interval: Option<Duration>,
     /// Forget an unfinished run of this job instead of restarting it.
     pub fresh: bool,
-    pub dry_run: bool,
-    /// Count error rows and altered values as warnings.
-    pub strict: bool,
-    /// Overrides the script's USING CHARACTER SET.
-    pub encoding: Option<Encoding>,
-    pub century_break: u8,
-    /// The number in `$JOBID`, which is kept for a restart.
+    /// The script, and its included and variables files, which the job must not write over.
+    /// Compiling sets it.
+    pub scripts: Vec<PathBuf>,
+    /// The number in `$JOBID`, which is kept for a restart. Compiling sets it.
     pub job_number: u32,
 }

@@ -1,7 +1,8 @@
 //! The jobs that have started and not ended, as seen from outside a run.
 
-use super::Options;
+use super::{Access, Session};
 use crate::diagnostic::Result;
+use crate::environment::Environment;
 use crate::sql::catalog::TableName;
 use crate::storage::Database;
 use crate::storage::state::steps::{Phase, StoredStep};
@@ -47,21 +48,18 @@ fn job(database: &Database, steps: &[StoredStep]) -> Result<UnfinishedJob> {
 }
 
 /// A number for `$JOBID` that no earlier run has had: tenths of a second since 2025.
-pub(super) fn new_job_number() -> u32 {
+pub(super) fn new_job_number(environment: &Environment) -> u32 {
     const START_OF_2025: i64 = 1_735_689_600_000;
-    ((jiff::Timestamp::now().as_millisecond() - START_OF_2025) / 100) as u32
+    ((environment.now().timestamp().as_millisecond() - START_OF_2025) / 100) as u32
 }
 
 /// The number of the run that a job of this name would restart, if there is one.
 pub(super) fn restarted_job_number(
+    session: &mut Session,
     name: &str,
-    options: &Options,
     on_wait: impl FnMut(&str),
 ) -> Result<Option<u32>> {
-    if options.fresh {
-        return Ok(None);
-    }
-    let database = Database::open_to_read(&options.database, &options.open, on_wait)?;
+    let database = session.open_existing(Access::Read, on_wait)?;
     let jobs = database.map_or(Ok(Vec::new()), |database| unfinished_jobs(&database))?;
     Ok(jobs.iter().find(|job| job.name == name).map(|job| job.number))
 }

@@ -25,7 +25,7 @@ pub fn simulate(
 ) {
     let mut report = Report::new(diagnostics);
     let mut catalog = SimulatedCatalog::new(base);
-    let settings = Settings { now: Clock::now(), ..Settings::default() };
+    let settings = Settings { now: Clock::at(&jiff::ZonedDateTime::now()), ..Settings::default() };
     let mut environment = Environment { settings, ..Default::default() };
     for step in &job.steps {
         let mut found = Vec::new();

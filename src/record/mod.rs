@@ -9,6 +9,7 @@ mod framing;
 mod heading;
 mod layout;
 mod options;
+mod paths;
 mod period;
 mod read;
 mod selection;
@@ -25,6 +26,7 @@ pub use framing::{Format, Framing};
 pub use heading::Heading;
 pub use layout::{check_readable, check_writable};
 pub use options::{Dialect, Quotes, ReadOptions, Tolerance, Trim, WriteOptions};
+pub use paths::PathMap;
 pub use read::{BadRecord, Block, Pace, read_file};
 pub use selection::{FileOrder, Selection, folder_of};
 #[cfg(any(test, fuzzing))]

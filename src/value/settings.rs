@@ -1,5 +1,7 @@
 //! What a conversion or a function needs to know beside its operands.
 
+use std::time::Instant;
+
 use super::calendar::{DAY, SECOND, truncate_fraction};
 use super::{DataType, Value};
 
@@ -28,13 +30,21 @@ pub enum DateForm {
 pub struct Clock {
     pub local: i64,
     pub utc: i64,
+    /// When it was read, unless the clock is stopped.
+    pub read: Option<Instant>,
 }
 
 impl Clock {
-    pub fn now() -> Self {
-        let now = jiff::ZonedDateTime::now();
+    pub fn at(now: &jiff::ZonedDateTime) -> Self {
         let utc = now.timestamp().as_microsecond();
-        Self { local: utc + i64::from(now.offset().seconds()) * SECOND, utc }
+        Self { local: utc + i64::from(now.offset().seconds()) * SECOND, utc, read: None }
+    }
+
+    /// What the same clock shows by now.
+    pub fn present(self) -> Self {
+        let Some(read) = self.read else { return self };
+        let passed = read.elapsed().as_micros() as i64;
+        Self { local: self.local + passed, utc: self.utc + passed, read: Some(Instant::now()) }
     }
 }
 

@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::arguments::DatabaseArguments;
+use super::arguments::{DatabaseFlags, note_if_missing, waiting};
 use super::failure::{Failure, Outcome};
 use super::output::{cannot_write, counted, hanging, printable, protect, shell_word};
 use crate::diagnostic::{MappedText, SourceMap};
-use crate::engine::{Rejects, Status};
+use crate::engine::{Access, Rejects, Status};
 use crate::record::Stream;
 
 const EXAMPLES: &str = "\
@@ -40,12 +40,15 @@ pub struct Arguments {
     #[arg(long)]
     history: bool,
     #[command(flatten)]
-    database: DatabaseArguments,
+    settings: DatabaseFlags,
 }
 
 impl Arguments {
     pub fn run(self, sources: &mut SourceMap) -> Outcome {
-        let Some(database) = self.database.open_existing(!self.clear)? else {
+        let mut session = self.settings.session()?;
+        let access = if self.clear { Access::Write } else { Access::Read };
+        note_if_missing(session.settings());
+        let Some(database) = session.open_existing(access, waiting)? else {
             return Ok(Status::Success);
         };
         let mut rejects = Rejects::all(&database, self.history)?;
@@ -55,7 +58,7 @@ impl Arguments {
             rejects = rejects.of_table(&name).map_err(Failure::mistake)?;
         }
         if let Some(path) = &self.export {
-            self.export(&rejects, path)?;
+            self.export(&rejects, path, session.settings().database())?;
         }
         if self.clear {
             clear(&rejects)?;
@@ -91,8 +94,8 @@ impl Arguments {
         Ok(())
     }
 
-    fn export(&self, rejects: &Rejects<'_>, path: &Path) -> Outcome<()> {
-        protect(rejects.files().map(Path::new).chain([self.database.path.as_path()]), path)?;
+    fn export(&self, rejects: &Rejects<'_>, path: &Path, database: &Path) -> Outcome<()> {
+        protect(rejects.files().map(Path::new).chain([database]), path)?;
         let export = rejects.export().map_err(Failure::mistake)?;
         let failed = |error| cannot_write(path.display(), &error);
         let mut file =

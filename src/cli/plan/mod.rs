@@ -7,11 +7,11 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::arguments::{OptionalDatabaseArguments, VariableArguments};
+use super::arguments::{ScriptFlags, VariableArguments, named_database};
 use super::failure::{Failure, Outcome};
 use super::render;
 use crate::diagnostic::{Diagnostic, SourceMap};
-use crate::engine::Status;
+use crate::engine::{Session, Status};
 use crate::language::tpt::{self, script};
 use crate::sql::catalog::Catalog;
 use crate::storage::tables::LiveCatalog;
@@ -44,7 +44,7 @@ pub struct Arguments {
     #[command(flatten)]
     variables: VariableArguments,
     #[command(flatten)]
-    database: OptionalDatabaseArguments,
+    settings: ScriptFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -55,16 +55,18 @@ enum Format {
 
 impl Arguments {
     pub fn run(self, sources: &mut SourceMap) -> Outcome {
-        let source = script::read(sources, &self.script).map_err(Failure::mistake)?;
-        let variables = self.variables.read().map_err(Failure::mistake)?;
+        let mut session = Session::new(self.settings.environment()?);
+        let path = session.settings().map.resolve(&self.script);
+        let source = script::read(sources, &path).map_err(Failure::mistake)?;
+        let variables = self.variables.read(session.settings()).map_err(Failure::mistake)?;
         let options =
             script::Options { variables, job_name: self.job.clone(), ..Default::default() };
         let (script, mut diagnostics) = script::parse(sources, source, &options);
         let job = tpt::compile::compile(&script, &options, sources, &mut diagnostics).job;
         let mut outlined = None;
         if !diagnostics.iter().any(Diagnostic::is_error) {
-            let database = self.database.open()?;
-            let catalog = database.as_ref().map(LiveCatalog::new);
+            let database = named_database(&mut session)?;
+            let catalog = database.as_deref().map(LiveCatalog::new);
             let base = catalog.as_ref().map(|catalog| catalog as &dyn Catalog);
             outlined = Some(outline(&job, base, sources, self.sql, &mut diagnostics));
         }

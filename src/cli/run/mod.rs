@@ -5,19 +5,19 @@ mod progress;
 mod rejects;
 mod summary;
 
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
 
-use super::arguments::{DataArguments, DatabaseArguments, VariableArguments, seconds, waiting};
+use super::arguments::{RunFlags, VariableArguments, waiting};
 use super::codes::OUTPUT_IS_INPUT;
 use super::failure::{Failure, Outcome};
-use super::output::{cannot_write, protect};
 use super::render;
+use super::report::ReportFile;
 use crate::diagnostic::SourceMap;
-use crate::engine::{self, Compiled, Report, Status, compile};
+use crate::engine::{self, Compiled, Report, Session, Status, compile};
+use crate::environment::seconds;
 use crate::language::tpt::script;
 use printer::Printer;
 
@@ -48,96 +48,63 @@ pub struct Arguments {
     /// Start from the beginning, even if the job's last run did not end
     #[arg(long)]
     fresh: bool,
-    /// Run on a throwaway copy of the database, write no file and start no command
-    #[arg(long)]
-    dry_run: bool,
-    /// End with status 4 if there was an error row or an altered value
-    #[arg(long)]
-    strict: bool,
-    /// Write the summary to this file as JSON, whether or not the job succeeds
-    #[arg(long, value_name = "FILE")]
-    report: Option<PathBuf>,
     #[command(flatten)]
     variables: VariableArguments,
     #[command(flatten)]
-    data: DataArguments,
-    #[command(flatten)]
-    database: DatabaseArguments,
+    settings: RunFlags,
 }
 
 impl Arguments {
     pub fn run(self, sources: &mut SourceMap) -> Outcome {
-        if let Some(path) = &self.report {
-            self.check_report_file(path)?;
-        }
-        let report = match self.execute(sources) {
+        let mut session = self.settings.session()?;
+        let (settings, inputs) = (session.settings(), self.variables.files.iter());
+        let inputs = inputs.chain([&self.script]).map(|path| settings.map.resolve(path));
+        let file = ReportFile::new(settings, inputs)?;
+        file.write(&match self.execute(&mut session, sources, &file) {
             Ok(report) => report,
             Err(failure) if failure.diagnostic.code == &OUTPUT_IS_INPUT => return Err(failure),
             Err(Failure { status, diagnostic }) => {
                 render::report(sources, &diagnostic);
-                self.refusal(self.job.as_deref().unwrap_or_default(), status, &diagnostic.message)
+                file.refusal(self.job.as_deref().unwrap_or_default(), status, &diagnostic.message)
             }
-        };
-        if let Some(path) = &self.report {
-            let json = serde_json::to_string_pretty(&report).map_err(std::io::Error::from);
-            json.and_then(|json| fs::write(path, json + "\n"))
-                .map_err(|error| cannot_write(path.display(), &error))?;
-        }
-        Ok(report.status)
+        })
     }
 
-    /// Finds out before the job has changed anything that its report would be lost.
-    fn check_report_file(&self, path: &Path) -> Outcome<()> {
-        let inputs = [&self.script, &self.database.path].into_iter().chain(&self.variables.files);
-        protect(inputs.map(PathBuf::as_path), path)?;
-        let opened = File::options().append(true).create(true).open(path);
-        opened.map(drop).map_err(|error| Failure::mistake(cannot_write(path.display(), &error)))
-    }
-
-    fn execute(&self, sources: &mut SourceMap) -> Outcome<Report> {
-        let source = script::read(sources, &self.script).map_err(Failure::mistake)?;
+    fn execute(
+        &self,
+        session: &mut Session,
+        sources: &mut SourceMap,
+        file: &ReportFile,
+    ) -> Outcome<Report> {
+        let path = session.settings().map.resolve(&self.script);
+        let source = script::read(sources, &path).map_err(Failure::mistake)?;
         let script = script::Options {
-            variables: self.variables.read().map_err(Failure::mistake)?,
+            variables: self.variables.read(session.settings()).map_err(Failure::mistake)?,
             job_name: self.job.clone(),
             ..script::Options::default()
         };
         let mut options = self.options();
         let Compiled { job, diagnostics } =
-            compile(sources, source, script, &mut options, waiting)?;
-        if let Some(path) = &self.report {
-            let files: Vec<PathBuf> = job.files().collect();
-            protect(files.iter().chain(&options.scripts).map(PathBuf::as_path), path)?;
-        }
+            compile(session, sources, source, script, &mut options, waiting)?;
+        file.keep_apart(job.files().chain(options.scripts.iter().cloned()))?;
         render::report_all(sources, &diagnostics);
         if let Some(mistake) = diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
             note!("Nothing ran. `pintail explain {}` says more.", mistake.code.name);
-            return Ok(self.refusal(&job.name, Status::Mistake, &mistake.message));
+            return Ok(file.refusal(&job.name, Status::Mistake, &mistake.message));
         }
-        let mut printer = Printer::new(sources, self.dry_run);
-        let report = engine::job(&job, &options, &mut |event| printer.event(event));
-        printer.end(&report, &self.database);
+        let mut printer = Printer::new(sources, session.settings().dry_run);
+        let report = session.run(&job, &options, &mut |event| printer.event(event));
+        printer.end(&report, &self.settings);
         Ok(report)
     }
 
     fn options(&self) -> engine::Options {
         engine::Options {
-            database: self.database.path.clone(),
-            open: self.database.open.interruptible(),
             start_step: self.start_step.clone(),
             continue_after_failure: self.keep_going,
             checkpoint_interval: self.checkpoint.filter(|interval| !interval.is_zero()),
             fresh: self.fresh,
-            dry_run: self.dry_run,
-            strict: self.strict,
-            encoding: self.data.encoding,
-            century_break: self.data.century_break,
             ..engine::Options::default()
         }
-    }
-
-    /// The report of a job that did not start.
-    fn refusal(&self, job: &str, status: Status, failure: &str) -> Report {
-        let (job, failure) = (job.to_owned(), Some(failure.to_owned()));
-        Report { job, status, failure, dry_run: self.dry_run, ..Report::default() }
     }
 }

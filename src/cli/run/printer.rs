@@ -6,7 +6,7 @@ use console::style;
 
 use super::progress::Progress;
 use super::{rejects, summary};
-use crate::cli::arguments::{DatabaseArguments, waiting};
+use crate::cli::arguments::{RunFlags, waiting};
 use crate::cli::output::{self, hanging, printable};
 use crate::cli::render::Renderer;
 use crate::diagnostic::SourceMap;
@@ -70,7 +70,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    pub fn end(self, report: &Report, database: &DatabaseArguments) {
+    pub fn end(self, report: &Report, flags: &RunFlags) {
         drop(self.progress);
         let (job, seconds) = (printable(&report.job), self.began.elapsed().as_secs_f64());
         let verdict = match report.status {
@@ -85,7 +85,7 @@ impl<'a> Printer<'a> {
             verdict.bold(),
             report.status as u8
         );
-        for advice in next_steps(report, database) {
+        for advice in next_steps(report, flags) {
             say!("{}", hanging("", &advice));
         }
     }
@@ -95,7 +95,7 @@ fn heading(step: &StepReport) -> String {
     style(format!("Step {}", printable(&step.name))).bold().to_string()
 }
 
-fn next_steps(report: &Report, database: &DatabaseArguments) -> Vec<String> {
+fn next_steps(report: &Report, flags: &RunFlags) -> Vec<String> {
     if report.dry_run {
         return vec!["Nothing was changed.".to_owned()];
     }
@@ -103,7 +103,7 @@ fn next_steps(report: &Report, database: &DatabaseArguments) -> Vec<String> {
     let error_rows: u64 = loads.flat_map(|load| &load.error_tables).map(|table| table.rows).sum();
     let mut advice = Vec::new();
     if error_rows > 0 {
-        advice.push(format!("To see the rejects: {}", database.suggest("errors")));
+        advice.push(format!("To see the rejects: {}", flags.suggest("errors")));
     }
     if report.restartable {
         advice.push("The same command restarts it where it stopped; --fresh starts over.".into());

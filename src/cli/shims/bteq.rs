@@ -5,18 +5,17 @@ use std::io;
 use clap::Args;
 
 use super::banner;
-use crate::cli::arguments::{DatabaseArguments, waiting};
+use crate::cli::arguments::{RunFlags, waiting};
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::output::{self, printable};
-use crate::cli::{render, results};
+use crate::cli::output::printable;
+use crate::cli::render;
+use crate::cli::results::Format;
 use crate::diagnostic::SourceMap;
-use crate::engine::Conversation;
-use crate::engine::sql::{self, Activity};
+use crate::engine::Completion;
+use crate::engine::sql::Activity;
 use crate::language::bteq::{self, Event};
 use crate::language::tpt::script;
-use crate::sql::bind::SessionState;
 use crate::sql::syntax::ast::{Definition, Statement, StatementKind};
-use crate::storage::Database;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,7 +27,6 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// A command to run before the script, such as .LOGON or .RUN FILE
-    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
     command: Vec<String>,
     /// The session's character set, which has no effect
     #[arg(short = 'c', value_name = "SET")]
@@ -36,23 +34,31 @@ pub struct Arguments {
     /// The script's encoding, which its byte order mark decides instead
     #[arg(short = 'e', value_name = "SET")]
     script_encoding: Option<String>,
+    /// Use the locale's encoding at a prompt, which has no effect
+    #[arg(short = 'm')]
+    locale: bool,
+    /// Print the version, and run nothing
+    #[arg(short = 'V', value_name = "s", num_args = 0..=1, value_parser = ["s"], hide_possible_values = true)]
+    version: Option<Option<String>>,
     #[command(flatten)]
-    database: DatabaseArguments,
+    settings: RunFlags,
 }
 
 impl Arguments {
     pub fn run(self, sources: &mut SourceMap) -> Outcome<u8> {
-        say!("{}", banner("bteq", &self.database.path));
+        let mut session = self.settings.session()?;
+        say!("{}", banner("bteq", session.settings()));
+        if self.version.is_some() {
+            return Ok(0);
+        }
         let mut text = script::decode("standard input", io::stdin(), encoding_rs::UTF_8)
             .map_err(Failure::mistake)?;
         if !self.command.is_empty() {
             text = format!("{}\n{text}", self.command.join(" "));
         }
         let source = sources.add("standard input", text);
-        let database =
-            Database::open(&self.database.path, &self.database.open.interruptible(), waiting)?;
-        let conversation = Conversation::new(database, SessionState::default());
-        let code = bteq::run(sources, source, conversation, &mut print);
+        session.open_for(&[], waiting)?;
+        let code = bteq::run(sources, source, session, Format::Table, &mut print);
         say!(" *** Exiting BTEQ...\n *** RC (return code) = {code}");
         Ok(code as u8)
     }
@@ -63,10 +69,12 @@ fn print(sources: &SourceMap, event: Event<'_>) {
         Event::Started(text) | Event::Remark(text) => {
             text.lines().for_each(|line| say!("{}", printable(&line.replace('\t', "    "))));
         }
-        Event::Executed(statement, outcome) => {
-            say!(" *** {}\n", completion(statement, outcome));
-            if let Some(rows) = outcome.rows.as_ref().filter(|rows| rows.count() > 0) {
-                output::write(format!("{}\n", results::text(statement, rows)).as_bytes());
+        Event::Executed(statement, done, results) => {
+            say!(" *** {}\n", completion(statement, done, results.width() as u64));
+            if done.activity == Activity::Select
+                && let Err(failure) = results.print_rows()
+            {
+                render::report(sources, &failure);
             }
         }
         Event::Failed { failure, severity } => {
@@ -80,12 +88,11 @@ fn print(sources: &SourceMap, event: Event<'_>) {
     }
 }
 
-fn completion(statement: &Statement, outcome: &sql::Outcome) -> String {
-    let rows = spelt(outcome.count(), "row");
+fn completion(statement: &Statement, outcome: Completion, columns: u64) -> String {
+    let rows = spelt(outcome.count, "row");
     let done = match outcome.activity {
         Activity::Select => {
-            let columns = outcome.rows.as_ref().map_or(0, |rows| rows.columns.len() as u64);
-            return match outcome.count() {
+            return match outcome.count {
                 0 => "Query completed. No rows found.".to_owned(),
                 _ => {
                     format!("Query completed. {rows} found. {} returned.", spelt(columns, "column"))

@@ -12,9 +12,11 @@ use crate::cli::render::Renderer;
 use crate::diagnostic::{Diagnostic, SourceMap};
 use crate::engine::report::{Activity, StepReport};
 use crate::engine::{Event, Report, Status};
+use crate::environment::Environment;
 use crate::plan::{self, Job};
 
 pub struct Console<'a> {
+    environment: &'a Environment,
     job: &'a Job,
     renderer: Renderer<'a>,
     log: Option<Log>,
@@ -32,6 +34,7 @@ struct Log {
 impl<'a> Console<'a> {
     /// Prints the job's heading. With a `folder`, all that is printed goes to a log there too.
     pub fn open(
+        environment: &'a Environment,
         sources: &'a SourceMap,
         job: &'a Job,
         number: u32,
@@ -39,8 +42,14 @@ impl<'a> Console<'a> {
     ) -> Outcome<Self> {
         let id = format!("{}-{number}", job.name);
         let log = folder.map(|folder| Log::open(folder, &id)).transpose()?;
-        let mut console =
-            Self { job, renderer: Renderer::plain(sources), log, job_start: now(), step: None };
+        let mut console = Self {
+            environment,
+            job,
+            renderer: Renderer::plain(sources),
+            log,
+            job_start: now(environment),
+            step: None,
+        };
         if let Some(log) = &console.log {
             console.say(&format!("Job log: {}", log.path.display()));
         }
@@ -61,7 +70,7 @@ impl<'a> Console<'a> {
                     .steps
                     .iter()
                     .find(|step| step.name == report.name)
-                    .map(|step| (step, now()));
+                    .map(|step| (step, now(self.environment)));
                 let lines = self.operators().into_iter().flat_map(operators::opening).collect();
                 self.say_all(lines);
             }
@@ -109,7 +118,7 @@ impl<'a> Console<'a> {
             status => format!("Job {name} terminated (status {})", status as u8),
         });
         self.say(&format!("Job start: {}", self.job_start));
-        self.say(&format!("Job end:   {}", now()));
+        self.say(&format!("Job end:   {}", now(self.environment)));
         if report.restartable {
             note!(
                 "Run the job again to restart it, or `twbrmcp {}` to start afresh.",
@@ -136,7 +145,7 @@ impl<'a> Console<'a> {
     fn end_step(&mut self, report: &StepReport) {
         if let Some((step, start)) = self.step.take() {
             self.say_all(operators::statistics(report));
-            let end = now();
+            let end = now(self.environment);
             let closing = step
                 .operators()
                 .into_iter()
@@ -180,6 +189,6 @@ impl Log {
     }
 }
 
-fn now() -> String {
-    jiff::ZonedDateTime::now().strftime("%a %b %e %H:%M:%S %Y").to_string()
+fn now(environment: &Environment) -> String {
+    environment.now().strftime("%a %b %e %H:%M:%S %Y").to_string()
 }

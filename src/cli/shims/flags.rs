@@ -3,13 +3,14 @@
 //! Clap does not suit them: `-h` takes a value, any `--Name value` is an option, and a stray word
 //! may be part of a password, which no message may repeat.
 
-use clap::{Args, Parser};
+use clap::Args;
 
-use crate::cli::arguments::{DataArguments, DatabaseArguments};
+use crate::cli::arguments::{RunFlags, SettingFlags};
 use crate::cli::codes::BAD_FLAG;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::table::{Align, Table};
 use crate::diagnostic::Diagnostic;
+use crate::environment::{Form, SETTINGS};
 
 /// A flag's letter, the name of its value if it has one, and what it does.
 pub struct Flag(pub char, pub &'static str, pub &'static str);
@@ -24,22 +25,12 @@ pub struct Words {
     words: Vec<String>,
 }
 
-/// Pintail's own options, which wrappers give as PINTAIL_ variables.
-#[derive(Parser)]
-#[command(no_binary_name = true)]
-pub struct Settings {
-    #[command(flatten)]
-    pub data: DataArguments,
-    #[command(flatten)]
-    pub database: DatabaseArguments,
-}
-
 pub struct Call {
     flags: Vec<(char, String)>,
     /// Each `--Name value` that is not among `settings`.
     pub named: Vec<(String, String)>,
     pub job_name: Option<String>,
-    pub settings: Settings,
+    pub settings: RunFlags,
 }
 
 pub fn mistake(message: impl Into<String>) -> Failure {
@@ -54,18 +45,24 @@ impl Words {
             for Flag(letter, value, help) in flags {
                 table.row([format!("-{letter} {value}").as_str(), help]);
             }
-            say!("{usage}\n\nFlags:\n{table}\nPINTAIL_DB, or --db FILE, names the database.");
+            let mut settings = Table::plain([Align::Left; 2]).indented(2);
+            for setting in SETTINGS {
+                let value = setting.form.value_name().unwrap_or_default();
+                settings.row([format!("--{} {value}", setting.flag()).as_str(), setting.help]);
+            }
+            say!("{usage}\n\nFlags:\n{table}\nSettings:\n{settings}");
+            say!("A wrapper gives these as variables, such as PINTAIL_DB, or in pintail.toml.");
             return Ok(None);
         }
         let (mut given, mut named, mut own, mut job_name) =
             (Vec::new(), Vec::new(), Vec::new(), None);
-        let settings = <Settings as clap::CommandFactory>::command();
         let mut words = self.words.into_iter().zip(1..);
         while let Some((word, place)) = words.next() {
             if let Some(option) = word.strip_prefix("--") {
                 let (name, attached) = option
                     .split_once('=')
                     .map_or((option, None), |(name, value)| (name, Some(value)));
+                let setting = SETTINGS.iter().find(|setting| setting.flag() == name);
                 let takes_value = !name.eq_ignore_ascii_case("DefaultStagingTable");
                 let value = match attached {
                     _ if name.is_empty()
@@ -76,15 +73,15 @@ impl Words {
                         return Err(mistake(format!("argument {place} is no option")));
                     }
                     Some(value) => value.to_owned(),
+                    None if setting.is_some_and(|it| it.form == Form::Switch) => "true".to_owned(),
                     None if takes_value => {
                         words.next().ok_or_else(|| mistake(format!("--{name} needs a value")))?.0
                     }
                     None => String::new(),
                 };
-                if settings.get_arguments().any(|argument| argument.get_long() == Some(name)) {
-                    own.push(format!("--{name}={value}"));
-                } else {
-                    named.push((name.to_owned(), value));
+                match setting {
+                    Some(setting) => own.push((setting, value)),
+                    None => named.push((name.to_owned(), value)),
                 }
             } else if let Some(mut letters) = word.strip_prefix('-').map(str::chars) {
                 while let Some(letter) = letters.next() {
@@ -109,11 +106,7 @@ impl Words {
                 )));
             }
         }
-        let settings = Settings::try_parse_from(own).map_err(|error| {
-            let text = error.to_string();
-            mistake(text.lines().next().unwrap_or_default().trim_start_matches("error: "))
-        })?;
-        Ok(Some(Call { flags: given, named, job_name, settings }))
+        Ok(Some(Call { flags: given, named, job_name, settings: SettingFlags(own) }))
     }
 }
 

@@ -1,14 +1,15 @@
 //! What tbuild and tdload share: compiling a script, running it and printing the console.
 
-use std::path::Path;
-
 use super::console::Console;
 use super::flags::{Call, mistake};
-use crate::cli::arguments::{seconds, waiting};
+use crate::cli::arguments::waiting;
+use crate::cli::codes::OUTPUT_IS_INPUT;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::render;
+use crate::cli::report::ReportFile;
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap};
-use crate::engine::{self, Compiled, Status, compile};
+use crate::engine::{self, Compiled, Report, Session, Status, compile};
+use crate::environment::seconds;
 use crate::language::tpt::script::{self, Variables};
 
 pub struct Launch {
@@ -16,14 +17,6 @@ pub struct Launch {
     /// In rising precedence.
     pub variables: Vec<Variables>,
     pub options: engine::Options,
-}
-
-/// The name of a job that has none, as on Teradata.
-pub fn login() -> String {
-    let named =
-        ["USER", "LOGNAME", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
-    let home = || Some(std::env::home_dir()?.file_name()?.to_str()?.to_owned());
-    named.or_else(home).filter(|name| !name.is_empty()).unwrap_or_else(|| "pintail".to_owned())
 }
 
 /// What the flags that both programs have ask for.
@@ -34,53 +27,67 @@ pub fn options(call: &Call) -> Outcome<engine::Options> {
         .transpose()
         .map_err(|advice| mistake(format!("-z: {advice}")))?;
     Ok(engine::Options {
-        database: call.settings.database.path.clone(),
-        open: call.settings.database.open.interruptible(),
         checkpoint_interval: interval.filter(|interval| !interval.is_zero()),
-        encoding: call.settings.data.encoding,
-        century_break: call.settings.data.century_break,
         ..engine::Options::default()
     })
 }
 
 /// Ends every failure before the first step with the line that wrappers look for.
+///
+/// `inputs` are the letters of the flags that name files to read.
 pub fn launch(
     call: &Call,
+    mut session: Session,
     sources: &mut SourceMap,
-    prepare: impl FnOnce(&mut SourceMap) -> Outcome<Option<Launch>>,
-) -> Status {
-    let started = prepare(sources)
-        .and_then(|launch| launch.map_or(Ok(None), |launch| launch.run(call, sources)));
-    let status = match started {
-        Ok(Some(status)) => return status,
-        Ok(None) => Status::Mistake,
+    inputs: &str,
+    prepare: impl FnOnce(&mut Session, &mut SourceMap) -> Outcome<Launch>,
+) -> Outcome {
+    let name = call.job_name.clone().unwrap_or_else(|| session.environment().login());
+    let inputs = inputs.chars().flat_map(|letter| call.values(letter));
+    let settings = session.settings();
+    let file = ReportFile::new(settings, inputs.map(|path| settings.map.resolve(path)))?;
+    let started = prepare(&mut session, sources)
+        .and_then(|launch| launch.run(call, &name, &mut session, sources, &file));
+    let report = match started {
+        Ok(Ok(report)) => return file.write(&report),
+        Ok(Err(mistake)) => file.refusal(&name, Status::Mistake, &mistake.message),
+        Err(failure) if failure.diagnostic.code == &OUTPUT_IS_INPUT => return Err(failure),
         Err(Failure { status, diagnostic }) => {
             render::report(sources, &diagnostic);
-            status
+            file.refusal(&name, status, &diagnostic.message)
         }
     };
-    say!("Job terminated with status {}.", status as u8);
-    status
+    say!("Job terminated with status {}.", report.status as u8);
+    file.write(&report)
 }
 
 impl Launch {
-    /// None if the script has mistakes, which have been printed.
-    fn run(mut self, call: &Call, sources: &mut SourceMap) -> Outcome<Option<Status>> {
-        let job_name = Some(call.job_name.clone().unwrap_or_else(login));
-        let script =
-            script::Options { variables: self.variables, job_name, ..script::Options::default() };
+    /// The inner error is the first of the script's mistakes, which have been printed.
+    fn run(
+        mut self,
+        call: &Call,
+        name: &str,
+        session: &mut Session,
+        sources: &mut SourceMap,
+        file: &ReportFile,
+    ) -> Outcome<Result<Report, Diagnostic>> {
+        let (variables, job_name) = (self.variables, Some(name.to_owned()));
+        let script = script::Options { variables, job_name, ..script::Options::default() };
         let Compiled { job, diagnostics } =
-            compile(sources, self.source, script, &mut self.options, waiting)?;
-        if diagnostics.iter().any(Diagnostic::is_error) {
+            compile(session, sources, self.source, script, &mut self.options, waiting)?;
+        file.keep_apart(job.files().chain(self.options.scripts.iter().cloned()))?;
+        if let Some(mistake) = diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
             render::report_all(sources, &diagnostics);
             say!("Compilation failed due to errors. Execution Plan was not generated.");
             say!("Job script compilation failed.");
-            return Ok(None);
+            return Ok(Err(mistake.clone()));
         }
-        let folder = call.value('L').map(Path::new);
-        let mut console = Console::open(sources, &job, self.options.job_number, folder)?;
+        let environment = session.environment().clone();
+        let folder = call.value('L').map(|folder| environment.settings.map.resolve(folder));
+        let number = self.options.job_number;
+        let mut console = Console::open(&environment, sources, &job, number, folder.as_deref())?;
         diagnostics.iter().for_each(|warning| console.diagnostic(warning));
-        let report = engine::job(&job, &self.options, &mut |event| console.event(event));
-        Ok(Some(console.close(&report)))
+        let report = session.run(&job, &self.options, &mut |event| console.event(event));
+        Ok(Ok(Report { status: console.close(&report), ..report }))
     }
 }

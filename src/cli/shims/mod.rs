@@ -23,6 +23,7 @@ pub use flags::Words;
 use super::failure::Outcome;
 use super::output::{cannot_write, printable};
 use crate::engine::Status;
+use crate::environment::Settings;
 
 const NAMES: [&str; 4] = ["tbuild", "tdload", "twbrmcp", "bteq"];
 
@@ -77,12 +78,14 @@ pub fn command_line() -> Vec<OsString> {
 }
 
 /// The first line of every shim, so that nobody takes it for Teradata's program.
-fn banner(program: &str, database: &Path) -> String {
+fn banner(program: &str, settings: &Settings) -> String {
+    let database = settings.database();
     let database = std::path::absolute(database).unwrap_or_else(|_| database.to_owned());
     let database = database.display().to_string();
     format!(
-        "Pintail {} as {program}, on database {}",
+        "Pintail {} as {program}, on {}database {}",
         env!("CARGO_PKG_VERSION"),
+        if settings.dry_run { "a throwaway copy of " } else { "" },
         printable(&database)
     )
 }

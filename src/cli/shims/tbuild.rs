@@ -1,15 +1,14 @@
 //! `tbuild` and `twbrmcp`.
 
-use std::path::Path;
-
 use super::banner;
 use super::flags::{Call, Flag, NO_EFFECT, Words, mistake};
-use super::launch::{self, Launch, launch, login};
+use super::launch::{self, Launch, launch};
 use crate::cli::arguments::waiting;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::printable;
 use crate::diagnostic::SourceMap;
 use crate::engine::{self, Status};
+use crate::environment::Settings;
 use crate::language::tpt::script::{self, Variables};
 
 const USAGE: &str = "\
@@ -55,17 +54,20 @@ Examples:
 
 pub fn run(words: Words, sources: &mut SourceMap) -> Outcome {
     let Some(mut call) = words.parse(USAGE, FLAGS)? else { return Ok(Status::Success) };
-    say!("{}", banner("tbuild", &call.settings.database.path));
+    let session = call.settings.session()?;
+    say!("{}", banner("tbuild", session.settings()));
     if call.has('V') {
         return Ok(Status::Success);
     }
     if let Some(name) = call.value('j').filter(|name| !name.is_empty()) {
         call.job_name = Some(name.to_owned());
     }
-    Ok(launch(&call, sources, |sources| prepare(&call, sources).map(Some)))
+    launch(&call, session, sources, "fv", |session, sources| {
+        prepare(&call, session.settings(), sources)
+    })
 }
 
-fn prepare(call: &Call, sources: &mut SourceMap) -> Outcome<Launch> {
+fn prepare(call: &Call, settings: &Settings, sources: &mut SourceMap) -> Outcome<Launch> {
     call.refuse_named()?;
     let path = call.value('f').ok_or_else(|| mistake("tbuild needs a script: -f SCRIPT"))?;
     let encoding =
@@ -75,9 +77,10 @@ fn prepare(call: &Call, sources: &mut SourceMap) -> Outcome<Launch> {
             Some("UTF16BE") => encoding_rs::UTF_16BE,
             Some(_) => return Err(mistake("-e takes UTF8, UTF16, UTF16LE or UTF16BE")),
         };
-    let source =
-        sources.add(path, script::read_text(Path::new(path), encoding).map_err(Failure::mistake)?);
-    let files = call.values('v').map(|path| Variables::file(Path::new(path)));
+    let path = settings.map.resolve(path);
+    let text = script::read_text(&path, encoding).map_err(Failure::mistake)?;
+    let source = sources.add(path.display().to_string(), text);
+    let files = call.values('v').map(|path| Variables::file(&settings.map.resolve(path)));
     let variables = files.chain(call.values('u').map(|text| Ok(Variables::argument(text))));
     let options = engine::Options {
         start_step: call.value('s').map(str::to_owned),
@@ -96,12 +99,10 @@ pub fn forget(words: Words) -> Outcome {
     let flags = [Flag('r', "DIR", NO_EFFECT)];
     let Some(call) = words.parse(FORGET_USAGE, &flags)? else { return Ok(Status::Success) };
     call.refuse_named()?;
-    let database = &call.settings.database;
-    say!("{}", banner("twbrmcp", &database.path));
-    let name = call.job_name.clone().unwrap_or_else(login);
-    if database.path.exists()
-        && engine::forget(&database.path, &database.open.interruptible(), &name, waiting)?
-    {
+    let mut session = call.settings.session()?;
+    say!("{}", banner("twbrmcp", session.settings()));
+    let name = call.job_name.clone().unwrap_or_else(|| session.environment().login());
+    if session.forget(&name, waiting)? {
         say!("The checkpoints of job {} are removed.", printable(&name));
     } else {
         say!("Job {} has no checkpoints.", printable(&name));

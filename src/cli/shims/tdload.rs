@@ -1,20 +1,18 @@
 //! `tdload`.
 
-use std::path::Path;
-
 use super::banner;
 use super::flags::{Call, Flag, NO_EFFECT, Words, mistake};
 use super::launch::{self, Launch, launch};
-use crate::cli::arguments::{encoding, waiting};
+use crate::cli::arguments::waiting;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::printable;
 use crate::cli::render;
-use crate::diagnostic::{Result, SourceMap};
-use crate::engine::{self, Status};
+use crate::diagnostic::{Diagnostic, Result, SourceMap};
+use crate::engine::{Access, Session, Status};
+use crate::environment::encoding;
 use crate::language::tdload::{self, Given, SHORT_NAMES, Target};
 use crate::language::tpt::script::Variables;
 use crate::sql::catalog::TableName;
-use crate::storage::Database;
 
 const USAGE: &str = "\
 Move rows between a file and a table, or two tables, with tdload's flags
@@ -47,39 +45,44 @@ const FLAGS: &[Flag] = &[
 
 pub fn run(words: Words, sources: &mut SourceMap) -> Outcome {
     let Some(call) = words.parse(USAGE, FLAGS)? else { return Ok(Status::Success) };
-    say!("{}", banner("tdload", &call.settings.database.path));
+    let session = call.settings.session()?;
+    say!("{}", banner("tdload", session.settings()));
     if call.has('v') {
         return Ok(Status::Success);
     }
-    Ok(launch(&call, sources, |sources| prepare(&call, sources)))
+    launch(&call, session, sources, "jf", |session, sources| prepare(&call, session, sources))
 }
 
-/// None if the variables have mistakes, which have been printed.
-fn prepare(call: &Call, sources: &mut SourceMap) -> Outcome<Option<Launch>> {
-    let files = call.values('j').map(|path| Variables::file(Path::new(path)));
+fn prepare(call: &Call, session: &mut Session, sources: &mut SourceMap) -> Outcome<Launch> {
+    let files = call.values('j').map(|path| Variables::file(&session.settings().map.resolve(path)));
     let variables = files
         .chain([Ok(command_line(call))])
         .collect::<Result<Vec<_>>>()
         .map_err(Failure::mistake)?;
-    let given = Given::read(sources, &variables);
-    let Ok(given) = given.inspect_err(|mistakes| render::report_all(sources, mistakes)) else {
-        return Ok(None);
-    };
-    let mut options = launch::options(call)?;
+    let given = Given::read(sources, &variables).map_err(|mut mistakes| {
+        let last = mistakes.pop().unwrap_or_else(|| Diagnostic::internal("no mistake is named"));
+        render::report_all(sources, &mistakes);
+        Failure::mistake(last)
+    })?;
+    let options = launch::options(call)?;
     if let Some(name) = given.character_set() {
-        options.encoding = Some(encoding(name).map_err(|advice| mistake(format!("-c: {advice}")))?);
+        let mut environment = session.environment().clone();
+        environment.settings.encoding =
+            Some(encoding(name).map_err(|advice| mistake(format!("-c: {advice}")))?);
+        *session = Session::new(environment);
     }
-    let name = tdload::target_table(&given).map_err(Failure::mistake)?;
-    let target = name.map(|name| find(&name, &options)).transpose()?.flatten();
+    let database = &session.settings().default_database.clone();
+    let name = tdload::target_table(&given, database).map_err(Failure::mistake)?;
+    let target = name.as_ref().map(|name| find(name, session)).transpose()?.flatten();
     let mut warnings: Vec<_> =
         call.named.iter().filter_map(|(name, _)| tdload::unread(name)).collect();
-    let script = tdload::script(&given, target.as_ref(), &mut warnings);
+    let script = tdload::script(&given, name, target.as_ref(), &mut warnings);
     render::report_all(sources, &warnings);
     let script = script.map_err(Failure::mistake)?;
     if call.has('S') {
         script.lines().for_each(|line| say!("{}", printable(line)));
     }
-    Ok(Some(Launch { source: sources.add("tdload's script", script), variables, options }))
+    Ok(Launch { source: sources.add("tdload's script", script), variables, options })
 }
 
 /// The flags as job variables. No operator needs a password, so it is left out.
@@ -96,7 +99,7 @@ fn command_line(call: &Call) -> Variables {
     Variables { name: "the command line".to_owned(), text }
 }
 
-fn find(name: &TableName, options: &engine::Options) -> Result<Option<Target>> {
-    let database = Database::open_to_read(&options.database, &options.open, waiting)?;
+fn find(name: &TableName, session: &mut Session) -> Result<Option<Target>> {
+    let database = session.open_existing(Access::Read, waiting)?;
     database.map_or(Ok(None), |database| Target::find(&database, name))
 }

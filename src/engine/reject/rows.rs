@@ -33,7 +33,7 @@ impl ErrorRows {
     }
 
     pub fn push(&mut self, reject: &Reject<'_>) {
-        let written = *self.written.get_or_insert_with(Clock::now);
+        let written = *self.written.get_or_insert_with(|| self.started.present());
         self.uniqueness += 1;
         for (content, column) in self.layout.contents.iter().zip(&mut self.columns) {
             column.push(&match content {

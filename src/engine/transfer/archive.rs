@@ -66,7 +66,7 @@ pub(super) fn archive(
     let Some(folder) = source.archive.as_ref().filter(|_| Stamp::of(path) == Some(stamp)) else {
         return Ok(false);
     };
-    let moved = match context.options.dry_run {
+    let moved = match context.settings().dry_run {
         true => fs::read_dir(folder).map(drop),
         false => lasting_change(|| move_file(path, &free_name(folder, path), folder)),
     };

@@ -23,7 +23,7 @@ impl Flow<'_, '_> {
     /// All that can refuse the step before its first record. It changes nothing.
     pub fn check(&mut self) -> Result<()> {
         let database = self.context.database()?;
-        check_apart(&self.written_files, &self.context.options.database, "the database")?;
+        check_apart(&self.written_files, self.context.settings().database(), "the database")?;
         for script in &self.context.options.scripts {
             check_apart(&self.written_files, script, "part of its script")?;
         }
@@ -73,7 +73,7 @@ impl Flow<'_, '_> {
         if self.has_started {
             return Ok(connections);
         }
-        let (database, is_dry_run) = (&*connections.main, self.context.options.dry_run);
+        let (database, is_dry_run) = (&*connections.main, self.context.settings().dry_run);
         if self.outputs.appends() && !is_dry_run {
             let Journal { job, position, .. } = &*self.journal;
             transaction(database, || {
@@ -117,7 +117,7 @@ impl Flow<'_, '_> {
             || reports.iter().any(|report| !report.altered.is_empty());
         let state = &mut self.journal.state;
         state.warned |= reports.iter().any(|report| report.error_file_records > 0)
-            || self.context.options.strict && is_blemished;
+            || self.context.settings().strict && is_blemished;
         state.error_file_lengths = self.producers.flush_error_files()?;
         self.journal.save(database)?;
         self.ledger.save(database, self.journal)
@@ -165,7 +165,7 @@ impl Flow<'_, '_> {
             check_apart(&paths, input.path.as_ref(), "its input")?;
         }
         let appended = self.outputs.appended(&finished);
-        if !appended.is_empty() && !self.context.options.dry_run {
+        if !appended.is_empty() && !self.context.settings().dry_run {
             let side = database.another_connection()?;
             transaction(&side, || {
                 appends::add(&side, &self.journal.job, self.journal.position, &appended)

@@ -50,7 +50,7 @@ pub(super) fn run(
     let mut flow = flow(context, transfer, journal, &loaders, ledger, sizes);
     fill(report, &flow);
     flow.context.tell(Event::StepStarted(report));
-    if flow.context.options.dry_run {
+    if flow.context.settings().dry_run {
         warn_of_unwritten_inputs(&mut flow);
     }
     let outcome = if flow.journal.state.phase == Phase::Applied {

@@ -25,7 +25,7 @@ struct Watch<'a> {
 
 pub(super) fn read_all(flow: &mut Flow<'_, '_>) -> Result<()> {
     let branches = &flow.stage.transfer.branches;
-    let is_dry_run = flow.context.options.dry_run;
+    let is_dry_run = flow.context.settings().dry_run;
     let vigils = branches.iter().filter_map(|branch| {
         if let Source::Files(files) = &branch.source { files.vigil.as_ref() } else { None }
     });

@@ -7,11 +7,11 @@ use super::codes::{BAD_COMMAND, MISSING_LABEL, OPEN_TRANSACTION};
 use super::command::{self, Command, Condition, Operand};
 use super::script::{Item, Reader, hide_logons};
 use super::severity::Severities;
+use crate::cli::results::{Format, Results};
 use crate::diagnostic::{
     Diagnostic, MappedText, Result, SourceId, SourceMap, Span, UNSUPPORTED, number,
 };
-use crate::engine::sql::Outcome;
-use crate::engine::{Conversation, Status};
+use crate::engine::{Completion, Session, Status};
 use crate::sql::syntax::{self, ast};
 
 /// How many files may be open through .RUN FILE.
@@ -20,7 +20,7 @@ const MOST_FILES: usize = 20;
 pub enum Event<'a> {
     /// A command or a request that is about to run, with its passwords starred.
     Started(&'a str),
-    Executed(&'a ast::Statement, &'a Outcome),
+    Executed(&'a ast::Statement, Completion, &'a mut Results),
     /// A request failed with Teradata's code, and the script goes on.
     Failed {
         failure: &'a Diagnostic,
@@ -35,12 +35,14 @@ pub enum Event<'a> {
 pub fn run(
     sources: &mut SourceMap,
     source: SourceId,
-    conversation: Conversation,
+    session: Session,
+    format: Format,
     listener: &mut dyn FnMut(&SourceMap, Event<'_>),
 ) -> i64 {
     let mut interpreter = Interpreter {
         sources,
-        conversation,
+        session,
+        format,
         listener,
         files: Vec::new(),
         blocks: Vec::new(),
@@ -63,7 +65,8 @@ pub fn run(
 
 struct Interpreter<'a> {
     sources: &'a mut SourceMap,
-    conversation: Conversation,
+    session: Session,
+    format: Format,
     listener: &'a mut dyn FnMut(&SourceMap, Event<'_>),
     /// The one being read is last.
     files: Vec<File>,
@@ -237,7 +240,8 @@ impl Interpreter<'_> {
                 .label(span, "here")
                 .help("look for a file that runs itself"));
         }
-        let source = crate::language::tpt::script::read(self.sources, file).map_err(|error| {
+        let file = self.session.settings().map.resolve(file);
+        let source = crate::language::tpt::script::read(self.sources, &file).map_err(|error| {
             Diagnostic { code: &BAD_COMMAND, ..error.label(span, "named here") }
         })?;
         self.open(source, skipped_lines);
@@ -253,18 +257,20 @@ impl Interpreter<'_> {
             false => error.database_code(number::SYNTAX_ERROR),
         });
         let ran = parsed.and_then(|statements| {
-            self.conversation.execute_together(&statements).map(|outcomes| (statements, outcomes))
+            let mut results = Results::of(&statements, self.format);
+            let completions = self.session.request(&statements, &mut results)?;
+            Ok((statements, completions, results))
         });
         match ran {
-            Ok((statements, outcomes)) => {
-                for (statement, outcome) in statements.iter().zip(&outcomes) {
-                    (self.error_code, self.activity_count) = (0, outcome.count().cast_signed());
-                    self.tell(Event::Executed(statement, outcome));
+            Ok((statements, completions, mut results)) => {
+                for (statement, completion) in statements.iter().zip(completions) {
+                    (self.error_code, self.activity_count) = (0, completion.count.cast_signed());
+                    self.tell(Event::Executed(statement, completion, &mut results));
                 }
             }
             Err(failure) => {
                 let Some(code) = failure.database_code else { return Err(failure) };
-                self.conversation.undo();
+                self.session.undo();
                 let severity = self.severities.of(code);
                 (self.error_code, self.activity_count) = (code, 0);
                 self.error_level = self.error_level.max(severity);
@@ -279,12 +285,12 @@ impl Interpreter<'_> {
     }
 
     fn log_off(&mut self) -> Result<()> {
-        if self.conversation.in_transaction() {
+        if self.session.in_transaction() {
             let message = "a transaction was still open at logoff, and has been undone";
             let warning = Diagnostic::warning(&OPEN_TRANSACTION, message).help("end it with ET");
             self.tell(Event::Diagnostic(&warning));
         }
-        self.conversation.log_off()
+        self.session.log_off()
     }
 
     fn holds(&self, condition: &Condition) -> bool {

@@ -9,23 +9,23 @@ use crate::sql::catalog::{TableName, quoted};
 use crate::sql::syntax;
 
 /// The table to be loaded, if the target is one.
-pub fn target_table(given: &Given) -> Result<Option<TableName>> {
+pub fn target_table(given: &Given, default_database: &str) -> Result<Option<TableName>> {
     let loaders = ["Load", "Update", "Stream", "Inserter"];
     let setting = |name: &str, last: &str| {
         let names = loaders.iter().map(|prefix| [prefix, name].concat()).chain([last.to_owned()]);
         given.first(names).map(|(_, value)| value)
     };
     let database = setting("WorkingDatabase", "TargetWorkingDatabase");
-    let database =
-        database.map_or(TableName::DEFAULT_DATABASE, |name| name.as_str().trim().trim_matches('"'));
+    let database = database.map_or(default_database, |name| name.as_str().trim().trim_matches('"'));
     let written =
         setting("TargetTable", "TargetTable").map(syntax::parse_table_name).transpose()?;
     Ok(written.map(|name| name.resolve(database)))
 }
 
-/// `target` is what the database knows of `target_table`.
+/// `table` is the `target_table`, and `target` what the database knows of it.
 pub fn script(
     given: &Given,
+    table: Option<TableName>,
     target: Option<&Target>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<String> {
@@ -44,7 +44,7 @@ pub fn script(
             return Err(unclear(reader, "source", "-f FILE, --SourceTable or --SelectStmt"));
         }
     };
-    let (apply, consumer, schema) = match (writer, target_table(given)?) {
+    let (apply, consumer, schema) = match (writer, table) {
         (Some(writer), None) if reader.is_none() => (String::new(), writer, ""),
         (None, Some(name)) => {
             let loader = choice::loader(given, target);
@@ -108,7 +108,9 @@ impl Draft<'_> {
             .iter()
             .any(|it| self.given.attribute(it, "TextDelimiterHex").is_some());
         if self.given.first([&delimiter]).is_none() && !in_hexadecimal {
-            self.set(&delimiter, "','");
+            // `-d` stands for the source's delimiter, and parts the fields of whichever file there is.
+            let flag = self.given.first(["SourceTextDelimiter"]);
+            self.set(&delimiter, &flag.map_or("','".to_owned(), |(name, _)| format!("@{name}")));
         }
         Some(template)
     }

@@ -1,0 +1,133 @@
+//! One logon: the owner of the database, the transaction and what SQL remembers between requests.
+
+mod request;
+mod store;
+
+use std::rc::Rc;
+
+pub use request::{Completion, IgnoreRows, RowSink};
+pub use store::Access;
+
+use super::lock::JobLock;
+use super::{Event, Options, Report, job, journal};
+use crate::diagnostic::Result;
+use crate::environment::{Environment, Settings};
+use crate::plan::Job;
+use crate::sql::bind::SessionState;
+use crate::storage::Database;
+use crate::storage::tables::{self, Ending};
+use store::Store;
+
+/// Runs requests and jobs on one database, which it opens when it first needs it.
+///
+/// In a dry run every change goes to a throwaway copy. Dropping a session logs it off.
+pub struct Session {
+    environment: Environment,
+    store: Store,
+    /// The default database, the date form and the instant of the request under way.
+    pub(super) state: SessionState,
+    /// How many BTs wait for their ET. Only the outermost pair commits.
+    depth: usize,
+    /// Until then no temporary table has anything to lose, and the database may be read-only.
+    has_written: bool,
+}
+
+impl Session {
+    pub(crate) fn new(environment: Environment) -> Self {
+        let (store, state) = (Store::new(&environment), environment.session_state());
+        Self { environment, store, state, depth: 0, has_written: false }
+    }
+
+    /// What the session was made with.
+    pub fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.environment.settings
+    }
+
+    /// Runs a job, or restarts it. Every failure is told to the listener and stands in the report.
+    pub fn run(
+        &mut self,
+        job: &Job,
+        options: &Options,
+        listener: &mut dyn FnMut(Event<'_>),
+    ) -> Report {
+        job::run(self, job, options, listener)
+    }
+
+    /// Forgets an unfinished job, and tells whether there was one.
+    pub fn forget(&mut self, job: &str, mut on_wait: impl FnMut(&str)) -> Result<bool> {
+        if !self.store.exists() {
+            return Ok(false);
+        }
+        let _lock = self.lock_job(job, &mut on_wait)?;
+        journal::discard(&*self.open(Access::Write, on_wait)?, job, None)
+    }
+
+    /// Whether a BT has had no ET.
+    pub fn in_transaction(&self) -> bool {
+        self.depth > 0
+    }
+
+    /// Undoes the open transaction, if there is one.
+    pub fn undo(&mut self) {
+        self.depth = 0;
+        if let Some((database, _)) = self.store.connection() {
+            database.rollback();
+        }
+    }
+
+    /// Undoes an open transaction, ends the temporary tables, and forgets what statements have set.
+    pub fn log_off(&mut self) -> Result<()> {
+        self.undo();
+        self.state = self.environment.session_state();
+        match (std::mem::take(&mut self.has_written), self.store.connection()) {
+            (true, Some((database, _))) => end_temporary_tables(database),
+            _ => Ok(()),
+        }
+    }
+
+    /// `on_wait` is told once who holds the database, if anybody does.
+    pub(crate) fn open(
+        &mut self,
+        access: Access,
+        on_wait: impl FnMut(&str),
+    ) -> Result<Rc<Database>> {
+        self.store.open(access, on_wait)
+    }
+
+    /// None if there is no database yet.
+    pub(crate) fn open_existing(
+        &mut self,
+        access: Access,
+        on_wait: impl FnMut(&str),
+    ) -> Result<Option<Rc<Database>>> {
+        self.store.exists().then(|| self.open(access, on_wait)).transpose()
+    }
+
+    /// Lets other processes have the database until it is next needed.
+    pub(crate) fn release(&mut self) {
+        self.store.close();
+    }
+
+    /// Keeps a second run of `job` out for as long as the lock lives.
+    pub(super) fn lock_job(&mut self, job: &str, on_wait: impl FnMut(&str)) -> Result<JobLock> {
+        JobLock::take(&self.store.written_path(on_wait)?, job)
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        // What this fails to clear away, the next session that writes will.
+        let _ = self.log_off();
+    }
+}
+
+fn end_temporary_tables(database: &Database) -> Result<()> {
+    database.begin()?;
+    let ended = tables::expire(database, Ending::Session).and_then(|()| database.commit());
+    database.rollback();
+    ended
+}

@@ -1,0 +1,154 @@
+//! A request: statements that see one instant, and succeed or fail together.
+
+use std::rc::Rc;
+
+use super::{Access, Session, end_temporary_tables};
+use crate::diagnostic::{Diagnostic, Result, number};
+use crate::engine::codes::ABORTED;
+use crate::engine::commit::commit;
+use crate::engine::sql::{self, Activity};
+use crate::sql::bind::{self, Field};
+use crate::sql::syntax::ast::{Statement, StatementKind};
+use crate::storage::Database;
+use crate::storage::tables::{self, Ending, LiveCatalog};
+use crate::value::Column;
+
+/// Takes the rows of each query as they are made. A failure of its own fails the request.
+pub trait RowSink {
+    /// A result begins.
+    fn columns(&mut self, columns: &[Field]) -> Result<()>;
+    /// Some of its rows, as one `Column` for each of its columns.
+    fn rows(&mut self, chunk: Vec<Column>) -> Result<()>;
+}
+
+/// For requests whose rows nobody reads.
+pub struct IgnoreRows;
+
+impl RowSink for IgnoreRows {
+    fn columns(&mut self, _: &[Field]) -> Result<()> {
+        Ok(())
+    }
+
+    fn rows(&mut self, _: Vec<Column>) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// What one statement of a request did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Completion {
+    /// Its kind. Each `Select` gave the sink one result.
+    pub activity: Activity,
+    /// Teradata's activity count: the rows returned or changed.
+    pub count: u64,
+}
+
+impl Session {
+    /// Runs `statements`, and commits them unless they stand between BT and ET.
+    ///
+    /// A failure, ABORT and ROLLBACK among them, undoes the whole transaction, as on Teradata.
+    pub(crate) fn request(
+        &mut self,
+        statements: &[Statement],
+        rows: &mut dyn RowSink,
+    ) -> Result<Vec<Completion>> {
+        self.request_and_record(statements, rows, |_| Ok(()))
+    }
+
+    /// Like `request`. `record` writes a job's state in the transaction of the statements.
+    pub(in crate::engine) fn request_and_record(
+        &mut self,
+        statements: &[Statement],
+        rows: &mut dyn RowSink,
+        record: impl FnOnce(&Database) -> Result<()>,
+    ) -> Result<Vec<Completion>> {
+        let outcome = self.begin(statements).and_then(|database| {
+            self.state.settings.now = self.environment.clock();
+            let completions = statements.iter().map(|statement| {
+                self.execute(&database, statement, rows)
+                    .map_err(|failure| failure.or_label(statement.span, "in this statement"))
+            });
+            let completions = completions.collect::<Result<_>>()?;
+            record(&database)?;
+            self.settle(&database).map(|()| completions)
+        });
+        outcome.inspect_err(|_| self.undo())
+    }
+
+    /// Opens the database as `statements` need it. Queries alone do not create it.
+    pub(crate) fn open_for(
+        &mut self,
+        statements: &[Statement],
+        on_wait: impl FnMut(&str),
+    ) -> Result<Rc<Database>> {
+        let access = match self.store.connection() {
+            _ if !statements.iter().all(Statement::only_reads) => Access::Write,
+            Some((_, access)) => access,
+            // A later request may write, and no other process may come between the two.
+            None if self.store.exists() => Access::Write,
+            None => Access::Read,
+        };
+        self.open(access, on_wait)
+    }
+
+    fn begin(&mut self, statements: &[Statement]) -> Result<Rc<Database>> {
+        let database = self.open_for(statements, |_| {})?;
+        if !self.has_written && !statements.iter().all(Statement::only_reads) {
+            // A process that was killed may have left some. So far there is nothing to undo.
+            database.rollback();
+            end_temporary_tables(&database)?;
+            self.has_written = true;
+        }
+        if !database.in_transaction() {
+            database.begin()?;
+        }
+        Ok(database)
+    }
+
+    /// One statement of the request under way.
+    fn execute(
+        &mut self,
+        database: &Database,
+        statement: &Statement,
+        rows: &mut dyn RowSink,
+    ) -> Result<Completion> {
+        if let StatementKind::Query(written) = &statement.kind {
+            let query = bind::query(written, &LiveCatalog::new(database), &self.state)?;
+            rows.columns(&query.columns)?;
+            let mut count = 0;
+            sql::stream_query(database, &query, |chunk| {
+                count += chunk.first().map_or(0, Column::len) as u64;
+                rows.rows(chunk)
+            })?;
+            return Ok(Completion { activity: Activity::Select, count });
+        }
+        let outcome = sql::execute(database, statement, &mut self.state)?;
+        let completion = Completion { activity: outcome.activity, count: outcome.count() };
+        if let Some(shown) = outcome.rows {
+            rows.columns(&shown.columns)?;
+            shown.chunks.into_iter().try_for_each(|chunk| rows.rows(chunk))?;
+        }
+        match completion.activity {
+            Activity::Begin => self.depth += 1,
+            Activity::End => self.depth = self.depth.saturating_sub(1),
+            Activity::Rollback => {
+                return Err(Diagnostic::error(&ABORTED, "the script aborted its transaction")
+                    .database_code(number::TRANSACTION_ABORTED)
+                    .label(statement.span, "this undoes it"));
+            }
+            _ => {}
+        }
+        Ok(completion)
+    }
+
+    /// Ends a request that succeeded.
+    fn settle(&self, database: &Database) -> Result<()> {
+        if self.in_transaction() {
+            return Ok(());
+        }
+        if self.has_written {
+            tables::expire(database, Ending::Transaction)?;
+        }
+        commit(database)
+    }
+}

@@ -1,0 +1,77 @@
+//! All that a command takes from outside its script: the settings, the clock and the signal to stop.
+
+mod codes;
+mod file;
+mod parse;
+mod settings;
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use jiff::ZonedDateTime;
+
+pub use codes::CODES;
+pub use parse::{encoding, seconds};
+pub use settings::{Form, Group, SETTINGS, Setting, Settings};
+
+use crate::diagnostic::Result;
+use crate::sql::bind::SessionState;
+use crate::value::{self, Clock};
+
+/// Made once, by the command line or by a caller of the library.
+#[derive(Clone, Debug, Default)]
+pub struct Environment {
+    /// What the user chose.
+    pub settings: Settings,
+    /// Once it is set, the running statement and all later ones fail.
+    pub cancel: Arc<AtomicBool>,
+}
+
+impl Environment {
+    /// Takes each setting from `flags`, or else from its variable, or else from the `pintail.toml`
+    /// in the working folder or above it.
+    pub fn of_process(flags: &[(&Setting, String)]) -> Result<Self> {
+        let mut settings = Settings::default();
+        file::read(&mut settings)?;
+        for setting in SETTINGS {
+            let is_overridden = flags.iter().any(|(given, _)| given.key == setting.key);
+            if let Some(value) = std::env::var_os(setting.variable())
+                && (!is_overridden || setting.form == Form::Pairs)
+            {
+                setting.set_from_variable(&mut settings, &value.to_string_lossy())?;
+            }
+        }
+        for (setting, value) in flags {
+            setting.set_from_flag(&mut settings, value)?;
+        }
+        Ok(Self { settings, ..Self::default() })
+    }
+
+    /// The present, which `--now` fixes.
+    pub fn now(&self) -> ZonedDateTime {
+        self.settings.now.clone().unwrap_or_else(ZonedDateTime::now)
+    }
+
+    pub(crate) fn clock(&self) -> Clock {
+        Clock { read: self.settings.now.is_none().then(Instant::now), ..Clock::at(&self.now()) }
+    }
+
+    /// What a logon at this instant starts with.
+    pub(crate) fn session_state(&self) -> SessionState {
+        let settings = value::Settings {
+            century_break: self.settings.century_break,
+            now: self.clock(),
+            ..value::Settings::default()
+        };
+        SessionState { default_database: self.settings.default_database.clone(), settings }
+    }
+
+    /// The user's name on this machine, which is that of a job that has none, as on Teradata.
+    pub(crate) fn login(&self) -> String {
+        let named =
+            ["USER", "LOGNAME", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
+        let home = || Some(std::env::home_dir()?.file_name()?.to_str()?.to_owned());
+        named.or_else(home).filter(|name| !name.is_empty()).unwrap_or_else(|| "pintail".to_owned())
+    }
+}

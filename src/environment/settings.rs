@@ -1,0 +1,170 @@
+//! The table of settings. Flags, variables, `pintail.toml`, the help and the manual all read it.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use jiff::ZonedDateTime;
+
+use super::codes::BAD_SETTING;
+use super::parse::{self, Given, Parsed};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::record::{Encoding, PathMap};
+use crate::sql::catalog::TableName;
+
+const DATABASE_FILE: &str = "pintail.duckdb";
+
+/// Declares each setting once: its help, field, type and default; then its group, its form, its
+/// default in words, and how its text is read.
+macro_rules! settings {
+    ($(#[doc = $help:literal] $key:ident: $type:ty = $default:expr,
+        $group:ident, $form:expr, $shown:expr, $read:expr;)+) => {
+        /// What the user may choose for any script. `docs/commands.md` describes each.
+        #[derive(Clone, Debug)]
+        #[non_exhaustive]
+        pub struct Settings {
+            $(#[doc = $help] pub $key: $type,)+
+        }
+
+        impl Default for Settings {
+            fn default() -> Self {
+                Self { $($key: $default,)+ }
+            }
+        }
+
+        pub static SETTINGS: &[Setting] = &[$(Setting {
+            key: stringify!($key),
+            help: $help.trim_ascii(),
+            group: Group::$group,
+            form: $form,
+            default: $shown,
+            read: |settings, given| {
+                let read: fn(Given<'_>, &Settings) -> Parsed<$type> = $read;
+                read(given, settings).map(|value| settings.$key = value)
+            },
+        },)+];
+    };
+}
+
+settings! {
+    /// The DuckDB file
+    db: Option<PathBuf> = None,
+        Database, Form::Value("FILE"), DATABASE_FILE, |given, _| given.path().map(Some);
+    /// How long to wait while another process holds the database
+    wait: Duration = Duration::from_secs(600),
+        Database, Form::Value("SECONDS"), "600", |given, _| parse::seconds(given.text);
+    /// How many threads to use
+    threads: Option<usize> = None,
+        Database, Form::Value("N"), "one for each core", |given, _| parse::threads(given.text).map(Some);
+    /// The memory to work within, such as 500MB or 2GiB
+    memory_limit: Option<u64> = None,
+        Database, Form::Value("SIZE"), "80% of all", |given, _| parse::size(given.text).map(Some);
+    /// The character set of data files, in place of the script's
+    encoding: Option<Encoding> = None,
+        Script, Form::Value("NAME"), "", |given, _| parse::encoding(given.text).map(Some);
+    /// Two-digit years below this are 20yy, and the others 19yy
+    century_break: u8 = 0,
+        Script, Form::Value("YY"), "0", |given, _| parse::century_break(given.text);
+    /// Where a table name without a database goes, unless the script says otherwise
+    default_database: String = TableName::DEFAULT_DATABASE.to_owned(),
+        Script, Form::Value("NAME"), TableName::DEFAULT_DATABASE, |given, _| parse::name(given.text);
+    /// Stop the clock at this time, such as "2031-04-09 06:00:00", and seed RANDOM
+    now: Option<ZonedDateTime> = None,
+        Script, Form::Value("TIMESTAMP"), "", |given, _| parse::moment(given.text).map(Some);
+    /// Seek the script's paths that start with FROM under TO. May be repeated
+    map: PathMap = PathMap::default(),
+        Script, Form::Pairs, "", |given, earlier| parse::mapping(given, &earlier.map);
+    /// Run on a throwaway copy of the database, write no data file and start no command
+    dry_run: bool = false,
+        Run, Form::Switch, "", |given, _| parse::switch(given.text);
+    /// End with status 4 if there was an error row or an altered value
+    strict: bool = false,
+        Run, Form::Switch, "", |given, _| parse::switch(given.text);
+    /// Write the summary to this file as JSON, whether or not the job succeeds
+    report: Option<PathBuf> = None,
+        Run, Form::Value("FILE"), "", |given, _| given.path().map(Some);
+}
+
+impl Settings {
+    /// The file that `db` names, or the default one.
+    pub fn database(&self) -> &Path {
+        self.db.as_deref().unwrap_or(Path::new(DATABASE_FILE))
+    }
+}
+
+/// One row of the table.
+#[derive(Debug)]
+pub struct Setting {
+    /// In `pintail.toml`. The flag and the variable are named after it.
+    pub key: &'static str,
+    pub help: &'static str,
+    pub group: Group,
+    pub form: Form,
+    /// In words, or empty where there is nothing to say.
+    pub default: &'static str,
+    read: fn(&mut Settings, Given<'_>) -> Parsed<()>,
+}
+
+/// What a setting concerns. A command has the flags of one group and of those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Group {
+    Database,
+    Script,
+    Run,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// Its flag takes no value.
+    Switch,
+    /// With what the help calls the value.
+    Value(&'static str),
+    /// Any number of `FROM=TO`, which add up: a repeated flag, a variable with `;` between them, or
+    /// a table in the file.
+    Pairs,
+}
+
+impl Form {
+    pub fn value_name(self) -> Option<&'static str> {
+        match self {
+            Self::Switch => None,
+            Self::Value(name) => Some(name),
+            Self::Pairs => Some("FROM=TO"),
+        }
+    }
+}
+
+impl Setting {
+    /// Without its dashes.
+    pub fn flag(&self) -> String {
+        self.key.replace('_', "-")
+    }
+
+    pub fn variable(&self) -> String {
+        format!("PINTAIL_{}", self.key.to_ascii_uppercase())
+    }
+
+    pub(super) fn set_from_flag(&self, settings: &mut Settings, text: &str) -> Result<()> {
+        self.set(settings, Given::text(text), &format!("--{}", self.flag()))
+    }
+
+    pub(super) fn set_from_variable(&self, settings: &mut Settings, text: &str) -> Result<()> {
+        let mut set = |text| self.set(settings, Given::text(text), &self.variable());
+        match self.form {
+            Form::Pairs => text.split([';', '\n']).filter(|it| !it.is_empty()).try_for_each(set),
+            _ => set(text),
+        }
+    }
+
+    /// `origin` is where the user wrote it.
+    pub(super) fn set(
+        &self,
+        settings: &mut Settings,
+        given: Given<'_>,
+        origin: &str,
+    ) -> Result<()> {
+        (self.read)(settings, given).map_err(|advice| {
+            Diagnostic::error(&BAD_SETTING, format!("{origin} cannot be `{}`", given.text))
+                .help(advice)
+        })
+    }
+}

@@ -1,0 +1,80 @@
+//! Where the paths that a script names lie on this machine.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::folder_of;
+
+/// The rules of `--map`. Every path that a script names goes through `resolve`.
+#[derive(Clone, Debug, Default)]
+pub struct PathMap {
+    rules: Vec<(String, PathBuf)>,
+}
+
+impl PathMap {
+    /// Seeks the paths that start with the folder or file `from` under `to`. The longest `from`
+    /// wins, and of equal ones the last.
+    pub fn add(&mut self, from: &str, to: impl Into<PathBuf>) {
+        self.rules.push((from.to_owned(), to.into()));
+    }
+
+    /// The file or folder that `written` stands for, which need not exist.
+    ///
+    /// A Windows path is found without regard to case. A relative one needs no rule.
+    pub fn resolve(&self, written: impl AsRef<Path>) -> PathBuf {
+        let written = written.as_ref();
+        let Some(text) = written.to_str() else { return written.into() };
+        let (parts, is_windows) = (parts(text), is_windows_path(text));
+        let is_same = |own: &&str, other: &&str| match is_windows {
+            true => own.to_lowercase() == other.to_lowercase(),
+            false => own == other,
+        };
+        let fitting = self.rules.iter().filter_map(|(from, to)| {
+            let start = self::parts(from);
+            let fits = is_rooted(from) == is_rooted(text)
+                && start.len() <= parts.len()
+                && start.iter().zip(&parts).all(|(own, other)| is_same(own, other));
+            fits.then_some((start.len(), to.as_path()))
+        });
+        let (taken, to) = match fitting.max_by_key(|(length, _)| *length) {
+            Some(rule) => rule,
+            None if is_windows && !is_rooted(text) && !written.exists() => (0, Path::new("")),
+            None => return written.into(),
+        };
+        parts[taken..].iter().fold(to.into(), |folder: PathBuf, name| match is_windows {
+            true => in_any_case(folder.join(name)),
+            false => folder.join(name),
+        })
+    }
+}
+
+/// Whether it has a drive or a backslash.
+fn is_windows_path(path: &str) -> bool {
+    has_drive(path) || path.contains('\\')
+}
+
+fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':'] | [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
+}
+
+fn is_rooted(path: &str) -> bool {
+    has_drive(path) || path.starts_with(['/', '\\']) || path.contains("://")
+}
+
+fn parts(path: &str) -> Vec<&str> {
+    path.split(['/', '\\']).filter(|part| !["", "."].contains(part)).collect()
+}
+
+/// `path`, or else its neighbour whose name differs only in case.
+fn in_any_case(path: PathBuf) -> PathBuf {
+    let Some(name) = path.file_name().filter(|_| !path.exists()) else { return path };
+    let name = name.to_string_lossy().to_lowercase();
+    let neighbours = fs::read_dir(folder_of(&path)).into_iter().flatten().flatten();
+    let mut alike = (neighbours.map(|entry| entry.file_name()))
+        .filter(|other| other.to_string_lossy().to_lowercase() == name);
+    // To choose between two would be a guess.
+    match (alike.next(), alike.next()) {
+        (Some(only), None) => path.with_file_name(only),
+        _ => path,
+    }
+}
