@@ -11,7 +11,7 @@ const MANY_RECORDS: u64 = 20_000;
 /// A target is compacted once this share of its stored rows is dead.
 const DEAD_SHARE: f64 = 0.2;
 
-/// Closing the database would do it too, but only after the job's state is gone.
+/// Closing the database would do it too, but could neither report a failure nor be stopped.
 pub(super) fn checkpoint(
     database: &Database,
     report: &Report,

@@ -8,7 +8,7 @@ crate::diagnostic::codes! {
     JOB_RUNNING = "job-running";
     /// An unfinished run of this job was found, and it cannot be continued exactly.
     ///
-    /// A finished step, the input that was already loaded, or an error table is no longer what it
+    /// A finished step, a file that was already loaded, or an error table is no longer what it
     /// was. Put it back, or run with `--fresh` to start from the first step. What the unfinished run
     /// committed stays in the tables.
     CANNOT_RESTART = "cannot-restart";
@@ -34,10 +34,15 @@ crate::diagnostic::codes! {
     ///
     /// That is so for the Inserter, a DeleteTask, a file writer and the producer's WHERE.
     RECORD_FAILED = "record-failed";
-    /// A file of a directory scan changed while it was read, came again, or could not be archived.
+    /// A file of a directory scan came again, or could not be archived, or no file matches.
     SCAN = "scan";
-    /// A file that the job would write is one of its inputs, part of its script, or the database.
+    /// A file that the job would write is one of its inputs, another of its outputs, part of its
+    /// script, or the database.
     OVERWRITES_INPUT = "overwrites-input";
+    /// A step replaces a file that an earlier step exported and nothing has read.
+    ///
+    /// The earlier rows are gone, as they would be on Teradata, and the job ends with status 4.
+    REPLACED_EXPORT = "replaced-export";
     /// A step of a dry run reads a file that an earlier step would have written.
     ///
     /// A dry run writes no file, so the step sees the file as it is now, if it is there at all.

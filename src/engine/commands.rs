@@ -4,12 +4,12 @@ use std::io;
 use std::process;
 use std::time::Duration;
 
-use super::Event;
 use super::codes::COMMAND_FAILED;
 use super::commit::transaction;
 use super::context::Context;
 use super::journal::Journal;
 use super::report::{OperatorKind, StandaloneReport, StepReport};
+use super::{Event, restart};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::plan::{Command, CommandStep};
 use crate::storage::is_interruption;
@@ -48,7 +48,8 @@ pub(super) fn run(
         }
         let database = context.database()?;
         transaction(&database, || {
-            journal.save_done(&database, index, &command.text, index + 1 == step.commands.len())
+            journal.save_done(&database, index, &command.text, index + 1 == step.commands.len())?;
+            restart::accept_own_changes(context, &database, &journal.job, None)
         })?;
     }
     Ok(())

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::sync::atomic::Ordering;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -57,12 +58,13 @@ impl<'a> Context<'a> {
             .unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from))
     }
 
+    /// Set by the first signal.
+    pub fn cancel(&self) -> &Arc<AtomicBool> {
+        &self.session.environment().cancel
+    }
+
     pub fn check_signal(&self) -> Result<()> {
-        if self.session.environment().cancel.load(Ordering::Relaxed) {
-            Err(storage::interrupted())
-        } else {
-            Ok(())
-        }
+        if self.cancel().load(Ordering::Relaxed) { Err(storage::interrupted()) } else { Ok(()) }
     }
 
     /// Fails as soon as a signal comes.

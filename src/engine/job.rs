@@ -4,15 +4,14 @@ use super::checkpoint::checkpoint;
 use super::codes::START_STEP;
 use super::context::Context;
 use super::journal::{self, Journal, cannot_restart, digest};
+use super::lock::JobLock;
 use super::report::StepReport;
-use super::{Event, Options, Report, Session, Status, commands, definitions, transfer};
+use super::{Event, Options, Report, Session, Status, commands, definitions, restart, transfer};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{self, BoundStep, Environment, Job, Step};
 use crate::sql::bind::Field;
-use crate::sql::catalog::TableName;
-use crate::storage::Database;
 use crate::storage::state::paused;
-use crate::storage::state::steps::{self, Phase, StepState, StoredStep};
+use crate::storage::state::steps::{Phase, StepState, StoredStep};
 use crate::storage::tables::LiveCatalog;
 
 pub(super) fn run(
@@ -39,9 +38,10 @@ fn run_steps(
     report: &mut Report,
 ) -> Result<()> {
     let requested = options.start_step.as_deref().map(|name| position_of(job, name)).transpose()?;
-    let _lock = session.lock_job(&job.name, |holder| listener(Event::Waiting { holder }))?;
+    let mut lock = session.lock_job(&job.name, |holder| listener(Event::Waiting { holder }))?;
     let context = &mut Context::new(session, options, listener);
 
+    journal::settle(&*context.database()?, context.settings().database(), &job.name, &mut lock)?;
     if options.fresh {
         journal::discard(&*context.database()?, &job.name, None)?;
     }
@@ -82,7 +82,7 @@ fn run_steps(
             journal::discard(&*context.database()?, &job.name, Some(position))?;
         }
     }
-    end(&*context.database()?, report, &context.targets)
+    end(context, report, lock)
 }
 
 fn position_of(job: &Job, step: &str) -> Result<usize> {
@@ -142,6 +142,10 @@ fn first_step(
         }
     }
     let resumed = last.position + usize::from(last.state.phase == Phase::Finished);
+    if requested.is_none_or(|requested| requested < resumed) {
+        let next = job.steps.get(resumed).map(|step| step.name.as_str());
+        restart::check_inputs(context, &job.name, stored, next)?;
+    }
     let first = resumed.max(requested.unwrap_or(0));
     if first > resumed && resumed == last.position {
         journal::discard(&*context.database()?, &job.name, Some(resumed))?;
@@ -211,17 +215,15 @@ fn bind(
     Ok(plan::bind(step, &LiveCatalog::new(&database), &environment, diagnostics))
 }
 
-/// Once the state is gone, the same command loads everything again, so nothing slow may follow.
-fn end(database: &Database, report: &mut Report, targets: &[TableName]) -> Result<()> {
-    if journal::stored_steps(database, &report.job)?.is_empty() {
+fn end(context: &mut Context<'_>, report: &mut Report, mut lock: JobLock) -> Result<()> {
+    let database = context.database()?;
+    if journal::stored_steps(&database, &report.job)?.is_empty() {
         return Ok(());
     }
     report.restartable = true;
-    checkpoint(database, report, targets)?;
-    database.begin()?;
-    steps::remove(database, &report.job, None)?;
-    super::knobs::stop_point();
-    database.commit()?;
+    checkpoint(&database, report, &context.targets)?;
+    journal::end(&database, &report.job, &mut lock)?;
     report.restartable = false;
+    context.session.ending = Some(lock);
     Ok(())
 }

@@ -1,9 +1,12 @@
 //! One step's state, and what a restart makes of it.
 
+use std::path::Path;
+
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::codes::CANNOT_RESTART;
 use super::commit::transaction;
+use super::lock::{self, JobLock};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::storage::Database;
 use crate::storage::state;
@@ -65,6 +68,33 @@ pub(super) fn cannot_restart(job: &str, cause: String, remedy: &str) -> Diagnost
 
 pub(super) fn stored_steps(database: &Database, job: &str) -> Result<Vec<StoredStep>> {
     if state::exists(database)? { steps::list(database, Some(job)) } else { Ok(Vec::new()) }
+}
+
+/// Before a run or a look at the state of `job`: makes it unfinished again if it was killed after
+/// its last commit, and forgets the jobs that did end. `file` is the database, even in a dry run.
+pub(super) fn settle(
+    database: &Database,
+    file: &Path,
+    job: &str,
+    lock: &mut JobLock,
+) -> Result<()> {
+    let ended = if state::exists(database)? { steps::ended_jobs(database)? } else { Vec::new() };
+    if !ended.is_empty() {
+        transaction(database, || {
+            ended.iter().try_for_each(|ended| match lock::is_marked(file, ended) {
+                true if ended == job => steps::set_ended(database, job, false),
+                true => Ok(()),
+                false => steps::remove(database, ended, None),
+            })
+        })?;
+    }
+    lock.clear_mark()
+}
+
+/// A job's last commit. The job has ended only once `lock` is dropped too.
+pub(super) fn end(database: &Database, job: &str, lock: &mut JobLock) -> Result<()> {
+    lock.mark()?;
+    transaction(database, || steps::set_ended(database, job, true))
 }
 
 /// Drops the state of one step, or that of the whole job with its log, work and empty error tables.

@@ -1,4 +1,4 @@
-//! What tests can turn in a debug build. A release build has neither knob.
+//! What tests can turn in a debug build. A release build has none of them.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -11,12 +11,14 @@ pub(super) fn batch_records() -> Option<u32> {
     knob("PINTAIL_TEST_BATCH").map(|records| records.max(1) as u32)
 }
 
-/// Ends the process, as a crash would, at the n-th call.
+/// At the n-th call, ends the process as a crash would, or suspends it until it gets SIGCONT.
 pub(super) fn stop_point() {
     static PASSED: AtomicUsize = AtomicUsize::new(0);
-    if knob("PINTAIL_TEST_STOP")
-        .is_some_and(|stop| PASSED.fetch_add(1, Ordering::Relaxed) + 1 == stop)
-    {
+    let point = Some(PASSED.fetch_add(1, Ordering::Relaxed) + 1);
+    if knob("PINTAIL_TEST_STOP") == point {
         std::process::abort();
+    }
+    if knob("PINTAIL_TEST_SUSPEND") == point {
+        let _ = signal_hook::low_level::raise(signal_hook::consts::SIGSTOP);
     }
 }

@@ -2,27 +2,32 @@
 //!
 //! The database's own lock cannot, since an active scan and an OS command let go of it. The system
 //! releases this lock when its process ends, however that happens.
+//!
+//! No commit can be a process's last act, so the file also tells a job that has ended from one that
+//! was killed after its last commit: it gets a mark before that commit, and is removed at the very end.
 
 use std::fs::{self, File, TryLockError};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::codes::JOB_RUNNING;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::record::{access_failure, resolved};
 use crate::storage;
 
 /// A locked file beside the database, removed when this is dropped.
 pub(super) struct JobLock {
     path: PathBuf,
-    _locked: same_file::Handle,
+    locked: same_file::Handle,
+    /// A killed run left its mark, and the database does not yet say so.
+    has_old_mark: bool,
 }
 
 impl JobLock {
     pub fn take(database: &Path, job: &str) -> Result<Self> {
-        let resolved = fs::canonicalize(database).unwrap_or_else(|_| database.into());
-        let path = storage::beside(&resolved, &format!(".{:016x}.lock", xxh3_64(job.as_bytes())));
+        let path = lock_file(database, job);
         let failed = |error: io::Error| storage::cannot_open(database, error.kind());
         loop {
             let file = File::options().append(true).create(true).open(&path).map_err(failed)?;
@@ -39,14 +44,40 @@ impl JobLock {
             // The last holder may have removed the file between our opening and locking it.
             let locked = same_file::Handle::from_file(file).map_err(failed)?;
             if same_file::Handle::from_path(&path).is_ok_and(|named| named == locked) {
-                return Ok(Self { path, _locked: locked });
+                return Ok(Self { path, locked, has_old_mark: is_marked(database, job) });
             }
         }
+    }
+
+    pub fn mark(&mut self) -> Result<()> {
+        self.locked.as_file_mut().write_all(b"ending\n").map_err(|error| self.failed(error))
+    }
+
+    pub fn clear_mark(&mut self) -> Result<()> {
+        self.locked.as_file().set_len(0).map_err(|error| self.failed(error))?;
+        self.has_old_mark = false;
+        Ok(())
+    }
+
+    fn failed(&self, error: io::Error) -> Diagnostic {
+        access_failure("write", &self.path, error)
     }
 }
 
 impl Drop for JobLock {
     fn drop(&mut self) {
-        let _ = fs::remove_file(&self.path);
+        if !self.has_old_mark {
+            super::knobs::stop_point();
+            let _ = fs::remove_file(&self.path);
+        }
     }
+}
+
+/// Whether a run of `job` came to its last commit, and has not been seen to end.
+pub(super) fn is_marked(database: &Path, job: &str) -> bool {
+    lock_file(database, job).metadata().is_ok_and(|found| found.len() > 0)
+}
+
+fn lock_file(database: &Path, job: &str) -> PathBuf {
+    storage::beside(&resolved(database), &format!(".{:016x}.lock", xxh3_64(job.as_bytes())))
 }

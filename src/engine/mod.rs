@@ -19,6 +19,7 @@ pub mod reject;
 mod rejects;
 pub mod replay;
 pub mod report;
+mod restart;
 mod session;
 pub mod sql;
 mod transfer;

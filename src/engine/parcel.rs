@@ -42,7 +42,7 @@ pub(super) enum Records {
         rows_before: u64,
     },
     /// Kept by PauseAcq.
-    Held {
+    Paused {
         sequences: Column,
         lines: Column,
         raw: Column,
@@ -54,7 +54,7 @@ impl Records {
         (match self {
             Self::File(block) => block.len(),
             Self::Rows { columns, .. } => columns.first().map_or(0, |column| column.len()),
-            Self::Held { lines, .. } => lines.len(),
+            Self::Paused { lines, .. } => lines.len(),
         }) as u32
     }
 
@@ -70,7 +70,7 @@ impl Records {
         match self {
             Self::File(block) => block.line(record as usize),
             Self::Rows { rows_before, .. } => rows_before + u64::from(record) + 1,
-            Self::Held { lines, .. } => number(lines, record),
+            Self::Paused { lines, .. } => number(lines, record),
         }
     }
 
@@ -87,7 +87,7 @@ impl Records {
                 raw.pop();
                 raw.into()
             }
-            Self::Held { raw, .. } => match raw.get(record as usize) {
+            Self::Paused { raw, .. } => match raw.get(record as usize) {
                 crate::value::Value::Bytes(bytes) => bytes,
                 _ => Cow::default(),
             },
@@ -164,7 +164,7 @@ impl Part {
     /// A record's SourceSeq.
     pub fn sequence(&self, record: u32) -> u64 {
         match &self.parcel.records {
-            Records::Held { sequences, .. } => number(sequences, record),
+            Records::Paused { sequences, .. } => number(sequences, record),
             _ => self.delivered + u64::from(record - self.records.start) + 1,
         }
     }

@@ -115,6 +115,8 @@ pub struct WriterReport {
     pub operator: String,
     pub files: Vec<String>,
     pub records: u64,
+    /// Sent to it but in no file, because the step failed. A pipe may have taken some of them.
+    pub unwritten: u64,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -1,6 +1,6 @@
 //! The jobs that have started and not ended, as seen from outside a run.
 
-use super::{Access, Session};
+use super::{Access, Session, lock};
 use crate::diagnostic::Result;
 use crate::environment::Environment;
 use crate::sql::catalog::TableName;
@@ -28,7 +28,10 @@ pub fn unfinished_jobs(database: &Database) -> Result<Vec<UnfinishedJob>> {
     if !state::exists(database)? {
         return Ok(Vec::new());
     }
-    let steps = steps::list(database, None)?;
+    let (file, mut ended) = (database.file()?, steps::ended_jobs(database)?);
+    ended.retain(|job| !lock::is_marked(&file, job));
+    let mut steps = steps::list(database, None)?;
+    steps.retain(|step| !ended.contains(&step.job));
     steps.chunk_by(|one, next| one.job == next.job).map(|steps| job(database, steps)).collect()
 }
 

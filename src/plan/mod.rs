@@ -23,5 +23,5 @@ pub use file::{FileSink, FileSource, Vigil};
 pub use flow::*;
 pub use job::*;
 pub use load::*;
-pub use protocol::{Mark, MarkKind, Marks, Protocol, Verb};
+pub use protocol::{ErrorTables, Mark, MarkKind, Marks, Protocol, Verb};
 pub use simulate::simulate;

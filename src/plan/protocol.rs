@@ -45,10 +45,60 @@ pub enum Verb {
     Delete,
 }
 
+/// How one protocol differs from the others.
+#[derive(Clone, Copy, Debug)]
+pub struct Rules {
+    pub error_tables: ErrorTables,
+    /// Otherwise the whole load is one transaction.
+    pub commits_each_batch: bool,
+    /// Its target must be empty, and it drops rows that repeat.
+    pub fills_empty_table: bool,
+    /// It takes UPDATE, DELETE and upserts, and so MARK and IGNORE.
+    pub changes_rows: bool,
+    /// It can MARK a statement that changes several rows.
+    pub marks_extra_rows: bool,
+    pub has_work_tables: bool,
+}
+
+/// Where a protocol puts the records that it refuses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorTables {
+    /// The first one undoes the load.
+    None,
+    /// For all its targets.
+    One,
+    /// For acquisition and for application.
+    TwoForEachTarget,
+}
+
 impl Protocol {
+    pub const fn rules(self) -> Rules {
+        const PLAIN: Rules = Rules {
+            error_tables: ErrorTables::None,
+            commits_each_batch: false,
+            fills_empty_table: false,
+            changes_rows: false,
+            marks_extra_rows: false,
+            has_work_tables: false,
+        };
+        const BULK: Rules = Rules { error_tables: ErrorTables::TwoForEachTarget, ..PLAIN };
+        match self {
+            Self::Inserter => PLAIN,
+            Self::Load => Rules { fills_empty_table: true, ..BULK },
+            Self::Update => Rules { changes_rows: true, has_work_tables: true, ..BULK },
+            Self::Stream => Rules {
+                error_tables: ErrorTables::One,
+                commits_each_batch: true,
+                changes_rows: true,
+                marks_extra_rows: true,
+                ..PLAIN
+            },
+        }
+    }
+
     /// Whether it reads all its input before it changes a target.
     pub fn is_bulk(self) -> bool {
-        matches!(self, Self::Load | Self::Update)
+        self.rules().error_tables == ErrorTables::TwoForEachTarget
     }
 }
 

@@ -9,6 +9,11 @@ codes! {
     ///
     /// Relative names start at DirectoryPath, else at the working directory.
     FILE_ACCESS = "file-access";
+    /// A file grew, shrank, or was rewritten or replaced while a step read it, or before it was archived.
+    ///
+    /// No record is taken from a file once it has changed. Run the job again when the file is whole.
+    /// Stream then goes on after the records that it had committed, if the file still begins with them.
+    FILE_CHANGED = "file-changed";
     /// The schema has a column that the file's Format cannot hold.
     UNFIT_SCHEMA = "unfit-schema";
     /// A record does not fit the reader's schema and attributes.
@@ -53,8 +58,11 @@ codes! {
     /// The file was written as the script asks, but reading it will not give the same rows.
     ///
     /// An unquoted value holds the delimiter or a line end, or the format has no way to say NULL.
+    /// The job ends with status 4, unless the script says `QuotedData = 'No'` or `IndicatorMode = 'No'`.
     LOSSY_OUTPUT = "lossy-output";
     /// An earlier export left numbered files that this one did not replace.
+    ///
+    /// A wildcard would read them as part of this one, so the job ends with status 4.
     STALE_OUTPUT = "stale-output";
 }
 

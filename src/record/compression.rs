@@ -5,10 +5,11 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use flate2::read::MultiGzDecoder;
 use zip::ZipArchive;
 
 use super::codes::{CORRUPT_FILE, access_failure};
+use super::gzip::Gzip;
+use super::{Stamp, file_changed};
 use crate::diagnostic::{Diagnostic, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +33,9 @@ impl Compression {
 pub(super) struct Input<'a> {
     reader: &'a mut dyn Read,
     path: &'a Path,
+    file: &'a File,
+    /// As it was when the file was opened.
+    stamp: Option<Stamp>,
     position: &'a Cell<u64>,
     /// A pipe or a device, whose next bytes may be long in coming.
     pub is_stream: bool,
@@ -40,17 +44,18 @@ pub(super) struct Input<'a> {
 impl Input<'_> {
     /// Opens `path` and lends its content to `consume`.
     pub fn with<T>(path: &Path, consume: impl FnOnce(Input<'_>) -> Result<T>) -> Result<T> {
-        let file = File::open(path).map_err(|error| access_failure("read", path, error))?;
-        let is_stream = !file.metadata().is_ok_and(|found| found.is_file());
-        let position = &Cell::new(0);
-        let mut file = Tracked { file, position };
-        let lend = |reader: &mut dyn Read| consume(Input { reader, path, position, is_stream });
+        let file = &File::open(path).map_err(|error| access_failure("read", path, error))?;
+        let (stamp, position) = (Stamp::of_open(file), &Cell::new(0));
+        let (mut tracked, is_stream) = (Tracked { file, position }, stamp.is_none());
+        let lend = |reader: &mut dyn Read| {
+            consume(Input { reader, path, file, stamp, position, is_stream })
+        };
         match Compression::of(path) {
-            Compression::None => lend(&mut file),
-            Compression::Gzip => lend(&mut MultiGzDecoder::new(file)),
+            Compression::None => lend(&mut tracked),
+            Compression::Gzip => lend(&mut Gzip::new(tracked)),
             Compression::Zip => {
                 let failure = |error| damaged(path, position.get(), error);
-                let mut archive = ZipArchive::new(file).map_err(failure)?;
+                let mut archive = ZipArchive::new(tracked).map_err(failure)?;
                 let member = only_member(&archive, path)?;
                 lend(&mut archive.by_index(member).map_err(failure)?)
             }
@@ -58,6 +63,8 @@ impl Input<'_> {
     }
 
     /// Appends up to `wanted` bytes, or what a stream has ready. Returns whether the file ended.
+    ///
+    /// Fails once the file has changed, so that no record is cut short or comes from two versions.
     pub fn fill(&mut self, buffer: &mut Vec<u8>, wanted: usize) -> Result<bool> {
         let ended = if self.is_stream {
             self.read_ready(buffer, wanted).map(|count| count == 0)
@@ -65,6 +72,9 @@ impl Input<'_> {
             buffer.reserve(wanted);
             self.reader.take(wanted as u64).read_to_end(buffer).map(|count| count < wanted)
         };
+        if Stamp::of_open(self.file) != self.stamp {
+            return Err(file_changed(self.path, "while it was being read"));
+        }
         ended.map_err(|error| match error.raw_os_error() {
             Some(_) => access_failure("read", self.path, error),
             None => damaged(self.path, self.position(), error),
@@ -93,6 +103,12 @@ impl Input<'_> {
 
 /// Folders, and the notes that macOS adds to an archive, do not count.
 fn only_member(archive: &ZipArchive<impl Read + Seek>, path: &Path) -> Result<usize> {
+    // The library keeps only the last file of each name.
+    if archive.has_duplicate_names() {
+        let message = format!("{} holds several files of one name", path.display());
+        return Err(Diagnostic::error(&CORRUPT_FILE, message)
+            .help("unpack it with `unzip -B`, which keeps them all, and read the ones you want"));
+    }
     let is_data = |&index: &usize| {
         let name = archive.name_for_index(index).and_then(|name| name.ok());
         name.is_none_or(|name| !name.ends_with('/') && !name.starts_with("__MACOSX/"))
@@ -116,7 +132,7 @@ fn damaged(path: &Path, offset: u64, reason: impl std::fmt::Display) -> Diagnost
 }
 
 struct Tracked<'a> {
-    file: File,
+    file: &'a File,
     position: &'a Cell<u64>,
 }
 

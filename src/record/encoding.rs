@@ -6,9 +6,70 @@ use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use serde::{Deserialize, Serialize};
 
 /// UTF-16, or a set in which line ends are the bytes that they are in ASCII.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+///
+/// Two are equal if they read alike, though one may write fewer characters.
+#[derive(Clone, Copy, Debug, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub struct Encoding(&'static encoding_rs::Encoding);
+pub struct Encoding(&'static encoding_rs::Encoding, Option<&'static Subset>);
+
+/// A set that is read as a larger one, since files under its name often hold that one's characters.
+#[derive(Debug, PartialEq, Eq)]
+struct Subset {
+    /// The first is shown.
+    names: &'static [&'static str],
+    bytes: Bytes,
+}
+
+/// Which bytes of the larger set a subset has.
+#[derive(Debug, PartialEq, Eq)]
+enum Bytes {
+    Ascii,
+    /// None from 80 to 9F.
+    Iso8859,
+    /// ASCII, and pairs of bytes from A1 up.
+    Euc,
+}
+
+#[rustfmt::skip]
+const SUBSETS: &[Subset] = &[
+    Subset { bytes: Bytes::Ascii, names: &["US-ASCII", "ANSI_X3.4-1968"] },
+    Subset { bytes: Bytes::Iso8859, names: &[
+        "ISO-8859-1", "ISO_8859-1:1987", "LATIN1", "LATIN1_0A", "L1", "CP819", "IBM819",
+        "ISO-IR-100", "csISOLatin1",
+    ] },
+    Subset { bytes: Bytes::Iso8859, names: &[
+        "ISO-8859-9", "ISO_8859-9:1989", "LATIN5", "L5", "ISO-IR-148", "csISOLatin5",
+    ] },
+    Subset { bytes: Bytes::Iso8859, names: &["ISO-8859-11", "TIS-620"] },
+    Subset { bytes: Bytes::Euc, names: &[
+        "GB2312", "GB_2312-80", "SCHGB2312_1T0", "CHINESE", "ISO-IR-58", "csGB2312",
+        "csISO58GB231280",
+    ] },
+    Subset { bytes: Bytes::Euc, names: &["EUC-KR", "HANGULKSC5601_2R4", "csEUCKR"] },
+];
+
+impl Subset {
+    fn named(name: &str) -> Option<&'static Self> {
+        let plain = |name: &str| name.trim().replace(['-', '_'], "").to_ascii_lowercase();
+        SUBSETS.iter().find(|subset| subset.names.iter().any(|known| plain(known) == plain(name)))
+    }
+
+    fn holds(&self, bytes: &[u8]) -> bool {
+        match self.bytes {
+            Bytes::Ascii => bytes.is_ascii(),
+            Bytes::Iso8859 => !bytes.iter().any(|byte| (0x80..0xA0).contains(byte)),
+            Bytes::Euc => bytes
+                .split(u8::is_ascii)
+                .all(|run| run.len() % 2 == 0 && run.iter().all(|byte| *byte > 0xA0)),
+        }
+    }
+}
+
+impl PartialEq for Encoding {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
 
 /// Teradata's client character sets, with the standard label of each. The first for a label is the best.
 const TERADATA_NAMES: &[(&str, &str)] = &[
@@ -34,22 +95,23 @@ const TERADATA_NAMES: &[(&str, &str)] = &[
     ("KANJI932_1S0", "shift_jis"),
     ("CP932", "shift_jis"),
     ("KANJIEUC_0U", "euc-jp"),
-    ("SCHGB2312_1T0", "gbk"),
     ("SCHINESE936_6R0", "gbk"),
+    ("SCHGB2312_1T0", "gbk"),
     ("TCHBIG5_1R0", "big5"),
     ("TCHINESE950_8R0", "big5"),
-    ("HANGULKSC5601_2R4", "euc-kr"),
     ("HANGUL949_7R0", "euc-kr"),
+    ("HANGULKSC5601_2R4", "euc-kr"),
 ];
 
 impl Encoding {
-    pub const UTF8: Encoding = Encoding(UTF_8);
+    pub const UTF8: Encoding = Encoding(UTF_8, None);
 
     /// The set with this Teradata name (`LATIN1_0A`) or standard label (`windows-1252`).
     pub fn named(name: &str) -> Option<Self> {
         let known = TERADATA_NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
         let label = known.map_or(name, |(_, label)| label);
-        let encoding = Self(encoding_rs::Encoding::for_label(label.as_bytes())?);
+        let encoding =
+            Self(encoding_rs::Encoding::for_label(label.as_bytes())?, Subset::named(name));
         (encoding.0.is_ascii_compatible() || encoding.is_utf16()).then_some(encoding)
     }
 
@@ -61,7 +123,18 @@ impl Encoding {
 
     /// The set that a byte order mark at the start of `bytes` names, and the mark's length.
     pub(super) fn marked(bytes: &[u8]) -> Option<(Self, usize)> {
-        encoding_rs::Encoding::for_bom(bytes).map(|(encoding, length)| (Self(encoding), length))
+        encoding_rs::Encoding::for_bom(bytes)
+            .map(|(encoding, length)| (Self(encoding, None), length))
+    }
+
+    /// Whether it writes all that it reads.
+    pub(super) fn is_whole(self) -> bool {
+        self.1.is_none()
+    }
+
+    /// The name of the set that it writes.
+    pub(super) fn written_name(self) -> &'static str {
+        self.1.map_or(self.0.name(), |subset| subset.names[0])
     }
 
     pub fn is_utf16(self) -> bool {
@@ -107,7 +180,14 @@ impl Encoding {
             return Some(text.encode_utf16().flat_map(bytes).collect());
         }
         let (bytes, _, unmappable) = self.0.encode(text);
-        (!unmappable).then_some(bytes)
+        // The sets of East Asia put a look-alike for some, as Shift JIS does a backslash for `¥`.
+        let is_exact = || {
+            self.0.is_single_byte()
+                || self.0 == UTF_8
+                || self.decode(&bytes).is_some_and(|read| read == text)
+        };
+        let fits = !unmappable && self.1.is_none_or(|subset| subset.holds(&bytes)) && is_exact();
+        fits.then_some(bytes)
     }
 
     /// Appends text that every set can hold.
@@ -137,7 +217,9 @@ impl std::str::FromStr for Encoding {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        Self::named(name.trim()).ok_or_else(|| {
+        // In a script, ASCII is Teradata's session set of that name, which lets all bytes pass.
+        let is_ascii = name.trim().eq_ignore_ascii_case("ascii");
+        Self::named(if is_ascii { "US-ASCII" } else { name.trim() }).ok_or_else(|| {
             format!("unknown encoding `{name}`; try utf-8, utf-16le, windows-1252 or shift_jis")
         })
     }

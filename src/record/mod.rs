@@ -6,15 +6,19 @@ mod encoding;
 mod error_file;
 mod field;
 mod framing;
+mod gzip;
 mod heading;
+mod identity;
 mod layout;
 mod options;
 mod paths;
 mod period;
+mod pipe;
 mod read;
 mod selection;
 #[cfg(any(test, fuzzing))]
 mod trial;
+mod version;
 mod write;
 
 pub use codes::{CODES, access_failure};
@@ -24,14 +28,16 @@ pub use error_file::{ErrorFile, ErrorFileOptions, Verbosity};
 pub use field::{Field, FieldForm};
 pub use framing::{Format, Framing};
 pub use heading::Heading;
+pub use identity::{full_name, is_same_file, resolved};
 pub use layout::{check_readable, check_writable};
 pub use options::{Dialect, Quotes, ReadOptions, Tolerance, Trim, WriteOptions};
 pub use paths::PathMap;
 pub use read::{BadRecord, Block, Pace, read_file};
-pub use selection::{FileOrder, Selection, folder_of};
+pub use selection::{FileOrder, Listing, Selection, folder_of};
 #[cfg(any(test, fuzzing))]
 pub use trial::read_anything;
-pub use write::{Finished, Stream, Writer};
+pub use version::{Change, FileVersion, Stamp, file_changed, is_file_changed};
+pub use write::{Finished, Stream, Writer, Writing};
 
 /// The most bytes in a record, so that a file with no line end cannot fill the memory.
 const RECORD_LIMIT: usize = 16 << 20;

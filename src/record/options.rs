@@ -64,6 +64,8 @@ pub struct WriteOptions {
     pub header: bool,
     pub byte_order_mark: bool,
     pub trailing_delimiter: bool,
+    /// The script asks in so many words for no quotes, or for no indicators.
+    pub accepts_loss: bool,
     /// The size at which a file gives way to the next.
     pub size_limit: Option<NonZeroU64>,
     /// How many files take records in turn.

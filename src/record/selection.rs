@@ -2,13 +2,17 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 
 use glob::{MatchOptions, Pattern};
+use serde::{Deserialize, Serialize};
 
 use super::codes::{FILE_ACCESS, access_failure};
+use super::pipe::{Pipe, unless_cancelled};
+use super::{Stamp, file_changed, full_name, is_same_file};
 use crate::diagnostic::{Diagnostic, Result, closest};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Selection {
     /// Empty for the working directory.
     pub directory: PathBuf,
@@ -19,12 +23,28 @@ pub struct Selection {
     pub order: FileOrder,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FileOrder {
     Name,
     /// Oldest first.
     Modified,
 }
+
+/// What a listing needs to know of its job.
+pub struct Listing<'a> {
+    /// The database and its side files, which no wildcard matches.
+    pub is_reserved: &'a dyn Fn(&Path) -> bool,
+    /// The missing files that a file list may name.
+    pub may_be_gone: &'a dyn Fn(&Path) -> bool,
+    pub cancel: &'a AtomicBool,
+}
+
+/// Hidden files are editors' copies, and exports that are still being written.
+const MATCHING: MatchOptions = MatchOptions {
+    case_sensitive: true,
+    require_literal_separator: false,
+    require_literal_leading_dot: true,
+};
 
 impl Selection {
     /// The directory joined with the name, wildcards and all.
@@ -39,52 +59,71 @@ impl Selection {
     /// Whether a file of this name would be among those named, if it existed.
     pub fn takes(&self, file: &Path) -> bool {
         let (own, name) = (self.path(), file.file_name().unwrap_or_default());
-        let is_named = wildcard(&own).map_or(own.file_name() == Some(name), |pattern| {
-            pattern.matches(&name.to_string_lossy())
-        });
-        is_named && same_file::is_same_file(folder_of(&own), folder_of(file)).unwrap_or(false)
+        wildcard(&own).map_or_else(
+            || is_same_file(&own, file),
+            |pattern| {
+                pattern.matches_with(&name.to_string_lossy(), MATCHING)
+                    && full_name(&own.with_file_name(name)) == full_name(file)
+            },
+        )
     }
 
-    /// The data files. A wildcard may match none, but a plain name must exist, unless a list
-    /// names it and it `may_be_gone`.
-    pub fn list(&self, may_be_gone: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
-        let named = self.expand(self.path())?;
+    /// The data files as they are now, with no pipe touched and no missing file minded.
+    pub fn peek(&self, is_reserved: &dyn Fn(&Path) -> bool) -> Vec<PathBuf> {
+        let cancel = &AtomicBool::new(false);
+        let listing = Listing { is_reserved, may_be_gone: &|_| true, cancel };
+        let may_wait = self.file_list && Pipe::is_at(&self.path());
+        if may_wait { Vec::new() } else { self.list(&listing).unwrap_or_default() }
+    }
+
+    /// The data files. A wildcard may match none, but a plain name must exist.
+    pub fn list(&self, listing: &Listing<'_>) -> Result<Vec<PathBuf>> {
+        let named = self.expand(self.path(), listing)?;
         if !self.file_list {
             return Ok(named);
         }
         let mut files = Vec::new();
         for list in named {
-            let text = fs::read_to_string(&list)
+            let (stamp, path) = (Stamp::of(&list), list.clone());
+            let text = unless_cancelled(listing.cancel, || fs::read_to_string(path))
                 .map_err(|error| access_failure("read the file list", &list, error))?;
+            if Stamp::of(&list) != stamp {
+                return Err(file_changed(&list, "while it was being read"));
+            }
             let names = text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim);
             for name in names.filter(|name| !name.is_empty()) {
                 let path = self.directory.join(name);
-                if path.exists() || !may_be_gone(&path) {
-                    files.extend(self.expand(path)?);
+                if path.exists() || wildcard(&path).is_some() || !(listing.may_be_gone)(&path) {
+                    files.extend(self.expand(path, listing)?);
                 }
             }
         }
         Ok(files)
     }
 
-    fn expand(&self, path: PathBuf) -> Result<Vec<PathBuf>> {
+    fn expand(&self, path: PathBuf, listing: &Listing<'_>) -> Result<Vec<PathBuf>> {
         let Some(pattern) = wildcard(&path) else {
             return match fs::metadata(&path) {
                 Ok(found) if found.is_dir() => Err(access_failure("read", &path, "it is a folder")
                     .help("name a file in it, or end FileName with `/*` to read them all")),
+                Ok(_) if (listing.is_reserved)(&path) => {
+                    Err(access_failure("read", &path, "it belongs to the database")
+                        .help("check FileName"))
+                }
                 Ok(_) => Ok(vec![path]),
                 Err(error) => Err(missing(&path, error)),
             };
         };
         let folder = folder_of(&path);
         let failure = |error| access_failure("list", folder, error).help("check DirectoryPath");
-        // Hidden files are editors' copies, and exports that are still being written.
-        let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
         let mut files = Vec::new();
         for entry in fs::read_dir(folder).map_err(failure)? {
             let name = entry.map_err(failure)?.file_name();
             let file = path.with_file_name(&name);
-            if pattern.matches_with(&name.to_string_lossy(), options) && !file.is_dir() {
+            if pattern.matches_with(&name.to_string_lossy(), MATCHING)
+                && !file.is_dir()
+                && !(listing.is_reserved)(&file)
+            {
                 files.push(file);
             }
         }

@@ -90,8 +90,9 @@ impl Snapshot {
         };
         let mut contents = BTreeMap::new();
         // The number of reject groups depends on the number of runs; the rejects in them do not.
+        // What a job has noted for its restart stays until the next one starts.
         let tables = "SELECT schema_name || '.' || table_name FROM duckdb_tables() \
-                      WHERE table_name <> 'reject_groups'";
+                      WHERE table_name NOT IN ('reject_groups', 'steps', 'files', 'appends', 'expectations')";
         for table in texts(tables) {
             let columns = "COLUMNS(lambda name: \
                            name NOT IN ('LoadStartTime', 'RowInsertTime', 'group_id'))";

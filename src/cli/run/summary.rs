@@ -18,6 +18,7 @@ pub(super) fn counts(step: &StepReport, tolerated: &[u16], dry_run: bool) -> Tab
     step.loads.iter().for_each(|load| summary.load(load));
     for writer in &step.writers {
         summary.line(0, "Written", writer.records, &summary.destination(&files(&writer.files)));
+        summary.line_unless_zero(0, "Not written", writer.unwritten, "the step failed");
     }
     summary.table
 }

@@ -159,7 +159,7 @@ impl<'a> Load<'a> {
         let (mut visits, refused) =
             (part.among(&acquired.visits, |visit| visit.record), self.refused(part));
         self.received.sent += part.selected().len() as u64;
-        if matches!(part.parcel.records, Records::Held { .. }) {
+        if matches!(part.parcel.records, Records::Paused { .. }) {
             self.received.resumed += part.selected().len() as u64;
         }
         self.received.unrouted += part.among(&acquired.unrouted, |record| *record).len() as u64;

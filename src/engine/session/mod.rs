@@ -30,12 +30,14 @@ pub struct Session {
     depth: usize,
     /// Until then no temporary table has anything to lose, and the database may be read-only.
     has_written: bool,
+    /// Of the last job, which a kill leaves unfinished until this is dropped. So it comes last.
+    pub(super) ending: Option<JobLock>,
 }
 
 impl Session {
     pub(crate) fn new(environment: Environment) -> Self {
         let (store, state) = (Store::new(&environment), environment.session_state());
-        Self { environment, store, state, depth: 0, has_written: false }
+        Self { environment, store, state, depth: 0, has_written: false, ending: None }
     }
 
     /// What the session was made with.
@@ -48,6 +50,9 @@ impl Session {
     }
 
     /// Runs a job, or restarts it. Every failure is told to the listener and stands in the report.
+    ///
+    /// The job has ended for good once the session is dropped or runs another. If the process is
+    /// killed before that, the job's next run is a restart that has nothing left to do.
     pub fn run(
         &mut self,
         job: &Job,
@@ -62,8 +67,10 @@ impl Session {
         if !self.store.exists() {
             return Ok(false);
         }
-        let _lock = self.lock_job(job, &mut on_wait)?;
-        journal::discard(&*self.open(Access::Write, on_wait)?, job, None)
+        let mut lock = self.lock_job(job, &mut on_wait)?;
+        let database = self.open(Access::Write, on_wait)?;
+        journal::settle(&database, self.settings().database(), job, &mut lock)?;
+        journal::discard(&database, job, None)
     }
 
     /// Whether a BT has had no ET.
@@ -114,6 +121,7 @@ impl Session {
 
     /// Keeps a second run of `job` out for as long as the lock lives.
     pub(super) fn lock_job(&mut self, job: &str, on_wait: impl FnMut(&str)) -> Result<JobLock> {
+        self.ending = None;
         JobLock::take(&self.store.written_path(on_wait)?, job)
     }
 }

@@ -1,11 +1,8 @@
-//! Knows a scanned file again, and moves it away once its records are committed.
+//! Moves a file away once its records are committed.
 
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
-
-use xxhash_rust::xxh3::Xxh3;
+use std::sync::atomic::AtomicBool;
+use std::{fs, io};
 
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::engine::Event;
@@ -13,104 +10,112 @@ use crate::engine::codes::SCAN;
 use crate::engine::commit::lasting_change;
 use crate::engine::context::Context;
 use crate::plan::FileSource;
-use crate::record::{access_failure, folder_of};
+use crate::record::{Change, FileVersion, Stamp, folder_of};
+use crate::storage::beside;
 
-/// A file's length and time, which tell cheaply that it is still the one that was read.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Stamp(u64, Option<SystemTime>);
-
-impl Stamp {
-    /// None for anything but a plain file.
-    pub fn of(path: &Path) -> Option<Self> {
-        path.metadata()
-            .ok()
-            .filter(|found| found.is_file())
-            .map(|found| Self(found.len(), found.modified().ok()))
-    }
+#[derive(Clone, Copy)]
+pub(super) struct Archive<'a> {
+    folder: &'a Path,
+    /// Whether a file that cannot be moved ends the job.
+    is_fatal: bool,
 }
 
-pub(super) fn content_digest(context: &Context<'_>, path: &Path) -> Result<u64> {
-    let failed = |error: io::Error| access_failure("read", path, error);
-    let mut reader = BufReader::with_capacity(1 << 20, File::open(path).map_err(failed)?);
-    let mut hasher = Xxh3::new();
-    loop {
-        context.check_signal()?;
-        let bytes = reader.fill_buf().map_err(failed)?;
-        if bytes.is_empty() {
-            return Ok(hasher.digest());
+pub(super) enum Move {
+    Done,
+    /// The move failed, and the job goes on with a warning.
+    Failed,
+    /// The file is no longer the one that was loaded, and stays.
+    Changed,
+}
+
+impl<'a> Archive<'a> {
+    pub fn of(source: &'a FileSource) -> Option<Self> {
+        Some(Self { folder: source.archive.as_ref()?, is_fatal: source.archive_fatal })
+    }
+
+    /// A file that was archived into its own folder would come back as a new one.
+    pub fn check(self, path: &Path) -> Result<()> {
+        if !same_file::is_same_file(self.folder, folder_of(path)).unwrap_or(false) {
+            return Ok(());
         }
-        hasher.update(bytes);
-        let length = bytes.len();
-        reader.consume(length);
+        let (path, folder) = (path.display(), self.folder.display());
+        Err(Diagnostic::error(&SCAN, format!("{path} is read from its own archive, {folder}"))
+            .help("give ArchiveDirectoryPath a folder of its own"))
     }
-}
 
-/// A file that was archived into its own folder would come back as a new one.
-pub(super) fn check_archive(source: &FileSource, path: &Path) -> Result<()> {
-    let is_own =
-        |folder: &&PathBuf| same_file::is_same_file(folder, folder_of(path)).unwrap_or(false);
-    source.archive.as_ref().filter(is_own).map_or(Ok(()), |folder| {
-        let message =
-            format!("{} is read from its own archive, {}", path.display(), folder.display());
-        Err(Diagnostic::error(&SCAN, message).help("give ArchiveDirectoryPath a folder of its own"))
-    })
-}
-
-/// Leaves the file if another has taken its name since it was read. Tells whether it warned.
-pub(super) fn archive(
-    context: &mut Context<'_>,
-    source: &FileSource,
-    path: &Path,
-    stamp: Stamp,
-) -> Result<bool> {
-    let Some(folder) = source.archive.as_ref().filter(|_| Stamp::of(path) == Some(stamp)) else {
-        return Ok(false);
-    };
-    let moved = match context.settings().dry_run {
-        true => fs::read_dir(folder).map(drop),
-        false => lasting_change(|| move_file(path, &free_name(folder, path), folder)),
-    };
-    let Err(error) = moved else {
-        return Ok(false);
-    };
-    let failure = Diagnostic::error(
-        &SCAN,
-        format!(
-            "{} is loaded, but cannot be moved to {}: {error}",
-            path.display(),
-            folder.display()
-        ),
-    );
-    if source.archive_fatal && !context.options.continue_after_failure {
-        return Err(failure.help("make ArchiveDirectoryPath a folder that can be written, and run the job again; the file is not loaded twice"));
-    }
-    let failure = failure.help("move it yourself, or the next job will load it again");
-    if source.archive_fatal {
-        return Err(failure);
-    }
-    context.tell(Event::Diagnostic(&Diagnostic { severity: Severity::Warning, ..failure }));
-    Ok(true)
-}
-
-fn free_name(folder: &Path, path: &Path) -> PathBuf {
-    let plain = folder.join(path.file_name().unwrap_or_default());
-    let numbered = (1_u64..).map(|number| crate::storage::beside(&plain, &format!(".{number}")));
-    std::iter::once(plain.clone())
-        .chain(numbered)
-        .find(|name| name.symlink_metadata().is_err())
-        .unwrap_or(plain)
-}
-
-/// An archive is often on another disk, where the file must appear whole before the original goes.
-fn move_file(from: &Path, to: &Path, folder: &Path) -> io::Result<()> {
-    match fs::rename(from, to) {
-        Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
-            let copy = tempfile::NamedTempFile::with_prefix_in(".pintail-", folder)?;
-            fs::copy(from, copy.path())?;
-            copy.as_file().sync_all()?;
-            copy.persist_noclobber(to)?;
-            fs::remove_file(from)
+    /// Whether a run moved this version of `path` here, and died before it could say so.
+    pub fn holds(self, path: &Path, version: &FileVersion, cancel: &AtomicBool) -> Result<bool> {
+        for name in self.names(path).take_while(|name| name.exists()) {
+            if version.has_moved_to(&name, cancel)? {
+                return Ok(true);
+            }
         }
-        moved => moved,
+        Ok(false)
+    }
+
+    /// Moves the file, if it still holds the version that was loaded.
+    pub fn take(
+        self,
+        context: &mut Context<'_>,
+        path: &Path,
+        loaded: &FileVersion,
+    ) -> Result<Move> {
+        let stamp = match (Stamp::of(path), loaded.compare(path, context.cancel())?) {
+            (Some(stamp), Change::None) => stamp,
+            (_, Change::Gone) => return Ok(Move::Done),
+            _ => return Ok(Move::Changed),
+        };
+        let moved = match context.settings().dry_run {
+            true => fs::read_dir(self.folder).map(|_| Move::Done),
+            false => lasting_change(|| self.move_file(path, stamp)),
+        };
+        moved.or_else(|error| self.fail(context, path, &error))
+    }
+
+    fn fail(self, context: &mut Context<'_>, path: &Path, error: &io::Error) -> Result<Move> {
+        let (path, folder) = (path.display(), self.folder.display());
+        let message = format!("{path} is loaded, but cannot be moved to {folder}: {error}");
+        let failure = Diagnostic::error(&SCAN, message);
+        if self.is_fatal && !context.options.continue_after_failure {
+            return Err(failure.help("make ArchiveDirectoryPath a folder that can be written, and run the job again; the file is not loaded twice"));
+        }
+        let failure = failure.help("move it yourself, or the next job will load it again");
+        if self.is_fatal {
+            return Err(failure);
+        }
+        context.tell(Event::Diagnostic(&Diagnostic { severity: Severity::Warning, ..failure }));
+        Ok(Move::Failed)
+    }
+
+    /// The names that a file may get here, in the order in which they are tried.
+    fn names(self, path: &Path) -> impl Iterator<Item = PathBuf> {
+        let plain = self.folder.join(path.file_name().unwrap_or_default());
+        let first = std::iter::once(plain.clone());
+        first.chain((1_u64..).map(move |number| beside(&plain, &format!(".{number}"))))
+    }
+
+    /// A change at the last moment shows only after the move, which is then undone.
+    fn move_file(self, from: &Path, stamp: Stamp) -> io::Result<Move> {
+        let to = self.names(from).find(|name| name.symlink_metadata().is_err()).unwrap_or_default();
+        let is_link = from.is_symlink();
+        match fs::rename(from, &to) {
+            Ok(()) if is_link || Stamp::of(&to).is_none_or(|moved| moved.is_renamed(stamp)) => {
+                Ok(Move::Done)
+            }
+            Ok(()) if from.exists() => Ok(Move::Changed),
+            Ok(()) => fs::rename(&to, from).map(|()| Move::Changed),
+            // On another disk, the file must appear whole before the original goes.
+            Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
+                let copy = tempfile::NamedTempFile::with_prefix_in(".pintail-", self.folder)?;
+                fs::copy(from, copy.path())?;
+                copy.as_file().sync_all()?;
+                if Stamp::of(from) != Some(stamp) {
+                    return Ok(Move::Changed);
+                }
+                copy.persist_noclobber(to)?;
+                fs::remove_file(from).map(|()| Move::Done)
+            }
+            Err(error) => Err(error),
+        }
     }
 }

@@ -1,15 +1,16 @@
 //! The consumers that write files.
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::codes::OVERWRITES_INPUT;
+use crate::diagnostic::Result;
+use crate::engine::commit::lasting_change;
 use crate::engine::parcel::Part;
 use crate::engine::report::WriterReport;
-use crate::plan::FileSink;
-use crate::record::{Finished, Writer, access_failure};
+use crate::plan::{Consumer, FileSink, Transfer};
+use crate::record::{Finished, Stamp, WriteOptions, Writer, Writing, access_failure, file_changed};
+use crate::storage::state::appends::Append;
 use crate::value::Column;
 
 pub(super) struct Outputs<'a> {
@@ -19,11 +20,17 @@ pub(super) struct Outputs<'a> {
 }
 
 impl<'a> Outputs<'a> {
-    pub fn new(sinks: Vec<&'a FileSink>) -> Self {
+    pub fn new(transfer: &'a Transfer) -> Self {
+        let sinks = transfer.consumers.iter().filter_map(|consumer| match consumer {
+            Consumer::File(sink) => Some(&**sink),
+            Consumer::Table(_) => None,
+        });
+        let sinks: Vec<_> = sinks.collect();
         let report = |sink: &&FileSink| WriterReport {
             operator: sink.operator.clone(),
             files: Vec::new(),
             records: 0,
+            unwritten: 0,
         };
         Self { reports: sinks.iter().map(report).collect(), sinks, writers: Vec::new() }
     }
@@ -36,12 +43,13 @@ impl<'a> Outputs<'a> {
         self.sinks.iter().any(|sink| sink.write.append)
     }
 
-    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
-        self.sinks.iter().flat_map(|sink| sink.write.paths())
+    pub fn options(&self) -> Vec<&'a WriteOptions> {
+        self.sinks.iter().map(|sink| &sink.write).collect()
     }
 
-    pub fn open(&mut self, threads: usize, dry_run: bool) -> Result<()> {
-        let create = |sink: &&FileSink| Writer::create(&sink.write, &sink.fields, threads, dry_run);
+    pub fn open(&mut self, threads: usize, writing: &Writing) -> Result<()> {
+        let create =
+            |sink: &&FileSink| Writer::create(&sink.write, &sink.fields, threads, writing.clone());
         self.writers = self.sinks.iter().map(create).collect::<Result<_>>()?;
         Ok(())
     }
@@ -60,56 +68,62 @@ impl<'a> Outputs<'a> {
         };
         let columns: Vec<_> =
             part.parcel.prepared.fields.iter().map(|field| pick(&field.column)).collect();
-        self.writers.iter_mut().try_for_each(|writer| writer.write(&columns))
+        let mut outcome = Ok(());
+        for ((writer, report), sink) in
+            self.writers.iter_mut().zip(&mut self.reports).zip(&self.sinks)
+        {
+            outcome = outcome.and_then(|()| writer.write(&columns));
+            let received = report.records + report.unwritten + selected.len() as u64;
+            (report.records, report.unwritten) =
+                (writer.delivered(), received - writer.delivered());
+            if report.records > 0 && report.files.is_empty() {
+                report.files.push(sink.write.path.display().to_string());
+            }
+        }
+        outcome
     }
 
     pub fn finish(&mut self) -> Result<Vec<Finished>> {
         self.writers.drain(..).map(Writer::finish).collect()
     }
 
-    /// The files that `finished` will extend, with their lengths now.
-    pub fn appended(&self, finished: &[Finished]) -> Vec<(String, u64)> {
+    /// The files that `finished` will extend.
+    pub fn appended(&self, finished: &[Finished]) -> Vec<Append> {
         let appending = self.sinks.iter().zip(finished).filter(|(sink, _)| sink.write.append);
-        let length = |path: PathBuf| {
-            (path.display().to_string(), path.metadata().map_or(0, |found| found.len()))
+        let append = |(path, size): (&Path, u64)| {
+            let length = Stamp::of(path).map_or(0, Stamp::length);
+            Append { path: path.display().to_string(), length, final_length: length + size }
         };
-        appending.flat_map(|(_, finished)| finished.paths()).map(length).collect()
+        appending.flat_map(|(_, finished)| finished.sizes()).map(append).collect()
     }
 
     pub fn publish(&mut self, finished: Vec<Finished>) -> Result<()> {
         for (report, finished) in self.reports.iter_mut().zip(finished) {
-            let (files, records) = (
-                finished.paths().iter().map(|path| path.display().to_string()).collect(),
-                finished.records,
-            );
-            crate::engine::commit::lasting_change(|| finished.publish())?;
-            (report.files, report.records) = (files, records);
+            let files = finished.paths().iter().map(|path| path.display().to_string()).collect();
+            let records = finished.records;
+            lasting_change(|| finished.publish())?;
+            (report.files, report.records, report.unwritten) = (files, records, 0);
         }
         Ok(())
     }
 }
 
-/// Takes back what a run appended and then failed to commit.
-pub(super) fn undo_appends(files: &[(String, u64)]) -> Result<()> {
-    for (path, length) in files.iter().map(|(path, length)| (Path::new(path), *length)) {
-        if path.metadata().is_ok_and(|found| found.is_file() && found.len() > length) {
-            let cut = File::options().write(true).open(path).and_then(|file| file.set_len(length));
+/// Takes back what a run appended and then failed to commit, but nothing that others added since.
+pub(super) fn undo_appends(appends: &[Append]) -> Result<()> {
+    for Append { path, length, final_length } in appends {
+        let path = Path::new(path);
+        let now = Stamp::of(path).map_or(0, Stamp::length);
+        if now > *final_length {
+            let help = format!(
+                "that run wrote from byte {length} to at most {final_length}; \
+                 remove those records or move the file away, and run the job with --fresh"
+            );
+            return Err(file_changed(path, "after an unfinished run appended to it").help(help));
+        }
+        if now > *length {
+            let cut = File::options().write(true).open(path).and_then(|file| file.set_len(*length));
             cut.map_err(|error| access_failure("write", path, error))?;
         }
     }
     Ok(())
-}
-
-/// `role` says what `kept` is to the job.
-pub(super) fn check_apart(written: &[PathBuf], kept: &Path, role: &str) -> Result<()> {
-    // By name, since closing a handle to the database would drop this process's lock on it.
-    let Some(kept) = kept.canonicalize().ok().filter(|kept| kept.is_file()) else { return Ok(()) };
-    match written.iter().find(|path| path.canonicalize().is_ok_and(|path| path == kept)) {
-        Some(path) => Err(Diagnostic::error(
-            &OVERWRITES_INPUT,
-            format!("the job would overwrite {}, which is {role}", path.display()),
-        )
-        .help("write to another name, or to a folder that the reader does not look in")),
-        None => Ok(()),
-    }
 }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::{
     Row, any_encoding, any_pace, any_quoted_dialect, awkward_text, pick, read, strict_options,
 };
-use crate::record::{Dialect, Field, FieldForm, Format, Quotes, ReadOptions, WriteOptions, Writer};
+use crate::record::{
+    Dialect, Field, FieldForm, Format, Quotes, ReadOptions, WriteOptions, Writer, Writing,
+};
 use crate::value::calendar::{DAY, SECOND};
 use crate::value::{Column, DataType, Decimal, IntervalType, IntervalUnit, Value, period};
 
@@ -94,10 +96,12 @@ fn write(path: PathBuf, options: &ReadOptions, rows: &[Row], random: &mut fastra
         header: false,
         byte_order_mark: options.format.is_text() && random.bool(),
         trailing_delimiter: random.usize(..4) == 0,
+        accepts_loss: false,
         size_limit: None,
         instances: 1,
     };
-    let mut writer = Writer::create(&write, &options.fields, random.usize(1..3), false).unwrap();
+    let mut writer =
+        Writer::create(&write, &options.fields, random.usize(1..3), Writing::default()).unwrap();
     for batch in rows.chunks(random.usize(1..6)) {
         let column = |(index, field): (usize, &Field)| {
             let mut column = Column::new(&field.value_type.data);

@@ -90,6 +90,11 @@ impl Encoder {
         Ok(bytes)
     }
 
+    /// A line of one field cannot shift: it is how scripts write text that they laid out themselves.
+    pub fn minds_loss(&self) -> bool {
+        !self.options.accepts_loss && (self.fields.len() > 1 || !self.options.format.is_text())
+    }
+
     /// What this format loses, to follow a field's name, and how to keep it.
     pub fn describe_loss(&self) -> (&'static str, &'static str) {
         match self.shape {
@@ -138,7 +143,7 @@ impl Encoded {
 
 impl Refusal {
     pub fn unencodable(row: usize, field: usize, encoding: Encoding) -> Self {
-        let problem = format!("has a character that {encoding} lacks");
+        let problem = format!("has a character that {} lacks", encoding.written_name());
         Self { row, field, problem, help: "write the file in UTF-8, with `--encoding utf-8`" }
     }
 }
@@ -158,7 +163,7 @@ pub(super) fn spell(value: &Value<'_>, field: &Field, output: &mut Vec<u8>) {
 }
 
 fn transcode(text: Encoded, columns: &[Arc<Column>], to: Encoding) -> Result<Encoded, Refusal> {
-    if to == Encoding::UTF8 {
+    if to == Encoding::UTF8 && to.is_whole() {
         return Ok(text);
     }
     let mut encoded = Encoded::default();

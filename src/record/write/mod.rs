@@ -1,5 +1,6 @@
 //! Writes records to files that appear whole or not at all.
 
+mod append;
 mod binary;
 mod delimited;
 mod encode;
@@ -8,8 +9,9 @@ mod output;
 mod series;
 mod stream;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 
@@ -22,6 +24,15 @@ use super::codes::{LOSSY_OUTPUT, UNWRITABLE_VALUE};
 use super::{Field, WriteOptions};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::value::Column;
+
+/// How the run goes for which files are written.
+#[derive(Clone, Default)]
+pub struct Writing {
+    /// Encodes every record, and so fails where a real run would, but touches no file.
+    pub dry_run: bool,
+    /// Once set, ends a wait for a pipe.
+    pub cancel: Arc<AtomicBool>,
+}
 
 /// Encodes batches on worker threads, and writes them in the order given.
 pub struct Writer {
@@ -46,24 +57,25 @@ struct Worker {
 pub struct Finished {
     pub records: u64,
     pub warnings: Vec<Diagnostic>,
+    /// Reading the files back would give other rows, and the script did not ask for that.
+    pub is_misleading: bool,
     files: Vec<Staged>,
 }
 
 impl Writer {
-    /// A dry run encodes every record, and so fails where a real run would, but touches no file.
     pub fn create(
         options: &WriteOptions,
         fields: &[Field],
         threads: usize,
-        dry_run: bool,
+        writing: Writing,
     ) -> Result<Self> {
         let encoder = Arc::new(Encoder::new(options, fields)?);
         let opening = encoder.opening()?;
-        if !dry_run {
+        if !writing.dry_run {
             output::remove_leftovers(options);
         }
         let series = (0..options.instances)
-            .map(|instance| Series::start(options, instance, opening.clone(), dry_run))
+            .map(|instance| Series::start(options, instance, opening.clone(), writing.clone()))
             .collect::<Result<_>>()?;
         let workers = (0..threads.max(1)).map(|_| Worker::start(Arc::clone(&encoder))).collect();
         Ok(Self {
@@ -88,17 +100,25 @@ impl Writer {
         Ok(())
     }
 
+    /// How many records a pipe has taken for certain. A file takes none before it is published.
+    pub fn delivered(&self) -> u64 {
+        if self.series.iter().all(Series::is_direct) { self.records } else { 0 }
+    }
+
     pub fn finish(mut self) -> Result<Finished> {
         while self.batches_written < self.batches_sent {
             self.write_oldest()?;
         }
         let mut warnings: Vec<_> = self.loss_warning().into_iter().collect();
+        let mut is_misleading = self.losses.is_some() && self.encoder.minds_loss();
         let mut files = Vec::new();
         for series in self.series {
-            warnings.extend(series.stale_warning());
+            let stale = series.stale_warning();
+            is_misleading |= stale.is_some();
+            warnings.extend(stale);
             files.extend(series.finish()?);
         }
-        Ok(Finished { records: self.records, warnings, files })
+        Ok(Finished { records: self.records, warnings, is_misleading, files })
     }
 
     fn write_oldest(&mut self) -> Result<()> {
@@ -120,6 +140,7 @@ impl Writer {
                 }
             }
         }
+        self.series.iter_mut().try_for_each(Series::flush)?;
         self.records += encoded.ends.len() as u64;
         Ok(())
     }
@@ -158,6 +179,11 @@ impl Finished {
     /// Every file that `publish` will replace or extend.
     pub fn paths(&self) -> Vec<PathBuf> {
         self.files.iter().map(|file| file.path.clone()).collect()
+    }
+
+    /// The same files, each with the number of bytes that go to it.
+    pub fn sizes(&self) -> impl Iterator<Item = (&Path, u64)> {
+        self.files.iter().map(|file| (file.path.as_path(), file.size()))
     }
 
     pub fn publish(self) -> Result<()> {

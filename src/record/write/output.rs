@@ -1,22 +1,25 @@
 //! One file being written. It grows under a hidden name beside its own, and is then moved.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Stream;
+use super::append::joint;
+use super::{Stream, Writing};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::codes::access_failure;
-use crate::record::selection::folder_of;
-use crate::record::{Compression, Encoding, WriteOptions};
+use crate::record::pipe::Pipe;
+use crate::record::{Compression, Stamp, WriteOptions, folder_of, resolved};
 
 pub(super) struct Output {
     /// Before compression, and with what an appended file already holds.
     pub size: u64,
-    stream: BufWriter<Stream>,
+    /// Whether what is flushed has reached its reader, for good.
+    pub is_direct: bool,
+    stream: BufWriter<Stream<Box<dyn Write>>>,
     staged: Staged,
 }
 
@@ -34,31 +37,34 @@ impl Output {
         path: PathBuf,
         options: &WriteOptions,
         opening: &[u8],
-        dry_run: bool,
+        writing: &Writing,
     ) -> Result<Self> {
-        let existing = fs::metadata(&path).ok();
-        let kept = existing.as_ref().filter(|_| options.append).map_or(0, |found| found.len());
+        let kept = Stamp::of(&path).filter(|_| options.append).map_or(0, Stamp::length);
+        let start = if kept > 0 { joint(&path, options, opening)? } else { opening.to_vec() };
         let failed = |error| failure(&path, error);
-        let (stream, temporary) = if dry_run {
-            (Stream::Discard, None)
+        let is_pipe = !writing.dry_run && Pipe::is_at(&path);
+        let (stream, temporary) = if writing.dry_run {
+            (Ok(Stream::Discard), None)
+        } else if is_pipe {
+            let pipe: Box<dyn Write> =
+                Box::new(Pipe::open(&path, &writing.cancel).map_err(failed)?);
+            (Stream::new(pipe, &path), None)
         } else {
-            let (file, temporary) =
-                create(&path, &partial_prefix(options), existing).map_err(failed)?;
-            (Stream::new(file, &path).map_err(failed)?, temporary)
+            let (file, temporary) = create(&path, &partial_prefix(options)).map_err(failed)?;
+            (Stream::new(Box::new(file) as _, &path), Some(temporary))
         };
-        let mut start = opening.to_vec();
-        if kept > 0 {
-            start.clear();
-            let has_lines = options.format.is_text() && Compression::of(&path) == Compression::None;
-            if has_lines && !ends_in_line_end(&path, options.encoding).map_err(failed)? {
-                options.encoding.push_ascii("\n", &mut start);
-            }
-        }
-        let staged = Staged { path, temporary, append: kept > 0 };
-        let mut output =
-            Self { size: kept, stream: BufWriter::with_capacity(1 << 16, stream), staged };
+        let mut output = Self {
+            size: kept,
+            is_direct: is_pipe && Compression::of(&path) == Compression::None,
+            stream: BufWriter::with_capacity(1 << 16, stream.map_err(failed)?),
+            staged: Staged { path, temporary, append: options.append },
+        };
         output.write(&start)?;
         Ok(output)
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        self.stream.flush().map_err(|error| failure(&self.staged.path, error))
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
@@ -74,9 +80,13 @@ impl Output {
 }
 
 impl Staged {
+    pub fn size(&self) -> u64 {
+        self.temporary.as_deref().and_then(Stamp::of).map_or(0, Stamp::length)
+    }
+
     pub fn publish(self) -> Result<()> {
         let Some(temporary) = self.temporary else { return Ok(()) };
-        let published = match self.append {
+        let published = match self.append && self.path.exists() {
             true => append(&temporary, &self.path),
             false => temporary.persist(resolved(&self.path)).map_err(|failure| failure.error),
         };
@@ -98,17 +108,12 @@ fn partial_prefix(options: &WriteOptions) -> String {
     format!(".pintail-{:016x}-", xxh3_64(name.as_encoded_bytes()))
 }
 
-fn create(
-    path: &Path,
-    prefix: &str,
-    existing: Option<fs::Metadata>,
-) -> io::Result<(File, Option<TempPath>)> {
-    if let Some(found) = &existing {
+/// Beside the file that `path` links to, so that a link stays one and its target is replaced.
+fn create(path: &Path, prefix: &str) -> io::Result<(File, TempPath)> {
+    let existing = fs::metadata(path).ok();
+    if existing.is_some() {
         // A rename would replace even a file that the user may not write.
-        let file = OpenOptions::new().write(true).open(path)?;
-        if !found.is_file() {
-            return Ok((file, None));
-        }
+        OpenOptions::new().write(true).open(path)?;
     }
     let mut builder = tempfile::Builder::new();
     let temporary = builder.prefix(prefix).suffix(".partial");
@@ -117,12 +122,7 @@ fn create(
     if let Some(found) = existing {
         file.set_permissions(found.permissions())?;
     }
-    Ok((file, Some(temporary)))
-}
-
-/// Follows links, so that a link stays one and its target is replaced.
-fn resolved(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.into())
+    Ok((file, temporary))
 }
 
 fn append(addition: &Path, path: &Path) -> io::Result<()> {
@@ -132,14 +132,6 @@ fn append(addition: &Path, path: &Path) -> io::Result<()> {
         Ok(_) => Ok(()),
         Err(error) => file.set_len(length).and(Err(error)),
     }
-}
-
-fn ends_in_line_end(path: &Path, encoding: Encoding) -> io::Result<bool> {
-    let mut file = File::open(path)?;
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(encoding.unit() as u64)))?;
-    let mut last = Vec::new();
-    file.read_to_end(&mut last)?;
-    Ok(matches!(encoding.ascii(&last), Some(b'\n' | b'\r')))
 }
 
 fn failure(path: &Path, error: io::Error) -> Diagnostic {

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Writing;
 use super::output::{Output, Staged};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::codes::STALE_OUTPUT;
-use crate::record::{Compression, WriteOptions};
+use crate::record::{Compression, WriteOptions, is_same_file};
 
 /// One file, or with FileSizeMax as many as it takes.
 pub(super) struct Series {
@@ -13,7 +14,7 @@ pub(super) struct Series {
     instance: usize,
     /// What each new file starts with.
     opening: Vec<u8>,
-    dry_run: bool,
+    writing: Writing,
     full: Vec<Staged>,
     current: Output,
 }
@@ -23,10 +24,10 @@ impl Series {
         options: &WriteOptions,
         instance: usize,
         opening: Vec<u8>,
-        dry_run: bool,
+        writing: Writing,
     ) -> Result<Self> {
-        let current = Output::open(options.file(instance, 0), options, &opening, dry_run)?;
-        Ok(Self { options: options.clone(), instance, opening, dry_run, full: Vec::new(), current })
+        let current = Output::open(options.file(instance, 0), options, &opening, &writing)?;
+        Ok(Self { options: options.clone(), instance, opening, writing, full: Vec::new(), current })
     }
 
     /// With a size limit, `records` is one record. A file always gets at least one.
@@ -35,10 +36,18 @@ impl Series {
             && self.current.size > self.opening.len() as u64
             && self.current.size + records.len() as u64 > limit.get()
         {
-            let next = Output::open(self.next_file(), &self.options, &self.opening, self.dry_run)?;
+            let next = Output::open(self.next_file(), &self.options, &self.opening, &self.writing)?;
             self.full.push(std::mem::replace(&mut self.current, next).close()?);
         }
         self.current.write(records)
+    }
+
+    pub fn is_direct(&self) -> bool {
+        self.current.is_direct
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        self.current.flush()
     }
 
     fn next_file(&self) -> PathBuf {
@@ -65,6 +74,17 @@ impl WriteOptions {
     /// The first file of each instance.
     pub fn paths(&self) -> Vec<PathBuf> {
         (0..self.instances).map(|instance| self.file(instance, 0)).collect()
+    }
+
+    /// Whether `path` is one of its files, however many they come to be.
+    pub fn may_write(&self, path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let numbers =
+            name.split(|it: char| !it.is_ascii_digit()).filter(|_| self.size_limit.is_some());
+        let parts = numbers.filter_map(|digits| digits.parse::<usize>().ok()?.checked_sub(1));
+        parts.chain([0]).any(|part| {
+            (0..self.instances).any(|instance| is_same_file(&self.file(instance, part), path))
+        })
     }
 
     /// `out.csv.gz` becomes `out-2.csv.gz` for a second instance, and `out-2-001.csv.gz` with a

@@ -1,6 +1,5 @@
 //! Writes bytes to a file, compressed as its name says.
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -10,15 +9,15 @@ use zip::write::{SimpleFileOptions, StreamWriter};
 
 use crate::record::Compression;
 
-pub enum Stream {
+pub enum Stream<W: Write> {
     Discard,
-    Plain(File),
-    Gzip(Box<GzEncoder<File>>),
-    Zip(Box<ZipWriter<StreamWriter<File>>>),
+    Plain(W),
+    Gzip(Box<GzEncoder<W>>),
+    Zip(Box<ZipWriter<StreamWriter<W>>>),
 }
 
-impl Stream {
-    pub fn new(file: File, path: &Path) -> io::Result<Self> {
+impl<W: Write> Stream<W> {
+    pub fn new(file: W, path: &Path) -> io::Result<Self> {
         Ok(match Compression::of(path) {
             Compression::None => Self::Plain(file),
             Compression::Gzip => Self::Gzip(Box::new(GzEncoder::new(file, Default::default()))),
@@ -40,7 +39,7 @@ impl Stream {
     }
 }
 
-impl Write for Stream {
+impl<W: Write> Write for Stream<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match self {
             Self::Discard => Ok(bytes.len()),

@@ -13,6 +13,7 @@ use std::{fs, io, thread};
 use super::instance::Instance;
 use super::{CATALOG, Database, codes, feed, is_interruption, version};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::record::{full_name, is_same_file, resolved};
 
 /// The newest format that DuckDB 1.4 and 1.5 clients can open.
 const STORAGE_VERSION: &str = "v1.4.0";
@@ -83,6 +84,13 @@ impl Database {
         Ok(database)
     }
 
+    /// The file that is open.
+    pub fn file(&self) -> Result<PathBuf> {
+        let query =
+            format!("SELECT path FROM duckdb_databases() WHERE database_name = '{CATALOG}'");
+        Ok(self.query(&query)?.text(0, 0).into())
+    }
+
     /// A connection with its own transactions, for reading while this one writes.
     pub fn another_connection(&self) -> Result<Self> {
         let database = Self::connect(Arc::clone(&self.instance))?;
@@ -145,6 +153,24 @@ pub fn beside(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
+}
+
+/// Whether `path` is the database, or its log, its spill or a job's lock, now or once it exists.
+pub fn belongs_to_database(database: &Path, path: &Path) -> bool {
+    let file = resolved(path);
+    let is_beside = |database: PathBuf| {
+        let rest = file
+            .as_os_str()
+            .as_encoded_bytes()
+            .strip_prefix(database.as_os_str().as_encoded_bytes());
+        rest.is_some_and(|rest| {
+            [&b".wal"[..], b".tmp"].contains(&rest)
+                || rest.starts_with(b".wal.")
+                || rest.starts_with(b".tmp/")
+                || rest.starts_with(b".") && rest.ends_with(b".lock")
+        })
+    };
+    is_same_file(database, path) || is_beside(full_name(database)) || is_beside(resolved(database))
 }
 
 /// Spill files outlive a killed process. Holding the lock proves that nobody needs them.

@@ -2,19 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::schema::{from_json, table, to_sql};
-use super::steps::of_job;
+use super::schema::{from_json, table, to_json};
 use crate::diagnostic::Result;
+use crate::record::FileVersion;
 use crate::storage::Database;
-use crate::storage::emit::text_literal;
 
 /// A file, or the rows of a query.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct InputState {
     pub branch: usize,
     pub path: String,
-    /// Of the file's bytes, where a scan must know the file again.
-    pub content: Option<u64>,
+    /// Of a plain file, once the step has taken all that it wants of it.
+    #[serde(flatten)]
+    pub version: Option<FileVersion>,
     /// Lines that SkipRows took from this file.
     pub skipped_rows: u64,
     pub records: u64,
@@ -23,15 +23,18 @@ pub struct InputState {
     /// Bad records met among them.
     pub bad_records: u64,
     pub complete: bool,
+    /// Saved only with the commit after the move.
+    #[serde(default)]
+    pub archived: bool,
 }
 
 /// In the order in which they were read.
 pub fn list(database: &Database, job: &str, position: usize) -> Result<Vec<InputState>> {
-    let rows = database.query(&format!(
-        "SELECT state FROM {} WHERE {} AND position = {position} ORDER BY ordinal",
-        table("files"),
-        of_job(job)
-    ))?;
+    let query = format!(
+        "SELECT state FROM {} WHERE job = ? AND position = ? ORDER BY ordinal",
+        table("files")
+    );
+    let rows = database.query_with(&query, &[job.into(), position.into()])?;
     (0..rows.len()).map(|row| from_json(&rows.text(row, 0))).collect()
 }
 
@@ -45,16 +48,18 @@ pub fn save(
     if inputs.is_empty() {
         return Ok(());
     }
-    let ordinals: Vec<String> = inputs.iter().map(|(ordinal, _)| ordinal.to_string()).collect();
-    let row = |(ordinal, input): &(usize, &InputState)| {
-        Ok(format!("({}, {position}, {ordinal}, {})", text_literal(job), to_sql(input)?))
-    };
     let files = table("files");
-    database.execute(&format!(
-        "DELETE FROM {files} WHERE {} AND position = {position} AND ordinal IN ({}); INSERT INTO {files} VALUES {}",
-        of_job(job),
-        ordinals.join(", "),
-        inputs.iter().map(row).collect::<Result<Vec<_>>>()?.join(", ")
-    ))?;
-    Ok(())
+    let ordinals = to_json(&inputs.iter().map(|(ordinal, _)| ordinal).collect::<Vec<_>>())?;
+    database.execute_with(
+        &format!(
+            "DELETE FROM {files} WHERE job = ? AND position = ? \
+             AND ordinal IN (SELECT unnest(?::VARCHAR::BIGINT[]))"
+        ),
+        &[job.into(), position.into(), (&ordinals).into()],
+    )?;
+    let states = inputs.iter().map(|(_, input)| to_json(input)).collect::<Result<Vec<_>>>()?;
+    let rows = (inputs.iter().zip(&states)).map(|((ordinal, _), state)| {
+        [job.into(), position.into(), (*ordinal).into(), state.into()]
+    });
+    database.insert(&files, &rows.collect::<Vec<_>>())
 }

@@ -4,6 +4,7 @@
 
 pub mod appends;
 pub mod codes;
+pub mod expectations;
 pub mod files;
 pub mod inquiry;
 pub mod paused;

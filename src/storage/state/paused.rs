@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::schema::{exists, from_json, table, to_sql};
+use super::schema::{exists, from_json, table, to_json};
 use crate::diagnostic::Result;
 use crate::sql::catalog::TableName;
 use crate::storage::Database;
@@ -49,11 +49,13 @@ pub fn save(database: &Database, load: &PausedLoad, types: &[DataType]) -> Resul
 }
 
 fn describe(database: &Database, load: &PausedLoad) -> Result<()> {
-    let (paused, id, state) = (table("paused"), load.id, to_sql(load)?);
-    let replace = format!(
-        "DELETE FROM {paused} WHERE id = {id}; INSERT INTO {paused} VALUES ({id}, {state})"
-    );
-    database.execute(&replace).map(drop)
+    forget(database, load)?;
+    database.insert(&table("paused"), &[[i64::from(load.id).into(), (&to_json(load)?).into()]])
+}
+
+fn forget(database: &Database, load: &PausedLoad) -> Result<()> {
+    let delete = format!("DELETE FROM {} WHERE id = ?", table("paused"));
+    database.execute_with(&delete, &[i64::from(load.id).into()])
 }
 
 /// To be called when any table is renamed. The records follow their target.
@@ -71,12 +73,8 @@ pub fn release(database: &Database, targets: &[TableName]) -> Result<()> {
         .iter()
         .filter(|load| load.targets.iter().any(|target| targets.contains(target)))
     {
-        database.execute(&format!(
-            "DROP TABLE {}; DELETE FROM {} WHERE id = {}",
-            load.records_table(),
-            table("paused"),
-            load.id
-        ))?;
+        database.execute(&format!("DROP TABLE {}", load.records_table()))?;
+        forget(database, load)?;
     }
     Ok(())
 }

@@ -12,9 +12,10 @@ pub(super) const FORMAT_VERSION: u64 = 2;
 /// table and must allow NULL.
 pub(super) const TABLES: &[(&str, &str)] = &[
     ("format", "version INTEGER"),
-    ("steps", "job VARCHAR, position INTEGER, updated TIMESTAMP, state VARCHAR"),
+    ("steps", "job VARCHAR, position INTEGER, updated TIMESTAMP, state VARCHAR, ended BOOLEAN"),
     ("paused", "id INTEGER, state VARCHAR"),
-    ("appends", "job VARCHAR, position INTEGER, path VARCHAR, length BIGINT"),
+    ("appends", "job VARCHAR, position INTEGER, path VARCHAR, length BIGINT, final_length BIGINT"),
+    ("expectations", "job VARCHAR, position INTEGER, state VARCHAR"),
     ("files", "job VARCHAR, position INTEGER, ordinal BIGINT, state VARCHAR"),
     (
         "reject_groups",
@@ -80,7 +81,11 @@ pub fn ensure(database: &Database) -> Result<()> {
 }
 
 pub(super) fn to_sql(state: &impl serde::Serialize) -> Result<String> {
-    Ok(emit::text_literal(&serde_json::to_string(state).map_err(Diagnostic::internal)?))
+    Ok(emit::text_literal(&to_json(state)?))
+}
+
+pub(super) fn to_json(state: &impl serde::Serialize) -> Result<String> {
+    serde_json::to_string(state).map_err(Diagnostic::internal)
 }
 
 pub(super) fn from_json<T: serde::de::DeserializeOwned>(json: &str) -> Result<T> {

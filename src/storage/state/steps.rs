@@ -1,12 +1,11 @@
-//! How far each step of an unfinished job has come. A job with no rows here is not unfinished.
+//! How far each step of a job has come. The rows of a job that has ended go when the next starts.
 
 use serde::{Deserialize, Serialize};
 
-use super::schema::{from_json, table, to_sql};
+use super::schema::{from_json, table, to_json};
 use crate::diagnostic::Result;
 use crate::sql::catalog::TableName;
 use crate::storage::Database;
-use crate::storage::emit::text_literal;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct StepState {
@@ -21,6 +20,9 @@ pub struct StepState {
     pub work_tables: Vec<TableName>,
     /// How many bytes of each RecordErrorFileName are committed.
     pub error_file_lengths: Vec<(String, u64)>,
+    /// The files that its writers have published.
+    #[serde(default)]
+    pub written_files: Vec<String>,
     /// Whether the step, or a part of it that a restart does not repeat, ended with a warning.
     pub warned: bool,
     /// The number in `$JOBID`, which a restart must use again.
@@ -49,11 +51,12 @@ pub struct StoredStep {
 
 /// The steps of one job, or of all, in order.
 pub fn list(database: &Database, job: Option<&str>) -> Result<Vec<StoredStep>> {
-    let filter = job.map_or_else(|| "true".to_owned(), of_job);
-    let rows = database.query(&format!(
-        "SELECT job, position, strftime(updated, '%Y-%m-%d %H:%M:%S'), state FROM {} WHERE {filter} ORDER BY job, position",
+    let query = format!(
+        "SELECT job, position, strftime(updated, '%Y-%m-%d %H:%M:%S'), state FROM {} \
+         WHERE job = coalesce(?, job) ORDER BY job, position",
         table("steps")
-    ))?;
+    );
+    let rows = database.query_with(&query, &[job.into()])?;
     let step = |row| {
         Ok(StoredStep {
             job: rows.text(row, 0),
@@ -67,26 +70,34 @@ pub fn list(database: &Database, job: Option<&str>) -> Result<Vec<StoredStep>> {
 
 pub fn save(database: &Database, job: &str, position: usize, state: &StepState) -> Result<()> {
     let steps = table("steps");
-    database.execute(&format!(
-        "DELETE FROM {steps} WHERE {} AND position = {position}; \
-         INSERT INTO {steps} VALUES ({}, {position}, make_timestamp({}), {})",
-        of_job(job),
-        text_literal(job),
-        jiff::Timestamp::now().as_microsecond(),
-        to_sql(state)?
-    ))?;
-    Ok(())
+    let delete = format!("DELETE FROM {steps} WHERE job = ? AND position = ?");
+    database.execute_with(&delete, &[job.into(), position.into()])?;
+    let now = jiff::Timestamp::now().as_microsecond();
+    database.execute_with(
+        &format!("INSERT INTO {steps} (job, position, updated, state) VALUES (?, ?, make_timestamp(?::BIGINT), ?)"),
+        &[job.into(), position.into(), now.into(), (&to_json(state)?).into()],
+    )
+}
+
+/// The jobs that have made their last commit.
+pub fn ended_jobs(database: &Database) -> Result<Vec<String>> {
+    let rows =
+        database.query(&format!("SELECT DISTINCT job FROM {} WHERE ended", table("steps")))?;
+    Ok((0..rows.len()).map(|row| rows.text(row, 0)).collect())
+}
+
+pub fn set_ended(database: &Database, job: &str, ended: bool) -> Result<()> {
+    let update = format!("UPDATE {} SET ended = {ended} WHERE job = ?", table("steps"));
+    database.execute_with(&update, &[job.into()])
 }
 
 /// Removes all that is known of a job, or of one of its steps.
 pub fn remove(database: &Database, job: &str, position: Option<usize>) -> Result<()> {
-    let step = position.map(|position| format!(" AND position = {position}")).unwrap_or_default();
-    for name in ["steps", "files", "appends"] {
-        database.execute(&format!("DELETE FROM {} WHERE {}{step}", table(name), of_job(job)))?;
-    }
-    Ok(())
-}
-
-pub(super) fn of_job(job: &str) -> String {
-    format!("job = {}", text_literal(job))
+    ["steps", "files", "appends", "expectations"].into_iter().try_for_each(|name| {
+        let delete = format!(
+            "DELETE FROM {} WHERE job = ? AND position = coalesce(?, position)",
+            table(name)
+        );
+        database.execute_with(&delete, &[job.into(), position.into()])
+    })
 }

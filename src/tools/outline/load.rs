@@ -62,11 +62,9 @@ fn untyped_texts(group: &DmlGroup) -> Vec<String> {
 
 fn options(group: &DmlGroup, protocol: Protocol) -> Vec<String> {
     let can_meet = |(kind, verb, _): &(MarkKind, Verb, bool)| {
-        let of_protocol = match protocol {
-            Protocol::Load | Protocol::Inserter => false,
-            Protocol::Update => *kind != MarkKind::Extra,
-            Protocol::Stream => true,
-        };
+        let rules = protocol.rules();
+        let of_protocol =
+            rules.changes_rows && (rules.marks_extra_rows || *kind != MarkKind::Extra);
         of_protocol && group.statements.iter().any(|request| request.may(*verb))
     };
     let spelled = |(kind, verb, marked): (MarkKind, Verb, bool)| {

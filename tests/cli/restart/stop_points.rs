@@ -51,12 +51,9 @@ fn a_job_stopped_at_any_commit_or_move_ends_as_an_uninterrupted_one() {
                 break;
             }
             stops.fetch_add(1, Ordering::Relaxed);
-            // After its last commit the job is over, and running it again would be a new job.
-            if !(site.path("journal.txt").exists() && Snapshot::of(&site) == expected) {
-                let ran = run(&site, None);
-                assert!(ENDED.contains(&ran.status), "after stop {point}:\n{}", ran.output());
-                Snapshot::of(&site).must_equal(&expected, &format!("after stop {point}"));
-            }
+            let ran = run(&site, None);
+            assert!(ENDED.contains(&ran.status), "after stop {point}:\n{}", ran.output());
+            Snapshot::of(&site).must_equal(&expected, &format!("after stop {point}"));
         }
     });
     let stops = stops.into_inner();

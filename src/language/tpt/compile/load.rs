@@ -104,14 +104,16 @@ impl Compiler<'_> {
         let mut marks = Marks::new(upsert);
         for option in &group.options {
             let GroupOptionKind::Mark(mark) = option.kind else { continue };
-            match protocol {
-                Protocol::Load | Protocol::Inserter => {}
-                Protocol::Update if mark.kind == MarkKind::Extra => self.report.add(
+            match protocol.rules() {
+                rules if !rules.changes_rows => {}
+                rules if mark.kind == MarkKind::Extra && !rules.marks_extra_rows => self
+                    .report
+                    .add(
                     Diagnostic::error(&UNFIT_OPTION, "EXTRA ROWS is an option of Stream alone")
                         .label(option.span, "given to the Update operator")
                         .help("remove it: Update changes every row that matches, and records none"),
                 ),
-                Protocol::Update | Protocol::Stream => marks = marks.with(mark),
+                _ => marks = marks.with(mark),
             }
         }
         marks
@@ -157,7 +159,7 @@ impl Compiler<'_> {
         } else if load.groups.is_empty() && fed {
             self.report.add(no_statement(load.span, protocol));
         }
-        if matches!(protocol, Protocol::Load | Protocol::Inserter) {
+        if !protocol.rules().changes_rows {
             for (_, groups) in &load.routes {
                 let groups = load.groups.get(groups.clone()).unwrap_or_default();
                 if let Some(second) = groups.iter().flat_map(|group| &group.statements).nth(1) {

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::sql::table_name;
 use super::{Compiler, Operator};
-use crate::plan::{Load, Named, Protocol, Request, TargetNames};
+use crate::plan::{ErrorTables, Load, Named, Request, TargetNames};
 use crate::sql::bind::usage;
 use crate::sql::catalog::TableName;
 use crate::sql::syntax::ast;
@@ -79,7 +79,7 @@ impl Compiler<'_> {
                 Named { name, span: stem.span }
             })
         };
-        if protocol == Protocol::Stream {
+        if protocol.rules().error_tables == ErrorTables::One {
             load.error_table = Some(helper(&["ErrorTable"], 0, &job, "_ET"));
             load.log_table = Some(helper(&["LogTable"], 0, &job, "_RL"));
         } else if let Some(first) = tables.first().filter(|_| protocol.is_bulk()) {
@@ -96,7 +96,7 @@ impl Compiler<'_> {
                     "_ET",
                 ),
                 application_errors: named(protocol.is_bulk(), &["ErrorTable2"], "_UV"),
-                work_table: named(protocol == Protocol::Update, &["WorkTable"], "_WT"),
+                work_table: named(protocol.rules().has_work_tables, &["WorkTable"], "_WT"),
                 table,
             });
         }

@@ -1,7 +1,7 @@
 use super::{Findings, rule};
 use crate::diagnostic::{Fix, Span};
 use crate::language::tpt::script::ast::GroupOptionKind;
-use crate::plan::{DmlGroup, Mark, MarkKind, Protocol, Verb};
+use crate::plan::{DmlGroup, Mark, MarkKind, Verb};
 use crate::sql::catalog::TableKind;
 use crate::tools::lint::subject::{Change, Loading, Subject, insert_of, written};
 
@@ -16,7 +16,7 @@ rule! {
 }
 
 fn check(loading: &Loading, findings: &mut Findings) {
-    let takes_options = matches!(loading.load.protocol, Protocol::Update | Protocol::Stream);
+    let takes_options = loading.load.protocol.rules().changes_rows;
     for (group, options) in loading.groups().filter(|(_, options)| !options.is_empty()) {
         let Some(verbs) = verbs(group) else { continue };
         // What the options further on have not decided yet.

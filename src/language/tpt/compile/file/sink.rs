@@ -41,6 +41,7 @@ pub fn file_sink(
         header: delimited && attributes.flag("AddHeaderRow"),
         byte_order_mark: byte_order_mark(attributes, format, encoding)?,
         trailing_delimiter: delimited && attributes.flag("AppendDelimiter"),
+        accepts_loss: accepts_loss(attributes, format),
         size_limit: size_limit(attributes)?,
         instances: instances.max(1),
     };
@@ -50,6 +51,15 @@ pub fn file_sink(
         write,
         span: attributes.span("Format"),
     })
+}
+
+fn accepts_loss(attributes: &Attributes, format: Format) -> bool {
+    let declines = |name| attributes.is_set(name) && attributes.choice(name) == Some("No");
+    match format {
+        Format::Delimited => declines("QuotedData"),
+        Format::Text => false,
+        _ => attributes.is_set("IndicatorMode"),
+    }
 }
 
 fn writable(attributes: &Attributes, fields: &[Field], format: Format) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::stage::Stage;
+use super::preparer::Preparer;
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::engine::codes::TARGET_UNFIT;
 use crate::engine::parcel::{Origin, Parcel, Part, Prepared, Records};
@@ -24,7 +24,7 @@ const ABOUT: [DataType; 5] = [
     DataType::Blob { length: None },
 ];
 
-pub(super) struct Held {
+pub(super) struct Pause {
     pub load: PausedLoad,
     /// Whether an earlier job made it.
     pub exists: bool,
@@ -33,7 +33,7 @@ pub(super) struct Held {
     waiting: Chunks,
 }
 
-impl Held {
+impl Pause {
     /// None unless the loader pauses, or ends a pause.
     pub fn find(database: &Database, loader: &Loader, fields: &[Field]) -> Result<Option<Self>> {
         if !loader.protocol.is_bulk() || loader.delete_task {
@@ -135,7 +135,7 @@ impl Held {
 pub(super) fn read(
     database: &Database,
     load: &PausedLoad,
-    stage: Stage<'_>,
+    preparer: Preparer<'_>,
     oracle: &dyn Oracle,
     mut take: impl FnMut(Part) -> Result<()>,
 ) -> Result<()> {
@@ -159,10 +159,10 @@ pub(super) fn read(
                     ..Prepared::default()
                 };
                 let [sequences, lines, raw] = [2, 3, 4].map(|index| chunk[index].take(rows));
-                let prepared = stage.acquire(prepared, rows.len(), 2 * raw.memory(), oracle)?;
+                let prepared = preparer.acquire(prepared, rows.len(), 2 * raw.memory(), oracle)?;
                 take(Part::whole(Parcel {
                     origin: Arc::new(origin),
-                    records: Records::Held { sequences, lines, raw },
+                    records: Records::Paused { sequences, lines, raw },
                     prepared,
                 }))?;
             }

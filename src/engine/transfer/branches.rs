@@ -1,20 +1,21 @@
-//! The producers' counts, their bad records, and the records that end a step.
+//! The counts of each branch, its bad records, and the records that end a step.
 
-use std::num::NonZeroU64;
+use std::path::Path;
 
-use super::ledger::{Ledger, is_same_path};
+use super::inputs::Inputs;
+use super::producer::Profile;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::codes::RECORD_FAILED;
 use crate::engine::parcel::Part;
 use crate::engine::reject::Mark;
-use crate::engine::report::{Altered, OperatorKind, ProducerReport};
-use crate::plan::{Branch, QueryKind, Source, Transfer};
-use crate::record::{ErrorFile, ErrorFileOptions};
+use crate::engine::report::{Altered, ProducerReport};
+use crate::plan::{Branch, Transfer};
+use crate::record::{ErrorFile, ErrorFileOptions, is_same_file};
 use crate::value::Alteration;
 
-pub(super) struct Producers<'a> {
+pub(super) struct Branches<'a> {
     transfer: &'a Transfer,
-    /// One for each branch.
+    pub profiles: Vec<Profile<'a>>,
     pub reports: Vec<ProducerReport>,
     /// For each branch, how many records it has delivered, in earlier runs too.
     delivered: Vec<u64>,
@@ -22,6 +23,7 @@ pub(super) struct Producers<'a> {
     pub taken: u64,
     /// Branches that name the same file share it.
     outlets: Vec<Outlet<'a>>,
+    outlet_of: Vec<Option<usize>>,
 }
 
 /// A file for bad records.
@@ -40,27 +42,27 @@ pub(super) enum Stop {
     Failed(Diagnostic),
 }
 
-impl<'a> Producers<'a> {
-    pub fn new(transfer: &'a Transfer) -> Self {
+impl<'a> Branches<'a> {
+    pub fn new(transfer: &'a Transfer, profiles: Vec<Profile<'a>>, inputs: &Inputs) -> Self {
         let mut outlets: Vec<Outlet<'_>> = Vec::new();
-        for options in transfer.branches.iter().filter_map(error_file) {
-            if !outlets.iter().any(|outlet| outlet.options.path == options.path) {
+        let mut place = |options: &'a ErrorFileOptions| {
+            let is_it = |outlet: &Outlet<'_>| is_same_name(&outlet.options.path, &options.path);
+            outlets.iter().position(is_it).unwrap_or_else(|| {
                 outlets.push(Outlet { options, file: None, admitted: 0 });
-            }
-        }
-        let reports = transfer.branches.iter().map(empty_report).collect();
-        Self { transfer, reports, delivered: vec![0; transfer.branches.len()], taken: 0, outlets }
+                outlets.len() - 1
+            })
+        };
+        let outlet_of = profiles.iter().map(|profile| profile.error_file.map(&mut place)).collect();
+        let done = |branch| inputs.inherited(branch).map(|(_, input)| input.records).sum();
+        let delivered: Vec<u64> = (0..profiles.len()).map(done).collect();
+        let reports = (transfer.branches.iter().zip(&profiles).zip(&delivered))
+            .map(|((branch, profile), done)| first_report(branch, profile, *done))
+            .collect();
+        Self { transfer, profiles, reports, delivered, taken: 0, outlets, outlet_of }
     }
 
-    pub fn resume(&mut self, ledger: &Ledger) {
-        for (branch, report) in self.reports.iter_mut().enumerate() {
-            report.done_before = ledger.inherited(branch).map(|(_, input)| input.records).sum();
-            self.delivered[branch] = report.done_before;
-        }
-    }
-
-    pub fn error_files(&self) -> impl Iterator<Item = &ErrorFileOptions> {
-        self.outlets.iter().map(|outlet| outlet.options)
+    pub fn error_files(&self) -> Vec<&'a Path> {
+        self.outlets.iter().map(|outlet| outlet.options.path.as_path()).collect()
     }
 
     /// Keeps of each error file what the job has committed, which is the last of its `lengths`.
@@ -69,7 +71,7 @@ impl<'a> Producers<'a> {
             let kept = lengths
                 .iter()
                 .rev()
-                .find(|(path, _)| is_same_path(path.as_ref(), &outlet.options.path));
+                .find(|(path, _)| is_same_name(path.as_ref(), &outlet.options.path));
             outlet.file = Some(ErrorFile::open(
                 outlet.options,
                 kept.map_or(0, |(_, length)| *length),
@@ -94,19 +96,12 @@ impl<'a> Producers<'a> {
     }
 
     fn outlet(&mut self, branch: usize) -> Option<&mut Outlet<'a>> {
-        let path = &error_file(&self.transfer.branches[branch])?.path;
-        self.outlets.iter_mut().find(|outlet| outlet.options.path == *path)
+        Some(&mut self.outlets[self.outlet_of[branch]?])
     }
 
     /// How many more records a branch may deliver.
     pub fn allowance(&self, branch: usize) -> u64 {
-        let Branch { source, instances, .. } = &self.transfer.branches[branch];
-        let limit = match source {
-            Source::Files(files) => {
-                files.rows_per_instance.map(|rows| rows.get().saturating_mul(*instances as u64))
-            }
-            Source::Query(query) => query.out_limit.map(NonZeroU64::get),
-        };
+        let limit = self.profiles[branch].limit;
         limit.map_or(u64::MAX, |limit| limit.saturating_sub(self.delivered[branch]))
     }
 
@@ -168,10 +163,6 @@ impl<'a> Producers<'a> {
     /// Counts a part that the consumers have taken, and sets its bad records aside.
     pub fn book(&mut self, part: &Part) -> Result<()> {
         let branch = part.parcel.origin.branch;
-        let file = self.outlet(branch).and_then(|outlet| outlet.file.as_mut());
-        if let (Some(file), Some(block)) = (file, part.parcel.records.block()) {
-            part.bad().iter().try_for_each(|bad| file.write(block, bad))?;
-        }
         let report = &mut self.reports[branch];
         let bad = part.bad().iter().filter(|bad| !bad.also_delivered).count() as u64;
         let sent = part.selected().len() as u64;
@@ -180,6 +171,10 @@ impl<'a> Producers<'a> {
         report.sent += sent;
         report.filtered += part.len() - sent;
         report.error_file_records += part.bad.len() as u64;
+        let file = self.outlet(branch).and_then(|outlet| outlet.file.as_mut());
+        if let (Some(file), Some(block)) = (file, part.parcel.records.block()) {
+            part.bad().iter().try_for_each(|bad| file.write(block, bad))?;
+        }
         Ok(())
     }
 
@@ -206,29 +201,24 @@ impl<'a> Producers<'a> {
     }
 }
 
-fn error_file(branch: &Branch) -> Option<&ErrorFileOptions> {
-    if let Source::Files(files) = &branch.source { files.error_file.as_ref() } else { None }
+fn is_same_name(left: &Path, right: &Path) -> bool {
+    left == right || is_same_file(left, right)
 }
 
-fn empty_report(branch: &Branch) -> ProducerReport {
-    let kind = match &branch.source {
-        Source::Files(_) => OperatorKind::FileReader,
-        Source::Query(query) if query.kind == QueryKind::Export => OperatorKind::Export,
-        Source::Query(_) => OperatorKind::Selector,
-    };
+fn first_report(branch: &Branch, profile: &Profile<'_>, done_before: u64) -> ProducerReport {
     ProducerReport {
         operator: branch.operator.clone(),
-        kind,
+        kind: profile.kind,
         instances: branch.instances,
         files: Vec::new(),
         read: 0,
         bad: 0,
         filtered: 0,
         sent: 0,
-        done_before: 0,
+        done_before,
         skipped_rows: 0,
         blank_lines: 0,
-        error_file: error_file(branch).map(|file| file.path.display().to_string()),
+        error_file: profile.error_file.map(|file| file.path.display().to_string()),
         error_file_records: 0,
         altered: Vec::new(),
     }

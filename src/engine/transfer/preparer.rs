@@ -6,18 +6,17 @@ use crate::diagnostic::Result;
 use crate::engine::load::Compiled;
 use crate::engine::parcel::Prepared;
 use crate::engine::replay::{Evaluated, Oracle};
-use crate::plan::{Branch, Transfer};
+use crate::plan::{Branch, Consumer, Transfer};
+use crate::sql::catalog::TableName;
 use crate::value::Value;
 
 #[derive(Clone, Copy)]
-pub(super) struct Stage<'a> {
+pub(super) struct Preparer<'a> {
     pub transfer: &'a Transfer,
     pub loaders: &'a [Compiled<'a>],
-    /// Some consumer has nowhere to put a field that failed.
-    pub needs_sound_fields: bool,
 }
 
-impl Stage<'_> {
+impl Preparer<'_> {
     /// Applies the producer's SELECT to its own fields.
     pub fn select(&self, branch: &Branch, own: &[Evaluated], count: usize) -> Prepared {
         let fields: Vec<Evaluated> =
@@ -29,13 +28,33 @@ impl Stage<'_> {
             selected.retain(|record| truths.get(*record) == Value::Boolean(true));
             fatal.extend(truths.faults.iter().map(|(record, cause)| (*record, *cause, None)));
         }
-        for (index, field) in fields.iter().enumerate().filter(|_| self.needs_sound_fields) {
+        for (index, field) in fields.iter().enumerate().filter(|_| self.needs_sound_fields()) {
             let sent =
                 field.faults.iter().filter(|(record, _)| selected.binary_search(record).is_ok());
             fatal.extend(sent.map(|(record, cause)| (*record, *cause, Some(index))));
         }
         fatal.sort_by_key(|(record, ..)| *record);
         Prepared { fields, selected, fatal, ..Prepared::default() }
+    }
+
+    /// Whether some consumer has nowhere to put a field that failed.
+    fn needs_sound_fields(&self) -> bool {
+        self.transfer.consumers.iter().any(|consumer| match consumer {
+            Consumer::Table(loader) => loader.pause_acquisition,
+            Consumer::File(_) => true,
+        })
+    }
+
+    /// Whether another load touches a table of this one. A statement that runs as SQL may read any.
+    pub fn shares_table(&self, loader: &Compiled<'_>) -> bool {
+        let meets = |other: &Compiled<'_>| {
+            let touches = |name: &TableName| {
+                other.program.tables.iter().any(|shape| shape.table.name == *name)
+            };
+            loader.program.has_sql()
+                || loader.program.tables.iter().any(|shape| touches(&shape.table.name))
+        };
+        self.loaders.iter().any(|other| !std::ptr::eq(other, loader) && meets(other))
     }
 
     /// Whether [`Self::acquire`] must see the runs in their order after all.

@@ -1,0 +1,114 @@
+//! The commits of a step that commits batch by batch.
+
+use std::mem;
+use std::path::PathBuf;
+
+use super::{Commits, Pipeline};
+use crate::diagnostic::Result;
+use crate::engine::commit::commit;
+use crate::engine::knobs;
+use crate::engine::load::{Connections, Load};
+use crate::engine::parcel::Part;
+
+pub(super) struct Batch {
+    /// Each with the place of its input.
+    items: Vec<(usize, Item)>,
+    memory: usize,
+    memory_limit: usize,
+}
+
+pub(super) enum Item {
+    Records(Part),
+    /// `file` names a plain file that was read to its end.
+    End {
+        complete: bool,
+        file: Option<PathBuf>,
+    },
+}
+
+impl Batch {
+    pub fn new(memory_limit: usize) -> Self {
+        Self { items: Vec::new(), memory: 0, memory_limit }
+    }
+
+    pub fn push(&mut self, input: usize, item: Item) {
+        if let Item::Records(part) = &item {
+            self.memory += part.parcel.prepared.memory;
+        }
+        self.items.push((input, item));
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.memory >= self.memory_limit || knobs::batch_records().is_some()
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &Part> {
+        self.items
+            .iter()
+            .filter_map(|(_, item)| if let Item::Records(part) = item { Some(part) } else { None })
+    }
+
+    /// Drops all that follows the record at `position`, and tells whether a record went.
+    fn end_at(&mut self, position: u64) -> bool {
+        let had_more = self
+            .parts()
+            .any(|part| !part.records.is_empty() && part.taken + part.len() > position + 1);
+        let holds = |(_, item): &(usize, Item)| match item {
+            Item::Records(part) => (part.taken..part.taken + part.len()).contains(&position),
+            Item::End { .. } => false,
+        };
+        self.items
+            .truncate(self.items.iter().position(holds).map_or(usize::MAX, |index| index + 1));
+        if let Some((_, Item::Records(part))) = self.items.last_mut() {
+            part.split_off(position + 1 - part.taken);
+        }
+        had_more
+    }
+}
+
+impl Pipeline<'_, '_> {
+    /// Nothing waits in a step that is one transaction.
+    pub fn commit_waiting(&mut self) -> Result<()> {
+        let batch = match &mut self.commits {
+            Commits::EachBatch(batch) if !batch.items.is_empty() => {
+                mem::replace(batch, Batch::new(batch.memory_limit))
+            }
+            _ => return Ok(()),
+        };
+        let connections = self.start()?;
+        let snapshots: Vec<_> = self.loads.iter().map(Load::snapshot).collect();
+        let reports = self.branches.reports.clone();
+        if let Err(failure) = self.commit_batch(&connections, batch) {
+            connections.main.rollback();
+            self.loads.iter_mut().zip(snapshots).for_each(|(load, it)| load.restore(it));
+            self.branches.reports = reports;
+            return Err(failure);
+        }
+        self.loads.iter_mut().for_each(Load::transaction_ended);
+        self.archive_whole_files()?;
+        self.check_limits(false)
+    }
+
+    /// Where ErrorLimit is reached shows only after the replay, so then the batch is cut and done again.
+    fn commit_batch(&mut self, connections: &Connections, mut batch: Batch) -> Result<()> {
+        let turn = self.turn.unwrap_or(u32::MAX);
+        loop {
+            let snapshots: Vec<_> = self.loads.iter().map(Load::snapshot).collect();
+            connections.main.begin()?;
+            for piece in batch.parts().flat_map(|part| part.clone().pieces(turn)) {
+                self.apply(connections, &piece)?;
+            }
+            self.loads.iter_mut().try_for_each(|load| load.drain(connections))?;
+            let last = self.loads.iter().filter_map(Load::limit_position).min();
+            if !last.is_some_and(|last| batch.end_at(last)) {
+                break;
+            }
+            connections.main.rollback();
+            self.loads.iter_mut().zip(snapshots).for_each(|(load, it)| load.restore(it));
+        }
+        batch.items.into_iter().try_for_each(|(input, item)| self.book(input, item))?;
+        self.check_whole_files()?;
+        self.save(&connections.main)?;
+        commit(&connections.main)
+    }
+}

@@ -1,0 +1,241 @@
+//! A producer that reads files.
+
+use std::ops::ControlFlow;
+use std::os::unix::fs::FileTypeExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::{mem, thread};
+
+use super::scan::{Arrival, Listed, Scan};
+use super::{Producer, Profile};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::Event;
+use crate::engine::codes::{SCAN, UNWRITTEN_INPUT};
+use crate::engine::parcel::{Origin, Parcel, Part, Records};
+use crate::engine::report::OperatorKind;
+use crate::engine::transfer::archive::Archive;
+use crate::engine::transfer::inputs::Cursor;
+use crate::engine::transfer::pipeline::Pipeline;
+use crate::engine::transfer::preparer::unfaulted;
+use crate::plan::{Branch, FileSource};
+use crate::record::{Block, FileVersion, Heading, Pace, Stamp, file_changed, read_file};
+use crate::storage::state::expectations::Expectation;
+
+pub(super) struct FileProducer<'a> {
+    index: usize,
+    branch: &'a Branch,
+    source: &'a FileSource,
+    scan: Scan<'a>,
+    passes: usize,
+    found: Vec<Listed>,
+    /// What is left of SkipRows for the files to come.
+    rows_to_skip: u64,
+    heading: Heading,
+    /// Of the files of this pass that are read, and of all. A pipe has no size.
+    bytes: (u64, Option<u64>),
+}
+
+impl<'a> Producer<'a> for FileProducer<'a> {
+    fn profile(&self) -> Profile<'a> {
+        let (source, instances) = (self.source, self.branch.instances as u64);
+        Profile {
+            kind: OperatorKind::FileReader,
+            limit: source.rows_per_instance.map(|rows| rows.get().saturating_mul(instances)),
+            error_file: source.error_file.as_ref(),
+            archive: Archive::of(source),
+            vigil: source.vigil.as_ref(),
+        }
+    }
+
+    fn find(&mut self, pipeline: &mut Pipeline<'a, '_>) -> Result<()> {
+        self.passes += 1;
+        self.warn_if_unwritten(pipeline);
+        let span = self.branch.span;
+        let label = |failure: Diagnostic| failure.or_label(span, "for this producer");
+        let paths = self.scan.look(pipeline).map_err(label)?;
+        if self.passes == 1 {
+            self.begin(pipeline, &paths);
+        }
+        self.found = self.scan.order(pipeline, paths, self.passes == 1).map_err(label)?;
+        Ok(())
+    }
+
+    fn read(&mut self, pipeline: &mut Pipeline<'a, '_>) -> Result<()> {
+        let files = mem::take(&mut self.found);
+        self.bytes = (0, files.iter().map(|file| Stamp::of(&file.path).map(Stamp::length)).sum());
+        for file in files {
+            if pipeline.branches.allowance(self.index) == 0 {
+                break;
+            }
+            let (path, stamp) = (&file.path, Stamp::of(&file.path));
+            match self.scan.identify(pipeline, &file, stamp)? {
+                Arrival::New => self.read_whole(pipeline, path, stamp, None)?,
+                Arrival::Continues(known) => self.read_whole(pipeline, path, stamp, Some(known))?,
+                Arrival::Repeats(known) => self.pass_over(pipeline, path, known)?,
+            }
+            self.bytes.0 += stamp.map_or(0, Stamp::length);
+        }
+        Ok(())
+    }
+}
+
+impl<'a> FileProducer<'a> {
+    pub fn new(index: usize, branch: &'a Branch, source: &'a FileSource) -> Self {
+        Self {
+            index,
+            branch,
+            source,
+            scan: Scan::new(index, source),
+            passes: 0,
+            found: Vec::new(),
+            rows_to_skip: source.skip_rows,
+            heading: Heading::of(source.skip_rows),
+            bytes: (0, None),
+        }
+    }
+
+    fn warn_if_unwritten(&self, pipeline: &mut Pipeline<'_, '_>) {
+        if let Some(file) = pipeline.context.unwritten.iter().find(|it| self.source.files.takes(it))
+        {
+            let message =
+                format!("the dry run did not write {}, which this step reads", file.display());
+            let help = "from here on, a real run may give other counts and another status";
+            let warning = Diagnostic::warning(&UNWRITTEN_INPUT, message).help(help);
+            pipeline.context.tell(Event::Diagnostic(&warning));
+        }
+    }
+
+    /// `paths` are the files of the first pass.
+    fn begin(&mut self, pipeline: &mut Pipeline<'_, '_>, paths: &[PathBuf]) {
+        let (selection, inherited) = (&self.source.files, || pipeline.inputs.inherited(self.index));
+        let skipped = inherited().map(|(_, input)| input.skipped_rows).sum();
+        self.rows_to_skip = self.rows_to_skip.saturating_sub(skipped);
+        if paths.is_empty() && self.source.vigil.is_none() && inherited().next().is_none() {
+            let message = format!("no file matches {}", selection.path().display());
+            let help = "if there should be one, check FileName and DirectoryPath";
+            pipeline
+                .context
+                .tell(Event::Diagnostic(&Diagnostic::warning(&SCAN, message).help(help)));
+        }
+        if !self.scan.files_come_and_go() && (selection.file_list || selection.has_wildcard()) {
+            let files = paths.iter().map(|path| path.display().to_string()).collect();
+            pipeline.expect(Expectation::Listing { selection: selection.clone(), files });
+        }
+    }
+
+    fn pass_over(&self, pipeline: &mut Pipeline<'_, '_>, path: &Path, known: usize) -> Result<()> {
+        if self.source.archive.is_none() {
+            return Ok(());
+        }
+        let message = format!(
+            "{} has the name and the content of a file that this job has loaded, so it is only archived",
+            path.display()
+        );
+        pipeline.context.tell(Event::Diagnostic(&Diagnostic::warning(&SCAN, message)));
+        pipeline.archive_again(known, path)
+    }
+
+    /// Delivers a file's records, and fails unless it is the same file from start to end.
+    fn read_whole(
+        &mut self,
+        pipeline: &mut Pipeline<'_, '_>,
+        path: &Path,
+        stamp: Option<Stamp>,
+        known: Option<usize>,
+    ) -> Result<()> {
+        let name = path.display().to_string();
+        pipeline.context.tell(Event::FileStarted { operator: &self.branch.operator, path });
+        pipeline.branches.reports[self.index].files.push(name.clone());
+        if path.metadata().is_ok_and(|it| it.file_type().is_fifo() || it.file_type().is_socket()) {
+            pipeline.expect(Expectation::Pipe { path: name.clone() });
+        }
+        let mut cursor = pipeline.inputs.open(known, self.index, name);
+        cursor.may_grow |= self.scan.files_come_and_go();
+
+        let (cancel, wanted) = (Arc::clone(pipeline.context.cancel()), AtomicU64::new(u64::MAX));
+        let take_version =
+            |stamp| FileVersion::read(path, stamp, || wanted.load(Ordering::Relaxed), &cancel);
+        let (stopped_at, version) = thread::scope(|scope| {
+            let version = stamp.map(|stamp| scope.spawn(move || take_version(stamp)));
+            let stopped_at = self.deliver_records(pipeline, path, &mut cursor);
+            wanted.store(
+                stopped_at.as_ref().map_or(0, |at| at.unwrap_or(u64::MAX)),
+                Ordering::Relaxed,
+            );
+            (stopped_at, version.and_then(|thread| thread.join().ok()))
+        });
+        if Stamp::of(path) != stamp {
+            return Err(file_changed(path, "while it was being read"));
+        }
+        let complete = stopped_at?.is_none();
+        let version = version.transpose()?;
+        version.into_iter().for_each(|version| pipeline.inputs.set_version(cursor.input, version));
+        pipeline.end_input(&cursor, complete, version.map(|_| path))
+    }
+
+    /// Returns how far the file was read, if that was not to its end.
+    fn deliver_records(
+        &mut self,
+        pipeline: &mut Pipeline<'_, '_>,
+        path: &Path,
+        cursor: &mut Cursor,
+    ) -> Result<Option<u64>> {
+        let (preparer, connections, input) =
+            (pipeline.preparer, pipeline.connections()?, cursor.input);
+        let (source, branch, oracle) = (self.source, self.branch, &connections.oracle);
+        let skipped_before = mem::take(&mut pipeline.inputs[input].skipped_rows);
+        let mut rows_to_skip = match source.skip_rows_every_file {
+            true => source.skip_rows,
+            false => self.rows_to_skip + skipped_before,
+        };
+        let in_order = preparer.acquires_in_order();
+        let acquire = |block: &Block, prepared| {
+            preparer.acquire(prepared, block.len(), block.memory(), oracle)
+        };
+        let prepare = |block: &Block| {
+            let prepared = preparer.select(branch, &unfaulted(&block.columns), block.len());
+            if in_order { Ok(prepared) } else { acquire(block, prepared) }
+        };
+        let (mut origin, mut stopped_at) = (None::<Arc<Origin>>, None);
+        let pace = Pace::new(pipeline.context.threads());
+        read_file(path, &source.read, &mut rows_to_skip, &pace, prepare, |block, prepared| {
+            let prepared = if in_order { acquire(&block, prepared?) } else { prepared }?;
+            pipeline.inputs[input].skipped_rows += block.skipped_rows;
+            self.note(pipeline, &block);
+            origin.take_if(|origin| origin.framing != block.framing() || block.skipped_rows > 0);
+            let origin = Arc::clone(origin.get_or_insert_with(|| {
+                Arc::new(Origin {
+                    branch: self.index,
+                    file: Some(path.display().to_string()),
+                    framing: block.framing(),
+                    heading: self.heading.clone(),
+                })
+            }));
+            let (bytes_read, (bytes_before, total_bytes)) = (block.bytes_read, self.bytes);
+            let is_silent = block.len() == 0 && total_bytes.is_none();
+            let part = Part::whole(Parcel { origin, records: Records::File(block), prepared });
+            let wants_more = pipeline.deliver(cursor, part)?;
+            pipeline.tell_progress(bytes_before + bytes_read, total_bytes);
+            if is_silent {
+                pipeline.commit_waiting()?;
+            }
+            stopped_at = (!wants_more).then_some(bytes_read);
+            Ok(if wants_more { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+        })?;
+        self.rows_to_skip = rows_to_skip;
+        Ok(stopped_at)
+    }
+
+    fn note(&mut self, pipeline: &mut Pipeline<'_, '_>, block: &Block) {
+        self.heading.gather(block);
+        block.warnings.iter().for_each(|warning| pipeline.context.tell(Event::Diagnostic(warning)));
+        let report = &mut pipeline.branches.reports[self.index];
+        report.skipped_rows += block.skipped_rows;
+        report.blank_lines += block.blank_lines;
+        for (field, alteration, count) in &block.alterations {
+            let name = &self.source.read.fields[*field].name;
+            pipeline.branches.count_altered(self.index, name, *alteration, *count);
+        }
+    }
+}
