@@ -1,27 +1,28 @@
 //! What the targets in `fuzz/` call. Only `cargo fuzz` compiles this module.
 
 use crate::diagnostic::{Diagnostic, MappedText, SourceMap};
-use crate::language::tpt::{self, script};
+use crate::language::tpt::script;
+use crate::language::{self, Compiled};
 use crate::plan;
 use crate::sql::bind::{SessionState, SimulatedCatalog};
 use crate::sql::syntax;
 
 pub use crate::record::read_anything as records;
 
-/// Parses and plans a job script.
+/// Parses and plans a script of any language.
 pub fn script(text: &str) {
     // These open whatever file the text names, and a fuzzer must keep to its own input.
     let lowered = text.to_lowercase();
-    if ["include", "sqlcmdfile"].iter().any(|word| lowered.contains(word)) {
+    if ["include", "sqlcmdfile", "run"].iter().any(|word| lowered.contains(word)) {
         return;
     }
     let mut sources = SourceMap::default();
     let source = sources.add("job.tpt", text);
     let mode = if text.len().is_multiple_of(2) { script::Mode::Run } else { script::Mode::Lint };
     let options = script::Options { mode, ..script::Options::default() };
-    let (script, mut diagnostics) = script::parse(&mut sources, source, &options);
-    let job = tpt::compile::compile(&script, &options, &mut sources, &mut diagnostics).job;
-    plan::simulate(&job, None, &mut diagnostics, &mut |_, _, _| {});
+    let Compiled { job, mut diagnostics, .. } = language::compile(&mut sources, source, &options);
+    let simulation = plan::simulate(&job, None, &Default::default(), &mut |_| {});
+    diagnostics.extend(simulation.failures.into_iter().chain(simulation.refusals));
     check_spans(&sources, &diagnostics);
 }
 

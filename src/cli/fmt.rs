@@ -40,7 +40,7 @@ impl Arguments {
     pub fn run(self) -> Outcome {
         let (piped, paths): (Vec<_>, Vec<_>) =
             self.paths.iter().cloned().partition(|path| path == Path::new(STANDARD_INPUT));
-        let found = lint::find_scripts(&paths);
+        let found = lint::find_scripts(&paths, Some(crate::language::TPT));
         render::report_all(&SourceMap::default(), &found.problems);
 
         let mut outcomes: Vec<_> = found.scripts.iter().map(|path| self.file(path)).collect();

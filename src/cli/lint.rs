@@ -13,7 +13,7 @@ use super::render::{self, Renderer};
 use super::table::{Align, Table};
 use crate::diagnostic::{Code, Result, SourceMap};
 use crate::engine::{Session, Status};
-use crate::environment::Settings;
+use crate::environment::Environment;
 use crate::tools::lint::{self, Levels, Report, Survey, Totals};
 
 const EXAMPLES: &str = "\
@@ -69,8 +69,8 @@ enum Format {
 impl Arguments {
     pub fn run(self) -> Outcome {
         let mut session = Session::new(self.settings.environment()?);
-        let options = self.checks.options(session.settings()).map_err(Failure::mistake)?;
-        let found = lint::find_scripts(&self.paths);
+        let options = self.checks.options(session.environment()).map_err(Failure::mistake)?;
+        let found = lint::find_scripts(&self.paths, None);
         let database = named_database(&mut session)?;
         if let Some(path) = session.settings().db.as_ref().filter(|_| database.is_none()) {
             let path = path.display().to_string();
@@ -95,14 +95,14 @@ impl Arguments {
             }
         }
         if reports.is_empty() {
-            note!("No job script was found. A script is a file that starts with DEFINE JOB.");
+            note!("No script was found. One starts with DEFINE JOB, or has BTEQ's dot commands.");
         }
         Ok(if totals.errors > 0 { Status::Mistake } else { Status::Success })
     }
 }
 
 impl CheckArguments {
-    pub fn options(&self, settings: &Settings) -> Result<lint::Options> {
+    pub fn options(&self, environment: &Environment) -> Result<lint::Options> {
         let codes = |names: &[String]| -> Result<Vec<&'static Code>> {
             names.iter().filter(|name| *name != WARNINGS).map(|name| code_named(name)).collect()
         };
@@ -113,14 +113,19 @@ impl CheckArguments {
             allow_warnings: self.allow.iter().any(|name| name == WARNINGS),
             deny_warnings: self.deny.iter().any(|name| name == WARNINGS),
         };
-        Ok(lint::Options { variables: self.variables.read(settings)?, levels })
+        Ok(lint::Options {
+            variables: self.variables.read(&environment.settings)?,
+            levels,
+            logon: environment.session_state(),
+        })
     }
 }
 
 fn print_diagnostics(reports: &[Report]) {
     for report in reports.iter().filter(|report| !report.diagnostics.is_empty()) {
-        let mut renderer = Renderer::for_stdout(&report.sources);
-        let rendered: Vec<_> = report.diagnostics.iter().map(|it| renderer.render(it)).collect();
+        let mut renderer = Renderer::for_stdout();
+        let rendered: Vec<_> =
+            report.diagnostics.iter().map(|it| renderer.render(&report.sources, it)).collect();
         say!("{}", rendered.join("\n"));
     }
 }

@@ -31,8 +31,8 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let settings = self.settings.environment()?.settings;
-        editor::serve(self.checks.options(&settings).map_err(Failure::mistake)?)?;
+        let environment = self.settings.environment()?;
+        editor::serve(self.checks.options(&environment).map_err(Failure::mistake)?)?;
         Ok(Status::Success)
     }
 }

@@ -18,7 +18,8 @@ mod plan;
 mod registry;
 mod render;
 mod report;
-pub(crate) mod results;
+pub(crate) mod requests;
+mod results;
 mod run;
 mod shims;
 mod signals;
@@ -82,7 +83,7 @@ impl Command {
         let outcome = match self {
             Self::Plan(arguments) => arguments.run(sources),
             Self::Sql(arguments) => return arguments.run(sources),
-            Self::Run(arguments) => arguments.run(sources),
+            Self::Run(arguments) => return arguments.run(sources),
             Self::Errors(arguments) => arguments.run(sources),
             Self::Jobs(arguments) => arguments.run(),
             Self::New(arguments) => arguments.run(sources),
@@ -92,8 +93,8 @@ impl Command {
             Self::Lsp(arguments) => arguments.run(),
             Self::Completions(arguments) => arguments.run(),
             Self::Shims(arguments) => arguments.run(),
-            Self::Tbuild(words) => shims::tbuild::run(words, sources),
-            Self::Tdload(words) => shims::tdload::run(words, sources),
+            Self::Tbuild(words) => return shims::tbuild::run(words, sources),
+            Self::Tdload(words) => return shims::tdload::run(words, sources),
             Self::Twbrmcp(words) => shims::tbuild::forget(words),
             Self::Bteq(arguments) => return arguments.run(sources),
         };

@@ -5,10 +5,7 @@ use crate::diagnostic;
 use crate::diagnostic::{Code, Result};
 use crate::engine;
 use crate::environment;
-use crate::language::bteq;
-use crate::language::tdload;
-use crate::language::tpt::operator;
-use crate::language::tpt::script;
+use crate::language::{self, tdload};
 use crate::plan;
 use crate::record;
 use crate::sql::bind;
@@ -24,20 +21,16 @@ use crate::value;
 /// The codes that are not lint rules.
 static OTHERS: &[&[&Code]] = &[
     bind::CODES,
-    bteq::CODES,
     storage::CODES,
     diagnostic::CODES,
     lint::CODES,
     editor::CODES,
-    operator::CODES,
     plan::CODES,
     record::CODES,
     engine::CODES,
     engine::sql::CODES,
     environment::CODES,
     scaffold::CODES,
-    script::CODES,
-    crate::language::tpt::compile::CODES,
     syntax::CODES,
     state::CODES,
     tables::CODES,
@@ -48,6 +41,7 @@ static OTHERS: &[&[&Code]] = &[
 
 pub fn others() -> Vec<&'static Code> {
     let mut codes = OTHERS.concat();
+    codes.extend(language::codes());
     codes.sort_by_key(|code| code.name);
     codes
 }

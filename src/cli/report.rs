@@ -34,18 +34,26 @@ impl ReportFile {
         protect(files.iter().map(Path::new), path)
     }
 
-    pub fn write(&self, report: &Report) -> Outcome {
+    /// Gives the exit status.
+    pub fn write(&self, report: &Report) -> Outcome<u8> {
         if let Some(path) = &self.path {
             let json = serde_json::to_string_pretty(report).map_err(std::io::Error::from);
             json.and_then(|json| fs::write(path, json + "\n"))
                 .map_err(|error| cannot_write(path.display(), &error))?;
         }
-        Ok(report.status)
+        Ok(report.return_code as u8)
     }
 
     /// The report of a job that did not start.
     pub fn refusal(&self, job: &str, status: Status, failure: &str) -> Report {
         let (job, failure) = (job.to_owned(), Some(failure.to_owned()));
-        Report { job, status, failure, dry_run: self.dry_run, ..Report::default() }
+        Report {
+            job,
+            status,
+            return_code: status as i64,
+            failure,
+            dry_run: self.dry_run,
+            ..Report::default()
+        }
     }
 }

@@ -38,7 +38,8 @@ pub(crate) use codes;
 codes! {
     /// The script uses something that TPT or Teradata has and Pintail does not.
     ///
-    /// `run` refuses the job before any step starts. `lint` reports it as a warning.
+    /// `run` refuses the job before any step starts, unless a jump may lead past the place or only
+    /// its tables show it. `lint` reports it as a warning.
     UNSUPPORTED = "unsupported";
     /// Pintail met a state that it did not expect. Nothing that was not committed is kept.
     INTERNAL = "internal";

@@ -47,12 +47,6 @@ crate::diagnostic::codes! {
     ///
     /// A dry run writes no file, so the step sees the file as it is now, if it is there at all.
     UNWRITTEN_INPUT = "unwritten-input";
-    /// A request ran ABORT or ROLLBACK, which ends it and undoes its transaction (3514).
-    ABORTED = "aborted";
-    /// The statements began a transaction with BT and never ended it, so its changes were undone.
-    ///
-    /// End the transaction with ET or COMMIT. In the DDL operator, that must be in the same step.
-    UNENDED_TRANSACTION = "unended-transaction";
     /// A group of the DDL operator failed between BT and ET, with a code that ErrorList allows.
     ///
     /// The job goes on, but a failure undoes its whole transaction, and so the groups since BT.

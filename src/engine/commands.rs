@@ -11,22 +11,23 @@ use super::journal::Journal;
 use super::report::{OperatorKind, StandaloneReport, StepReport};
 use super::{Event, restart};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::plan::{Command, CommandStep};
+use crate::plan::{Command, Operator};
 use crate::storage::is_interruption;
 
 const SHELL: [&str; 2] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
 
 pub(super) fn run(
     context: &mut Context<'_>,
-    step: &CommandStep,
+    operator: &Operator,
+    commands: &[Command],
     journal: &mut Journal,
     report: &mut StepReport,
 ) -> Result<()> {
-    let fresh = StandaloneReport::new(&step.operator, OperatorKind::OsCommand);
+    let fresh = StandaloneReport::new(&operator.name, OperatorKind::OsCommand);
     report.standalone = Some(fresh.clone());
     context.tell(Event::StepStarted(report));
     let counts = report.standalone.insert(fresh);
-    for (index, command) in step.commands.iter().enumerate() {
+    for (index, command) in commands.iter().enumerate() {
         if journal.has_done(index, &command.text)? || context.settings().dry_run {
             counts.skipped += 1;
             continue;
@@ -48,7 +49,7 @@ pub(super) fn run(
         }
         let database = context.database()?;
         transaction(&database, || {
-            journal.save_done(&database, index, &command.text, index + 1 == step.commands.len())?;
+            journal.save_done(&database, index, &command.text, index + 1 == commands.len())?;
             restart::accept_own_changes(context, &database, &journal.job, None)
         })?;
     }

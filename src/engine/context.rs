@@ -7,9 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{Access, Event, Options, Session};
-use crate::diagnostic::Result;
+use super::{Access, Event, Listener, Options, Session};
+use crate::diagnostic::{Result, SourceMap};
 use crate::environment::Settings;
+use crate::plan::{Facts, Job, Severities};
 use crate::sql::catalog::TableName;
 use crate::storage::{self, Database};
 
@@ -22,16 +23,36 @@ pub(super) struct Context<'a> {
     pub targets: Vec<TableName>,
     /// The files that the steps of a dry run would have written so far.
     pub unwritten: Vec<PathBuf>,
-    listener: &'a mut dyn FnMut(Event<'_>),
+    /// Whether the job keeps its progress in the database.
+    pub restarts: bool,
+    pub facts: Facts,
+    pub severities: Severities,
+    /// Whether the job stopped at something that Pintail does not run, rather than at a failure.
+    pub refused: bool,
+    pub sources: &'a mut SourceMap,
+    pub listener: &'a mut dyn Listener,
 }
 
 impl<'a> Context<'a> {
     pub fn new(
         session: &'a mut Session,
+        job: &Job,
+        sources: &'a mut SourceMap,
         options: &'a Options,
-        listener: &'a mut dyn FnMut(Event<'_>),
+        listener: &'a mut dyn Listener,
     ) -> Self {
-        Self { session, options, targets: Vec::new(), unwritten: Vec::new(), listener }
+        Self {
+            session,
+            options,
+            targets: Vec::new(),
+            unwritten: Vec::new(),
+            restarts: job.restarts,
+            facts: Facts::default(),
+            severities: job.severities.clone(),
+            refused: false,
+            sources,
+            listener,
+        }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -40,7 +61,9 @@ impl<'a> Context<'a> {
 
     /// Opens the database unless it is open, and waits for it if need be.
     pub fn database(&mut self) -> Result<Rc<Database>> {
-        self.session.open(Access::Write, |holder| (self.listener)(Event::Waiting { holder }))
+        self.session.open(Access::Write, |holder| {
+            self.listener.event(self.sources, Event::Waiting { holder })
+        })
     }
 
     /// Lets other processes have the database, once every connection to it is dropped.
@@ -49,7 +72,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn tell(&mut self, event: Event<'_>) {
-        (self.listener)(event);
+        self.listener.event(self.sources, event);
     }
 
     pub fn threads(&self) -> usize {

@@ -2,8 +2,28 @@
 
 use std::path::Path;
 
-use super::report::{Activity, StepReport};
-use crate::diagnostic::Diagnostic;
+use super::report::StepReport;
+use super::{Completion, IgnoreRows, RowSink};
+use crate::diagnostic::{Diagnostic, SourceMap};
+use crate::sql::syntax::ast::Statement;
+
+/// Whoever prints for a job. A closure is one that wants no rows.
+pub trait Listener {
+    /// `sources` may have grown since the last event.
+    fn event(&mut self, sources: &SourceMap, event: Event<'_>);
+
+    /// Where the rows of the request that is about to be sent go.
+    fn rows(&mut self, _request: &[Statement]) -> &mut dyn RowSink {
+        // It has no size, so nothing is leaked.
+        Box::leak(Box::new(IgnoreRows))
+    }
+}
+
+impl<F: FnMut(&SourceMap, Event<'_>)> Listener for F {
+    fn event(&mut self, sources: &SourceMap, event: Event<'_>) {
+        self(sources, event);
+    }
+}
 
 #[derive(Debug)]
 pub enum Event<'a> {
@@ -27,16 +47,21 @@ pub enum Event<'a> {
         bytes: u64,
         total_bytes: Option<u64>,
     },
-    /// The DDL operator committed a statement.
+    /// The text of the command or the request that comes next, with stars for its passwords.
+    Echo(&'a str),
+    Remark(&'a str),
+    /// Told once its whole request has succeeded. The script's own session has no `operator`.
     Executed {
-        operator: &'a str,
-        activity: Activity,
-        rows: u64,
+        operator: Option<&'a str>,
+        statement: &'a Statement,
+        completion: Completion,
     },
-    /// A group of the DDL operator failed with a code in its ErrorList.
+    /// A request failed with one of Teradata's numbers, and the job goes on.
     Tolerated {
-        operator: &'a str,
+        operator: Option<&'a str>,
         failure: &'a Diagnostic,
+        /// What it adds to the return code.
+        severity: i64,
     },
     /// A warning, or the failure that ends a step or the job.
     Diagnostic(&'a Diagnostic),

@@ -3,51 +3,68 @@
 use super::checkpoint::checkpoint;
 use super::codes::START_STEP;
 use super::context::Context;
+use super::control::{Course, look_ahead};
 use super::journal::{self, Journal, cannot_restart, digest};
 use super::lock::JobLock;
 use super::report::StepReport;
-use super::{Event, Options, Report, Session, Status, commands, definitions, restart, transfer};
+use super::{Event, Report, Status, commands, requests, restart, transfer};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::{self, BoundStep, Environment, Job, Step};
+use crate::plan::{self, BindContext, Flow, Job, Step, Transfer, Work};
 use crate::sql::bind::Field;
 use crate::storage::state::paused;
 use crate::storage::state::steps::{Phase, StepState, StoredStep};
 use crate::storage::tables::LiveCatalog;
 
-pub(super) fn run(
-    session: &mut Session,
-    job: &Job,
-    options: &Options,
-    listener: &mut dyn FnMut(Event<'_>),
-) -> Report {
-    let dry_run = session.settings().dry_run;
+pub(super) fn run(context: &mut Context<'_>, job: &Job) -> Report {
+    let dry_run = context.settings().dry_run;
     let mut report = Report { job: job.name.clone(), dry_run, ..Report::default() };
-    if let Err(failure) = run_steps(session, job, options, listener, &mut report) {
-        listener(Event::Diagnostic(&failure));
-        report.status = if failure.code == &START_STEP { Status::Mistake } else { Status::Failure };
+    let mut course = Course::new(job);
+    // With these, the job may well never come to the step that would be refused.
+    let is_whole = context.options.start_step.is_none() && !context.options.continue_after_failure;
+    let checked = if is_whole { look_ahead(context, job) } else { Ok(()) };
+    let has_started = checked.is_ok();
+    if let Err(failure) = checked.and_then(|()| run_steps(context, job, &mut course, &mut report)) {
+        context.tell(Event::Diagnostic(&failure));
+        let is_mistake = !has_started || failure.code == &START_STEP;
+        report.status = if is_mistake { Status::Mistake } else { Status::Failure };
         report.failure = Some(failure.message);
+    }
+    // After a failure, which matters more than this one would.
+    let _ = context.session.log_off();
+    let own = if context.refused { Status::Mistake } else { report.status };
+    let named = course.exit.filter(|_| report.status <= Status::Warning);
+    report.return_code = named.unwrap_or(context.facts.error_level.max(own as i64));
+    if report.status <= Status::Warning {
+        report.status = match report.return_code {
+            0 => Status::Success,
+            4 => Status::Warning,
+            _ => Status::Failure,
+        };
     }
     report
 }
 
 fn run_steps(
-    session: &mut Session,
+    context: &mut Context<'_>,
     job: &Job,
-    options: &Options,
-    listener: &mut dyn FnMut(Event<'_>),
+    course: &mut Course<'_>,
     report: &mut Report,
 ) -> Result<()> {
+    let options = context.options;
     let requested = options.start_step.as_deref().map(|name| position_of(job, name)).transpose()?;
-    let mut lock = session.lock_job(&job.name, |holder| listener(Event::Waiting { holder }))?;
-    let context = &mut Context::new(session, options, listener);
-
-    journal::settle(&*context.database()?, context.settings().database(), &job.name, &mut lock)?;
-    if options.fresh {
-        journal::discard(&*context.database()?, &job.name, None)?;
+    let (mut held, mut stored) = (None, Vec::new());
+    if job.restarts {
+        let on_wait =
+            |holder: &str| context.listener.event(context.sources, Event::Waiting { holder });
+        let lock = held.insert(context.session.lock_job(&job.name, on_wait)?);
+        journal::settle(&*context.database()?, context.settings().database(), &job.name, lock)?;
+        if options.fresh {
+            journal::discard(&*context.database()?, &job.name, None)?;
+        }
+        stored = journal::stored_steps(&*context.database()?, &job.name)?;
     }
-    let stored = journal::stored_steps(&*context.database()?, &job.name)?;
     let first = first_step(context, job, &stored, requested, report)?;
-    for (position, step) in job.steps.iter().enumerate() {
+    while let Some((position, step)) = course.next(context)? {
         let earlier = stored
             .iter()
             .find(|stored| stored.position == position)
@@ -61,7 +78,7 @@ fn run_steps(
         };
         if !step_report.skipped {
             let nothing_ran = stored.is_empty() && position == first;
-            run_step(context, step, &mut journal, &mut step_report, nothing_ran);
+            run_step(context, &step, &mut journal, &mut step_report, nothing_ran);
         }
         if journal.state.warned {
             step_report.status = step_report.status.max(Status::Warning);
@@ -70,7 +87,12 @@ fn run_steps(
         let failed = step_report.status > Status::Warning;
         report.status = report.status.max(step_report.status);
         report.steps.push(step_report);
-        if failed {
+        if failed && !job.restarts {
+            if !options.continue_after_failure || context.refused || context.check_signal().is_err()
+            {
+                return Ok(());
+            }
+        } else if failed {
             if !options.continue_after_failure || context.check_signal().is_err() {
                 let remains = context
                     .database()
@@ -82,10 +104,14 @@ fn run_steps(
             journal::discard(&*context.database()?, &job.name, Some(position))?;
         }
     }
-    end(context, report, lock)
+    held.map_or(Ok(()), |lock| end(context, report, lock))
 }
 
 fn position_of(job: &Job, step: &str) -> Result<usize> {
+    if !job.restarts {
+        let message = "this script has no steps to start at, since each rests on those before it";
+        return Err(Diagnostic::error(&START_STEP, message).help("leave -s out"));
+    }
     let numbered = || {
         step.parse::<usize>().ok()?.checked_sub(1).filter(|position| *position < job.steps.len())
     };
@@ -168,23 +194,26 @@ fn run_step(
         ..journal.state.clone()
     };
     let mut diagnostics = Vec::new();
-    let outcome = match bind(context, step, &mut diagnostics) {
-        Ok(Some(bound)) if !diagnostics.iter().any(Diagnostic::is_error) => {
-            diagnostics.drain(..).for_each(|warning| context.tell(Event::Diagnostic(&warning)));
-            match &bound {
-                BoundStep::Sql(sql) => definitions::run(context, sql, journal, report),
-                BoundStep::Commands(commands) => commands::run(context, commands, journal, report),
-                BoundStep::Transfer(transfer) => transfer::run(context, transfer, journal, report),
+    let outcome = match &step.work {
+        Work::Sql(sql) => requests::run(context, sql, journal, report),
+        Work::Commands(operator, commands) => {
+            commands::run(context, operator, commands, journal, report)
+        }
+        Work::Transfer(flow) => match bind(context, flow, &mut diagnostics) {
+            Ok(Some(bound)) if !diagnostics.iter().any(Diagnostic::is_error) => {
+                diagnostics.drain(..).for_each(|warning| context.tell(Event::Diagnostic(&warning)));
+                transfer::run(context, &bound, journal, report)
             }
-        }
-        unbound => {
-            context.tell(Event::StepStarted(report));
-            let by_script = unbound.is_ok()
-                && diagnostics.iter().all(|diagnostic| diagnostic.database_code.is_none());
-            report.status =
-                if by_script && nothing_ran { Status::Mistake } else { Status::Failure };
-            unbound.map(drop)
-        }
+            unbound => {
+                context.tell(Event::StepStarted(report));
+                let by_script = unbound.is_ok()
+                    && diagnostics.iter().all(|diagnostic| diagnostic.database_code.is_none());
+                report.status =
+                    if by_script && nothing_ran { Status::Mistake } else { Status::Failure };
+                unbound.map(drop)
+            }
+        },
+        _ => Err(Diagnostic::internal("a step that only steers was run")),
     };
     if let Err(failure) = outcome {
         report.status = Status::Failure;
@@ -195,12 +224,12 @@ fn run_step(
         diagnostics.into_iter().find(Diagnostic::is_error).map(|failure| failure.message);
 }
 
-/// Each step is bound just before it runs, since an earlier one may have made its tables.
+/// A transfer is bound just before it runs, since an earlier step may have made its tables.
 fn bind(
     context: &mut Context<'_>,
-    step: &Step,
+    flow: &Flow,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Result<Option<BoundStep>> {
+) -> Result<Option<Transfer>> {
     let database = context.database()?;
     let mut acquired_fields = Vec::new();
     for load in paused::list(&database)? {
@@ -208,11 +237,11 @@ fn bind(
             load.fields.into_iter().map(|(name, value_type)| Field { name, value_type }).collect();
         acquired_fields.extend(load.targets.into_iter().map(|target| (target, fields.clone())));
     }
-    let environment = Environment {
+    let bind_context = BindContext {
         settings: context.session.environment().session_state().settings,
         acquired_fields,
     };
-    Ok(plan::bind(step, &LiveCatalog::new(&database), &environment, diagnostics))
+    Ok(plan::bind(flow, &LiveCatalog::new(&database), &bind_context, diagnostics))
 }
 
 fn end(context: &mut Context<'_>, report: &mut Report, mut lock: JobLock) -> Result<()> {

@@ -23,7 +23,11 @@ impl Serialize for Status {
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Report {
     pub job: String,
+    #[serde(skip)]
     pub status: Status,
+    /// The number of `status`, unless the script names its own. An exit status is its low byte.
+    #[serde(rename = "status")]
+    pub return_code: i64,
     pub dry_run: bool,
     pub restarted: bool,
     /// Whether running the job again would restart it.
@@ -50,6 +54,8 @@ pub struct StepReport {
 #[serde(rename_all = "snake_case")]
 pub enum OperatorKind {
     Ddl,
+    /// The script's own session.
+    Sql,
     OsCommand,
     FileReader,
     Export,
@@ -60,30 +66,35 @@ pub enum OperatorKind {
     Inserter,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Activity {
-    Inserted,
-    Updated,
-    Deleted,
-    Merged,
-    Other,
-}
-
-/// The DDL operator's groups, or the OS Command operator's commands.
+/// A step's SQL requests, or the OS Command operator's commands.
 #[derive(Clone, Debug, Serialize)]
 pub struct StandaloneReport {
     pub operator: String,
     pub kind: OperatorKind,
     pub succeeded: u64,
-    /// Failed, and passed over by ErrorList or IgnoreError.
+    /// Failed, and passed over by ErrorList, IgnoreError or the rules of the language.
     pub tolerated: u64,
     /// Done in an earlier run, or a command in a dry run.
     pub skipped: u64,
+    /// In the script's own session: Teradata's number for the request's failure, or 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error_code: Option<u16>,
+    /// Likewise, the rows that its last statement returned or changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub activity_count: Option<u64>,
 }
 
 impl StandaloneReport {
     pub(super) fn new(operator: &str, kind: OperatorKind) -> Self {
-        Self { operator: operator.to_owned(), kind, succeeded: 0, tolerated: 0, skipped: 0 }
+        Self {
+            operator: operator.to_owned(),
+            kind,
+            succeeded: 0,
+            tolerated: 0,
+            skipped: 0,
+            error_code: None,
+            activity_count: None,
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! A step with every name resolved and every default applied: all that running it needs.
+//! A transfer with every name resolved and every default applied: all that running it needs.
 
 use std::num::NonZeroU64;
 use std::ops::Range;
@@ -8,52 +8,14 @@ use super::{FileSink, FileSource, Marks, Protocol};
 use crate::diagnostic::Span;
 use crate::sql::bind::{Expression, Field, Query, RecordStatement, SessionState};
 use crate::sql::catalog::{Table, TableName};
-use crate::sql::syntax::ast::Statement;
 use crate::value::{Conversion, Settings};
 
 /// What a step is bound to, beside the catalog.
 #[derive(Clone, Debug, Default)]
-pub struct Environment {
+pub struct BindContext {
     pub settings: Settings,
     /// The fields of the records that each paused load holds, by its first target.
     pub acquired_fields: Vec<(TableName, Vec<Field>)>,
-}
-
-#[derive(Clone, Debug)]
-pub enum BoundStep {
-    Sql(SqlStep),
-    Commands(CommandStep),
-    Transfer(Transfer),
-}
-
-/// The DDL operator's work. Each statement is bound as it runs, after those before it.
-#[derive(Clone, Debug)]
-pub struct SqlStep {
-    pub operator: String,
-    pub session: SessionState,
-    pub groups: Vec<SqlGroup>,
-    pub error_list: Vec<u16>,
-}
-
-/// One transaction. Never empty.
-#[derive(Clone, Debug)]
-pub struct SqlGroup {
-    /// What a restart compares; see `Step::text`.
-    pub text: String,
-    pub statements: Vec<Statement>,
-}
-
-#[derive(Clone, Debug)]
-pub struct CommandStep {
-    pub operator: String,
-    pub commands: Vec<Command>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Command {
-    pub text: String,
-    pub ignore_error: bool,
-    pub span: Span,
 }
 
 /// Records on their way from producers to consumers.

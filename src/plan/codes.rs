@@ -28,4 +28,10 @@ codes! {
     /// Neither TPT nor Pintail fills these in; some other program must, before the job runs.
     /// `lint` warns, and skips the checks that need the text.
     UNFILLED_PLACEHOLDER = "unfilled-placeholder";
+    /// A request ran ABORT or ROLLBACK, which ends it and undoes its transaction (3514).
+    ABORTED = "aborted";
+    /// The statements began a transaction with BT and never ended it, so its changes were undone.
+    ///
+    /// End the transaction with ET or COMMIT. In the DDL operator, that must be in the same step.
+    UNENDED_TRANSACTION = "unended-transaction";
 }

@@ -4,12 +4,14 @@
 //! made out is left out, and its owner is not `complete`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::{Command, Flow, Producer, Receiver, SqlGroup};
-use crate::diagnostic::Span;
+use super::{Deferred, Flow, Jump, Operand, Producer, Receiver, Setting, Severities, SqlStep};
+use crate::diagnostic::{Diagnostic, Span};
 use crate::record::Encoding;
 use crate::sql::bind::SessionState;
 use crate::sql::catalog::TableName;
+use crate::sql::syntax::ast::Statement;
 use crate::value::{DateForm, Settings};
 
 #[derive(Clone, Debug, Default)]
@@ -18,6 +20,12 @@ pub struct Job {
     /// The character set of data files.
     pub encoding: Encoding,
     pub steps: Vec<Step>,
+    /// Whether it keeps its progress under its name, so that a later run goes on from there.
+    pub restarts: bool,
+    /// Those that it starts with.
+    pub severities: Severities,
+    /// What to say when the script's session ends between BT and ET. An error fails the job.
+    pub open_transaction: Option<Diagnostic>,
     /// The names that stand in a partial job's SQL for undefined variables.
     pub unknown_names: Vec<String>,
 }
@@ -26,18 +34,41 @@ pub struct Job {
 pub struct Step {
     pub name: String,
     pub span: Span,
-    /// What a restart compares: the APPLY and the attributes that change its result, expanded.
+    /// What a restart compares: all that decides its result, expanded.
     pub text: String,
+    /// What the language's own program prints on reaching it, with stars for its passwords.
+    pub echo: Option<String>,
     pub work: Work,
 }
 
 #[derive(Clone, Debug)]
 pub enum Work {
-    Sql(Requests),
+    Sql(SqlStep),
     Commands(Operator, Vec<Command>),
     Transfer(Flow),
-    /// Only in a partial job.
+    Jump(Jump),
+    /// Ends the job with this return code.
+    Exit(Operand),
+    Set(Vec<Setting>),
+    /// A line for whoever watches the job.
+    Remark(String),
+    /// Ends the script's session. The next request starts another.
+    Logoff,
+    Deferred(Arc<dyn Deferred>),
+    /// Stops the job if it is reached: a malformed command, or a feature that Pintail lacks.
+    Refusal(Box<Diagnostic>),
+    /// Such as a label or a logon.
+    Nothing,
+    /// Only in a partial job, or as a stand-in for deferred steps.
     Unknown,
+}
+
+/// For the operating system's shell.
+#[derive(Clone, Debug)]
+pub struct Command {
+    pub text: String,
+    pub ignore_error: bool,
+    pub span: Span,
 }
 
 /// One party to a step: what reports call it, and the session that it works in.
@@ -59,45 +90,46 @@ pub struct Operator {
     pub span: Span,
 }
 
-/// SQL that takes no records.
-#[derive(Clone, Debug)]
-pub struct Requests {
-    pub operator: Operator,
-    pub groups: Vec<SqlGroup>,
-    pub error_list: Vec<u16>,
-    /// Whether nobody can see `error_list`, which may then excuse anything.
-    pub unknown_error_list: bool,
-    /// The file that the statements came from, if not the script.
-    pub file: Option<PathBuf>,
-    pub complete: bool,
-}
-
 impl Step {
-    /// Whether all of it was made out. Each step of a job that may run is.
+    pub fn new(name: String, span: Span, work: Work) -> Self {
+        Self { name, span, text: String::new(), echo: None, work }
+    }
+
+    /// Whether all of it was made out. Each step that a run reaches is.
     pub fn is_complete(&self) -> bool {
         match &self.work {
-            Work::Sql(Requests { complete, .. }) | Work::Transfer(Flow { complete, .. }) => {
+            Work::Sql(SqlStep { complete, .. }) | Work::Transfer(Flow { complete, .. }) => {
                 *complete
             }
-            Work::Commands(..) => true,
-            Work::Unknown => false,
+            Work::Refusal(_) | Work::Unknown => false,
+            _ => true,
         }
     }
 
     /// The producers, then the other operators.
     pub fn operators(&self) -> Vec<&Operator> {
         match &self.work {
-            Work::Sql(Requests { operator, .. }) | Work::Commands(operator, _) => vec![operator],
+            Work::Sql(sql) => sql.operator.iter().collect(),
+            Work::Commands(operator, _) => vec![operator],
             Work::Transfer(flow) => {
                 let producers = flow.producers.iter().map(|producer| &producer.operator);
                 producers.chain(flow.receivers.iter().map(|receiver| &receiver.operator)).collect()
             }
-            Work::Unknown => Vec::new(),
+            _ => Vec::new(),
         }
     }
 }
 
 impl Job {
+    /// Whether it is certain to leave the database as it is.
+    pub fn only_reads(&self) -> bool {
+        self.steps.iter().all(|step| match &step.work {
+            Work::Sql(sql) => sql.statements().all(Statement::only_reads),
+            Work::Transfer(_) | Work::Commands(..) | Work::Deferred(_) => false,
+            _ => true,
+        })
+    }
+
     /// The names of the data files that it reads or writes, wildcards and all.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
         let flows = self.steps.iter().filter_map(|step| match &step.work {
@@ -113,10 +145,6 @@ impl Job {
 }
 
 impl Operator {
-    pub fn new(name: &str, kind: &'static str, span: Span) -> Self {
-        Self { name: name.into(), kind, instances: 1, span, ..Self::default() }
-    }
-
     /// Where its table names without a database go.
     pub fn database(&self) -> &str {
         self.working_database.as_deref().unwrap_or(TableName::DEFAULT_DATABASE)

@@ -70,7 +70,7 @@ pub struct TargetNames {
 
 #[derive(Clone, Debug)]
 pub struct DmlGroup {
-    pub statements: Vec<Request>,
+    pub statements: Vec<DmlStatement>,
     /// Whether INSERT FOR MISSING UPDATE ROWS makes the two statements one.
     pub upsert: bool,
     pub marks: Marks,
@@ -80,7 +80,7 @@ pub struct DmlGroup {
 }
 
 #[derive(Clone, Debug)]
-pub enum Request {
+pub enum DmlStatement {
     Written(Statement),
     /// `$INSERT`: each column of the table takes the field of its name.
     Insert(Named),
@@ -122,7 +122,7 @@ impl Load {
         }
     }
 
-    pub fn requests(&self) -> impl Iterator<Item = &Request> {
+    pub fn statements(&self) -> impl Iterator<Item = &DmlStatement> {
         self.groups.iter().flat_map(|group| &group.statements)
     }
 
@@ -148,12 +148,12 @@ impl Load {
     }
 }
 
-impl Request {
+impl DmlStatement {
     /// None for MERGE.
     pub fn verb(&self) -> Option<Verb> {
         match self {
-            Request::Insert(_) => Some(Verb::Insert),
-            Request::Written(statement) => match statement.kind {
+            DmlStatement::Insert(_) => Some(Verb::Insert),
+            DmlStatement::Written(statement) => match statement.kind {
                 StatementKind::Insert(_) => Some(Verb::Insert),
                 StatementKind::Update(_) => Some(Verb::Update),
                 StatementKind::Delete(_) => Some(Verb::Delete),
@@ -164,7 +164,7 @@ impl Request {
 
     /// Whether any part of it has this verb.
     pub fn may(&self, verb: Verb) -> bool {
-        let Request::Written(statement) = self else { return verb == Verb::Insert };
+        let DmlStatement::Written(statement) = self else { return verb == Verb::Insert };
         match &statement.kind {
             StatementKind::Update(update) if verb == Verb::Insert => update.otherwise.is_some(),
             StatementKind::Merge(merge) => merge.clauses.iter().any(|clause| match clause.action {
@@ -178,7 +178,7 @@ impl Request {
 
     /// Whether `protocol` runs this kind of statement.
     pub fn check(&self, protocol: Protocol) -> Result<()> {
-        let Request::Written(statement) = self else { return Ok(()) };
+        let DmlStatement::Written(statement) = self else { return Ok(()) };
         let inserts_only = matches!(protocol, Protocol::Load | Protocol::Inserter);
         let help = match statement.kind {
             StatementKind::Insert(_) => return Ok(()),
@@ -198,8 +198,8 @@ impl Request {
 
     pub fn span(&self) -> Span {
         match self {
-            Request::Written(statement) => statement.span,
-            Request::Insert(table) => table.span,
+            DmlStatement::Written(statement) => statement.span,
+            DmlStatement::Insert(table) => table.span,
         }
     }
 }

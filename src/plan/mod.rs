@@ -1,11 +1,13 @@
 //! The job that every script language compiles to, and the binding of its steps to tables.
 //!
-//! A language finds every mistake that needs no table, before anything runs. `bind` types one step
-//! just before it starts, since an earlier step may create its tables.
+//! A language finds every mistake that needs no table, before anything runs. `bind` types a transfer
+//! just before it starts, since an earlier step may create its tables. `simulate` does that for a
+//! whole job, with no database.
 
 mod binding;
 mod bound;
 pub mod codes;
+mod control;
 mod fields;
 mod file;
 mod flow;
@@ -13,15 +15,18 @@ mod job;
 mod load;
 mod protocol;
 pub mod report;
-mod simulate;
+mod simulation;
+mod sql;
 
 pub use binding::{bind, unequal_branches};
 pub use bound::*;
 pub use codes::{CODES, UNFILLED_PLACEHOLDER};
+pub use control::*;
 pub use fields::FieldNames;
 pub use file::{FileSink, FileSource, Vigil};
 pub use flow::*;
 pub use job::*;
 pub use load::*;
 pub use protocol::{ErrorTables, Mark, MarkKind, Marks, Protocol, Verb};
-pub use simulate::simulate;
+pub use simulation::{Effects, SimulatedStep, simulate};
+pub use sql::{OnError, Request, SqlStep, aborted, unended_transaction};

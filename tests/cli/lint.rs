@@ -119,7 +119,7 @@ fn a_folder_ends_with_what_blocks_its_scripts() {
 #[test]
 fn a_folder_without_scripts_and_a_missing_file_are_told() {
     let site = Site::new();
-    site.pintail(&["lint", "."]).exits(0).says("No job script was found");
+    site.pintail(&["lint", "."]).exits(0).says("No script was found");
     site.pintail(&["lint", "absent.tpt"]).exits(8).says("cannot read absent.tpt");
 }
 

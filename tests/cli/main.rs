@@ -24,6 +24,7 @@ mod restart;
 mod running;
 mod shims;
 mod sql;
+mod steering;
 mod tables;
 mod upgrade;
 mod writing;

@@ -64,10 +64,19 @@ fn cases(file: &str) -> Vec<Case> {
 fn check(site: &Site, cases: &[Case]) {
     let mut wrong = Vec::new();
     let mut waiting = cases;
-    while let Some(batch) = waiting.split_inclusive(|case| case.failure().is_some()).next() {
+    let run = |batch: &[Case]| {
         site.write("cases.sql", batch.iter().map(|case| case.sql.as_str()).collect::<String>());
-        let ran = site.pintail(&["sql", "--format", "json", "-f", "cases.sql"]);
-        assert!(matches!(ran.status, Some(0 | 12)), "{}", ran.stderr);
+        site.pintail(&["sql", "--format", "json", "-f", "cases.sql"])
+    };
+    while let Some(mut batch) = waiting.split_inclusive(|case| case.failure().is_some()).next() {
+        let mut ran = run(batch);
+        // What is not supported is refused before the cases ahead of it have run.
+        if ran.status == Some(8) && batch.len() > 1 {
+            batch = &batch[..batch.len() - 1];
+            ran = run(batch);
+        }
+        let is_refused = ran.status == Some(8) && ran.stderr.contains("error[unsupported]");
+        assert!(matches!(ran.status, Some(0 | 12)) || is_refused, "{}", ran.stderr);
         let mut results = ran.stdout.lines().map(|line| serde_json::from_str(line).unwrap());
         for case in batch {
             waiting = &waiting[1..];

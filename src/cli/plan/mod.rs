@@ -12,7 +12,8 @@ use super::failure::{Failure, Outcome};
 use super::render;
 use crate::diagnostic::{Diagnostic, SourceMap};
 use crate::engine::{Session, Status};
-use crate::language::tpt::{self, script};
+use crate::language::tpt::script;
+use crate::language::{self, Compiled};
 use crate::sql::catalog::Catalog;
 use crate::storage::tables::LiveCatalog;
 use crate::tools::outline::{Outline, outline};
@@ -30,7 +31,7 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// The TPT job script
+    /// A TPT job script, a BTEQ script or a file of SQL
     script: PathBuf,
     /// The job's name, which Stream's default tables take [default: the one after DEFINE JOB]
     #[arg(short, long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
@@ -61,14 +62,14 @@ impl Arguments {
         let variables = self.variables.read(session.settings()).map_err(Failure::mistake)?;
         let options =
             script::Options { variables, job_name: self.job.clone(), ..Default::default() };
-        let (script, mut diagnostics) = script::parse(sources, source, &options);
-        let job = tpt::compile::compile(&script, &options, sources, &mut diagnostics).job;
+        let Compiled { job, mut diagnostics, .. } = language::compile(sources, source, &options);
+        let logon = session.environment().session_state();
         let mut outlined = None;
         if !diagnostics.iter().any(Diagnostic::is_error) {
             let database = named_database(&mut session)?;
             let catalog = database.as_deref().map(LiveCatalog::new);
             let base = catalog.as_ref().map(|catalog| catalog as &dyn Catalog);
-            outlined = Some(outline(&job, base, sources, self.sql, &mut diagnostics));
+            outlined = Some(outline(&job, base, &logon, sources, self.sql, &mut diagnostics));
         }
         render::report_all(sources, &diagnostics);
         match outlined.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)) {

@@ -5,7 +5,7 @@ use crate::cli::output::{counted, printable};
 use crate::engine::replay::{Screening, Strategy};
 use crate::plan::Protocol;
 use crate::tools::outline::{
-    Consumer, Fate, Group, Load, Operator, Outline, Source, Sql, Statement, Work,
+    Consumer, Dml, Fate, Group, Load, Operator, Outline, Producer, Sql, Work,
 };
 
 pub fn job(outline: &Outline) -> Node {
@@ -17,12 +17,13 @@ pub fn job(outline: &Outline) -> Node {
 
 fn work(work: &Work) -> Vec<Node> {
     match work {
-        Work::Sql { operator, transactions } => {
+        Work::Sql { operator, transactions, .. } => {
             let transactions = transactions.iter().map(|statements| match &statements[..] {
                 [only] => sql("run", only),
                 _ => Node::new("run", "as one transaction")
                     .with(statements.iter().map(|statement| sql("run", statement))),
             });
+            let Some(operator) = operator else { return transactions.collect() };
             vec![
                 Node::new("send", format!("SQL {}", by(operator)))
                     .with(settings(operator))
@@ -39,8 +40,19 @@ fn work(work: &Work) -> Vec<Node> {
         Work::Transfer { typed, sources, consumers } => {
             let unchecked = "a table of this step is not known; --db shows how it would be loaded";
             let note = (!typed).then(|| Node::new("note", unchecked));
-            sources.iter().map(source).chain(consumers.iter().map(consumer)).chain(note).collect()
+            sources.iter().map(producer).chain(consumers.iter().map(consumer)).chain(note).collect()
         }
+        Work::Jump { when, to } => {
+            let to = to.as_deref().unwrap_or("the end");
+            let when = when.as_ref().map(|when| format!(" if {when}")).unwrap_or_default();
+            vec![Node::new("jump", format!("to {to}{when}"))]
+        }
+        Work::Exit { code } => vec![Node::new("exit", format!("with {code}"))],
+        Work::Directive { text } => vec![Node::new("do", text)],
+        Work::Deferred { text } => {
+            vec![Node::new("do", text).with([Node::new("note", "not known until it is reached")])]
+        }
+        Work::Refusal { reason } => vec![Node::new("stop", reason)],
     }
 }
 
@@ -68,7 +80,7 @@ fn duckdb(statements: &[String]) -> impl Iterator<Item = Node> {
     statements.iter().map(|statement| Node::new("duckdb", statement))
 }
 
-fn source(source: &Source) -> Node {
+fn producer(source: &Producer) -> Node {
     let what = source.file.as_deref().unwrap_or("rows");
     let fields = source.fields.iter().map(|field| format!("{} {}", field.name, field.data_type));
     Node::new("read", format!("{what} {}", by(&source.operator)))
@@ -130,7 +142,7 @@ fn group(group: &Group, number: usize, load: &Load) -> Node {
         .with(Node::list("options", group.options.clone()))
 }
 
-fn statement(statement: &Statement, load: &Load) -> Node {
+fn statement(statement: &Dml, load: &Load) -> Node {
     let node = Node::new("run", &statement.text);
     let Some(execution) = &statement.execution else { return node };
     if load.delete_task {

@@ -174,7 +174,7 @@ mod tests {
             diagnostic.label(Span::new(source, *start..start + length), "here")
         };
         let diagnostic = spans.iter().fold(Diagnostic::unsupported("this"), label);
-        Renderer::new(&sources, false, columns.map(|columns| (24, columns))).render(&diagnostic)
+        Renderer::new(false, columns.map(|columns| (24, columns))).render(&sources, &diagnostic)
     }
 
     #[test]

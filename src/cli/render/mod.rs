@@ -18,34 +18,35 @@ pub fn report(sources: &SourceMap, diagnostic: &Diagnostic) {
 }
 
 pub fn report_all<'a>(sources: &SourceMap, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
-    let mut renderer = Renderer::for_stderr(sources);
-    diagnostics.into_iter().for_each(|diagnostic| note!("{}", renderer.render(diagnostic)));
+    let mut renderer = Renderer::for_stderr();
+    diagnostics
+        .into_iter()
+        .for_each(|diagnostic| note!("{}", renderer.render(sources, diagnostic)));
 }
 
-/// Keep one for many diagnostics: it masks and indexes each source once.
-pub struct Renderer<'a> {
-    sources: &'a SourceMap,
+/// Keep one for many diagnostics of one map: it masks and indexes each source once.
+pub struct Renderer {
     texts: HashMap<SourceId, Text>,
     handler: GraphicalReportHandler,
     /// Of the terminal, if there is one.
     columns: Option<usize>,
 }
 
-impl<'a> Renderer<'a> {
-    pub fn for_stderr(sources: &'a SourceMap) -> Self {
-        Self::new(sources, console::colors_enabled_stderr(), Term::stderr().size_checked())
+impl Renderer {
+    pub fn for_stderr() -> Self {
+        Self::new(console::colors_enabled_stderr(), Term::stderr().size_checked())
     }
 
-    pub fn for_stdout(sources: &'a SourceMap) -> Self {
-        Self::new(sources, console::colors_enabled(), Term::stdout().size_checked())
+    pub fn for_stdout() -> Self {
+        Self::new(console::colors_enabled(), Term::stdout().size_checked())
     }
 
     /// Without colour and with each message on one line, as for a log.
-    pub fn plain(sources: &'a SourceMap) -> Self {
-        Self::new(sources, false, None)
+    pub fn plain() -> Self {
+        Self::new(false, None)
     }
 
-    fn new(sources: &'a SourceMap, colour: bool, size: Option<(u16, u16)>) -> Self {
+    fn new(colour: bool, size: Option<(u16, u16)>) -> Self {
         let columns = size.map(|(_, columns)| usize::from(columns));
         let theme =
             if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
@@ -56,12 +57,12 @@ impl<'a> Renderer<'a> {
             .with_word_splitter(textwrap::WordSplitter::NoHyphenation)
             .with_wrap_lines(columns.is_some())
             .with_width(columns.unwrap_or(0));
-        Self { sources, texts: HashMap::new(), handler, columns }
+        Self { texts: HashMap::new(), handler, columns }
     }
 
     /// The report, which ends with a line end.
-    pub fn render(&mut self, diagnostic: &Diagnostic) -> String {
-        let mut excerpts = self.excerpts(diagnostic).into_iter();
+    pub fn render(&mut self, sources: &SourceMap, diagnostic: &Diagnostic) -> String {
+        let mut excerpts = self.excerpts(sources, diagnostic).into_iter();
         let report = Report {
             message: lines(&diagnostic.message),
             heading: Some(heading(diagnostic)),
@@ -87,14 +88,14 @@ impl<'a> Renderer<'a> {
         text.replacen("\n\n", "\n", 1).lines().flat_map(|line| [line.trim_end(), "\n"]).collect()
     }
 
-    fn excerpts(&mut self, diagnostic: &Diagnostic) -> Vec<Excerpt> {
+    fn excerpts(&mut self, sources: &SourceMap, diagnostic: &Diagnostic) -> Vec<Excerpt> {
         let mut by_source = indexmap::IndexMap::<_, Vec<_>>::new();
         for label in &diagnostic.labels {
             by_source.entry(label.span.source).or_default().push(label);
         }
         let mut excerpts = Vec::new();
         for (source, labels) in by_source {
-            let text = self.texts.entry(source).or_insert_with(|| Text::of(self.sources, source));
+            let text = self.texts.entry(source).or_insert_with(|| Text::of(sources, source));
             excerpts.extend(text.excerpts(&labels, self.columns));
         }
         excerpts

@@ -16,9 +16,10 @@ use super::failure::{Failure, Outcome};
 use super::render;
 use super::report::ReportFile;
 use crate::diagnostic::SourceMap;
-use crate::engine::{self, Compiled, Report, Session, Status, compile};
+use crate::engine::{self, Report, Session, Status, compile};
 use crate::environment::seconds;
 use crate::language::tpt::script;
+use crate::language::{Compiled, Language};
 use printer::Printer;
 
 const EXAMPLES: &str = "\
@@ -31,7 +32,7 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// The TPT job script
+    /// A TPT job script, a BTEQ script or a file of SQL
     script: PathBuf,
     /// The name by which a restart knows the job [default: the one after DEFINE JOB]
     #[arg(short, long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
@@ -55,7 +56,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self, sources: &mut SourceMap) -> Outcome {
+    pub fn run(self, sources: &mut SourceMap) -> Outcome<u8> {
         let mut session = self.settings.session()?;
         let (settings, inputs) = (session.settings(), self.variables.files.iter());
         let inputs = inputs.chain([&self.script]).map(|path| settings.map.resolve(path));
@@ -84,17 +85,18 @@ impl Arguments {
             ..script::Options::default()
         };
         let mut options = self.options();
-        let Compiled { job, diagnostics } =
-            compile(session, sources, source, script, &mut options, waiting)?;
+        let language = Language::of(sources.text(source));
+        let Compiled { job, diagnostics, .. } =
+            compile(session, sources, source, language, script, &mut options, waiting)?;
         file.keep_apart(job.files().chain(options.scripts.iter().cloned()))?;
         render::report_all(sources, &diagnostics);
         if let Some(mistake) = diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
             note!("Nothing ran. `pintail explain {}` says more.", mistake.code.name);
             return Ok(file.refusal(&job.name, Status::Mistake, &mistake.message));
         }
-        let mut printer = Printer::new(sources, session.settings().dry_run);
-        let report = session.run(&job, &options, &mut |event| printer.event(event));
-        printer.end(&report, &self.settings);
+        let mut printer = Printer::new(session.settings().dry_run);
+        let report = session.run(&job, sources, &options, &mut printer);
+        printer.end(&report, &self.settings)?;
         Ok(report)
     }
 

@@ -9,12 +9,17 @@ use super::{rejects, summary};
 use crate::cli::arguments::{RunFlags, waiting};
 use crate::cli::output::{self, hanging, printable};
 use crate::cli::render::Renderer;
-use crate::diagnostic::SourceMap;
-use crate::engine::report::StepReport;
-use crate::engine::{Event, Report, Status};
+use crate::cli::requests::RequestPrinter;
+use crate::cli::results::Format;
+use crate::diagnostic::{Result, SourceMap};
+use crate::engine::report::{OperatorKind, StepReport};
+use crate::engine::{Event, Listener, Report, RowSink, Status};
+use crate::sql::syntax::ast::Statement;
 
-pub(super) struct Printer<'a> {
-    renderer: Renderer<'a>,
+pub(super) struct Printer {
+    renderer: Renderer,
+    /// For the steps in the script's own session, which are too many for a summary each.
+    requests: RequestPrinter,
     dry_run: bool,
     began: Instant,
     progress: Progress,
@@ -22,10 +27,11 @@ pub(super) struct Printer<'a> {
     tolerated: Vec<u16>,
 }
 
-impl<'a> Printer<'a> {
-    pub fn new(sources: &'a SourceMap, dry_run: bool) -> Self {
+impl Printer {
+    pub fn new(dry_run: bool) -> Self {
         Self {
-            renderer: Renderer::for_stderr(sources),
+            renderer: Renderer::for_stderr(),
+            requests: RequestPrinter::new(Format::Table),
             dry_run,
             began: Instant::now(),
             progress: Progress::start(),
@@ -33,8 +39,45 @@ impl<'a> Printer<'a> {
         }
     }
 
-    pub fn event(&mut self, event: Event<'_>) {
+    fn end_step(&mut self, step: &StepReport) {
+        self.progress = Progress::start();
+        let counts = summary::counts(step, &std::mem::take(&mut self.tolerated), self.dry_run);
+        let parts = [counts.to_string(), rejects::samples(step), rejects::alterations(step)];
+        for part in parts.iter().filter(|part| !part.is_empty()) {
+            output::write(part.as_bytes());
+            say!();
+        }
+    }
+
+    pub fn end(self, report: &Report, flags: &RunFlags) -> Result<()> {
+        drop(self.progress);
+        let (job, seconds) = (printable(&report.job), self.began.elapsed().as_secs_f64());
+        let verdict = match report.status {
+            Status::Success => style("ended").green(),
+            Status::Warning => style("ended with warnings").yellow(),
+            Status::Mistake => style("did not start").red(),
+            Status::Failure => style("failed").red(),
+        };
+        let subject = if report.dry_run { "The dry run of job" } else { "Job" };
+        say!(
+            "{subject} {job} {} after {seconds:.1} s, status {}.",
+            verdict.bold(),
+            report.return_code
+        );
+        for advice in next_steps(report, flags) {
+            say!("{}", hanging("", &advice));
+        }
+        self.requests.end()
+    }
+}
+
+impl Listener for Printer {
+    fn event(&mut self, sources: &SourceMap, event: Event<'_>) {
         match event {
+            Event::StepStarted(step) | Event::StepEnded(step) if is_request(step) => {}
+            Event::Executed { operator: None, .. }
+            | Event::Tolerated { operator: None, .. }
+            | Event::Remark(_) => self.progress.around(|| self.requests.event(sources, event)),
             Event::Waiting { holder } => self.progress.around(|| waiting(holder)),
             Event::Restarting { step } => {
                 let place = step.map(|step| format!(" at step {}", printable(step)));
@@ -49,10 +92,10 @@ impl<'a> Printer<'a> {
             Event::Progress { records, bytes, total_bytes } => {
                 self.progress.advance(records, bytes, total_bytes);
             }
-            Event::Executed { .. } => {}
+            Event::Executed { .. } | Event::Echo(_) => {}
             Event::Tolerated { failure, .. } => self.tolerated.extend(failure.database_code),
             Event::Diagnostic(diagnostic) => {
-                let text = self.renderer.render(diagnostic);
+                let text = self.renderer.render(sources, diagnostic);
                 self.progress.around(|| note!("{text}"));
             }
             Event::StepEnded(step) if step.skipped => say!("{} skipped\n", heading(step)),
@@ -60,35 +103,13 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn end_step(&mut self, step: &StepReport) {
-        self.progress = Progress::start();
-        let counts = summary::counts(step, &std::mem::take(&mut self.tolerated), self.dry_run);
-        let parts = [counts.to_string(), rejects::samples(step), rejects::alterations(step)];
-        for part in parts.iter().filter(|part| !part.is_empty()) {
-            output::write(part.as_bytes());
-            say!();
-        }
+    fn rows(&mut self, request: &[Statement]) -> &mut dyn RowSink {
+        self.requests.rows(request)
     }
+}
 
-    pub fn end(self, report: &Report, flags: &RunFlags) {
-        drop(self.progress);
-        let (job, seconds) = (printable(&report.job), self.began.elapsed().as_secs_f64());
-        let verdict = match report.status {
-            Status::Success => style("ended").green(),
-            Status::Warning => style("ended with warnings").yellow(),
-            Status::Mistake => style("did not start").red(),
-            Status::Failure => style("failed").red(),
-        };
-        let subject = if report.dry_run { "The dry run of job" } else { "Job" };
-        say!(
-            "{subject} {job} {} after {seconds:.1} s, status {}.",
-            verdict.bold(),
-            report.status as u8
-        );
-        for advice in next_steps(report, flags) {
-            say!("{}", hanging("", &advice));
-        }
-    }
+fn is_request(step: &StepReport) -> bool {
+    step.standalone.as_ref().is_some_and(|standalone| standalone.kind == OperatorKind::Sql)
 }
 
 fn heading(step: &StepReport) -> String {

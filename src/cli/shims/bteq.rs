@@ -8,13 +8,14 @@ use super::banner;
 use crate::cli::arguments::{RunFlags, waiting};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::printable;
-use crate::cli::render;
-use crate::cli::results::Format;
+use crate::cli::render::{self, Renderer};
+use crate::cli::report::ReportFile;
+use crate::cli::results::{Format, Results};
 use crate::diagnostic::SourceMap;
-use crate::engine::Completion;
 use crate::engine::sql::Activity;
-use crate::language::bteq::{self, Event};
+use crate::engine::{self, Completion, Event, Listener, RowSink};
 use crate::language::tpt::script;
+use crate::language::{BTEQ, Compiled};
 use crate::sql::syntax::ast::{Definition, Statement, StatementKind};
 
 const EXAMPLES: &str = "\
@@ -57,34 +58,56 @@ impl Arguments {
             text = format!("{}\n{text}", self.command.join(" "));
         }
         let source = sources.add("standard input", text);
-        session.open_for(&[], waiting)?;
-        let code = bteq::run(sources, source, session, Format::Table, &mut print);
-        say!(" *** Exiting BTEQ...\n *** RC (return code) = {code}");
-        Ok(code as u8)
+        let file = ReportFile::new(session.settings(), [])?;
+        let mut options = engine::Options::default();
+        let script = script::Options { job_name: Some("bteq".into()), ..Default::default() };
+        let Compiled { job, diagnostics, .. } =
+            engine::compile(&mut session, sources, source, BTEQ, script, &mut options, waiting)?;
+        file.keep_apart(job.files().chain(options.scripts.iter().cloned()))?;
+        render::report_all(sources, &diagnostics);
+        let (results, renderer) = (Results::of(&[], Format::Table), Renderer::for_stderr());
+        let report = session.run(&job, sources, &options, &mut Printer { results, renderer });
+        say!(" *** Exiting BTEQ...\n *** RC (return code) = {}", report.return_code);
+        file.write(&report)
     }
 }
 
-fn print(sources: &SourceMap, event: Event<'_>) {
-    match event {
-        Event::Started(text) | Event::Remark(text) => {
-            text.lines().for_each(|line| say!("{}", printable(&line.replace('\t', "    "))));
-        }
-        Event::Executed(statement, done, results) => {
-            say!(" *** {}\n", completion(statement, done, results.width() as u64));
-            if done.activity == Activity::Select
-                && let Err(failure) = results.print_rows()
-            {
-                render::report(sources, &failure);
+struct Printer {
+    /// Of the request under way.
+    results: Results,
+    renderer: Renderer,
+}
+
+impl Listener for Printer {
+    fn event(&mut self, sources: &SourceMap, event: Event<'_>) {
+        match event {
+            Event::Waiting { holder } => waiting(holder),
+            Event::Echo(text) | Event::Remark(text) => {
+                text.lines().for_each(|line| say!("{}", printable(&line.replace('\t', "    "))));
             }
-        }
-        Event::Failed { failure, severity } => {
-            let code = failure.database_code.unwrap_or_default();
-            say!(" *** Failure {code} {}.\n", printable(&failure.message));
-            if severity > 0 {
-                render::report(sources, failure);
+            Event::Executed { statement, completion: done, .. } => {
+                say!(" *** {}\n", completion(statement, done, self.results.width() as u64));
+                if done.activity == Activity::Select
+                    && let Err(failure) = self.results.print_rows()
+                {
+                    note!("{}", self.renderer.render(sources, &failure));
+                }
             }
+            Event::Tolerated { failure, severity, .. } => {
+                let code = failure.database_code.unwrap_or_default();
+                say!(" *** Failure {code} {}.\n", printable(&failure.message));
+                if severity > 0 {
+                    note!("{}", self.renderer.render(sources, failure));
+                }
+            }
+            Event::Diagnostic(diagnostic) => note!("{}", self.renderer.render(sources, diagnostic)),
+            _ => {}
         }
-        Event::Diagnostic(diagnostic) => render::report(sources, diagnostic),
+    }
+
+    fn rows(&mut self, request: &[Statement]) -> &mut dyn RowSink {
+        self.results = Results::of(request, Format::Table);
+        &mut self.results
     }
 }
 

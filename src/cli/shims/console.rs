@@ -10,7 +10,8 @@ use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::{cannot_write, printable};
 use crate::cli::render::Renderer;
 use crate::diagnostic::{Diagnostic, SourceMap};
-use crate::engine::report::{Activity, StepReport};
+use crate::engine::report::StepReport;
+use crate::engine::sql::Activity;
 use crate::engine::{Event, Report, Status};
 use crate::environment::Environment;
 use crate::plan::{self, Job};
@@ -18,7 +19,7 @@ use crate::plan::{self, Job};
 pub struct Console<'a> {
     environment: &'a Environment,
     job: &'a Job,
-    renderer: Renderer<'a>,
+    renderer: Renderer,
     log: Option<Log>,
     job_start: String,
     /// The running step, and when it started.
@@ -35,7 +36,6 @@ impl<'a> Console<'a> {
     /// Prints the job's heading. With a `folder`, all that is printed goes to a log there too.
     pub fn open(
         environment: &'a Environment,
-        sources: &'a SourceMap,
         job: &'a Job,
         number: u32,
         folder: Option<&Path>,
@@ -45,7 +45,7 @@ impl<'a> Console<'a> {
         let mut console = Self {
             environment,
             job,
-            renderer: Renderer::plain(sources),
+            renderer: Renderer::plain(),
             log,
             job_start: now(environment),
             step: None,
@@ -57,7 +57,7 @@ impl<'a> Console<'a> {
         Ok(console)
     }
 
-    pub fn event(&mut self, event: Event<'_>) {
+    pub fn event(&mut self, sources: &SourceMap, event: Event<'_>) {
         match event {
             Event::Waiting { holder } => waiting(holder),
             Event::Restarting { step: Some(step) } => {
@@ -80,13 +80,16 @@ impl<'a> Console<'a> {
                     path.display()
                 ));
             }
-            Event::Executed { operator, activity, rows } => match activity {
-                Activity::Inserted => self.say(&format!("{operator}: Rows Inserted: {rows}")),
-                Activity::Updated => self.say(&format!("{operator}: Rows Updated:  {rows}")),
-                Activity::Deleted => self.say(&format!("{operator}: Rows Deleted:  {rows}")),
-                Activity::Merged | Activity::Other => {}
-            },
-            Event::Tolerated { operator, failure } => {
+            Event::Executed { operator: Some(operator), completion, .. } => {
+                let verb = match completion.activity {
+                    Activity::Insert => "Inserted:",
+                    Activity::Update => "Updated: ",
+                    Activity::Delete => "Deleted: ",
+                    _ => return,
+                };
+                self.say(&format!("{operator}: Rows {verb} {}", completion.count));
+            }
+            Event::Tolerated { operator: Some(operator), failure, .. } => {
                 self.database_error(operator, failure);
                 self.say(&format!(
                     "{operator}: TPT18046: Error is ignored as requested in ErrorList"
@@ -96,15 +99,15 @@ impl<'a> Console<'a> {
                 if let Some(operator) = self.operators().pop().filter(|_| diagnostic.is_error()) {
                     self.database_error(&operator.name, diagnostic);
                 }
-                self.diagnostic(diagnostic);
+                self.diagnostic(sources, diagnostic);
             }
             Event::StepEnded(report) => self.end_step(report),
-            Event::Progress { .. } => {}
+            _ => {}
         }
     }
 
-    pub fn diagnostic(&mut self, diagnostic: &Diagnostic) {
-        let text = self.renderer.render(diagnostic);
+    pub fn diagnostic(&mut self, sources: &SourceMap, diagnostic: &Diagnostic) {
+        let text = self.renderer.render(sources, diagnostic);
         note!("{text}");
         self.record(&text);
     }
@@ -128,7 +131,10 @@ impl<'a> Console<'a> {
         let Some(Log { path, failure: Some(failure), .. }) = &self.log else {
             return report.status;
         };
-        note!("{}", self.renderer.render(&cannot_write(path.display(), failure)));
+        note!(
+            "{}",
+            self.renderer.render(&SourceMap::default(), &cannot_write(path.display(), failure))
+        );
         report.status.max(Status::Warning)
     }
 

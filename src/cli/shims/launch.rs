@@ -8,9 +8,10 @@ use crate::cli::failure::{Failure, Outcome};
 use crate::cli::render;
 use crate::cli::report::ReportFile;
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap};
-use crate::engine::{self, Compiled, Report, Session, Status, compile};
+use crate::engine::{self, Event, Report, Session, Status, compile};
 use crate::environment::seconds;
 use crate::language::tpt::script::{self, Variables};
+use crate::language::{Compiled, TPT};
 
 pub struct Launch {
     pub source: SourceId,
@@ -41,7 +42,7 @@ pub fn launch(
     sources: &mut SourceMap,
     inputs: &str,
     prepare: impl FnOnce(&mut Session, &mut SourceMap) -> Outcome<Launch>,
-) -> Outcome {
+) -> Outcome<u8> {
     let name = call.job_name.clone().unwrap_or_else(|| session.environment().login());
     let inputs = inputs.chars().flat_map(|letter| call.values(letter));
     let settings = session.settings();
@@ -73,8 +74,8 @@ impl Launch {
     ) -> Outcome<Result<Report, Diagnostic>> {
         let (variables, job_name) = (self.variables, Some(name.to_owned()));
         let script = script::Options { variables, job_name, ..script::Options::default() };
-        let Compiled { job, diagnostics } =
-            compile(session, sources, self.source, script, &mut self.options, waiting)?;
+        let Compiled { job, diagnostics, .. } =
+            compile(session, sources, self.source, TPT, script, &mut self.options, waiting)?;
         file.keep_apart(job.files().chain(self.options.scripts.iter().cloned()))?;
         if let Some(mistake) = diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
             render::report_all(sources, &diagnostics);
@@ -85,9 +86,11 @@ impl Launch {
         let environment = session.environment().clone();
         let folder = call.value('L').map(|folder| environment.settings.map.resolve(folder));
         let number = self.options.job_number;
-        let mut console = Console::open(&environment, sources, &job, number, folder.as_deref())?;
-        diagnostics.iter().for_each(|warning| console.diagnostic(warning));
-        let report = session.run(&job, &self.options, &mut |event| console.event(event));
-        Ok(Ok(Report { status: console.close(&report), ..report }))
+        let mut console = Console::open(&environment, &job, number, folder.as_deref())?;
+        diagnostics.iter().for_each(|warning| console.diagnostic(sources, warning));
+        let mut listener = |sources: &SourceMap, event: Event<'_>| console.event(sources, event);
+        let report = session.run(&job, sources, &self.options, &mut listener);
+        let status = console.close(&report);
+        Ok(Ok(Report { status, return_code: status as i64, ..report }))
     }
 }

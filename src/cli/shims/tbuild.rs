@@ -52,12 +52,12 @@ Usage: twbrmcp [JOB NAME]
 Examples:
   twbrmcp nightly";
 
-pub fn run(words: Words, sources: &mut SourceMap) -> Outcome {
-    let Some(mut call) = words.parse(USAGE, FLAGS)? else { return Ok(Status::Success) };
+pub fn run(words: Words, sources: &mut SourceMap) -> Outcome<u8> {
+    let Some(mut call) = words.parse(USAGE, FLAGS)? else { return Ok(0) };
     let session = call.settings.session()?;
     say!("{}", banner("tbuild", session.settings()));
     if call.has('V') {
-        return Ok(Status::Success);
+        return Ok(0);
     }
     if let Some(name) = call.value('j').filter(|name| !name.is_empty()) {
         call.job_name = Some(name.to_owned());

@@ -8,7 +8,7 @@ use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::printable;
 use crate::cli::render;
 use crate::diagnostic::{Diagnostic, Result, SourceMap};
-use crate::engine::{Access, Session, Status};
+use crate::engine::{Access, Session};
 use crate::environment::encoding;
 use crate::language::tdload::{self, Given, SHORT_NAMES, Target};
 use crate::language::tpt::script::Variables;
@@ -43,12 +43,12 @@ const FLAGS: &[Flag] = &[
     Flag('x', "", NO_EFFECT),
 ];
 
-pub fn run(words: Words, sources: &mut SourceMap) -> Outcome {
-    let Some(call) = words.parse(USAGE, FLAGS)? else { return Ok(Status::Success) };
+pub fn run(words: Words, sources: &mut SourceMap) -> Outcome<u8> {
+    let Some(call) = words.parse(USAGE, FLAGS)? else { return Ok(0) };
     let session = call.settings.session()?;
     say!("{}", banner("tdload", session.settings()));
     if call.has('v') {
-        return Ok(Status::Success);
+        return Ok(0);
     }
     launch(&call, session, sources, "jf", |session, sources| prepare(&call, session, sources))
 }

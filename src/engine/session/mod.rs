@@ -8,9 +8,10 @@ use std::rc::Rc;
 pub use request::{Completion, IgnoreRows, RowSink};
 pub use store::Access;
 
+use super::context::Context;
 use super::lock::JobLock;
-use super::{Event, Options, Report, job, journal};
-use crate::diagnostic::Result;
+use super::{Listener, Options, Report, job, journal};
+use crate::diagnostic::{Result, SourceMap};
 use crate::environment::{Environment, Settings};
 use crate::plan::Job;
 use crate::sql::bind::SessionState;
@@ -56,10 +57,11 @@ impl Session {
     pub fn run(
         &mut self,
         job: &Job,
+        sources: &mut SourceMap,
         options: &Options,
-        listener: &mut dyn FnMut(Event<'_>),
+        listener: &mut dyn Listener,
     ) -> Report {
-        job::run(self, job, options, listener)
+        job::run(&mut Context::new(self, job, sources, options, listener), job)
     }
 
     /// Forgets an unfinished job, and tells whether there was one.

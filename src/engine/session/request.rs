@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::{Access, Session, end_temporary_tables};
-use crate::diagnostic::{Diagnostic, Result, number};
-use crate::engine::codes::ABORTED;
+use crate::diagnostic::Result;
 use crate::engine::commit::commit;
 use crate::engine::sql::{self, Activity};
+use crate::plan::aborted;
 use crate::sql::bind::{self, Field};
 use crate::sql::syntax::ast::{Statement, StatementKind};
 use crate::storage::Database;
@@ -131,11 +131,7 @@ impl Session {
         match completion.activity {
             Activity::Begin => self.depth += 1,
             Activity::End => self.depth = self.depth.saturating_sub(1),
-            Activity::Rollback => {
-                return Err(Diagnostic::error(&ABORTED, "the script aborted its transaction")
-                    .database_code(number::TRANSACTION_ABORTED)
-                    .label(statement.span, "this undoes it"));
-            }
+            Activity::Rollback => return Err(aborted(statement.span)),
             _ => {}
         }
         Ok(completion)

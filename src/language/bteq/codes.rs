@@ -1,11 +1,11 @@
 //! What can be wrong with a BTEQ script, its SQL aside.
 
 crate::diagnostic::codes! {
-    /// A BTEQ command is malformed, so the script stopped there with status 8.
+    /// A BTEQ command is malformed. A command starts with a dot and ends with its line.
     ///
-    /// The requests before it have run. A command starts with a dot and ends with its line.
+    /// A script that is certain to reach it does not start. Any other stops there, with status 8.
     BAD_COMMAND = "bteq-command";
-    /// The script ended while .GOTO was looking for its label, so the rest of it did not run.
+    /// No label of this name follows a .GOTO, so the jump skips the rest of the script.
     ///
     /// BTEQ only jumps forward. Put `.LABEL name` after the jump.
     MISSING_LABEL = "bteq-missing-label";

@@ -1,362 +1,221 @@
 //! Reads one dot command.
 
-use std::cmp::Ordering;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use pest::Parser;
+use pest::error::{Error, ErrorVariant, InputLocation};
+
 use super::codes::BAD_COMMAND;
 use super::script::is_any;
-use super::severity::Setting;
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::plan::{Condition, Operand, Setting, Work};
 use crate::sql::syntax::lexer::tokens;
 
-/// They shape a report or a connection, and change no row.
-const WITHOUT_EFFECT: &[&str] = &[
-    "BRANCHMSG",
-    "DATAENCRYPTION",
-    "DECIMALDIGITS",
-    "DEFAULTS",
-    "ECHOREQ",
-    "ENCRYPTION",
-    "ERROROUT",
-    "FOLDLINE",
-    "FOOTER",
-    "FOOTING",
-    "FORMAT",
-    "FORMCHAR",
-    "FULLYEAR",
-    "HEADER",
-    "HEADING",
-    "INDICDATA",
-    "LOGDATA",
-    "LOGMECH",
-    "LOGONPROMPT",
-    "NULL",
-    "OMIT",
-    "PAGEBREAK",
-    "PAGELENGTH",
-    "QUIET",
-    "RECORDMODE",
-    "REPORTALIGN",
-    "RETCANCEL",
-    "RETLIMIT",
-    "RETRY",
-    "RTITLE",
-    "SEPARATOR",
-    "SESSION",
-    "SESSIONS",
-    "SHOW",
-    "SIDETITLES",
-    "SKIPDOUBLE",
-    "SKIPLINE",
-    "SUPPRESS",
-    "TDP",
-    "TIMEMSG",
-    "TITLEDASHES",
-    "TRIMTRAILINGSPACES",
-    "UNDERLINE",
-    "WIDTH",
-];
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammar/bteq.pest"]
+struct Grammar;
 
-#[derive(Clone, Debug, PartialEq)]
+type Pair<'a> = pest::iterators::Pair<'a, Rule>;
+
+/// They shape a report or a connection, and change no row.
+const WITHOUT_EFFECT: &str = "BRANCHMSG DATAENCRYPTION DECIMALDIGITS DEFAULTS ECHOREQ ENCRYPTION \
+    ERROROUT FOLDLINE FOOTER FOOTING FORMAT FORMCHAR FULLYEAR HEADER HEADING INDICDATA LOGDATA \
+    LOGMECH LOGONPROMPT NULL OMIT PAGEBREAK PAGELENGTH QUIET RECORDMODE REPORTALIGN RETCANCEL \
+    RETLIMIT RETRY RTITLE SEPARATOR SESSION SESSIONS SHOW SIDETITLES SKIPDOUBLE SKIPLINE \
+    SUPPRESS TDP TIMEMSG TITLEDASHES TRIMTRAILINGSPACES UNDERLINE WIDTH";
+
+#[derive(Debug)]
 pub(super) enum Command {
-    Logon,
-    Logoff,
-    Quit(Operand),
-    Run {
-        file: PathBuf,
-        skipped_lines: usize,
-    },
+    /// One step, whatever stands around it.
+    Work(Work),
+    Run(RunFile),
     /// With what follows THEN. Without that, it opens a block.
     If(Condition, Option<Span>),
-    ElseIf(Condition),
-    Else,
+    /// With a condition, .ELSEIF.
+    Else(Option<Condition>),
     EndIf,
     Goto(String),
     Label(String),
-    ErrorLevel(Vec<Setting>),
-    MaxError(i64),
-    Remark(String),
-    WithoutEffect,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Operand {
-    Number(i64),
-    ErrorCode,
-    ErrorLevel,
-    ActivityCount,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Condition {
-    pub left: Operand,
-    /// The orders of the two operands for which it holds.
-    pub holds: &'static [Ordering],
-    pub right: Operand,
+#[derive(Debug)]
+pub(super) struct RunFile {
+    pub path: PathBuf,
+    pub skipped_lines: usize,
+    pub span: Span,
 }
 
 /// `text` is what `span` covers.
 pub(super) fn parse(text: &str, span: Span) -> Result<Command> {
-    let mut words = Words { rest: text, span };
-    words.accept(".");
-    let start = words.place();
-    let is_setting = words.accept("SET");
-    let name = words.next().to_ascii_uppercase();
-    let command = match name.as_str() {
-        "LOGON" => {
-            // A password may hold a semicolon, but no blank after it.
-            let ends = words.rest.match_indices(';').map(|(at, _)| &words.rest[at + 1..]);
-            words.rest = ends.into_iter().find(|rest| rest.starts_with([' ', '\t'])).unwrap_or("");
-            Command::Logon
-        }
-        "LOGOFF" => Command::Logoff,
-        "QUIT" | "EXIT" if words.is_done() => Command::Quit(Operand::ErrorLevel),
-        "QUIT" | "EXIT" => Command::Quit(words.operand()?),
-        "RUN" => words.run()?,
-        "IF" => {
-            let condition = words.condition()?;
-            let action = Span { start: words.place().start, ..span };
-            return Ok(Command::If(condition, (!words.is_done()).then_some(action)));
-        }
-        "ELSEIF" => Command::ElseIf(words.condition()?),
-        "ELSE" => Command::Else,
-        "ENDIF" => Command::EndIf,
-        "GOTO" => Command::Goto(words.label()?),
-        "LABEL" => Command::Label(words.label()?),
-        "ERRORLEVEL" => Command::ErrorLevel(words.severities()?),
-        "MAXERROR" => Command::MaxError(words.number()?),
-        "REMARK" => {
-            let remark = words.rest.trim().trim_end_matches(';').trim_end();
-            return Ok(Command::Remark(remark.trim_matches(['\'', '"']).to_owned()));
-        }
-        "EXPORT" if words.accept("RESET") => Command::WithoutEffect,
-        "SESSION" if tokens(words.rest).any(|word| is_any(word.text, &["ANSI"])) => {
-            return Err(Diagnostic::unsupported("ANSI transaction mode")
-                .label(span, "asked for here")
-                .help("Pintail follows Teradata mode; write MULTISET, CASESPECIFIC, BT and ET"));
-        }
-        _ if is_any(&name, WITHOUT_EFFECT) => {
-            while !matches!(words.next(), "" | ";") {}
-            Command::WithoutEffect
-        }
-        _ => {
-            let set = if is_setting { "SET " } else { "" };
-            return Err(Diagnostic::unsupported(format!("the BTEQ command .{set}{name}"))
-                .label(start, "the script stops here")
-                .help("move files with tdload or tbuild, and run programs from the wrapper"));
-        }
-    };
-    if words.is_done() { Ok(command) } else { Err(words.expected("the end of the command")) }
+    let builder = Builder { text, span };
+    let mut pairs = Grammar::parse(Rule::command, text).map_err(|it| builder.explain(&it))?;
+    let is_setting = pairs.peek().is_some_and(|first| first.as_rule() == Rule::kw_set);
+    let command = pairs.nth(usize::from(is_setting)).ok_or_else(unforeseen)?;
+    builder.command(&command, is_setting)
 }
 
-#[derive(Clone, Copy)]
-struct Words<'a> {
-    rest: &'a str,
-    /// Of the whole command.
+struct Builder<'a> {
+    text: &'a str,
     span: Span,
 }
 
-impl<'a> Words<'a> {
-    /// Empty at the end. A dash that ends a line only carries the command on.
-    fn next(&mut self) -> &'a str {
-        let ends_line =
-            |end: usize| self.rest[end..].trim_start_matches([' ', '\t']).starts_with(['\n', '\r']);
-        let word = tokens(self.rest).find(|word| word.text != "-" || !ends_line(word.range.end));
-        self.rest = word.as_ref().map_or("", |word| &self.rest[word.range.end..]);
-        word.map_or("", |word| word.text)
+impl Builder<'_> {
+    fn command(&self, pair: &Pair, is_setting: bool) -> Result<Command> {
+        let name = || part(pair, Rule::name).map(|name| name.as_str().to_owned());
+        let work = match pair.as_rule() {
+            Rule::conditional => {
+                let action = part(pair, Rule::action).ok().map(|action| self.place(&action));
+                return Ok(Command::If(self.condition(pair)?, action));
+            }
+            Rule::else_if => return Ok(Command::Else(Some(self.condition(pair)?))),
+            Rule::otherwise => return Ok(Command::Else(None)),
+            Rule::end_if => return Ok(Command::EndIf),
+            Rule::goto => return name().map(Command::Goto),
+            Rule::label => return name().map(Command::Label),
+            Rule::run => {
+                let path = part(pair, Rule::path)?.into_inner().as_str().into();
+                let skipped_lines = self.numbers(pair)?.pop().unwrap_or(0);
+                return Ok(Command::Run(RunFile { path, skipped_lines, span: self.span }));
+            }
+            Rule::logon | Rule::export_reset => Work::Nothing,
+            Rule::logoff => Work::Logoff,
+            Rule::quit => match part(pair, Rule::operand) {
+                Ok(code) => Work::Exit(self.operand(&code)?),
+                Err(_) => Work::Exit(Operand::ErrorLevel),
+            },
+            Rule::error_level => {
+                let settings = pair.clone().into_inner().skip(1).map(|it| self.severity(&it));
+                Work::Set(settings.collect::<Result<_>>()?)
+            }
+            Rule::max_error => {
+                Work::Set(vec![Setting::SeverityLimit(self.number(&part(pair, Rule::number)?)?)])
+            }
+            Rule::remark => {
+                let text = part(pair, Rule::text)?.as_str().trim().trim_end_matches(';').trim_end();
+                Work::Remark(text.trim_matches(['\'', '"']).to_owned())
+            }
+            _ => self.other(pair, is_setting)?,
+        };
+        Ok(Command::Work(work))
     }
 
-    fn peek(mut self) -> &'a str {
-        self.next()
-    }
-
-    /// Where the next word is.
-    fn place(mut self) -> Span {
-        let length = self.next().len();
-        let end = self.span.end - self.rest.len();
-        Span { start: end - length, end, ..self.span }
-    }
-
-    fn accept(&mut self, word: &str) -> bool {
-        let found = self.peek().eq_ignore_ascii_case(word);
-        if found {
-            self.next();
+    fn other(&self, pair: &Pair, is_setting: bool) -> Result<Work> {
+        let name = part(pair, Rule::name).map_err(|_| self.expected("a command", self.span))?;
+        let word = name.as_str().to_ascii_uppercase();
+        if word == "SESSION" && tokens(self.text).any(|word| is_any(word.text, &["ANSI"])) {
+            return Err(Diagnostic::unsupported("ANSI transaction mode")
+                .label(self.span, "asked for here")
+                .help("Pintail follows Teradata mode; write MULTISET, CASESPECIFIC, BT and ET"));
         }
-        found
+        if !WITHOUT_EFFECT.split(' ').any(|known| known == word) {
+            let set = if is_setting { "SET " } else { "" };
+            return Err(Diagnostic::unsupported(format!("the BTEQ command .{set}{word}"))
+                .label(self.place(&name), "the script cannot go past this")
+                .help("move files with tdload or tbuild, and run programs from the wrapper"));
+        }
+        match part(pair, Rule::action) {
+            Ok(more) => Err(self.expected(END, self.place(&more))),
+            Err(_) => Ok(Work::Nothing),
+        }
     }
 
-    fn is_done(self) -> bool {
-        tokens(self.rest).all(|word| word.text == ";")
+    fn condition(&self, command: &Pair) -> Result<Condition> {
+        let mut parts = part(command, Rule::condition)?.into_inner();
+        let mut next = || parts.next().ok_or_else(unforeseen);
+        let left = self.operand(&next()?)?;
+        let holds_if = match next()?.into_inner().next().map(|sign| sign.as_rule()) {
+            Some(Rule::less) => [true, false, false],
+            Some(Rule::at_most) => [true, true, false],
+            Some(Rule::equal) => [false, true, false],
+            Some(Rule::at_least) => [false, true, true],
+            Some(Rule::greater) => [false, false, true],
+            _ => [true, false, true],
+        };
+        Ok(Condition { left, holds_if, right: self.operand(&next()?)? })
     }
 
-    fn expected(self, what: &str) -> Diagnostic {
-        Diagnostic::error(&BAD_COMMAND, format!("expected {what}"))
-            .label(self.place(), "here")
-            .help("the script stops here; a command ends with its line")
-    }
-
-    fn expect(&mut self, word: &str) -> Result<()> {
-        if self.accept(word) { Ok(()) } else { Err(self.expected(word)) }
-    }
-
-    fn number<T: FromStr>(&mut self) -> Result<T> {
-        let missing = self.expected("a number");
-        self.next().parse().map_err(|_| missing)
-    }
-
-    fn label(&mut self) -> Result<String> {
-        let missing = self.expected("the name of a label");
-        Some(self.next()).filter(|name| !["", ";"].contains(name)).map(str::to_owned).ok_or(missing)
-    }
-
-    fn operand(&mut self) -> Result<Operand> {
-        let missing = self.expected("a number, ERRORCODE, ERRORLEVEL or ACTIVITYCOUNT");
-        match self.next().to_ascii_uppercase().as_str() {
-            "ERRORCODE" => Ok(Operand::ErrorCode),
-            "ERRORLEVEL" => Ok(Operand::ErrorLevel),
-            "ACTIVITYCOUNT" => Ok(Operand::ActivityCount),
+    fn operand(&self, pair: &Pair) -> Result<Operand> {
+        let number = || self.number::<i64>(&part(pair, Rule::number)?);
+        Ok(match pair.clone().into_inner().next().map(|first| first.as_rule()) {
+            Some(Rule::kw_errorcode) => Operand::ErrorCode,
+            Some(Rule::kw_errorlevel) => Operand::ErrorLevel,
+            Some(Rule::kw_activitycount) => Operand::ActivityCount,
             // No statement of Pintail's ends with a warning.
-            "WARNINGCODE" => Ok(Operand::Number(0)),
-            "-" => self.number().map(|number: i64| Operand::Number(-number)),
-            other => other.parse().map(Operand::Number).map_err(|_| missing),
-        }
+            Some(Rule::kw_warningcode) => Operand::Number(0),
+            Some(Rule::minus) => Operand::Number(-number()?),
+            _ => Operand::Number(number()?),
+        })
     }
 
-    /// Up to and including THEN.
-    fn condition(&mut self) -> Result<Condition> {
-        use Ordering::{Equal, Greater, Less};
-
-        let enclosed = self.accept("(");
-        let left = self.operand()?;
-        let missing = self.expected("a comparison, such as = or <>");
-        let mut operator = self.next().to_ascii_uppercase();
-        if ["=", ">"].contains(&self.peek()) {
-            operator += self.next();
+    fn severity(&self, pair: &Pair) -> Result<Setting> {
+        if pair.as_rule() != Rule::severity {
+            return Ok(Setting::Severities(pair.as_rule() == Rule::kw_on));
         }
-        let holds: &[_] = match operator.as_str() {
-            "=" | "==" | "EQ" => &[Equal],
-            "<>" | "!=" | "^=" | "~=" | "NOT=" | "NE" => &[Less, Greater],
-            "<" | "LT" => &[Less],
-            "<=" | "LE" => &[Less, Equal],
-            ">" | "GT" => &[Greater],
-            ">=" | "GE" => &[Greater, Equal],
-            _ => return Err(missing),
-        };
-        let right = self.operand()?;
-        if enclosed {
-            self.expect(")")?;
-        }
-        self.expect("THEN").map(|()| Condition { left, holds, right })
+        let mut codes: Vec<u16> = self.numbers(pair)?;
+        let severity = codes.pop().ok_or_else(unforeseen)?.into();
+        Ok(match codes[..] {
+            [] => Setting::OtherSeverity(severity),
+            _ => Setting::Severity(codes, severity),
+        })
     }
 
-    fn severities(&mut self) -> Result<Vec<Setting>> {
-        for (word, enabled) in [("ON", true), ("OFF", false)] {
-            if self.accept(word) {
-                return Ok(vec![Setting::Enabled(enabled)]);
+    fn numbers<T: FromStr>(&self, pair: &Pair) -> Result<Vec<T>> {
+        let numbers = pair.clone().into_inner().filter(|part| part.as_rule() == Rule::number);
+        numbers.map(|number| self.number(&number)).collect()
+    }
+
+    fn number<T: FromStr>(&self, pair: &Pair) -> Result<T> {
+        pair.as_str().parse().map_err(|_| self.expected("a smaller number", self.place(pair)))
+    }
+
+    fn place(&self, pair: &Pair) -> Span {
+        let (start, end) = (pair.as_span().start(), pair.as_span().end());
+        Span::new(self.span.source, self.span.start + start..self.span.start + end)
+    }
+
+    /// What was found is not quoted, since it may be a part of a password.
+    fn explain(&self, error: &Error<Rule>) -> Diagnostic {
+        let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
+        let found = tokens(&self.text[at..]).next().map_or(0..0, |token| token.range);
+        let start = self.span.start + at;
+        let expected: indexmap::IndexSet<_> = match &error.variant {
+            ErrorVariant::ParsingError { positives, .. } => {
+                positives.iter().map(describe).collect()
             }
-        }
-        let mut settings = Vec::new();
-        while settings.is_empty() || self.accept(",") {
-            let mut codes = Vec::new();
-            let unknown = self.accept("UNKNOWN");
-            self.accept("(");
-            while !unknown && (codes.is_empty() || self.accept(",")) {
-                codes.push(self.number()?);
-            }
-            self.accept(")");
-            self.expect("SEVERITY")?;
-            let severity = self.number()?;
-            settings.push(if unknown {
-                Setting::Unknown(severity)
-            } else {
-                Setting::Codes(codes, severity)
-            });
-        }
-        Ok(settings)
+            ErrorVariant::CustomError { .. } => [END.to_owned()].into(),
+        };
+        let place = Span::new(self.span.source, start + found.start..start + found.end);
+        self.expected(&Vec::from_iter(expected).join(" or "), place)
     }
 
-    /// A path is no sequence of tokens, so it is cut from the text.
-    fn run(&mut self) -> Result<Command> {
-        self.expect("FILE")?;
-        let rest = self.rest.trim_start().trim_start_matches('=').trim_start();
-        let (file, rest) = match rest.chars().next().filter(|first| ['\'', '"'].contains(first)) {
-            Some(quote) => rest[1..].split_once(quote).unwrap_or((&rest[1..], "")),
-            None => rest.split_at(rest.find([' ', '\t', ',', ';']).unwrap_or(rest.len())),
-        };
-        if file.is_empty() {
-            return Err(self.expected("the name of a file"));
-        }
-        self.rest = rest;
-        self.accept(",");
-        let mut skipped_lines = 0;
-        if self.accept("SKIP") {
-            self.accept("=");
-            skipped_lines = self.number()?;
-        }
-        Ok(Command::Run { file: file.into(), skipped_lines })
+    fn expected(&self, what: &str, place: Span) -> Diagnostic {
+        Diagnostic::error(&BAD_COMMAND, format!("expected {what}"))
+            .label(place, "here")
+            .help("a command ends with its line, unless a dash ends that")
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::diagnostic::SourceMap;
-    use crate::language::bteq::script::{Item, Reader, hide_logons};
+const END: &str = "the end of the command";
 
-    #[test]
-    fn any_jumble_of_words_is_read_to_its_end() {
-        const PIECES: &[&str] = &[
-            ".",
-            ".IF ",
-            "ERRORCODE",
-            "<",
-            "=",
-            " THEN ",
-            ".RUN FILE",
-            ".LOGON ",
-            "logon\t",
-            "QUIT",
-            "SKIP",
-            ".SET ERRORLEVEL ",
-            "SEVERITY",
-            "1",
-            " -",
-            "\n",
-            "\r",
-            " ",
-            ";",
-            ",",
-            "'",
-            "\"",
-            "/*",
-            "*/",
-            "--",
-            "*",
-            "(",
-            ")",
-            "é",
-            "\u{2003}",
-            "SEL",
-        ];
-        let mut random = fastrand::Rng::with_seed(9);
-        for _ in 0..20_000 {
-            let text: String = (0..12).filter_map(|_| random.choice(PIECES).copied()).collect();
-            let mut sources = SourceMap::default();
-            let source = sources.add("script", text.as_str());
-            hide_logons(&mut sources, source);
-            assert_eq!(sources.masked_text(source).len(), text.len(), "{text:?}");
-            let (mut reader, mut before) = (Reader::default(), 0);
-            while let Some(item) = reader.next(&text) {
-                assert!(reader.position > before, "{text:?}");
-                before = reader.position;
-                if let Item::Command(range) = item
-                    && let Ok(Command::If(_, Some(action))) =
-                        parse(&text[range.clone()], Span::new(source, range))
-                {
-                    assert!(text.get(action.range()).is_some(), "{text:?}");
-                }
-            }
-        }
-    }
+fn describe(rule: &Rule) -> String {
+    let words = match rule {
+        Rule::condition | Rule::operand => "a number, ERRORCODE, ERRORLEVEL or ACTIVITYCOUNT",
+        Rule::comparator => "a comparison, such as = or <>",
+        Rule::number | Rule::severity | Rule::minus => "a number",
+        Rule::name => "the name of a label",
+        Rule::path | Rule::single_quoted | Rule::double_quoted => "the name of a file",
+        Rule::rparen => "`)`",
+        Rule::EOI => END,
+        keyword => return format!("{keyword:?}").trim_start_matches("kw_").to_uppercase(),
+    };
+    words.into()
+}
+
+fn part<'a>(pair: &Pair<'a>, rule: Rule) -> Result<Pair<'a>> {
+    pair.clone().into_inner().find(|part| part.as_rule() == rule).ok_or_else(unforeseen)
+}
+
+fn unforeseen() -> Diagnostic {
+    Diagnostic::internal("a command does not have the parts that its grammar gives it")
 }

@@ -6,17 +6,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::diagnostic::{SourceId, SourceMap, Span};
+use crate::language::sql;
 use crate::language::tpt::script::hide_secrets;
 use crate::sql::syntax::lexer::{Token, tokens};
 
 /// The commands that may go without their dot, since no SQL starts with these words.
 const UNDOTTED: &[&str] = &["LOGON", "LOGOFF", "QUIT", "EXIT", "GOTO", "LABEL", "REMARK", "RUN"];
-/// The words that could stand alone on the line after a logon, and be no password.
-const SQL_STARTS: &[&str] = &[
-    "SELECT", "SEL", "INSERT", "INS", "UPDATE", "UPD", "DELETE", "DEL", "MERGE", "CREATE", "CT",
-    "DROP", "ALTER", "RENAME", "REPLACE", "DATABASE", "COLLECT", "LOCKING", "LOCK", "WITH", "SET",
-    "BT", "ET", "BEGIN", "COMMIT", "SHOW", "GRANT", "QUIT", "EXIT", "LOGOFF",
-];
 
 /// The word of a logon, or of any command that is followed by `system/user,` as a misspelt one is.
 static LOGON: LazyLock<Option<Regex>> = LazyLock::new(|| {
@@ -30,12 +25,6 @@ pub(super) enum Item {
     Command(Range<usize>),
     /// Statements that succeed or fail together.
     Request(Range<usize>),
-}
-
-/// Whether `text` is a BTEQ script, and not SQL alone.
-pub fn has_commands(text: &str) -> bool {
-    let mut reader = Reader::default();
-    std::iter::from_fn(|| reader.next(text)).any(|item| matches!(item, Item::Command(_)))
 }
 
 /// Hides what follows LOGON or LOGDATA on any line, be it in a comment, and the passwords in SQL.
@@ -127,10 +116,15 @@ fn logon_end(text: &str, from: usize) -> usize {
         let carries_on = text[from..end].split_once(',').is_none_or(|(_, it)| it.trim().is_empty())
             && !line.contains([' ', '\t'])
             && !["/*", "--", ".", "*", "("].iter().any(|start| line.starts_with(start))
-            && !is_any(line.trim_end_matches(';'), SQL_STARTS);
+            && !is_statement(line.trim_end_matches(';'));
         end = if carries_on { next + line.len() } else { end };
     }
     end
+}
+
+/// Whether a word that stands alone on the line after a logon is no password.
+fn is_statement(word: &str) -> bool {
+    sql::starts_statement(word) || is_any(word, &["QUIT", "EXIT", "LOGOFF"])
 }
 
 /// A request ends with a semicolon that ends its line, or where a line starts with a command.

@@ -11,7 +11,7 @@ use crate::value::{DataType, DateForm};
 impl Binding<'_> {
     pub(super) fn producer_fields(&mut self, producer: &Producer) -> Option<Vec<Field>> {
         let operator = &producer.operator;
-        let session = operator.session(&self.environment.settings);
+        let session = operator.session(&self.context.settings);
         let (columns, delimited) = match &producer.schema {
             Schema::Written(fields) => return Some(fields.to_vec()),
             Schema::Unknown => return None,

@@ -3,7 +3,7 @@
 use super::Binding;
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::plan::fields::FieldNames;
-use crate::plan::{Named, Request};
+use crate::plan::{DmlStatement, Named};
 use crate::sql::bind::{self, codes::UNKNOWN_INPUT_FIELD};
 use crate::sql::catalog::{ColumnDefault, Lookup, quoted};
 use crate::sql::syntax::ast::{
@@ -13,20 +13,20 @@ use crate::sql::syntax::ast::{
 impl Binding<'_> {
     pub(super) fn statement(
         &self,
-        request: &Request,
+        request: &DmlStatement,
         fields: &[bind::Field],
         database: &str,
     ) -> Result<Statement> {
         let names = || FieldNames::new(fields.iter().map(|field| field.name.as_str()));
         match request {
-            Request::Insert(table) => {
+            DmlStatement::Insert(table) => {
                 let (columns, names) = (self.assignable_columns(table)?, names());
                 match columns.iter().find(|column| !names.has(column)) {
                     None => Ok(insert_by_name(table, &columns)),
                     Some(column) => Err(no_field_for(column, table, &names)),
                 }
             }
-            Request::Written(statement) => match &statement.kind {
+            DmlStatement::Written(statement) => match &statement.kind {
                 StatementKind::Insert(insert)
                     if insert.source == InsertSource::Wildcard && insert.columns.is_empty() =>
                 {

@@ -23,7 +23,7 @@ impl Binding<'_> {
             return Some(Vec::new());
         }
         let table = self.report.ok(self.target_table(&load.targets.first()?.table))?;
-        let mut paused = self.environment.acquired_fields.iter();
+        let mut paused = self.context.acquired_fields.iter();
         let Some((_, fields)) = paused.rfind(|(target, _)| *target == table.name) else {
             let message =
                 format!("no load of `{}` is paused, so there is none to finish", table.name);
@@ -44,7 +44,7 @@ impl Binding<'_> {
     ) -> Option<Loader> {
         let operator = &receiver.operator;
         let options = &load.options;
-        let mut session = operator.session(&self.environment.settings);
+        let mut session = operator.session(&self.context.settings);
         session.default_database.clone_from(&load.database);
         let fields = self.received_fields(receiver, load, delivered);
         let targets = self.targets(load);

@@ -1,4 +1,4 @@
-//! Types a step against the tables as they stand when it starts.
+//! Types a transfer against the tables as they stand when it starts.
 //!
 //! Each part is bound even after another has failed, so that one pass finds every mistake.
 
@@ -11,46 +11,27 @@ mod source;
 pub use select::unequal_branches;
 
 use super::report::{Report, all};
-use super::{BoundStep, CommandStep, Consumer, Environment, FileSink, Flow, Output, Receiver};
-use super::{SqlStep, Step, Transfer, Work};
+use super::{BindContext, Consumer, FileSink, Flow, Output, Receiver, Transfer};
 use crate::diagnostic::Diagnostic;
 use crate::record::{Field, FieldForm, check_writable};
 use crate::sql::catalog::Catalog;
 use crate::value::DateForm;
 
-/// None if an error was reported, or if the step is partial.
+/// None if an error was reported, or if the flow is partial.
 pub fn bind(
-    step: &Step,
+    flow: &Flow,
     catalog: &dyn Catalog,
-    environment: &Environment,
+    context: &BindContext,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Option<BoundStep> {
-    match &step.work {
-        Work::Sql(requests) => requests.complete.then(|| {
-            BoundStep::Sql(SqlStep {
-                operator: requests.operator.name.clone(),
-                session: requests.operator.session(&environment.settings),
-                groups: requests.groups.clone(),
-                error_list: requests.error_list.clone(),
-            })
-        }),
-        Work::Commands(operator, commands) => Some(BoundStep::Commands(CommandStep {
-            operator: operator.name.clone(),
-            commands: commands.clone(),
-        })),
-        Work::Transfer(flow) => {
-            let report = Report::new(diagnostics);
-            let transfer = Binding { flow, catalog, environment, report }.transfer();
-            transfer.filter(|_| flow.complete).map(BoundStep::Transfer)
-        }
-        Work::Unknown => None,
-    }
+) -> Option<Transfer> {
+    let report = Report::new(diagnostics);
+    Binding { flow, catalog, context, report }.transfer().filter(|_| flow.complete)
 }
 
 struct Binding<'a> {
     flow: &'a Flow,
     catalog: &'a dyn Catalog,
-    environment: &'a Environment,
+    context: &'a BindContext,
     report: Report<'a>,
 }
 

@@ -47,7 +47,7 @@ impl<'a> Binding<'a> {
     fn selection(&mut self, producer: &'a Producer) -> Option<Selection<'a>> {
         let mut schema = self.producer_fields(producer)?;
         let source = self.source(producer, &mut schema);
-        let session = producer.operator.session(&self.environment.settings);
+        let session = producer.operator.session(&self.context.settings);
         let fields = typed(&schema);
         let filter = producer.condition.as_ref().map(|it| self.condition(it, &fields, &session));
         let columns = match producer.items[..] {

@@ -20,8 +20,7 @@ impl Binding<'_> {
                     .ok(readable.map_err(|it| it.or_label(source.span, "read in this format")))?;
                 let mut source = source.clone();
                 source.read.fields = fields.to_vec();
-                source.read.settings =
-                    producer.operator.session(&self.environment.settings).settings;
+                source.read.settings = producer.operator.session(&self.context.settings).settings;
                 Some(Source::Files(source))
             }
             Input::Queries(written) => self.query_source(written, &producer.operator, fields),
@@ -35,7 +34,7 @@ impl Binding<'_> {
         operator: &Operator,
         fields: &mut [Field],
     ) -> Option<Source> {
-        let session = operator.session(&self.environment.settings);
+        let session = operator.session(&self.context.settings);
         let Queries { kind, limit: out_limit, span, .. } = *written;
         self.report.ok(check_forms(fields, operator))?;
         let queries = all(written.queries.iter().map(|(query, _)| {

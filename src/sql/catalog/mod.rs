@@ -30,6 +30,18 @@ pub trait Catalog {
     fn declaration(&self, _name: &TableName) -> Result<Option<Declaration>> {
         Ok(None)
     }
+
+    fn find_database(&self, _name: &str) -> Result<DatabaseLookup> {
+        Ok(DatabaseLookup::Unknown)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum DatabaseLookup {
+    /// With the tables and views that are known to be in it.
+    Found(Vec<TableName>),
+    Missing,
+    Unknown,
 }
 
 #[derive(Clone, Debug)]

@@ -8,7 +8,9 @@ use std::sync::Arc;
 use super::definition;
 use super::object::{Object, named, texts};
 use super::types::{foreign_column, holds};
+use super::write::{contents, database_exists};
 use crate::diagnostic::Result;
+use crate::sql::catalog::DatabaseLookup;
 use crate::sql::catalog::{
     Catalog, Check, ColumnDefault, Declaration, DeclaredColumn, ForeignKey, Lookup, Origin,
     SqlText, SystemView, Table, TableKind, TableName, UniqueKey, quoted,
@@ -34,6 +36,14 @@ struct StoredColumn {
 }
 
 impl Catalog for LiveCatalog<'_> {
+    fn find_database(&self, name: &str) -> Result<DatabaseLookup> {
+        if !database_exists(self.database, name)? {
+            return Ok(DatabaseLookup::Missing);
+        }
+        let objects = contents(self.database, name)?;
+        Ok(DatabaseLookup::Found(objects.into_iter().map(|object| object.name).collect()))
+    }
+
     fn find(&self, name: &TableName) -> Result<Lookup> {
         if let Some(view) = SystemView::named(name) {
             return Ok(Lookup::Table(Arc::new(view.table(name))));

@@ -5,7 +5,7 @@ use super::definition::{self, Blobs};
 use super::metadata::Metadata;
 use super::object::{Object, StoredIndex};
 use super::read::REFERRING;
-use crate::diagnostic::{Diagnostic, Result, number};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::catalog::{
     Declaration, DeclaredDefault, DeclaredView, Reference, Table, TableName, quoted_list,
 };
@@ -186,26 +186,10 @@ pub(super) fn existing(database: &Database, name: &TableName) -> Result<Object> 
 }
 
 pub fn create_database(database: &Database, name: &str) -> Result<()> {
-    if database_exists(database, name)? {
-        let message = format!("database `{name}` already exists");
-        return Err(refused(
-            number::DATABASE_EXISTS,
-            message,
-            "drop it first, or put 5612 in ErrorList",
-        ));
-    }
     database.execute(&format!("CREATE SCHEMA {}", definition::schema(name))).map(drop)
 }
 
 pub fn drop_database(database: &Database, name: &str) -> Result<()> {
-    if !contents(database, name)?.is_empty() {
-        let message = format!("database `{name}` still has tables or views");
-        return Err(refused(
-            number::DATABASE_NOT_EMPTY,
-            message,
-            "drop them first, with DELETE DATABASE",
-        ));
-    }
     database.execute(&format!("DROP SCHEMA {}", definition::schema(name))).map(drop)
 }
 
@@ -213,21 +197,13 @@ pub fn empty_database(database: &Database, name: &str) -> Result<()> {
     drop_objects(database, &contents(database, name)?)
 }
 
-fn contents(database: &Database, name: &str) -> Result<Vec<Object>> {
-    if !database_exists(database, name)? {
-        let message = format!("database `{name}` does not exist");
-        return Err(refused(
-            number::NO_SUCH_DATABASE,
-            message,
-            "check its spelling, or put 3802 in ErrorList",
-        ));
-    }
+pub(super) fn contents(database: &Database, name: &str) -> Result<Vec<Object>> {
     let mut objects = Object::list(database, "true")?;
     objects.retain(|object| object.name.database.eq_ignore_ascii_case(name));
     Ok(objects)
 }
 
-fn database_exists(database: &Database, name: &str) -> Result<bool> {
+pub(super) fn database_exists(database: &Database, name: &str) -> Result<bool> {
     let schemas = database.query(&format!(
         "SELECT schema_name FROM duckdb_schemas() WHERE database_name = '{CATALOG}'"
     ))?;

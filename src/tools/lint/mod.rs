@@ -33,9 +33,10 @@ pub use saved::{Piped, Saved};
 use std::collections::HashSet;
 
 use crate::diagnostic::{Diagnostic, Severity, SourceId, SourceMap, UNSUPPORTED};
-use crate::language::tpt::compile::{Compiled, compile};
 use crate::language::tpt::script::{self, Mode, Variables, ast};
-use crate::plan;
+use crate::language::{Compiled, Language, TPT, tpt};
+use crate::plan::{self, SimulatedStep};
+use crate::sql::bind::SessionState;
 use crate::sql::catalog::Catalog;
 use rules::shared_log_table::{self, LogTable};
 use subject::{StepView, Subject};
@@ -45,6 +46,8 @@ pub struct Options {
     /// In rising precedence.
     pub variables: Vec<Variables>,
     pub levels: Levels,
+    /// What each of the script's sessions starts with.
+    pub logon: SessionState,
 }
 
 /// A script and what is wrong with it.
@@ -62,7 +65,7 @@ pub struct Checked {
 
 /// Checks `text`, whose INCLUDEs are also looked for beside the path `name`.
 pub fn check(name: &str, text: &str, options: &Options, catalog: Option<&dyn Catalog>) -> Checked {
-    let mut checked = examine(name, text, &options.variables, catalog);
+    let mut checked = examine(name, text, options, catalog);
     let unknown = silence::unknown_names(&checked.sources, checked.source, &options.levels.known);
     checked.diagnostics.extend(unknown);
     checked.diagnostics = sift(&checked.sources, checked.diagnostics, &options.levels);
@@ -70,36 +73,48 @@ pub fn check(name: &str, text: &str, options: &Options, catalog: Option<&dyn Cat
 }
 
 /// All that is wrong, before the user's wishes apply.
-fn examine(
-    name: &str,
-    text: &str,
-    variables: &[Variables],
-    catalog: Option<&dyn Catalog>,
-) -> Checked {
+fn examine(name: &str, text: &str, options: &Options, catalog: Option<&dyn Catalog>) -> Checked {
     let mut sources = SourceMap::default();
     let source = sources.add(name, text);
-    let parsing =
-        script::Options { variables: variables.to_vec(), mode: Mode::Lint, ..Default::default() };
-    let (mut script, mut diagnostics) = script::parse(&mut sources, source, &parsing);
-    if let Some(refusal) = placeholder::in_code(&sources, source) {
+    let parsing = script::Options {
+        variables: options.variables.clone(),
+        mode: Mode::Lint,
+        ..Default::default()
+    };
+    let language = Language::of(text);
+    let mut compiled = (language.compile)(&mut sources, source, &parsing);
+    if let Some(refusal) = placeholder::in_code(&sources, source).filter(|_| language == TPT) {
         // What the parser made of a template says nothing about the script that it will give.
-        (script, diagnostics) =
-            (ast::Script { incomplete: true, ..Default::default() }, vec![refusal]);
+        compiled = Compiled { diagnostics: vec![refusal], ..Compiled::default() };
     }
-    let Compiled { job, operators } = compile(&script, &parsing, &mut sources, &mut diagnostics);
+    let Compiled { job, mut diagnostics, tpt: tpt::Details { script, operators } } = compiled;
     placeholder::excuse_attributes(&sources, &operators, &mut diagnostics);
 
     let sound = !script.incomplete && !diagnostics.iter().any(Diagnostic::is_error);
-    let subject =
-        Subject { sources: &sources, source, script: &script, job: &job, used: &operators, sound };
-    let mut findings = Vec::new();
-    rules::check_script(&subject, &mut findings);
-    let (mut of_binder, mut of_text) = (Vec::new(), Vec::new());
-    plan::simulate(&job, catalog, &mut of_binder, &mut |step, bound, catalog| {
-        let view = StepView { subject: &subject, step, bound, catalog };
+    let (used, effects) = (&operators[..], &[][..]);
+    let subject = Subject {
+        sources: &sources,
+        source,
+        language,
+        script: &script,
+        job: &job,
+        used,
+        effects,
+        sound,
+    };
+    let (mut findings, mut of_text) = (Vec::new(), Vec::new());
+    let simulation = plan::simulate(&job, catalog, &options.logon, &mut |simulated| {
+        let SimulatedStep { step, transfer, catalog, .. } = *simulated;
+        let view = StepView { subject: &subject, step, transfer, catalog };
         rules::check_step(&view, &mut findings);
         unbound::check(&view, &mut of_text);
     });
+    let subject = Subject { effects: &simulation.effects, ..subject };
+    rules::check_script(&subject, &mut findings);
+    // A malformed command is a mistake even in a branch that a run may not take.
+    let refusals = simulation.refusals.into_iter();
+    let refusals = refusals.map(|it| Diagnostic { severity: Severity::Error, ..it });
+    let mut of_binder: Vec<_> = simulation.failures.into_iter().chain(refusals).collect();
     uncertain::drop_about_unknown_values(&subject, &mut of_binder);
     uncertain::drop_about_unknown_databases(&subject, &mut of_binder);
     let mut of_sql = unbound::merged(of_binder, of_text);

@@ -12,7 +12,6 @@ use super::subject::{
 };
 use crate::diagnostic::{Diagnostic, UNSUPPORTED, closest, number};
 use crate::language::tpt::script::ast::UNKNOWN_MARK;
-use crate::plan::BoundStep;
 use crate::sql::bind::codes::{BAD_ASSIGNMENT, LIST_LENGTH, UNKNOWN_COLUMN};
 use crate::sql::bind::{self, SessionState};
 use crate::sql::catalog::{Lookup, Table};
@@ -20,7 +19,7 @@ use crate::sql::syntax::ast::{Call, Expression, ExpressionKind, Insert, Name, St
 use crate::value::{DataType, check_format};
 
 pub(super) fn check(view: &StepView, errors: &mut Vec<Diagnostic>) {
-    if matches!(view.bound, Some(BoundStep::Transfer(_))) {
+    if view.transfer.is_some() {
         return;
     }
     let mut functions = HashSet::new();

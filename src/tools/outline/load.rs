@@ -1,9 +1,9 @@
 //! The outline of a consumer that changes tables.
 
-use super::{Fate, Group, HelperTable, Load, Outliner, Statement};
+use super::{Dml, Fate, Group, HelperTable, Load, Outliner};
 use crate::diagnostic::Result;
 use crate::engine;
-use crate::plan::{self, DmlGroup, LoadOptions, Loader, MarkKind, Protocol, Request, Verb};
+use crate::plan::{self, DmlGroup, DmlStatement, LoadOptions, Loader, MarkKind, Protocol, Verb};
 
 impl Outliner<'_> {
     pub(super) fn load(&self, load: &plan::Load, bound: Option<&Loader>) -> Result<Load> {
@@ -23,7 +23,7 @@ impl Outliner<'_> {
                     if !self.with_sql || shown != text {
                         execution.iter_mut().for_each(|execution| execution.sql.clear());
                     }
-                    Statement { text: shown, execution }
+                    Dml { text: shown, execution }
                 });
                 let options =
                     if load.delete_task { Vec::new() } else { options(group, load.protocol) };
@@ -52,9 +52,9 @@ impl Outliner<'_> {
 }
 
 fn untyped_texts(group: &DmlGroup) -> Vec<String> {
-    let texts = group.statements.iter().map(|request| match request {
-        Request::Written(statement) => statement.text.clone(),
-        Request::Insert(table) => format!("$INSERT '{}'", table.name),
+    let texts = group.statements.iter().map(|statement| match statement {
+        DmlStatement::Written(statement) => statement.text.clone(),
+        DmlStatement::Insert(table) => format!("$INSERT '{}'", table.name),
     });
     let texts: Vec<_> = texts.collect();
     if group.upsert { vec![texts.join(" ELSE ")] } else { texts }

@@ -2,7 +2,6 @@
 
 mod expression;
 mod load;
-mod touched;
 mod types;
 
 pub use types::*;
@@ -10,11 +9,11 @@ pub use types::*;
 use std::path::PathBuf;
 
 use crate::diagnostic::{Diagnostic, Result, SourceMap, Span};
-use crate::plan::{self, BoundStep};
-use crate::sql::bind::{self, SimulatedCatalog};
+use crate::plan::report::Report;
+use crate::plan::{self, Effects, OnError, SimulatedStep};
+use crate::sql::bind::{self, SessionState};
 use crate::sql::catalog::Catalog;
 use crate::storage::emit;
-use crate::value::Settings;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -23,43 +22,58 @@ const FORMAT_VERSION: u32 = 1;
 pub fn outline(
     job: &plan::Job,
     base: Option<&dyn Catalog>,
+    logon: &SessionState,
     sources: &SourceMap,
     with_sql: bool,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Outline {
     let (mut steps, mut failures) = (Vec::new(), Vec::new());
-    plan::simulate(job, base, diagnostics, &mut |step, bound, catalog| match (Outliner {
-        sources,
-        catalog,
-        with_sql,
-    })
-    .work(&step.work, bound)
-    {
-        Ok(work) => steps.push(Step { name: step.name.clone(), work }),
-        Err(failure) => failures.push(failure.or_label(step.span, "in this step")),
+    let simulation = plan::simulate(job, base, logon, &mut |simulated| {
+        let SimulatedStep { step, catalog, .. } = *simulated;
+        match (Outliner { job, sources, catalog, with_sql }).work(simulated) {
+            Ok(work) => steps.extend(work.map(|work| Step { name: step.name.clone(), work })),
+            Err(failure) => failures.push(failure.or_label(step.span, "in this step")),
+        }
     });
-    diagnostics.append(&mut failures);
+    let found = simulation.failures.into_iter().chain(simulation.refusals).chain(failures);
+    Report::new(diagnostics).extend(found);
     Outline {
         format_version: FORMAT_VERSION,
         job: job.name.clone(),
         encoding: job.encoding.to_string(),
-        touched: Touched::by(job),
+        touched: touched(&simulation.effects),
         steps,
     }
 }
 
+fn touched(effects: &[Effects]) -> Touched {
+    let mut touched = Touched::default();
+    for step in effects {
+        touched.tables_read.extend(step.read.iter().map(ToString::to_string));
+        touched.tables_written.extend(step.written.iter().map(ToString::to_string));
+        touched.tables_created.extend(step.created.iter().map(ToString::to_string));
+        touched.tables_dropped.extend(step.dropped.iter().map(ToString::to_string));
+        touched.files_read.extend(step.files_read.iter().map(|it| it.display().to_string()));
+        touched.files_written.extend(step.files_written.iter().map(|it| it.display().to_string()));
+    }
+    touched
+}
+
 struct Outliner<'a> {
+    job: &'a plan::Job,
     sources: &'a SourceMap,
     catalog: &'a dyn Catalog,
     with_sql: bool,
 }
 
 impl Outliner<'_> {
-    fn work(&self, work: &plan::Work, bound: Option<&BoundStep>) -> Result<Work> {
-        Ok(match work {
-            plan::Work::Sql(requests) => Work::Sql {
-                operator: operator(&requests.operator),
-                transactions: self.transactions(requests),
+    /// None for a step that does nothing to see.
+    fn work(&self, simulated: &SimulatedStep<'_>) -> Result<Option<Work>> {
+        Ok(Some(match &simulated.step.work {
+            plan::Work::Sql(sql) => Work::Sql {
+                operator: sql.operator.as_ref().map(operator),
+                transactions: self.transactions(sql, simulated.statements),
+                goes_on: sql.on_error == OnError::Continue,
             },
             plan::Work::Commands(used, commands) => {
                 let commands = commands.iter().map(|command| Command {
@@ -68,36 +82,47 @@ impl Outliner<'_> {
                 });
                 Work::Commands { operator: operator(used), commands: commands.collect() }
             }
-            plan::Work::Transfer(flow) => match bound {
-                Some(BoundStep::Transfer(transfer)) => self.transfer(flow, Some(transfer))?,
-                _ => self.transfer(flow, None)?,
-            },
-            plan::Work::Unknown => return Err(Diagnostic::internal("a step was not compiled")),
-        })
+            plan::Work::Transfer(flow) => self.transfer(flow, simulated.transfer)?,
+            plan::Work::Jump(jump) => {
+                let rest =
+                    &self.job.steps[jump.destination(simulated.position, self.job.steps.len())..];
+                Work::Jump {
+                    when: jump.when.map(|condition| condition.to_string()),
+                    to: rest.iter().find(|step| is_shown(step)).map(|step| step.name.clone()),
+                }
+            }
+            plan::Work::Exit(code) => Work::Exit { code: code.to_string() },
+            plan::Work::Set(_) | plan::Work::Logoff | plan::Work::Remark(_) => {
+                Work::Directive { text: self.masked(simulated.step) }
+            }
+            plan::Work::Deferred(_) => Work::Deferred { text: self.masked(simulated.step) },
+            plan::Work::Refusal(refusal) => Work::Refusal { reason: refusal.message.clone() },
+            plan::Work::Nothing | plan::Work::Unknown => return Ok(None),
+        }))
     }
 
-    fn transactions(&self, requests: &plan::Requests) -> Vec<Vec<Sql>> {
-        let mut catalog = SimulatedCatalog::new(Some(self.catalog));
-        let mut session = requests.operator.session(&Settings::default());
-        let mut sql = |statement: &crate::sql::syntax::ast::Statement| {
-            let mut duckdb_sql = Vec::new();
-            // `simulate` reports what fails here, unless ErrorList excuses it.
-            if self.with_sql && catalog.apply(statement, &mut session).is_ok() {
-                let bound = bind::statement(statement, &catalog, &session, &[]);
-                duckdb_sql = bound.and_then(|bound| emit::preview(&bound)).unwrap_or_default();
-            }
-            self.sql(&statement.text, duckdb_sql)
+    fn masked(&self, step: &plan::Step) -> String {
+        let written = self.sources.text(step.span.source).get(step.span.range());
+        let text = step.echo.as_deref().or(written.filter(|_| !self.sources.is_hidden(step.span)));
+        text.unwrap_or_default().trim().into()
+    }
+
+    fn transactions(
+        &self,
+        sql: &plan::SqlStep,
+        bound: &[Option<bind::Statement>],
+    ) -> Vec<Vec<Sql>> {
+        let mut bound = bound.iter().map(|bound| bound.as_ref().filter(|_| self.with_sql));
+        let mut shown = |statement: &crate::sql::syntax::ast::Statement| {
+            let duckdb_sql = bound.next().flatten().and_then(|bound| emit::preview(bound).ok());
+            self.sql(&statement.text, duckdb_sql.unwrap_or_default())
         };
-        requests
-            .groups
-            .iter()
-            .map(|group| group.statements.iter().map(&mut sql).collect())
-            .collect()
+        sql.requests.iter().map(|it| it.statements().iter().map(&mut shown).collect()).collect()
     }
 
     fn transfer(&self, flow: &plan::Flow, bound: Option<&plan::Transfer>) -> Result<Work> {
         let sources = flow.producers.iter().enumerate().map(|(index, producer)| {
-            self.source(producer, bound.and_then(|bound| bound.branches.get(index)))
+            self.producer(producer, bound.and_then(|bound| bound.branches.get(index)))
         });
         let consumers = flow.receivers.iter().enumerate().map(|(index, receiver)| {
             let loader = match bound.and_then(|bound| bound.consumers.get(index)) {
@@ -119,7 +144,11 @@ impl Outliner<'_> {
         })
     }
 
-    fn source(&self, producer: &plan::Producer, bound: Option<&plan::Branch>) -> Result<Source> {
+    fn producer(
+        &self,
+        producer: &plan::Producer,
+        bound: Option<&plan::Branch>,
+    ) -> Result<Producer> {
         let typed = match bound.map(|branch| &branch.source) {
             Some(plan::Source::Query(source)) if self.with_sql => source.queries.as_slice(),
             _ => &[],
@@ -140,7 +169,7 @@ impl Outliner<'_> {
         };
         let select =
             producer.items.iter().map(|item| self.written(item.value.sql.span.to(item.name.span)));
-        Ok(Source {
+        Ok(Producer {
             operator: operator(&producer.operator),
             file: file(producer.path()),
             queries: queries.collect::<Result<_>>()?,
@@ -172,6 +201,10 @@ impl Outliner<'_> {
         let written = self.sources.text(span.source).get(span.range()).unwrap_or_default();
         self.shown(&expression::tidied(written))
     }
+}
+
+fn is_shown(step: &plan::Step) -> bool {
+    !matches!(step.work, plan::Work::Nothing | plan::Work::Unknown)
 }
 
 fn operator(operator: &plan::Operator) -> Operator {

@@ -38,8 +38,11 @@ pub struct Step {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Work {
     Sql {
-        operator: Operator,
+        /// None for the script's own session.
+        operator: Option<Operator>,
         transactions: Vec<Vec<Sql>>,
+        /// Whether the job goes on after any failure that Teradata has a number for.
+        goes_on: bool,
     },
     Commands {
         operator: Operator,
@@ -48,8 +51,27 @@ pub enum Work {
     /// `typed` is false if a table's definition is not known.
     Transfer {
         typed: bool,
-        sources: Vec<Source>,
+        sources: Vec<Producer>,
         consumers: Vec<Consumer>,
+    },
+    /// `to` names the next step of that name, and is None for the end of the job.
+    Jump {
+        when: Option<String>,
+        to: Option<String>,
+    },
+    Exit {
+        code: String,
+    },
+    /// A command that only steers the job, as it is written.
+    Directive {
+        text: String,
+    },
+    /// A command whose steps are not known until it is reached.
+    Deferred {
+        text: String,
+    },
+    Refusal {
+        reason: String,
     },
 }
 
@@ -77,7 +99,7 @@ pub struct Command {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Source {
+pub struct Producer {
     pub operator: Operator,
     pub file: Option<String>,
     pub queries: Vec<Sql>,
@@ -120,11 +142,11 @@ pub struct Group {
     pub when: Option<String>,
     /// Those that its statements can meet, such as `MARK MISSING UPDATE ROWS`.
     pub options: Vec<String>,
-    pub statements: Vec<Statement>,
+    pub statements: Vec<Dml>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Statement {
+pub struct Dml {
     pub text: String,
     /// None unless the step is typed.
     pub execution: Option<StatementPlan>,

@@ -9,8 +9,8 @@ use crate::language::tpt::operator::Attributes;
 use crate::language::tpt::script::ast::{self, GroupOptionKind};
 use crate::plan::codes::{UNFIT_OPTION, UNFIT_STATEMENT, WRONG_TARGET};
 use crate::plan::{
-    DmlGroup, FieldNames, Load, LoadOptions, MarkKind, Marks, Named, Protocol, Request, Tolerance,
-    Verb,
+    DmlGroup, DmlStatement, FieldNames, Load, LoadOptions, MarkKind, Marks, Named, Protocol,
+    Tolerance, Verb,
 };
 use crate::sql::syntax;
 
@@ -63,11 +63,11 @@ impl Compiler<'_> {
             let requests = match statement {
                 ast::Dml::Sql(text) => self.statements(text).map(|(parsed, used)| {
                     fields.extend(used);
-                    parsed.into_iter().map(Request::Written).collect()
+                    parsed.into_iter().map(DmlStatement::Written).collect()
                 }),
                 ast::Dml::Insert { table, span } => self
                     .insert_table(table.as_ref(), *span, operator, listed)
-                    .map(|table| vec![Request::Insert(table)]),
+                    .map(|table| vec![DmlStatement::Insert(table)]),
             };
             whole &= requests.is_some();
             statements.extend(requests.into_iter().flatten());
@@ -78,7 +78,7 @@ impl Compiler<'_> {
         if !whole {
             return None;
         }
-        let verbs: Vec<_> = statements.iter().map(Request::verb).collect();
+        let verbs: Vec<_> = statements.iter().map(DmlStatement::verb).collect();
         if let Some(option) = upsert.filter(|_| verbs != [Some(Verb::Update), Some(Verb::Insert)]) {
             return self.report.fail(
                 Diagnostic::error(&UNFIT_OPTION, "an upsert is one UPDATE followed by one INSERT")
@@ -193,7 +193,7 @@ fn options(attributes: &Attributes, delete_task: bool) -> LoadOptions {
 }
 
 fn is_one_delete(load: &Load) -> bool {
-    load.requests().map(Request::verb).eq([Some(Verb::Delete)])
+    load.statements().map(DmlStatement::verb).eq([Some(Verb::Delete)])
 }
 
 fn no_statement(span: Span, protocol: Protocol) -> Diagnostic {

@@ -35,20 +35,13 @@ use schema::DefinedSchema;
 use scope::{Names, Variables};
 use tables::HelperTables;
 
-#[derive(Debug, Default)]
-pub struct Compiled {
-    pub job: Job,
-    /// By the `number` of the job's operators.
-    pub operators: Vec<Operator>,
-}
-
 /// `sources` gains the files that SQLCmdFileName names. The job may run if no error is reported.
 pub fn compile(
     script: &ast::Script,
     options: &Options,
     sources: &mut SourceMap,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Compiled {
+) -> (Job, Vec<Operator>) {
     let mut report = Report::new(diagnostics);
     let encoding = script.character_set.as_ref().and_then(|name| encoding(name, &mut report));
     let mut compiler = Compiler {
@@ -76,9 +69,11 @@ pub fn compile(
         name: script.job_name.clone(),
         encoding: compiler.file_encoding,
         steps,
+        restarts: true,
         unknown_names: compiler.unknown_names.into_iter().collect(),
+        ..Job::default()
     };
-    Compiled { job, operators: compiler.used }
+    (job, compiler.used)
 }
 
 struct Compiler<'a> {
@@ -132,8 +127,7 @@ impl<'a> Compiler<'a> {
         self.complete = true;
         let apply = step.apply.as_ref().filter(|apply| !apply.damaged);
         let work = apply.and_then(|apply| self.work(apply)).unwrap_or(Work::Unknown);
-        let name = step.name.text.clone();
-        let mut step = Step { name, span: step.span, text: String::new(), work };
+        let mut step = Step::new(step.name.text.clone(), step.span, work);
         let operators: Vec<_> = step.operators().iter().map(|it| &self.used[it.number]).collect();
         step.text = restart_text(apply.map_or("", |apply| &apply.text), &operators);
         step

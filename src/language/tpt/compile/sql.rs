@@ -2,13 +2,11 @@
 
 use super::Compiler;
 use crate::diagnostic::{Diagnostic, MappedText, Result};
+use crate::language::placeholder;
 use crate::language::tpt::script::ast::{self as script, Text, UNKNOWN_MARK};
 use crate::plan::Formula;
-use crate::plan::codes::{UNFILLED_PLACEHOLDER, UNFIT_STATEMENT};
+use crate::plan::codes::UNFIT_STATEMENT;
 use crate::sql::syntax::{self, ast, ast::Name};
-
-/// What other programs fill in before a script runs.
-const PLACEHOLDERS: [&str; 4] = ["{{", "{%", "${", "$("];
 
 impl Compiler<'_> {
     /// Text with undefined variables may still parse, and need not be wrong if it does not.
@@ -43,8 +41,10 @@ impl Compiler<'_> {
         text: &MappedText,
         parse: fn(&MappedText) -> Result<T>,
     ) -> Option<T> {
-        let parsed = parse(text).map_err(|error| match unfilled_placeholder(text, &error) {
-            Some(placeholder) => self.mode.absent(placeholder),
+        let parsed = parse(text).map_err(|error| match placeholder::unfilled(text, &error) {
+            Some(placeholder) => self.mode.absent(placeholder.help(
+                "run that program first, or join a job variable to the text: ' || @name || '",
+            )),
             None => error,
         });
         let parsed = self.report.ok(parsed);
@@ -103,21 +103,4 @@ pub fn table_name(text: &MappedText) -> Result<ast::TableName> {
     let help =
         "write `table` or `database.table`, with a reserved word or an odd name in double quotes";
     syntax::parse_table_name(text).map_err(|error| error.help(help))
-}
-
-/// The placeholder that `error` stumbled on, if it did.
-fn unfilled_placeholder(text: &MappedText, error: &Diagnostic) -> Option<Diagnostic> {
-    let failed_at = error.labels.first()?.span;
-    let starts = PLACEHOLDERS.iter().flat_map(|mark| text.as_str().match_indices(mark));
-    let mut marks = starts.map(|(start, mark)| text.span(start..start + mark.len()));
-    let mark = marks.find(|mark| {
-        mark.source == failed_at.source
-            && mark.start <= failed_at.end
-            && failed_at.start <= mark.end
-    })?;
-    Some(
-        Diagnostic::error(&UNFILLED_PLACEHOLDER, "this placeholder has not been filled in")
-            .label(mark, "meant for another program")
-            .help("run that program first, or join a job variable to the text: ' || @name || '"),
-    )
 }

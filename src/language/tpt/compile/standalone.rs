@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, MappedText, Span};
 use crate::language::tpt::operator::{Kind, OperatorType};
 use crate::language::tpt::script::{self, ast};
 use crate::plan::codes::{UNFIT_OPTION, UNFIT_STATEMENT};
-use crate::plan::{Command, FieldNames, Requests, SqlGroup, Work};
+use crate::plan::{Command, FieldNames, OnError, Request, SqlStep, Work};
 use crate::sql::syntax;
 use crate::sql::syntax::ast::{Statement, StatementKind};
 
@@ -32,21 +32,21 @@ impl Compiler<'_> {
             }
             None => self.written_groups(clause, &operator),
         };
-        groups.iter().flat_map(|group| &group.statements).for_each(|it| self.check_no_rows(it));
-        let error_list = self.error_list(&operator);
+        groups.iter().flat_map(Request::statements).for_each(|it| self.check_no_rows(it));
+        let except = self.error_list(&operator);
+        let is_known = !attributes.is_unknown("ErrorList");
         let complete =
             self.complete && !(groups.is_empty() && attributes.is_unknown("SQLCmdFileName"));
-        Some(Work::Sql(Requests {
-            operator: operator.lowered(),
-            groups,
-            error_list,
-            unknown_error_list: attributes.is_unknown("ErrorList"),
+        Some(Work::Sql(SqlStep {
+            operator: Some(operator.lowered()),
+            requests: groups,
+            on_error: if is_known { OnError::Stop { except } } else { OnError::Unknown },
             file: attributes.text("SQLCmdFileName").map(Into::into),
             complete,
         }))
     }
 
-    fn written_groups(&mut self, clause: &ast::Clause, operator: &Operator) -> Vec<SqlGroup> {
+    fn written_groups(&mut self, clause: &ast::Clause, operator: &Operator) -> Vec<Request> {
         if clause.routes.is_empty() && !operator.attributes.is_unknown("SQLCmdFileName") {
             self.report.add(
                 Diagnostic::error(&UNFIT_STATEMENT, "the DDL operator is given no statement")
@@ -61,7 +61,7 @@ impl Compiler<'_> {
         groups.filter_map(|group| self.written_group(group)).collect()
     }
 
-    fn written_group(&mut self, group: &ast::Group) -> Option<SqlGroup> {
+    fn written_group(&mut self, group: &ast::Group) -> Option<Request> {
         for option in &group.options {
             if matches!(option.kind, ast::GroupOptionKind::InsertForMissing) {
                 self.report.add(
@@ -82,11 +82,11 @@ impl Compiler<'_> {
                 }
             }
         }
-        (!statements.is_empty()).then(|| sql_group(statements))
+        (!statements.is_empty()).then_some(Request { parsed: Ok(statements) })
     }
 
     /// Each statement of the file is a group.
-    fn command_file(&mut self, name: &str, span: Span) -> Option<Vec<SqlGroup>> {
+    fn command_file(&mut self, name: &str, span: Span) -> Option<Vec<Request>> {
         let source = script::read(self.sources, Path::new(name));
         let source = source.map_err(|error| self.mode.absent(error.or_label(span, "named here")));
         let source = self.report.ok(source)?;
@@ -94,7 +94,12 @@ impl Compiler<'_> {
         let text = MappedText::whole(source, self.sources.text(source));
         let (statements, fields) = self.parse(&text, syntax::parse_with_fields)?;
         self.report.extend(FieldNames::new([]).check(&self.field_names(fields)));
-        Some(statements.into_iter().map(|statement| sql_group(vec![statement])).collect())
+        Some(
+            statements
+                .into_iter()
+                .map(|statement| Request { parsed: Ok(vec![statement]) })
+                .collect(),
+        )
     }
 
     fn check_no_rows(&mut self, statement: &Statement) {
@@ -118,11 +123,6 @@ impl Compiler<'_> {
             Vec::new()
         })
     }
-}
-
-fn sql_group(statements: Vec<Statement>) -> SqlGroup {
-    let texts: Vec<_> = statements.iter().map(|statement| statement.text.as_str()).collect();
-    SqlGroup { text: texts.join(";\n"), statements }
 }
 
 fn needs_records(what: &str, span: Span) -> Diagnostic {

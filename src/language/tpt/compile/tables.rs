@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::sql::table_name;
 use super::{Compiler, Operator};
-use crate::plan::{ErrorTables, Load, Named, Request, TargetNames};
+use crate::plan::{DmlStatement, ErrorTables, Load, Named, TargetNames};
 use crate::sql::bind::usage;
 use crate::sql::catalog::TableName;
 use crate::sql::syntax::ast;
@@ -56,7 +56,7 @@ impl Compiler<'_> {
         {
             for request in load.groups.iter_mut().flat_map(|group| &mut group.statements) {
                 match request {
-                    Request::Insert(table) if table.name.database == load.database => {
+                    DmlStatement::Insert(table) if table.name.database == load.database => {
                         table.name.database.clone_from(&database);
                     }
                     _ => {}
@@ -122,10 +122,10 @@ impl Compiler<'_> {
 /// The tables that the statements change, in written order.
 fn written_tables(load: &Load) -> Vec<Named> {
     let mut tables = IndexMap::new();
-    for request in load.requests() {
+    for request in load.statements() {
         let names = match request {
-            Request::Written(statement) => usage(statement, &load.database).writes,
-            Request::Insert(table) => vec![table.name.clone()],
+            DmlStatement::Written(statement) => usage(statement, &load.database).writes,
+            DmlStatement::Insert(table) => vec![table.name.clone()],
         };
         names.into_iter().for_each(|name| _ = tables.entry(name).or_insert(request.span()));
     }

@@ -37,7 +37,7 @@ pub struct Operator {
     pub instances: usize,
     /// Those of each DML group of its load.
     pub group_options: Vec<Vec<GroupOption>>,
-    /// Its place in `Compiled::operators`.
+    /// Its place in `Details::operators`.
     pub number: usize,
     pub span: Span,
 }

@@ -4,6 +4,7 @@ mod alter;
 mod column;
 mod constraint;
 mod create;
+mod database;
 mod object;
 mod simulated;
 
@@ -13,7 +14,7 @@ use super::{Query, SessionState, codes};
 use crate::diagnostic::{Diagnostic, Result, Span, number};
 use crate::sql::catalog::{Catalog, ColumnChange, Declaration, DeclaredView, Lookup, TableName};
 use crate::sql::syntax::ast;
-use object::{Kind, changeable};
+use object::Kind;
 
 /// A change to the catalog that nothing in the catalog stands against.
 #[derive(Debug)]
@@ -91,8 +92,6 @@ impl Definer<'_> {
     fn definition(&self, written: &ast::Definition, text: &str) -> Result<Definition> {
         use ast::Definition as Written;
 
-        let database =
-            |name: &ast::Name| changeable(&name.text, name.span).map(|()| name.text.clone());
         match written {
             Written::CreateTable(table) => self.create_table(table),
             Written::CreateView(view) => self.create_view(view, text),
@@ -105,7 +104,7 @@ impl Definer<'_> {
             Written::DropView(name) => self.drop(name, Kind::View),
             Written::RenameTable { from, to } => self.rename(from, to, Kind::Table),
             Written::RenameView { from, to } => self.rename(from, to, Kind::View),
-            Written::CreateDatabase(name) => database(name).map(Definition::CreateDatabase),
+            Written::CreateDatabase(name) => self.create_database(name),
             Written::DropDatabase(name) if name.is(TableName::DEFAULT_DATABASE) => {
                 let message = format!("DuckDB needs database `{}`", name.text);
                 Err(invalid(
@@ -115,8 +114,8 @@ impl Definer<'_> {
                     "empty it with DELETE DATABASE instead",
                 ))
             }
-            Written::DropDatabase(name) => database(name).map(Definition::DropDatabase),
-            Written::EmptyDatabase(name) => database(name).map(Definition::EmptyDatabase),
+            Written::DropDatabase(name) => self.drop_database(name),
+            Written::EmptyDatabase(name) => self.empty_database(name),
             Written::Comment { target, text } => self.comment(target, text),
             Written::ReleaseLoad(table) => {
                 self.existing(table).map(|(name, _)| Definition::ReleaseLoad(name))

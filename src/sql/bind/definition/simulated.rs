@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::{Definition, definition};
 use crate::diagnostic::Result;
 use crate::sql::bind::{SessionState, codes};
-use crate::sql::catalog::{Catalog, Declaration, Lookup, SystemView, Table, TableName};
+use crate::sql::catalog::{
+    Catalog, DatabaseLookup, Declaration, Lookup, SystemView, Table, TableName,
+};
 use crate::sql::syntax::ast;
 
 /// Changes held in memory, over a real catalog or over one of which nothing is known.
@@ -16,6 +18,8 @@ pub struct SimulatedCatalog<'a> {
     changed: HashMap<TableName, Entry>,
     /// Databases in which nothing of `base` is left.
     emptied: Vec<String>,
+    /// Whether each exists, by its name in lower case. None if only a run could tell.
+    databases: HashMap<String, Option<bool>>,
 }
 
 #[derive(Clone)]
@@ -48,11 +52,30 @@ impl Catalog for SimulatedCatalog<'_> {
             (None, _) => Ok(None),
         }
     }
+
+    fn find_database(&self, name: &str) -> Result<DatabaseLookup> {
+        let in_base = self.base.map(|base| base.find_database(name)).transpose()?;
+        let mut objects = match (self.databases.get(&name.to_lowercase()), in_base) {
+            (Some(Some(false)), _) => return Ok(DatabaseLookup::Missing),
+            (Some(None), _) => return Ok(DatabaseLookup::Unknown),
+            (_, Some(DatabaseLookup::Found(objects))) => objects,
+            (Some(Some(true)), _) => Vec::new(),
+            (None, _) if name.eq_ignore_ascii_case(TableName::DEFAULT_DATABASE) => Vec::new(),
+            (None, other) => return Ok(other.unwrap_or(DatabaseLookup::Unknown)),
+        };
+        objects.retain(|object| !self.changed.contains_key(object) && !self.is_emptied(object));
+        let made = self.changed.iter().filter(|(object, entry)| {
+            object.database.eq_ignore_ascii_case(name)
+                && !matches!(entry.found, Lookup::Missing | Lookup::Unknown)
+        });
+        objects.extend(made.map(|(object, _)| object.clone()));
+        Ok(DatabaseLookup::Found(objects))
+    }
 }
 
 impl<'a> SimulatedCatalog<'a> {
     pub fn new(base: Option<&'a dyn Catalog>) -> Self {
-        Self { base, changed: HashMap::new(), emptied: Vec::new() }
+        Self { base, changed: HashMap::new(), emptied: Vec::new(), databases: HashMap::new() }
     }
 
     /// Does to the catalog and the session what running the statement would. A failure changes nothing.
@@ -76,7 +99,32 @@ impl<'a> SimulatedCatalog<'a> {
         self.put(name.clone(), Lookup::Unknown);
     }
 
+    /// Likewise for each database that has been made or dropped.
+    pub fn obscure_databases(&mut self) {
+        self.databases.values_mut().for_each(|exists| *exists = None);
+    }
+
+    /// As the end of a session does.
+    pub fn drop_volatile_tables(&mut self) {
+        for entry in self.changed.values_mut() {
+            let temporary = entry.declaration.as_ref().and_then(|it| it.temporary.as_ref());
+            if temporary.is_some_and(|temporary| temporary.volatile) {
+                *entry = Entry { found: Lookup::Missing, declaration: None };
+            }
+        }
+    }
+
     fn change(&mut self, change: Definition) -> Result<()> {
+        // A table's database is made along with it.
+        let (database, exists) = match &change {
+            Definition::CreateTable { name, .. } | Definition::CreateView { name, .. } => {
+                (Some(&name.database), true)
+            }
+            Definition::CreateDatabase(name) => (Some(name), true),
+            Definition::DropDatabase(name) => (Some(name), false),
+            _ => (None, false),
+        };
+        self.databases.extend(database.map(|name| (name.to_lowercase(), Some(exists))));
         match change {
             Definition::CreateTable { name, declaration, .. } => self.declare(name, declaration),
             Definition::AlterTable(change) => self.declare(change.name, change.new),

@@ -13,20 +13,20 @@ rule! {
 }
 
 fn check(view: &StepView, findings: &mut Findings) {
-    let Work::Sql(requests) = &view.step.work else { return };
-    // A file of statements is sent a statement at a time.
-    if requests.file.is_some() {
-        return;
-    }
-    for group in &requests.groups {
-        let pair = group.statements.windows(2).find(|pair| {
+    let Work::Sql(sql) = &view.step.work else { return };
+    let help = match sql.operator {
+        Some(_) => "give each DDL statement parentheses of its own",
+        None => "end each DDL statement with a semicolon that ends its line",
+    };
+    for request in &sql.requests {
+        let pair = request.statements().windows(2).find(|pair| {
             matches!(pair[0].kind, StatementKind::Definition(_))
                 && pair[1].kind != StatementKind::Session(SessionStatement::End)
         });
         findings.extend(pair.map(|pair| {
             RULE.warning("Teradata takes DDL only at the end of a group")
                 .label(pair[1].span, "this follows it in the same transaction")
-                .help("give each DDL statement parentheses of its own")
+                .help(help)
         }));
     }
 }

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use super::{Findings, rule};
-use crate::tools::lint::subject::{Subject, error_tables, may_be_on, removed_tables};
+use crate::tools::lint::subject::{Subject, error_tables, may_be_on};
 
 rule! {
     /// `DropErrorTable = 'No'` keeps the error tables, and no step drops them.
@@ -14,10 +14,11 @@ rule! {
 
 fn check(subject: &Subject, findings: &mut Findings) {
     let steps = &subject.job.steps;
-    let Some(removed) = steps.iter().map(removed_tables).collect::<Option<Vec<_>>>() else {
+    let Some(removed) = subject.removals().map(|(_, removed)| removed).collect::<Option<Vec<_>>>()
+    else {
         return;
     };
-    let removed: HashSet<_> = removed.into_iter().flatten().collect();
+    let removed: HashSet<_> = removed.into_iter().flatten().cloned().collect();
     for (operator, load) in
         steps.iter().flat_map(|step| subject.loads(step)).filter(|_| subject.sound)
     {

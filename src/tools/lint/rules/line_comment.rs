@@ -1,5 +1,6 @@
 use super::{Findings, rule};
 use crate::diagnostic::{Fix, Span};
+use crate::language::TPT;
 use crate::language::tpt::script::{TokenKind, lexemes};
 use crate::tools::lint::subject::Subject;
 
@@ -12,7 +13,7 @@ rule! {
 
 fn check(subject: &Subject, findings: &mut Findings) {
     let text = subject.sources.text(subject.source);
-    if !text.contains("--") {
+    if subject.language != TPT || !text.contains("--") {
         return;
     }
     let span = |start, end| Span::new(subject.source, start..end);

@@ -1,7 +1,7 @@
 use std::mem::discriminant;
 
 use super::{Findings, rule};
-use crate::plan::{BoundStep, Input, QueryKind, Source, Work};
+use crate::plan::{Input, QueryKind, Source, Work};
 use crate::tools::lint::subject::StepView;
 use crate::value::DataType;
 
@@ -14,8 +14,7 @@ rule! {
 }
 
 fn check(view: &StepView, findings: &mut Findings) {
-    let (Work::Transfer(flow), Some(BoundStep::Transfer(transfer))) = (&view.step.work, view.bound)
-    else {
+    let (Work::Transfer(flow), Some(transfer)) = (&view.step.work, view.transfer) else {
         return;
     };
     for (producer, branch) in flow.producers.iter().zip(&transfer.branches) {

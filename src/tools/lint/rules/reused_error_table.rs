@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use super::{Findings, rule};
-use crate::tools::lint::subject::{Subject, error_tables, may_be_on, removed_tables};
+use crate::tools::lint::subject::{Subject, error_tables, may_be_on};
 
 rule! {
     /// Two steps name the same error table, and nothing drops it between them.
@@ -13,8 +13,8 @@ rule! {
 
 fn check(subject: &Subject, findings: &mut Findings) {
     let mut in_use = HashMap::new();
-    for step in &subject.job.steps {
-        match removed_tables(step) {
+    for (step, removed) in subject.removals() {
+        match removed {
             Some(removed) => removed.iter().for_each(|name| _ = in_use.remove(name)),
             None => in_use.clear(),
         }

@@ -2,8 +2,7 @@ use std::collections::HashSet;
 
 use super::{Findings, rule};
 use crate::plan::{Schema, Work};
-use crate::sql::syntax::ast::{Definition, StatementKind};
-use crate::tools::lint::subject::{Subject, statements};
+use crate::tools::lint::subject::Subject;
 
 rule! {
     /// DEFINE SCHEMA takes its columns from a table that an earlier step of the same job creates.
@@ -16,15 +15,9 @@ rule! {
 
 fn check(subject: &Subject, findings: &mut Findings) {
     let mut created = HashSet::new();
-    for step in &subject.job.steps {
-        if let Work::Sql(requests) = &step.work {
-            for statement in statements(step) {
-                if let StatementKind::Definition(definition) = &statement.kind
-                    && let Definition::CreateTable(table) = &**definition
-                {
-                    created.insert(table.name.resolve(requests.operator.database()));
-                }
-            }
+    for (step, effects) in subject.job.steps.iter().zip(subject.effects) {
+        if let Work::Sql(_) = &step.work {
+            created.extend(&effects.created);
         }
         let Work::Transfer(flow) = &step.work else { continue };
         for producer in &flow.producers {

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use super::{Findings, rule};
 use crate::diagnostic::number;
-use crate::plan::Work;
+use crate::plan::{SqlStep, Work};
 use crate::sql::syntax::ast::{Definition, StatementKind};
 use crate::tools::lint::subject::{Subject, error_tables, statements};
 
@@ -22,8 +22,10 @@ fn check(subject: &Subject, findings: &mut Findings) {
             let helpers = error_tables(operator, load).chain(work).chain(&load.log_table);
             made_later.extend(helpers.map(|table| table.name.clone()));
         }
-        let Work::Sql(requests) = &step.work else { continue };
-        let database = requests.operator.database();
+        let Work::Sql(SqlStep { operator: Some(operator), on_error, .. }) = &step.work else {
+            continue;
+        };
+        let database = operator.database();
         let mut first = None;
         for statement in statements(step).into_iter().rev() {
             let StatementKind::Definition(definition) = &statement.kind else { continue };
@@ -35,12 +37,11 @@ fn check(subject: &Subject, findings: &mut Findings) {
                 _ => {}
             }
         }
-        let is_excused =
-            requests.error_list.contains(&number::NO_SUCH_OBJECT) || requests.unknown_error_list;
+        let is_excused = on_error.passes(number::NO_SUCH_OBJECT);
         findings.extend(first.filter(|_| !is_excused).map(|span| {
             RULE.warning("this DROP ends the job when the table does not exist")
                 .label(span, "the job makes this table later")
-                .help(format!("add ErrorList = '3807' to `{}`", requests.operator.name))
+                .help(format!("add ErrorList = '3807' to `{}`", operator.name))
         }));
     }
 }

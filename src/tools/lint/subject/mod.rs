@@ -10,22 +10,28 @@ pub use reading::Reading;
 pub use statement::{
     Change, descendants, field_of, insert_of, inserted, is_unknown, parts, values, written,
 };
-pub use step::{StepView, error_tables, expressions, loads, may_be_on, removed_tables, statements};
+pub use step::{StepView, error_tables, expressions, loads, may_be_on, statements};
 
 use crate::diagnostic::{SourceId, SourceMap, Span};
+use crate::language::Language;
 use crate::language::tpt::compile::Operator;
 use crate::language::tpt::script::ast;
-use crate::plan::{self, Job, Load, Step};
+use crate::plan::{self, Effects, Job, Load, Step};
+use crate::sql::catalog::TableName;
 use crate::sql::syntax::ast as sql;
 
 /// A whole script.
 pub struct Subject<'a> {
     pub sources: &'a SourceMap,
     pub source: SourceId,
+    pub language: &'static Language,
+    /// Empty unless the language is TPT.
     pub script: &'a ast::Script,
     pub job: &'a Job,
     /// The job's operators, as TPT's script writes them.
     pub used: &'a [Operator],
+    /// Of each step. Only the rules about the whole script have them.
+    pub effects: &'a [Effects],
     /// False if a mistake or a missing file may hide a part of the script. A rule that reports
     /// the absence of something then keeps quiet.
     pub sound: bool,
@@ -89,6 +95,15 @@ impl<'a> Subject<'a> {
     pub fn attribute_lists(&self) -> impl Iterator<Item = &'a [ast::Attribute]> + use<'a> {
         let defined = self.operators().map(|operator| &operator.attributes[..]);
         defined.chain(self.references().map(|reference| &reference.attributes[..]))
+    }
+
+    /// Each step with the tables that it drops or renames, unless it may do more than can be seen.
+    pub fn removals(&self) -> impl Iterator<Item = (&'a Step, Option<&'a [TableName]>)> + use<'a> {
+        self.job.steps.iter().zip(self.effects).map(|(step, effects)| {
+            let is_unknown = |name: &TableName| name.to_string().contains(ast::UNKNOWN_MARK);
+            let is_seen = !effects.open_ended && !effects.dropped.iter().any(is_unknown);
+            (step, is_seen.then_some(&effects.dropped[..]))
+        })
     }
 
     /// Each operator where it is used.

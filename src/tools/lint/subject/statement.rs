@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Span;
 use crate::language::tpt::script::ast;
-use crate::plan::{DmlGroup, Request};
+use crate::plan::{DmlGroup, DmlStatement};
 use crate::sql::catalog::Table;
 use crate::sql::syntax::ast::{self as sql, Comparison, ExpressionKind, StatementKind};
 
@@ -130,8 +130,8 @@ pub fn inserted<'a>(
 
 pub fn written(group: &DmlGroup) -> impl Iterator<Item = &sql::Statement> {
     group.statements.iter().filter_map(|request| match request {
-        Request::Written(statement) => Some(statement),
-        Request::Insert(_) => None,
+        DmlStatement::Written(statement) => Some(statement),
+        DmlStatement::Insert(_) => None,
     })
 }
 

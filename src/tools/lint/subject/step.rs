@@ -2,18 +2,17 @@
 
 use super::{Subject, written};
 use crate::language::tpt::compile::Operator;
-use crate::language::tpt::script::ast::UNKNOWN_MARK;
-use crate::plan::{self, BoundStep, Load, Named, Step, Work};
+use crate::plan::{self, Load, Named, Step, Transfer, Work};
 use crate::sql::bind;
-use crate::sql::catalog::{Catalog, TableName};
-use crate::sql::syntax::ast::{self as sql, Definition, StatementKind};
+use crate::sql::catalog::Catalog;
+use crate::sql::syntax::ast as sql;
 
-/// A step, with the tables as they stand when it starts.
+/// A step, with the tables as a transfer finds them.
 pub struct StepView<'a> {
     pub subject: &'a Subject<'a>,
     pub step: &'a Step,
     /// None if a table is unknown, or the step has a mistake.
-    pub bound: Option<&'a BoundStep>,
+    pub transfer: Option<&'a Transfer>,
     pub catalog: &'a dyn Catalog,
 }
 
@@ -47,7 +46,7 @@ pub fn may_be_on(operator: &Operator, name: &str) -> bool {
 /// The SQL of a step, other than its queries.
 pub fn statements(step: &Step) -> Vec<&sql::Statement> {
     match &step.work {
-        Work::Sql(requests) => requests.groups.iter().flat_map(|group| &group.statements).collect(),
+        Work::Sql(sql) => sql.statements().collect(),
         _ => loads(step).flat_map(|(_, load)| &load.groups).flat_map(written).collect(),
     }
 }
@@ -60,30 +59,4 @@ pub fn expressions(step: &Step) -> Vec<&sql::Expression> {
     };
     let queries = producers.iter().flat_map(|producer| producer.queries()).map(|(query, _)| query);
     bind::written_expressions(statements(step), queries)
-}
-
-/// The tables that a DDL step drops or renames. None if the step may do more than can be seen.
-pub fn removed_tables(step: &Step) -> Option<Vec<TableName>> {
-    let requests = match &step.work {
-        Work::Sql(requests) if requests.complete => requests,
-        Work::Transfer(_) => return Some(Vec::new()),
-        _ => return None,
-    };
-    let mut database = requests.operator.database();
-    let mut removed = Vec::new();
-    for statement in statements(step) {
-        match &statement.kind {
-            StatementKind::Session(sql::SessionStatement::Database(name)) => database = &name.text,
-            StatementKind::Definition(definition) => match &**definition {
-                Definition::DropTable(name) | Definition::RenameTable { from: name, .. } => {
-                    removed.push(name.resolve(database));
-                }
-                Definition::EmptyDatabase(_) | Definition::DropDatabase(_) => return None,
-                _ => {}
-            },
-            _ => {}
-        }
-    }
-    let is_unknown = |name: &TableName| name.to_string().contains(UNKNOWN_MARK);
-    (!removed.iter().any(is_unknown)).then_some(removed)
 }

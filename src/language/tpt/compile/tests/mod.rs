@@ -7,7 +7,9 @@ mod names;
 use super::compile;
 use crate::diagnostic::{Diagnostic, SourceMap};
 use crate::language::tpt::script::{self, Mode, Variables};
+use crate::plan::report::Report;
 use crate::plan::{Job, simulate};
+use crate::plan::{SimulatedStep, Work};
 
 const SAMPLE: &str = include_str!("sample.tpt");
 
@@ -24,11 +26,15 @@ fn check(text: &str, variables: &str, mode: Mode) -> Checked {
     let variables = vec![Variables::argument(variables)];
     let options = script::Options { variables, mode, job_number: 7, ..Default::default() };
     let (script, mut diagnostics) = script::parse(&mut sources, source, &options);
-    let job = compile(&script, &options, &mut sources, &mut diagnostics).job;
+    let job = compile(&script, &options, &mut sources, &mut diagnostics).0;
     let mut bound_steps = 0;
-    simulate(&job, None, &mut diagnostics, &mut |_, bound, _| {
-        bound_steps += usize::from(bound.is_some());
+    let simulation = simulate(&job, None, &Default::default(), &mut |simulated| {
+        let SimulatedStep { step, transfer, .. } = *simulated;
+        let is_bound = !matches!(step.work, Work::Transfer(_)) && step.is_complete();
+        bound_steps += usize::from(is_bound || transfer.is_some());
     });
+    Report::new(&mut diagnostics)
+        .extend(simulation.failures.into_iter().chain(simulation.refusals));
     Checked { job, bound_steps, diagnostics, sources }
 }
 

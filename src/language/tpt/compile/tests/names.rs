@@ -2,7 +2,7 @@
 
 use super::check;
 use crate::language::tpt::script::Mode;
-use crate::plan::{Job, Load, Marks, Request, Work};
+use crate::plan::{DmlStatement, Job, Load, Marks, Work};
 
 const READ: &str = "SELECT * FROM OPERATOR ($FILE_READER(s) ATTR (FileName = 'f'))";
 
@@ -59,8 +59,10 @@ fn a_database_that_only_target_table_names_is_the_default() {
     let load = "$LOAD ATTR (TargetTable = 'd.t', LogTable = 'log')";
     assert_eq!(helper_tables(&[load]), ["d.t_ET d.t_UV d.log"]);
     let job = job(&format!("APPLY $INSERT 't' TO OPERATOR ({load}) {READ};"), "");
-    let request = loads(&job)[0].requests().next();
-    assert!(matches!(request, Some(Request::Insert(table)) if table.name.to_string() == "d.t"));
+    let request = loads(&job)[0].statements().next();
+    assert!(
+        matches!(request, Some(DmlStatement::Insert(table)) if table.name.to_string() == "d.t")
+    );
 }
 
 #[test]

@@ -1,0 +1,62 @@
+//! Prints what the requests of a script's own session do, for `sql` and `run`.
+
+use super::arguments::waiting;
+use super::output::printable;
+use super::render::Renderer;
+use super::results::{Format, Results};
+use crate::diagnostic::{Diagnostic, Result, SourceMap};
+use crate::engine::sql::Activity;
+use crate::engine::{Completion, Event, Listener, RowSink};
+use crate::plan::codes::ABORTED;
+use crate::sql::syntax::ast::Statement;
+
+pub struct RequestPrinter {
+    format: Format,
+    /// Of the request under way.
+    results: Results,
+    renderer: Renderer,
+    /// The first result that could not be printed.
+    failure: Option<Diagnostic>,
+}
+
+impl RequestPrinter {
+    pub fn new(format: Format) -> Self {
+        let (results, renderer) = (Results::of(&[], format), Renderer::for_stderr());
+        Self { format, results, renderer, failure: None }
+    }
+
+    pub fn end(self) -> Result<()> {
+        self.failure.map_or(Ok(()), Err)
+    }
+
+    fn print(&mut self, completion: Completion) {
+        if self.failure.is_none() {
+            self.failure = self.results.print(completion).err();
+        }
+    }
+}
+
+impl Listener for RequestPrinter {
+    fn event(&mut self, sources: &SourceMap, event: Event<'_>) {
+        match event {
+            Event::Waiting { holder } => waiting(holder),
+            Event::Executed { completion, .. } => self.print(completion),
+            Event::Tolerated { failure, severity: 0, .. } if failure.code == &ABORTED => {
+                self.print(Completion { activity: Activity::Rollback, count: 0 });
+            }
+            Event::Tolerated { failure, severity: 0, .. } => {
+                note!("passed over: {}", printable(&failure.message));
+            }
+            Event::Tolerated { failure, .. } | Event::Diagnostic(failure) => {
+                note!("{}", self.renderer.render(sources, failure));
+            }
+            Event::Remark(text) => note!("{}", printable(text)),
+            _ => {}
+        }
+    }
+
+    fn rows(&mut self, request: &[Statement]) -> &mut dyn RowSink {
+        self.results = Results::of(request, self.format);
+        &mut self.results
+    }
+}

@@ -1,0 +1,86 @@
+//! Leads a running job through its jumps, exits and deferred steps.
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+
+use super::Event;
+use super::context::Context;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::{self, Job, Step, Work};
+
+/// The steps that are still to come.
+pub(super) struct Course<'a> {
+    job: &'a Job,
+    ahead: VecDeque<Cow<'a, Step>>,
+    /// How many lie behind, whether they ran or were jumped over.
+    passed: usize,
+    /// The return code that the script has named.
+    pub exit: Option<i64>,
+}
+
+impl<'a> Course<'a> {
+    pub fn new(job: &'a Job) -> Self {
+        Self { job, ahead: job.steps.iter().map(Cow::Borrowed).collect(), passed: 0, exit: None }
+    }
+
+    /// The next step that sends SQL, moves records or starts commands, with its position. The
+    /// steps that only steer are carried out on the way.
+    pub fn next(&mut self, context: &mut Context<'_>) -> Result<Option<(usize, Cow<'a, Step>)>> {
+        while self.exit.is_none()
+            && context.severities.allow(context.facts.error_level)
+            && let Some(step) = self.ahead.pop_front()
+        {
+            self.passed += 1;
+            if let Some(echo) = &step.echo {
+                context.tell(Event::Echo(echo));
+            }
+            match &step.work {
+                Work::Sql(_) | Work::Transfer(_) | Work::Commands(..) => {
+                    return Ok(Some((self.passed - 1, step)));
+                }
+                Work::Jump(jump) if jump.when.is_none_or(|when| when.holds(&context.facts)) => {
+                    self.passed += self.ahead.drain(..jump.over.min(self.ahead.len())).count();
+                }
+                Work::Jump(_) | Work::Nothing => {}
+                Work::Exit(code) => self.exit = Some(code.value(&context.facts)),
+                Work::Set(settings) => settings.iter().for_each(|it| context.severities.set(it)),
+                Work::Remark(text) => context.tell(Event::Remark(text)),
+                Work::Logoff => self.log_off(context)?,
+                Work::Deferred(deferred) => {
+                    let mut warnings = Vec::new();
+                    let steps = deferred.compile(&context.facts, context.sources, &mut warnings);
+                    warnings.iter().for_each(|warning| context.tell(Event::Diagnostic(warning)));
+                    self.ahead.drain(..deferred.stand_ins().min(self.ahead.len()));
+                    steps.into_iter().rev().for_each(|it| self.ahead.push_front(Cow::Owned(it)));
+                }
+                Work::Refusal(refusal) => {
+                    context.refused = true;
+                    return Err(Diagnostic::clone(refusal));
+                }
+                Work::Unknown => return Err(Diagnostic::internal("a step was not compiled")),
+            }
+        }
+        self.log_off(context).map(|()| None)
+    }
+
+    fn log_off(&self, context: &mut Context<'_>) -> Result<()> {
+        let open = self.job.open_transaction.as_ref().filter(|_| context.session.in_transaction());
+        context.session.log_off()?;
+        match open {
+            Some(failure) if failure.is_error() => return Err(failure.clone()),
+            Some(warning) => context.tell(Event::Diagnostic(warning)),
+            None => {}
+        }
+        Ok(())
+    }
+}
+
+/// Tells of all that the job holds and Pintail would refuse. It fails if the job cannot end well
+/// without meeting one of those, so that nothing is left half done.
+pub(super) fn look_ahead(context: &mut Context<'_>, job: &Job) -> Result<()> {
+    let logon = context.session.environment().session_state();
+    let mut refusals = plan::simulate(job, None, &logon, &mut |_| {}).refusals;
+    let certain = refusals.iter().position(Diagnostic::is_error).map(|at| refusals.remove(at));
+    refusals.iter().for_each(|refusal| context.tell(Event::Diagnostic(refusal)));
+    certain.map_or(Ok(()), Err)
+}

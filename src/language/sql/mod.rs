@@ -1,0 +1,86 @@
+//! Plain SQL. Each statement is a request, and the first failure ends the job.
+
+use std::ops::Range;
+
+use super::tpt::script::{Options, hide_secrets};
+use super::{Compiled, Language, Likeness, Lines, job_name, placeholder};
+use crate::diagnostic::{MappedText, SourceId, SourceMap, Span, number};
+use crate::plan::{Job, OnError, SqlStep, Step, Work, unended_transaction};
+use crate::sql::syntax::{self, lexer::tokens};
+
+pub(super) static LANGUAGE: Language =
+    Language { name: "SQL", extensions: &[], likeness, compile, codes: &[] };
+
+/// The words that a statement can start with, whether or not Pintail runs it.
+const STARTS: &str = "ABORT ALTER BEGIN BT CALL CM COLLECT COMMENT COMMIT CREATE CT CV DATABASE \
+    DEL DELETE DROP END ET EXEC EXECUTE EXPLAIN GRANT HELP INS INSERT LOCK LOCKING MERGE MODIFY \
+    RELEASE RENAME REPLACE REVOKE ROLLBACK SEL SELECT SET SHOW UPD UPDATE WITH";
+
+pub(super) fn starts_statement(word: &str) -> bool {
+    STARTS.split(' ').any(|start| start.eq_ignore_ascii_case(word))
+}
+
+/// Never certain, since a folder may hold the SQL of any database.
+fn likeness(text: &str) -> Likeness {
+    let mut words = tokens(text).map(|token| token.text).skip_while(|word| *word == "(");
+    let first = words.next().unwrap_or_default();
+    // TPT's variables are set with the same word.
+    let sets_variable = first.eq_ignore_ascii_case("SET")
+        && !words.next().is_some_and(|it| it.eq_ignore_ascii_case("QUERY_BAND"))
+        && words.next().is_none_or(|it| it == "=");
+    if starts_statement(first) && !sets_variable { Likeness::Possible } else { Likeness::None }
+}
+
+fn compile(sources: &mut SourceMap, source: SourceId, options: &Options) -> Compiled {
+    hide_secrets(sources, &[source]);
+    let text = sources.text(source);
+    let parse = |range: Range<usize>| {
+        let (mut part, span) = (MappedText::default(), Span::new(source, range.clone()));
+        part.push(&text[range], span);
+        syntax::parse(&part).map_err(|error| {
+            let unfilled = placeholder::unfilled(&part, &error);
+            (span, unfilled.map_or(error, |unfilled| options.mode.absent(unfilled)))
+        })
+    };
+    // Only the grammar knows where a statement ends, but it stops at the first mistake.
+    let parsed = match parse(0..text.len()) {
+        Ok(statements) => vec![Ok(statements)],
+        Err(_) => parts(text).into_iter().map(parse).collect(),
+    };
+    let (mut steps, mut diagnostics, mut lines) = (Vec::new(), Vec::new(), Lines::default());
+    let mut add = |span, work| steps.push(Step::new(lines.name(text, span), span, work));
+    for part in parsed {
+        match part {
+            Ok(statements) => statements.into_iter().for_each(|statement| {
+                // ROLLBACK fails its request on Teradata, but here it is what was asked for.
+                let on_error = OnError::Stop { except: vec![number::TRANSACTION_ABORTED] };
+                add(statement.span, Work::Sql(SqlStep::of(Ok(vec![statement]), on_error)));
+            }),
+            Err((span, mistake)) => {
+                diagnostics.push(mistake);
+                add(span, Work::Unknown);
+            }
+        }
+    }
+    let name = job_name(sources, source, options);
+    let job = Job { name, steps, open_transaction: Some(unended_transaction()), ..Job::default() };
+    Compiled { job, diagnostics, ..Compiled::default() }
+}
+
+/// Cuts at each semicolon outside parentheses. A routine's body takes all that follows.
+fn parts(text: &str) -> Vec<Range<usize>> {
+    let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0_usize);
+    for token in tokens(text) {
+        match token.text {
+            "(" => depth += 1,
+            ")" => depth = depth.saturating_sub(1),
+            ";" if depth == 0 => {
+                parts.push(std::mem::replace(&mut start, token.range.end)..token.range.end);
+            }
+            word if word.eq_ignore_ascii_case("PROCEDURE") => break,
+            _ => {}
+        }
+    }
+    parts.push(start..text.len());
+    parts
+}

@@ -1,0 +1,180 @@
+//! The twin of the engine's session, on a catalog in memory.
+
+use std::mem;
+
+use super::Effects;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::{BindContext, Consumer, Flow, Request, SqlStep, Step, Transfer, Work};
+use crate::plan::{aborted, unended_transaction};
+use crate::sql::bind::codes::UNSEEN_TABLE;
+use crate::sql::bind::{self, SessionState, SimulatedCatalog};
+use crate::sql::catalog::Catalog;
+use crate::sql::syntax::ast::{SessionStatement, Statement, StatementKind};
+
+pub(super) struct SimulatedSession<'a> {
+    catalog: SimulatedCatalog<'a>,
+    context: BindContext,
+    /// What each logon starts with.
+    logon: SessionState,
+    state: SessionState,
+    /// What undoing the open transaction would bring back.
+    before: Option<SimulatedCatalog<'a>>,
+    /// How many BTs wait for their ET.
+    depth: usize,
+    /// Of the step so far.
+    effects: Effects,
+}
+
+impl<'a> SimulatedSession<'a> {
+    pub fn new(base: Option<&'a dyn Catalog>, logon: &SessionState) -> Self {
+        Self {
+            catalog: SimulatedCatalog::new(base),
+            context: BindContext { settings: logon.settings.clone(), acquired_fields: Vec::new() },
+            logon: logon.clone(),
+            state: logon.clone(),
+            before: None,
+            depth: 0,
+            effects: Effects::default(),
+        }
+    }
+
+    pub fn catalog(&self) -> &dyn Catalog {
+        &self.catalog
+    }
+
+    /// Gives the failure of each request that has one. `bound` gains an entry for each statement.
+    pub fn send(
+        &mut self,
+        sql: &SqlStep,
+        bound: &mut Vec<Option<bind::Statement>>,
+    ) -> Vec<Diagnostic> {
+        if let Some(operator) = &sql.operator {
+            self.state = operator.session(&self.context.settings);
+        }
+        self.effects.files_read.extend(sql.file.clone());
+        let mut failures: Vec<_> =
+            sql.requests.iter().filter_map(|it| self.request(it, bound).err()).collect();
+        if let Some(operator) = &sql.operator {
+            if self.depth > 0 && sql.complete {
+                failures.push(unended_transaction().label(operator.span, "this session ends"));
+            }
+            self.log_off();
+        }
+        failures
+    }
+
+    /// A failure undoes the whole transaction.
+    fn request(
+        &mut self,
+        request: &Request,
+        bound: &mut Vec<Option<bind::Statement>>,
+    ) -> Result<()> {
+        let statements = request.statements();
+        if statements.len() > 1 {
+            self.begin();
+        }
+        let mut outcome = request.parsed.as_ref().map(drop).map_err(Diagnostic::clone);
+        for statement in statements {
+            self.effects.add_statement(statement, &self.state.default_database);
+            let typed = if outcome.is_ok() { self.execute(statement) } else { Ok(None) };
+            bound.push(typed.unwrap_or_else(|failure| {
+                if failure.code != &UNSEEN_TABLE {
+                    outcome = Err(failure.or_label(statement.span, "in this statement"));
+                }
+                None
+            }));
+        }
+        if outcome.is_err() {
+            self.undo();
+        } else if self.depth == 0 {
+            self.before = None;
+        }
+        outcome
+    }
+
+    fn execute(&mut self, statement: &Statement) -> Result<Option<bind::Statement>> {
+        match &statement.kind {
+            StatementKind::Session(SessionStatement::Begin) => {
+                self.begin();
+                self.depth += 1;
+            }
+            StatementKind::Session(SessionStatement::End) => {
+                self.depth = self.depth.saturating_sub(1);
+            }
+            StatementKind::Session(SessionStatement::Rollback) => {
+                return Err(aborted(statement.span));
+            }
+            StatementKind::Session(_) | StatementKind::Definition(_) => {
+                self.catalog.apply(statement, &mut self.state)?;
+            }
+            StatementKind::Show(name) => drop(bind::show(name, &self.catalog, &self.state)?),
+            _ => return bind::statement(statement, &self.catalog, &self.state, &[]).map(Some),
+        }
+        Ok(None)
+    }
+
+    fn begin(&mut self) {
+        self.before.get_or_insert_with(|| self.catalog.clone());
+    }
+
+    fn undo(&mut self) {
+        self.depth = 0;
+        if let Some(before) = self.before.take() {
+            self.catalog = before;
+        }
+    }
+
+    pub fn log_off(&mut self) {
+        self.undo();
+        self.catalog.drop_volatile_tables();
+        self.state = self.logon.clone();
+    }
+
+    pub fn bind(&self, flow: &Flow, diagnostics: &mut Vec<Diagnostic>) -> Option<Transfer> {
+        crate::plan::bind(flow, &self.catalog, &self.context, diagnostics)
+    }
+
+    /// Takes in what the step leaves behind, beside the effects of its SQL.
+    pub fn end_step(&mut self, step: &Step, transfer: Option<&Transfer>) -> Effects {
+        let mut effects = mem::take(&mut self.effects);
+        if let Work::Transfer(flow) = &step.work {
+            effects.add_flow(flow);
+            // Whether a load leaves its error tables behind depends on its data.
+            effects.created.iter().for_each(|table| self.catalog.obscure(table));
+        } else if !step.is_complete() {
+            // SQL that could not be read may have done anything to any table.
+            effects.open_ended = true;
+            self.forget();
+        }
+        if let Some(transfer) = transfer {
+            for consumer in &transfer.consumers {
+                if let Consumer::Table(loader) = consumer
+                    && let Some(first) = loader.targets.first().filter(|_| loader.pause_acquisition)
+                {
+                    let paused = (first.table.name.clone(), transfer.fields.clone());
+                    self.context.acquired_fields.push(paused);
+                }
+            }
+        }
+        effects
+    }
+
+    /// Forgets what depends on steps that a jump may have passed over.
+    pub fn doubt(&mut self, skipped: &[Effects]) {
+        if skipped.iter().any(|effects| effects.open_ended || effects.moves) {
+            return self.forget();
+        }
+        for Effects { created, altered, dropped, .. } in skipped {
+            [created, altered, dropped]
+                .into_iter()
+                .flatten()
+                .for_each(|it| self.catalog.obscure(it));
+        }
+        self.catalog.obscure_databases();
+    }
+
+    fn forget(&mut self) {
+        self.catalog = SimulatedCatalog::new(None);
+        self.before = None;
+    }
+}
