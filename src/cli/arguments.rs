@@ -26,7 +26,7 @@ pub struct SettingFlags<const LAST: u8>(pub Vec<(&'static Setting, String)>);
 
 impl<const LAST: u8> SettingFlags<LAST> {
     pub fn environment(&self) -> Outcome<Environment> {
-        Environment::of_process(&self.0).map_err(Failure::mistake)
+        Environment::with_flags(&self.0).map_err(Failure::mistake)
     }
 
     /// From now on a signal stops the session's work in an orderly way.

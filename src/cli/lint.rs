@@ -116,7 +116,7 @@ impl CheckArguments {
         Ok(lint::Options {
             variables: self.variables.read(&environment.settings)?,
             levels,
-            logon: environment.session_state(),
+            environment: environment.clone(),
         })
     }
 }

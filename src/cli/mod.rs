@@ -18,7 +18,7 @@ mod plan;
 mod registry;
 mod render;
 mod report;
-pub(crate) mod requests;
+mod requests;
 mod results;
 mod run;
 mod shims;
@@ -31,7 +31,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::diagnostic::SourceMap;
-use crate::engine::Status;
+use crate::engine::{Status, on_large_stack};
 use failure::{Failure, Outcome};
 
 const AFTER_HELP: &str = "\
@@ -104,13 +104,10 @@ impl Command {
 
 /// Does what the process's arguments ask, and gives its exit status.
 pub fn main() -> ExitCode {
-    /// The parsers bound nesting, and this is room for the deepest tree that they let through.
-    const STACK_SIZE: usize = 256 << 20;
-    let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(execute);
-    match thread.map(|thread| thread.join()) {
+    match std::panic::catch_unwind(|| on_large_stack(execute)) {
         Ok(Ok(status)) => return ExitCode::from(status),
-        Ok(Err(_panic)) => note!("this is a fault in Pintail; please report it with the script"),
-        Err(error) => note!("cannot start a thread: {error}"),
+        Ok(Err(failure)) => note!("{failure}"),
+        Err(_panic) => note!("this is a fault in Pintail; please report it with the script"),
     }
     ExitCode::from(Status::Failure as u8)
 }

@@ -3,10 +3,11 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use super::arguments::waiting;
 use super::failure::{Failure, Outcome};
 use super::output::{cannot_write, protect};
-use crate::engine::{Report, Status};
-use crate::environment::Settings;
+use crate::tools::lint;
+use crate::{Compiled, Options, Report, Script, Session, Settings, SourceMap, Status};
 
 /// Does nothing unless the settings name a file.
 pub struct ReportFile {
@@ -27,8 +28,23 @@ impl ReportFile {
         Ok(file)
     }
 
+    /// Compiles a script, and refuses to replace a file that its job uses.
+    pub fn compile(
+        &self,
+        session: &mut Session,
+        sources: &mut SourceMap,
+        script: Script,
+        options: &mut Options,
+    ) -> Outcome<Compiled> {
+        let mut compiled = session.compile(sources, script, options, waiting)?;
+        let files = compiled.job.files().map(|path| session.settings().map.resolve(path));
+        self.keep_apart(files.chain(options.scripts.iter().cloned()))?;
+        compiled.diagnostics.extend(lint::misspelt_variables(sources, &compiled));
+        Ok(compiled)
+    }
+
     /// Refuses to replace one of `files`.
-    pub fn keep_apart(&self, files: impl IntoIterator<Item = PathBuf>) -> Outcome<()> {
+    fn keep_apart(&self, files: impl IntoIterator<Item = PathBuf>) -> Outcome<()> {
         let Some(path) = &self.path else { return Ok(()) };
         let files: Vec<PathBuf> = files.into_iter().collect();
         protect(files.iter().map(Path::new), path)

@@ -11,7 +11,7 @@ use super::report::ReportFile;
 use super::requests::RequestPrinter;
 use super::results::Format;
 use crate::diagnostic::SourceMap;
-use crate::engine::{self, Access, Status};
+use crate::engine::{self, Access, Script, Status};
 use crate::language::tpt::script;
 use crate::language::{BTEQ, Compiled, Language, SQL};
 
@@ -52,16 +52,8 @@ impl Arguments {
         };
         let language = if Language::of(sources.text(source)) == BTEQ { BTEQ } else { SQL };
         let mut options = engine::Options::default();
-        let Compiled { job, diagnostics, .. } = engine::compile(
-            &mut session,
-            sources,
-            source,
-            language,
-            Default::default(),
-            &mut options,
-            waiting,
-        )?;
-        file.keep_apart(job.files().chain(options.scripts.iter().cloned()))?;
+        let Compiled { job, diagnostics, .. } =
+            file.compile(&mut session, sources, Script::of(language, source), &mut options)?;
         render::report_all(sources, &diagnostics);
         if let Some(mistake) = diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
             return file.write(&file.refusal(&job.name, Status::Mistake, &mistake.message));

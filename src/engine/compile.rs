@@ -1,35 +1,79 @@
 //! From a script's text to a job that may run.
 
+use std::path::Path;
+
 use super::unfinished::{new_job_number, restarted_job_number};
 use super::{Options, Session};
-use crate::diagnostic::{Diagnostic, Result, SourceId, SourceMap};
-use crate::language::tpt::script;
+use crate::diagnostic::{Result, SourceId, SourceMap};
+use crate::language::tpt::script::{self, Variables};
 use crate::language::{Compiled, Language};
 
-/// Sets `options.scripts`, and `options.job_number`: that of the unfinished run, if there is one.
-pub fn compile(
-    session: &mut Session,
-    sources: &mut SourceMap,
-    source: SourceId,
-    language: &Language,
-    mut script: script::Options,
-    options: &mut Options,
-    on_wait: impl FnMut(&str),
-) -> Result<Compiled> {
-    script.job_number = new_job_number(session.environment());
-    script.encoding = session.settings().encoding;
-    let mut compiled = (language.compile)(sources, source, &script);
-    // The job's name is known only now, and the number has already gone into its text.
-    if !compiled.diagnostics.iter().any(Diagnostic::is_error)
-        && compiled.job.restarts
-        && !options.fresh
-        && sources.mentions("JOBID")
-        && let Some(number) = restarted_job_number(session, &compiled.job.name, on_wait)?
-    {
-        script.job_number = number;
-        compiled = (language.compile)(sources, source, &script);
+/// A script of any language, and what is given to it from outside.
+#[derive(Debug)]
+pub struct Script {
+    pub(crate) source: SourceId,
+    pub(crate) language: &'static Language,
+    /// In rising precedence.
+    pub(crate) variables: Vec<Variables>,
+    /// The name by which a restart knows the job, in place of the script's own.
+    pub job_name: Option<String>,
+}
+
+impl Script {
+    /// Adds a file to `sources`. Its content tells its language.
+    pub fn read(sources: &mut SourceMap, path: &Path) -> Result<Self> {
+        let source = script::read(sources, path)?;
+        Ok(Self::of(Language::of(sources.text(source)), source))
     }
-    options.job_number = script.job_number;
-    options.scripts = sources.names().map(Into::into).collect();
-    Ok(compiled)
+
+    /// Like `read`, for a text that diagnostics will call `name`.
+    pub fn text(sources: &mut SourceMap, name: &str, text: String) -> Self {
+        Self::of(Language::of(&text), sources.add(name, text))
+    }
+
+    /// Adds job variables, written as for `-u`. They beat earlier ones.
+    pub fn variables(mut self, assignments: &str) -> Self {
+        self.variables.push(Variables::argument(assignments));
+        self
+    }
+
+    pub(crate) fn of(language: &'static Language, source: SourceId) -> Self {
+        Self { source, language, variables: Vec::new(), job_name: None }
+    }
+}
+
+impl Session {
+    /// Finds every mistake that needs no table, and changes nothing in the database.
+    ///
+    /// Sets `options.scripts`, and `options.job_number`: that of the unfinished run, if there is
+    /// one. `on_wait` is told who holds the database, if it is needed for that and anybody does.
+    pub fn compile(
+        &mut self,
+        sources: &mut SourceMap,
+        script: Script,
+        options: &mut Options,
+        on_wait: impl FnMut(&str),
+    ) -> Result<Compiled> {
+        let Script { source, language, variables, job_name } = script;
+        let mut given = script::Options {
+            variables,
+            job_name,
+            job_number: new_job_number(self.environment()),
+            settings: self.settings().clone(),
+            ..script::Options::default()
+        };
+        let mut compiled = (language.compile)(sources, source, &given);
+        // The job's name is known only now, and the number has already gone into its text.
+        if compiled.runnable().is_ok_and(|job| job.restarts)
+            && !options.fresh
+            && sources.mentions("JOBID")
+            && let Some(number) = restarted_job_number(self, &compiled.job.name, on_wait)?
+        {
+            given.job_number = number;
+            compiled = (language.compile)(sources, source, &given);
+        }
+        options.job_number = given.job_number;
+        options.scripts = sources.names().map(Into::into).collect();
+        Ok(compiled)
+    }
 }

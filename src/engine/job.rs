@@ -238,6 +238,7 @@ fn bind(
         acquired_fields.extend(load.targets.into_iter().map(|target| (target, fields.clone())));
     }
     let bind_context = BindContext {
+        paths: context.settings().map.clone(),
         settings: context.session.environment().session_state().settings,
         acquired_fields,
     };

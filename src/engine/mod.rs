@@ -27,11 +27,11 @@ mod transfer;
 mod unfinished;
 
 pub use codes::CODES;
-pub use compile::compile;
+pub use compile::Script;
 pub use event::{Event, Listener};
 pub use load::{StatementPlan, describe};
 pub use options::Options;
 pub use rejects::{Rejects, TargetRejects};
 pub use report::{Report, Status};
-pub use session::{Access, Completion, IgnoreRows, RowSink, Session};
+pub use session::{Access, Completion, IgnoreRows, Parameter, RowSink, Session, on_large_stack};
 pub use unfinished::unfinished_jobs;

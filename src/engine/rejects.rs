@@ -35,10 +35,10 @@ impl<'a> Rejects<'a> {
     }
 
     /// Only those of one target or error table. A name without a database means the table in
-    /// `main`, or else the one table of that name.
-    pub fn of_table(mut self, name: &MappedText) -> Result<Self> {
+    /// `default_database`, or else the one table of that name.
+    pub fn of_table(mut self, name: &MappedText, default_database: &str) -> Result<Self> {
         let written = syntax::parse_table_name(name)?;
-        let mut table = written.resolve(TableName::DEFAULT_DATABASE);
+        let mut table = written.resolve(default_database);
         let known = self.groups.iter().flat_map(|group| [&group.target, &group.error_table]);
         let namesakes: IndexSet<_> = known.filter(|known| written.name.is(&known.name)).collect();
         if written.database.is_none() && !namesakes.contains(&table) {

@@ -116,7 +116,7 @@ fn send(
     context.check_signal()?;
     let Context { session, listener, sources, .. } = context;
     session.open_for(statements, |holder| listener.event(sources, Event::Waiting { holder }))?;
-    session.request_and_record(statements, listener.rows(statements), record)
+    session.request_and_record(statements, &[], listener.rows(statements), record)
 }
 
 fn undone_groups(failure: Diagnostic) -> Diagnostic {

@@ -17,7 +17,7 @@ pub use settings::{Form, Group, SETTINGS, Setting, Settings};
 
 use crate::diagnostic::Result;
 use crate::sql::bind::SessionState;
-use crate::value::{self, Clock};
+use crate::value::{self, Clock, Random};
 
 /// Made once, by the command line or by a caller of the library.
 #[derive(Clone, Debug, Default)]
@@ -26,12 +26,18 @@ pub struct Environment {
     pub settings: Settings,
     /// Once it is set, the running statement and all later ones fail.
     pub cancel: Arc<AtomicBool>,
+    pub(crate) random: Random,
 }
 
 impl Environment {
-    /// Takes each setting from `flags`, or else from its variable, or else from the `pintail.toml`
-    /// in the working folder or above it.
-    pub fn of_process(flags: &[(&Setting, String)]) -> Result<Self> {
+    /// Takes each setting from its variable, or else from the `pintail.toml` in the working folder
+    /// or above it. The default environment looks at neither.
+    pub fn of_process() -> Result<Self> {
+        Self::with_flags(&[])
+    }
+
+    /// Like `of_process`, but `flags` come first.
+    pub(crate) fn with_flags(flags: &[(&Setting, String)]) -> Result<Self> {
         let mut settings = Settings::default();
         file::read(&mut settings)?;
         for setting in SETTINGS {
@@ -59,7 +65,9 @@ impl Environment {
 
     /// What a logon at this instant starts with.
     pub(crate) fn session_state(&self) -> SessionState {
+        let seed = self.settings.now.as_ref().map(|now| now.timestamp().as_microsecond());
         let settings = value::Settings {
+            random: self.random.seeded(seed.map(i64::cast_unsigned)),
             century_break: self.settings.century_break,
             now: self.clock(),
             ..value::Settings::default()

@@ -168,3 +168,30 @@ impl Setting {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// With `PINTAIL_UPDATE_DOCS=1`, the table is rewritten instead.
+    #[test]
+    fn the_manual_has_the_table() {
+        const HEAD: &str = "| Flag | Variable | Key | Default | Meaning |\n|---|---|---|---|---|\n";
+        let row = |setting: &Setting| {
+            let Setting { key, help, default, form, .. } = setting;
+            let flag = format!("--{} {}", setting.flag(), form.value_name().unwrap_or_default());
+            let (flag, variable) = (flag.trim_end(), setting.variable());
+            format!("| `{flag}` | `{variable}` | `{key}` | {default} | {help} |\n")
+        };
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/commands.md");
+        let page = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+        let (before, rest) = page.split_once(HEAD).unwrap();
+        let after = rest.split_inclusive('\n').skip_while(|line| line.starts_with('|'));
+        let rows: String = SETTINGS.iter().map(row).collect();
+        let expected = [before, HEAD, &rows, &after.collect::<String>()].concat();
+        if std::env::var_os("PINTAIL_UPDATE_DOCS").is_some() {
+            return std::fs::write(path, expected).unwrap();
+        }
+        assert!(page == expected, "docs/commands.md is stale; run with PINTAIL_UPDATE_DOCS=1");
+    }
+}

@@ -12,6 +12,7 @@ use std::path::Path;
 
 use crate::diagnostic::{Code, Diagnostic, SourceId, SourceMap, Span};
 use crate::plan::Job;
+pub use sql::parse_sql;
 use tpt::script::Options;
 
 /// Of two that are as sure of a text, the first takes it.
@@ -41,13 +42,22 @@ enum Likeness {
     Certain,
 }
 
+/// A job, and all that was found wrong with its script.
 #[derive(Debug, Default)]
 pub struct Compiled {
     /// Fit to run only if no diagnostic is an error.
-    pub job: Job,
+    pub(crate) job: Job,
+    /// Errors and warnings.
     pub diagnostics: Vec<Diagnostic>,
     /// Empty for any other language.
-    pub tpt: tpt::Details,
+    pub(crate) tpt: tpt::Details,
+}
+
+impl Compiled {
+    /// The job, or the first error, which keeps it from running.
+    pub fn runnable(&self) -> Result<&Job, &Diagnostic> {
+        self.diagnostics.iter().find(|it| it.is_error()).map_or(Ok(&self.job), Err)
+    }
 }
 
 impl Language {

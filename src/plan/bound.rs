@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::{FileSink, FileSource, Marks, Protocol};
 use crate::diagnostic::Span;
+use crate::record::PathMap;
 use crate::sql::bind::{Expression, Field, Query, RecordStatement, SessionState};
 use crate::sql::catalog::{Table, TableName};
 use crate::value::{Conversion, Settings};
@@ -13,6 +14,8 @@ use crate::value::{Conversion, Settings};
 /// What a step is bound to, beside the catalog.
 #[derive(Clone, Debug, Default)]
 pub struct BindContext {
+    /// Binding puts each file of a step where it lies on this machine.
+    pub paths: PathMap,
     pub settings: Settings,
     /// The fields of the records that each paused load holds, by its first target.
     pub acquired_fields: Vec<(TableName, Vec<Field>)>,

@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::civil::DateTime;
 
 use crate::diagnostic::Span;
-use crate::record::{ErrorFileOptions, Field, ReadOptions, Selection, WriteOptions};
+use crate::record::{ErrorFileOptions, Field, PathMap, ReadOptions, Selection, WriteOptions};
 
 #[derive(Clone, Debug)]
 pub struct FileSource {
@@ -50,6 +50,15 @@ pub struct FileSink {
 }
 
 impl FileSource {
+    /// With each file and folder where `paths` says that it is.
+    pub fn mapped(&self, paths: &PathMap) -> Self {
+        let mut mapped = self.clone();
+        (mapped.files.paths, mapped.read.paths) = (paths.clone(), paths.clone());
+        let error_file = mapped.error_file.iter_mut().map(|file| &mut file.path);
+        error_file.chain(&mut mapped.archive).for_each(|path| *path = paths.resolve(&path));
+        mapped
+    }
+
     /// Reads every record, sets none aside and leaves the files where they are.
     pub fn new(files: Selection, read: ReadOptions, span: Span) -> Self {
         Self {

@@ -14,6 +14,7 @@ use crate::sql::catalog::TableName;
 use crate::sql::syntax::ast::Statement;
 use crate::value::{DateForm, Settings};
 
+/// The steps that a script compiles to, whatever its language.
 #[derive(Clone, Debug, Default)]
 pub struct Job {
     pub name: String,

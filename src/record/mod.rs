@@ -31,7 +31,7 @@ pub use heading::Heading;
 pub use identity::{full_name, is_same_file, resolved};
 pub use layout::{check_readable, check_writable};
 pub use options::{Dialect, Quotes, ReadOptions, Tolerance, Trim, WriteOptions};
-pub use paths::PathMap;
+pub use paths::{PathMap, in_folder, is_windows_path};
 pub use read::{BadRecord, Block, Pace, read_file};
 pub use selection::{FileOrder, Listing, Selection, folder_of};
 #[cfg(any(test, fuzzing))]

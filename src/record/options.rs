@@ -3,7 +3,7 @@
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 
-use super::{Encoding, Field, Format};
+use super::{Encoding, Field, Format, PathMap};
 use crate::value::Settings;
 
 #[derive(Clone, Debug)]
@@ -23,6 +23,8 @@ pub struct ReadOptions {
     pub replacement: Option<char>,
     /// For fields that the schema gives a type other than text.
     pub settings: Settings,
+    /// For the files that BY NAME fields name.
+    pub paths: PathMap,
 }
 
 impl ReadOptions {
@@ -40,6 +42,7 @@ impl ReadOptions {
             long_fields: Tolerance::Refuse,
             replacement: None,
             settings: Settings::default(),
+            paths: PathMap::default(),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::folder_of;
 
 /// The rules of `--map`. Every path that a script names goes through `resolve`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct PathMap {
     rules: Vec<(String, PathBuf)>,
 }
@@ -48,8 +48,13 @@ impl PathMap {
     }
 }
 
+/// `name` in `folder`, unless it starts at a root of its own, be that one of Windows.
+pub fn in_folder(folder: &Path, name: &str) -> PathBuf {
+    if is_rooted(name) { name.into() } else { folder.join(name) }
+}
+
 /// Whether it has a drive or a backslash.
-fn is_windows_path(path: &str) -> bool {
+pub fn is_windows_path(path: &str) -> bool {
     has_drive(path) || path.contains('\\')
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::codes::{FILE_ACCESS, access_failure};
 use super::pipe::{Pipe, unless_cancelled};
-use super::{Stamp, file_changed, full_name, is_same_file};
+use super::{PathMap, Stamp, file_changed, full_name, in_folder, is_same_file, is_windows_path};
 use crate::diagnostic::{Diagnostic, Result, closest};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,6 +21,8 @@ pub struct Selection {
     /// Whether the named file lists the data files, one a line.
     pub file_list: bool,
     pub order: FileOrder,
+    /// For its own path, and for those in a file list.
+    pub paths: PathMap,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,17 +41,10 @@ pub struct Listing<'a> {
     pub cancel: &'a AtomicBool,
 }
 
-/// Hidden files are editors' copies, and exports that are still being written.
-const MATCHING: MatchOptions = MatchOptions {
-    case_sensitive: true,
-    require_literal_separator: false,
-    require_literal_leading_dot: true,
-};
-
 impl Selection {
     /// The directory joined with the name, wildcards and all.
     pub fn path(&self) -> PathBuf {
-        self.directory.join(&self.name)
+        self.paths.resolve(in_folder(&self.directory, &self.name))
     }
 
     pub fn has_wildcard(&self) -> bool {
@@ -62,7 +57,7 @@ impl Selection {
         wildcard(&own).map_or_else(
             || is_same_file(&own, file),
             |pattern| {
-                pattern.matches_with(&name.to_string_lossy(), MATCHING)
+                pattern.matches_with(&name.to_string_lossy(), self.matching())
                     && full_name(&own.with_file_name(name)) == full_name(file)
             },
         )
@@ -92,13 +87,24 @@ impl Selection {
             }
             let names = text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim);
             for name in names.filter(|name| !name.is_empty()) {
-                let path = self.directory.join(name);
+                let path = self.paths.resolve(in_folder(&self.directory, name));
                 if path.exists() || wildcard(&path).is_some() || !(listing.may_be_gone)(&path) {
                     files.extend(self.expand(path, listing)?);
                 }
             }
         }
         Ok(files)
+    }
+
+    fn matching(&self) -> MatchOptions {
+        MatchOptions {
+            case_sensitive: !is_windows_path(
+                &in_folder(&self.directory, &self.name).to_string_lossy(),
+            ),
+            require_literal_separator: false,
+            // Hidden files are editors' copies, and exports that are still being written.
+            require_literal_leading_dot: true,
+        }
     }
 
     fn expand(&self, path: PathBuf, listing: &Listing<'_>) -> Result<Vec<PathBuf>> {
@@ -115,12 +121,15 @@ impl Selection {
             };
         };
         let folder = folder_of(&path);
-        let failure = |error| access_failure("list", folder, error).help("check DirectoryPath");
+        let failure = |error| {
+            access_failure("list", folder, error)
+                .help("check DirectoryPath, or say where that folder is with --map FROM=TO")
+        };
         let mut files = Vec::new();
         for entry in fs::read_dir(folder).map_err(failure)? {
             let name = entry.map_err(failure)?.file_name();
             let file = path.with_file_name(&name);
-            if pattern.matches_with(&name.to_string_lossy(), MATCHING)
+            if pattern.matches_with(&name.to_string_lossy(), self.matching())
                 && !file.is_dir()
                 && !(listing.is_reserved)(&file)
             {
@@ -162,8 +171,11 @@ fn missing(path: &Path, error: std::io::Error) -> Diagnostic {
     let neighbours: Vec<_> =
         entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let help = if path.to_string_lossy().contains('\\') && cfg!(unix) {
-        "this is a Windows path; change DirectoryPath or FileName to one on this machine".into()
+    let help = if !folder_of(path).exists() && path.is_absolute()
+        || is_windows_path(&path.to_string_lossy()) && cfg!(unix)
+    {
+        "if the script was written for another machine, say where its folder is with --map FROM=TO"
+            .into()
     } else if let Some(other) = closest(&name, neighbours.iter().map(String::as_str)) {
         format!("check FileName and DirectoryPath; that folder has `{other}`")
     } else {

@@ -9,6 +9,7 @@ use super::{DataType, Value};
 pub struct Settings {
     /// Two-digit years below this are 20yy, the others 19yy.
     pub century_break: u8,
+    pub random: super::Random,
     pub date_form: DateForm,
     /// Fixed when a step starts, so that all its records see one time.
     pub now: Clock,

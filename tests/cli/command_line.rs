@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use crate::site::{Ran, Site};
+use crate::site::{PASSWORD, Ran, Site};
 
 const TABLE: &str = "CREATE TABLE t (k INTEGER, v VARCHAR); INSERT INTO t VALUES (1, 'a')";
 
@@ -86,4 +86,67 @@ fn a_snippet_of_a_long_line_is_short_and_has_no_control_characters() {
     site.write("long.sql", format!("\n\nSEL {padding} '\u{1b}[2Jé' FROM FROM {padding}"));
     let ran = site.pintail(&["sql", "-f", "long.sql"]).exits(8).says("long.sql:3:900");
     assert!(ran.stderr.len() < 1000 && !ran.stderr.contains('\u{1b}'), "{}", ran.stderr);
+}
+
+#[test]
+fn a_result_larger_than_memory_allows_is_the_same_in_every_format() {
+    let site = Site::new();
+    site.duck("CREATE TABLE t AS SELECT i AS k, repeat('x', 60) AS v FROM range(70000) r(i)");
+    let printed =
+        |format| site.pintail(&["sql", "SEL * FROM t ORDER BY k", "--format", format]).stdout;
+    let (table, csv, text) = (printed("table"), printed("csv"), "x".repeat(60));
+    assert_eq!((table.lines().count(), csv.lines().count()), (70_002, 70_001));
+    assert_eq!(table.lines().nth(2), Some(&*format!("    0  {text}")));
+    assert!(csv.ends_with(&format!("\n69999,{text}\n")));
+    let json: serde_json::Value = serde_json::from_str(&printed("json")).unwrap();
+    assert_eq!((&json["count"], &json["rows"][69_999][0]), (&70_000.into(), &"69999".into()));
+}
+
+#[test]
+fn json_holds_no_control_character() {
+    let site = Site::new();
+    site.duck("CREATE TABLE t AS SELECT chr(27) || chr(155) || chr(8238) AS v");
+    site.pintail(&["sql", "SEL * FROM t", "--format", "json"]).says(r#"[["\u001b\u009b\u202e"]]"#);
+}
+
+#[test]
+fn an_unknown_flag_to_a_shim_runs_nothing() {
+    let site = Site::new();
+    site.duck(TABLE);
+    site.write("in.csv", "2,b\n").write("delete.btq", "DEL t;\n");
+    site.write("job.tpt", "DEFINE JOB j (APPLY ('DEL t;') TO OPERATOR ($DDL););");
+    for call in [
+        "bteq --dryrun",
+        "bteq .LOGON h/u -x",
+        "tbuild -f job.tpt --dryrun",
+        "tbuild -f job.tpt -q",
+        "tdload -f in.csv -t t --dryrun load",
+        "tdload -f in.csv -t t --SourceSkipRow 1",
+        "twbrmcp -q",
+    ] {
+        let script = std::fs::File::open(site.path("delete.btq")).unwrap();
+        Ran::of(site.command(&call.split(' ').collect::<Vec<_>>()).stdin(script)).exits(8);
+    }
+    assert_eq!(site.rows("t"), ["1|a"]);
+    site.pintail(&["tdload", "--SourceTable", "t", "--TargetFileName", "out", "-d", "TAB"])
+        .exits(0);
+    assert_eq!(site.read("out"), "1\ta\n");
+}
+
+#[test]
+fn a_logon_after_a_missing_semicolon_shows_no_password() {
+    let site = Site::new();
+    for logon in [".LOGON", ".logon", "LOGON"] {
+        site.write("a.sql", format!("SEL 1\n{logon} host/etl,{PASSWORD};\nSEL 2;"));
+        assert_ne!(site.pintail(&["sql", "-f", "a.sql"]).status, None);
+    }
+}
+
+#[test]
+fn run_names_a_variable_that_nothing_reads() {
+    let site = Site::new();
+    let job =
+        "DEFINE JOB j (SET Name = 'a'; APPLY ('CT ' || @Name || ' (k INT);') TO OPERATOR ($DDL););";
+    site.run(job, &["-u", "Nmae = 'b'"]).exits(0).says("`Nmae`").says("did you mean Name?");
+    assert_eq!(site.run(job, &["-u", "name = 'c', TargetUserName = 'u'"]).exits(0).stderr, "");
 }

@@ -55,7 +55,9 @@ impl Arguments {
         let all_targets: Vec<String> = rejects.targets().iter().map(ToString::to_string).collect();
         if let Some(table) = &self.table {
             let name = MappedText::whole(sources.add("TABLE", table), table);
-            rejects = rejects.of_table(&name).map_err(Failure::mistake)?;
+            rejects = rejects
+                .of_table(&name, &session.settings().default_database)
+                .map_err(Failure::mistake)?;
         }
         if let Some(path) = &self.export {
             self.export(&rejects, path, session.settings().database())?;

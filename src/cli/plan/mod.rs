@@ -60,8 +60,12 @@ impl Arguments {
         let path = session.settings().map.resolve(&self.script);
         let source = script::read(sources, &path).map_err(Failure::mistake)?;
         let variables = self.variables.read(session.settings()).map_err(Failure::mistake)?;
-        let options =
-            script::Options { variables, job_name: self.job.clone(), ..Default::default() };
+        let options = script::Options {
+            variables,
+            job_name: self.job.clone(),
+            settings: session.settings().clone(),
+            ..Default::default()
+        };
         let Compiled { job, mut diagnostics, .. } = language::compile(sources, source, &options);
         let logon = session.environment().session_state();
         let mut outlined = None;

@@ -10,16 +10,15 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::arguments::{RunFlags, VariableArguments, waiting};
+use super::arguments::{RunFlags, VariableArguments};
 use super::codes::OUTPUT_IS_INPUT;
 use super::failure::{Failure, Outcome};
 use super::render;
 use super::report::ReportFile;
 use crate::diagnostic::SourceMap;
-use crate::engine::{self, Report, Session, Status, compile};
+use crate::engine::{self, Report, Script, Session, Status};
 use crate::environment::seconds;
-use crate::language::tpt::script;
-use crate::language::{Compiled, Language};
+use crate::language::Compiled;
 use printer::Printer;
 
 const EXAMPLES: &str = "\
@@ -78,17 +77,12 @@ impl Arguments {
         file: &ReportFile,
     ) -> Outcome<Report> {
         let path = session.settings().map.resolve(&self.script);
-        let source = script::read(sources, &path).map_err(Failure::mistake)?;
-        let script = script::Options {
-            variables: self.variables.read(session.settings()).map_err(Failure::mistake)?,
-            job_name: self.job.clone(),
-            ..script::Options::default()
-        };
+        let script = Script::read(sources, &path).map_err(Failure::mistake)?;
+        let variables = self.variables.read(session.settings()).map_err(Failure::mistake)?;
+        let script = Script { variables, job_name: self.job.clone(), ..script };
         let mut options = self.options();
-        let language = Language::of(sources.text(source));
         let Compiled { job, diagnostics, .. } =
-            compile(session, sources, source, language, script, &mut options, waiting)?;
-        file.keep_apart(job.files().chain(options.scripts.iter().cloned()))?;
+            file.compile(session, sources, script, &mut options)?;
         render::report_all(sources, &diagnostics);
         if let Some(mistake) = diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
             note!("Nothing ran. `pintail explain {}` says more.", mistake.code.name);

@@ -13,7 +13,7 @@ use crate::cli::report::ReportFile;
 use crate::cli::results::{Format, Results};
 use crate::diagnostic::SourceMap;
 use crate::engine::sql::Activity;
-use crate::engine::{self, Completion, Event, Listener, RowSink};
+use crate::engine::{self, Completion, Event, Listener, RowSink, Script};
 use crate::language::tpt::script;
 use crate::language::{BTEQ, Compiled};
 use crate::sql::syntax::ast::{Definition, Statement, StatementKind};
@@ -60,10 +60,9 @@ impl Arguments {
         let source = sources.add("standard input", text);
         let file = ReportFile::new(session.settings(), [])?;
         let mut options = engine::Options::default();
-        let script = script::Options { job_name: Some("bteq".into()), ..Default::default() };
+        let script = Script { job_name: Some("bteq".into()), ..Script::of(BTEQ, source) };
         let Compiled { job, diagnostics, .. } =
-            engine::compile(&mut session, sources, source, BTEQ, script, &mut options, waiting)?;
-        file.keep_apart(job.files().chain(options.scripts.iter().cloned()))?;
+            file.compile(&mut session, sources, script, &mut options)?;
         render::report_all(sources, &diagnostics);
         let (results, renderer) = (Results::of(&[], Format::Table), Renderer::for_stderr());
         let report = session.run(&job, sources, &options, &mut Printer { results, renderer });

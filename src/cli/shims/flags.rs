@@ -63,7 +63,9 @@ impl Words {
                     .split_once('=')
                     .map_or((option, None), |(name, value)| (name, Some(value)));
                 let setting = SETTINGS.iter().find(|setting| setting.flag() == name);
-                let takes_value = !name.eq_ignore_ascii_case("DefaultStagingTable");
+                let takes_value = !["DefaultStagingTable", "NoLoadSlot"]
+                    .iter()
+                    .any(|it| name.eq_ignore_ascii_case(it));
                 let value = match attached {
                     _ if name.is_empty()
                         || !name
@@ -75,7 +77,8 @@ impl Words {
                     Some(value) => value.to_owned(),
                     None if setting.is_some_and(|it| it.form == Form::Switch) => "true".to_owned(),
                     None if takes_value => {
-                        words.next().ok_or_else(|| mistake(format!("--{name} needs a value")))?.0
+                        let lacking = || format!("--{name} is no switch, and no value follows it");
+                        words.next().ok_or_else(|| mistake(lacking()))?.0
                     }
                     None => String::new(),
                 };

@@ -2,15 +2,14 @@
 
 use super::console::Console;
 use super::flags::{Call, mistake};
-use crate::cli::arguments::waiting;
 use crate::cli::codes::OUTPUT_IS_INPUT;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::render;
 use crate::cli::report::ReportFile;
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap};
-use crate::engine::{self, Event, Report, Session, Status, compile};
+use crate::engine::{self, Event, Report, Script, Session, Status};
 use crate::environment::seconds;
-use crate::language::tpt::script::{self, Variables};
+use crate::language::tpt::script::Variables;
 use crate::language::{Compiled, TPT};
 
 pub struct Launch {
@@ -73,10 +72,9 @@ impl Launch {
         file: &ReportFile,
     ) -> Outcome<Result<Report, Diagnostic>> {
         let (variables, job_name) = (self.variables, Some(name.to_owned()));
-        let script = script::Options { variables, job_name, ..script::Options::default() };
+        let script = Script { variables, job_name, ..Script::of(TPT, self.source) };
         let Compiled { job, diagnostics, .. } =
-            compile(session, sources, self.source, TPT, script, &mut self.options, waiting)?;
-        file.keep_apart(job.files().chain(self.options.scripts.iter().cloned()))?;
+            file.compile(session, sources, script, &mut self.options)?;
         if let Some(mistake) = diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
             render::report_all(sources, &diagnostics);
             say!("Compilation failed due to errors. Execution Plan was not generated.");

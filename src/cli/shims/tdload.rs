@@ -13,6 +13,8 @@ use crate::environment::encoding;
 use crate::language::tdload::{self, Given, SHORT_NAMES, Target};
 use crate::language::tpt::script::Variables;
 use crate::sql::catalog::TableName;
+use crate::storage::tables::LiveCatalog;
+use crate::{IgnoreRows, parse_sql};
 
 const USAGE: &str = "\
 Move rows between a file and a table, or two tables, with tdload's flags
@@ -54,6 +56,10 @@ pub fn run(words: Words, sources: &mut SourceMap) -> Outcome<u8> {
 }
 
 fn prepare(call: &Call, session: &mut Session, sources: &mut SourceMap) -> Outcome<Launch> {
+    call.named
+        .iter()
+        .try_for_each(|(name, _)| tdload::check_name(name))
+        .map_err(Failure::mistake)?;
     let files = call.values('j').map(|path| Variables::file(&session.settings().map.resolve(path)));
     let variables = files
         .chain([Ok(command_line(call))])
@@ -74,8 +80,7 @@ fn prepare(call: &Call, session: &mut Session, sources: &mut SourceMap) -> Outco
     let database = &session.settings().default_database.clone();
     let name = tdload::target_table(&given, database).map_err(Failure::mistake)?;
     let target = name.as_ref().map(|name| find(name, session)).transpose()?.flatten();
-    let mut warnings: Vec<_> =
-        call.named.iter().filter_map(|(name, _)| tdload::unread(name)).collect();
+    let mut warnings = Vec::new();
     let script = tdload::script(&given, name, target.as_ref(), &mut warnings);
     render::report_all(sources, &warnings);
     let script = script.map_err(Failure::mistake)?;
@@ -93,13 +98,16 @@ fn command_line(call: &Call) -> Variables {
     let long = call.named.iter().map(|(name, value)| (name.as_str(), value.as_str()));
     let text = (short.chain(long))
         .filter(|(name, _)| !name.to_ascii_lowercase().contains("password"))
-        .filter(|(name, _)| tdload::unread(name).is_none())
         .map(|(name, value)| format!("{name} = '{}'\n", value.replace('\'', "''")))
         .collect();
     Variables { name: "the command line".to_owned(), text }
 }
 
 fn find(name: &TableName, session: &mut Session) -> Result<Option<Target>> {
-    let database = session.open_existing(Access::Read, waiting)?;
-    database.map_or(Ok(None), |database| Target::find(&database, name))
+    let Some(database) = session.open_existing(Access::Read, waiting)? else { return Ok(None) };
+    Target::find(&LiveCatalog::new(&database), name, || {
+        let query = format!("SELECT TOP 1 1 FROM {}", name.quoted());
+        let query = parse_sql(&mut SourceMap::default(), &query)?;
+        Ok(session.request(&query, &[], &mut IgnoreRows)?.iter().all(|done| done.count == 0))
+    })
 }

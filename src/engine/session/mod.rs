@@ -1,11 +1,15 @@
 //! One logon: the owner of the database, the transaction and what SQL remembers between requests.
 
+mod parameter;
 mod request;
+mod stack;
 mod store;
 
 use std::rc::Rc;
 
+pub use parameter::Parameter;
 pub use request::{Completion, IgnoreRows, RowSink};
+pub use stack::on_large_stack;
 pub use store::Access;
 
 use super::context::Context;
@@ -36,6 +40,15 @@ pub struct Session {
 }
 
 impl Session {
+    /// Lends `work` a new session, on a thread whose stack has room for the deepest script.
+    pub fn with<T: Send>(
+        environment: Environment,
+        work: impl FnOnce(&mut Self) -> Result<T> + Send,
+    ) -> Result<T> {
+        on_large_stack(|| work(&mut Self::new(environment)))?
+    }
+
+    /// For a caller that is on such a thread already.
     pub(crate) fn new(environment: Environment) -> Self {
         let (store, state) = (Store::new(&environment), environment.session_state());
         Self { environment, store, state, depth: 0, has_written: false, ending: None }

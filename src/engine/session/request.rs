@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Access, Session, end_temporary_tables};
+use super::{Access, Parameter, Session, end_temporary_tables};
 use crate::diagnostic::Result;
 use crate::engine::commit::commit;
 use crate::engine::sql::{self, Activity};
@@ -47,25 +47,27 @@ impl Session {
     /// Runs `statements`, and commits them unless they stand between BT and ET.
     ///
     /// A failure, ABORT and ROLLBACK among them, undoes the whole transaction, as on Teradata.
-    pub(crate) fn request(
+    pub fn request(
         &mut self,
         statements: &[Statement],
+        parameters: &[Parameter],
         rows: &mut dyn RowSink,
     ) -> Result<Vec<Completion>> {
-        self.request_and_record(statements, rows, |_| Ok(()))
+        self.request_and_record(statements, parameters, rows, |_| Ok(()))
     }
 
     /// Like `request`. `record` writes a job's state in the transaction of the statements.
     pub(in crate::engine) fn request_and_record(
         &mut self,
         statements: &[Statement],
+        parameters: &[Parameter],
         rows: &mut dyn RowSink,
         record: impl FnOnce(&Database) -> Result<()>,
     ) -> Result<Vec<Completion>> {
         let outcome = self.begin(statements).and_then(|database| {
             self.state.settings.now = self.environment.clock();
             let completions = statements.iter().map(|statement| {
-                self.execute(&database, statement, rows)
+                self.execute(&database, statement, parameters, rows)
                     .map_err(|failure| failure.or_label(statement.span, "in this statement"))
             });
             let completions = completions.collect::<Result<_>>()?;
@@ -110,17 +112,21 @@ impl Session {
         &mut self,
         database: &Database,
         statement: &Statement,
+        parameters: &[Parameter],
         rows: &mut dyn RowSink,
     ) -> Result<Completion> {
-        if let StatementKind::Query(written) = &statement.kind {
-            let query = bind::query(written, &LiveCatalog::new(database), &self.state)?;
-            rows.columns(&query.columns)?;
-            let mut count = 0;
-            sql::stream_query(database, &query, |chunk| {
-                count += chunk.first().map_or(0, Column::len) as u64;
-                rows.rows(chunk)
-            })?;
-            return Ok(Completion { activity: Activity::Select, count });
+        use StatementKind::{Delete, Insert, Merge, Query, Update};
+        if matches!(statement.kind, Query(_) | Insert(_) | Update(_) | Delete(_) | Merge(_)) {
+            let (fields, values): (Vec<_>, Vec<_>) =
+                parameters.iter().map(|it| (it.field.clone(), it.value.borrowed())).unzip();
+            let typed =
+                bind::statement(statement, &LiveCatalog::new(database), &self.state, &fields)?;
+            if let bind::Statement::Query(query) = &typed {
+                rows.columns(&query.columns)?;
+            }
+            let (activity, count) =
+                sql::run_once(database, typed, &values, |chunk| rows.rows(chunk))?;
+            return Ok(Completion { activity, count });
         }
         let outcome = sql::execute(database, statement, &mut self.state)?;
         let completion = Completion { activity: outcome.activity, count: outcome.count() };

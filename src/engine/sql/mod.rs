@@ -12,7 +12,7 @@ mod tests;
 
 pub use change::Refusal;
 pub use codes::CODES;
-pub use prepared::{Duplicates, Prepared};
+pub use prepared::{Duplicates, Prepared, run_once};
 pub use query::{ResultSet, stream_query};
 
 use crate::diagnostic::Result;

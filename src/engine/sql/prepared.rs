@@ -1,11 +1,11 @@
 //! A statement that is bound, emitted and prepared once, and run with many sets of values.
 
 use super::emitted::Emitted;
-use super::{Outcome, Refusal};
+use super::{Activity, Outcome, Refusal};
 use crate::diagnostic::Result;
 use crate::sql::bind::{Expression, ExpressionKind, Row, Statement};
 use crate::storage::{Database, emit};
-use crate::value::{Settings, Value};
+use crate::value::{Column, Settings, Value};
 
 /// What to call a new row that equals a stored one and so also repeats a unique key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,6 +74,27 @@ impl Prepared {
         self.emitted = Some((emitted, rollbacks));
         outcome
     }
+}
+
+/// Runs a statement of a plain request, and counts the rows that it changes or hands to `take`.
+pub fn run_once(
+    database: &Database,
+    statement: Statement,
+    parameters: &[Value<'_>],
+    mut take: impl FnMut(Vec<Column>) -> Result<()>,
+) -> Result<(Activity, u64)> {
+    let is_query = matches!(statement, Statement::Query(_));
+    let mut emitted = with_values(database, statement, parameters, Duplicates::KeysFirst)?;
+    if !is_query {
+        let outcome = emitted.run(database, &[])?.map_err(|refusal| refusal.diagnostic)?;
+        return Ok((outcome.activity, outcome.count()));
+    }
+    let mut count = 0;
+    emitted.stream(database, &[], |chunk| {
+        count += chunk.first().map_or(0, Column::len) as u64;
+        take(chunk)
+    })?;
+    Ok((Activity::Select, count))
 }
 
 /// The SQL for one run, with literals for the parameters and the clock.

@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use jiff::ZonedDateTime;
 use jiff::civil::DateTime;
 
 use super::pipeline::Pipeline;
@@ -27,13 +26,20 @@ pub(super) fn read_all<'a>(
     let vigils =
         producers.iter().enumerate().filter_map(|(index, it)| Some((index, it.profile().vigil?)));
     let vigils: Vec<_> = vigils.filter(|_| !pipeline.context.settings().dry_run).collect();
+    // A scan must end, even if the clock is stopped.
+    let (began, now) = (Instant::now(), pipeline.context.session.environment().now().datetime());
+    let time_until = |local: DateTime| {
+        let from_start = Duration::try_from(now.duration_until(local)).unwrap_or_default();
+        from_start.saturating_sub(began.elapsed())
+    };
     if let Some(start) = vigils.iter().filter_map(|(_, vigil)| vigil.start).max() {
         pipeline.idle(time_until(start))?;
     }
     let watch = |(producer, vigil): (usize, &Vigil)| Watch {
         producer,
         wait: vigil.wait.max(SHORTEST_WAIT),
-        ends: end_of(vigil),
+        ends: Instant::now()
+            + vigil.stop.map(time_until).into_iter().chain(vigil.elapsed).min().unwrap_or_default(),
     };
     let mut watches: Vec<_> = vigils.into_iter().map(watch).collect();
 
@@ -54,13 +60,4 @@ pub(super) fn read_all<'a>(
             producers[watch.producer].read(pipeline)?;
         }
     }
-}
-
-fn end_of(vigil: &Vigil) -> Instant {
-    Instant::now()
-        + vigil.stop.map(time_until).into_iter().chain(vigil.elapsed).min().unwrap_or_default()
-}
-
-fn time_until(local: DateTime) -> Duration {
-    ZonedDateTime::now().datetime().duration_until(local).try_into().unwrap_or_default()
 }

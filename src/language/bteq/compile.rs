@@ -10,6 +10,7 @@ use crate::diagnostic::{Diagnostic, MappedText, SourceId, SourceMap, Span, UNSUP
 use crate::language::tpt::script::{Mode, read};
 use crate::language::{Lines, placeholder};
 use crate::plan::{Condition, Jump, OnError, SqlStep, Step, Work};
+use crate::record::PathMap;
 use crate::sql::syntax;
 
 /// How many files may be open through .RUN FILE.
@@ -20,6 +21,7 @@ const MOST_READ_AHEAD: usize = 1000;
 pub(super) struct Compiler<'a> {
     sources: &'a mut SourceMap,
     mode: Mode,
+    paths: &'a PathMap,
     warnings: &'a mut Vec<Diagnostic>,
     steps: Vec<Step>,
     /// Each with the position of its step.
@@ -42,10 +44,16 @@ struct Block {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(sources: &'a mut SourceMap, mode: Mode, warnings: &'a mut Vec<Diagnostic>) -> Self {
+    pub fn new(
+        sources: &'a mut SourceMap,
+        mode: Mode,
+        paths: &'a PathMap,
+        warnings: &'a mut Vec<Diagnostic>,
+    ) -> Self {
         Self {
             sources,
             mode,
+            paths,
             warnings,
             steps: Vec::new(),
             marks: Vec::new(),
@@ -88,7 +96,7 @@ impl<'a> Compiler<'a> {
             self.close(block);
             self.refuse(unclosed);
         }
-        link::link(&mut self.steps, self.marks, outside, self.warnings);
+        link::link(&mut self.steps, self.marks, outside, self.paths, self.warnings);
         self.steps
     }
 
@@ -214,15 +222,16 @@ impl<'a> Compiler<'a> {
 
     /// A file that can be read now is compiled in place. Any other waits until it is reached.
     fn run(&mut self, file: RunFile) {
-        let is_open = self.open.iter().any(|it| Path::new(self.sources.name(*it)) == file.path);
+        let path = self.paths.resolve(&file.path);
+        let is_open = self.open.iter().any(|it| Path::new(self.sources.name(*it)) == path);
         // Reading a pipe would take its text from whatever is meant to have it.
-        if file.path.is_file() && !is_open && self.read_ahead < MOST_READ_AHEAD {
+        if path.is_file() && !is_open && self.read_ahead < MOST_READ_AHEAD {
             self.read_ahead += 1;
             self.add(Work::Nothing);
             return self.include(&file);
         }
-        if self.mode == Mode::Lint && !file.path.exists() {
-            let absent = read(self.sources, &file.path).err();
+        if self.mode == Mode::Lint && !path.exists() {
+            let absent = read(self.sources, &path).err();
             let absent = absent.map(|it| self.mode.absent(it.label(file.span, "named here")));
             self.warnings.extend(absent);
         }
@@ -240,7 +249,7 @@ impl<'a> Compiler<'a> {
                     .help("look for a file that runs itself"),
             );
         }
-        match read(self.sources, &file.path) {
+        match read(self.sources, &self.paths.resolve(&file.path)) {
             Ok(source) => self.file(source, file.skipped_lines),
             Err(error) => self
                 .refuse(Diagnostic { code: &BAD_COMMAND, ..error.label(file.span, "named here") }),

@@ -9,6 +9,7 @@ use super::compile::Compiler;
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap};
 use crate::language::tpt::script::Mode;
 use crate::plan::{Deferred, Facts, Step, Work};
+use crate::record::PathMap;
 
 /// A step that has to do with labels. The files are those that are open there, the innermost last.
 pub(super) enum Mark {
@@ -27,6 +28,7 @@ struct DeferredFile {
     file: RunFile,
     open: Vec<SourceId>,
     outside: Outside,
+    paths: PathMap,
 }
 
 impl Deferred for DeferredFile {
@@ -40,7 +42,7 @@ impl Deferred for DeferredFile {
         sources: &mut SourceMap,
         warnings: &mut Vec<Diagnostic>,
     ) -> Vec<Step> {
-        let mut compiler = Compiler::new(sources, Mode::Run, warnings);
+        let mut compiler = Compiler::new(sources, Mode::Run, &self.paths, warnings);
         compiler.open.clone_from(&self.open);
         compiler.include(&self.file);
         compiler.finish(&self.outside)
@@ -58,6 +60,7 @@ pub(super) fn link(
     steps: &mut [Step],
     marks: Vec<(usize, Mark)>,
     outside: &Outside,
+    paths: &PathMap,
     warnings: &mut Vec<Diagnostic>,
 ) {
     let count = steps.len();
@@ -90,7 +93,12 @@ pub(super) fn link(
                 let beyond =
                     |label: &String| Some((label.clone(), find(label, &open)? - position - 2));
                 let outside = labels.filter_map(beyond).collect();
-                step.work = Work::Deferred(Arc::new(DeferredFile { file, open, outside }));
+                step.work = Work::Deferred(Arc::new(DeferredFile {
+                    file,
+                    open,
+                    outside,
+                    paths: paths.clone(),
+                }));
             }
         }
     }

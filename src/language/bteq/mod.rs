@@ -12,6 +12,7 @@ use crate::diagnostic::{Diagnostic, SourceId, SourceMap, number};
 use crate::plan::{Job, Setting, Severities};
 use crate::sql::syntax::lexer::tokens;
 use compile::Compiler;
+pub(super) use script::hide_logons;
 use script::{Item, Reader};
 
 pub(super) static LANGUAGE: Language = Language {
@@ -51,7 +52,8 @@ fn likeness(text: &str) -> Likeness {
 
 fn compile(sources: &mut SourceMap, source: SourceId, options: &Options) -> Compiled {
     let (name, mut diagnostics) = (job_name(sources, source, options), Vec::new());
-    let mut compiler = Compiler::new(sources, options.mode, &mut diagnostics);
+    let mut compiler =
+        Compiler::new(sources, options.mode, &options.settings.map, &mut diagnostics);
     compiler.file(source, 0);
     let steps = compiler.finish(&link::Outside::default());
     let message = "a transaction was still open at logoff, and has been undone";

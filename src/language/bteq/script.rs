@@ -28,7 +28,7 @@ pub(super) enum Item {
 }
 
 /// Hides what follows LOGON or LOGDATA on any line, be it in a comment, and the passwords in SQL.
-pub(super) fn hide_logons(sources: &mut SourceMap, source: SourceId) {
+pub fn hide_logons(sources: &mut SourceMap, source: SourceId) {
     hide_secrets(sources, &[source]);
     let text = sources.text(source).to_ascii_lowercase();
     let mut covered = 0;
@@ -149,7 +149,7 @@ fn request_length(text: &str) -> usize {
 /// Tells a command after a forgotten semicolon from the second half of `database.table`.
 fn starts_command(text: &str) -> bool {
     let word = tokens(text).next().map_or("", |word| word.text);
-    is_any(word, &["IF", "QUIT", "EXIT", "LOGOFF", "GOTO", "SET"])
+    is_any(word, &["IF", "QUIT", "EXIT", "LOGON", "LOGOFF", "GOTO", "SET"])
 }
 
 #[cfg(test)]

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use super::tpt::script::{Options, hide_secrets};
+use super::bteq::hide_logons;
+use super::tpt::script::Options;
 use super::{Compiled, Language, Likeness, Lines, job_name, placeholder};
-use crate::diagnostic::{MappedText, SourceId, SourceMap, Span, number};
+use crate::diagnostic::{MappedText, Result, SourceId, SourceMap, Span, number};
 use crate::plan::{Job, OnError, SqlStep, Step, Work, unended_transaction};
-use crate::sql::syntax::{self, lexer::tokens};
+use crate::sql::syntax::{self, ast::Statement, lexer::tokens};
 
 pub(super) static LANGUAGE: Language =
     Language { name: "SQL", extensions: &[], likeness, compile, codes: &[] };
@@ -32,7 +33,7 @@ fn likeness(text: &str) -> Likeness {
 }
 
 fn compile(sources: &mut SourceMap, source: SourceId, options: &Options) -> Compiled {
-    hide_secrets(sources, &[source]);
+    hide_logons(sources, source);
     let text = sources.text(source);
     let parse = |range: Range<usize>| {
         let (mut part, span) = (MappedText::default(), Span::new(source, range.clone()));
@@ -65,6 +66,13 @@ fn compile(sources: &mut SourceMap, source: SourceId, options: &Options) -> Comp
     let name = job_name(sources, source, options);
     let job = Job { name, steps, open_transaction: Some(unended_transaction()), ..Job::default() };
     Compiled { job, diagnostics, ..Compiled::default() }
+}
+
+/// Adds `text` to `sources`, and parses it as the statements of one request.
+pub fn parse_sql(sources: &mut SourceMap, text: &str) -> Result<Vec<Statement>> {
+    let source = sources.add("sql", text);
+    hide_logons(sources, source);
+    syntax::parse(&MappedText::whole(source, text))
 }
 
 /// Cuts at each semicolon outside parentheses. A routine's body takes all that follows.

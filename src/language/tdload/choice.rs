@@ -6,9 +6,6 @@ use super::Given;
 use crate::diagnostic::Result;
 use crate::language::tpt::operator::{OperatorType, TEMPLATES, Template};
 use crate::sql::catalog::{Catalog, Declaration, Lookup, Table, TableName};
-use crate::storage::Database;
-use crate::storage::emit;
-use crate::storage::tables::LiveCatalog;
 
 /// A target that exists.
 pub struct Target {
@@ -36,16 +33,14 @@ pub(super) fn loader(given: &Given, target: Option<&Target>) -> &'static Templat
 }
 
 impl Target {
-    /// None if the database has no such table.
-    pub fn find(database: &Database, name: &TableName) -> Result<Option<Self>> {
-        let catalog = LiveCatalog::new(database);
+    /// None if the catalog has no such table.
+    pub fn find(
+        catalog: &dyn Catalog,
+        name: &TableName,
+        is_empty: impl FnOnce() -> Result<bool>,
+    ) -> Result<Option<Self>> {
         let Lookup::Table(table) = catalog.find(name)? else { return Ok(None) };
-        let first_row = database.query(&format!("SELECT 1 FROM {} LIMIT 1", emit::table(name)))?;
-        Ok(Some(Self {
-            table,
-            declaration: catalog.declaration(name)?,
-            is_empty: first_row.is_empty(),
-        }))
+        Ok(Some(Self { table, declaration: catalog.declaration(name)?, is_empty: is_empty()? }))
     }
 
     fn suits(&self, operator: OperatorType) -> bool {

@@ -6,6 +6,6 @@ crate::diagnostic::codes! {
     /// The source is a file (-f), --SourceTable or --SelectStmt. The target is a table (-t) or
     /// --TargetFileName.
     UNCLEAR_MOVE = "tdload-source-or-target";
-    /// tdload was given a `--Name value` that no operator reads, and ignores it.
+    /// tdload was given a `--Name value` that no operator reads, so nothing ran.
     UNREAD_OPTION = "tdload-unknown-option";
 }

@@ -9,4 +9,4 @@ mod variables;
 pub use choice::Target;
 pub use codes::CODES;
 pub use script::{script, target_table};
-pub use variables::{Given, SHORT_NAMES, unread};
+pub use variables::{Given, SHORT_NAMES, check_name};

@@ -26,6 +26,8 @@ const OWN_NAMES: &[&str] = &[
     "CharacterSet",
     "StagingTable",
     "DefaultStagingTable",
+    "NoLoadSlot",
+    "AutoPickSessInstance",
 ];
 
 /// Every variable that has a value.
@@ -88,8 +90,8 @@ fn instance_names(template: &Template) -> [String; 2] {
     [template.prefix, template.shared_prefix()].map(|prefix| [prefix, "Instances"].concat())
 }
 
-/// A warning if nothing reads the variable `name`.
-pub fn unread(name: &str) -> Option<Diagnostic> {
+/// Refuses `--name` if nothing reads that variable.
+pub fn check_name(name: &str) -> Result<(), Diagnostic> {
     let of_template = |template: &'static Template| {
         let attributes = template.operator_type.attributes();
         attributes
@@ -99,13 +101,10 @@ pub fn unread(name: &str) -> Option<Diagnostic> {
     let own = OWN_NAMES.iter().map(|name| (*name).to_owned());
     let known: Vec<_> = TEMPLATES.iter().flat_map(of_template).chain(own).collect();
     if known.iter().any(|known| known.eq_ignore_ascii_case(name)) {
-        return None;
+        return Ok(());
     }
-    let warning = Diagnostic::warning(
-        &UNREAD_OPTION,
-        format!("--{name} is ignored, since no operator reads it"),
-    );
-    Some(warning.help(match closest(name, known.iter().map(String::as_str)) {
+    let refusal = Diagnostic::error(&UNREAD_OPTION, format!("there is no option --{name}"));
+    Err(refusal.help(match closest(name, known.iter().map(String::as_str)) {
         Some(meant) => format!("did you mean --{meant}?"),
         None => "write Source or Target before the name of an attribute".to_owned(),
     }))

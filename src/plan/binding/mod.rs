@@ -67,6 +67,8 @@ impl Binding<'_> {
             let dates = fields.iter_mut().filter(|field| field.form == FieldForm::IntegerDate);
             dates.for_each(|field| field.form = FieldForm::Plain);
         }
-        Some(FileSink { fields, ..sink.clone() })
+        let mut sink = FileSink { fields, ..sink.clone() };
+        sink.write.path = self.context.paths.resolve(&sink.write.path);
+        Some(sink)
     }
 }

@@ -18,7 +18,7 @@ impl Binding<'_> {
                 let readable = check_readable(fields, source.read.format);
                 self.report
                     .ok(readable.map_err(|it| it.or_label(source.span, "read in this format")))?;
-                let mut source = source.clone();
+                let mut source = Box::new(source.mapped(&self.context.paths));
                 source.read.fields = fields.to_vec();
                 source.read.settings = producer.operator.session(&self.context.settings).settings;
                 Some(Source::Files(source))

@@ -29,7 +29,7 @@ impl<'a> SimulatedSession<'a> {
     pub fn new(base: Option<&'a dyn Catalog>, logon: &SessionState) -> Self {
         Self {
             catalog: SimulatedCatalog::new(base),
-            context: BindContext { settings: logon.settings.clone(), acquired_fields: Vec::new() },
+            context: BindContext { settings: logon.settings.clone(), ..BindContext::default() },
             logon: logon.clone(),
             state: logon.clone(),
             before: None,

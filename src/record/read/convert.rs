@@ -2,10 +2,11 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::path::Path;
 
 use super::flaw::Flaw;
 use crate::diagnostic::Result;
-use crate::record::{Encoding, Field, FieldForm, RECORD_LIMIT, ReadOptions};
+use crate::record::{Encoding, Field, FieldForm, PathMap, RECORD_LIMIT, ReadOptions};
 use crate::value::{Alteration, Column, Conversion, DataType, Purpose, Value, VarDate, display};
 
 #[derive(Debug)]
@@ -19,6 +20,7 @@ pub(super) enum Converter {
     ByName {
         data: DataType,
         encoding: Encoding,
+        paths: PathMap,
     },
 }
 
@@ -37,7 +39,11 @@ impl Converter {
             FieldForm::VarDate { format_in, format_out } => {
                 Self::VarDate(VarDate::new(format_in, format_out)?)
             }
-            FieldForm::ByName => Self::ByName { data: data.clone(), encoding: options.encoding },
+            FieldForm::ByName => Self::ByName {
+                data: data.clone(),
+                encoding: options.encoding,
+                paths: options.paths.clone(),
+            },
             _ if from == data || data.is_text() => return Ok(None),
             _ => {
                 let (source, settings) = (from.clone().into(), &options.settings);
@@ -69,10 +75,12 @@ impl Converter {
                     Ok(())
                 })
             }
-            Self::ByName { data, encoding } => each_text(input, data, |name, output| {
-                let value = content(name.trim_matches(' '), data, *encoding).map_err(|reason| {
-                    Flaw::Content { slot, problem: format!("names a file that {reason}") }
-                })?;
+            Self::ByName { data, encoding, paths } => each_text(input, data, |name, output| {
+                let value = content(&paths.resolve(name.trim_matches(' ')), data, *encoding)
+                    .map_err(|reason| Flaw::Content {
+                        slot,
+                        problem: format!("names a file that {reason}"),
+                    })?;
                 output.push(&value);
                 Ok(())
             }),
@@ -98,9 +106,9 @@ fn each_text(
     Outcome { column, flaws, alterations: Vec::new() }
 }
 
-fn content(name: &str, data: &DataType, encoding: Encoding) -> Result<Value<'static>, String> {
+fn content(path: &Path, data: &DataType, encoding: Encoding) -> Result<Value<'static>, String> {
     let mut bytes = Vec::new();
-    File::open(name)
+    File::open(path)
         .and_then(|file| file.take(RECORD_LIMIT as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| format!("cannot be read: {error}"))?;
     if bytes.len() > RECORD_LIMIT {

@@ -33,10 +33,10 @@ pub use saved::{Piped, Saved};
 use std::collections::HashSet;
 
 use crate::diagnostic::{Diagnostic, Severity, SourceId, SourceMap, UNSUPPORTED};
+use crate::environment::Environment;
 use crate::language::tpt::script::{self, Mode, Variables, ast};
 use crate::language::{Compiled, Language, TPT, tpt};
 use crate::plan::{self, SimulatedStep};
-use crate::sql::bind::SessionState;
 use crate::sql::catalog::Catalog;
 use rules::shared_log_table::{self, LogTable};
 use subject::{StepView, Subject};
@@ -46,8 +46,7 @@ pub struct Options {
     /// In rising precedence.
     pub variables: Vec<Variables>,
     pub levels: Levels,
-    /// What each of the script's sessions starts with.
-    pub logon: SessionState,
+    pub environment: Environment,
 }
 
 /// A script and what is wrong with it.
@@ -72,6 +71,24 @@ pub fn check(name: &str, text: &str, options: &Options, catalog: Option<&dyn Cat
     checked
 }
 
+/// The job variables from outside that look like slips for ones that a sound script reads.
+pub fn misspelt_variables(sources: &SourceMap, compiled: &Compiled) -> Vec<Diagnostic> {
+    let Compiled { job, tpt: tpt::Details { script, operators: used }, .. } = compiled;
+    let (source, paths) = (SourceId::default(), &Default::default());
+    let subject = Subject {
+        sources,
+        source,
+        language: TPT,
+        script,
+        job,
+        used,
+        effects: &[],
+        sound: true,
+        paths,
+    };
+    rules::unused_variable::unread(&subject, script.given.iter().map(|it| (&it.name, false)))
+}
+
 /// All that is wrong, before the user's wishes apply.
 fn examine(name: &str, text: &str, options: &Options, catalog: Option<&dyn Catalog>) -> Checked {
     let mut sources = SourceMap::default();
@@ -79,6 +96,7 @@ fn examine(name: &str, text: &str, options: &Options, catalog: Option<&dyn Catal
     let parsing = script::Options {
         variables: options.variables.clone(),
         mode: Mode::Lint,
+        settings: options.environment.settings.clone(),
         ..Default::default()
     };
     let language = Language::of(text);
@@ -101,14 +119,16 @@ fn examine(name: &str, text: &str, options: &Options, catalog: Option<&dyn Catal
         used,
         effects,
         sound,
+        paths: &parsing.settings.map,
     };
     let (mut findings, mut of_text) = (Vec::new(), Vec::new());
-    let simulation = plan::simulate(&job, catalog, &options.logon, &mut |simulated| {
-        let SimulatedStep { step, transfer, catalog, .. } = *simulated;
-        let view = StepView { subject: &subject, step, transfer, catalog };
-        rules::check_step(&view, &mut findings);
-        unbound::check(&view, &mut of_text);
-    });
+    let simulation =
+        plan::simulate(&job, catalog, &options.environment.session_state(), &mut |simulated| {
+            let SimulatedStep { step, transfer, catalog, .. } = *simulated;
+            let view = StepView { subject: &subject, step, transfer, catalog };
+            rules::check_step(&view, &mut findings);
+            unbound::check(&view, &mut of_text);
+        });
     let subject = Subject { effects: &simulation.effects, ..subject };
     rules::check_script(&subject, &mut findings);
     // A malformed command is a mistake even in a branch that a run may not take.

@@ -128,6 +128,7 @@ impl Operator {
 /// An operator, with the types of its arguments and its result settled.
 #[derive(Clone, Debug)]
 pub struct Operation {
+    random: super::Random,
     operator: Operator,
     signature: Signature,
     years: Years,
@@ -186,7 +187,7 @@ impl Operation {
             Operator::TranslateCheck { .. } => by(&strings::TRANSLATE_CHECK),
             Operator::Function(function) => by(function),
         }?;
-        Ok(Self { operator, signature, years: settings.into() })
+        Ok(Self { random: settings.random.clone(), operator, signature, years: settings.into() })
     }
 
     pub fn operator(&self) -> Operator {

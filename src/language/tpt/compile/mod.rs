@@ -24,6 +24,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
 use crate::diagnostic::{Diagnostic, Result, SourceMap, Span};
+use crate::environment::Settings;
 use crate::language::tpt::operator::{Effect, OperatorType};
 use crate::language::tpt::script::{Mode, Options, SCRIPT_TOO_LARGE, ast};
 use crate::plan::report::Report;
@@ -47,10 +48,11 @@ pub fn compile(
     let mut compiler = Compiler {
         script,
         mode: options.mode,
+        settings: &options.settings,
         sources,
         report,
         encoding,
-        file_encoding: options.encoding.or(encoding).unwrap_or_default(),
+        file_encoding: options.settings.encoding.or(encoding).unwrap_or_default(),
         used: Vec::new(),
         variables: Variables::new(script),
         schemas: Names::default(),
@@ -79,6 +81,7 @@ pub fn compile(
 struct Compiler<'a> {
     script: &'a ast::Script,
     mode: Mode,
+    settings: &'a Settings,
     sources: &'a mut SourceMap,
     report: Report<'a>,
     /// As the script names it.

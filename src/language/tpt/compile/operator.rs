@@ -80,6 +80,7 @@ impl<'a> Compiler<'a> {
             template,
             attributes,
             instances: reference.instances.as_ref().and_then(|it| self.instances(it)).unwrap_or(1),
+            default_database: self.settings.default_database.clone(),
             group_options: Vec::new(),
             number: self.used.len(),
             span: name.span,

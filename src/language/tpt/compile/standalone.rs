@@ -1,7 +1,5 @@
 //! The DDL and OS Command operators, which take no records.
 
-use std::path::Path;
-
 use super::{Compiler, Operator};
 use crate::diagnostic::{Diagnostic, MappedText, Span};
 use crate::language::tpt::operator::{Kind, OperatorType};
@@ -87,7 +85,7 @@ impl Compiler<'_> {
 
     /// Each statement of the file is a group.
     fn command_file(&mut self, name: &str, span: Span) -> Option<Vec<Request>> {
-        let source = script::read(self.sources, Path::new(name));
+        let source = script::read(self.sources, &self.settings.map.resolve(name));
         let source = source.map_err(|error| self.mode.absent(error.or_label(span, "named here")));
         let source = self.report.ok(source)?;
         script::hide_secrets(self.sources, &[source]);

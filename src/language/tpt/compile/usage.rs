@@ -6,7 +6,6 @@ use crate::diagnostic::Span;
 use crate::language::tpt::operator::{Attributes, Effect, OperatorType, Template};
 use crate::language::tpt::script::ast::GroupOption;
 use crate::plan::{self, Protocol};
-use crate::sql::catalog::TableName;
 use crate::value::DateForm;
 
 /// The attributes that a plan shows as files, statements, tables and limits.
@@ -35,6 +34,8 @@ pub struct Operator {
     pub template: Option<&'static Template>,
     pub attributes: Attributes,
     pub instances: usize,
+    /// That of its logon.
+    pub default_database: String,
     /// Those of each DML group of its load.
     pub group_options: Vec<Vec<GroupOption>>,
     /// Its place in `Details::operators`.
@@ -49,12 +50,11 @@ impl Operator {
 
     /// Where its table names without a database go.
     pub fn database(&self) -> &str {
-        self.working_database().unwrap_or(TableName::DEFAULT_DATABASE)
-    }
-
-    fn working_database(&self) -> Option<&str> {
-        let written = self.attributes.text("WorkingDatabase")?;
-        Some(written.trim().trim_matches('"')).filter(|name| !name.is_empty())
+        let written = self.attributes.text("WorkingDatabase").unwrap_or_default();
+        match written.trim().trim_matches('"') {
+            "" => &self.default_database,
+            name => name,
+        }
     }
 
     /// A DataConnector's FileName in its DirectoryPath.
@@ -101,7 +101,7 @@ impl Operator {
             name: self.name.clone(),
             kind: self.kind().keywords(),
             instances: self.instances,
-            working_database: self.working_database().map(Into::into),
+            working_database: Some(self.database().into()),
             date_form: self.attributes.choice("DateForm").map(date_form),
             log_name: self.attributes.text("PrivateLogName").map(Into::into),
             listed: listed.collect(),

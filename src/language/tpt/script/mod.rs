@@ -27,6 +27,7 @@ pub use variables::Variables;
 pub use written::{Node, Written};
 
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap};
+use crate::environment::Settings;
 
 /// The names that TPT is known to refuse without quotes. Pintail takes them.
 pub const RESERVED_WORDS: [&str; 5] = ["DESCRIPTION", "ID", "NAME", "OPERATOR", "SOURCE"];
@@ -40,8 +41,7 @@ pub struct Options {
     /// The number that follows the job's name in `$JOBID`.
     pub job_number: u32,
     pub mode: Mode,
-    /// Overrides USING CHARACTER SET for the data files.
-    pub encoding: Option<crate::record::Encoding>,
+    pub settings: Settings,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

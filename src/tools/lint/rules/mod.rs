@@ -48,7 +48,7 @@ mod unkeyed_change;
 mod unloadable_table;
 mod unused_operator;
 mod unused_schema;
-mod unused_variable;
+pub(super) mod unused_variable;
 mod upsert_key_mismatch;
 mod used_before_defined;
 mod useless_mark;

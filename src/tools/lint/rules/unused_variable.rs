@@ -1,8 +1,9 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::{Findings, rule};
-use crate::diagnostic::closest;
+use crate::diagnostic::{Diagnostic, closest};
 use crate::language::tpt::operator::{TEMPLATES, Template};
+use crate::language::tpt::script::ast::Name;
 use crate::tools::lint::subject::Subject;
 
 rule! {
@@ -15,19 +16,28 @@ rule! {
 }
 
 fn check(subject: &Subject, findings: &mut Findings) {
-    let script = subject.script;
+    let own = subject.sets().filter(|set| subject.is_own(&set.name)).map(|set| (&set.name, true));
+    let given = subject.script.given.iter().map(|it| (&it.name, false));
+    findings.extend(unread(subject, own.chain(given)));
+}
+
+/// Each of `names` comes with whether the script itself sets it.
+pub fn unread<'a>(
+    subject: &Subject,
+    names: impl Iterator<Item = (&'a Name, bool)>,
+) -> Vec<Diagnostic> {
+    let (script, mut findings) = (subject.script, Vec::new());
     let by_name: HashSet<_> =
         script.variable_uses.iter().map(|it| it.name.to_lowercase()).collect();
-    let own = subject.sets().filter(|set| subject.is_own(&set.name)).map(|set| (&set.name, true));
-    let mut unread: Vec<_> = own.chain(script.given.iter().map(|it| (&it.name, false))).collect();
+    let mut unread: Vec<_> = names.collect();
     unread.retain(|(name, _)| !by_name.contains(&name.text.to_lowercase()));
     if unread.is_empty() || script.incomplete {
-        return;
+        return findings;
     }
     let in_use = |template: &&Template| subject.references().any(|it| it.name.is(template.name));
     let by_templates: BTreeSet<_> = TEMPLATES.iter().filter(in_use).flat_map(variables).collect();
-    let undefined = script.variable_uses.iter().filter(|it| it.definition.is_none());
-    let wanted: BTreeSet<_> = undefined.map(|it| &it.name).chain(&by_templates).collect();
+    let wanted: BTreeSet<_> =
+        script.variable_uses.iter().map(|it| &it.name).chain(&by_templates).collect();
     for (name, is_own) in unread {
         if by_templates.iter().any(|it| name.is(it))
             || SCHEMA_VARIABLES.iter().any(|it| name.is(it))
@@ -38,7 +48,9 @@ fn check(subject: &Subject, findings: &mut Findings) {
             .filter(|meant| {
                 strsim::osa_distance(&meant.to_lowercase(), &name.text.to_lowercase()) <= 2
             })
-            .filter(|meant| !script.given.iter().chain(subject.sets()).any(|it| it.name.is(meant)))
+            .filter(|meant| !script.given.iter().any(|it| it.name.is(meant)))
+            // A value from outside may be meant to replace the default that SET gives.
+            .filter(|meant| !(is_own && subject.sets().any(|it| it.name.is(meant))))
             .filter(|_| !TEMPLATES.iter().flat_map(variables).any(|it| name.is(&it)));
         let help = match meant {
             Some(meant) => format!("did you mean {meant}?"),
@@ -51,6 +63,7 @@ fn check(subject: &Subject, findings: &mut Findings) {
                 .help(help),
         );
     }
+    findings
 }
 
 /// What TPT reads to generate a schema or `$INSERT`, whichever operators the job has.

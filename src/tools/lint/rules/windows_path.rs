@@ -1,11 +1,13 @@
 use super::{Findings, rule};
+use crate::record::is_windows_path;
 use crate::tools::lint::subject::Subject;
 
 rule! {
-    /// A path has a drive letter or backslashes, and this machine does not run Windows.
+    /// A path has a drive letter or backslashes, this machine does not run Windows, and no `--map`
+    /// moves it.
     ///
-    /// Here a backslash is a part of the name, so a reader finds no file and a writer makes one
-    /// with an odd name. Use `/`, which Windows takes too, or give the folder as a job variable.
+    /// A reader then finds no file, and a writer makes one with an odd name. Say where the folder
+    /// is here, as in `--map 'D:\inbox=feeds'`. A relative path needs no rule.
     "windows-path", Script(check)
 }
 
@@ -13,10 +15,10 @@ const PATHS: [&str; 5] =
     ["DirectoryPath", "FileName", "ArchiveDirectoryPath", "RecordErrorFileName", "RowErrFileName"];
 
 fn check(subject: &Subject, findings: &mut Findings) {
-    let has_drive = |path: &str| path.get(1..3) == Some(":/");
     for attributes in subject.uses().map(|operator| &operator.attributes) {
         let is_foreign = |name: &&str| {
-            attributes.text(name).is_some_and(|path| path.contains('\\') || has_drive(path))
+            let mapped = attributes.text(name).map(|path| subject.paths.resolve(path));
+            mapped.is_some_and(|path| is_windows_path(&path.to_string_lossy()))
         };
         // An access module has its own idea of a name.
         if cfg!(not(windows))
@@ -26,7 +28,7 @@ fn check(subject: &Subject, findings: &mut Findings) {
             findings.push(
                 RULE.warning(format!("{name} is a Windows path"))
                     .label(attributes.span(name), "this machine has no such place")
-                    .help("write a path of this machine, or take it from a job variable"),
+                    .help("say where it is here with --map FROM=TO"),
             );
         }
     }

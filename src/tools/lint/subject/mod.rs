@@ -17,6 +17,7 @@ use crate::language::Language;
 use crate::language::tpt::compile::Operator;
 use crate::language::tpt::script::ast;
 use crate::plan::{self, Effects, Job, Load, Step};
+use crate::record::PathMap;
 use crate::sql::catalog::TableName;
 use crate::sql::syntax::ast as sql;
 
@@ -35,6 +36,7 @@ pub struct Subject<'a> {
     /// False if a mistake or a missing file may hide a part of the script. A rule that reports
     /// the absence of something then keeps quiet.
     pub sound: bool,
+    pub paths: &'a PathMap,
 }
 
 impl<'a> Subject<'a> {

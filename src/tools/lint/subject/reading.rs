@@ -28,6 +28,7 @@ impl Reading<'_> {
     pub fn paths(&self) -> Option<[PathBuf; 2]> {
         let name = self.attributes.text("FileName")?;
         let path = Path::new(self.attributes.text("DirectoryPath").unwrap_or_default()).join(name);
+        let path = self.subject.paths.resolve(path);
         let script = Path::new(self.subject.sources.name(self.subject.source));
         let beside = script.with_file_name(&path);
         Some([path, beside])

@@ -64,7 +64,7 @@ pub(super) static FUNCTIONS: &[Function] = &[
     Function::new("RANDOM", &[Integer; 2], returns::integer, |call| {
         match [0, 1].map(|index| i32::try_from(call.integer(index))) {
             [Ok(low), Ok(high)] if low <= high => {
-                Ok(Value::Integer(fastrand::i32(low..=high).into()))
+                Ok(Value::Integer(call.operation.random.draw(low..=high).into()))
             }
             _ => Err(Fault::BadArgument),
         }

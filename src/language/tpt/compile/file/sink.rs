@@ -7,7 +7,9 @@ use super::{dialect, file_name, format};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::language::tpt::operator::Attributes;
 use crate::plan::FileSink;
-use crate::record::{Compression, Encoding, Field, Format, WriteOptions, check_writable};
+use crate::record::{
+    Compression, Encoding, Field, Format, WriteOptions, check_writable, in_folder,
+};
 
 /// What can be refused before the job starts. `fields` is None if the schema comes from a table.
 pub fn check_writer(attributes: &Attributes, fields: Option<&[Field]>) -> Vec<Diagnostic> {
@@ -32,7 +34,7 @@ pub fn file_sink(
     let directory = Path::new(attributes.text("DirectoryPath").unwrap_or_default());
     let delimited = format == Format::Delimited;
     let write = WriteOptions {
-        path: directory.join(file_name(attributes)?),
+        path: in_folder(directory, file_name(attributes)?),
         format,
         indicators: attributes.flag("IndicatorMode"),
         encoding,

@@ -11,8 +11,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::language::tpt::operator::Attributes;
 use crate::plan::{FileSource, Vigil};
 use crate::record::{
-    Encoding, ErrorFileOptions, Field, FileOrder, ReadOptions, Selection, Tolerance, Verbosity,
-    check_readable,
+    Encoding, ErrorFileOptions, Field, FileOrder, PathMap, ReadOptions, Selection, Tolerance,
+    Verbosity, check_readable,
 };
 use crate::value::Settings;
 
@@ -49,6 +49,7 @@ pub fn file_source(attributes: &Attributes, encoding: Encoding) -> Result<FileSo
         long_fields: tolerance("TruncateColumnData"),
         replacement: replacement(attributes)?,
         settings: Settings::default(),
+        paths: PathMap::default(),
     };
     let by_time = attributes.choice("VigilSortField") == Some("Time");
     let files = Selection {
@@ -56,6 +57,7 @@ pub fn file_source(attributes: &Attributes, encoding: Encoding) -> Result<FileSo
         name: file_name(attributes)?.into(),
         file_list: attributes.flag("FileList"),
         order: if by_time { FileOrder::Modified } else { FileOrder::Name },
+        paths: PathMap::default(),
     };
     let archive = attributes.text("ArchiveDirectoryPath").map(PathBuf::from);
     let max_files = attributes.integer("VigilMaxFiles").filter(|&n| n > 0 && archive.is_some());

@@ -62,10 +62,11 @@ impl Expander<'_> {
         }
         let name: String =
             parts.iter().filter(|part| !part.is("||")).map(Token::contents).collect();
-        included_file(self.sources.name(span.source), &name).ok_or_else(|| {
+        let mapped = self.options.settings.map.resolve(&name);
+        included_file(self.sources.name(span.source), &mapped.to_string_lossy()).ok_or_else(|| {
             Diagnostic::error(&UNREADABLE_SCRIPT, format!("there is no file {name} to include"))
                 .label(span, "named here")
-                .help("a relative path starts at the working directory, or beside this script")
+                .help("a relative path starts at the working directory, or beside this script; --map moves any path")
         })
     }
 
