@@ -102,9 +102,11 @@ impl Bench {
             false => "account".to_owned(),
         };
         expect(&work::fingerprint(&result), &fs::read_to_string(expected)?)?;
-        match work.feed.bad_records() {
-            0 => expect("SELECT count(*) FROM duckdb_tables() WHERE schema_name = 'main'", "1"),
-            bad => expect("SELECT count(*) FROM account_ET", &bad.to_string()),
+        match work.feed.set_aside() {
+            None => expect("SELECT count(*) FROM duckdb_tables() WHERE schema_name = 'main'", "1"),
+            Some((table, rows)) => {
+                expect(&format!("SELECT count(*) FROM {table}"), &rows.to_string())
+            }
         }
     }
 

@@ -51,6 +51,8 @@ pub fn all(scale: f64) -> Vec<Comparison> {
         add(name, description, work, Some(Work { way, ..work }), Ratio(limit));
     }
     add("dirty", "Load with half the records bad / clean", dirty, Some(load), Ratio(2.0));
+    let altered = work(Way::Load, Shape::Altered);
+    add("altered", "Load with every record altered / clean", altered, Some(load), Ratio(1.6));
     add("hot", "Running totals, a fifth on one key / spread", hot, Some(spread), Ratio(3.0));
     add("mixed", "Inserts, updates and deletes / upsert", mixed, Some(upsert), Ratio(2.5));
     let insert = Some(Work { way: Way::ReadBare, ..tiny });
@@ -71,5 +73,11 @@ pub fn all(scale: f64) -> Vec<Comparison> {
         let limited = Work { memory_limit: Some("1GB"), ..sized(work, rows * 10) };
         add(name, "Ten times the size, --memory-limit 1GB", limited, None, PeakMegabytes(1500.0));
     }
+    let repeats = Work {
+        memory_limit: Some("500MB"),
+        ..sized(work(Way::Load, Shape::RepeatedKeys), rows * 3)
+    };
+    let description = "Load with half the keys repeated, --memory-limit 500MB";
+    add("memory-repeats", description, repeats, None, PeakMegabytes(750.0));
     all
 }

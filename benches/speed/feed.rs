@@ -15,7 +15,7 @@ pub const COLUMNS: [(&str, &str, usize); 9] = [
     ("balance", "DECIMAL(15,2)", 17),
     ("opened", "DATE", 10),
     ("changed", "TIMESTAMP(6)", 26),
-    ("remark", "VARCHAR(40)", 40),
+    ("remark", "VARCHAR(40)", 50),
 ];
 
 const NAMES: [&str; 8] =
@@ -31,6 +31,10 @@ pub enum Shape {
     Quoted,
     /// The same, and every other record has a bad number or date.
     HalfBad,
+    /// The same, and every record has a remark that is too long for its column.
+    Altered,
+    /// The same, and every other record has the key of a much earlier one.
+    RepeatedKeys,
     /// Repeated keys, of which a quarter are new.
     Upserts,
     /// Amounts to add to the balance.
@@ -54,18 +58,27 @@ impl Feed {
     }
 
     pub fn fills_the_table(self) -> bool {
-        matches!(self.shape, Shape::Clean | Shape::Quoted | Shape::HalfBad)
+        matches!(
+            self.shape,
+            Shape::Clean | Shape::Quoted | Shape::HalfBad | Shape::Altered | Shape::RepeatedKeys
+        )
     }
 
-    pub fn bad_records(self) -> u64 {
-        if self.shape == Shape::HalfBad { self.rows / 2 } else { 0 }
+    /// The table that the load must leave beside its target, and how many rows that has.
+    pub fn set_aside(self) -> Option<(&'static str, u64)> {
+        match self.shape {
+            Shape::HalfBad => Some(("account_ET", self.rows / 2)),
+            Shape::RepeatedKeys => Some(("account_UV", self.rows / 2)),
+            Shape::Altered => Some(("_pintail.originals", self.rows)),
+            _ => None,
+        }
     }
 
     fn records(self) -> u64 {
         match self.shape {
-            Shape::Clean | Shape::Quoted | Shape::HalfBad => self.rows,
             Shape::Upserts | Shape::Changes => self.rows / 5,
             Shape::SpreadTotals | Shape::HotTotals => self.rows / 6,
+            _ => self.rows,
         }
     }
 
@@ -74,6 +87,7 @@ impl Feed {
         let mut present = HashMap::new();
         for record in 0..self.records() {
             let row = match self.shape {
+                Shape::RepeatedKeys if record % 2 == 1 => record / 4 * 2,
                 _ if self.fills_the_table() => record,
                 Shape::HotTotals if record % 5 == 0 => 0,
                 // One row in four, so that keys repeat and every part of the table is touched.
@@ -115,6 +129,7 @@ impl Feed {
         write!(file, "{}-{month:02}-{:02}|", random.u16(1990..2024), random.u8(1..=28))?;
         write!(file, "2024-{:02}-{:02} ", random.u8(1..=12), random.u8(1..=28))?;
         write!(file, "{:02}:{:02}:{:02}|", random.u8(..24), random.u8(..60), random.u8(..60))?;
-        writeln!(file, "{quote}statement {:016x} sent{quote}", random.u64(..))
+        let more = if self.shape == Shape::Altered { " by surface mail" } else { "" };
+        writeln!(file, "{quote}statement {:016x} sent{more}{quote}", random.u64(..))
     }
 }

@@ -106,8 +106,18 @@ pub fn fingerprint(relation: &str) -> String {
 
 /// The fingerprint of the table after the feed, worked out from the files alone.
 pub fn expected_fingerprint(feed: Feed) -> String {
-    if feed.fills_the_table() {
-        return fingerprint(&read_csv(feed));
+    let records = read_csv(feed);
+    match feed.shape {
+        Shape::Altered => {
+            return fingerprint(&format!(
+                "(SELECT * REPLACE (remark[:40] AS remark) FROM {records})"
+            ));
+        }
+        Shape::RepeatedKeys => {
+            return fingerprint(&format!("(FROM {records} QUALIFY row_number() OVER () % 2 = 1)"));
+        }
+        _ if feed.fills_the_table() => return fingerprint(&records),
+        _ => {}
     }
     let old = read_csv(Feed { shape: Shape::Clean, ..feed });
     let touched = match feed.shape {
@@ -122,12 +132,11 @@ pub fn expected_fingerprint(feed: Feed) -> String {
         _ => "FROM history QUALIFY row_number() OVER (PARTITION BY id ORDER BY rowid DESC) = 1",
     };
     format!(
-        "CREATE TABLE feed AS FROM {};
+        "CREATE TABLE feed AS FROM {records};
          CREATE TABLE history AS FROM feed LIMIT 0;
          INSERT INTO history BY NAME FROM {old} SEMI JOIN feed USING (id);
          INSERT INTO history FROM feed;
          {}",
-        read_csv(feed),
         fingerprint(&format!("(FROM {old} ANTI JOIN feed USING (id) UNION ALL BY NAME {touched})"))
     )
 }
@@ -139,7 +148,9 @@ fn load_job(operator: &str, feed: Feed) -> String {
     let replace = update(&columns(1, |name, _, _| format!("{name} = :{name}")));
     let upsert = |update: &str| format!("({update}, {insert}) INSERT FOR MISSING UPDATE ROWS");
     let apply = match feed.shape {
-        Shape::Clean | Shape::Quoted | Shape::HalfBad => format!("({insert})"),
+        Shape::Clean | Shape::Quoted | Shape::HalfBad | Shape::Altered | Shape::RepeatedKeys => {
+            format!("({insert})")
+        }
         Shape::Upserts => upsert(&replace),
         Shape::SpreadTotals | Shape::HotTotals => upsert(&update("balance = balance + :balance")),
         Shape::Changes => format!(

@@ -11,7 +11,7 @@ use crate::sql::syntax;
 use crate::storage::Database;
 use crate::storage::state::codes::{AMBIGUOUS_TABLE, MIXED_FORMATS};
 use crate::storage::state::inquiry::{self, Cause};
-use crate::storage::state::rejects::RejectGroup;
+use crate::storage::state::rejects::{self, RejectGroup};
 use crate::storage::tables;
 
 /// Some of the rejects of a database.
@@ -29,29 +29,21 @@ pub struct TargetRejects {
 }
 
 impl<'a> Rejects<'a> {
-    /// All that are in error tables now, or with `history` all that have been cleared.
+    /// All that are in error tables now, or with `history` all whose table is gone.
     pub fn all(database: &'a Database, history: bool) -> Result<Self> {
         Ok(Self { database, groups: inquiry::groups(database, history)? })
     }
 
-    /// Only those of one target or error table. A name without a database means the table in
-    /// `default_database`, or else the one table of that name.
+    /// Only those of one target or error table.
     pub fn of_table(mut self, name: &MappedText, default_database: &str) -> Result<Self> {
-        let written = syntax::parse_table_name(name)?;
-        let mut table = written.resolve(default_database);
-        let known = self.groups.iter().flat_map(|group| [&group.target, &group.error_table]);
-        let namesakes: IndexSet<_> = known.filter(|known| written.name.is(&known.name)).collect();
-        if written.database.is_none() && !namesakes.contains(&table) {
-            if namesakes.len() > 1 {
-                let names: Vec<String> = namesakes.iter().map(ToString::to_string).collect();
-                let message = format!("several tables named `{}` have rejects", table.name);
-                let help = format!("name one of them: {}", names.join(", "));
-                return Err(Diagnostic::error(&AMBIGUOUS_TABLE, message).help(help));
-            }
-            table = namesakes.first().map_or(table, |only| (*only).clone());
-        }
-        self.groups.retain(|group| group.target == table || group.error_table == table);
+        let targets = self.groups.iter().map(|group| &group.target);
+        let table = table_among(name, default_database, targets.chain(self.error_tables()))?;
+        self.groups.retain(|it| it.target == table || it.error_table.as_ref() == Some(&table));
         Ok(self)
+    }
+
+    fn error_tables(&self) -> IndexSet<&TableName> {
+        self.groups.iter().filter_map(|group| group.error_table.as_ref()).collect()
     }
 
     pub fn targets(&self) -> IndexSet<&TableName> {
@@ -100,22 +92,43 @@ impl<'a> Rejects<'a> {
 
     /// The unfinished jobs that cannot restart without these error tables.
     pub fn dependent_jobs(&self) -> Result<Vec<String>> {
-        let is_here = |table: &TableName| self.groups.iter().any(|it| it.error_table == *table);
+        let is_here = |table: &TableName| self.error_tables().contains(table);
         let jobs = unfinished_jobs(self.database)?.into_iter();
         Ok(jobs.filter(|job| job.error_tables.iter().any(is_here)).map(|job| job.name).collect())
     }
 
     /// Drops the error tables, which it returns, and keeps their rejects as history.
     pub fn clear(&self) -> Result<Vec<TableName>> {
-        let tables: IndexSet<_> = self.groups.iter().map(|it| it.error_table.clone()).collect();
         self.database.begin()?;
-        for table in &tables {
-            inquiry::keep_as_history(self.database, table)?;
+        let malformed = self.groups.iter().filter(|group| group.error_table.is_none());
+        rejects::keep_as_history(self.database, malformed.map(|group| group.id))?;
+        for table in self.error_tables() {
             tables::drop_table(self.database, table)?;
         }
         self.database.commit()?;
-        Ok(tables.into_iter().collect())
+        Ok(self.error_tables().into_iter().cloned().collect())
     }
+}
+
+/// A name without a database means the default one's table, or else the one known table of that name.
+pub(super) fn table_among<'a>(
+    name: &MappedText,
+    default_database: &str,
+    known: impl Iterator<Item = &'a TableName>,
+) -> Result<TableName> {
+    let written = syntax::parse_table_name(name)?;
+    let table = written.resolve(default_database);
+    let namesakes: IndexSet<_> = known.filter(|known| written.name.is(&known.name)).collect();
+    if written.database.is_some() || namesakes.contains(&table) {
+        return Ok(table);
+    }
+    if namesakes.len() > 1 {
+        let names: Vec<String> = namesakes.iter().map(ToString::to_string).collect();
+        let message = format!("several tables are named `{}`", table.name);
+        let help = format!("name one of them: {}", names.join(", "));
+        return Err(Diagnostic::error(&AMBIGUOUS_TABLE, message).help(help));
+    }
+    Ok(namesakes.first().map_or(table, |only| (*only).clone()))
 }
 
 pub struct Export<'a> {

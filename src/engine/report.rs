@@ -146,6 +146,9 @@ pub struct LoadReport {
     pub rejects: Vec<RejectCount>,
     /// The earliest rejects, in input order.
     pub samples: Vec<RejectSample>,
+    /// The first lines that the readers set aside. Only a step's first load has them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub malformed: Vec<MalformedLine>,
     pub altered: Vec<Altered>,
     /// PauseAcq kept the records for a later job.
     pub paused: bool,
@@ -247,4 +250,11 @@ pub struct Altered {
     pub column: String,
     pub alteration: String,
     pub count: u64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct MalformedLine {
+    pub file: String,
+    pub line: u64,
+    pub reason: String,
 }

@@ -17,6 +17,9 @@ pub struct Marks {
     pub duplicate_insert: bool,
     pub duplicate_update: bool,
     pub missing_update: bool,
+    /// The missing update of an upsert, which a group may hold beside other UPDATEs.
+    #[serde(skip)]
+    pub missing_upsert: bool,
     pub missing_delete: bool,
     pub extra_update: bool,
     pub extra_delete: bool,
@@ -115,6 +118,7 @@ impl Marks {
             duplicate_insert: true,
             duplicate_update: true,
             missing_update: !upsert,
+            missing_upsert: false,
             missing_delete: true,
             extra_update: true,
             extra_delete: true,
@@ -127,6 +131,9 @@ impl Marks {
             if kind == mark.kind && mark.verb.is_none_or(|named| named == verb) {
                 *marked = mark.marked;
             }
+        }
+        if mark.kind == MarkKind::Missing && mark.verb != Some(Verb::Delete) {
+            self.missing_upsert = mark.marked;
         }
         self
     }

@@ -1,13 +1,17 @@
 //! Why the data keeps a statement from changing a table, whether the replay or DuckDB finds it.
 
 use crate::diagnostic::number;
-use crate::value::Fault;
+use crate::value::{Alteration, Fault};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Violation {
     Value(Fault),
     /// A DuckDB type that Teradata lacks, such as UUID or an ENUM, refused the text.
     ForeignType,
+    /// The column would not keep the value as it is, and the load may not change it.
+    Altered(Alteration),
+    /// Digits that look like a code, on their way to a number.
+    LeadingZero,
     Null,
     Check,
     ForeignKey,
@@ -29,7 +33,7 @@ impl Violation {
     pub fn number(self) -> u16 {
         match self {
             Self::Value(fault) => fault.code(),
-            Self::ForeignType => number::BAD_CHARACTER,
+            Self::ForeignType | Self::Altered(_) | Self::LeadingZero => number::BAD_CHARACTER,
             Self::Null => number::NULL_IN_NOT_NULL,
             Self::Check => number::CHECK_VIOLATED,
             Self::ForeignKey => number::FOREIGN_KEY_VIOLATED,
@@ -47,6 +51,8 @@ impl Violation {
         match self {
             Self::Value(fault) => fault.reason(),
             Self::ForeignType => "not a value of the column's type",
+            Self::Altered(_) => "would be altered to fit, which needs AlteredValues = 'Accept'",
+            Self::LeadingZero => "would lose a leading zero, which needs LeadingZeros = 'Accept'",
             Self::Null => "NULL in a NOT NULL column",
             Self::Check => "breaks a CHECK",
             Self::ForeignKey => "breaks a foreign key",

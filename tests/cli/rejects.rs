@@ -124,3 +124,39 @@ fn no_advice_would_skip_good_records() {
         assert!(!ran.output().contains("SkipRows ="), "{}", ran.output());
     }
 }
+
+#[test]
+fn malformed_lines_are_shown_with_their_reason_and_exported_in_their_turn() {
+    for operator in ["LOAD", "STREAM"] {
+        let job = Job { reader: "RecordErrorFileName = 'bad'", ..Job::new(operator, INSERT) };
+        let site = Site::new();
+        site.sql(KEYED_TABLE);
+        site.load(job, "1|a x|b 3|c|d y|e").exits(4);
+        site.pintail(&["errors", "t"]).exits(0).says("in.txt:3").says("1 malformed line");
+        site.pintail(&["errors", "--export", "mend.txt", "--clear"]).exits(0);
+        assert_eq!(site.read("mend.txt"), "x|b\n3|c|d\ny|e\n");
+        site.pintail(&["errors"]).exits(0).says("No rejects");
+        site.pintail(&["errors", "--history"]).exits(0).says("in.txt:3");
+    }
+}
+
+#[test]
+fn rejects_become_history_whoever_drops_their_table() {
+    let job = Job::new("UPDATE", INSERT);
+    let site = loaded(job, "x|a\n");
+    site.sql("DROP TABLE t_ET");
+    site.load(job, "y|b").exits(0);
+    site.duck("DROP TABLE t_ET");
+    site.load(job, "z|c").exits(0);
+    site.pintail(&["errors", "--export", "now.txt"]).exits(0);
+    site.pintail(&["errors", "--history", "--export", "then.txt"]).exits(0);
+    assert_eq!([site.read("now.txt"), site.read("then.txt")], ["z|c\n", "x|a\ny|b\n"]);
+}
+
+#[test]
+fn an_upsert_in_one_statement_marks_its_insert_only_if_asked() {
+    let upsert = "('UPDATE t SET v = :v WHERE k = :k ELSE INSERT INTO t VALUES (:k, :v);')";
+    assert_eq!(loaded(Job::new("STREAM", upsert), "1|a\n1|b\n").tables(), ["t"]);
+    let marked = format!("{upsert} MARK MISSING UPDATE ROWS");
+    assert_eq!(loaded(Job::new("STREAM", &marked), "1|a\n1|b\n").codes("j_ET"), ["1|2818"]);
+}

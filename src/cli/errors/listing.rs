@@ -9,7 +9,9 @@ use crate::engine::{Rejects, TargetRejects};
 use crate::storage::state::inquiry::{Cause, Sample};
 
 const INDENT: &str = "      ";
-const ELLIPSIS: &str = "...";
+pub(super) const ELLIPSIS: &str = "...";
+/// The reason for a malformed line may quote it, so there can be as many as lines.
+const MOST_CAUSES: usize = 100;
 
 pub(super) fn print(rejects: &Rejects<'_>, target: &TargetRejects) {
     let total = target.causes.iter().map(|cause| cause.count).sum();
@@ -17,7 +19,7 @@ pub(super) fn print(rejects: &Rejects<'_>, target: &TargetRejects) {
     let latest = jiff::Timestamp::from_microsecond(target.latest).unwrap_or_default();
     let latest = latest.strftime("%Y-%m-%d %H:%M UTC");
     say!("{name}: {}, the latest from a load at {latest}\n", counted(total, "reject"));
-    for cause in &target.causes {
+    for cause in target.causes.iter().take(MOST_CAUSES) {
         say!("{}", style(hanging("  ", &heading(cause))).bold());
         say!("{}", hanging("  ", &whereabouts(cause)));
         for sample in &cause.samples {
@@ -30,6 +32,10 @@ pub(super) fn print(rejects: &Rejects<'_>, target: &TargetRejects) {
             _ => say!(),
         }
     }
+    if let Some(rarer) = target.causes.get(MOST_CAUSES..).filter(|rarer| !rarer.is_empty()) {
+        let count = rarer.iter().map(|cause| cause.count).sum();
+        say!("  and {} with rarer reasons\n", counted(count, "reject"));
+    }
 }
 
 fn heading(cause: &Cause) -> String {
@@ -39,15 +45,24 @@ fn heading(cause: &Cause) -> String {
 
 fn whereabouts(Cause { count, code, error_table, applied, .. }: &Cause) -> String {
     let applied = if *applied { ", applied all the same" } else { "" };
-    format!("{} with error {code} in {error_table}{applied}", counted(*count, "row"))
+    match error_table {
+        Some(table) => format!("{} with error {code} in {table}{applied}", counted(*count, "row")),
+        None => {
+            format!("{} in the file of bad records{applied}", counted(*count, "malformed line"))
+        }
+    }
+}
+
+pub(super) fn place(file: Option<&str>, line: u64) -> String {
+    match file {
+        Some(file) => format!("{}:{line}", printable(file)),
+        None => format!("row {line} of the query"),
+    }
 }
 
 fn print_sample(rejects: &Rejects<'_>, sample: &Sample) {
     let Some(group) = rejects.group(sample.group) else { return };
-    match &group.file {
-        Some(file) => say!("    {}:{}", printable(file), sample.line),
-        None => say!("    row {} of the query", sample.line),
-    }
+    say!("    {}", place(group.file.as_deref(), sample.line));
     let framing = group.framing;
     let record = framing.display(&sample.record);
     let room = output::width().saturating_sub(INDENT.len()).max(30);

@@ -1,9 +1,10 @@
 //! `pintail errors`.
 
+mod altered;
 mod listing;
 
 use std::fs::File;
-use std::io::BufWriter;
+use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -11,17 +12,18 @@ use clap::Args;
 use super::arguments::{DatabaseFlags, note_if_missing, waiting};
 use super::failure::{Failure, Outcome};
 use super::output::{cannot_write, counted, hanging, printable, protect, shell_word};
-use crate::diagnostic::{MappedText, SourceMap};
-use crate::engine::{Access, Rejects, Status};
+use crate::diagnostic::{Diagnostic, MappedText, Result, SourceMap};
+use crate::engine::{Access, Originals, Rejects, Status};
 use crate::record::Stream;
 
 const EXAMPLES: &str = "\
 Examples:
   pintail errors
   pintail errors shop.orders --export mend.csv --clear
-  pintail errors shop.orders --history --samples 20";
+  pintail errors shop.orders --history --samples 20
+  pintail errors shop.orders --altered --export originals.csv";
 
-/// Show, export or clear the records that loads have rejected
+/// Show, export or clear the records that loads have rejected, or the values that they have altered
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
@@ -36,9 +38,12 @@ pub struct Arguments {
     /// Drop the error tables, so that the job can run again, and keep their rejects as history
     #[arg(long, conflicts_with = "history")]
     clear: bool,
-    /// Take the rejects that --clear has kept, instead of those in error tables now
+    /// Take the rejects whose error tables were cleared or dropped, instead of the present ones
     #[arg(long)]
     history: bool,
+    /// Take the originals of values that were cut, rounded or changed; --export then writes CSV
+    #[arg(long, conflicts_with = "history")]
+    altered: bool,
     #[command(flatten)]
     settings: DatabaseFlags,
 }
@@ -51,13 +56,19 @@ impl Arguments {
         let Some(database) = session.open_existing(access, waiting)? else {
             return Ok(Status::Success);
         };
+        let name = self.table.as_ref().map(|it| MappedText::whole(sources.add("TABLE", it), it));
+        let default_database = &session.settings().default_database;
+        if self.altered {
+            let mut originals = Originals::all(&database)?;
+            if let Some(name) = &name {
+                originals = originals.of_table(name, default_database).map_err(Failure::mistake)?;
+            }
+            return self.run_on_originals(&originals, session.settings().database());
+        }
         let mut rejects = Rejects::all(&database, self.history)?;
         let all_targets: Vec<String> = rejects.targets().iter().map(ToString::to_string).collect();
-        if let Some(table) = &self.table {
-            let name = MappedText::whole(sources.add("TABLE", table), table);
-            rejects = rejects
-                .of_table(&name, &session.settings().default_database)
-                .map_err(Failure::mistake)?;
+        if let Some(name) = &name {
+            rejects = rejects.of_table(name, default_database).map_err(Failure::mistake)?;
         }
         if let Some(path) = &self.export {
             self.export(&rejects, path, session.settings().database())?;
@@ -70,6 +81,21 @@ impl Arguments {
         }
         if rejects.targets().is_empty() && !all_targets.is_empty() {
             note!("{}", hanging("", &format!("Tables with rejects: {}", all_targets.join(", "))));
+        }
+        Ok(Status::Success)
+    }
+
+    fn run_on_originals(&self, originals: &Originals<'_>, database: &Path) -> Outcome {
+        if let Some(path) = &self.export {
+            protect(originals.files()?.iter().map(Path::new).chain([database]), path)?;
+            altered::export(originals, path)?;
+        }
+        if self.clear {
+            originals.forget()?;
+            note!("Forgot {}.", counted(originals.count(), "original"));
+        }
+        if self.export.is_none() && !self.clear {
+            altered::show(originals, self.samples)?;
         }
         Ok(Status::Success)
     }
@@ -99,17 +125,25 @@ impl Arguments {
     fn export(&self, rejects: &Rejects<'_>, path: &Path, database: &Path) -> Outcome<()> {
         protect(rejects.files().map(Path::new).chain([database]), path)?;
         let export = rejects.export().map_err(Failure::mistake)?;
-        let failed = |error| cannot_write(path.display(), &error);
-        let mut file =
-            File::create(path).and_then(|file| Stream::new(file, path)).map_err(failed)?;
-        let records = export.write(&mut BufWriter::new(&mut file), failed)?;
-        file.finish().map_err(failed)?;
+        let records = write_file(path, |file, failed| export.write(file, failed))?;
         note!("Wrote {} to {}.", counted(records, "record"), path.display());
         if let Some(skip_rows) = export.missing_heading() {
             note!("Their job has SkipRows = {skip_rows}. Load this file with SkipRows = 0.");
         }
         Ok(())
     }
+}
+
+/// Compressed, if its name says so. `write` must flush.
+fn write_file<T>(
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<&mut Stream<File>>, &dyn Fn(io::Error) -> Diagnostic) -> Result<T>,
+) -> Result<T> {
+    let failed = |error| cannot_write(path.display(), &error);
+    let mut file = File::create(path).and_then(|file| Stream::new(file, path)).map_err(failed)?;
+    let written = write(&mut BufWriter::new(&mut file), &failed)?;
+    file.finish().map_err(failed)?;
+    Ok(written)
 }
 
 fn clear(rejects: &Rejects<'_>) -> Outcome<()> {

@@ -31,6 +31,14 @@ pub(super) fn samples(step: &StepReport) -> String {
             }
         }
     }
+    let malformed = step.loads.first().map_or(&[][..], |load| &load.malformed);
+    for of_file in malformed[..malformed.len().min(MOST_SAMPLES)].chunk_by(|a, b| a.file == b.file)
+    {
+        lines.push(format!("  First bad records in {}", printable(&of_file[0].file)));
+        lines.extend(
+            of_file.iter().map(|it| hanging(&format!("    line {}  ", it.line), &it.reason)),
+        );
+    }
     lines.iter().flat_map(|line| [line, "\n"]).collect()
 }
 
@@ -57,6 +65,9 @@ pub(super) fn alterations(step: &StepReport) -> String {
     }
     match table.to_string() {
         rows if rows.is_empty() => rows,
-        rows => format!("  Altered values\n{rows}"),
+        rows if step.loads.iter().all(|load| load.altered.is_empty()) => {
+            format!("  Altered values\n{rows}")
+        }
+        rows => format!("  Altered values (`pintail errors --altered` has the originals)\n{rows}"),
     }
 }

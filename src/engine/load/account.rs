@@ -1,7 +1,9 @@
 //! The counts of one phase of a load.
 
+use std::collections::BTreeMap;
+
+use super::originals::AlterationKind;
 use crate::engine::reject::Mark;
-use crate::engine::replay::Alterations;
 use crate::engine::report::{RejectSample, Tally};
 
 pub(super) const SAMPLES: usize = 10;
@@ -21,7 +23,7 @@ pub(super) struct Account {
     pub rejects: Vec<(RejectKind, u64)>,
     /// Each with its record's position.
     pub samples: Vec<(u64, RejectSample)>,
-    pub alterations: Alterations,
+    pub alterations: BTreeMap<AlterationKind, u64>,
 }
 
 impl Account {

@@ -25,9 +25,52 @@ pub fn column(shape: &Shape, index: usize) -> String {
 /// Each row's id, then `columns`.
 pub fn fetch(shape: &Shape, columns: &[usize], condition: &str) -> String {
     let id = if shape.hides_row_ids() { "CAST(0 AS BIGINT)" } else { "rowid" };
-    let columns: String =
-        columns.iter().map(|index| format!(", {}", column(shape, *index))).collect();
-    format!("SELECT {id}{columns} FROM {} WHERE {condition}", table(&shape.table.name))
+    let name = table(&shape.table.name);
+    format!("SELECT {id}{} FROM {name} WHERE {condition}", further_columns(shape, columns))
+}
+
+/// The same, of the rows that [`copy`] has copied.
+pub fn fetch_copied(shape: &Shape, columns: &[usize], copy: &str) -> String {
+    format!("SELECT {COPIED_ID}{} FROM {copy}", further_columns(shape, columns))
+}
+
+fn further_columns(shape: &Shape, columns: &[usize]) -> String {
+    columns.iter().map(|index| format!(", {}", column(shape, *index))).collect()
+}
+
+const COPIED_ID: &str = "_pintail_id";
+
+/// Keeps rows in a temporary table while they are deleted and inserted again. Where the target
+/// hides its row ids, they are numbered here.
+pub fn copy(shape: &Shape, copy: &str, condition: &str) -> String {
+    let (id, columns) = match shape.hides_row_ids() {
+        true => ("row_number() OVER ()", ", *".to_owned()),
+        false => {
+            let name = |it: &usize| format!(", {}", identifier(&shape.table.columns[*it].name));
+            ("rowid", shape.inexact_columns().iter().map(name).collect())
+        }
+    };
+    format!(
+        "CREATE OR REPLACE TEMP TABLE {copy} AS SELECT {id} AS {COPIED_ID}{columns} FROM {} WHERE {condition}",
+        table(&shape.table.name)
+    )
+}
+
+/// Rows for [`insert`] with the columns `given`, then `kept`. `rows` has the former, then the id of
+/// the row of `copy` that has the latter.
+pub fn joined_to_copy(
+    target: &Table,
+    given: usize,
+    kept: &[usize],
+    rows: &str,
+    copy: &str,
+) -> String {
+    let new = (0..given).map(|place| format!("new.c{place}"));
+    let old = kept.iter().map(|index| format!("old.{}", identifier(&target.columns[*index].name)));
+    let values = new.chain(old).collect::<Vec<_>>().join(", ");
+    format!(
+        "(SELECT {values} FROM {rows} AS new JOIN {copy} AS old ON old.{COPIED_ID} = new.c{given})"
+    )
 }
 
 /// For a table that hides its ids. Without caching, no vector mixes the two kinds of row.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use crate::diagnostic::Result;
 use crate::engine::reject::Policy;
-use crate::engine::replay::{Program, Request, RouteRequest, Screening};
-use crate::plan::{Dml, Loader, Protocol};
+use crate::engine::replay::{Program, Request, RouteRequest, Screening, Strictness};
+use crate::plan::{Dml, Loader, Protocol, Tolerance};
 use crate::sql::bind::{RowChange, Statement};
-use crate::sql::catalog::Catalog;
+use crate::sql::catalog::{Catalog, Origin, Table};
 
 pub struct Compiled<'a> {
     pub plan: &'a Loader,
@@ -60,7 +60,11 @@ impl<'a> Compiled<'a> {
             statements: group_starts[route.groups.start]..group_starts[route.groups.end],
         });
         let request = Request {
-            targets: plan.targets.iter().map(|target| Arc::clone(&target.table)).collect(),
+            targets: plan
+                .targets
+                .iter()
+                .map(|it| (Arc::clone(&it.table), strictness(plan, &it.table)))
+                .collect(),
             statements: statements
                 .iter()
                 .map(|it| (it.dml.target, &it.dml.statement, it.screening))
@@ -70,6 +74,15 @@ impl<'a> Compiled<'a> {
             initial_load: plan.protocol == Protocol::Load,
         };
         Ok(Self { plan, program: Program::compile(&request, catalog)?, statements })
+    }
+}
+
+fn strictness(plan: &Loader, target: &Table) -> Strictness {
+    let usual =
+        if target.origin == Origin::Teradata { Tolerance::Accept } else { Tolerance::Reject };
+    Strictness {
+        rejects_altered: plan.altered_values.unwrap_or(usual) == Tolerance::Reject,
+        rejects_leading_zeros: plan.leading_zeros == Tolerance::Reject,
     }
 }
 

@@ -6,18 +6,18 @@ use std::hash::Hasher;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::account::{Account, RejectKind, SAMPLES};
-use super::sink::Story;
+use super::reject_log::Entry;
 use super::{Connections, Load};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::codes::RECORD_FAILED;
 use crate::engine::commit::transaction;
 use crate::engine::parcel::Part;
 use crate::engine::reject::{ErrorTableKind, Mark, Reject, Verdict};
-use crate::engine::replay::{Outcome, Refusal, Verb, Visit};
+use crate::engine::replay::{Outcome, Refusal, Verb, Visit, as_text};
 use crate::engine::report::RejectSample;
 use crate::plan::Protocol;
 use crate::sql::Violation;
-use crate::value::{self, DataType, Value};
+use crate::value::{self, DataType};
 
 /// A statement and the record that reached it.
 #[derive(Clone, Copy)]
@@ -82,7 +82,12 @@ impl Load<'_> {
         };
         let tally = &mut self.application.tallies[statement];
         match verdict {
-            Verdict::Duplicate => tally.duplicates += 1,
+            Verdict::Duplicate => {
+                tally.duplicates += 1;
+                for altered in &refusal.altered {
+                    self.keep_original(connections, case, altered)?;
+                }
+            }
             Verdict::Missing => tally.missing += 1,
             Verdict::Rejected(mark) => {
                 tally.rejected += 1;
@@ -142,13 +147,24 @@ impl Load<'_> {
             let block = part.parcel.records.block()?;
             block.looks_like_header(record as usize).then(|| block.line(record as usize))
         };
-        let advice = || match refusal?.cause {
+        let advice = || {
+            match refusal?.cause {
             Violation::Value(_) if header_line().is_some() => Some(format!(
                 "this line looks like a header; leave it out with SkipRows = {} on the reader",
                 header_line()?
             )),
             Violation::Value(fault) => value::advice(value.as_deref()?, &column?.value_type, fault),
+            Violation::Altered(alteration) => Some(format!(
+                "it would be a value {}; mend it, give the column a type that holds it, or set \
+                 AlteredValues = 'Accept' on the operator",
+                alteration.describe()
+            )),
+            Violation::LeadingZero => Some(
+                "a code needs a text column; for a number, set LeadingZeros = 'Accept' on the operator"
+                    .to_owned(),
+            ),
             _ => None,
+        }
         };
 
         let serves = |sink: &super::Sink| {
@@ -185,12 +201,17 @@ impl Load<'_> {
         };
         sink.push(
             &reject,
-            &Story {
+            &Entry {
                 origin: &part.parcel.origin,
                 target: &table.name,
+                sequence: reject.sequence,
                 line,
+                column: reject.column,
                 value: value.as_deref(),
+                code: Some(mark.code),
+                reason: mark.reason,
                 applied,
+                record: reject.record,
             },
         );
 
@@ -214,7 +235,7 @@ impl Load<'_> {
         if kind != ErrorTableKind::Application {
             self.limit.count(part, record);
         }
-        match sink.is_full(self.sizes.threads) {
+        match sink.is_full(self.sizes) {
             true if is_early => transaction(&connections.side, || sink.write(&connections.side)),
             true => sink.write(&connections.main),
             false => Ok(()),
@@ -225,9 +246,6 @@ impl Load<'_> {
 /// The field that is to blame, as the producer delivered it.
 fn blamed_value<'a>(part: &'a Part, record: u32, refusal: &Refusal) -> Option<Cow<'a, str>> {
     let field = refusal.field?;
-    match part.parcel.prepared.fields[field].get(record) {
-        Value::Null => None,
-        Value::Text(text) => Some(text),
-        other => Some(value::display(&other, &DataType::TEXT.into()).into()),
-    }
+    let value = part.parcel.prepared.fields[field].get(record);
+    (!value.is_null()).then(|| as_text(value, &DataType::TEXT.into()))
 }

@@ -13,15 +13,18 @@ mod general;
 mod judge;
 mod limit;
 mod oracle;
+mod originals;
+mod reject_log;
 mod sink;
 mod summary;
 mod tables;
+mod write;
 
 use std::collections::HashSet;
 use std::mem;
 use std::rc::Rc;
 
-use account::Account;
+use account::{Account, SAMPLES};
 use append::Appender;
 use batch::Batches;
 pub use compiled::Compiled;
@@ -29,6 +32,8 @@ pub use describe::{StatementPlan, describe};
 use judge::Case;
 use limit::Limit;
 use oracle::SqlOracle;
+use originals::Originals;
+use reject_log::RejectLog;
 use sink::Sink;
 
 use super::commit::transaction;
@@ -36,8 +41,10 @@ use super::parcel::{Part, Records};
 use crate::diagnostic::Result;
 use crate::engine::reject::{ErrorTableKind, Layout};
 use crate::engine::replay::{Acquired, Outcome, Refusal, Visit, Work};
+use crate::engine::report::MalformedLine;
 use crate::sql::Violation;
-use crate::storage::Database;
+use crate::storage::{Database, ROW_GROUP_ROWS};
+use crate::value::Clock;
 
 pub(super) struct Connections {
     /// Holds the transaction on the targets.
@@ -61,6 +68,15 @@ pub(super) struct Sizes {
     pub batch_memory: usize,
 }
 
+impl Sizes {
+    /// Rejects and originals wait for a whole row group for each thread, if that fits in memory.
+    fn fills_a_write(self, rows: usize, bytes: usize) -> bool {
+        const BYTES: std::ops::RangeInclusive<usize> = 8 << 20..=192 << 20;
+        rows >= self.threads * ROW_GROUP_ROWS
+            || bytes >= self.batch_memory.clamp(*BYTES.start(), *BYTES.end())
+    }
+}
+
 #[derive(Clone, Default)]
 struct Received {
     sent: u64,
@@ -68,6 +84,7 @@ struct Received {
     unrouted: u64,
     /// For each statement, the records that reached it.
     visits: Vec<u64>,
+    malformed: Vec<MalformedLine>,
 }
 
 /// The counts as they were when a transaction began.
@@ -78,7 +95,11 @@ pub(super) struct Load<'a> {
     /// Which of a parcel's acquisitions is this load's.
     index: usize,
     sizes: Sizes,
+    job: String,
+    started: Clock,
     sinks: Vec<Sink>,
+    malformed: RejectLog,
+    originals: Originals,
     received: Received,
     acquisition: Account,
     application: Account,
@@ -96,7 +117,7 @@ pub(super) struct Load<'a> {
 impl<'a> Load<'a> {
     pub fn new(compiled: &'a Compiled<'a>, index: usize, job: &str, sizes: Sizes) -> Self {
         let (plan, statements) = (compiled.plan, compiled.statements.len());
-        let mut sinks = Vec::new();
+        let (mut sinks, started) = (Vec::new(), plan.session.settings.now);
         for (number, target) in plan.targets.iter().enumerate() {
             let tables = [
                 (target.acquisition_errors.as_ref(), ErrorTableKind::Acquisition, Some(number)),
@@ -105,16 +126,18 @@ impl<'a> Load<'a> {
             ];
             for (name, kind, serves) in tables {
                 let layout = name.map(|name| Layout::new(name, kind, plan.protocol, &target.table));
-                sinks.extend(
-                    layout.map(|layout| Sink::new(layout, serves, job, plan.session.settings.now)),
-                );
+                sinks.extend(layout.map(|layout| Sink::new(layout, serves, job, started)));
             }
         }
         Self {
             compiled,
             index,
             sizes,
+            job: job.to_owned(),
+            started,
             sinks,
+            malformed: RejectLog::new(None, job, started),
+            originals: Originals::default(),
             received: Received { visits: vec![0; statements], ..Received::default() },
             acquisition: Account::new(statements),
             application: Account::new(statements),
@@ -176,6 +199,7 @@ impl<'a> Load<'a> {
                 self.judge_early(connections, Case { part, visit: *visit }, refusal)?;
             }
         }
+        self.log_malformed(connections, part)?;
         if plan.pause_acquisition {
             return Ok(());
         }
@@ -184,12 +208,13 @@ impl<'a> Load<'a> {
         let to_replay = match &mut self.appender {
             None => visits.to_vec(),
             Some(appender) => {
-                let sighted = appender
-                    .sight
-                    .split(Work { acquired, visits }, &mut self.application.alterations);
+                let sighted = appender.sight.split(Work { acquired, visits });
                 self.application.tallies[0].inserted += sighted.appended as u64;
                 self.application.tallies[0].rows_inserted += sighted.appended as u64;
                 appender.add(&connections.main, sighted.columns, memory, self.sizes)?;
+                for (visit, altered) in &sighted.altered {
+                    self.keep_original(connections, Case { part, visit: *visit }, altered)?;
+                }
                 sighted.to_replay
             }
         };
@@ -199,6 +224,29 @@ impl<'a> Load<'a> {
         }
         if self.waiting_memory >= self.sizes.batch_memory {
             self.drain(connections)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The step's first load does it for them all.
+    fn log_malformed(&mut self, connections: &Connections, part: &Part) -> Result<()> {
+        let (0, Some(target), Some(block)) =
+            (self.index, self.compiled.plan.targets.first(), part.parcel.records.block())
+        else {
+            return Ok(());
+        };
+        self.malformed.push_malformed(part, block, &target.table.name);
+        let samples = &mut self.received.malformed;
+        let refused = part.bad().iter().filter(|bad| !bad.also_delivered);
+        samples.extend(refused.take(SAMPLES - samples.len()).map(|bad| MalformedLine {
+            file: part.parcel.origin.file.clone().unwrap_or_default(),
+            line: bad.line,
+            reason: block.reason(bad),
+        }));
+        let (rows, bytes) = self.malformed.waiting();
+        if self.sizes.fills_a_write(rows, bytes) {
+            self.malformed.write(&connections.main)
         } else {
             Ok(())
         }
@@ -228,6 +276,8 @@ impl<'a> Load<'a> {
                 self.judge_refusal(connections, Case { part, visit: *visit }, refusal)
             })?;
         }
+        self.originals.write(&connections.main)?;
+        self.malformed.write(&connections.main)?;
         let late =
             self.sinks.iter_mut().filter(|sink| sink.layout().kind != ErrorTableKind::Acquisition);
         late.into_iter().try_for_each(|sink| sink.write(&connections.main))
@@ -245,15 +295,10 @@ impl<'a> Load<'a> {
         for (part, visits) in waiting {
             for visits in visits.chunk_by(|left, right| !is_sql(left) && !is_sql(right)) {
                 if !is_sql(&visits[0]) {
-                    work.push(Work { acquired: self.acquired(part), visits });
+                    work.push((part, Work { acquired: self.acquired(part), visits }));
                     continue;
                 }
-                outcomes.extend(self.batches.apply(
-                    connections,
-                    program,
-                    &mem::take(&mut work),
-                    &mut self.application.alterations,
-                )?);
+                outcomes.extend(self.replay(connections, mem::take(&mut work))?);
                 outcomes.push(
                     match general::execute(
                         &connections.main,
@@ -272,10 +317,22 @@ impl<'a> Load<'a> {
                 );
             }
         }
-        let mut last =
-            self.batches.apply(connections, program, &work, &mut self.application.alterations)?;
+        let mut last = self.replay(connections, work)?;
         last.splice(..0, outcomes);
         Ok(last)
+    }
+
+    fn replay(
+        &mut self,
+        connections: &Connections,
+        batch: Vec<(&Part, Work<'_>)>,
+    ) -> Result<Vec<Outcome>> {
+        let (parts, work): (Vec<_>, Vec<_>) = batch.into_iter().unzip();
+        let (outcomes, altered) = self.batches.apply(connections, &self.compiled.program, &work)?;
+        for (place, visit, altered) in altered {
+            self.keep_original(connections, Case { part: parts[place], visit }, &altered)?;
+        }
+        Ok(outcomes)
     }
 
     /// A DeleteTask with no SELECT runs once, with no record.

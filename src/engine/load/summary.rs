@@ -60,6 +60,7 @@ impl Load<'_> {
             error_tables: error_tables.collect(),
             rejects: reject_counts.collect(),
             samples: samples.into_iter().take(SAMPLES).map(|(_, sample)| sample.clone()).collect(),
+            malformed: self.received.malformed.clone(),
             altered: altered.collect(),
             paused: plan.pause_acquisition,
         }

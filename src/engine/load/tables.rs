@@ -8,6 +8,7 @@ use crate::plan::Protocol;
 use crate::sql::catalog::{Catalog, Column, Lookup, Table, TableName};
 use crate::storage::Database;
 use crate::storage::emit;
+use crate::storage::state::rejects;
 use crate::storage::tables::{self, LiveCatalog, has_rows};
 use crate::value::DataType;
 
@@ -124,16 +125,20 @@ impl Load<'_> {
     /// Load and Update always acquire from the start, so their error rows replace earlier ones.
     pub fn create_tables(&self, database: &Database) -> Result<()> {
         let mut present = self.existing_tables(database)?;
+        // Another client may have dropped an earlier table of the name.
+        let absent = self.error_tables().filter(|name| !present.contains(name)).cloned();
+        rejects::tables_dropped(database, &absent.collect::<Vec<_>>())?;
         for sink in &self.sinks {
             let Layout { table, kind, .. } = sink.layout();
             if present.contains(&table.name) {
                 if *kind == ErrorTableKind::Stream {
                     continue;
                 }
+                rejects::forget(database, &table.name)?;
                 tables::drop_table(database, &table.name)?;
             }
             tables::create_table(database, table)?;
-            sink.register(
+            sink.log.register(
                 database,
                 &self.compiled.plan.targets[sink.target.unwrap_or(0)].table.name,
             )?;

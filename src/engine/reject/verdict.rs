@@ -4,7 +4,7 @@ use crate::diagnostic::number;
 use crate::engine::replay::{Outcome, Verb};
 use crate::plan::{Marks, Protocol};
 use crate::sql::Violation;
-use crate::value::Fault;
+use crate::value::{Alteration, Fault};
 
 /// The code and the words of an error row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +41,9 @@ impl Mark {
     pub fn in_acquisition(cause: Violation) -> Self {
         let code = match cause {
             Violation::Value(fault) => fault.acquisition_code(),
-            Violation::ForeignType => number::ACQUIRED_BAD_CHARACTER,
+            Violation::ForeignType | Violation::Altered(_) | Violation::LeadingZero => {
+                number::ACQUIRED_BAD_CHARACTER
+            }
             Violation::Null => number::ACQUIRED_NULL,
             other => other.number(),
         };
@@ -95,9 +97,9 @@ impl Policy {
     pub fn remark(&self, outcome: &Outcome) -> Option<Mark> {
         let is_stream = self.protocol == Protocol::Stream;
         let (marked, reached_insert) = match outcome {
-            Outcome::Inserted(_) => (self.marks.missing_update, true),
+            Outcome::Inserted(_) => (self.marks.missing_upsert, true),
             Outcome::Refused(refusal) if refusal.verb == Verb::Insert => {
-                (self.marks.missing_update, true)
+                (self.marks.missing_upsert, true)
             }
             Outcome::Updated(2..) => (self.marks.extra_update, false),
             Outcome::Deleted(2..) => (self.marks.extra_delete, false),
@@ -124,6 +126,9 @@ impl Policy {
 pub fn reasons(code: u16) -> Vec<&'static str> {
     let keys = [true, false].map(|primary| Violation::DuplicateKey { primary });
     let others = [
+        Violation::ForeignType,
+        Violation::Altered(Alteration::TextCut),
+        Violation::LeadingZero,
         Violation::Null,
         Violation::Check,
         Violation::ForeignKey,
@@ -137,8 +142,8 @@ pub fn reasons(code: u16) -> Vec<&'static str> {
     let mut marks: Vec<_> =
         causes().map(Mark::in_sql).chain(causes().map(Mark::in_acquisition)).collect();
     for protocol in [Protocol::Update, Protocol::Stream] {
-        let policy =
-            Policy { protocol, marks: Marks::new(false), is_upsert: true, has_primary_index: true };
+        let marked = Marks { missing_upsert: true, ..Marks::new(false) };
+        let policy = Policy { protocol, marks: marked, is_upsert: true, has_primary_index: true };
         for verb in [Verb::Insert, Verb::Update, Verb::Delete] {
             marks.extend(causes().filter_map(|cause| match policy.verdict(cause, verb) {
                 Verdict::Rejected(mark) => Some(mark),

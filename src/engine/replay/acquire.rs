@@ -1,13 +1,14 @@
 //! All that can be known of a block of records without looking at a stored row.
 
+use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::index::KeyHasher;
 use super::program::InputSource;
-use super::{Alterations, Evaluated, Oracle, Program, Refusal};
+use super::{AlteredValue, Evaluated, Oracle, Program, Refusal, as_text};
 use crate::diagnostic::Result;
-use crate::value::Value;
+use crate::value::{Alteration, Column, Value};
 
 /// One record reaches one statement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,14 +39,19 @@ pub struct Work<'a> {
     pub visits: &'a [Visit],
 }
 
-impl Work<'_> {
-    /// Counts what is altered in one input of these visits, all of which put it in the only target.
-    pub(super) fn count_alterations(self, slot: usize, column: usize, counts: &mut Alterations) {
-        for (record, alteration) in &self.acquired.inputs[slot].alterations {
-            if self.visits.binary_search_by_key(record, |visit| visit.record).is_ok() {
-                *counts.entry((0, column, *alteration)).or_default() += 1;
-            }
-        }
+impl<'a> Work<'a> {
+    /// What is altered in one input of these visits, all of which put it in `column`.
+    pub(super) fn altered(
+        self,
+        slot: usize,
+        column: usize,
+    ) -> impl Iterator<Item = (Visit, AlteredValue<'a>)> {
+        let mut visits = self.visits.iter().peekable();
+        self.acquired.inputs[slot].originals().filter_map(move |(record, original)| {
+            while visits.next_if(|visit| visit.record < record).is_some() {}
+            let visit = visits.next_if(|visit| visit.record == record)?;
+            Some((*visit, AlteredValue::new(column, original)))
+        })
     }
 }
 
@@ -106,17 +112,29 @@ impl Program {
         let mut inputs: Vec<Evaluated> = Vec::with_capacity(self.inputs.len());
         for input in &self.inputs {
             inputs.push(match &input.source {
-                InputSource::Record(expression) => Evaluated::of(expression, fields, count),
+                InputSource::Record(expression) => {
+                    Evaluated::under(input.strictness, expression, fields, count)
+                }
                 InputSource::Inputs(expression) => Evaluated::of(expression, &inputs, count),
                 InputSource::Asked(question, slots) => {
                     let arguments =
                         slots.iter().map(|slot| Arc::clone(&inputs[*slot].column)).collect();
                     let (column, unanswered) = oracle.answer(question, arguments, count)?;
                     let faults = unanswered.into_iter().map(|record| (record, question.failure));
-                    match slots.as_slice() {
-                        [only] => inputs[*only].clone().followed_by(column, faults, Vec::new()),
-                        _ => Evaluated { faults: faults.collect(), ..Arc::new(column).into() },
-                    }
+                    let mut answered = match slots.as_slice() {
+                        [only] => inputs[*only].clone(),
+                        _ => Evaluated::from(Arc::new(Column::new(&question.result))),
+                    };
+                    let given = mem::replace(&mut answered.column, Arc::new(column));
+                    answered.add_faults(faults);
+                    let rounded = question.rounded(&given, &answered.column).into_iter();
+                    answered.add_alterations(rounded.map(|record| {
+                        let original =
+                            as_text(given.get(record as usize), &question.result.clone().into());
+                        (record, (Alteration::FractionRounded, original))
+                    }));
+                    answered.refuse_altered(input.strictness);
+                    answered
                 }
             });
         }

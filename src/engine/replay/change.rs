@@ -1,5 +1,6 @@
 //! What a batch leaves to be written to one table.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -13,27 +14,38 @@ pub struct NetChange {
     /// Row ids.
     pub deleted: Vec<i64>,
     /// A row's parents are in earlier waves, of this table or another.
-    pub inserted: Vec<RowSet>,
+    pub inserted: Vec<Vec<RowSet>>,
     /// Only for a table that is updated in place; elsewhere a changed row is deleted and inserted.
-    pub updated: Option<(Vec<i64>, RowSet)>,
-    /// The fetched rows that stay as they are.
-    pub untouched: Option<RowSet>,
+    pub updated: Vec<RowSet>,
+    /// Only for a table that hides its row ids: the fetched rows that stay as they are.
+    pub untouched: Vec<RowSet>,
 }
 
-#[derive(Clone)]
+/// Never empty.
 pub struct RowSet {
     store: Arc<Store>,
     cells: Arc<Vec<Cell>>,
     /// Cells to a row. Columns past the last cell lie in the sources that follow that cell's.
     width: usize,
     rows: Vec<u32>,
+    /// The columns whose stored values must stay in DuckDB, since their cells are only likenesses.
+    pub kept: Vec<usize>,
+    /// The stored row that each was, if they are to be updated or have columns to keep.
+    pub ids: Vec<i64>,
 }
 
 impl RowSet {
     /// Rows whose values lie side by side, each given by its first cell.
-    pub(super) fn whole(store: &Arc<Store>, cells: Vec<Cell>) -> Self {
-        let rows = (0..cells.len() as u32).collect();
-        Self { store: Arc::clone(store), cells: Arc::new(cells), width: 1, rows }
+    pub(super) fn whole(store: &Arc<Store>, cells: Vec<Cell>, ids: Vec<i64>) -> Option<Self> {
+        let (store, rows) = (Arc::clone(store), Vec::from_iter(0..cells.len() as u32));
+        (!rows.is_empty()).then(|| Self {
+            store,
+            cells: Arc::new(cells),
+            width: 1,
+            rows,
+            kept: Vec::new(),
+            ids,
+        })
     }
 
     pub fn len(&self) -> usize {
@@ -68,7 +80,8 @@ impl NetChange {
         let (mut updated, mut untouched) = (Vec::new(), Vec::new());
         for (row, state) in (0..).zip(&table.states) {
             match state {
-                State::Untouched => untouched.push(row),
+                State::Untouched if table.shape.hides_row_ids() => untouched.push(row),
+                State::Untouched => {}
                 State::Changed if in_place => updated.push(row),
                 State::Deleted => change.deleted.extend(table.row_ids.get(row as usize)),
                 State::Changed | State::New => {
@@ -88,13 +101,37 @@ impl NetChange {
             rows.sort_by_cached_key(|row| main_place(table.row(*row)));
         }
         let (cells, width) = (Arc::new(table.cells), table.shape.types.len());
-        let set =
-            |rows| RowSet { store: Arc::clone(store), cells: Arc::clone(&cells), width, rows };
-        let updated_ids: Vec<i64> =
-            updated.iter().map(|row| table.row_ids[*row as usize]).collect();
-        change.inserted = waves.into_iter().map(set).collect();
-        change.updated = (!updated.is_empty()).then(|| (updated_ids, set(updated)));
-        change.untouched = (!untouched.is_empty()).then(|| set(untouched));
+        let inexact = table.shape.inexact_columns();
+        let sets = |rows: Vec<u32>, in_place: bool| {
+            let mut by_kept: BTreeMap<Vec<usize>, Vec<u32>> = BTreeMap::new();
+            if inexact.is_empty() {
+                by_kept.extend((!rows.is_empty()).then(|| (Vec::new(), rows)));
+            } else {
+                for row in rows {
+                    let stays = |it: &usize| store.is_as_fetched(cells[row as usize * width + it]);
+                    by_kept
+                        .entry(inexact.iter().copied().filter(stays).collect())
+                        .or_default()
+                        .push(row);
+                }
+            }
+            let set = |(kept, rows): (Vec<usize>, Vec<u32>)| {
+                let stored = if in_place || !kept.is_empty() { &rows[..] } else { &[] };
+                let ids = stored.iter().map(|row| table.row_ids[*row as usize]).collect();
+                RowSet {
+                    store: Arc::clone(store),
+                    cells: Arc::clone(&cells),
+                    width,
+                    rows,
+                    kept,
+                    ids,
+                }
+            };
+            by_kept.into_iter().map(set).collect()
+        };
+        change.inserted = waves.into_iter().map(|rows| sets(rows, false)).collect();
+        change.updated = sets(updated, true);
+        change.untouched = sets(untouched, false);
         change
     }
 }

@@ -5,9 +5,9 @@
 
 use std::borrow::Cow;
 
-use super::Shape;
 use super::evaluated::evaluate;
 use super::shape::columns_read;
+use super::{Shape, Strictness};
 use crate::sql::bind::{Comparison, Expression, ExpressionKind};
 use crate::value::{Column, Operator, TextRule, Type, Value};
 
@@ -112,7 +112,10 @@ pub(super) fn compute<'a>(
     let mut computed = Column::new(&key.value_type.data);
     for row in 0..values.first().map_or(0, Column::len) {
         let cell = |column| source(column).map_or(Value::Null, |values| values.get(row));
-        computed.push(&evaluate(key, &[], 0, cell).map_or(Value::Null, |(value, _)| value));
+        computed.push(
+            &evaluate(key, &[], 0, Strictness::default(), cell)
+                .map_or(Value::Null, |(value, _)| value),
+        );
     }
     Cow::Owned(computed)
 }

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use super::slots::{LOOK_AHEAD, Slots};
-use super::{Alterations, Program, Visit, Work};
+use super::{AlteredValue, Program, Visit, Work};
 use crate::value::Column;
 
 /// A hash picks a shard, which keeps 32 more of its bits: half the memory, and small rehashes.
@@ -20,10 +20,12 @@ pub struct FirstSight {
     slots: Vec<(usize, usize)>,
 }
 
-pub struct Sighted {
+pub struct Sighted<'a> {
     /// The stored columns of the rows that can be appended.
     pub columns: Vec<Arc<Column>>,
     pub appended: usize,
+    /// In the appended rows.
+    pub altered: Vec<(Visit, AlteredValue<'a>)>,
     pub to_replay: Vec<Visit>,
 }
 
@@ -44,11 +46,8 @@ impl FirstSight {
         })
     }
 
-    pub fn split(
-        &mut self,
-        Work { acquired, visits }: Work<'_>,
-        alterations: &mut Alterations,
-    ) -> Sighted {
+    pub fn split<'a>(&mut self, work: Work<'a>) -> Sighted<'a> {
+        let Work { acquired, visits } = work;
         let mut seen = vec![false; visits.len()];
         for (key, shards) in &mut self.keys {
             let place = |visit: &Visit| {
@@ -67,9 +66,10 @@ impl FirstSight {
             if seen { to_replay.push(*visit) } else { new.push(*visit) }
         }
         let records: Vec<u32> = new.iter().map(|visit| visit.record).collect();
-        let mut columns = Vec::with_capacity(self.slots.len());
+        let (mut columns, mut altered) = (Vec::with_capacity(self.slots.len()), Vec::new());
         for (column, slot) in &self.slots {
-            Work { acquired, visits: &new }.count_alterations(*slot, *column, alterations);
+            let is_appended = |(visit, _): &(Visit, _)| to_replay.binary_search(visit).is_err();
+            altered.extend(work.altered(*slot, *column).filter(is_appended));
             let input = &acquired.inputs[*slot];
             let whole = records.len() == input.column.len();
             columns.push(if whole {
@@ -78,6 +78,6 @@ impl FirstSight {
                 Arc::new(input.column.take(&records))
             });
         }
-        Sighted { columns, appended: records.len(), to_replay }
+        Sighted { columns, appended: records.len(), altered, to_replay }
     }
 }

@@ -42,7 +42,8 @@ impl Program {
         // Equal floats may differ in the sign of zero.
         let finds_by_key = filter.rest.is_none()
             && filter.equalities.iter().all(|it| !it.null_matches && key.contains(&it.column))
-            && key.iter().all(|column| shape.types[*column].data != DataType::Float);
+            && key.iter().all(|column| shape.types[*column].data != DataType::Float)
+            && !shape.inexact_columns().iter().any(|column| key.contains(column));
         let never_collides = (shape.indexes.iter().filter(|index| index.unique.is_some()))
             .all(|index| key.iter().all(|column| index.columns.contains(column)));
         let sets_as_it_inserts = update.settings.iter().all(
@@ -107,8 +108,8 @@ impl<'a> LastWins<'a> {
     }
 
     /// What the replay would give, or None if the batch needs it.
-    pub fn apply(self, work: &[Work<'_>], fetched: &Fetched) -> Option<Replayed> {
-        let work: Vec<Work<'_>> = work.iter().copied().filter(|it| !it.visits.is_empty()).collect();
+    pub fn apply<'w>(self, all: &[Work<'w>], fetched: &Fetched) -> Option<Replayed<'w>> {
+        let work: Vec<Work<'_>> = all.iter().copied().filter(|it| !it.visits.is_empty()).collect();
         work.iter().all(|it| it.acquired.suits_last_wins).then_some(())?;
         let visits: usize = work.iter().map(|it| it.visits.len()).sum();
         let stored: usize = fetched.chunks.iter().map(|chunk| chunk[0].len()).sum();
@@ -119,8 +120,11 @@ impl<'a> LastWins<'a> {
         let (mut outcomes, mut alterations) = (Vec::with_capacity(visits), Alterations::new());
         for part in &work {
             self.take_records(*part, &mut holders, &mut outcomes)?;
+        }
+        for (place, part) in all.iter().enumerate() {
             for (column, slot) in self.insert.slots.iter().enumerate() {
-                part.count_alterations(*slot, column, &mut alterations);
+                let altered = part.altered(*slot, column);
+                alterations.extend(altered.map(|(visit, value)| (place, visit, value)));
             }
         }
         let change = self.change(&work, &holders.runs[fetched.chunks.len()..], &row_ids);
@@ -224,12 +228,11 @@ impl<'a> LastWins<'a> {
             }
         }
         let store = Arc::new(store);
-        let set = |cells: Vec<Cell>| (!cells.is_empty()).then(|| RowSet::whole(&store, cells));
         NetChange {
             deleted,
-            inserted: Vec::from_iter(set(inserted)),
-            updated: set(updated).map(|rows| (updated_ids, rows)),
-            untouched: None,
+            inserted: vec![Vec::from_iter(RowSet::whole(&store, inserted, Vec::new()))],
+            updated: Vec::from_iter(RowSet::whole(&store, updated, updated_ids)),
+            untouched: Vec::new(),
         }
     }
 }

@@ -28,6 +28,23 @@ pub enum Subject {
     Default(String),
 }
 
+impl Question {
+    /// The rows whose number has more digits than DuckDB's four-byte FLOAT keeps.
+    pub(super) fn rounded(&self, given: &Column, answers: &Column) -> Vec<u32> {
+        if self.subject != Subject::Cast || self.result != DataType::Float {
+            return Vec::new();
+        }
+        let is_rounded = |row: &u32| {
+            let [given, kept] = [given, answers].map(|it| it.get(*row as usize).as_float());
+            // 0.1 is no binary fraction, but it reads back as it was written.
+            given.zip(kept).is_some_and(|(given, kept)| {
+                given != kept && (kept as f32).to_string().parse() != Ok(given)
+            })
+        };
+        (0..given.len() as u32).filter(is_rounded).collect()
+    }
+}
+
 pub trait Oracle: Sync {
     /// Answers for `count` rows, and lists in order those that have no answer.
     fn answer(

@@ -1,7 +1,9 @@
 //! What became of one statement for one record.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
 
+use super::Visit;
+use super::evaluated::Original;
 use crate::sql::Violation;
 use crate::value::{Alteration, Value};
 
@@ -24,6 +26,8 @@ pub struct Refusal {
     pub field: Option<usize>,
     /// The refused row, where one could be built.
     pub row: Option<Box<[Value<'static>]>>,
+    /// Of a duplicate, which may be one only because they were altered.
+    pub altered: Vec<AlteredValue<'static>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,11 +37,29 @@ pub enum Verb {
     Delete,
 }
 
-/// How many values were altered in each way, by table and column.
-pub type Alterations = BTreeMap<(usize, usize, Alteration), u64>;
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct AlteredValue<'a> {
+    /// Of the statement's table.
+    pub column: usize,
+    pub alteration: Alteration,
+    pub original: Cow<'a, str>,
+}
+
+/// Each with its visit, and the place in the batch of the work that holds that.
+pub type Alterations<'a> = Vec<(usize, Visit, AlteredValue<'a>)>;
+
+impl<'a> AlteredValue<'a> {
+    pub(super) fn new(column: usize, (alteration, original): Original<'a>) -> Self {
+        Self { column, alteration, original }
+    }
+
+    pub fn into_owned(self) -> AlteredValue<'static> {
+        AlteredValue::new(self.column, (self.alteration, self.original.into_owned().into()))
+    }
+}
 
 impl Refusal {
     pub fn new(cause: Violation, verb: Verb) -> Self {
-        Self { cause, verb, column: None, field: None, row: None }
+        Self { cause, verb, column: None, field: None, row: None, altered: Vec::new() }
     }
 }

@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Question, Shape, Verb};
+use super::{Question, Shape, Strictness, Verb};
 use crate::sql::bind::Expression;
 use crate::value::TextRule;
 
@@ -31,6 +31,7 @@ pub(super) struct Input {
     pub source: InputSource,
     /// The record's field to blame for a failure.
     pub field: Option<usize>,
+    pub strictness: Strictness,
 }
 
 #[derive(Debug, PartialEq)]

@@ -57,7 +57,7 @@ impl<'a> TableRows<'a> {
             let Some(ids) = columns.next() else { continue };
             rows.row_ids
                 .extend((0..ids.len()).map(|row| ids.get(row).as_integer().unwrap_or_default()));
-            let first = store.share(columns);
+            let first = store.share_fetched(columns);
             let mut template = vec![Cell::UNFETCHED; width];
             for (source, column) in (first..).zip(&present) {
                 template[*column].source = source;

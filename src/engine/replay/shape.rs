@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Question, Subject};
+use super::{Question, Strictness, Subject};
 use crate::diagnostic::Result;
 use crate::sql::Violation;
 use crate::sql::bind::{self, Expression, ExpressionKind, SessionState};
@@ -22,6 +22,7 @@ pub struct Shape {
     pub needed: Vec<bool>,
     /// Which columns some UPDATE assigns.
     pub assigned: Vec<bool>,
+    pub(super) strictness: Strictness,
     pub(super) indexes: Vec<IndexShape>,
     pub(super) checks: Vec<(Vec<usize>, CheckTest)>,
 }
@@ -56,6 +57,7 @@ impl Shape {
             needed: vec![false; types.len()],
             assigned: vec![false; types.len()],
             types,
+            strictness: Strictness::default(),
             indexes: Vec::new(),
             checks: Vec::new(),
         }
@@ -189,6 +191,22 @@ impl Shape {
             .into_iter()
             .filter(|column| self.assigned[*column] && !self.moves_row(*column))
             .collect()
+    }
+
+    /// The stored columns whose values might not survive being read and written back: nanoseconds,
+    /// a zone, the units of an interval, or any type that is read as its text.
+    pub fn inexact_columns(&self) -> Vec<usize> {
+        let is_inexact = |index: &usize| {
+            let column = &self.table.columns[*index];
+            match (column.foreign_type.as_deref(), &column.value_type.data) {
+                (_, DataType::Interval(_) | DataType::Time { zoned: true, .. }) => true,
+                (None | Some("UUID" | "TIMESTAMP_S" | "TIMESTAMP_MS"), _) => false,
+                (Some(name), data) => {
+                    !(data.is_numeric() || name.starts_with("ENUM(") && name.ends_with(')'))
+                }
+            }
+        };
+        self.stored_columns().into_iter().filter(is_inexact).collect()
     }
 
     /// A column named `rowid` hides DuckDB's own, so rows cannot be addressed one by one.

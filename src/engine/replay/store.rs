@@ -24,6 +24,8 @@ enum Source {
 #[derive(Debug, Default)]
 pub(super) struct Store {
     sources: Vec<Source>,
+    /// How many of them hold fetched rows, which come first.
+    fetched: u32,
 }
 
 impl Store {
@@ -35,6 +37,17 @@ impl Store {
         let first = self.sources.len() as u32;
         self.sources.extend(columns.into_iter().map(Source::Shared));
         first
+    }
+
+    pub fn share_fetched(&mut self, columns: impl IntoIterator<Item = Arc<Column>>) -> u32 {
+        let first = self.share(columns);
+        self.fetched = self.sources.len() as u32;
+        first
+    }
+
+    /// Whether no statement has given the cell a value.
+    pub fn is_as_fetched(&self, cell: Cell) -> bool {
+        cell.source < self.fetched
     }
 
     /// `open` remembers the source that takes this column's values.

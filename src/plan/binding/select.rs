@@ -228,7 +228,10 @@ fn fitted(value: Expression, field: &Field, session: &SessionState) -> Result<Ex
         bind::field_value(value, to, session)
     } else {
         let conversion = Conversion::new(from, to, Purpose::Cast, &whole_years(&session.settings))?;
-        Ok(Expression::new(ExpressionKind::Convert(Box::new(value), conversion), to.clone()))
+        Ok(Expression::new(
+            ExpressionKind::Convert(Box::new(value), conversion.unwritten()),
+            to.clone(),
+        ))
     }
 }
 

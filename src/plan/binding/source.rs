@@ -103,7 +103,7 @@ fn conversion(
     } else {
         Conversion::new(from, to, Purpose::Cast, &whole_years(settings))
     };
-    conversion.map_err(|error| {
+    conversion.map(Conversion::unwritten).map_err(|error| {
         let message = format!("the query's column for `{}` does not fit: {error}", field.name);
         Diagnostic::error(&SCHEMA_MISMATCH, message)
             .label(written.span, "this query")

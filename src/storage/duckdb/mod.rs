@@ -24,7 +24,7 @@ pub use codes::CODES;
 pub use connection::{Database, version};
 pub use copy::ThrowawayCopy;
 pub use failure::{interrupted, is_interruption};
-pub use feed::{Chunks, ROW_GROUP_ROWS, RowSource};
+pub use feed::{Chunks, Feed, ROW_GROUP_ROWS, RowSource};
 pub use function::Function;
 pub use open::{OpenOptions, belongs_to_database, beside, cannot_open};
 pub use prepared::{PARAMETER_PREFIX, PreparedSql};

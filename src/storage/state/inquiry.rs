@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::rejects::{RejectGroup, current_of};
+use super::rejects::RejectGroup;
 use super::schema::{exists, from_json, table};
 use crate::diagnostic::Result;
 use crate::sql::catalog::TableName;
@@ -12,7 +12,8 @@ use crate::value::Value;
 /// The rejects of one error table that have one reason in one column.
 #[derive(Debug)]
 pub struct Cause {
-    pub error_table: String,
+    /// None for malformed lines.
+    pub error_table: Option<TableName>,
     pub column: Option<String>,
     pub code: u64,
     pub reason: String,
@@ -39,15 +40,17 @@ pub fn groups(database: &Database, cleared: bool) -> Result<Vec<RejectGroup>> {
     let rows = database.query(&format!(
         "SELECT id, error_database, error_table, target_database, target_table, job,
                 epoch_us(started), branch, file, framing, heading
-         FROM {} WHERE cleared = {cleared} AND (cleared OR (lower(error_database), lower(error_table))
-             IN (SELECT lower(schema_name), lower(table_name) FROM duckdb_tables()))
+         FROM {} WHERE {cleared} = (cleared OR error_table NOTNULL AND NOT EXISTS (
+             FROM duckdb_tables() WHERE lower(schema_name) = lower(error_database)
+                 AND lower(table_name) = lower(error_table)))
          ORDER BY started, id",
         table("reject_groups")
     ))?;
     let group = |row| {
         Ok(RejectGroup {
             id: rows.count(row, 0).cast_signed(),
-            error_table: TableName::new(rows.text(row, 1), rows.text(row, 2)),
+            error_table: (!rows.get(row, 2).is_null())
+                .then(|| TableName::new(rows.text(row, 1), rows.text(row, 2))),
             target: TableName::new(rows.text(row, 3), rows.text(row, 4)),
             job: rows.text(row, 5),
             started: rows.count(row, 6).cast_signed(),
@@ -82,7 +85,7 @@ pub fn causes(database: &Database, groups: &[&RejectGroup], samples: u32) -> Res
         if rows.count(row, 0) == 1 {
             let owner = groups.iter().find(|candidate| candidate.id == group);
             causes.push(Cause {
-                error_table: owner.map(|owner| owner.error_table.to_string()).unwrap_or_default(),
+                error_table: owner.and_then(|owner| owner.error_table.clone()),
                 column: optional(row, 3),
                 code: rows.count(row, 4),
                 reason: rows.text(row, 5),
@@ -130,17 +133,6 @@ pub fn refused_records(
             chunk.iter().flat_map(|column| (0..column.len()).map(|row| column.get(row)));
         records.try_for_each(|record| take(bytes(&record)))
     })
-}
-
-/// Makes history of the rejects in an error table, so that they outlive it.
-pub fn keep_as_history(database: &Database, error_table: &TableName) -> Result<()> {
-    let (groups, current) = (table("reject_groups"), current_of(error_table));
-    database.execute(&format!(
-        "DELETE FROM {groups} WHERE {current} AND id NOT IN (SELECT group_id FROM {});
-         UPDATE {groups} SET cleared = true WHERE {current}",
-        table("rejects")
-    ))?;
-    Ok(())
 }
 
 const INPUT_ORDER: &str = "started, branch, sequence, file, line";

@@ -7,6 +7,7 @@ pub mod codes;
 pub mod expectations;
 pub mod files;
 pub mod inquiry;
+pub mod originals;
 pub mod paused;
 pub mod rejects;
 mod schema;

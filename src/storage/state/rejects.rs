@@ -1,7 +1,7 @@
-//! Where each reject came from and why, kept for as long as its error table exists.
+//! Where each reject came from and why.
 //!
 //! `reject_groups` has a row for rejects that share an error table, a target and an input, and
-//! `rejects` has the rejects. A group marked `cleared` is history, and outlives its error table.
+//! `rejects` has the rejects. A group marked `cleared` is history: its error table is gone.
 
 use std::sync::atomic::{AtomicI64, Ordering};
 
@@ -16,7 +16,8 @@ use crate::value::DataType;
 #[derive(Clone, Debug)]
 pub struct RejectGroup {
     pub id: i64,
-    pub error_table: TableName,
+    /// None for lines that did not fit the reader's schema.
+    pub error_table: Option<TableName>,
     pub target: TableName,
     pub job: String,
     /// When the step began, in microseconds since 1970 in UTC.
@@ -68,20 +69,21 @@ impl Detail {
 
 pub fn add_groups(database: &Database, groups: &[RejectGroup]) -> Result<()> {
     let row = |group: &RejectGroup| {
+        let error_table = group.error_table.as_ref();
         let names = [
-            &group.error_table.database,
-            &group.error_table.name,
-            &group.target.database,
-            &group.target.name,
-            &group.job,
+            error_table.map(|table| &table.database),
+            error_table.map(|table| &table.name),
+            Some(&group.target.database),
+            Some(&group.target.name),
+            Some(&group.job),
         ];
         Ok(format!(
             "({}, {}, make_timestamp({}), {}, {}, {}, {}, false)",
             group.id,
-            names.map(|name| text_literal(name)).join(", "),
+            names.map(text_or_null).join(", "),
             group.started,
             group.branch,
-            group.file.as_deref().map_or_else(|| "NULL".to_owned(), text_literal),
+            text_or_null(group.file.as_ref()),
             to_sql(&group.framing)?,
             to_sql(&group.heading)?
         ))
@@ -95,6 +97,10 @@ pub fn add_groups(database: &Database, groups: &[RejectGroup]) -> Result<()> {
     Ok(())
 }
 
+pub(super) fn text_or_null(text: Option<&String>) -> String {
+    text.map_or_else(|| "NULL".to_owned(), |text| text_literal(text))
+}
+
 /// `details` has the columns of `Detail::ALL`.
 pub fn add(database: &Database, details: impl RowSource + 'static) -> Result<()> {
     let feed = database.feed(details);
@@ -106,23 +112,37 @@ pub fn add(database: &Database, details: impl RowSource + 'static) -> Result<()>
     Ok(())
 }
 
-/// To be called when any tables are dropped.
+/// To be called when any tables are dropped. The rejects that they held become history.
 pub fn tables_dropped(database: &Database, names: &[TableName]) -> Result<()> {
-    if !exists(database)? {
+    if names.is_empty() || !exists(database)? {
         return Ok(());
     }
-    let current: Vec<String> = names.iter().map(current_of).collect();
-    let gone = database.query(&format!(
-        "DELETE FROM {} WHERE {} RETURNING id",
-        table("reject_groups"),
-        current.join(" OR ")
-    ))?;
-    if !gone.is_empty() {
-        let ids: Vec<String> = (0..gone.len()).map(|row| gone.count(row, 0).to_string()).collect();
+    let current = names.iter().map(current_of).collect::<Vec<_>>().join(" OR ");
+    let ids =
+        database.query(&format!("SELECT id FROM {} WHERE {current}", table("reject_groups")))?;
+    keep_as_history(database, (0..ids.len()).map(|row| ids.count(row, 0).cast_signed()))
+}
+
+pub fn keep_as_history(database: &Database, groups: impl Iterator<Item = i64>) -> Result<()> {
+    let ids = groups.map(|id| id.to_string()).collect::<Vec<_>>().join(", ");
+    if !ids.is_empty() {
+        let (groups, rejects) = (table("reject_groups"), table("rejects"));
         database.execute(&format!(
-            "DELETE FROM {} WHERE group_id IN ({})",
-            table("rejects"),
-            ids.join(", ")
+            "DELETE FROM {groups} WHERE id IN ({ids})
+                 AND id NOT IN (SELECT DISTINCT group_id FROM {rejects} WHERE group_id IN ({ids}));
+             UPDATE {groups} SET cleared = true WHERE id IN ({ids})"
+        ))?;
+    }
+    Ok(())
+}
+
+/// For an error table whose rows are about to be made again.
+pub fn forget(database: &Database, error_table: &TableName) -> Result<()> {
+    if exists(database)? {
+        let groups = format!("{} WHERE {}", table("reject_groups"), current_of(error_table));
+        database.execute(&format!(
+            "DELETE FROM {} WHERE group_id IN (SELECT id FROM {groups}); DELETE FROM {groups}",
+            table("rejects")
         ))?;
     }
     Ok(())
@@ -143,7 +163,7 @@ pub fn table_renamed(database: &Database, old: &TableName, new: &TableName) -> R
 }
 
 /// The condition on `reject_groups` for the rejects that are in an error table now.
-pub(super) fn current_of(error_table: &TableName) -> String {
+fn current_of(error_table: &TableName) -> String {
     format!(
         "NOT cleared AND lower(error_database) = lower({}) AND lower(error_table) = lower({})",
         text_literal(&error_table.database),

@@ -29,6 +29,12 @@ pub(super) const TABLES: &[(&str, &str)] = &[
         "group_id BIGINT, sequence BIGINT, line BIGINT, column_name VARCHAR, value VARCHAR, \
          code INTEGER, reason VARCHAR, applied BOOLEAN, record BLOB USING COMPRESSION uncompressed",
     ),
+    (
+        "original_groups",
+        "id BIGINT, target_database VARCHAR, target_table VARCHAR, column_name VARCHAR, \
+         alteration VARCHAR, job VARCHAR, started TIMESTAMP, branch INTEGER, file VARCHAR",
+    ),
+    ("originals", "group_id BIGINT, line BIGINT, value VARCHAR USING COMPRESSION uncompressed"),
 ];
 
 /// The SQL name of one of the schema's tables. It names no catalog, because the tables of an older

@@ -48,6 +48,7 @@ impl Purpose {
 /// How values of one type become values of another, with every choice made beforehand.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Conversion {
+    source_type: Box<Type>,
     result_type: Type,
     step: Step,
     purpose: Purpose,
@@ -119,7 +120,11 @@ impl Conversion {
                 if bytes { number::BYTE_CONVERSION } else { number::INVALID_OPERATION },
             )
         })?;
-        Ok(Self { result_type, step, purpose })
+        Ok(Self { source_type: Box::new(from.clone()), result_type, step, purpose })
+    }
+
+    pub fn source_type(&self) -> &Type {
+        &self.source_type
     }
 
     pub fn result_type(&self) -> &Type {
@@ -134,6 +139,16 @@ impl Conversion {
     /// Whether every value comes out as it went in.
     pub fn is_identity(&self) -> bool {
         self.step == Step::Identity
+    }
+
+    /// Whether the script spells it out.
+    pub fn is_explicit(&self) -> bool {
+        self.purpose.is_explicit()
+    }
+
+    /// The same steps, for a conversion that works like a cast although nobody wrote one.
+    pub fn unwritten(self) -> Self {
+        Self { purpose: Purpose::Store, ..self }
     }
 
     pub fn is_implicit(&self) -> bool {

@@ -1,8 +1,10 @@
 //! Where refused records go. The model test covers which records those are.
 
+mod altered;
 mod computed_keys;
 mod foreign;
 mod last_wins;
 mod layouts;
 mod lifecycle;
+mod other_columns;
 mod shapes;

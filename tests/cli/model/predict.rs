@@ -204,8 +204,8 @@ impl Turn<'_> {
         let stream = operator == Operator::Stream;
         let acquisition = phase == Phase::First && !stream;
         match cause {
-            Cause::Bad(Flaw::BadNumber) if acquisition => 2679,
-            Cause::Bad(Flaw::BadNumber) => 2620,
+            Cause::Bad(Flaw::BadNumber | Flaw::Altered) if acquisition => 2679,
+            Cause::Bad(Flaw::BadNumber | Flaw::Altered) => 2620,
             Cause::Bad(Flaw::Overflow) if acquisition => 2683,
             Cause::Bad(Flaw::Overflow) => 2616,
             Cause::Bad(Flaw::Null) if acquisition => 2689,

@@ -8,6 +8,8 @@ pub enum Flaw {
     Overflow,
     BadDate,
     DivisionByZero,
+    /// A table of another client takes no value that it would alter.
+    Altered,
     Null,
     Check,
 }
@@ -31,7 +33,10 @@ impl Table {
         record: &Record,
         row: &[Value],
     ) -> Result<Value, Flaw> {
-        self.fitted(column, self.evaluate(column, term, record, row)?)
+        let value = self.evaluate(column, term, record, row)?;
+        let fitted = self.fitted(column, value.clone())?;
+        let is_refused = self.kind == TableKind::Foreign && !matches!(term, Term::Cast(_));
+        if is_refused && fitted != value { Err(Flaw::Altered) } else { Ok(fitted) }
     }
 
     /// What a column is compared with. It must fit the column's type, but is not cut or rounded.

@@ -13,7 +13,7 @@ use crate::value::Value;
 /// them as still there until COMMIT.
 pub type Departures = HashSet<(usize, u64)>;
 
-impl Replay<'_> {
+impl Replay<'_, '_> {
     /// How many rounds of inserts must precede a row, if its parents are new too.
     ///
     /// Fails with a column whose parent is missing. With `changed`, only the foreign keys on those

@@ -14,10 +14,13 @@ use super::program::{Demand, Filter, Insert, Slot, Statement};
 use super::rows::{State, TableRows};
 use super::slots::LOOK_AHEAD;
 use super::store::{Cell, Store};
-use super::{Acquired, Alterations, NetChange, Oracle, Outcome, Program, Refusal, Verb, Work};
+use super::{
+    Acquired, Alterations, AlteredValue, NetChange, Oracle, Outcome, Program, Refusal, Strictness,
+    Verb, Work,
+};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::Violation;
-use crate::value::{Alteration, Column, Value, compare, same_key};
+use crate::value::{Column, Value, compare, same_key};
 
 /// Stored rows of one table.
 #[derive(Debug, Default)]
@@ -28,12 +31,12 @@ pub struct Fetched {
     pub chunks: Vec<Vec<Column>>,
 }
 
-pub struct Replayed {
+pub struct Replayed<'a> {
     /// One for each visit, in order.
     pub outcomes: Vec<Outcome>,
     /// One for each table of the program.
     pub changes: Vec<NetChange>,
-    pub alterations: Alterations,
+    pub alterations: Alterations<'a>,
     pub departures: Departures,
 }
 
@@ -51,7 +54,7 @@ impl From<Refusal> for Halt {
     }
 }
 
-struct Replay<'a> {
+struct Replay<'a, 'work> {
     program: &'a Program,
     oracle: &'a dyn Oracle,
     store: Store,
@@ -60,7 +63,7 @@ struct Replay<'a> {
     earlier_departures: &'a Departures,
     departures: Departures,
     /// The current statement's, which count only if it applies.
-    alterations: Vec<(usize, Alteration)>,
+    alterations: Vec<AlteredValue<'work>>,
     matches: Vec<u32>,
     new_cells: Vec<Cell>,
 }
@@ -88,14 +91,14 @@ impl Record<'_> {
 
 /// Returns None if the rows must be fetched again with all their columns. A failure of `go_on`,
 /// which is asked now and then, ends the replay.
-pub fn replay(
+pub fn replay<'work>(
     program: &Program,
-    work: &[Work<'_>],
+    work: &[Work<'work>],
     fetched: Vec<Fetched>,
     earlier_departures: &Departures,
     oracle: &dyn Oracle,
     go_on: &dyn Fn() -> Result<()>,
-) -> Result<Option<Replayed>> {
+) -> Result<Option<Replayed<'work>>> {
     let mut store = Store::default();
     let visits = work.iter().map(|part| part.visits.len()).sum();
     let tables = program
@@ -117,7 +120,7 @@ pub fn replay(
     };
     let mut outcomes = Vec::with_capacity(visits);
     let mut alterations = Alterations::new();
-    for Work { acquired, visits } in work {
+    for (place, Work { acquired, visits }) in work.iter().enumerate() {
         let first_source =
             replay.store.share(acquired.inputs.iter().map(|input| Arc::clone(&input.column)));
         for (index, visit) in visits.iter().enumerate() {
@@ -130,12 +133,11 @@ pub fn replay(
             match replay.apply(statement, Record { acquired, index: visit.record, first_source }) {
                 Ok(outcome) => {
                     outcomes.push(outcome);
-                    for (column, alteration) in &replay.alterations {
-                        *alterations.entry((statement.table, *column, *alteration)).or_default() +=
-                            1;
+                    if !replay.alterations.is_empty() {
+                        alterations.extend(replay.take_alterations().map(|it| (place, *visit, it)));
                     }
                 }
-                Err(Halt::Refused(refusal)) => outcomes.push(Outcome::Refused(refusal)),
+                Err(Halt::Refused(refusal)) => outcomes.push(replay.refused(refusal)),
                 Err(Halt::NeedsWholeRows) => return Ok(None),
                 Err(Halt::Failed(failure)) => return Err(*failure),
             }
@@ -146,8 +148,8 @@ pub fn replay(
     Ok(Some(Replayed { outcomes, changes, alterations, departures: replay.departures }))
 }
 
-impl Replay<'_> {
-    fn apply(&mut self, statement: &Statement, record: Record<'_>) -> Result<Outcome, Halt> {
+impl<'work> Replay<'_, 'work> {
+    fn apply(&mut self, statement: &Statement, record: Record<'work>) -> Result<Outcome, Halt> {
         let table = statement.table;
         if let Some(filter) = &statement.filter {
             self.find_matches(table, filter, record, statement.verb())?;
@@ -173,11 +175,25 @@ impl Replay<'_> {
         self.insert(table, insert, record).map(|()| Outcome::Inserted(1))
     }
 
+    /// The current statement's, each once however many rows it went to.
+    fn take_alterations(&mut self) -> impl Iterator<Item = AlteredValue<'work>> {
+        self.alterations.sort_unstable();
+        self.alterations.dedup();
+        self.alterations.drain(..)
+    }
+
+    fn refused(&mut self, mut refusal: Box<Refusal>) -> Outcome {
+        if matches!(refusal.cause, Violation::DuplicateRow | Violation::DuplicateKey { .. }) {
+            refusal.altered = self.take_alterations().map(AlteredValue::into_owned).collect();
+        }
+        Outcome::Refused(refusal)
+    }
+
     fn find_matches(
         &mut self,
         table: usize,
         filter: &Filter,
-        record: Record<'_>,
+        record: Record<'work>,
         verb: Verb,
     ) -> Result<(), Halt> {
         let inputs = &record.acquired.inputs;
@@ -185,7 +201,8 @@ impl Replay<'_> {
             return Err(refusal.into());
         }
         for (slot, column) in &filter.inputs {
-            self.alterations.extend(column.zip(inputs[*slot].alteration(record.index)));
+            let altered = column.zip(inputs[*slot].original(record.index));
+            self.alterations.extend(altered.map(|(column, it)| AlteredValue::new(column, it)));
         }
         self.matches.clear();
         let (rows, store) = (&self.tables[table], &self.store);
@@ -202,7 +219,9 @@ impl Replay<'_> {
             });
             let matches = match &filter.rest {
                 Some(rest) if equal => {
-                    match evaluate(rest, inputs, record.index, |column| store.get(cells[column])) {
+                    match evaluate(rest, inputs, record.index, Strictness::default(), |column| {
+                        store.get(cells[column])
+                    }) {
                         Ok((truth, _)) => truth == Value::Boolean(true),
                         Err((cause, _)) => return Err(Halt::from(Refusal::new(cause, verb))),
                     }
@@ -226,9 +245,16 @@ impl Replay<'_> {
         }
     }
 
-    fn insert(&mut self, table: usize, insert: &Insert, record: Record<'_>) -> Result<(), Halt> {
+    fn insert(&mut self, table: usize, insert: &Insert, record: Record<'work>) -> Result<(), Halt> {
         let inputs = &record.acquired.inputs;
         let (rows, cells) = (&self.tables[table], self.new_cells.as_slice());
+        for (column, slot) in insert.slots.iter().enumerate().take(rows.shape.table.columns.len()) {
+            if let Some(original) = inputs[*slot].original(record.index)
+                && !rows.shape.derived.iter().any(|(derived, _)| *derived == column)
+            {
+                self.alterations.push(AlteredValue::new(column, original));
+            }
+        }
         let refused = |refusal: Refusal| {
             Halt::from(Refusal { row: Some(rows.values(cells, &self.store)), ..refusal })
         };
@@ -262,11 +288,6 @@ impl Replay<'_> {
         rows.waves.extend(wave.map(|wave| (row, wave)));
         for (index, key) in rows.indexes.iter_mut().zip(&insert.keys) {
             index.add(row, record.hash(*key));
-        }
-        for (column, slot) in insert.slots.iter().enumerate().take(rows.shape.table.columns.len()) {
-            self.alterations.extend(
-                inputs[*slot].alteration(record.index).map(|alteration| (column, alteration)),
-            );
         }
         Ok(())
     }

@@ -4,22 +4,22 @@ use std::mem;
 use std::sync::Arc;
 
 use super::{Halt, Record, Replay};
-use crate::engine::replay::evaluated::evaluate;
+use crate::engine::replay::evaluated::{Original, evaluate};
 use crate::engine::replay::program::{Term, Update};
 use crate::engine::replay::rows::State;
 use crate::engine::replay::store::Cell;
-use crate::engine::replay::{Question, Refusal, Verb};
+use crate::engine::replay::{AlteredValue, Question, Refusal, Strictness, Verb};
 use crate::sql::Violation;
 use crate::sql::catalog::{Origin, TableKind};
-use crate::value::{Alteration, Column, Value};
+use crate::value::{Column, Value};
 
-impl Replay<'_> {
+impl<'work> Replay<'_, 'work> {
     pub(super) fn update(
         &mut self,
         table: usize,
         update: &Update,
         matches: &[u32],
-        record: Record<'_>,
+        record: Record<'work>,
     ) -> Result<(), Halt> {
         let mut cells = mem::take(&mut self.new_cells);
         cells.clear();
@@ -36,7 +36,7 @@ impl Replay<'_> {
         table: usize,
         update: &Update,
         matches: &[u32],
-        record: Record<'_>,
+        record: Record<'work>,
         cells: &mut Vec<Cell>,
     ) -> Result<(), Halt> {
         for &row in matches {
@@ -60,7 +60,7 @@ impl Replay<'_> {
         table: usize,
         column: usize,
         term: &Term,
-        record: Record<'_>,
+        record: Record<'work>,
         row: Result<&[Cell], u32>,
     ) -> Result<Cell, Halt> {
         let real_column =
@@ -70,13 +70,18 @@ impl Replay<'_> {
             if let Some(cause) = input.fault(record.index) {
                 return Err(self.refusal(cause, real_column, Some(*slot)).into());
             }
-            self.alterations.extend(real_column.zip(input.alteration(record.index)));
+            let altered = real_column.zip(input.original(record.index));
+            self.alterations.extend(altered.map(|(column, it)| AlteredValue::new(column, it)));
             return Ok(record.cell(*slot));
         }
         let cells = row.unwrap_or_else(|old| self.tables[table].row(old));
-        let (value, alteration) = self.value(term, record, cells, real_column)?;
-        let value = value.into_owned();
-        self.alterations.extend(real_column.zip(alteration));
+        // A key that is computed only to find rows by is stored nowhere.
+        let strictness = real_column.map(|_| self.tables[table].shape.strictness);
+        let (value, original) =
+            self.value(term, record, cells, real_column, strictness.unwrap_or_default())?;
+        let altered = real_column.zip(original).map(|(column, it)| AlteredValue::new(column, it));
+        let (value, altered) = (value.into_owned(), altered.map(AlteredValue::into_owned));
+        self.alterations.extend(altered);
         let rows = &mut self.tables[table];
         Ok(self.store.keep(&mut rows.computed[column], &rows.shape.types[column].data, &value))
     }
@@ -87,7 +92,8 @@ impl Replay<'_> {
         record: Record<'v>,
         cells: &[Cell],
         column: Option<usize>,
-    ) -> Result<(Value<'v>, Option<Alteration>), Halt> {
+        strictness: Strictness,
+    ) -> Result<(Value<'v>, Option<Original<'v>>), Halt> {
         let inputs = &record.acquired.inputs;
         let failed = |cause, slot| Halt::from(self.refusal(cause, column, slot));
         match term {
@@ -96,8 +102,10 @@ impl Replay<'_> {
                 None => Ok((inputs[*slot].get(record.index), None)),
             },
             Term::Computed(expression) => {
-                evaluate(expression, inputs, record.index, |column| self.store.get(cells[column]))
-                    .map_err(|(cause, slot)| failed(cause, slot))
+                evaluate(expression, inputs, record.index, strictness, |column| {
+                    self.store.get(cells[column])
+                })
+                .map_err(|(cause, slot)| failed(cause, slot))
             }
             Term::Asked(question) => Ok((
                 self.ask(question, cells)?.ok_or_else(|| failed(question.failure, None))?,
@@ -127,7 +135,7 @@ impl Replay<'_> {
         &self,
         table: usize,
         update: &Update,
-        record: Record<'_>,
+        record: Record<'work>,
         cells: &[Cell],
     ) -> Result<(), Halt> {
         let new_rows = || cells.chunks(self.tables[table].shape.types.len());
@@ -138,7 +146,8 @@ impl Replay<'_> {
         }
         for (column, term) in &update.checks {
             for row in new_rows() {
-                if self.value(term, record, row, *column)?.0 == Value::Boolean(false) {
+                let (truth, _) = self.value(term, record, row, *column, Strictness::default())?;
+                if truth == Value::Boolean(false) {
                     return Err(self.refused_row(table, update, row, Violation::Check, *column));
                 }
             }

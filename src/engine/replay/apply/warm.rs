@@ -6,7 +6,7 @@ use super::Replay;
 use crate::engine::replay::slots::LOOK_AHEAD;
 use crate::engine::replay::{Acquired, Visit};
 
-impl Replay<'_> {
+impl Replay<'_, '_> {
     /// Each loop loads what the next one reads: the index's slot, the row, then its key.
     pub(super) fn warm(&self, acquired: &Acquired, visits: &[Visit]) {
         let lookups = visits.iter().filter_map(|visit| {

@@ -10,15 +10,15 @@ use std::sync::Arc;
 
 pub use screen::Screening;
 
-use super::program::{Link, LinkEnd, Route, Statement};
+use super::program::{Link, LinkEnd, Route, Statement, Term};
 use super::shape::columns_read;
-use super::{Program, Shape};
+use super::{Program, Shape, Strictness};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::bind::{Expression, RecordStatement, SessionState};
 use crate::sql::catalog::{Catalog, Lookup, Table, TableName};
 
 pub struct Request<'a> {
-    pub targets: Vec<Arc<Table>>,
+    pub targets: Vec<(Arc<Table>, Strictness)>,
     /// Each with its target and its screening.
     pub statements: Vec<(usize, &'a RecordStatement, Screening)>,
     /// A record takes the first route whose condition holds.
@@ -36,8 +36,9 @@ pub struct RouteRequest<'a> {
 impl Program {
     pub fn compile(request: &Request<'_>, catalog: &dyn Catalog) -> Result<Self> {
         let mut program = Self { starts_empty: request.initial_load, ..Self::default() };
-        for target in &request.targets {
-            program.tables.push(Shape::target(target, request.session, request.initial_load)?);
+        for (target, strictness) in &request.targets {
+            let shape = Shape::target(target, request.session, request.initial_load)?;
+            program.tables.push(Shape { strictness: *strictness, ..shape });
         }
         program.link_tables(catalog)?;
         // Every statement must keep every key up to date.
@@ -52,7 +53,7 @@ impl Program {
             program.statements.push(compiled);
         }
         for route in &request.routes {
-            let condition = route.condition.map(|condition| program.record_input(condition));
+            let condition = route.condition.map(|condition| program.record_input(None, condition));
             program.routes.push(Route { condition, statements: route.statements.clone() });
         }
         // Only now are all the indexes known.
@@ -67,7 +68,7 @@ impl Program {
         Ok(program)
     }
 
-    /// Refuses to match rows by, or to write back, a value that is finer than Pintail can hold.
+    /// Refuses to match rows by, or to compute from, a value that is finer than Pintail can hold.
     fn check_exact(&self, statement: &Statement) -> Result<()> {
         let shape = &self.tables[statement.table];
         let mut relied_on: Vec<usize> = Vec::new();
@@ -75,15 +76,10 @@ impl Program {
             relied_on.extend(filter.equalities.iter().map(|equality| equality.column));
             relied_on.extend(filter.rest.iter().flat_map(columns_read));
         }
-        let set = |column: &usize| {
-            statement
-                .update
-                .iter()
-                .flat_map(|update| &update.settings)
-                .any(|(set, _)| set == column)
-        };
-        if shape.stored_columns().iter().any(|column| set(column) && shape.moves_row(*column)) {
-            relied_on.extend(shape.stored_columns().into_iter().filter(|column| !set(column)));
+        for (_, term) in statement.update.iter().flat_map(|update| &update.settings) {
+            if let Term::Computed(value) = term {
+                relied_on.extend(columns_read(value));
+            }
         }
         let mut columns =
             shape.sources(&relied_on).into_iter().map(|column| &shape.table.columns[column]);
@@ -94,7 +90,7 @@ impl Program {
                 && !column.value_type.data.is_exact()
         }) {
             Some(column) => Err(Diagnostic::unsupported(
-                "matching or moving rows with a nanosecond or UNION column",
+                "a WHERE or a SET that reads a nanosecond or UNION column",
             )
             .help(format!(
                 "give column `{}` a type that Teradata has, or make this change in a DDL step",

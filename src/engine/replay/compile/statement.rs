@@ -48,7 +48,7 @@ impl Program {
                 continue;
             }
             let (mut conjunct, mut slots) = (conjunct.clone(), Vec::new());
-            self.hoist(&mut conjunct, &mut slots);
+            self.hoist(table, &mut conjunct, &mut slots);
             let column = columns_read(&conjunct).first().copied();
             filter.inputs.extend(slots.into_iter().map(|slot| (slot, column)));
             rest.push(conjunct);
@@ -101,7 +101,7 @@ impl Program {
         let has_one_spelling = data.is_exact();
         let castable = !has_one_spelling
             && (value.value_type.data == *data || value.value_type.data.is_text());
-        let slot = self.record_input(value);
+        let slot = self.record_input(Some(table), value);
         let slot = if castable { self.cast_input(table, column, slot) } else { slot };
         Some(Equality { column, slot, rule, null_matches: false })
     }
@@ -118,13 +118,13 @@ impl Program {
             }
             let term = if value.reads_column() {
                 let mut value = value.clone();
-                self.hoist(&mut value, &mut Vec::new());
+                self.hoist(table, &mut value, &mut Vec::new());
                 update.consequences.extend(
                     self.tables[table].cast(*column).map(|cast| (*column, Term::Asked(cast))),
                 );
                 Term::Computed(Box::new(value))
             } else {
-                let slot = self.record_input(value);
+                let slot = self.record_input(Some(table), value);
                 Term::Input(*fixed[*column].insert(self.cast_input(table, *column, slot)))
             };
             update.settings.push((*column, term));
@@ -165,7 +165,7 @@ impl Program {
         let mut demand =
             |demand, slot, column| rules.push(Rule { demand, slot, column, verb: Verb::Insert });
         for Assignment { column, value, .. } in values {
-            let slot = self.record_input(value);
+            let slot = self.record_input(Some(table), value);
             demand(
                 Demand::Converts,
                 *fixed[*column].insert(self.cast_input(table, *column, slot)),

@@ -3,13 +3,15 @@
 use std::cmp::Ordering;
 
 use super::{Comparison, Expression, ExpressionKind};
-use crate::value::{Alteration, Fault, Value, compare};
+use crate::value::{Conversion, Fault, Value, compare};
 
-/// What an expression reads, and who hears of the values that it alters.
+/// What an expression reads, and who sees each value that it converts.
 pub trait Inputs<'a> {
     fn parameter(&self, index: usize) -> Value<'a>;
     fn column(&self, index: usize) -> Value<'a>;
-    fn altered(&mut self, _alteration: Alteration) {}
+    fn convert(&mut self, conversion: &Conversion, given: Value<'a>) -> Result<Value<'a>, Fault> {
+        Ok(conversion.apply(given)?.0)
+    }
 }
 
 /// Values that stand for a statement's parameters, or for the columns of a row.
@@ -34,15 +36,12 @@ impl Expression {
             ExpressionKind::Parameter(index) => inputs.parameter(*index),
             ExpressionKind::Column { index, .. } => inputs.column(*index),
             ExpressionKind::Convert(operand, conversion) => {
-                let (value, alteration) = conversion.apply(operand.evaluate(inputs)?)?;
-                alteration.into_iter().for_each(|alteration| inputs.altered(alteration));
-                value
+                let given = operand.evaluate(inputs)?;
+                inputs.convert(conversion, given)?
             }
             ExpressionKind::TryConvert(operand, conversion) => {
-                let tried = conversion.apply(operand.evaluate(inputs)?);
-                let (value, alteration) = tried.unwrap_or((Value::Null, None));
-                alteration.into_iter().for_each(|alteration| inputs.altered(alteration));
-                value
+                let given = operand.evaluate(inputs)?;
+                inputs.convert(conversion, given).unwrap_or(Value::Null)
             }
             ExpressionKind::Call(operation, operands) => match operands.as_slice() {
                 [only] => operation.apply(&[only.evaluate(inputs)?])?,
