@@ -94,6 +94,7 @@ pub const INVALID_TIME: u16 = 6761;
 pub const INVALID_RECURSION: u16 = 6926;
 pub const INVALID_INTERVAL: u16 = 7452;
 pub const INTERVAL_OVERFLOW: u16 = 7453;
+pub const INVALID_TIME_ZONE: u16 = 7455;
 pub const SEVERAL_SOURCE_ROWS: u16 = 7547;
 pub const INVALID_JSON: u16 = 7548;
 pub const INVALID_PERIOD: u16 = 9113;

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Fault, Value};
+use super::Fault;
 
 pub const SECOND: i64 = 1_000_000;
 pub const MINUTE: i64 = 60 * SECOND;
@@ -137,43 +137,4 @@ pub(super) fn fraction_unit(digits: u8) -> i64 {
 
 pub(super) fn truncate_fraction(microseconds: i64, digits: u8) -> i64 {
     microseconds.saturating_sub(microseconds.rem_euclid(fraction_unit(digits)))
-}
-
-/// A date, a time or a timestamp, as a day and the microseconds since its midnight.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Moment {
-    pub days: i32,
-    pub time: i64,
-}
-
-impl Moment {
-    #[inline]
-    pub fn of(value: &Value<'_>) -> Option<Self> {
-        match *value {
-            Value::Date(days) => Some(Self { days, time: 0 }),
-            Value::Time(time) => Some(Self { days: 0, time }),
-            Value::Timestamp(microseconds) => Some(Self::at(microseconds)),
-            _ => None,
-        }
-    }
-
-    #[inline]
-    pub fn at(microseconds: i64) -> Self {
-        Self { days: microseconds.div_euclid(DAY) as i32, time: microseconds.rem_euclid(DAY) }
-    }
-
-    pub fn microseconds(self) -> i64 {
-        i64::from(self.days).saturating_mul(DAY).saturating_add(self.time)
-    }
-
-    pub fn civil(self) -> Civil {
-        Civil::from_days(self.days)
-    }
-
-    /// Hour, minute, second and microsecond.
-    #[inline]
-    pub fn clock(self) -> [u32; 4] {
-        let seconds = (self.time / SECOND) as u32;
-        [seconds / 3600, seconds / 60 % 60, seconds % 60, (self.time % SECOND) as u32]
-    }
 }

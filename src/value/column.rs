@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{DataType, Decimal, Value};
+use super::{DataType, Decimal, Value, Zoned};
 
 /// Values of one type. A NULL keeps its place in the storage.
 #[derive(Clone, Debug)]
@@ -33,6 +33,8 @@ pub enum Storage {
     Dates(Vec<i32>),
     Times(Vec<i64>),
     Timestamps(Vec<i64>),
+    ZonedTimes(Vec<Zoned>),
+    ZonedTimestamps(Vec<Zoned>),
     Intervals {
         amounts: Vec<i64>,
         in_months: bool,
@@ -140,6 +142,8 @@ impl Column {
                 Storage::Bytes { data: Vec::new(), ends: Vec::new() }
             }
             DataType::Date => Storage::Dates(Vec::new()),
+            DataType::Time { zoned: true, .. } => Storage::ZonedTimes(Vec::new()),
+            DataType::Timestamp { zoned: true, .. } => Storage::ZonedTimestamps(Vec::new()),
             DataType::Time { .. } => Storage::Times(Vec::new()),
             DataType::Timestamp { .. } => Storage::Timestamps(Vec::new()),
             DataType::Interval(interval) => {
@@ -198,6 +202,8 @@ impl Column {
             Storage::Dates(values) => Storage::Dates(pick(values, rows)),
             Storage::Times(values) => Storage::Times(pick(values, rows)),
             Storage::Timestamps(values) => Storage::Timestamps(pick(values, rows)),
+            Storage::ZonedTimes(values) => Storage::ZonedTimes(pick(values, rows)),
+            Storage::ZonedTimestamps(values) => Storage::ZonedTimestamps(pick(values, rows)),
             Storage::Intervals { amounts, in_months } => {
                 Storage::Intervals { amounts: pick(amounts, rows), in_months: *in_months }
             }
@@ -221,6 +227,7 @@ impl Column {
                     + places.iter().map(|place| place.1 as usize).sum::<usize>()
             }
             Storage::Bytes { data, ends } => data.len() + size_of_val(&ends[..]),
+            Storage::ZonedTimes(values) | Storage::ZonedTimestamps(values) => size_of_val(&values[..]),
             Storage::Dates(values) => size_of_val(&values[..]),
         };
         values + self.nulls.len()
@@ -247,6 +254,8 @@ impl Column {
             Storage::Dates(values) => Value::Date(values[index]),
             Storage::Times(values) => Value::Time(values[index]),
             Storage::Timestamps(values) => Value::Timestamp(values[index]),
+            Storage::ZonedTimes(values) => Value::ZonedTime(values[index]),
+            Storage::ZonedTimestamps(values) => Value::ZonedTimestamp(values[index]),
             Storage::Intervals { amounts, .. } => Value::Interval(amounts[index]),
         }
     }
@@ -279,6 +288,8 @@ impl Column {
                 ends.push(data.len());
             }
             (Storage::Dates(values), Value::Date(value)) => values.push(*value),
+            (Storage::ZonedTimes(values), Value::ZonedTime(value))
+            | (Storage::ZonedTimestamps(values), Value::ZonedTimestamp(value)) => values.push(*value),
             (_, value) => unreachable!("{value:?} was not converted to its column's type"),
         }
     }
@@ -298,6 +309,7 @@ impl Storage {
             Storage::Texts(texts) => texts.push(""),
             Storage::Bytes { data, ends } => ends.push(data.len()),
             Storage::Dates(values) => values.push(0),
+            Storage::ZonedTimes(values) | Storage::ZonedTimestamps(values) => values.push(Zoned::default()),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use super::numeral;
+use super::{DataType, numeral};
 
 /// `unscaled` divided by ten to the power of `scale`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,6 +71,11 @@ impl Decimal {
             (unscaled, scale) = (unscaled / 10, scale - 1);
         }
         Self { unscaled, scale }
+    }
+
+    /// Whether a stored NUMBER would lose some of its fraction.
+    pub fn is_too_precise(self) -> bool {
+        self.normalized().scale > DataType::STORED_NUMBER_SCALE
     }
 
     pub(super) fn to_float(self) -> f64 {

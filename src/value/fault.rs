@@ -10,9 +10,12 @@ use crate::diagnostic::{Diagnostic, number};
 pub enum Fault {
     BadNumber,
     Overflow,
+    /// A NUMBER would lose digits after the point.
+    TooPrecise,
     BadDate,
     BadTime,
     BadTimestamp,
+    BadZone,
     BadInterval,
     IntervalOverflow,
     BadPeriod,
@@ -29,7 +32,7 @@ pub enum Fault {
 }
 
 impl Fault {
-    pub const ALL: [Fault; 18] = [
+    pub const ALL: [Fault; 20] = [
         Fault::BadNumber,
         Fault::Overflow,
         Fault::BadDate,
@@ -48,16 +51,19 @@ impl Fault {
         Fault::BadPattern,
         Fault::BadEscape,
         Fault::TooLong,
+        Fault::TooPrecise,
+        Fault::BadZone,
     ];
 
     /// Teradata's number for this failure in SQL.
     pub fn code(self) -> u16 {
         match self {
             Fault::BadNumber | Fault::BadBytes | Fault::BadBoolean => number::BAD_CHARACTER,
-            Fault::Overflow => number::NUMERIC_OVERFLOW,
+            Fault::Overflow | Fault::TooPrecise => number::NUMERIC_OVERFLOW,
             Fault::BadDate => number::INVALID_DATE,
             Fault::BadTime => number::INVALID_TIME,
             Fault::BadTimestamp => number::INVALID_TIMESTAMP,
+            Fault::BadZone => number::INVALID_TIME_ZONE,
             Fault::BadInterval => number::INVALID_INTERVAL,
             Fault::IntervalOverflow => number::INTERVAL_OVERFLOW,
             Fault::BadPeriod => number::INVALID_PERIOD,
@@ -77,7 +83,7 @@ impl Fault {
             Fault::BadNumber | Fault::BadBytes | Fault::BadBoolean => {
                 number::ACQUIRED_BAD_CHARACTER
             }
-            Fault::Overflow => number::ACQUIRED_OVERFLOW,
+            Fault::Overflow | Fault::TooPrecise => number::ACQUIRED_OVERFLOW,
             other => other.code(),
         }
     }
@@ -86,6 +92,8 @@ impl Fault {
         match self {
             Fault::BadNumber => "not a valid number",
             Fault::Overflow => "numeric overflow",
+            Fault::TooPrecise => "more digits after the point than a NUMBER holds",
+            Fault::BadZone => "neither a known time zone nor an offset from -12:59 to +14:00",
             Fault::BadDate => "not a valid date",
             Fault::BadTime => "not a valid time",
             Fault::BadTimestamp => "not a valid timestamp",
@@ -122,7 +130,9 @@ pub enum Alteration {
     SeparatorDropped,
     TwoDigitYear,
     TimeDropped,
-    MovedToUtc,
+    /// Reports and stored rejects name it as they did when every session was in UTC.
+    #[serde(rename = "moved_to_utc")]
+    MovedToSessionZone,
     LeapSecond,
     Asterisks,
 }
@@ -138,7 +148,7 @@ impl Alteration {
             Alteration::SeparatorDropped => "read without a dash, slash, colon or percent sign",
             Alteration::TwoDigitYear => "with a two-digit year, given a century by --century-break",
             Alteration::TimeDropped => "stripped of a time of day",
-            Alteration::MovedToUtc => "moved from a time zone to UTC",
+            Alteration::MovedToSessionZone => "moved to the session's time zone",
             Alteration::LeapSecond => "with second 60 or 61, read as 59",
             Alteration::Asterisks => "too wide for the FORMAT, written as asterisks",
         }

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::hash::Hasher;
 
-use super::calendar::{DAY, Moment};
+use super::calendar::DAY;
+use super::moment::Moment;
 use super::text::{upper, upper_character};
 use super::{TextRule, Value};
 
@@ -28,8 +29,11 @@ fn compare_rarer(left: &Value<'_>, right: &Value<'_>) -> Option<Ordering> {
     match (left, right) {
         (Value::Boolean(left), Value::Boolean(right)) => Some(left.cmp(right)),
         (Value::Bytes(left), Value::Bytes(right)) => Some(left.cmp(right)),
-        (Value::Date(_), Value::Timestamp(_)) | (Value::Timestamp(_), Value::Date(_)) => {
-            Some(Moment::of(left).cmp(&Moment::of(right)))
+        (Value::ZonedTime(left), Value::ZonedTime(right))
+        | (Value::ZonedTimestamp(left), Value::ZonedTimestamp(right)) => Some(left.utc.cmp(&right.utc)),
+        (Value::Date(_), Value::Timestamp(_) | Value::ZonedTimestamp(_))
+        | (Value::Timestamp(_) | Value::ZonedTimestamp(_), Value::Date(_)) => {
+            Some(Moment::of(left)?.utc().cmp(&Moment::of(right)?.utc()))
         }
         (Value::Float(_), _) | (_, Value::Float(_)) => {
             let (left, right) = (left.as_float()?, right.as_float()?);
@@ -63,6 +67,7 @@ pub fn hash_key(value: &Value<'_>, rule: TextRule, hasher: &mut impl Hasher) {
         | Value::Time(integer)
         | Value::Timestamp(integer)
         | Value::Interval(integer) => hasher.write_i64(*integer),
+        Value::ZonedTime(zoned) | Value::ZonedTimestamp(zoned) => hasher.write_i64(zoned.utc),
         Value::Date(days) => hasher.write_i64(i64::from(*days).wrapping_mul(DAY)),
         Value::Decimal(decimal) => {
             let decimal = decimal.normalized();

@@ -9,6 +9,7 @@ mod fault;
 mod format;
 mod interval;
 mod key;
+mod moment;
 mod numeral;
 mod operation;
 pub mod period;
@@ -19,6 +20,7 @@ mod text;
 mod types;
 mod unify;
 mod write;
+mod zone;
 
 pub use calendar::{date_from_integer, date_to_integer};
 pub use codes::CODES;
@@ -35,6 +37,7 @@ pub use settings::{Clock, DateForm, Settings};
 pub use types::{DataType, IntervalType, IntervalUnit, TextRule, Type};
 pub use unify::{common_type, comparison_type};
 pub use write::{display, write_text};
+pub use zone::{Zone, Zoned};
 
 #[cfg(test)]
 mod tests;

@@ -133,7 +133,7 @@ pub(super) enum NumberTarget {
         scale: u8,
         rounding: Rounding,
     },
-    /// A floating NUMBER that is kept in a table, and so has a greatest scale.
+    /// A floating NUMBER that is kept in a table, at a fixed scale. It never rounds.
     StoredFloating,
     Floating,
     Float,
@@ -170,10 +170,10 @@ impl NumberTarget {
                 .round(scale.into(), rounding)
                 .filter(|(unscaled, _)| unscaled.unsigned_abs() < limit(precision))
                 .map(|(unscaled, inexact)| rounded((Decimal { unscaled, scale }, inexact))),
-            Self::StoredFloating => digits
-                .floating(DataType::STORED_NUMBER_SCALE)
-                .filter(|(decimal, _)| decimal.rescale(DataType::STORED_NUMBER_SCALE).is_some())
-                .map(rounded),
+            Self::StoredFloating => match digits.floating(DataType::STORED_NUMBER_SCALE) {
+                Some((_, true)) => return Err(Fault::TooPrecise),
+                exact => exact.filter(|(decimal, _)| decimal.rescale(DataType::STORED_NUMBER_SCALE).is_some()).map(rounded),
+            },
             Self::Floating => digits.floating(Decimal::MAX_DIGITS).map(rounded),
             Self::Float => Some(digits.to_float())
                 .filter(|float| float.is_finite())

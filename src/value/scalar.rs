@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::Decimal;
+use super::{Decimal, Zoned};
 
 /// The derived equality is of representation; SQL's needs a text rule.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,10 +16,12 @@ pub enum Value<'a> {
     Bytes(Cow<'a, [u8]>),
     /// Days since 1970-01-01.
     Date(i32),
-    /// Microseconds since midnight, in UTC if the type is zoned.
+    /// Microseconds since midnight.
     Time(i64),
-    /// Microseconds since 1970-01-01, in UTC if the type is zoned.
+    /// Microseconds since 1970-01-01.
     Timestamp(i64),
+    ZonedTime(Zoned),
+    ZonedTimestamp(Zoned),
     /// Months if the type's units are years or months, else microseconds.
     Interval(i64),
 }
@@ -76,6 +78,8 @@ impl Value<'_> {
             Value::Date(days) => Value::Date(days),
             Value::Time(microseconds) => Value::Time(microseconds),
             Value::Timestamp(microseconds) => Value::Timestamp(microseconds),
+            Value::ZonedTime(time) => Value::ZonedTime(time),
+            Value::ZonedTimestamp(timestamp) => Value::ZonedTimestamp(timestamp),
             Value::Interval(amount) => Value::Interval(amount),
         }
     }

@@ -2,8 +2,9 @@
 
 use std::time::Instant;
 
-use super::calendar::{DAY, SECOND, truncate_fraction};
-use super::{DataType, Value};
+use super::calendar::{SECOND, truncate_fraction};
+use super::moment::Moment;
+use super::{DataType, Value, Zone};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
@@ -13,6 +14,8 @@ pub struct Settings {
     pub date_form: DateForm,
     /// Fixed when a step starts, so that all its records see one time.
     pub now: Clock,
+    /// The zone of the clock, and of every time that has no offset.
+    pub zone: Zone,
 }
 
 /// Decides the format of a date that has no FORMAT.
@@ -50,14 +53,22 @@ impl Clock {
 }
 
 impl Settings {
-    /// CURRENT_DATE, CURRENT_TIME or CURRENT_TIMESTAMP: local, unless the type has a time zone.
+    /// CURRENT_DATE, CURRENT_TIME or CURRENT_TIMESTAMP.
     pub fn current(&self, data: &DataType) -> Value<'static> {
-        let now = if data.is_zoned() { self.now.utc } else { self.now.local };
-        let now = truncate_fraction(now, data.fraction_digits());
+        let now = truncate_fraction(self.now.utc, data.fraction_digits());
+        Moment::in_zone(now, &self.zone).value(data).unwrap_or(Value::Null)
+    }
+
+    pub(super) fn today(&self) -> i32 {
+        Moment::in_zone(self.now.utc, &self.zone).days
+    }
+
+    /// The zone for values of a type. A time has no day, so it takes the offset in force now.
+    pub(super) fn zone_for(&self, data: &DataType) -> Zone {
         match data {
-            DataType::Date => Value::Date(now.div_euclid(DAY) as i32),
-            DataType::Time { .. } => Value::Time(now.rem_euclid(DAY)),
-            _ => Value::Timestamp(now),
+            DataType::Time { .. } => Zone::fixed(self.zone.offset_at(self.now.utc)),
+            DataType::Period(element) => self.zone_for(element),
+            _ => self.zone.clone(),
         }
     }
 }

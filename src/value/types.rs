@@ -149,6 +149,11 @@ impl DataType {
         self.is_exact() || *self == DataType::Float
     }
 
+    /// A NUMBER without a scale.
+    pub fn is_floating(&self) -> bool {
+        matches!(self, DataType::Number { scale: None, .. })
+    }
+
     /// DATE, TIME or TIMESTAMP.
     pub fn is_moment(&self) -> bool {
         matches!(self, DataType::Date | DataType::Time { .. } | DataType::Timestamp { .. })
@@ -197,8 +202,17 @@ impl DataType {
         }
     }
 
-    pub(super) fn is_zoned(&self) -> bool {
+    pub fn is_zoned(&self) -> bool {
         matches!(self, DataType::Time { zoned: true, .. } | DataType::Timestamp { zoned: true, .. })
+    }
+
+    /// A time or a timestamp WITH TIME ZONE. Any other type stays as it is.
+    pub fn with_zone(&self) -> Self {
+        match *self {
+            DataType::Time { precision, .. } => DataType::Time { precision, zoned: true },
+            DataType::Timestamp { precision, .. } => DataType::Timestamp { precision, zoned: true },
+            ref other => other.clone(),
+        }
     }
 
     /// The most characters that a value takes as text, FORMAT aside, where there is a limit.

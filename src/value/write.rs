@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use super::calendar::{Civil, Moment};
+use super::calendar::Civil;
+use super::moment::Moment;
 use super::text::padding;
 use super::{DataType, Decimal, Type, Value};
 
@@ -27,9 +28,9 @@ pub fn write_text(value: &Value<'_>, value_type: &Type, out: &mut Vec<u8>) {
         }
         Value::Bytes(bytes) => write_hexadecimal(bytes, out),
         Value::Date(days) => write_date(*days, out),
-        Value::Time(time) => write_time(Moment { days: 0, time: *time }, data, out),
-        Value::Timestamp(microseconds) => {
-            let moment = Moment::at(*microseconds);
+        Value::Time(_) | Value::ZonedTime(_) => write_time(Moment::of(value).unwrap_or_default(), data, out),
+        Value::Timestamp(_) | Value::ZonedTimestamp(_) => {
+            let moment = Moment::of(value).unwrap_or_default();
             write_date(moment.days, out);
             out.push(b' ');
             write_time(moment, data, out);
@@ -180,9 +181,16 @@ fn write_time(moment: Moment, data: &DataType, out: &mut Vec<u8>) {
     let [[h1, h2], [m1, m2], [s1, s2]] = [hour, minute, second].map(two_digits);
     out.extend_from_slice(&[h1, h2, b':', m1, m2, b':', s1, s2]);
     write_fraction(microsecond, data.fraction_digits(), out);
-    if data.is_zoned() {
-        out.extend_from_slice(b"+00:00");
+    if let Some(offset) = moment.offset {
+        out.extend_from_slice(&offset_text(offset));
     }
+}
+
+/// Minutes east of UTC, as in `-03:30`.
+pub(super) fn offset_text(offset: i16) -> [u8; 6] {
+    let minutes = u32::from(offset.unsigned_abs());
+    let [[h1, h2], [m1, m2]] = [minutes / 60, minutes % 60].map(two_digits);
+    [if offset < 0 { b'-' } else { b'+' }, h1, h2, b':', m1, m2]
 }
 
 /// The point and `digits` of a fraction of a second, or nothing for no digits.

@@ -4,7 +4,7 @@
 
 use crate::engine::replay::{Question, Shape, Subject};
 use crate::sql::catalog::{Column, ColumnDefault, Table};
-use crate::storage::emit::{data_type, identifier, stored, table};
+use crate::storage::emit::{assignable, cast, data_type, identifier, stored, table};
 
 /// One of the shape's columns, as the replay holds it.
 pub fn column(shape: &Shape, index: usize) -> String {
@@ -84,13 +84,17 @@ pub fn delete_where(target: &Table, condition: &str) -> String {
 pub fn insert(target: &Table, columns: &[usize], rows: &str) -> String {
     let names: Vec<String> =
         columns.iter().map(|index| identifier(&target.columns[*index].name)).collect();
-    format!("INSERT INTO {} ({}) SELECT * FROM {rows}", table(&target.name), names.join(", "))
+    let value = |(place, index): (usize, &usize)| assignable(format!("c{place}"), &target.columns[*index]);
+    let values: Vec<String> = columns.iter().enumerate().map(value).collect();
+    let (names, values) = (names.join(", "), values.join(", "));
+    format!("INSERT INTO {} ({names}) SELECT {values} FROM {rows}", table(&target.name))
 }
 
 /// `rows` has a value for each of `columns`, then the row's id.
 pub fn update(target: &Table, columns: &[usize], rows: &str) -> String {
     let setting = |(place, index): (usize, &usize)| {
-        format!("{} = new.c{place}", identifier(&target.columns[*index].name))
+        let column = &target.columns[*index];
+        format!("{} = {}", identifier(&column.name), assignable(format!("new.c{place}"), column))
     };
     let settings: Vec<String> = columns.iter().enumerate().map(setting).collect();
     format!(
@@ -114,13 +118,16 @@ pub fn question(question: &Question, rows: &str) -> String {
             );
         }
         Subject::Cast => (
-            as_declared("c0", &columns[question.columns[0]]),
+            {
+                let column = &columns[question.columns[0]];
+                cast(&as_declared(&assignable("c0".to_owned(), column), column), column)
+            },
             format!("(SELECT c0, c1 AS pintail_number FROM {rows})"),
         ),
         Subject::Expression(sql) => {
             let given = columns.iter().enumerate().filter_map(|(index, column)| {
                 let place = question.columns.iter().position(|asked| *asked == index);
-                let value = place.map_or_else(|| "NULL".to_owned(), |place| format!("c{place}"));
+                let value = place.map_or_else(|| "NULL".to_owned(), |place| assignable(format!("c{place}"), column));
                 generator(column).is_none().then(|| named(&value, column))
             });
             let generated: String = columns

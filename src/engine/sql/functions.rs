@@ -79,7 +79,7 @@ impl Functions for Registrar<'_> {
             let mut results = Column::new(&program.value_type.data);
             for row in 0..rows {
                 let mut inputs = Arguments { columns: arguments, row };
-                match program.evaluate(&mut inputs).and_then(|value| storable(value, &program)) {
+                match program.evaluate(&mut inputs).and_then(|value| program.storable(value)) {
                     Ok(value) => results.push(&value),
                     Err(fault) => {
                         results.push(&Value::Null);
@@ -170,16 +170,6 @@ impl<'a> Inputs<'a> for Arguments<'a> {
 
     fn column(&self, index: usize) -> Value<'a> {
         self.parameter(index)
-    }
-}
-
-/// DuckDB holds a floating NUMBER at a fixed scale, which leaves fewer digits before the point.
-fn storable<'a>(value: Value<'a>, program: &Expression) -> Result<Value<'a>, Fault> {
-    match (&value, &program.value_type.data) {
-        (Value::Decimal(number), DataType::Number { scale: None, .. }) => {
-            number.rescale(DataType::STORED_NUMBER_SCALE).map(Value::Decimal).ok_or(Fault::Overflow)
-        }
-        _ => Ok(value),
     }
 }
 

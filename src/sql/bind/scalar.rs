@@ -126,6 +126,7 @@ impl Binder<'_> {
         {
             return self.convert(self.time_as_number(&value)?, to, purpose);
         }
+        let value = self.rounded_for(value, to, purpose)?;
         let conversion = Conversion::new(&value.value_type, to, purpose, self.settings)?;
         let result = conversion.result_type().clone();
         if conversion.is_identity() && value.value_type.data == result.data {
@@ -150,6 +151,21 @@ impl Binder<'_> {
                 self.operation(Operator::Multiply, vec![number, literal::integer(100)])?;
             self.operation(Operator::Add, vec![shifted, whole])
         })
+    }
+
+    /// A stored NUMBER refuses digits that it cannot hold, so a computed one is rounded first.
+    fn rounded_for(&self, value: Expression, to: &Type, purpose: Purpose) -> Result<Expression> {
+        let data = &value.value_type.data;
+        let given = matches!(value.kind, ExpressionKind::Field(_) | ExpressionKind::Parameter(_) | ExpressionKind::Literal(_));
+        let computed = data.is_numeric() && value.is_computed() || *data == DataType::Float && !given;
+        let scale = DataType::STORED_NUMBER_SCALE;
+        let may_be_finer = data.digits().is_none_or(|(_, own)| own > scale);
+        match Operator::named("ROUND") {
+            Some(round) if purpose == Purpose::Store && to.data.is_floating() && computed && may_be_finer => {
+                self.operation(round, vec![value, literal::integer(scale.into())])
+            }
+            _ => Ok(value),
+        }
     }
 
     fn cast(

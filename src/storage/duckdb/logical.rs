@@ -56,6 +56,7 @@ impl Layout {
                 // SAFETY: any width and scale may be asked for; the handle is destroyed when dropped.
                 return LogicalType(unsafe { ffi::duckdb_create_decimal_type(precision, scale) });
             }
+            Self::Timestamp { zoned: true } => return LogicalType::zoned_timestamp(),
             Self::Boolean => ffi::DUCKDB_TYPE_DUCKDB_TYPE_BOOLEAN,
             Self::Integer { bytes: 1 } => ffi::DUCKDB_TYPE_DUCKDB_TYPE_TINYINT,
             Self::Integer { bytes: 2 } => ffi::DUCKDB_TYPE_DUCKDB_TYPE_SMALLINT,
@@ -68,7 +69,6 @@ impl Layout {
             Self::Time { zoned: false } => ffi::DUCKDB_TYPE_DUCKDB_TYPE_TIME,
             Self::Time { zoned: true } => ffi::DUCKDB_TYPE_DUCKDB_TYPE_TIME_TZ,
             Self::Timestamp { zoned: false } => ffi::DUCKDB_TYPE_DUCKDB_TYPE_TIMESTAMP,
-            Self::Timestamp { zoned: true } => ffi::DUCKDB_TYPE_DUCKDB_TYPE_TIMESTAMP_TZ,
             Self::Interval { .. } => ffi::DUCKDB_TYPE_DUCKDB_TYPE_INTERVAL,
         })
     }
@@ -92,6 +92,15 @@ impl LogicalType {
     pub(super) fn plain(id: ffi::duckdb_type) -> Self {
         // SAFETY: the handle is destroyed when dropped.
         Self(unsafe { ffi::duckdb_create_logical_type(id) })
+    }
+
+    /// As `emit::data_type` spells it.
+    fn zoned_timestamp() -> Self {
+        let members = [ffi::DUCKDB_TYPE_DUCKDB_TYPE_TIMESTAMP_TZ, ffi::DUCKDB_TYPE_DUCKDB_TYPE_SMALLINT].map(Self::plain);
+        let mut types = members.each_ref().map(|member| member.0);
+        let mut names = [c"instant".as_ptr(), c"offset_minutes".as_ptr()];
+        // SAFETY: both arrays have two entries, which DuckDB copies.
+        Self(unsafe { ffi::duckdb_create_struct_type(types.as_mut_ptr(), names.as_mut_ptr(), 2) })
     }
 }
 

@@ -8,7 +8,7 @@ use duckdb::ffi;
 
 use super::logical::{LogicalType, MICROSECONDS_A_DAY, decimal_bytes};
 use super::write::INLINE_LENGTH;
-use crate::value::{Column, Storage, Texts};
+use crate::value::{Column, Storage, Texts, Value, Zoned};
 
 /// # Safety
 /// `chunk` is alive and flat.
@@ -32,9 +32,29 @@ unsafe fn column(vector: ffi::duckdb_vector, count: usize) -> Result<Column, Str
             (0..count).map(|row| *validity.add(row / 64) >> (row % 64) & 1 == 0).collect()
         };
         let cells = Cells { data: ffi::duckdb_vector_get_data(vector), nulls: &nulls };
-        let storage = storage(&LogicalType(ffi::duckdb_vector_get_column_type(vector)), &cells)?;
+        let logical = LogicalType(ffi::duckdb_vector_get_column_type(vector));
+        let storage = match ffi::duckdb_get_type_id(logical.0) {
+            ffi::DUCKDB_TYPE_DUCKDB_TYPE_STRUCT if ffi::duckdb_struct_type_child_count(logical.0) == 2 => {
+                let member = |index| column(ffi::duckdb_struct_vector_get_child(vector, index), count);
+                return Ok(zoned_timestamps(&member(0)?, &member(1)?, &nulls));
+            }
+            _ => storage(&logical, &cells)?,
+        };
         Ok(Column::from_parts(storage, nulls))
     }
+}
+
+/// The one struct that is not cast to text first. Another client may have left a member NULL.
+fn zoned_timestamps(instants: &Column, offsets: &Column, nulls: &[bool]) -> Column {
+    let mut zoned = Column::from_parts(Storage::ZonedTimestamps(Vec::new()), Vec::new());
+    for (row, null) in nulls.iter().enumerate() {
+        let offset = offsets.get(row).as_integer().unwrap_or(0) as i16;
+        zoned.push(&match instants.get(row) {
+            Value::Timestamp(utc) if !null => Value::ZonedTimestamp(Zoned { utc, offset }),
+            _ => Value::Null,
+        });
+    }
+    zoned
 }
 
 unsafe fn storage(logical: &LogicalType, cells: &Cells<'_>) -> Result<Storage, String> {
@@ -96,10 +116,10 @@ unsafe fn storage(logical: &LogicalType, cells: &Cells<'_>) -> Result<Storage, S
             ffi::DUCKDB_TYPE_DUCKDB_TYPE_DATE => Storage::Dates(cells.map(|days: &i32| *days)),
             ffi::DUCKDB_TYPE_DUCKDB_TYPE_TIME => Storage::Times(integers(8)),
             ffi::DUCKDB_TYPE_DUCKDB_TYPE_TIME_TZ => {
-                Storage::Times(cells.map(|zoned: &ffi::duckdb_time_tz| {
+                Storage::ZonedTimes(cells.map(|zoned: &ffi::duckdb_time_tz| {
                     let parts = ffi::duckdb_from_time_tz(*zoned);
-                    (ffi::duckdb_to_time(parts.time).micros - i64::from(parts.offset) * 1_000_000)
-                        .rem_euclid(MICROSECONDS_A_DAY)
+                    let utc = ffi::duckdb_to_time(parts.time).micros - i64::from(parts.offset) * 1_000_000;
+                    Zoned { utc: utc.rem_euclid(MICROSECONDS_A_DAY), offset: (parts.offset / 60) as i16 }
                 }))
             }
             ffi::DUCKDB_TYPE_DUCKDB_TYPE_TIMESTAMP | ffi::DUCKDB_TYPE_DUCKDB_TYPE_TIMESTAMP_TZ => {

@@ -27,6 +27,8 @@ pub struct VectorWriter<'source> {
     length: usize,
     capacity: usize,
     refused: Option<String>,
+    /// The instant and the offset of a timestamp WITH TIME ZONE.
+    members: Vec<VectorWriter<'source>>,
     source: PhantomData<fn(&'source ()) -> &'source ()>,
 }
 
@@ -36,7 +38,19 @@ impl<'source> VectorWriter<'source> {
     pub(super) unsafe fn new(vector: ffi::duckdb_vector, layout: Layout, capacity: usize) -> Self {
         // SAFETY: the caller's promise.
         let data = unsafe { ffi::duckdb_vector_get_data(vector) };
+        let members = match layout {
+            Layout::Timestamp { zoned: true } => {
+                let layouts = (0..).zip([Layout::Timestamp { zoned: false }, Layout::Integer { bytes: 2 }]);
+                // SAFETY: the members of a flat struct are flat, and as long as it is.
+                let member = |(index, layout)| unsafe {
+                    Self::new(ffi::duckdb_struct_vector_get_child(vector, index), layout, capacity)
+                };
+                layouts.map(member).collect()
+            }
+            _ => Vec::new(),
+        };
         Self {
+            members,
             vector,
             data,
             validity: ptr::null_mut(),
@@ -75,12 +89,18 @@ impl<'source> VectorWriter<'source> {
             (Layout::Text, Value::Text(text)) => self.put_copy(text.as_bytes()),
             (Layout::Bytes, Value::Bytes(bytes)) => self.put_copy(bytes),
             (Layout::Date, Value::Date(days)) => self.put(*days),
-            (Layout::Time { zoned: true }, Value::Time(microseconds)) => {
+            (Layout::Time { zoned: true }, Value::ZonedTime(time)) => {
+                let local = time.local().rem_euclid(MICROSECONDS_A_DAY);
                 // SAFETY: plain arithmetic.
-                self.put(unsafe { ffi::duckdb_create_time_tz(*microseconds, 0) });
+                self.put(unsafe { ffi::duckdb_create_time_tz(local, i32::from(time.offset) * 60) });
             }
-            (Layout::Time { .. }, Value::Time(microseconds))
-            | (Layout::Timestamp { .. }, Value::Timestamp(microseconds)) => self.put(*microseconds),
+            (Layout::Timestamp { zoned: true }, Value::ZonedTimestamp(timestamp)) => {
+                self.claim(1);
+                self.members[0].put(timestamp.utc);
+                self.members[1].put(timestamp.offset);
+            }
+            (Layout::Time { zoned: false }, Value::Time(microseconds))
+            | (Layout::Timestamp { zoned: false }, Value::Timestamp(microseconds)) => self.put(*microseconds),
             (Layout::Interval { in_months: true }, Value::Interval(months)) => {
                 self.put(ffi::duckdb_interval { months: *months as i32, days: 0, micros: 0 });
             }
@@ -124,7 +144,7 @@ impl<'source> VectorWriter<'source> {
                 self.put_all(column, rows, |row| values[row] as i32);
             }
             (Layout::Integer { bytes: 8 }, Storage::Integers(values))
-            | (Layout::Timestamp { .. }, Storage::Timestamps(values)) => {
+            | (Layout::Timestamp { zoned: false }, Storage::Timestamps(values)) => {
                 self.put_all(column, rows, |row| values[row]);
             }
             (
@@ -191,6 +211,7 @@ impl<'source> VectorWriter<'source> {
     fn put_null(&mut self) {
         let row = self.claim(1);
         self.invalidate(row);
+        self.members.iter_mut().for_each(Self::put_null);
     }
 
     #[inline(never)]

@@ -6,7 +6,7 @@ use super::constraint::{Rule, constraint_steps};
 use super::emitter::{Emitter, list, numbered};
 use super::expression::is_constant;
 use super::query::select;
-use super::{data_type, identifier, literal, table};
+use super::{assignable, cast, data_type, identifier, literal, table};
 use crate::diagnostic::Result;
 use crate::sql::bind::{Body, Change, ExpressionKind, NewValues, Query, Row, Source, Verb};
 use crate::sql::catalog::{Column, ColumnDefault, SqlText, Table};
@@ -167,7 +167,7 @@ impl Emitter<'_> {
                 (_, Some(given)) => given,
                 (Some(ColumnDefault::Value(SqlText::DuckDb(default))), None) => {
                     nulls = None;
-                    (format!("CAST({} AS {data})", as_stored(default, column)), false)
+                    (cast(&as_stored(default, column), column), false)
                 }
                 (_, None) => (format!("CAST(NULL AS {data})"), true),
             };
@@ -222,6 +222,7 @@ impl Staged {
     fn values<'a>(&'a self, target: &'a Table) -> impl Iterator<Item = (usize, String)> + 'a {
         self.columns.iter().enumerate().map(|(place, &index)| {
             let (value, column) = (format!("s.c{place}"), &target.columns[index]);
+            let value = assignable(value, column);
             (index, if column.foreign_type.is_some() { as_stored(&value, column) } else { value })
         })
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::change::{Stage, Step};
 use super::emitter::{Emitter, alias, joined, list, numbered};
 use super::key::key;
-use super::{data_type, identifier, table};
+use super::{assignable, data_type, identifier, table};
 use crate::diagnostic::Result;
 use crate::sql::bind::{Body, Relation, Source, Verb};
 use crate::sql::catalog::{ColumnDefault, ForeignKey, SqlText, Table, TableKind};
@@ -149,9 +149,9 @@ impl Stage<'_> {
     fn unfit_values(&self) -> impl Iterator<Item = Step> {
         self.updated.iter().chain(&self.inserted).filter_map(|staged| {
             let rules = staged.columns.iter().enumerate().filter_map(|(place, &index)| {
-                let foreign = self.target().columns[index].foreign_type.as_ref()?;
-                let test =
-                    format!("c{place} IS NOT NULL AND TRY_CAST(c{place} AS {foreign}) IS NULL");
+                let column = &self.target().columns[index];
+                let (foreign, value) = (column.foreign_type.as_ref()?, assignable(format!("c{place}"), column));
+                let test = format!("c{place} IS NOT NULL AND TRY_CAST({value} AS {foreign}) IS NULL");
                 Some((test, Rule::Type(index)))
             });
             first_broken(rules.collect(), &staged.source)
@@ -255,7 +255,9 @@ impl Stage<'_> {
     fn drop_duplicates(&self) -> Option<String> {
         let (target, staged) = (self.target(), self.inserted.as_ref()?);
         let keys = staged.columns.iter().enumerate();
-        let keys = keys.map(|(place, index)| column_key(target, *index, &format!("s.c{place}")));
+        let keys = keys.map(|(place, index)| {
+let value = assignable(format!("s.c{place}"), &target.columns[*index]);
+column_key(target, *index, &value)});
         let stored = key_parts(target, staged.columns.iter().copied(), true);
         let matches =
             keys.clone().enumerate().map(|(place, own)| equal(&own, &format!("o.c{place}"), true));

@@ -2,14 +2,13 @@
 
 use super::emitter::{Computation, Emitter, alias, joined, list};
 use super::key::{crowding_scale, key_beside};
-use super::{data_type, identifier, literal, text_literal};
+use super::{data_type, identifier, literal, stored, text_literal};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::Violation;
 use crate::sql::bind::{
     Comparison, Expression, ExpressionKind, Quantifier, Relation, Row, Subquery, SubqueryTest,
 };
-use crate::sql::catalog::Column;
-use crate::value::{Conversion, DataType, Operation, Operator, TextRule, Type, Value, fold};
+use crate::value::{Conversion, DataType, Fault, Operation, Operator, TextRule, Type, Value, fold};
 
 /// Named functions that take any value of their arguments' types.
 const TOTAL_FUNCTIONS: [&str; 12] = [
@@ -26,14 +25,6 @@ const TOTAL_FUNCTIONS: [&str; 12] = [
     "REGEXP_SIMILAR",
     "REGEXP_INSTR",
 ];
-
-/// Reads a stored column as its Teradata type.
-pub fn stored(sql: String, column: &Column) -> String {
-    match column.foreign_type {
-        Some(_) => format!("CAST({sql} AS {})", data_type(&column.value_type.data)),
-        None => sql,
-    }
-}
 
 pub(super) fn symbol(operator: Comparison) -> &'static str {
     match operator {
@@ -98,6 +89,9 @@ impl Emitter<'_> {
     pub(super) fn expression(&mut self, expression: &Expression) -> Result<String> {
         let data = &expression.value_type.data;
         Ok(match &expression.kind {
+            ExpressionKind::Literal(Value::Decimal(number)) if data.is_floating() && number.is_too_precise() => {
+                return Err(Fault::TooPrecise.diagnostic().help(format!("cast {number} to a DECIMAL")));
+            }
             ExpressionKind::Literal(value) => literal(value, data),
             ExpressionKind::Parameter(index) => self.functions.parameter(*index, data)?,
             ExpressionKind::Now(_) => self.functions.now(data)?,
@@ -217,7 +211,7 @@ impl Emitter<'_> {
         let (mut program, mut arguments) = (expression.clone(), Vec::new());
         self.take_arguments(&mut program, &mut arguments)?;
         if is_constant(&program)
-            && let Ok(value) = program.evaluate(&mut Row(&[]))
+            && let Ok(value) = program.evaluate(&mut Row(&[])).and_then(|value| program.storable(value))
         {
             return Ok(literal(&value, &expression.value_type.data));
         }

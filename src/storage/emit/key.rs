@@ -1,5 +1,6 @@
 //! What stands for a value where DuckDB compares, groups or sorts it.
 
+use super::column::instant;
 use super::{data_type, literal};
 use crate::value::{DataType, Decimal, TextRule, Value};
 
@@ -7,6 +8,9 @@ use crate::value::{DataType, Decimal, TextRule, Value};
 const REPEATABLE: usize = 300;
 
 pub(super) fn key(sql: &str, data: &DataType, rule: TextRule) -> String {
+    if data.is_zoned() {
+        return instant(sql, data);
+    }
     if !data.is_text() || rule == TextRule::Exact {
         return sql.to_owned();
     }

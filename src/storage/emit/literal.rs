@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{data_type, text_literal};
+use super::{data_type, text_literal, zoned_timestamp};
 use crate::storage::PARAMETER_PREFIX;
 use crate::value::{DataType, Value, display};
 
@@ -28,7 +28,11 @@ pub fn literal(value: &Value<'_>, data: &DataType) -> String {
         Value::Float(float) => cast(format!("{float:e}"), data),
         Value::Text(text) => text_literal(text),
         Value::Bytes(bytes) => format!("unhex('{}')", hexadecimal(bytes)),
-        Value::Date(_) | Value::Time(_) | Value::Timestamp(_) => {
+        Value::ZonedTimestamp(zoned) => {
+            let instant = format!("CAST('{}' AS TIMESTAMPTZ)", display(value, &data.clone().into()));
+            zoned_timestamp(&instant, &zoned.offset.to_string())
+        }
+        Value::Date(_) | Value::Time(_) | Value::Timestamp(_) | Value::ZonedTime(_) => {
             cast(display(value, &data.clone().into()), data)
         }
         Value::Interval(amount) => interval(&amount.to_string(), data),
@@ -69,6 +73,10 @@ pub fn argument(value: &Value<'_>, data: &DataType) -> Option<Option<String>> {
         (Value::Float(float), _) => format!("{float:e}"),
         (Value::Text(text), _) => text.to_string(),
         (Value::Bytes(bytes), _) => hexadecimal(bytes),
+        (Value::ZonedTimestamp(zoned), _) => {
+            let instant = display(value, &data.clone().into());
+            format!("{{'instant': '{instant}', 'offset_minutes': {}}}", zoned.offset)
+        }
         _ => display(value, &data.clone().into()),
     }))
 }

@@ -2,6 +2,7 @@
 
 mod aggregate;
 mod change;
+mod column;
 mod constraint;
 mod emitter;
 mod expression;
@@ -14,9 +15,9 @@ mod preview;
 mod query;
 
 pub use change::{Effect, Step, Steps, delete_rows};
+pub use column::{INSTANT_TYPE, assignable, cast, stored, zoned_timestamp};
 pub use constraint::Rule;
 pub use emitter::{Computation, Emitter, Functions};
-pub use expression::stored;
 pub use literal::{argument, literal};
 pub use name::{data_type, identifier, table, text_literal};
 pub use portable::portable_query;

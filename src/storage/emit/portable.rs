@@ -2,7 +2,7 @@
 
 use super::emitter::{Computation, Emitter, Functions, joined, list};
 use super::key::key;
-use super::{data_type, identifier, literal, text_literal};
+use super::{data_type, identifier, literal, text_literal, zoned_timestamp};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::Violation;
 use crate::sql::bind::{Expression, ExpressionKind, Query};
@@ -82,8 +82,16 @@ fn conversion(sql: &str, from: &Type, to: &Type) -> Option<String> {
             cast(&format!("round_even({sql}, {kept})"))
         }
         (source, target) if source.is_numeric() && target.is_numeric() => cast(sql),
-        (source, DataType::Date) if source.is_moment() => cast(sql),
-        (DataType::Date, DataType::Timestamp { .. }) => cast(sql),
+        (source, DataType::Date) if source.is_moment() => cast(&key(sql, source, from.rule)),
+        (DataType::Date, DataType::Timestamp { zoned: false, .. }) => cast(sql),
+        (DataType::Timestamp { zoned: true, .. }, DataType::Timestamp { zoned: false, precision: 6 }) => {
+            cast(&key(sql, &from.data, from.rule))
+        }
+        (DataType::Timestamp { zoned: false, .. }, DataType::Timestamp { zoned: true, precision: 6 }) => {
+            let instant = format!("CAST({sql} AS TIMESTAMPTZ)");
+            let zoned = zoned_timestamp(&instant, &format!("timezone({instant}) // 60"));
+            Some(format!("CASE WHEN {sql} IS NOT NULL THEN {zoned} END"))
+        }
         _ => None,
     }
 }
@@ -145,7 +153,12 @@ fn operation_sql(
                 DatePart::Minute => "minute",
                 _ => return None,
             };
-            format!("{part}({moment})")
+            match types[0].data {
+                DataType::Timestamp { zoned: true, .. } => format!(
+                    "{part}(timezone('UTC', ({moment}).instant) + to_minutes(({moment}).offset_minutes))"
+                ),
+                _ => format!("{part}({moment})"),
+            }
         }
         (other, [only]) if matches!(other.name(), "UPPER" | "LOWER" | "ABS") => {
             format!("{}({only})", other.name().to_ascii_lowercase())

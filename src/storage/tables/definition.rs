@@ -32,7 +32,8 @@ pub fn create_table(name: &TableName, declaration: &Declaration, blobs: Blobs) -
     let indexable = |name: &String| {
         let position = declaration.column_named(name);
         position.is_some_and(|at| {
-            !matches!(declaration.columns[at].value_type.data, DataType::Interval(_))
+            let data = &declaration.columns[at].value_type.data;
+            !matches!(data, DataType::Interval(_) | DataType::Timestamp { zoned: true, .. })
         })
     };
     let keys = declaration.indexes.iter().filter(|index| index.columns.iter().all(indexable));

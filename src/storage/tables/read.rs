@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::definition;
 use super::object::{Object, named, texts};
-use super::types::{foreign_column, holds};
+use super::types::{foreign_column, holds, is_own};
 use super::write::{contents, database_exists};
 use crate::diagnostic::Result;
 use crate::sql::catalog::DatabaseLookup;
@@ -262,6 +262,7 @@ fn reconciled(mut declaration: Declaration, stored: &[StoredColumn]) -> Declarat
             name: stored.name.clone(),
             not_null: stored.not_null,
             duckdb_default,
+            foreign_type: (!is_own(&stored.data_type, &column.value_type.data)).then(|| stored.data_type.clone()),
             ..column
         }
     };

@@ -24,17 +24,22 @@ pub fn foreign_column(name: String, stored: &str) -> DeclaredColumn {
         "TIMESTAMP_S" => timestamp(0),
         "TIMESTAMP_MS" => timestamp(3),
         "TIMESTAMP" | "TIMESTAMP_NS" => timestamp(6),
-        "TIMESTAMP WITH TIME ZONE" => DataType::Timestamp { precision: 6, zoned: true },
+        _ if holds(stored, &DataType::TIMESTAMP.with_zone()) => DataType::TIMESTAMP.with_zone(),
         _ => decimal(stored).unwrap_or(DataType::TEXT),
     };
     DeclaredColumn {
-        foreign_type: (!holds(stored, &data)).then(|| stored.to_owned()),
+        foreign_type: (!is_own(stored, &data)).then(|| stored.to_owned()),
         ..DeclaredColumn::new(name, Type { rule: TextRule::Exact, ..Type::from(data) })
     }
 }
 
-/// Whether `stored` is the DuckDB type that Pintail would give a column of type `data`.
+/// Whether a column that was declared as `data` may be stored as `stored`.
 pub fn holds(stored: &str, data: &DataType) -> bool {
+    is_own(stored, data) || stored == emit::INSTANT_TYPE && matches!(data, DataType::Timestamp { zoned: true, .. })
+}
+
+/// Whether `stored` is the DuckDB type that Pintail would give a column of type `data`.
+pub fn is_own(stored: &str, data: &DataType) -> bool {
     stored.replace(" WITH TIME ZONE", "TZ") == emit::data_type(data)
 }
 

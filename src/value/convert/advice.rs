@@ -2,7 +2,7 @@
 
 use crate::value::format::{MomentFormat, Years, read_iso};
 use crate::value::numeral::{self, Style};
-use crate::value::{DataType, Fault, Type};
+use crate::value::{Zone, DataType, Fault, Type};
 
 /// What programs write for NULL, in any case.
 pub const NULL_MARKS: [&str; 7] = ["NULL", "\\N", "?", "NA", "N/A", "#N/A", "NaN"];
@@ -90,7 +90,7 @@ fn number_advice(text: &str) -> Option<String> {
 fn moment_advice(text: &str, to: &Type) -> Option<String> {
     let years = Years { century_break: 0, current: 2000 };
     let is_iso =
-        |data: &DataType| read_iso(text, data).and_then(|r| r.value(data, years)).is_some();
+        |data: &DataType| read_iso(text, data).and_then(|r| r.value(data, years, &Zone::UTC)).is_some();
     let finest = match to.data {
         DataType::Time { .. } => DataType::Time { precision: 6, zoned: false },
         _ => DataType::TIMESTAMP,
@@ -106,7 +106,7 @@ fn moment_advice(text: &str, to: &Type) -> Option<String> {
     let fitting = |text: &str| -> Vec<String> {
         let fits = |format: &String| {
             let reading = MomentFormat::new(format, &to.data).ok().and_then(|f| f.read(text));
-            reading.and_then(|reading| reading.value(&to.data, years)).is_some()
+            reading.and_then(|reading| reading.value(&to.data, years, &Zone::UTC)).is_some()
         };
         let mut formats: Vec<_> = candidates(text, &to.data).into_iter().filter(fits).collect();
         // YY reads four digits too, so it would repeat the formats before it.

@@ -7,10 +7,10 @@ use std::borrow::Cow;
 
 use super::to_text::{Spelling, TextTarget};
 use super::{Conversion, NumberSource, Step};
-use crate::value::calendar::{Civil, DAY, SECOND, fraction_unit};
+use crate::value::calendar::{Civil, DAY, MINUTE, SECOND, fraction_unit};
 use crate::value::decimal::{Digits, POWERS, limit};
 use crate::value::numeral::NumberTarget;
-use crate::value::{Alteration, Column, DataType, Decimal, Fault, Storage, Texts, Value};
+use crate::value::{Alteration, Column, DataType, Decimal, Fault, Storage, Texts, Value, Zoned};
 
 /// A converted column, with what happened to its values, in row order.
 #[derive(Clone, Debug)]
@@ -183,17 +183,17 @@ impl<'a> Pass<'a> {
                 };
                 Storage::Dates(self.read(texts, |text| iso_date(text.try_into().ok()?), days))
             }
-            DataType::Time { precision, .. } => {
+            DataType::Time { precision, zoned: false } => {
                 Storage::Times(self.read(texts, |text| iso_time(text, precision), microseconds))
             }
-            DataType::Timestamp { precision, .. } => {
-                let fast = |text: &[u8]| match text.split_first_chunk()? {
-                    (date, [b' ' | b'T', time @ ..]) => {
-                        Some(i64::from(iso_date(date)?) * DAY + iso_time(time, precision)?)
-                    }
-                    _ => None,
+            DataType::Timestamp { precision, zoned: false } => {
+                Storage::Timestamps(self.read(texts, |text| iso_timestamp(text, precision), microseconds))
+            }
+            DataType::Timestamp { precision, zoned: true } => {
+                let zoned = |value: Value<'_>| {
+                    if let Value::ZonedTimestamp(zoned) = value { Some(zoned) } else { None }
                 };
-                Storage::Timestamps(self.read(texts, fast, microseconds))
+                Storage::ZonedTimestamps(self.read(texts, |text| iso_zoned(text, precision), zoned))
             }
             _ => return None,
         })
@@ -235,6 +235,26 @@ fn iso_date(text: &[u8; 10]) -> Option<i32> {
     let [y1, y2, y3, y4, b'-' | b'/', m1, m2, b'-' | b'/', d1, d2] = *text else { return None };
     let year = (two_digits(y1, y2)? * 100 + two_digits(y3, y4)?) as i32;
     Civil { year, month: two_digits(m1, m2)?, day: two_digits(d1, d2)? }.to_days()
+}
+
+#[inline]
+fn iso_timestamp(text: &[u8], precision: u8) -> Option<i64> {
+    let (date, [b' ' | b'T', time @ ..]) = text.split_first_chunk()? else { return None };
+    Some(i64::from(iso_date(date)?) * DAY + iso_time(time, precision)?)
+}
+
+#[inline]
+fn iso_zoned(text: &[u8], precision: u8) -> Option<Zoned> {
+    let (local, offset) = match *text {
+        [ref local @ .., b'Z'] => (local, 0),
+        [ref local @ .., sign @ (b'+' | b'-'), h1, h2, b':', m1, m2] => {
+            let (hours, minutes) = (two_digits(h1, h2)?, two_digits(m1, m2)?);
+            let size = (hours <= 14 && minutes < 60).then_some((hours * 60 + minutes) as i16)?;
+            (local, if sign == b'-' { -size } else { size })
+        }
+        _ => return None,
+    };
+    Some(Zoned { utc: iso_timestamp(local, precision)? - i64::from(offset) * MINUTE, offset })
 }
 
 #[inline]

@@ -2,11 +2,10 @@
 
 use super::Purpose;
 use crate::diagnostic::Result;
-use crate::value::calendar::Moment;
 use crate::value::fault::Outcome;
 use crate::value::format::{MomentFormat, NumberFormat, Years, read_iso};
 use crate::value::numeral::Style;
-use crate::value::{DataType, DateForm, Fault, Settings, Type, Value};
+use crate::value::{DataType, DateForm, Fault, Settings, TextRule, Type, Value, Zone};
 
 /// The FORMATs that may say how to read text, the weightier first.
 ///
@@ -32,6 +31,7 @@ pub(super) struct MomentReader {
     /// In a comparison, a date stands for its midnight.
     takes_date: bool,
     years: Years,
+    zone: Zone,
 }
 
 impl MomentReader {
@@ -42,27 +42,27 @@ impl MomentReader {
             format = Some(MomentFormat::new(INTEGER_DATE_FORMAT, &data)?);
         }
         let years = Years::from(settings);
+        // Other DuckDB clients keep an instant in a plain TIMESTAMP as UTC.
+        let foreign = to.rule == TextRule::Exact && matches!(purpose, Purpose::Store | Purpose::Compare);
+        let zone = if foreign && !data.is_zoned() { Zone::UTC } else { settings.zone_for(&data) };
         let sample = match data {
             DataType::Date => "2001-02-03",
             DataType::Time { .. } => "04:05:06",
             _ => "2001-02-03 04:05:06",
         };
-        let by_format = format.as_ref().and_then(|format| format.read(sample)?.value(&data, years));
-        let as_iso = read_iso(sample, &data).and_then(|reading| reading.value(&data, years));
+        let by_format = format.as_ref().and_then(|format| format.read(sample)?.value(&data, years, &zone));
+        let as_iso = read_iso(sample, &data).and_then(|reading| reading.value(&data, years, &zone));
         let takes_iso = by_format.is_none() || by_format == as_iso;
         let takes_date = purpose == Purpose::Implicit && matches!(data, DataType::Timestamp { .. });
-        Ok(Self { data, format, takes_iso, takes_date, years })
+        Ok(Self { data, format, takes_iso, takes_date, years, zone })
     }
 
     pub fn read(&self, text: &str) -> Outcome<Value<'static>> {
         let text = text.trim_matches(' ');
-        let (data, years) = (&self.data, self.years);
-        let as_iso = || read_iso(text, data).filter(|_| self.takes_iso)?.value(data, years);
-        let by_format = || self.format.as_ref()?.read(text)?.value(data, years);
-        let as_date = || {
-            let date = read_iso(text, &DataType::Date).filter(|_| self.takes_date)?.moment(years);
-            Some((Value::Timestamp(date.map(Moment::microseconds)?), None))
-        };
+        let (data, years, zone) = (&self.data, self.years, &self.zone);
+        let as_iso = || read_iso(text, data).filter(|_| self.takes_iso)?.value(data, years, zone);
+        let by_format = || self.format.as_ref()?.read(text)?.value(data, years, zone);
+        let as_date = || read_iso(text, &DataType::Date).filter(|_| self.takes_date)?.value(data, years, zone);
         as_iso().or_else(by_format).or_else(as_date).ok_or(match data {
             DataType::Date => Fault::BadDate,
             DataType::Time { .. } => Fault::BadTime,

@@ -3,6 +3,7 @@
 mod advice;
 mod column;
 mod from_text;
+mod moments;
 mod to_text;
 
 pub use advice::{NULL_MARKS, advice};
@@ -11,8 +12,8 @@ pub use from_text::parse_hexadecimal;
 use std::borrow::Cow;
 
 use self::from_text::MomentReader;
+use self::moments::MomentChange;
 use self::to_text::{Speller, TextTarget};
-use super::calendar::{DAY, Moment, checked_timestamp, truncate_fraction};
 use super::decimal::{Digits, Rounding};
 use super::fault::Outcome;
 use super::numeral::{self, NumberTarget, Style, digits_of};
@@ -62,16 +63,13 @@ enum Step {
     WholeNumber(NumberSource, NumberTarget),
     Text(Option<Speller>, TextTarget),
     ReadMoment(MomentReader),
-    /// Between dates, times and timestamps. A time of day falls on `today`.
-    Moment {
-        today: i32,
-        explicit: bool,
-    },
+    Moment(MomentChange),
     NumberToDate,
     Interval(IntervalType),
     Period {
         read_as: DataType,
         element: DataType,
+        change: MomentChange,
     },
     Bytes {
         length: Option<u32>,
@@ -163,7 +161,7 @@ impl Conversion {
                 speller.as_ref().is_none_or(Speller::never_fails) && target.never_fails()
             }
             Step::Number(NumberSource::Plain, _) => self.result_type.data == DataType::Float,
-            Step::Moment { .. } => self.result_type.data == DataType::Date,
+            Step::Moment(_) => self.result_type.data == DataType::Date,
             _ => false,
         }
     }
@@ -198,9 +196,10 @@ impl Conversion {
                 Ok((Value::Text(text), spelled.or(fitted)))
             }
             Step::ReadMoment(reader) => reader.read(value.as_text().unwrap_or_default()),
-            Step::Moment { today, explicit } => {
-                let (moment, alteration) = change_moment(&value, data, *today)?;
-                Ok((moment, alteration.filter(|_| !explicit)))
+            Step::Moment(change) => {
+                let (moment, alteration) = change.apply(&value, data)?;
+                let unasked = matches!(self.purpose, Purpose::Store | Purpose::Compare);
+                Ok((moment, alteration.filter(|_| unasked)))
             }
             Step::NumberToDate => {
                 let whole = digits_of(&value)?.round(0, Rounding::TowardZero);
@@ -211,10 +210,11 @@ impl Conversion {
                 let (amount, alteration) = to_interval(&value, *interval)?;
                 Ok((Value::Interval(amount), alteration))
             }
-            Step::Period { read_as, element } => {
-                let [begin, end] = period::split(value.as_text().unwrap_or_default(), read_as)?;
-                let (begin, first) = change_moment(&begin, element, 0)?;
-                let (end, second) = change_moment(&end, element, 0)?;
+            Step::Period { read_as, element, change } => {
+                let text = value.as_text().unwrap_or_default();
+                let [begin, end] = period::read(text, read_as, &change.zone)?;
+                let (begin, first) = change.apply(&begin, element)?;
+                let (end, second) = change.apply(&end, element)?;
                 Ok((period::join(&begin, &end, element)?.into(), first.or(second)))
             }
             Step::Bytes { length, padded } => to_bytes(value, *length, *padded),
@@ -285,6 +285,7 @@ impl Step {
     ) -> Result<Option<Self>> {
         use DataType::{Boolean, Date, Interval, Period, Time, Timestamp};
         let (source, target) = (&from.data, &to.data);
+        let change = || MomentChange::new(source, settings);
         Ok(Some(match (source, target) {
             _ if target.is_text() => {
                 let speller = Speller::new(from, to, purpose, settings)?;
@@ -295,7 +296,7 @@ impl Step {
                     Step::Text(speller, target)
                 }
             }
-            _ if source == target && !(purpose == Purpose::Store && is_floating(target)) => {
+            _ if source == target && !(purpose == Purpose::Store && target.is_floating()) => {
                 Step::Identity
             }
             _ if holds(target, source) => Step::Identity,
@@ -304,15 +305,12 @@ impl Step {
                 Step::ReadMoment(MomentReader::new(from, to, purpose, settings)?)
             }
             (Time { .. }, Time { .. }) | (Timestamp { .. }, Timestamp { .. })
-                if source.fraction_digits() <= target.fraction_digits() =>
+                if source.fraction_digits() <= target.fraction_digits() && source.is_zoned() == target.is_zoned() =>
             {
                 Step::Identity
             }
             (Date, Time { .. }) | (Time { .. }, Date) => return Ok(None),
-            _ if source.is_moment() && target.is_moment() => Step::Moment {
-                today: Moment::at(settings.now.local).days,
-                explicit: !matches!(purpose, Purpose::Store | Purpose::Compare),
-            },
+            _ if source.is_moment() && target.is_moment() => Step::Moment(change()),
             (number, Date) if number.is_numeric() => Step::NumberToDate,
             (Interval(from), Interval(to)) if from.in_months() == to.in_months() => {
                 Step::Interval(*to)
@@ -323,10 +321,11 @@ impl Step {
                 Step::Interval(*to)
             }
             (Period(from), Period(to)) if (**from == Date) == (**to == Date) => {
-                Step::Period { read_as: (**from).clone(), element: (**to).clone() }
+                Step::Period { read_as: (**from).clone(), element: (**to).clone(), change: change() }
             }
             (text, Period(to)) if text.is_text() => {
-                Step::Period { read_as: (**to).clone(), element: (**to).clone() }
+                let change = MomentChange::new(to, settings);
+Step::Period { read_as: (**to).clone(), element: (**to).clone(), change }
             }
             _ if target.is_bytes() && (source.is_bytes() || source.is_text()) => Step::Bytes {
                 length: target.length(),
@@ -336,10 +335,6 @@ impl Step {
             _ => return Ok(None),
         }))
     }
-}
-
-fn is_floating(data: &DataType) -> bool {
-    matches!(data, DataType::Number { scale: None, .. })
 }
 
 fn number_step(from: &Type, to: &Type, purpose: Purpose) -> Option<Step> {
@@ -373,21 +368,6 @@ impl NumberSource {
         };
         Ok((digits, None))
     }
-}
-
-fn change_moment(value: &Value<'_>, to: &DataType, today: i32) -> Outcome<Value<'static>> {
-    let Moment { days, time } = Moment::of(value).ok_or(Fault::BadTimestamp)?;
-    let days = if matches!(value, Value::Time(_)) { today } else { days };
-    let kept = truncate_fraction(time, to.fraction_digits());
-    let alteration = (kept != time).then_some(Alteration::FractionDropped);
-    Ok(match to {
-        DataType::Date => (Value::Date(days), (time != 0).then_some(Alteration::TimeDropped)),
-        DataType::Time { .. } => (Value::Time(kept % DAY), alteration),
-        _ => {
-            let microseconds = checked_timestamp(Moment { days, time: kept }.microseconds())?;
-            (Value::Timestamp(microseconds), alteration)
-        }
-    })
 }
 
 fn to_interval(value: &Value<'_>, interval: IntervalType) -> Outcome<i64> {

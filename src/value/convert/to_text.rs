@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::Purpose;
 use super::from_text::INTEGER_DATE_FORMAT;
 use crate::diagnostic::Result;
-use crate::value::calendar::Moment;
+use crate::value::moment::Moment;
 use crate::value::fault::Outcome;
 use crate::value::format::{MomentFormat, NumberFormat};
 use crate::value::numeral::digits_of;

@@ -6,8 +6,10 @@ use super::{check_length, invalid, strip_prefix_blind};
 use crate::diagnostic::Result;
 use crate::value::DataType;
 use crate::value::calendar::{
-    Civil, MONTH_NAMES, Moment, SECOND, WEEKDAY_NAMES, iso_week, weekday,
+    Civil, MONTH_NAMES, SECOND, WEEKDAY_NAMES, iso_week, weekday,
 };
+use crate::value::moment::Moment;
+use crate::value::write::offset_text;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::value) struct MomentFormat {
@@ -266,13 +268,19 @@ impl MomentFormat {
                 }
                 Token::Meridiem(false) => out.write_str(if hour < 12 { "AM" } else { "PM" }),
                 Token::Meridiem(true) => out.write_str(if hour < 12 { "am" } else { "pm" }),
-                Token::Zone => out.write_str("+00:00"),
-                Token::ZoneHour => out.write_str("+00"),
-                Token::ZoneMinute => out.write_str("00"),
+                Token::Zone => write_offset(moment, 0..6, out),
+                Token::ZoneHour => write_offset(moment, 0..3, out),
+                Token::ZoneMinute => write_offset(moment, 4..6, out),
                 Token::Literal(character) => out.write_char(character),
             };
         }
     }
+}
+
+/// A part of `+hh:mm`, or nothing for a value without an offset.
+fn write_offset(moment: Moment, part: std::ops::Range<usize>, out: &mut String) -> std::fmt::Result {
+    let Some(text) = moment.offset.map(offset_text) else { return Ok(()) };
+    text[part].iter().try_for_each(|byte| out.write_char(char::from(*byte)))
 }
 
 /// A fraction of no digits takes its point with it.

@@ -3,10 +3,10 @@
 use super::moment::{Field, JULIAN_EPOCH, MomentFormat, Token};
 use super::strip_prefix_blind;
 use crate::value::calendar::{
-    Civil, DAY, HOUR, MINUTE, MONTH_NAMES, Moment, SECOND, WEEKDAY_NAMES, checked_date,
-    checked_timestamp, fraction_unit, weekday,
+    Civil, HOUR, MINUTE, MONTH_NAMES, SECOND, WEEKDAY_NAMES, checked_date, fraction_unit, weekday,
 };
-use crate::value::{Alteration, DataType, Settings, Value};
+use crate::value::moment::Moment;
+use crate::value::{Alteration, DataType, Settings, Value, Zone};
 
 /// How a year that a text shortens or leaves out is completed.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -18,7 +18,7 @@ pub(in crate::value) struct Years {
 
 impl From<&Settings> for Years {
     fn from(settings: &Settings) -> Self {
-        let current = Moment::at(settings.now.local).civil().year;
+        let current = Civil::from_days(settings.today()).year;
         Self { century_break: settings.century_break, current }
     }
 }
@@ -41,7 +41,7 @@ pub(in crate::value) struct Reading {
     second: u32,
     microsecond: i64,
     /// Minutes east of UTC.
-    zone: i64,
+    offset: Option<i16>,
     zone_is_west: bool,
 }
 
@@ -119,10 +119,6 @@ impl MomentFormat {
 }
 
 impl Reading {
-    pub fn without_zone(self) -> Self {
-        Self { zone: 0, ..self }
-    }
-
     fn set(&mut self, field: Field, number: u32) -> Option<()> {
         // MM written for MI gives a second month, and would leave the minutes at zero.
         let bit = 1 << field as u32;
@@ -188,10 +184,9 @@ impl Reading {
         })
     }
 
-    /// The day and time in UTC. `None` if they do not exist.
+    /// `None` if the day or the time does not exist.
     pub fn moment(&self, years: Years) -> Option<Moment> {
-        let local = Moment { days: self.days(years)?, time: self.time()? };
-        checked_timestamp(local.microseconds() - self.zone * MINUTE).ok().map(Moment::at)
+        Some(Moment { days: self.days(years)?, time: self.time()?, offset: self.offset })
     }
 
     /// The value of the type that the parts make. `None` if they make none.
@@ -199,21 +194,22 @@ impl Reading {
         &self,
         data: &DataType,
         years: Years,
+        zone: &Zone,
     ) -> Option<(Value<'static>, Option<Alteration>)> {
-        let time = self.time()?;
-        let value = match data {
-            DataType::Date => Value::Date(self.days(years)?),
+        let moment = match data {
+            DataType::Date => Moment { offset: None, ..self.moment(years)? },
             _ if self.microsecond % fraction_unit(data.fraction_digits()) != 0 => return None,
-            DataType::Time { .. } => Value::Time((time - self.zone * MINUTE).rem_euclid(DAY)),
-            _ => Value::Timestamp(self.moment(years)?.microseconds()),
+            DataType::Time { .. } => Moment { days: 0, time: self.time()?, offset: self.offset },
+            _ => self.moment(years)?,
         };
+        let held = moment.held_as(data, zone);
         let alteration = match self.year {
             Some((Field::ShortYear, _)) => Some(Alteration::TwoDigitYear),
             _ if *data == DataType::Date => None,
             _ if self.second > 59 => Some(Alteration::LeapSecond),
-            _ => (self.zone != 0 && !data.is_zoned()).then_some(Alteration::MovedToUtc),
+            _ => (self.offset.is_some() && held.offset != self.offset).then_some(Alteration::MovedToSessionZone),
         };
-        Some((value, alteration))
+        Some((held.value(data).ok()?, alteration))
     }
 }
 
@@ -279,7 +275,8 @@ impl Cursor<'_> {
 
     /// Nothing, `Z`, or an offset such as `+02`, `+0200` or `+02:00`.
     fn zone(&mut self, reading: &mut Reading) -> Option<()> {
-        if self.skip(&['Z']) || !self.0.starts_with(['+', '-']) {
+        if !self.0.starts_with(['+', '-']) {
+            reading.offset = self.skip(&['Z']).then_some(0);
             return Some(());
         }
         self.zone_hour(reading)?;
@@ -289,14 +286,15 @@ impl Cursor<'_> {
     fn zone_hour(&mut self, reading: &mut Reading) -> Option<()> {
         reading.zone_is_west = self.0.starts_with('-');
         self.skip(&['+', '-']);
-        let minutes = i64::from(self.digits(2).filter(|hours| *hours <= 14)?) * 60;
-        reading.zone = if reading.zone_is_west { -minutes } else { minutes };
+        // One digit will do where a colon or the end follows it.
+        let minutes = self.digits(self.run().min(2)).filter(|hours| *hours <= 14)? as i16 * 60;
+        reading.offset = Some(if reading.zone_is_west { -minutes } else { minutes });
         Some(())
     }
 
     fn zone_minute(&mut self, reading: &mut Reading) -> Option<()> {
-        let minutes = i64::from(self.digits(2).filter(|minutes| *minutes < 60)?);
-        reading.zone += if reading.zone_is_west { -minutes } else { minutes };
+        let minutes = self.digits(2).filter(|minutes| *minutes < 60)? as i16;
+        *reading.offset.get_or_insert(0) += if reading.zone_is_west { -minutes } else { minutes };
         Some(())
     }
 }

@@ -29,9 +29,6 @@ impl VarDate {
         let text = text.trim_matches(' ');
         if !text.is_empty() {
             let reading = self.input.read(text).filter(|_| self.complete);
-            // With no zone to write, the clock stays as it was written.
-            let has_zone = self.output.tokens.contains(&Token::Zone);
-            let reading = reading.map(|it| if has_zone { it } else { it.without_zone() });
             let moment = reading.and_then(|reading| reading.moment(YEARS));
             self.output.write(moment.ok_or(Fault::BadDate)?, out);
         }

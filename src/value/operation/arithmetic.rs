@@ -4,7 +4,8 @@ use super::call::{Call, Evaluated, finite};
 use super::function::{Function, Parameter, returns, wrong_count};
 use super::{Evaluate, Operator, Signature};
 use crate::diagnostic::{Result, number};
-use crate::value::calendar::{DAY, Moment, checked_date, checked_timestamp};
+use crate::value::calendar::{DAY, checked_date};
+use crate::value::moment::Moment;
 use crate::value::decimal::Rounding;
 use crate::value::unify::{common_interval, mismatch};
 use crate::value::{DataType, Decimal, Fault, IntervalType, IntervalUnit, Type, Value};
@@ -228,13 +229,14 @@ fn shift(call: &Call<'_>) -> Evaluated {
         DataType::Interval(_) => signed(call, call.interval(by)),
         _ => signed(call, call.integer(by)).saturating_mul(DAY),
     };
-    Ok(match call.operation.result() {
-        DataType::Date => Value::Date(checked_date(i64::from(moment.days) + microseconds / DAY)?),
-        DataType::Time { .. } => Value::Time((moment.time + microseconds % DAY).rem_euclid(DAY)),
-        _ => {
-            Value::Timestamp(checked_timestamp(moment.microseconds().saturating_add(microseconds))?)
+    let moved = match call.operation.result() {
+        DataType::Date => {
+            return checked_date(i64::from(moment.days) + microseconds / DAY).map(Value::Date);
         }
-    })
+        DataType::Time { .. } => moment.time + microseconds % DAY,
+        _ => moment.microseconds().saturating_add(microseconds),
+    };
+    Moment { offset: moment.offset, ..Moment::at(moved) }.value(call.operation.result())
 }
 
 fn interval_sum(call: &Call<'_>) -> Evaluated {

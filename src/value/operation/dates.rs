@@ -1,13 +1,41 @@
-//! EXTRACT, and the difference of two dates, times or timestamps.
+//! AT, EXTRACT, and the difference of two dates, times or timestamps.
 
 use super::arithmetic::interval;
 use super::call::{Call, Evaluated};
-use super::function::wrong_count;
+use super::function::{Function, Parameter, returns, wrong_count};
 use super::{DatePart, Operator, Signature};
 use crate::diagnostic::{Result, number};
-use crate::value::calendar::{MINUTE, Moment, fraction_unit};
+use crate::value::calendar::{MINUTE, fraction_unit};
+use crate::value::moment::Moment;
 use crate::value::unify::mismatch;
-use crate::value::{DataType, Decimal, Fault, IntervalType, IntervalUnit, Type, Value};
+use crate::value::{DataType, Decimal, Fault, IntervalType, IntervalUnit, Type, Value, Zone};
+
+pub(super) static AT: Function =
+    Function::new("AT", &[Parameter::Moment, Parameter::Any], zoned_type, at_zone).requiring(1);
+
+fn zoned_type(arguments: &[Type]) -> Type {
+    match returns::first(arguments).data {
+        DataType::Date => DataType::Timestamp { precision: 0, zoned: true },
+        data => data.with_zone(),
+    }
+    .into()
+}
+
+fn at_zone(call: &Call<'_>) -> Evaluated {
+    let session = &call.operation.zone;
+    let zone = match call.value(1) {
+        Value::Null => session.clone(),
+        zone => Zone::of(zone, call.data_type(1))?,
+    };
+    let moment = match (call.data_type(0), call.moment(0)) {
+        (DataType::Date, midnight) => midnight.assuming(&zone),
+        (DataType::Time { .. }, time) => {
+            time.assuming(session).moved_to(&Zone::fixed(zone.offset_at(call.operation.now.utc)))
+        }
+        (_, timestamp) => timestamp.assuming(session).moved_to(&zone),
+    };
+    moment.value(call.operation.result())
+}
 
 impl DatePart {
     /// `None` for a part of the time zone.
@@ -55,9 +83,11 @@ pub(super) fn extract(part: DatePart, arguments: &[Type]) -> Result<Signature> {
 
 fn extracted(call: &Call<'_>) -> Evaluated {
     let Operator::Extract(part) = call.operation.operator else { return Err(Fault::BadArgument) };
-    // Every value is held in UTC.
-    let Some(unit) = part.unit() else { return Ok(Value::Integer(0)) };
     let moment = call.moment(0);
+    let Some(unit) = part.unit() else {
+        let offset = i64::from(moment.assuming(&call.operation.zone).offset.unwrap_or(0));
+        return Ok(Value::Integer(if part == DatePart::ZoneHour { offset / 60 } else { offset % 60 }));
+    };
     let amount = match (call.data_type(0), unit) {
         (DataType::Interval(interval), _) => {
             let larger = interval.units().take_while(|larger| *larger < unit).last();
@@ -91,7 +121,13 @@ pub(super) fn difference(result: IntervalType, arguments: &[Type]) -> Result<Sig
     };
     match (operand(later), operand(earlier)) {
         (Some(later), Some(earlier)) if !(times && result.in_months()) => {
-            Ok(Signature::new([later, earlier], DataType::Interval(result), subtracted))
+            let zoned = later.data.is_zoned() || earlier.data.is_zoned();
+            let sides = [later, earlier].map(|side| match side.data {
+                DataType::Date if zoned => DataType::TIMESTAMP.with_zone().into(),
+                data if zoned => data.with_zone().into(),
+                _ => side,
+            });
+            Ok(Signature::new(sides, DataType::Interval(result), subtracted))
         }
         _ => {
             let (later, earlier) = (&later.data, &earlier.data);
@@ -116,6 +152,11 @@ fn subtracted(call: &Call<'_>) -> Evaluated {
         let size = if result.trailing == IntervalUnit::Second { 1 } else { result.trailing.size() };
         amount.checked_sub(amount.rem_euclid(size))
     };
-    let operands = cut(call.moment(0)).zip(cut(call.moment(1)));
+    let later = call.moment(0);
+    let mut earlier = call.moment(1).moved_to(&Zone::fixed(later.offset.unwrap_or(0)));
+    if matches!(call.data_type(1), DataType::Time { .. }) {
+        earlier.days = later.days;
+    }
+    let operands = cut(later).zip(cut(earlier));
     interval(call, operands.and_then(|(later, earlier)| later.checked_sub(earlier)))
 }

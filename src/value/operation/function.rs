@@ -43,6 +43,8 @@ pub(super) enum Parameter {
     Dated,
     /// A number, a date or a timestamp.
     NumberOrDated,
+    /// A date, a time or a timestamp.
+    Moment,
     Period,
     /// The type in which all such arguments compare.
     Common,
@@ -166,6 +168,7 @@ impl Parameter {
             Self::Amount => data.is_numeric() || is_interval,
             Self::Dated => dated,
             Self::NumberOrDated => data.is_numeric() || dated,
+            Self::Moment => data.is_moment(),
             Self::Period => matches!(data, DataType::Period(_)),
             Self::Text | Self::Float => false,
             Self::Common | Self::Any => true,
@@ -176,6 +179,7 @@ impl Parameter {
             Self::Text | Self::Unpadded if !data.is_bytes() => Some(text_type(given, settings)?),
             Self::Integer if readable => Some(DataType::BigInt.into()),
             Self::Float if readable => Some(DataType::Float.into()),
+            Self::Moment if data.is_text() => Some(DataType::TIMESTAMP.with_zone().into()),
             Self::Dated if readable => Some(DataType::Date.into()),
             Self::Number | Self::Amount | Self::NumberOrDated if readable => {
                 Some(DataType::NUMBER.into())
@@ -191,6 +195,7 @@ impl Parameter {
             Self::Integer | Self::Number | Self::Amount | Self::Float => "a number",
             Self::Dated => "a date or a timestamp",
             Self::NumberOrDated => "a number or a date",
+            Self::Moment => "a time or a timestamp",
             Self::Period => "a period",
             Self::Common | Self::Any => "a value",
         }

@@ -16,7 +16,7 @@ use self::call::{Call, Evaluated};
 pub use self::column::Operand;
 use self::function::Function;
 use super::format::Years;
-use super::{DataType, Fault, IntervalType, Settings, Type, Value};
+use super::{Clock, DataType, Fault, IntervalType, Settings, Type, Value, Zone};
 use crate::diagnostic::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,6 +41,8 @@ pub enum Operator {
     Position,
     /// `(later - earlier) DAY(4) TO SECOND`.
     Difference(IntervalType),
+    /// `x AT zone`, or without a zone `x AT LOCAL`. A date stands for its midnight there.
+    At,
     Translate {
         to_latin: bool,
         with_error: bool,
@@ -114,6 +116,7 @@ impl Operator {
             Operator::Power => "**",
             Operator::Concatenate => "||",
             Operator::Like => "LIKE",
+            Operator::At => "AT",
             Operator::Extract(_) => "EXTRACT",
             Operator::Trim(_) => "TRIM",
             Operator::Substring => "SUBSTR",
@@ -132,6 +135,9 @@ pub struct Operation {
     operator: Operator,
     signature: Signature,
     years: Years,
+    now: Clock,
+    /// The session's, for the first argument.
+    zone: Zone,
 }
 
 /// What resolving an operator decides.
@@ -183,11 +189,13 @@ impl Operation {
             Operator::Substring => by(strings::substring(arguments)),
             Operator::Position => by(&strings::POSITION),
             Operator::Difference(interval) => dates::difference(interval, arguments),
+            Operator::At => by(&dates::AT),
             Operator::Translate { .. } => by(&strings::TRANSLATE),
             Operator::TranslateCheck { .. } => by(&strings::TRANSLATE_CHECK),
             Operator::Function(function) => by(function),
         }?;
-        Ok(Self { random: settings.random.clone(), operator, signature, years: settings.into() })
+        let zone = settings.zone_for(arguments.first().map_or(&DataType::Date, |first| &first.data));
+        Ok(Self { random: settings.random.clone(), operator, signature, years: settings.into(), now: settings.now, zone })
     }
 
     pub fn operator(&self) -> Operator {

@@ -5,7 +5,7 @@ mod numbers;
 mod properties;
 mod texts;
 
-use super::{Conversion, DataType, Purpose, Settings, Type, Value, display};
+use super::{Conversion, DataType, Purpose, Settings, Type, Value, Zone, display};
 
 fn decimal(precision: u8, scale: u8) -> DataType {
     DataType::Decimal { precision, scale }
@@ -20,7 +20,7 @@ fn formatted(data: DataType, format: &str) -> Type {
 }
 
 fn conversion(from: &Type, to: &Type, purpose: Purpose) -> Conversion {
-    Conversion::new(from, to, purpose, &Settings::default()).unwrap()
+    Conversion::new(from, to, purpose, &Settings { zone: Zone::UTC, ..Settings::default() }).unwrap()
 }
 
 /// The result and its alteration, or the fault.

@@ -12,6 +12,7 @@ use crate::engine::replay::{Program, Question, Subject, Verb};
 use crate::sql::Violation;
 use crate::sql::bind::{Assignment, Expression, ExpressionKind, RowChange};
 use crate::sql::catalog::{ColumnDefault, SqlText};
+use crate::storage::emit;
 use crate::value::{DataType, TextRule};
 
 impl Program {
@@ -234,7 +235,7 @@ impl Program {
             }
             (_, Some(given)) => given,
             (Some(ColumnDefault::Value(SqlText::DuckDb(sql))), None) => {
-                let slot = draw(sql, value_type.data.clone(), None);
+                let slot = draw(&emit::cast(sql, &definition.columns[column]), value_type.data.clone(), None);
                 self.cast_input(table, column, slot)
             }
             _ => self.null_input(value_type.clone()),

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Result;
 use crate::sql::bind::{self, Row, SessionState};
-use crate::sql::catalog::{DeclaredColumn, DeclaredDefault};
+use crate::sql::catalog::{Column, DeclaredColumn, DeclaredDefault};
 use crate::storage::emit;
 use crate::value::{DataType, Fault};
 
@@ -15,7 +15,9 @@ pub(super) fn with_present_default(
     if let Some(DeclaredDefault::Value(text)) = &column.default {
         let typed = bind::constant(text, &column.value_type, session)?;
         let value = typed.evaluate(&mut Row(&[])).map_err(Fault::diagnostic)?;
-        column.duckdb_default = Some(emit::literal(&value, &column.value_type.data));
+        let literal = emit::literal(&value, &column.value_type.data);
+        let stored = Column { foreign_type: column.foreign_type.clone(), ..Column::plain(&column.name, column.value_type.clone()) };
+        column.duckdb_default = Some(emit::assignable(literal, &stored));
     }
     Ok(column)
 }
@@ -41,6 +43,10 @@ pub(super) fn with_lasting_default(
         DataType::Time { zoned: false, .. } => {
             Some(format!("CAST(CAST({now} AS TIMESTAMP) AS TIME)"))
         }
+        DataType::Timestamp { zoned: true, .. } if column.foreign_type.is_none() => {
+            Some(emit::zoned_timestamp(now, "timezone(current_timestamp) // 60"))
+        }
+        DataType::Timestamp { zoned: true, .. } => Some(now.to_owned()),
         _ => data.is_moment().then(|| format!("CAST({now} AS {})", emit::data_type(data))),
     };
     Ok(DeclaredColumn { duckdb_default, ..present })

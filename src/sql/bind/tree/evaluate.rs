@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{Comparison, Expression, ExpressionKind};
-use crate::value::{Conversion, Fault, Value, compare};
+use crate::value::{Conversion, DataType, Fault, Value, compare};
 
 /// What an expression reads, and who sees each value that it converts.
 pub trait Inputs<'a> {
@@ -28,6 +28,35 @@ impl<'a> Inputs<'a> for Row<'a> {
 }
 
 impl Expression {
+    /// Whether its value comes out of an operation, and is no field, literal or column as it stood.
+    pub fn is_computed(&self) -> bool {
+        match &self.kind {
+            ExpressionKind::Call(..) => true,
+            ExpressionKind::Convert(operand, _) | ExpressionKind::TryConvert(operand, _) => {
+                operand.value_type.data == DataType::Float || operand.is_computed()
+            }
+            ExpressionKind::Case { branches, otherwise } => {
+                otherwise.is_computed() || branches.iter().any(|(_, value)| value.is_computed())
+            }
+            ExpressionKind::Coalesce(operands) => operands.iter().any(Self::is_computed),
+            _ => false,
+        }
+    }
+
+    /// Its value as DuckDB holds it: a floating NUMBER has a fixed scale there, at which only a
+    /// computed one is rounded.
+    pub fn storable<'a>(&self, value: Value<'a>) -> Result<Value<'a>, Fault> {
+        match value {
+            Value::Decimal(number) if self.value_type.data.is_floating() => {
+                if number.is_too_precise() && !self.is_computed() {
+                    return Err(Fault::TooPrecise);
+                }
+                number.rescale(DataType::STORED_NUMBER_SCALE).map(Value::Decimal).ok_or(Fault::Overflow)
+            }
+            other => Ok(other),
+        }
+    }
+
     /// A branch that is not taken raises no fault, nor does an operand of an AND or an OR that
     /// another operand decides. Only DuckDB can run a subquery: the caller rules those out.
     pub fn evaluate<'a>(&'a self, inputs: &mut impl Inputs<'a>) -> Result<Value<'a>, Fault> {

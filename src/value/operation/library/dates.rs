@@ -1,9 +1,10 @@
 //! Functions that move or round dates, and those that make intervals.
 
 use crate::value::calendar::{
-    Civil, DAY, HOUR, Moment, WEEKDAY_NAMES, checked_date, start_of_months, weekday,
+    Civil, DAY, HOUR, WEEKDAY_NAMES, checked_date, start_of_months, weekday,
 };
 use crate::value::decimal::Rounding;
+use crate::value::moment::Moment;
 use crate::value::numeral::digits_of;
 use crate::value::operation::arithmetic::interval;
 use crate::value::operation::call::{Call, Evaluated};
@@ -48,10 +49,7 @@ fn is_last(date: Civil) -> bool {
 /// The first argument on another day, as the result type.
 fn on_day(call: &Call<'_>, date: Civil) -> Evaluated {
     let days = date.to_days().ok_or(Fault::BadDate)?;
-    Ok(match call.operation.result() {
-        DataType::Date => Value::Date(days),
-        _ => Value::Timestamp(Moment { days, ..call.moment(0) }.microseconds()),
-    })
+    Moment { days, ..call.moment(0) }.value(call.operation.result())
 }
 
 fn add_months(call: &Call<'_>, to_last_day: bool) -> Evaluated {

@@ -1,6 +1,7 @@
 //! TO_CHAR and its inverses, whose formats are another language than FORMAT phrases.
 
-use crate::value::calendar::{Moment, SECOND, checked_timestamp};
+use crate::value::calendar::{SECOND, checked_timestamp};
+use crate::value::moment::Moment;
 use crate::value::decimal::Rounding;
 use crate::value::format::{MomentFormat, NumberFormat, NumberModel, Years, read_iso};
 use crate::value::numeral::{self, Style, digits_of};
@@ -33,7 +34,7 @@ fn to_text(call: &Call<'_>) -> Evaluated {
             let mut text = String::new();
             MomentFormat::of_function(format, precision)
                 .ok_or(Fault::BadFormat)?
-                .write(moment, &mut text);
+                .write(moment.assuming(&call.operation.zone), &mut text);
             text
         }
         (_, Some(format)) => {
@@ -66,7 +67,7 @@ fn to_moment(call: &Call<'_>) -> Evaluated {
     let fault = if *result == DataType::Date { Fault::BadDate } else { Fault::BadTimestamp };
     let (value, format) = (call.value(0), call.optional_text(1));
     let moment = match Moment::of(value) {
-        Some(moment) if !matches!(value, Value::Time(_)) => Some(moment),
+        Some(moment) if !matches!(value, Value::Time(_) | Value::ZonedTime(_)) => Some(moment),
         _ if call.data_type(0).is_numeric() && format.is_none() && *result != DataType::Date => {
             since_epoch(value)
         }
@@ -76,10 +77,8 @@ fn to_moment(call: &Call<'_>) -> Evaluated {
         },
     };
     let moment = moment.ok_or(fault)?;
-    Ok(match result {
-        DataType::Date => Value::Date(moment.days),
-        _ => Value::Timestamp(moment.microseconds()),
-    })
+    let moment = if *result == DataType::Date { moment } else { moment.held_as(result, &call.operation.zone) };
+    moment.value(result)
 }
 
 fn since_epoch(seconds: &Value<'_>) -> Option<Moment> {

@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use crate::value::calendar::{checked_date, checked_timestamp, fraction_unit};
+use crate::value::calendar::{checked_date, fraction_unit};
+use crate::value::moment::Moment;
 use crate::value::operation::call::{Call, Evaluated};
 use crate::value::operation::function::Parameter::{Any, Common, Period};
 use crate::value::operation::function::{Function, returns};
@@ -55,8 +56,23 @@ fn element_type(arguments: &[Type]) -> Type {
 
 fn bounds(call: &Call<'_>, index: usize) -> Result<[Value<'static>; 2], Fault> {
     match call.data_type(index) {
-        DataType::Period(element) => period::split(call.text(index), element),
+        DataType::Period(element) => {
+            let [begin, end] = period::split(call.text(index), element)?;
+            Ok([comparable(call, begin, element)?, comparable(call, end, element)?])
+        }
         _ => Err(Fault::BadPeriod),
+    }
+}
+
+/// A value without an offset takes the session's, if another argument has one.
+fn comparable(call: &Call<'_>, value: Value<'static>, data: &DataType) -> Evaluated {
+    let is_zoned = |argument: &Type| element_type(std::slice::from_ref(argument)).data.is_zoned();
+    match Moment::of(&value) {
+        Some(moment) if call.operation.argument_types().iter().any(is_zoned) => {
+            let data = if *data == DataType::Date { &DataType::TIMESTAMP } else { data };
+            moment.assuming(&call.operation.zone).value(&data.with_zone())
+        }
+        _ => Ok(value),
     }
 }
 
@@ -77,10 +93,10 @@ fn step(call: &Call<'_>, moment: &Value<'_>, steps: i64) -> Evaluated {
     let microseconds = steps * fraction_unit(call.operation.result().fraction_digits());
     match moment {
         Value::Date(days) => checked_date(i64::from(*days) + steps).map(Value::Date),
-        Value::Timestamp(time) => {
-            checked_timestamp(time.saturating_add(microseconds)).map(Value::Timestamp)
+        other => {
+            let moment = Moment::of(other).ok_or(Fault::BadArgument)?;
+            Moment { time: moment.time + microseconds, ..moment }.value(call.operation.result())
         }
-        _ => Err(Fault::BadArgument),
     }
 }
 
@@ -90,8 +106,9 @@ fn contains(call: &Call<'_>) -> Evaluated {
         let [first, last] = bounds(call, 1)?;
         return Ok(Value::Boolean(!before(&first, &begin) && !before(&end, &last)));
     }
-    let reached = order(&begin, call.value(1)).ok_or(Fault::BadArgument)?.is_le();
-    Ok(Value::Boolean(reached && before(call.value(1), &end)))
+    let point = comparable(call, call.value(1).clone().into_owned(), call.data_type(1))?;
+    let reached = order(&begin, &point).ok_or(Fault::BadArgument)?.is_le();
+    Ok(Value::Boolean(reached && before(&point, &end)))
 }
 
 /// `(a, b) OVERLAPS (c, d)` as the SQL standard has it: a pair may be in either order, and one
