@@ -35,7 +35,7 @@ pub use random::Random;
 pub use scalar::Value;
 pub use settings::{Clock, DateForm, Settings};
 pub use types::{DataType, IntervalType, IntervalUnit, TextRule, Type};
-pub use unify::{common_type, comparison_type};
+pub use unify::{choice_type, common_type, comparison_type};
 pub use write::{display, write_text};
 pub use zone::{Zone, Zoned};
 

@@ -1,10 +1,22 @@
 //! The one type in which values of several types meet.
 
 use super::codes::TYPE_MISMATCH;
-use super::{DataType, Decimal, IntervalType, Type};
+use super::{DataType, Decimal, IntervalType, TextRule, Type};
 use crate::diagnostic::{Diagnostic, Result, number};
 
 /// The type of a CASE or COALESCE with these results. Leave NULL literals out.
+///
+/// Teradata makes a date of a timestamp that stands beside one. Another client's keeps its time.
+pub fn choice_type(types: &[Type]) -> Result<Type> {
+    let has_date = types.iter().any(|it| it.data == DataType::Date);
+    let cut = |it: &Type| match it.data {
+        DataType::Timestamp { .. } if has_date && it.rule != TextRule::Exact => DataType::Date.into(),
+        _ => it.clone(),
+    };
+    common_type(&types.iter().map(cut).collect::<Vec<_>>())
+}
+
+/// The type that holds values of all these.
 pub fn common_type(types: &[Type]) -> Result<Type> {
     let Some((first, others)) = types.split_first() else { return Ok(DataType::Integer.into()) };
     others.iter().try_fold(first.clone(), |left, right| {

@@ -6,8 +6,7 @@ use super::tree::{Comparison, Expression, ExpressionKind, Subquery, SubqueryTest
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::sql::syntax::ast;
 use crate::value::{
-    Conversion, DataType, DatePart, Operation, Operator, Purpose, Type, Value, check_format,
-    common_type,
+    Conversion, DataType, DatePart, Operation, Operator, Purpose, Type, Value, check_format, choice_type,
 };
 
 impl Binder<'_> {
@@ -276,7 +275,7 @@ impl Binder<'_> {
 fn shared_type<'a>(values: impl IntoIterator<Item = &'a Expression>) -> Result<Type> {
     let typed = values.into_iter().filter(|value| !value.is_null());
     let types: Vec<_> = typed.map(|value| value.value_type.clone()).collect();
-    if types.is_empty() { Ok(literal::null().value_type) } else { common_type(&types) }
+    if types.is_empty() { Ok(literal::null().value_type) } else { choice_type(&types) }
 }
 
 fn arithmetic(operator: ast::BinaryOperator) -> Operator {

@@ -31,6 +31,10 @@ pub fn advice(text: &str, to: &Type, fault: Fault) -> Option<String> {
     let unquoted = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
     match fault {
         Fault::Overflow => Some(range(&to.data)),
+        Fault::TooPrecise => Some(format!(
+            "a NUMBER without a scale keeps {} digits after the point; declare a DECIMAL with more, or a FLOAT",
+            DataType::STORED_NUMBER_SCALE
+        )),
         Fault::Untranslatable => Some(
             "declare the column CHARACTER SET UNICODE, or check the file's encoding (--encoding)"
                 .to_owned(),

@@ -1,15 +1,19 @@
 //! FORMAT phrases, and their relatives: VARDATE and the formats of TO_CHAR and TO_DATE.
 
 mod moment;
+mod moment_model;
 mod moment_reading;
 mod number;
 mod number_model;
+mod symbols;
+mod token;
 mod vardate;
+mod words;
 
 pub(super) use moment::MomentFormat;
 pub(super) use moment_reading::{Years, read_iso};
 pub(super) use number::NumberFormat;
-pub(super) use number_model::NumberModel;
+pub(super) use number_model::{NumberModel, shortest};
 pub use vardate::VarDate;
 
 use super::DataType;

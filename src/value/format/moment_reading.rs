@@ -1,7 +1,8 @@
 //! Reading dates, times and timestamps from text.
 
-use super::moment::{Field, JULIAN_EPOCH, MomentFormat, Token};
-use super::strip_prefix_blind;
+use super::token::{Field, JULIAN_EPOCH, Token};
+use super::words::roman;
+use super::{MomentFormat, strip_prefix_blind};
 use crate::value::calendar::{
     Civil, HOUR, MINUTE, MONTH_NAMES, SECOND, WEEKDAY_NAMES, checked_date, fraction_unit, weekday,
 };
@@ -26,19 +27,18 @@ impl From<&Settings> for Years {
 /// The parts that a text gave, before they are judged together.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::value) struct Reading {
-    /// A bit for each field that has been set.
-    given: u32,
     /// With the field that gave it.
     year: Option<(Field, u32)>,
+    millennium: Option<u32>,
     month: Option<u32>,
     day: Option<u32>,
     day_of_year: Option<u32>,
     weekday: Option<u32>,
-    hour: u32,
+    hour: Option<u32>,
     /// Whether a 12-hour clock showed PM.
     afternoon: Option<bool>,
-    minute: u32,
-    second: u32,
+    minute: Option<u32>,
+    second: Option<u32>,
     microsecond: i64,
     /// Minutes east of UTC.
     offset: Option<i16>,
@@ -57,9 +57,9 @@ pub(in crate::value) fn read_iso(text: &str, data: &DataType) -> Option<Reading>
         cursor.separator()?;
     }
     if *data != DataType::Date {
-        reading.hour = cursor.digits(2)?;
-        reading.minute = cursor.separator()?.digits(2)?;
-        reading.second = cursor.separator()?.digits(2)?;
+        reading.hour = Some(cursor.digits(2)?);
+        reading.minute = Some(cursor.separator()?.digits(2)?);
+        reading.second = Some(cursor.separator()?.digits(2)?);
         if cursor.skip(&['.']) {
             reading.microsecond = cursor.fraction(data.fraction_digits())?;
         }
@@ -90,8 +90,11 @@ impl MomentFormat {
                 }
                 (Token::Fraction(digits), _) => reading.microsecond = cursor.fraction(digits)?,
                 (Token::Meridiem(_), _) => {
-                    reading.afternoon = Some(cursor.name(&["AM", "PM"])? == 2)
+                    reading.afternoon = Some(cursor.one_of(&["AM", "PM", "A.M.", "P.M."])? % 2 == 1)
                 }
+                (Token::Era(_), _) => _ = cursor.one_of(&["AD", "A.D."])?,
+                (Token::RomanMonth(_), _) => reading.set(Field::Month, cursor.roman_month()?)?,
+                (Token::Words(..) | Token::YearInWords(_), _) => return None,
                 (Token::Zone, _) => cursor.zone(&mut reading)?,
                 (Token::ZoneHour, _) => cursor.zone_hour(&mut reading)?,
                 (Token::ZoneMinute, _) => cursor.zone_minute(&mut reading)?,
@@ -112,7 +115,7 @@ impl MomentFormat {
 
     fn number(&self, field: Field, following: &[Token], cursor: &mut Cursor<'_>) -> Option<u32> {
         let bounded = !matches!(following, [Token::Number(..) | Token::Fraction(_), ..]);
-        let is_year = matches!(field, Field::Year | Field::ShortYear | Field::NearYear);
+        let is_year = matches!(field, Field::Year | Field::ShortYear | Field::NearYear | Field::FullOrNearYear);
         let may_be_short = self.lenient && bounded && !is_year;
         cursor.digits(if may_be_short { field.width().min(cursor.run()) } else { field.width() })
     }
@@ -121,37 +124,32 @@ impl MomentFormat {
 impl Reading {
     fn set(&mut self, field: Field, number: u32) -> Option<()> {
         // MM written for MI gives a second month, and would leave the minutes at zero.
-        let bit = 1 << field as u32;
-        if self.given & bit != 0 {
-            return None;
-        }
-        self.given |= bit;
+        let once = |part: &mut Option<u32>| part.replace(number).is_none().then_some(());
         match field {
-            Field::Year | Field::ShortYear | Field::NearYear => self.year = Some((field, number)),
-            Field::Month => self.month = Some(number),
-            Field::Day => self.day = Some(number),
-            Field::DayOfYear => self.day_of_year = Some(number),
-            Field::DayOfWeek => self.weekday = Some(number),
+            Field::Year | Field::ShortYear | Field::NearYear | Field::FullOrNearYear | Field::YearEnd(_) => {
+                self.year.replace((field, number)).is_none().then_some(())
+            }
+            Field::Millennium => once(&mut self.millennium),
+            Field::Month => once(&mut self.month),
+            Field::Day => once(&mut self.day),
+            Field::DayOfYear => once(&mut self.day_of_year),
+            Field::DayOfWeek => once(&mut self.weekday),
             Field::JulianDay => {
                 let date = Civil::from_days(checked_date(i64::from(number) - JULIAN_EPOCH).ok()?);
-                self.year = Some((Field::Year, date.year.try_into().ok()?));
-                (self.month, self.day) = (Some(date.month), Some(date.day));
+                self.set(Field::Year, date.year.try_into().ok()?)?;
+                self.set(Field::DayOfYear, date.day_of_year())
             }
-            Field::Hour12 if !(1..=12).contains(&number) => return None,
-            Field::Hour | Field::Hour12 => self.hour = number,
-            Field::Minute => self.minute = number,
-            Field::Second => self.second = number,
+            Field::Hour12 if !(1..=12).contains(&number) => None,
+            Field::Hour | Field::Hour12 => once(&mut self.hour),
+            Field::Minute => once(&mut self.minute),
+            Field::Second => once(&mut self.second),
             Field::SecondOfDay => {
-                (self.hour, self.minute, self.second) =
-                    (number / 3600, number / 60 % 60, number % 60)
+                self.set(Field::Hour, number / 3600)?;
+                self.set(Field::Minute, number / 60 % 60)?;
+                self.set(Field::Second, number % 60)
             }
-            Field::IsoYear
-            | Field::Quarter
-            | Field::WeekOfYear
-            | Field::IsoWeek
-            | Field::WeekOfMonth => return None,
+            Field::Century | Field::IsoYear(_) | Field::Quarter | Field::WeekOfYear | Field::IsoWeek | Field::WeekOfMonth => None,
         }
-        Some(())
     }
 
     fn days(&self, years: Years) -> Option<i32> {
@@ -160,6 +158,10 @@ impl Reading {
             None => years.current,
             Some((Field::ShortYear, year)) => century(years.century_break.into(), year) as i32,
             Some((Field::NearYear, year)) => century(50, year) as i32,
+            Some((Field::YearEnd(digits), end)) => {
+                let near = self.millennium.map_or(years.current, |first| first as i32 * 1000);
+                near - near % 10_i32.pow(digits.into()) + end as i32
+            }
             Some((_, year)) => year as i32,
         };
         let days = match self.day_of_year {
@@ -172,14 +174,15 @@ impl Reading {
     }
 
     fn time(&self) -> Option<i64> {
+        let [hour, minute, second] = [self.hour, self.minute, self.second].map(Option::unwrap_or_default);
         let hour = match self.afternoon {
-            Some(afternoon) if self.hour <= 12 => self.hour % 12 + 12 * u32::from(afternoon),
-            _ => self.hour,
+            Some(afternoon) if hour <= 12 => hour % 12 + 12 * u32::from(afternoon),
+            _ => hour,
         };
-        (hour < 24 && self.minute < 60 && self.second < 62).then(|| {
+        (hour < 24 && minute < 60 && second < 62).then(|| {
             i64::from(hour) * HOUR
-                + i64::from(self.minute) * MINUTE
-                + i64::from(self.second.min(59)) * SECOND
+                + i64::from(minute) * MINUTE
+                + i64::from(second.min(59)) * SECOND
                 + self.microsecond
         })
     }
@@ -206,7 +209,7 @@ impl Reading {
         let alteration = match self.year {
             Some((Field::ShortYear, _)) => Some(Alteration::TwoDigitYear),
             _ if *data == DataType::Date => None,
-            _ if self.second > 59 => Some(Alteration::LeapSecond),
+            _ if self.second > Some(59) => Some(Alteration::LeapSecond),
             _ => (self.offset.is_some() && held.offset != self.offset).then_some(Alteration::MovedToSessionZone),
         };
         Some((held.value(data).ok()?, alteration))
@@ -231,16 +234,21 @@ impl Cursor<'_> {
             .try_fold(0, |number, byte| Some(number * 10 + char::from(byte).to_digit(10)?))
     }
 
-    /// Four digits are taken for a two-digit year, where the text has two to spare.
+    /// A year is read with four digits or with two, whichever the text has room for.
     fn widened(&self, field: Field, following: &[Token]) -> Field {
-        if !matches!(field, Field::ShortYear | Field::NearYear) {
-            return field;
-        }
         let adjoining = following.iter().map_while(|token| match token {
             Token::Number(field, _) => Some(field.width()),
             _ => None,
         });
-        if self.run() == 4 + adjoining.sum::<usize>() { Field::Year } else { field }
+        let room = || self.run().checked_sub(adjoining.sum());
+        match field {
+            Field::ShortYear | Field::NearYear | Field::FullOrNearYear => match room() {
+                Some(4) => Field::Year,
+                Some(2) if field == Field::FullOrNearYear => Field::NearYear,
+                _ => field,
+            },
+            _ => field,
+        }
     }
 
     fn skip(&mut self, any_of: &[char]) -> bool {
@@ -260,6 +268,18 @@ impl Cursor<'_> {
         })?;
         self.0 = rest;
         Some(position)
+    }
+
+    /// The position, from 0, of the word that comes next.
+    fn one_of(&mut self, words: &[&str]) -> Option<usize> {
+        words.iter().position(|word| strip_prefix_blind(self.0, word).map(|rest| self.0 = rest).is_some())
+    }
+
+    fn roman_month(&mut self) -> Option<u32> {
+        let rest = self.0.trim_start_matches(['I', 'V', 'X', 'i', 'v', 'x']);
+        let numeral = self.0[..self.0.len() - rest.len()].to_ascii_uppercase();
+        self.0 = rest;
+        (1..=12).find(|month| roman((*month).into()).as_ref() == Some(&numeral))
     }
 
     fn at_fraction(&self) -> bool {

@@ -1,6 +1,6 @@
 //! VARDATE columns, whose text a producer rewrites from one format to another.
 
-use super::moment::{Field, Token};
+use super::token::{Field, Token};
 use super::{MomentFormat, Years};
 use crate::diagnostic::Result;
 use crate::value::Fault;

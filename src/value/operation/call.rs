@@ -48,6 +48,11 @@ impl Call<'_> {
         ordinal.ok().filter(|ordinal| *ordinal > 0).ok_or(Fault::BadArgument)
     }
 
+    /// An integer that must not be negative.
+    pub fn count(&self, index: usize) -> Result<usize, Fault> {
+        usize::try_from(self.integer(index)).map_err(|_| Fault::BadArgument)
+    }
+
     pub fn decimal(&self, index: usize) -> Decimal {
         self.value(index).as_decimal().unwrap_or_default()
     }

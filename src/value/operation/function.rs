@@ -34,6 +34,8 @@ pub(super) enum Parameter {
     Unpadded,
     Bytes,
     Integer,
+    /// An integer or bytes.
+    Bits,
     /// Any number, in its own type.
     Number,
     /// A number or an interval.
@@ -164,6 +166,7 @@ impl Parameter {
             Self::Unpadded => data.is_text(),
             Self::Bytes => data.is_bytes(),
             Self::Integer => data.is_integer(),
+            Self::Bits => data.is_integer() || data.is_bytes(),
             Self::Number => data.is_numeric(),
             Self::Amount => data.is_numeric() || is_interval,
             Self::Dated => dated,
@@ -177,7 +180,7 @@ impl Parameter {
         Ok(match self {
             _ if kept => Some(given.clone()),
             Self::Text | Self::Unpadded if !data.is_bytes() => Some(text_type(given, settings)?),
-            Self::Integer if readable => Some(DataType::BigInt.into()),
+            Self::Integer | Self::Bits if readable => Some(DataType::BigInt.into()),
             Self::Float if readable => Some(DataType::Float.into()),
             Self::Moment if data.is_text() => Some(DataType::TIMESTAMP.with_zone().into()),
             Self::Dated if readable => Some(DataType::Date.into()),
@@ -192,6 +195,7 @@ impl Parameter {
         match self {
             Self::Text | Self::Unpadded => "text",
             Self::Bytes => "bytes",
+            Self::Bits => "an integer or bytes",
             Self::Integer | Self::Number | Self::Amount | Self::Float => "a number",
             Self::Dated => "a date or a timestamp",
             Self::NumberOrDated => "a number or a date",
@@ -236,6 +240,10 @@ pub(super) mod returns {
 
     pub fn date(_: &[Type]) -> Type {
         DataType::Date.into()
+    }
+
+    pub fn bytes(_: &[Type]) -> Type {
+        DataType::VarByte { length: None }.into()
     }
 
     /// The type of the first argument.

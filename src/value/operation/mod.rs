@@ -16,7 +16,7 @@ use self::call::{Call, Evaluated};
 pub use self::column::Operand;
 use self::function::Function;
 use super::format::Years;
-use super::{Clock, DataType, Fault, IntervalType, Settings, Type, Value, Zone};
+use super::{Clock, DataType, DateForm, Fault, IntervalType, Settings, Type, Value, Zone};
 use crate::diagnostic::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -135,6 +135,7 @@ pub struct Operation {
     operator: Operator,
     signature: Signature,
     years: Years,
+    date_form: DateForm,
     now: Clock,
     /// The session's, for the first argument.
     zone: Zone,
@@ -195,7 +196,7 @@ impl Operation {
             Operator::Function(function) => by(function),
         }?;
         let zone = settings.zone_for(arguments.first().map_or(&DataType::Date, |first| &first.data));
-        Ok(Self { random: settings.random.clone(), operator, signature, years: settings.into(), now: settings.now, zone })
+        Ok(Self { random: settings.random.clone(), operator, signature, years: settings.into(), date_form: settings.date_form, now: settings.now, zone })
     }
 
     pub fn operator(&self) -> Operator {

@@ -83,19 +83,26 @@ fn trimmed(call: &Call<'_>) -> Evaluated {
 
 pub(super) fn substring(arguments: &[Type]) -> &'static Function {
     static OF_TEXT: Function =
-        Function::new("SUBSTR", &[Text, Integer, Integer], returns::part, |call| {
-            let part = part(call)?;
-            let (_, rest) = split_at_character(call.text(0), part.start);
-            Ok(split_at_character(rest, part.len()).0.to_owned().into())
-        })
-        .requiring(2);
+        Function::new("SUBSTR", &[Text, Integer, Integer], returns::part, part_of_text).requiring(2);
+    // Without a length it ends where a CHAR's padding begins.
+    static REST: Function = Function::new("SUBSTR", &[Unpadded, Integer], returns::part, part_of_text);
     static OF_BYTES: Function =
         Function::new("SUBSTR", &[Bytes, Integer, Integer], returns::part, |call| {
             let (part, all) = (part(call)?, bytes(call.value(0)));
             Ok(Value::Bytes(all.iter().skip(part.start).take(part.len()).copied().collect()))
         })
         .requiring(2);
-    if of_bytes(arguments) { &OF_BYTES } else { &OF_TEXT }
+    match arguments.len() {
+        _ if of_bytes(arguments) => &OF_BYTES,
+        2 => &REST,
+        _ => &OF_TEXT,
+    }
+}
+
+fn part_of_text(call: &Call<'_>) -> Evaluated {
+    let part = part(call)?;
+    let (_, rest) = split_at_character(call.text(0), part.start);
+    Ok(split_at_character(rest, part.len()).0.to_owned().into())
 }
 
 /// The positions, from 0, that SUBSTR keeps. A start before the first uses up length.

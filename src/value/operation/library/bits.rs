@@ -1,17 +1,22 @@
-//! Functions of the bits of integers, and of bytes as text.
+//! Functions of the bits of integers and of bytes. Bit 0 is the lowest, which is in the last byte.
 
 use crate::value::operation::call::{Call, Evaluated};
-use crate::value::operation::function::Parameter::{Bytes, Integer, Text, Unpadded};
+use crate::value::operation::function::Parameter::{Bits, Integer};
 use crate::value::operation::function::{Function, returns};
 use crate::value::operation::strings::bytes;
-use crate::value::write::written;
-use crate::value::{DataType, Fault, Type, Value, parse_hexadecimal};
+use crate::value::{DataType, Fault, Type, Value};
 
-/// A function of two integers, bit by bit.
+/// A function of two values, bit by bit. Shorter bytes have zeros before them.
 macro_rules! bitwise {
     ($name:literal, $operator:tt) => {
-        Function::new($name, &[Integer; 2], widest, |call| {
-            Ok((call.integer(0) $operator call.integer(1)).into())
+        Function::new($name, &[Bits; 2], widest, |call| {
+            if let (Some(one), Some(other)) = (call.optional_integer(0), call.optional_integer(1)) {
+                return Ok((one $operator other).into());
+            }
+            let (one, other) = (bits(call, 0), bits(call, 1));
+            let at = |bits: &[bool], place| bits.get(place) == Some(&true);
+            let places = 0..one.len().max(other.len());
+            Ok(result(call, &places.map(|place| at(&one, place) $operator at(&other, place)).collect::<Vec<_>>()))
         })
     };
 }
@@ -20,85 +25,95 @@ pub(super) static FUNCTIONS: &[Function] = &[
     bitwise!("BITAND", &),
     bitwise!("BITOR", |),
     bitwise!("BITXOR", ^),
-    Function::new("BITNOT", &[Integer], widest, |call| Ok((!call.integer(0)).into())),
-    Function::new("SHIFTLEFT", &[Integer; 2], returns::first, |call| {
-        Ok(signed(call, unsigned(call).unbounded_shl(bit_count(call)?)))
+    Function::new("BITNOT", &[Bits], returns::first, |call| {
+        Ok(result(call, &bits(call, 0).iter().map(|bit| !bit).collect::<Vec<_>>()))
     }),
-    Function::new("SHIFTRIGHT", &[Integer; 2], returns::first, |call| {
-        Ok(signed(call, unsigned(call).unbounded_shr(bit_count(call)?)))
+    Function::new("SHIFTLEFT", &[Bits, Integer], returns::first, |call| {
+        let by = call.count(1)?;
+        Ok(rearranged(call, |place, _| place.checked_sub(by)))
     }),
-    Function::new("GETBIT", &[Integer; 2], returns::integer, |call| {
-        Ok(Value::Integer((unsigned(call) & bit(call)? != 0).into()))
+    Function::new("SHIFTRIGHT", &[Bits, Integer], returns::first, |call| {
+        let by = call.count(1)?;
+        Ok(rearranged(call, |place, _| place.checked_add(by)))
     }),
-    Function::new("SETBIT", &[Integer; 3], returns::first, |call| match call.optional_integer(2) {
-        None | Some(1) => Ok(signed(call, unsigned(call) | bit(call)?)),
-        Some(0) => Ok(signed(call, unsigned(call) & !bit(call)?)),
-        Some(_) => Err(Fault::BadArgument),
+    Function::new("ROTATELEFT", &[Bits, Integer], returns::first, |call| {
+        Ok(rotated_right(call, call.integer(1).saturating_neg()))
+    }),
+    Function::new("ROTATERIGHT", &[Bits, Integer], returns::first, |call| {
+        Ok(rotated_right(call, call.integer(1)))
+    }),
+    Function::new("GETBIT", &[Bits, Integer], returns::integer, |call| {
+        let bit = bits(call, 0).get(call.count(1)?).copied();
+        Ok(Value::Integer(bit.ok_or(Fault::BadArgument)?.into()))
+    }),
+    Function::new("SETBIT", &[Bits, Integer, Integer], returns::first, |call| {
+        let mut bits = bits(call, 0);
+        *bits.get_mut(call.count(1)?).ok_or(Fault::BadArgument)? = bit(call, 2)?;
+        Ok(result(call, &bits))
     })
     .requiring(2),
-    Function::new("COUNTSET", &[Integer], returns::integer, |call| {
-        Ok(Value::Integer(unsigned(call).count_ones().into()))
+    Function::new("COUNTSET", &[Bits, Integer], returns::integer, |call| {
+        let wanted = bit(call, 1)?;
+        Ok(Value::Integer(bits(call, 0).iter().filter(|bit| **bit == wanted).count() as i64))
+    })
+    .requiring(1),
+    Function::new("SUBBITSTR", &[Bits, Integer, Integer], returns::bytes, |call| {
+        let (bits, first, length) = (bits(call, 0), call.count(1)?, call.count(2)?);
+        let part = bits.get(first..).and_then(|rest| rest.get(..length));
+        Ok(result(call, part.ok_or(Fault::BadArgument)?))
     }),
-    Function::new("FROM_BYTES", &[Bytes, Text], |_| DataType::TEXT.into(), from_bytes),
-    Function::new(
-        "TO_BYTES",
-        &[Unpadded, Text],
-        |_| DataType::VarByte { length: None }.into(),
-        to_bytes,
-    ),
+    Function::new("TO_BYTE", &[Integer], byte_type, |call| Ok(result(call, &bits(call, 0)))),
 ];
 
-fn widest(integers: &[Type]) -> Type {
-    let types = integers.iter().map(|integer| integer.data.clone());
-    types.max_by_key(DataType::digits).unwrap_or(DataType::Integer).into()
-}
-
-/// The bits of an `i64` that the first argument's type lacks.
-fn spare_bits(call: &Call<'_>) -> u32 {
-    call.data_type(0).integer_range().map_or(0, |range| range.end().leading_zeros() - 1)
-}
-
-fn unsigned(call: &Call<'_>) -> u64 {
-    call.integer(0).cast_unsigned() & u64::MAX >> spare_bits(call)
-}
-
-fn signed(call: &Call<'_>, bits: u64) -> Value<'static> {
-    Value::Integer((bits << spare_bits(call)).cast_signed() >> spare_bits(call))
-}
-
-fn bit_count(call: &Call<'_>) -> Result<u32, Fault> {
-    call.integer(1).try_into().map_err(|_| Fault::BadArgument)
-}
-
-/// The bit that the second argument names, from 0 for the lowest.
-fn bit(call: &Call<'_>) -> Result<u64, Fault> {
-    let place = Some(bit_count(call)?).filter(|place| *place < 64 - spare_bits(call));
-    place.map(|place| 1 << place).ok_or(Fault::BadArgument)
-}
-
-/// Whether the second argument names `base16`. The only other encoding is `ascii`.
-fn is_hexadecimal(call: &Call<'_>) -> Result<bool, Fault> {
-    match call.text(1).trim().to_ascii_lowercase().as_str() {
-        "base16" => Ok(true),
-        "ascii" => Ok(false),
-        _ => Err(Fault::BadFormat),
+fn widest(arguments: &[Type]) -> Type {
+    match arguments.iter().map(|argument| &argument.data).max_by_key(|data| data.digits()) {
+        Some(integer) if arguments[0].data.is_integer() => integer.clone().into(),
+        _ => returns::bytes(arguments),
     }
 }
 
-fn from_bytes(call: &Call<'_>) -> Evaluated {
-    if is_hexadecimal(call)? {
-        return Ok(written(call.value(0), &call.data_type(0).clone().into()).into());
-    }
-    let text = str::from_utf8(bytes(call.value(0))).ok().filter(|text| text.is_ascii());
-    Ok(text.ok_or(Fault::BadArgument)?.to_owned().into())
+fn byte_type(arguments: &[Type]) -> Type {
+    DataType::Byte { length: bit_width(&returns::first(arguments).data) / 8 }.into()
 }
 
-fn to_bytes(call: &Call<'_>) -> Evaluated {
-    let text = call.text(0);
-    let bytes = if is_hexadecimal(call)? {
-        parse_hexadecimal(text).ok_or(Fault::BadBytes)?
-    } else {
-        text.is_ascii().then(|| text.into()).ok_or(Fault::BadArgument)?
-    };
-    Ok(Value::Bytes(bytes.into()))
+fn bit_width(integer: &DataType) -> u32 {
+    integer.integer_range().map_or(0, |range| range.end().count_ones() + 1)
+}
+
+/// From the lowest. An integer has as many as its type.
+fn bits(call: &Call<'_>, index: usize) -> Vec<bool> {
+    let of = |number: i64, width: u32| (0..width).map(move |place| number >> place & 1 == 1);
+    match call.value(index) {
+        Value::Integer(integer) => of(*integer, bit_width(call.data_type(index))).collect(),
+        value => bytes(value).iter().rev().flat_map(|byte| of((*byte).into(), 8)).collect(),
+    }
+}
+
+/// The value of the result's type that has these bits.
+fn result(call: &Call<'_>, bits: &[bool]) -> Value<'static> {
+    let number = |bits: &[bool]| bits.iter().rev().fold(0_i64, |number, bit| number << 1 | i64::from(*bit));
+    match bit_width(call.operation.result()) {
+        0 => Value::Bytes(bits.chunks(8).rev().map(|byte| number(byte) as u8).collect()),
+        width => Value::Integer(number(bits) << (64 - width) >> (64 - width)),
+    }
+}
+
+/// `source` tells, from a place and the number of bits, which place its bit comes from.
+fn rearranged(call: &Call<'_>, source: impl Fn(usize, usize) -> Option<usize>) -> Value<'static> {
+    let bits = bits(call, 0);
+    let bit = |place| source(place, bits.len()).and_then(|from| bits.get(from)) == Some(&true);
+    result(call, &(0..bits.len()).map(bit).collect::<Vec<_>>())
+}
+
+fn rotated_right(call: &Call<'_>, by: i64) -> Value<'static> {
+    rearranged(call, |place, width| Some((place + by.rem_euclid(width as i64) as usize) % width))
+}
+
+/// 0 or 1, and 1 if it is left out.
+fn bit(call: &Call<'_>, index: usize) -> Result<bool, Fault> {
+    match call.optional_integer(index) {
+        None | Some(1) => Ok(true),
+        Some(0) => Ok(false),
+        Some(_) => Err(Fault::BadArgument),
+    }
 }

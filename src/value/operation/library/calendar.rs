@@ -1,160 +1,196 @@
-//! The calendar functions. A week begins on Sunday, and the calendar on 1900-01-01.
+//! The calendar functions, in Teradata's three calendars. Each begins on 1900-01-01.
 
-use crate::value::calendar::{Civil, checked_date, iso_week, start_of_months, weekday};
+use crate::value::calendar::{Civil, DAY, checked_date, fraction_unit, weekday};
+use crate::value::moment::Moment;
 use crate::value::operation::call::{Call, Evaluated};
-use crate::value::operation::function::Parameter::{Dated, Text};
+use crate::value::operation::function::Parameter::{Any, Dated, Text};
 use crate::value::operation::function::{Function, returns};
-use crate::value::{Fault, Value};
+use crate::value::{DataType, Fault, Value};
 
-/// 1900-01-01.
+/// 1900-01-01, a Monday.
 const FIRST_DAY: i64 = -25_567;
 
 /// A function that gives a number for a day.
 macro_rules! numbering {
     ($names:literal, $number:expr) => {
-        Function::new($names, &[Dated], returns::integer, |call| {
-            let number: fn(Day) -> i64 = $number;
-            Ok(Value::Integer(number(Day::of(call))))
-        })
-    };
-}
-
-/// The same, where a second argument may name the ISO calendar.
-macro_rules! numbering_or_iso {
-    ($names:literal, $teradata:expr, $iso:expr) => {
         Function::new($names, &[Dated, Text], returns::integer, |call| {
-            let number: fn(Day) -> i64 = if is_iso(call)? { $iso } else { $teradata };
-            Ok(Value::Integer(number(Day::of(call))))
+            let number: fn(Day) -> i64 = $number;
+            Ok(Value::Integer(number(Day::new(call.moment(0).days, Calendar::of(call)?))))
         })
         .requiring(1)
         .taking_nulls_after(1)
     };
 }
 
-/// A function that gives one day for another.
-macro_rules! dating {
-    ($name:literal, $date:ident($($argument:literal),+)) => {
-        Function::new($name, &[Dated], returns::date, |call| Day::of(call).$date($($argument),+))
+/// A function that gives the beginning or the end of the span in which a day lies.
+macro_rules! bounding {
+    ($name:literal, $edge:ident, $span:expr) => {
+        Function::new($name, &[Dated, Text, Any], returns::first, |call| bound(call, Edge::$edge, $span))
+            .requiring(1)
+            .taking_nulls_after(1)
     };
 }
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    numbering!("TD_DAY_OF_WEEK DAY_OF_WEEK DAYOFWEEK", |day| day.weekday + 1),
-    numbering!("TD_DAY_OF_MONTH DAY_OF_MONTH DAYOFMONTH DAYNUMBER_OF_MONTH", Day::of_month),
-    numbering!("TD_DAY_OF_YEAR DAY_OF_YEAR DAYNUMBER_OF_YEAR", Day::of_year),
-    numbering!("TD_DAY_OF_CALENDAR DAY_OF_CALENDAR DAYNUMBER_OF_CALENDAR", Day::of_calendar),
-    numbering!("TD_WEEKDAY_OF_MONTH WEEKDAY_OF_MONTH DAYOCCURRENCE_OF_MONTH", |day| (day
-        .of_month()
-        + 6)
-        / 7),
-    numbering!("TD_WEEK_OF_MONTH WEEK_OF_MONTH WEEKNUMBER_OF_MONTH", |day| day
-        .week(day.of_month())),
-    numbering!("TD_WEEK_OF_YEAR WEEK_OF_YEAR WEEK", |day| day.week(day.of_year())),
-    numbering!("TD_WEEK_OF_CALENDAR WEEK_OF_CALENDAR", |day| day.week(day.of_calendar())),
-    numbering!("TD_MONTH_OF_QUARTER MONTH_OF_QUARTER", |day| (day.month() - 1) % 3 + 1),
-    numbering!("TD_MONTH_OF_YEAR MONTH_OF_YEAR MONTHNUMBER_OF_YEAR MONTH", Day::month),
-    numbering!("TD_MONTH_OF_CALENDAR MONTH_OF_CALENDAR", |day| (day.year() - 1900) * 12
-        + day.month()),
-    numbering!("TD_QUARTER_OF_YEAR QUARTER_OF_YEAR QUARTERNUMBER_OF_YEAR", Day::quarter),
-    numbering!("TD_QUARTER_OF_CALENDAR QUARTER_OF_CALENDAR", |day| (day.year() - 1900) * 4
-        + day.quarter()),
-    numbering!("TD_YEAR_OF_CALENDAR YEAR_OF_CALENDAR YEAR", Day::year),
-    numbering_or_iso!("DAYNUMBER_OF_WEEK", |day| day.weekday + 1, |day| (day.weekday + 6) % 7 + 1),
-    numbering_or_iso!("WEEKNUMBER_OF_YEAR", |day| day.week(day.of_year()), |day| iso_week(
-        day.days
-    )
-    .1
-    .into()),
-    numbering_or_iso!("YEARNUMBER_OF_CALENDAR", Day::year, |day| iso_week(day.days).0.into()),
-    dating!("TD_SUNDAY", latest(0, 0)),
-    dating!("TD_MONDAY", latest(1, 0)),
-    dating!("TD_TUESDAY", latest(2, 0)),
-    dating!("TD_WEDNESDAY", latest(3, 0)),
-    dating!("TD_THURSDAY", latest(4, 0)),
-    dating!("TD_FRIDAY", latest(5, 0)),
-    dating!("TD_SATURDAY", latest(6, 0)),
-    Function::new("TD_WEEK_BEGIN", &[Dated, Text], returns::date, |call| in_week(call, 0))
-        .requiring(1)
-        .taking_nulls_after(1),
-    Function::new("TD_WEEK_END", &[Dated, Text], returns::date, |call| in_week(call, 6))
-        .requiring(1)
-        .taking_nulls_after(1),
-    dating!("TD_MONTH_BEGIN", first_of(1)),
-    dating!("TD_MONTH_END", last_of(1)),
-    dating!("TD_QUARTER_BEGIN", first_of(3)),
-    dating!("TD_QUARTER_END", last_of(3)),
-    dating!("TD_YEAR_BEGIN", first_of(12)),
-    dating!("TD_YEAR_END", last_of(12)),
+    numbering!("TD_DAY_OF_WEEK DAY_OF_WEEK DAYOFWEEK DAYNUMBER_OF_WEEK", |day| day.number_in(Span::Week)),
+    numbering!("TD_DAY_OF_MONTH DAY_OF_MONTH DAYOFMONTH DAYNUMBER_OF_MONTH", |day| day.number_in(MONTH)),
+    numbering!("TD_DAY_OF_YEAR DAY_OF_YEAR DAYNUMBER_OF_YEAR", |day| day.number_in(YEAR)),
+    numbering!("TD_DAY_OF_CALENDAR DAY_OF_CALENDAR DAYNUMBER_OF_CALENDAR", |day| day.number_in(Span::All)),
+    numbering!("TD_WEEKDAY_OF_MONTH WEEKDAY_OF_MONTH DAYOCCURRENCE_OF_MONTH", Day::occurrence),
+    numbering!("TD_WEEK_OF_MONTH WEEK_OF_MONTH WEEKNUMBER_OF_MONTH", |day| day.week_in(MONTH)),
+    numbering!("WEEKNUMBER_OF_QUARTER", |day| day.week_in(QUARTER)),
+    numbering!("TD_WEEK_OF_YEAR WEEK_OF_YEAR WEEKNUMBER_OF_YEAR WEEK", |day| day.week_in(YEAR)),
+    numbering!("TD_WEEK_OF_CALENDAR WEEK_OF_CALENDAR WEEKNUMBER_OF_CALENDAR", |day| day.week_in(Span::All)),
+    numbering!("TD_MONTH_OF_QUARTER MONTH_OF_QUARTER MONTHNUMBER_OF_QUARTER", |day| day.months % 3 + 1),
+    numbering!("TD_MONTH_OF_YEAR MONTH_OF_YEAR MONTHNUMBER_OF_YEAR MONTH", |day| day.months % 12 + 1),
+    numbering!("TD_MONTH_OF_CALENDAR MONTH_OF_CALENDAR MONTHNUMBER_OF_CALENDAR", |day| day.of_calendar(1)),
+    numbering!("TD_QUARTER_OF_YEAR QUARTER_OF_YEAR QUARTERNUMBER_OF_YEAR", |day| day.months % 12 / 3 + 1),
+    numbering!("TD_QUARTER_OF_CALENDAR QUARTER_OF_CALENDAR QUARTERNUMBER_OF_CALENDAR", |day| day.of_calendar(3)),
+    numbering!("TD_YEAR_OF_CALENDAR YEAR_OF_CALENDAR YEARNUMBER_OF_CALENDAR YEAR", |day| day.months / 12),
+    bounding!("TD_SUNDAY", Begin, Span::WeekFrom(0)),
+    bounding!("TD_MONDAY", Begin, Span::WeekFrom(1)),
+    bounding!("TD_TUESDAY", Begin, Span::WeekFrom(2)),
+    bounding!("TD_WEDNESDAY", Begin, Span::WeekFrom(3)),
+    bounding!("TD_THURSDAY", Begin, Span::WeekFrom(4)),
+    bounding!("TD_FRIDAY", Begin, Span::WeekFrom(5)),
+    bounding!("TD_SATURDAY", Begin, Span::WeekFrom(6)),
+    bounding!("TD_WEEK_BEGIN", Begin, Span::Week),
+    bounding!("TD_WEEK_END", End, Span::Week),
+    bounding!("TD_MONTH_BEGIN", Begin, MONTH),
+    bounding!("TD_MONTH_END", End, MONTH),
+    bounding!("TD_QUARTER_BEGIN", Begin, QUARTER),
+    bounding!("TD_QUARTER_END", End, QUARTER),
+    bounding!("TD_YEAR_BEGIN", Begin, YEAR),
+    bounding!("TD_YEAR_END", End, YEAR),
 ];
 
-/// The day that lies `offset` days into the week. An ISO week begins on Monday.
-fn in_week(call: &Call<'_>, offset: i64) -> Evaluated {
-    Day::of(call).latest(is_iso(call)?.into(), offset)
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Calendar {
+    /// Weeks begin on Sunday, and the days before a span's first are its week 0.
+    Teradata,
+    /// Weeks begin on Monday, and each belongs whole to the month of its Thursday.
+    Iso,
+    /// Weeks are counted from the first day of the year, or of the span.
+    Compatible,
 }
 
-fn is_iso(call: &Call<'_>) -> Result<bool, Fault> {
-    match call.optional_text(1).map(|name| name.trim().to_ascii_uppercase()).as_deref() {
-        None | Some("TERADATA") => Ok(false),
-        Some("ISO") => Ok(true),
-        Some(_) => Err(Fault::BadArgument),
+impl Calendar {
+    fn of(call: &Call<'_>) -> Result<Self, Fault> {
+        match call.optional_text(1).map(|name| name.trim().to_ascii_uppercase()).as_deref() {
+            None | Some("TERADATA") => Ok(Self::Teradata),
+            Some("ISO") => Ok(Self::Iso),
+            Some("COMPATIBLE") => Ok(Self::Compatible),
+            Some(_) => Err(Fault::BadArgument),
+        }
     }
 }
 
 #[derive(Clone, Copy)]
-struct Day {
-    days: i32,
-    date: Civil,
-    /// From 0 for Sunday.
-    weekday: i64,
+pub(super) enum Span {
+    Week,
+    /// A week that begins on this weekday, from 0 for Sunday.
+    WeekFrom(i64),
+    Months(i64),
+    All,
+}
+
+const MONTH: Span = Span::Months(1);
+const QUARTER: Span = Span::Months(3);
+pub(super) const YEAR: Span = Span::Months(12);
+
+enum Edge {
+    Begin,
+    End,
+}
+
+/// For a timestamp, the third argument is the time at which days begin.
+fn bound(call: &Call<'_>, edge: Edge, span: Span) -> Evaluated {
+    let result = call.operation.result();
+    let day_start = match (call.data_type(2), result) {
+        _ if call.value(2).is_null() => 0,
+        (DataType::Time { .. }, DataType::Timestamp { .. }) => call.moment(2).time,
+        _ => return Err(Fault::BadArgument),
+    };
+    let moment = call.moment(0);
+    let day = Day::new(moment.days - i32::from(moment.time < day_start), Calendar::of(call)?);
+    let [first, next] = day.bounds(span);
+    if *result == DataType::Date {
+        return checked_date(if let Edge::Begin = edge { first } else { next - 1 }).map(Value::Date);
+    }
+    let local = match edge {
+        Edge::Begin => first.saturating_mul(DAY),
+        Edge::End => next.saturating_mul(DAY).saturating_sub(fraction_unit(result.fraction_digits())),
+    };
+    Moment { offset: moment.offset, ..Moment::at(local.saturating_add(day_start)) }.value(result)
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Day {
+    days: i64,
+    calendar: Calendar,
+    /// Its month in the calendar, counted from January of the year 0.
+    months: i64,
 }
 
 impl Day {
-    fn of(call: &Call<'_>) -> Self {
-        let days = call.moment(0).days;
-        Self { days, date: Civil::from_days(days), weekday: weekday(days).into() }
+    pub fn new(days: i32, calendar: Calendar) -> Self {
+        let thursday = days.saturating_add(3 - (weekday(days) as i32 + 6) % 7);
+        let date = Civil::from_days(if calendar == Calendar::Iso { thursday } else { days });
+        Self { days: days.into(), calendar, months: i64::from(date.year) * 12 + i64::from(date.month) - 1 }
     }
 
-    fn year(self) -> i64 {
-        self.date.year.into()
+    /// The first day of the span that holds this one, and that of the next span.
+    pub fn bounds(self, span: Span) -> [i64; 2] {
+        match (span, self.calendar) {
+            (Span::Week, Calendar::Teradata) => self.bounds(Span::WeekFrom(0)),
+            (Span::Week, Calendar::Iso) => self.bounds(Span::WeekFrom(1)),
+            (Span::Week, Calendar::Compatible) => {
+                let [new_year, next_year] = self.bounds(YEAR);
+                let first = self.days - (self.days - new_year) % 7;
+                [first, next_year.min(first + 7)]
+            }
+            (Span::WeekFrom(weekday), _) => {
+                let first = latest(weekday, self.days);
+                [first, first + 7]
+            }
+            (Span::Months(count), _) => {
+                let first = self.months - self.months.rem_euclid(count);
+                [first, first + count].map(|month| self.start_of(month))
+            }
+            (Span::All, _) => [FIRST_DAY, i64::MAX],
+        }
     }
 
-    fn quarter(self) -> i64 {
-        (self.month() + 2) / 3
+    fn start_of(self, month: i64) -> i64 {
+        // Each 400 years are alike, which brings any year among those that `Civil` knows.
+        let (cycles, month) = (month.div_euclid(4800) - 1, month.rem_euclid(4800) + 4800);
+        let first = Civil { year: (month / 12) as i32, month: (month % 12) as u32 + 1, day: 1 };
+        let first = i64::from(first.to_days().unwrap_or_default()) + cycles * 146_097;
+        if self.calendar == Calendar::Iso { latest(1, first + 3) } else { first }
     }
 
-    fn month(self) -> i64 {
-        self.date.month.into()
+    /// From 1.
+    fn number_in(self, span: Span) -> i64 {
+        self.days - self.bounds(span)[0] + 1
     }
 
-    fn of_month(self) -> i64 {
-        self.date.day.into()
+    /// How often its weekday has come in its month.
+    fn occurrence(self) -> i64 {
+        (self.number_in(MONTH) + 6) / 7
     }
 
-    fn of_year(self) -> i64 {
-        self.date.day_of_year().into()
+    fn week_in(self, span: Span) -> i64 {
+        let last = if self.calendar == Calendar::Teradata { latest(0, self.days) } else { self.days };
+        (last - self.bounds(span)[0]).div_euclid(7) + 1
     }
 
-    fn of_calendar(self) -> i64 {
-        i64::from(self.days) - FIRST_DAY + 1
+    /// The number of its span of so many months, from 1 in 1900.
+    fn of_calendar(self, months: i64) -> i64 {
+        (self.months - 1900 * 12).div_euclid(months) + 1
     }
+}
 
-    /// The week of a span whose day `number` this is. Days before its first Sunday are week 0.
-    fn week(self, number: i64) -> i64 {
-        (number + 6 - self.weekday).div_euclid(7)
-    }
-
-    /// `offset` days after the latest `weekday` that is not after this day.
-    fn latest(self, weekday: i64, offset: i64) -> Evaluated {
-        let back = (self.weekday - weekday).rem_euclid(7);
-        checked_date(i64::from(self.days) - back + offset).map(Value::Date)
-    }
-
-    fn first_of(self, months: u32) -> Evaluated {
-        start_of_months(self.date, months, 0).map(Value::Date).ok_or(Fault::BadDate)
-    }
-
-    fn last_of(self, months: u32) -> Evaluated {
-        let last = Civil { month: self.date.month.next_multiple_of(months), ..self.date };
-        Civil { day: last.month_length(), ..last }.to_days().map(Value::Date).ok_or(Fault::BadDate)
-    }
+/// The last day up to `days` that is this weekday, from 0 for Sunday.
+fn latest(weekday: i64, days: i64) -> i64 {
+    days - (days + 4 - weekday).rem_euclid(7)
 }

@@ -1,14 +1,15 @@
 //! Functions that move or round dates, and those that make intervals.
 
+use super::calendar::{Calendar, Day, YEAR};
 use crate::value::calendar::{
-    Civil, DAY, HOUR, WEEKDAY_NAMES, checked_date, start_of_months, weekday,
+    Civil, DAY, HOUR, MINUTE, SECOND, WEEKDAY_NAMES, checked_date, start_of_months, weekday,
 };
 use crate::value::decimal::Rounding;
 use crate::value::moment::Moment;
 use crate::value::numeral::digits_of;
 use crate::value::operation::arithmetic::interval;
 use crate::value::operation::call::{Call, Evaluated};
-use crate::value::operation::function::Parameter::{Dated, Integer, Number, Text};
+use crate::value::operation::function::Parameter::{Dated, Integer, Number, Text, Unpadded};
 use crate::value::operation::function::{Function, returns};
 use crate::value::{DataType, Decimal, Fault, IntervalType, IntervalUnit, Value};
 
@@ -40,6 +41,8 @@ pub(super) static FUNCTIONS: &[Function] = &[
         |_| widest_interval(IntervalUnit::Year, IntervalUnit::Month).into(),
         count_to_interval,
     ),
+    Function::new("TO_DSINTERVAL", &[Unpadded], |_| widest_interval(IntervalUnit::Day, IntervalUnit::Second).into(), text_to_interval),
+    Function::new("TO_YMINTERVAL", &[Unpadded], |_| widest_interval(IntervalUnit::Year, IntervalUnit::Month).into(), text_to_interval),
 ];
 
 fn is_last(date: Civil) -> bool {
@@ -94,6 +97,33 @@ fn count_to_interval(call: &Call<'_>) -> Evaluated {
     interval(call, amount.and_then(|(amount, _)| amount.try_into().ok()))
 }
 
+/// Reads an interval as SQL writes it, or as ISO 8601 does: `P2Y6M`, `-P3DT4H30M`.
+fn text_to_interval(call: &Call<'_>) -> Evaluated {
+    let DataType::Interval(result) = *call.operation.result() else { return Err(Fault::BadArgument) };
+    let text = call.text(0).trim_matches(' ');
+    if !text.contains('P') {
+        return result.read(text).map(|(amount, _)| Value::Interval(amount));
+    }
+    let span: jiff::Span = text.parse().map_err(|_| Fault::BadInterval)?;
+    let months = i64::from(span.get_years()) * 12 + i64::from(span.get_months());
+    if result.in_months() {
+        return interval(call, Some(months));
+    }
+    if months != 0 {
+        return Err(Fault::BadInterval);
+    }
+    let days = i64::from(span.get_weeks()) * 7 + i64::from(span.get_days());
+    let parts = [
+        (days, DAY),
+        (span.get_hours().into(), HOUR),
+        (span.get_minutes(), MINUTE),
+        (span.get_seconds(), SECOND),
+        (span.get_milliseconds(), 1000),
+        (span.get_microseconds(), 1),
+    ];
+    interval(call, parts.iter().try_fold(0_i64, |sum, (count, size)| sum.checked_add(count.checked_mul(*size)?)))
+}
+
 /// TRUNC or ROUND of a date or a timestamp to the unit that the second argument names.
 pub(super) fn rounded_date(call: &Call<'_>, nearest: bool) -> Evaluated {
     let moment = call.moment(0);
@@ -106,19 +136,30 @@ pub(super) fn rounded_date(call: &Call<'_>, nearest: bool) -> Evaluated {
         let late = i64::from(elapsed) * DAY + moment.time >= 84 * HOUR;
         Ok(today - i64::from(elapsed) + if nearest && late { 7 } else { 0 })
     };
+    let of_day = |half: i64| Ok(today + i64::from(nearest && moment.time + half >= DAY));
     let unit = match call.value(1) {
         Value::Null => "DD".to_owned(),
         unit => unit.as_text().ok_or(Fault::BadFormat)?.trim().to_ascii_uppercase(),
     };
     let days = match unit.as_str() {
         "YYYY" | "SYYYY" | "YEAR" | "SYEAR" | "YYY" | "YY" | "Y" => of_months(12, date.month > 6),
+        "CC" | "SCC" => {
+            let year = (date.year - 1 + if nearest { 50 } else { 0 }) / 100 * 100 + 1;
+            Civil { year, month: 1, day: 1 }.to_days().map(i64::from).ok_or(Fault::BadDate)
+        }
+        "IYYY" | "IYY" | "IY" | "I" => {
+            let [first, next] = Day::new(moment.days, Calendar::Iso).bounds(YEAR);
+            Ok(if nearest && date.month > 6 && today - first > 7 { next } else { first })
+        }
         "Q" => of_months(3, ((date.month - 1) % 3, date.day) >= (1, 16)),
         "MM" | "MON" | "MONTH" | "RM" => of_months(1, date.day > 15),
         "WW" => of_week((date.day_of_year() - 1) % 7),
         "W" => of_week((date.day - 1) % 7),
         "IW" => of_week((weekday(moment.days) + 6) % 7),
         "D" | "DY" | "DAY" => of_week(weekday(moment.days)),
-        "DD" | "DDD" | "J" => Ok(today + i64::from(nearest && moment.time >= 12 * HOUR)),
+        "DD" | "DDD" | "J" => of_day(12 * HOUR),
+        "HH" | "HH12" | "HH24" => of_day(30 * MINUTE),
+        "MI" => of_day(30 * SECOND),
         _ => Err(Fault::BadFormat),
     };
     checked_date(days?).map(Value::Date)

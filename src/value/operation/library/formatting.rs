@@ -3,17 +3,17 @@
 use crate::value::calendar::{SECOND, checked_timestamp};
 use crate::value::moment::Moment;
 use crate::value::decimal::Rounding;
-use crate::value::format::{MomentFormat, NumberFormat, NumberModel, Years, read_iso};
+use crate::value::format::{MomentFormat, NumberModel, Years, read_iso, shortest};
 use crate::value::numeral::{self, Style, digits_of};
 use crate::value::operation::call::{Call, Evaluated};
 use crate::value::operation::function::Parameter::{Any, Text, Unpadded};
 use crate::value::operation::function::{Function, returns};
 use crate::value::write::written;
-use crate::value::{DataType, Fault, Value};
+use crate::value::{DataType, DateForm, Fault, Value};
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    Function::new("TO_CHAR", &[Any, Text], |_| DataType::TEXT.into(), to_text).requiring(1),
-    Function::new("TO_NUMBER", &[Unpadded, Text], returns::number, to_number).requiring(1),
+    Function::new("TO_CHAR", &[Any, Text, Text], |_| DataType::TEXT.into(), to_text).requiring(1),
+    Function::new("TO_NUMBER", &[Unpadded, Text, Text], returns::number, to_number).requiring(1),
     Function::new("TO_DATE", &[Any, Text], returns::date, to_moment).requiring(1),
     Function::new("TO_TIMESTAMP", &[Any, Text], |_| DataType::TIMESTAMP.into(), to_moment)
         .requiring(1),
@@ -28,35 +28,38 @@ pub(super) static FUNCTIONS: &[Function] = &[
 
 fn to_text(call: &Call<'_>) -> Evaluated {
     let (value, data) = (call.value(0), call.data_type(0));
-    let text = match (Moment::of(value), call.optional_text(1)) {
-        (Some(moment), Some(format)) => {
-            let precision = if *data == DataType::Date { 6 } else { data.fraction_digits() };
+    let slashed = *data == DataType::Date && call.operation.date_form == DateForm::Integer;
+    let Some(format) = call.optional_text(1).or(slashed.then_some("YYYY/MM/DD")) else {
+        let number = data.is_numeric().then(|| digits_of(value)).transpose()?;
+        return Ok(number.map_or_else(|| written(value, &data.clone().into()), |it| shortest(it, false)).into());
+    };
+    let model = |precision| MomentFormat::of_function(format, Some(precision)).ok_or(Fault::BadFormat);
+    let text = match (Moment::of(value), data) {
+        (Some(moment), _) => {
             let mut text = String::new();
-            MomentFormat::of_function(format, precision)
-                .ok_or(Fault::BadFormat)?
-                .write(moment.assuming(&call.operation.zone), &mut text);
+            model(data.fraction_digits())?.write(moment.assuming(&call.operation.zone), &mut text);
             text
         }
-        (_, Some(format)) => {
-            let digits = match value.as_text() {
-                Some(text) => numeral::read(text, Style::default())?.0,
-                None => digits_of(value)?,
-            };
-            NumberModel::new(format).ok_or(Fault::BadFormat)?.write(digits)
+        (_, DataType::Interval(interval)) => {
+            model(interval.fraction)?.write_interval(call.interval(0), *interval).ok_or(Fault::BadFormat)?
         }
-        _ if data.is_numeric() => {
-            NumberFormat::Shortest.write(digits_of(value)?).ok_or(Fault::Overflow)?
-        }
-        _ => written(value, &data.clone().into()),
+        _ => number_model(call, format)?.write(match value.as_text() {
+            Some(text) => numeral::read(text, Style::default())?.0,
+            None => digits_of(value)?,
+        }),
     };
     Ok(text.into())
+}
+
+fn number_model(call: &Call<'_>, format: &str) -> Result<NumberModel, Fault> {
+    NumberModel::new(format, call.text(2)).ok_or(Fault::BadFormat)
 }
 
 /// NULL where the text is no number, or does not fit the format.
 fn to_number(call: &Call<'_>) -> Evaluated {
     let text = call.text(0).trim_matches(' ');
     let digits = match call.optional_text(1) {
-        Some(format) => NumberModel::new(format).ok_or(Fault::BadFormat)?.read(text),
+        Some(format) => number_model(call, format)?.read(text),
         None => numeral::read_plain(text),
     };
     digits.map_or(Ok(Value::Null), |digits| call.number(digits))
@@ -89,7 +92,7 @@ fn since_epoch(seconds: &Value<'_>) -> Option<Moment> {
 
 fn read_moment(text: &str, format: Option<&str>, years: Years) -> Result<Option<Moment>, Fault> {
     let reading = match format {
-        Some(format) => MomentFormat::of_function(format, 9).ok_or(Fault::BadFormat)?.read(text),
+        Some(format) => MomentFormat::of_function(format, None).ok_or(Fault::BadFormat)?.read(text),
         None => read_iso(text, &DataType::TIMESTAMP).or_else(|| read_iso(text, &DataType::Date)),
     };
     // Here YY is a year of this century, whatever the century break.

@@ -15,7 +15,7 @@ use crate::value::text::split_at_character;
 use crate::value::{Fault, Value};
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    Function::new("REGEXP_SIMILAR", &[Unpadded, Text, Text], returns::integer, |call| {
+    Function::new("REGEXP_SIMILAR", &[Text, Text, Text], returns::integer, |call| {
         let whole = compiled(call.text(1), call.text(2), true)?;
         Ok(Value::Integer(whole.is_match(call.text(0)).map_err(|_| Fault::BadPattern)?.into()))
     })
@@ -27,7 +27,8 @@ pub(super) static FUNCTIONS: &[Function] = &[
         returns::part,
         |call| {
             let (_, found) = occurrence(call, call.text(4))?;
-            Ok(found.map(|found| found.as_str().to_owned()).into())
+            let found = found.map(|found| found.as_str()).filter(|found| !found.is_empty());
+            Ok(found.map(str::to_owned).into())
         },
     )
     .requiring(2)

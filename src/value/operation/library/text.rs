@@ -1,7 +1,7 @@
 //! Functions of text.
 
 use crate::value::operation::call::{Call, Evaluated, check_size};
-use crate::value::operation::function::Parameter::{Bytes, Integer, Text, Unpadded};
+use crate::value::operation::function::Parameter::{Any, Bytes, Integer, Text, Unpadded};
 use crate::value::operation::function::{Function, returns};
 use crate::value::operation::strings::{bytes, position, position_at, with_case_rule};
 use crate::value::text::{is_latin, lower_character, split_at_character, upper, upper_character};
@@ -37,14 +37,14 @@ pub(super) static FUNCTIONS: &[Function] = &[
     })
     .requiring(2),
     Function::new("LEFT TD_LEFT", &[Text, Integer], returns::part, |call| {
-        Ok(split_at_character(call.text(0), count(call, 1)?).0.to_owned().into())
+        Ok(split_at_character(call.text(0), call.count(1)?).0.to_owned().into())
     }),
     Function::new("RIGHT TD_RIGHT", &[Text, Integer], returns::part, |call| {
-        let skipped = call.text(0).chars().count().saturating_sub(count(call, 1)?);
+        let skipped = call.text(0).chars().count().saturating_sub(call.count(1)?);
         Ok(split_at_character(call.text(0), skipped).1.to_owned().into())
     }),
     Function::new(
-        "CHARACTER_LENGTH CHAR_LENGTH CHARACTERS CHARACTER CHARS CHAR",
+        "CHARACTER_LENGTH CHAR_LENGTH CHARACTERS CHARACTER CHARS CHAR MCHARACTERS",
         &[Text],
         returns::integer,
         length,
@@ -56,7 +56,7 @@ pub(super) static FUNCTIONS: &[Function] = &[
     Function::new("BYTES", &[Bytes], returns::integer, |call| {
         Ok(Value::Integer(bytes(call.value(0)).len() as i64))
     }),
-    Function::new("INDEX", &[Text; 2], returns::integer, |call| Ok(position(call, 0, 1))),
+    Function::new("INDEX MINDEX", &[Text; 2], returns::integer, |call| Ok(position(call, 0, 1))),
     Function::new("LOCATE", &[Text, Text, Integer], returns::integer, |call| {
         let text = with_case_rule(call, 1);
         let start = call.optional_integer(2).unwrap_or(1);
@@ -81,7 +81,7 @@ pub(super) static FUNCTIONS: &[Function] = &[
         Ok(token.map(str::to_owned).into())
     })
     .requiring(1),
-    Function::new("NVP", &[Unpadded, Text, Text, Text, Integer], returns::part, named_value)
+    Function::new("NVP", &[Unpadded, Text, Any, Text, Integer], returns::part, named_value)
         .requiring(2),
     Function::new(
         "CHR",
@@ -96,21 +96,10 @@ pub(super) static FUNCTIONS: &[Function] = &[
         Ok(call.text(0).chars().next().map(|first| i64::from(u32::from(first))).into())
     }),
     Function::new("CHAR2HEXINT", &[Text], returns::text, hexadecimal),
-    Function::new("SOUNDEX", &[Unpadded], returns::text, soundex),
-    Function::new("EDITDISTANCE", &[Unpadded; 2], returns::integer, |call| {
-        let (one, other) = (call.text(0), call.text(1));
-        // The work is the product of the lengths.
-        check_size(one.len().saturating_mul(other.len()))?;
-        Ok(Value::Integer(strsim::osa_distance(one, other) as i64))
-    }),
 ];
 
 fn length(call: &Call<'_>) -> Evaluated {
     Ok(Value::Integer(call.text(0).chars().count() as i64))
-}
-
-fn count(call: &Call<'_>, index: usize) -> Result<usize, Fault> {
-    usize::try_from(call.integer(index)).map_err(|_| Fault::BadArgument)
 }
 
 fn capitalize(call: &Call<'_>) -> Evaluated {
@@ -124,7 +113,7 @@ fn capitalize(call: &Call<'_>) -> Evaluated {
 
 /// The text, cut to the length if it is longer, and the fill that it lacks.
 fn padded<'a>(call: &'a Call<'_>) -> Result<(&'a str, String), Fault> {
-    let length = count(call, 1)?;
+    let length = call.count(1)?;
     check_size(length)?;
     let (text, _) = split_at_character(call.text(0), length);
     let fill = call.optional_text(2).unwrap_or(" ").chars().cycle();
@@ -152,17 +141,36 @@ fn replace(call: &Call<'_>) -> Evaluated {
     Ok(text.replace(sought, replacement).into())
 }
 
-/// The value of a name in text such as `a=1&b=2`. Each list of delimiters is separated by blanks.
+/// The value of a name in text such as `a=1&b=2`. Which one is wanted may be the third argument.
 fn named_value(call: &Call<'_>) -> Evaluated {
-    let delimiters = |index, usual| call.optional_text(index).unwrap_or(usual).split_whitespace();
-    let pairs = delimiters(2, "&").fold(vec![call.text(0)], |parts, delimiter| {
-        parts.into_iter().flat_map(|part| part.split(delimiter)).collect()
-    });
-    let mut values = pairs.into_iter().filter_map(|pair| {
-        let rest = pair.strip_prefix(call.text(1))?;
-        delimiters(3, "=").find_map(|delimiter| rest.strip_prefix(delimiter))
-    });
-    Ok(values.nth(call.ordinal(4)? - 1).map(str::to_owned).into())
+    let wanted = call.ordinal(if call.data_type(2).is_integer() { 2 } else { 4 })?;
+    let list = |index, usual| delimiters(call.optional_text(index).unwrap_or(usual));
+    let (between_pairs, before_values) = (list(2, "&"), list(3, "="));
+    let longest = |list: &[String], text: &str| {
+        list.iter().filter(|it| text.starts_with(*it)).map(String::len).max().unwrap_or(0)
+    };
+    let (mut pairs, mut rest) = (vec![(String::new(), None::<String>)], call.text(0));
+    while let (Some(first), Some((name, value))) = (rest.chars().next(), pairs.last_mut()) {
+        let (ends_pair, ends_name) = (longest(&between_pairs, rest), longest(&before_values, rest));
+        let taken = if ends_name > ends_pair && value.as_ref().is_none_or(String::is_empty) {
+            *value = Some(String::new());
+            ends_name
+        } else if ends_pair > 0 {
+            pairs.push(Default::default());
+            ends_pair
+        } else {
+            value.as_mut().unwrap_or(name).push(first);
+            first.len_utf8()
+        };
+        rest = &rest[taken..];
+    }
+    let mut values = pairs.into_iter().filter(|(name, _)| name == call.text(1)).filter_map(|(_, value)| value);
+    Ok(values.nth(wanted - 1).into())
+}
+
+/// Blanks separate the list's delimiters, and a backslash puts one into a delimiter.
+fn delimiters(list: &str) -> Vec<String> {
+    list.replace("\\ ", "\0").split(' ').map(|delimiter| delimiter.replace('\0', " ")).collect()
 }
 
 fn translate(call: &Call<'_>) -> Evaluated {
@@ -181,26 +189,4 @@ fn hexadecimal(call: &Call<'_>) -> Evaluated {
     let latin = call.operation.argument_types().iter().all(|argument| argument.latin);
     let width = if latin && text.chars().all(|c| is_latin(c) && c <= 'ÿ') { 2 } else { 4 };
     Ok(text.encode_utf16().map(|unit| format!("{unit:0width$X}")).collect::<String>().into())
-}
-
-fn soundex(call: &Call<'_>) -> Evaluated {
-    /// The code of each letter. A vowel, 0, separates equal codes; H and W, `-`, do not.
-    const CODES: &[u8; 26] = b"0123012-02245501262301-202";
-    let letters = call.text(0).bytes().filter(u8::is_ascii_alphabetic);
-    let mut letters = letters.map(|letter| letter.to_ascii_uppercase()).peekable();
-    let Some(&first) = letters.peek() else { return Ok("0000".into()) };
-    let mut codes: Vec<_> = letters.map(|letter| CODES[usize::from(letter - b'A')]).collect();
-    let first_code = codes[0];
-    codes.retain(|code| *code != b'-');
-    codes.dedup();
-    let later =
-        codes.into_iter().skip(usize::from(first_code != b'-')).filter(|code| *code != b'0');
-    Ok([first]
-        .into_iter()
-        .chain(later)
-        .chain(*b"000")
-        .take(4)
-        .map(char::from)
-        .collect::<String>()
-        .into())
 }
