@@ -25,7 +25,7 @@ mod zone;
 pub use calendar::{date_from_integer, date_to_integer};
 pub use codes::CODES;
 pub use column::{Column, Storage, Texts};
-pub use convert::{Conversion, NULL_MARKS, Purpose, advice, parse_hexadecimal};
+pub use convert::{Conversion, NULL_MARKS, Purpose, advice};
 pub use decimal::Decimal;
 pub use fault::{Alteration, Fault};
 pub use format::{VarDate, check_format};

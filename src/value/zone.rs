@@ -5,7 +5,8 @@ use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 
 use super::calendar::{HOUR, MINUTE};
 use super::decimal::Rounding;
-use super::{DataType, Decimal, Fault, Value};
+use super::{DataType, Decimal, Fault, IntervalType, Value};
+use crate::diagnostic::Diagnostic;
 
 /// A value of a type WITH TIME ZONE. It compares by `utc` alone.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -76,7 +77,7 @@ impl Zone {
     pub const UTC: Self = Self(TimeZone::UTC);
 
     /// The zone that follows AT or SET TIME ZONE: a name, an interval, or a number of hours.
-    pub fn of(value: &Value<'_>, data: &DataType) -> Result<Self, Fault> {
+    pub(super) fn of(value: &Value<'_>, data: &DataType) -> Result<Self, Fault> {
         let zone = match (value, data) {
             (Value::Text(name), _) => Self::named(name),
             (Value::Interval(amount), DataType::Interval(interval)) if !interval.in_months() => {
@@ -87,8 +88,18 @@ impl Zone {
         zone.ok_or(Fault::BadZone)
     }
 
-    /// Teradata's name or IANA's, in any case, or an offset such as `-8`, `05:30` or `GMT+1`.
-    pub(super) fn named(name: &str) -> Option<Self> {
+    /// The offset that an interval's literal spells.
+    pub fn of_interval(text: &str, interval: IntervalType) -> Option<Self> {
+        Self::of(&Value::Interval(interval.read(text).ok()?.0), &DataType::Interval(interval)).ok()
+    }
+
+    /// What to tell of a zone that none of these found.
+    pub fn unknown() -> Diagnostic {
+        Fault::BadZone.diagnostic().help("write a name such as 'America Eastern' or 'Europe/Oslo', or an offset such as '-03:30'")
+    }
+
+    /// Teradata's name or IANA's, in any case, or an offset such as `-3.5`, `05:30` or `GMT+1`.
+    pub fn named(name: &str) -> Option<Self> {
         let name = name.trim_matches(' ').to_ascii_uppercase();
         let offset = match name.strip_prefix("GMT").unwrap_or(&name) {
             "" | "UTC" if !name.is_empty() => return Some(Self::UTC),
@@ -99,6 +110,9 @@ impl Zone {
         if let (Ok(hours), Ok(minutes @ ..60)) = (hours.parse::<u8>(), minutes.parse::<u8>()) {
             let size = i64::from(hours) * HOUR + i64::from(minutes) * MINUTE;
             return Self::east_by(if offset.starts_with('-') { -size } else { size });
+        }
+        if offset.parse::<f64>().is_ok() {
+            return Self::east_by_hours(Decimal::parse(offset)?);
         }
         let known = TERADATA_NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(&name));
         let name = known.map_or_else(|| name.replacen(' ', "/", 1), |(_, iana)| (*iana).to_owned());

@@ -114,7 +114,7 @@ macro_rules! case_files {
     )+};
 }
 
-case_files!(changes, conditions, functions, overflow, queries, uniqueness, windows);
+case_files!(formats, zones, changes, conditions, functions, overflow, queries, uniqueness, windows);
 
 #[test]
 fn an_export_formats_every_row_and_stops_at_a_bad_value() {
@@ -176,7 +176,7 @@ fn sql_cannot_name_a_file() {
 fn what_is_not_supported_is_named() {
     let site = Site::new();
     for (statement, feature) in [
-        ("SEL CURRENT_TIMESTAMP AT 'America Eastern'", "time zones other than UTC"),
+
         ("SEL * FROM t SAMPLE .1, .2", "SAMPLE with several sizes"),
         ("SEL a FROM t WITH SUM(a) BY b", "WITH .. BY summaries"),
         ("SEL CASE_N(a < 1, NO CASE) FROM t", "CASE_N"),

@@ -105,7 +105,11 @@ impl Binder<'_> {
             call.order_by.iter().map(|key| Ok((self.expression(&key.value)?, sort_key(key, 0))));
         let mut order_by: Vec<_> = keys.collect::<Result<_>>()?;
         let (function, arguments, result) = if name == "XMLAGG" {
-            let text = self.operation(Operator::Concatenate, arguments.to_vec())?;
+            let mut item = arguments[0].clone();
+            if item.value_type.data.is_numeric() {
+                item = self.convert(item, &DataType::TEXT.into(), Purpose::Cast)?;
+            }
+            let text = self.operation(Operator::Concatenate, vec![item])?;
             let result = Type { rule: text.value_type.rule, ..DataType::TEXT.into() };
             (AggregateFunction::Joined, vec![text], result)
         } else {

@@ -20,6 +20,7 @@ mod target;
 mod tree;
 mod usage;
 mod window;
+mod zone;
 
 pub use codes::CODES;
 pub use definition::{Definition, SimulatedCatalog, TableChange, definition, show};

@@ -69,7 +69,7 @@ impl Binder<'_> {
                 self.written_case(operand.as_deref(), branches, otherwise.as_deref())
             }
             Kind::Cast { value, target, style } => self.cast(value, target, *style),
-            Kind::InUtc(value) => self.in_utc(value),
+            Kind::At { value, zone, as_date } => self.at_zone(value, zone, *as_date),
             Kind::Subquery(query) => self.scalar_subquery(query),
             Kind::Call(call) => self.function(call),
             Kind::And(operands) => self.connective(operands, ExpressionKind::And),
@@ -155,7 +155,7 @@ impl Binder<'_> {
     /// A stored NUMBER refuses digits that it cannot hold, so a computed one is rounded first.
     fn rounded_for(&self, value: Expression, to: &Type, purpose: Purpose) -> Result<Expression> {
         let data = &value.value_type.data;
-        let given = matches!(value.kind, ExpressionKind::Field(_) | ExpressionKind::Parameter(_) | ExpressionKind::Literal(_));
+        let given = matches!(value.kind, ExpressionKind::Parameter(_) | ExpressionKind::Literal(_));
         let computed = data.is_numeric() && value.is_computed() || *data == DataType::Float && !given;
         let scale = DataType::STORED_NUMBER_SCALE;
         let may_be_finer = data.digits().is_none_or(|(_, own)| own > scale);
@@ -202,18 +202,6 @@ impl Binder<'_> {
         } else {
             converted
         })
-    }
-
-    fn in_utc(&mut self, written: &ast::Expression) -> Result<Expression> {
-        let value = self.expression(written)?;
-        let data = match value.value_type.data {
-            DataType::Time { precision, .. } => DataType::Time { precision, zoned: true },
-            DataType::Timestamp { precision, .. } => DataType::Timestamp { precision, zoned: true },
-            other => {
-                return Err(Diagnostic::unsupported(format!("AT after a value of type {other}")));
-            }
-        };
-        self.convert(value, &data.into(), Purpose::Cast)
     }
 
     fn written_case(

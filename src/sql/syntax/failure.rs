@@ -39,7 +39,6 @@ const UNSUPPORTED: &[(&[&str], &str)] = &[
     (&["EXPAND"], "EXPAND ON"),
     (&["NORMALIZE"], "NORMALIZE"),
     (&["PIVOT", "UNPIVOT"], "PIVOT and UNPIVOT"),
-    (&["AT", "ZONE"], "time zones other than UTC"),
     (&["COLLATION"], "session collations"),
     (&["MODIFY", "REVALIDATE"], "ALTER TABLE ... MODIFY"),
 ];
@@ -53,7 +52,6 @@ const UNSUPPORTED_PAIRS: &[(&str, &str, &str)] = &[
     ("SHOW", "SELECT", "SHOW with a query"),
     ("SAMPLE", "WITH", "SAMPLE WITH REPLACEMENT"),
     ("SAMPLE", "WHEN", "stratified SAMPLE"),
-    ("SET", "TIME", "SET TIME ZONE"),
     ("DROP", "CHECK", "dropping a constraint that has no name"),
     ("DROP", "UNIQUE", "dropping a constraint that has no name"),
     ("DROP", "PRIMARY", "dropping a constraint that has no name"),

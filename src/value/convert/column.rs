@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use super::to_text::{Spelling, TextTarget};
-use super::{Conversion, NumberSource, Step};
+use super::{Conversion, EXACT_IN_FLOAT, NumberSource, Step};
 use crate::value::calendar::{Civil, DAY, MINUTE, SECOND, fraction_unit};
 use crate::value::decimal::{Digits, POWERS, limit};
 use crate::value::numeral::NumberTarget;
@@ -165,7 +165,9 @@ impl<'a> Pass<'a> {
             }
             NumberTarget::Float => {
                 let fast =
-                    |text: &[u8]| Some(Digits::from(decimal(plain_number(text)?)).to_float());
+                    |text: &[u8]| {
+let number = plain_number(text).filter(|(digits, scale)| *scale > 0 && text.last() != Some(&b'0') || digits.unsigned_abs() < EXACT_IN_FLOAT)?;
+Some(Digits::from(decimal(number)).to_float()) };
                 Storage::Floats(self.read(texts, fast, |value| value.as_float()))
             }
         }

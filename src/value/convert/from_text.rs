@@ -75,7 +75,7 @@ impl MomentReader {
 pub(super) const INTEGER_DATE_FORMAT: &str = "YY/MM/DD";
 
 /// The bytes that pairs of hexadecimal digits spell.
-pub fn parse_hexadecimal(text: &str) -> Option<Vec<u8>> {
+pub(super) fn parse_hexadecimal(text: &str) -> Option<Vec<u8>> {
     let digit = |byte: &u8| char::from(*byte).to_digit(16);
     let (pairs, []) = text.trim_matches(' ').as_bytes().as_chunks() else { return None };
     pairs.iter().map(|[high, low]| Some((digit(high)? * 16 + digit(low)?) as u8)).collect()

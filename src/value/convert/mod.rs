@@ -7,11 +7,10 @@ mod moments;
 mod to_text;
 
 pub use advice::{NULL_MARKS, advice};
-pub use from_text::parse_hexadecimal;
 
 use std::borrow::Cow;
 
-use self::from_text::MomentReader;
+use self::from_text::{MomentReader, parse_hexadecimal};
 use self::moments::MomentChange;
 use self::to_text::{Speller, TextTarget};
 use super::decimal::{Digits, Rounding};
@@ -23,6 +22,9 @@ use super::{
     date_from_integer, date_to_integer, period,
 };
 use crate::diagnostic::{Result, number};
+
+/// A FLOAT holds every whole number below this.
+const EXACT_IN_FLOAT: u64 = 1 << 53;
 
 /// Why a value is converted, which decides some details.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -176,7 +178,10 @@ impl Conversion {
             Step::Number(source, target) => {
                 let (digits, read) = source.digits(&value)?;
                 let (number, fitted) = target.fit(digits)?;
-                Ok((number, read.or(fitted)))
+                let stored = self.purpose == Purpose::Store;
+                let changed = || (stored && changes_whole(digits, &number)).then_some(Alteration::FractionRounded);
+                let alteration = read.or(fitted).or_else(changed);
+                Ok((number, alteration))
             }
             Step::WholeNumber(source, target) => {
                 let (digits, read) = source.digits(&value)?;
@@ -203,8 +208,9 @@ impl Conversion {
             }
             Step::NumberToDate => {
                 let whole = digits_of(&value)?.round(0, Rounding::TowardZero);
-                let days = whole.and_then(|(whole, _)| date_from_integer(whole.try_into().ok()?));
-                Ok((Value::Date(days.ok_or(Fault::BadDate)?), None))
+                let (whole, inexact) = whole.ok_or(Fault::BadDate)?;
+                let days = whole.try_into().ok().and_then(date_from_integer).ok_or(Fault::BadDate)?;
+                Ok((Value::Date(days), inexact.then_some(Alteration::FractionDropped)))
             }
             Step::Interval(interval) => {
                 let (amount, alteration) = to_interval(&value, *interval)?;
@@ -370,16 +376,27 @@ impl NumberSource {
     }
 }
 
+/// Whether `result` is a FLOAT that reads back as another whole number than `given`.
+fn changes_whole(given: Digits, result: &Value<'_>) -> bool {
+    let whole = |digits: Digits| digits.round(0, Rounding::TowardZero).filter(|(_, inexact)| !inexact);
+    match result {
+        Value::Float(float) if float.abs() >= EXACT_IN_FLOAT as f64 => {
+            whole(given).is_some_and(|given| Digits::from_float(*float).and_then(whole) != Some(given))
+        }
+        _ => false,
+    }
+}
+
 fn to_interval(value: &Value<'_>, interval: IntervalType) -> Outcome<i64> {
     match value {
         Value::Text(text) => interval.read(text),
         Value::Interval(amount) => interval.fit(*amount),
         number => {
-            let (count, _) = digits_of(number)?.floating(6).ok_or(Fault::IntervalOverflow)?;
-            let amount =
-                count.product(interval.leading.size().into()).round(0, Rounding::TowardZero);
-            let amount = amount.and_then(|(amount, _)| i64::try_from(amount).ok());
-            interval.fit(amount.ok_or(Fault::IntervalOverflow)?)
+            let (count, rounded) = digits_of(number)?.floating(6).ok_or(Fault::IntervalOverflow)?;
+            let amount = count.product(interval.leading.size().into()).round(0, Rounding::TowardZero);
+            let (amount, cut) = amount.ok_or(Fault::IntervalOverflow)?;
+            let (amount, fitted) = interval.fit(amount.try_into().map_err(|_| Fault::IntervalOverflow)?)?;
+            Ok((amount, fitted.or((rounded || cut).then_some(Alteration::FractionDropped))))
         }
     }
 }

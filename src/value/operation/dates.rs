@@ -13,6 +13,9 @@ use crate::value::{DataType, Decimal, Fault, IntervalType, IntervalUnit, Type, V
 pub(super) static AT: Function =
     Function::new("AT", &[Parameter::Moment, Parameter::Any], zoned_type, at_zone).requiring(1);
 
+pub(super) static OWN_DATE: Function =
+    Function::new("AT", &[Parameter::Dated], returns::date, |call| call.moment(0).value(&DataType::Date));
+
 fn zoned_type(arguments: &[Type]) -> Type {
     match returns::first(arguments).data {
         DataType::Date => DataType::Timestamp { precision: 0, zoned: true },

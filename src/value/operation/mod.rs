@@ -43,6 +43,8 @@ pub enum Operator {
     Difference(IntervalType),
     /// `x AT zone`, or without a zone `x AT LOCAL`. A date stands for its midnight there.
     At,
+    /// The day of a timestamp at its own offset, where a cast gives the session's.
+    OwnDate,
     Translate {
         to_latin: bool,
         with_error: bool,
@@ -116,7 +118,7 @@ impl Operator {
             Operator::Power => "**",
             Operator::Concatenate => "||",
             Operator::Like => "LIKE",
-            Operator::At => "AT",
+            Operator::At | Operator::OwnDate => "AT",
             Operator::Extract(_) => "EXTRACT",
             Operator::Trim(_) => "TRIM",
             Operator::Substring => "SUBSTR",
@@ -191,6 +193,7 @@ impl Operation {
             Operator::Position => by(&strings::POSITION),
             Operator::Difference(interval) => dates::difference(interval, arguments),
             Operator::At => by(&dates::AT),
+            Operator::OwnDate => by(&dates::OWN_DATE),
             Operator::Translate { .. } => by(&strings::TRANSLATE),
             Operator::TranslateCheck { .. } => by(&strings::TRANSLATE_CHECK),
             Operator::Function(function) => by(function),

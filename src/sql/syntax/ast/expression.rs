@@ -30,13 +30,14 @@ impl Expression {
             | Kind::Or(operands) => operands.iter().collect(),
             Kind::Negate(value)
             | Kind::Not(value)
-            | Kind::InUtc(value)
+            | Kind::At { value, zone: At::Local | At::Source, .. }
             | Kind::IsNull(value)
             | Kind::Cast { value, .. }
             | Kind::Extract { value, .. }
             | Kind::Translate { value, .. }
             | Kind::Quantified { left: value, set: Set::Query(_), .. } => vec![value],
             Kind::Binary { left, right, .. }
+            | Kind::At { value: left, zone: At::Zone(right), .. }
             | Kind::Compare { left, right, .. }
             | Kind::Difference { later: left, earlier: right, .. } => vec![left, right],
             Kind::Quantified { left, set: Set::List(list), .. } => {
@@ -140,8 +141,8 @@ pub enum ExpressionKind {
         earlier: Box<Expression>,
         interval: IntervalType,
     },
-    /// `x AT LOCAL`, or AT a zone that is UTC.
-    InUtc(Box<Expression>),
+    /// `x AT zone`. With `as_date` it is the operand of `CAST(x AS DATE AT zone)`.
+    At { value: Box<Expression>, zone: At, as_date: bool },
     Extract {
         part: DatePart,
         value: Box<Expression>,
@@ -309,4 +310,12 @@ pub enum FrameBound {
     Preceding(Option<u64>),
     CurrentRow,
     Following(Option<u64>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum At {
+    Local,
+    /// The value's own offset.
+    Source,
+    Zone(Box<Expression>),
 }

@@ -15,7 +15,7 @@ pub use definition::{
     Alteration, ColumnDefault, ColumnDefinition, CommentTarget, Constraint, ConstraintKind,
     CreateTable, CreateView, Definition, Identity, Index, Lifetime, PrimaryIndex, TableSource,
 };
-pub use expression::{
+pub use expression::{At, 
     BinaryOperator, BuiltIn, Call, CastStyle, Comparison, Expression, ExpressionKind, Frame,
     FrameBound, Literal, OLD_WINDOW_FUNCTIONS, Quantifier, Set, TypePhrase, Window,
 };
@@ -24,6 +24,7 @@ pub use query::{
     SelectItem, SetOperand, SetOperator, Source, Top,
 };
 
+use crate::value::Zone;
 use crate::diagnostic::Span;
 use crate::sql::catalog;
 
@@ -62,6 +63,8 @@ pub enum SessionStatement {
     Database(Name),
     /// `SET SESSION DATEFORM`: ANSIDATE, or else INTEGERDATE.
     DateForm { ansi: bool },
+    /// `SET TIME ZONE`. LOCAL and USER name none.
+    TimeZone(Option<Zone>),
     /// `BT`.
     Begin,
     /// `ET` or `COMMIT`.

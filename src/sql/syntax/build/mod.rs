@@ -8,6 +8,7 @@ mod operand;
 mod query;
 mod table;
 mod types;
+mod zone;
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -58,6 +59,7 @@ impl<'a> Builder<'a> {
             Rule::date_form => {
                 session(SessionStatement::DateForm { ansi: action.has(Rule::kw_ansidate) })
             }
+            Rule::set_zone => session(self.set_zone(action)?),
             Rule::begin => session(SessionStatement::Begin),
             Rule::end => session(SessionStatement::End),
             Rule::rollback if action.has(Rule::from) || action.has(Rule::where_clause) => {

@@ -12,8 +12,6 @@ use crate::value::{DataType, DatePart, Operator, TrimSide};
 /// The functions of one argument that `value` does not know.
 const AGGREGATES: &[&str] =
     &["MIN", "MAX", "SUM", "AVG", "COUNT", "ZEROIFNULL", "NULLIFZERO", "TYPE"];
-/// Every session's own zone is UTC.
-const UTC: [&str; 6] = ["LOCAL", "GMT", "UTC", "0", "00:00", "+00:00"];
 /// The types that are also values, or likely names of columns.
 const AMBIGUOUS: &[&str] = &["DATE", "TIME", "TIMESTAMP", "NUMBER", "JSON", "XML"];
 
@@ -64,12 +62,7 @@ impl Builder<'_> {
             let span = value.span.to(self.span(conversion));
             let kind = match (conversion.find(Rule::type_phrase), value.kind) {
                 (None, kind) if conversion.as_rule() == Rule::at_zone => {
-                    let zone = first(conversion.children().rev())?;
-                    let name = zone.as_str().trim().trim_matches('\'');
-                    if !UTC.iter().any(|utc| utc.eq_ignore_ascii_case(name)) {
-                        return Err(self.unsupported(&zone, "time zones other than UTC"));
-                    }
-                    ExpressionKind::InUtc(Box::new(Expression { kind, span: value.span }))
+                    self.at_zone(Expression { kind, span: value.span }, conversion, None)?
                 }
                 (Some(phrase), kind) => ExpressionKind::Cast {
                     value: Box::new(Expression { kind, span: value.span }),
@@ -127,16 +120,23 @@ impl Builder<'_> {
             Rule::exists => ExpressionKind::Exists(self.query_in(pair)?),
             Rule::case => self.case(pair)?,
             Rule::call => self.call(pair)?,
-            Rule::cast => ExpressionKind::Cast {
-                value: Box::new(self.expression_in(pair)?),
-                target: Box::new(self.type_phrase(&pair.child(Rule::type_phrase)?)?),
-                style: if pair.has(Rule::kw_cast) { CastStyle::Cast } else { CastStyle::TryCast },
-            },
+            Rule::cast => self.cast(pair)?,
             Rule::extract | Rule::trim | Rule::substring | Rule::position | Rule::translate => {
                 self.deeper(1, pair, || self.keyword_call(pair))?
             }
             _ => self.literal(pair)?,
         })
+    }
+
+    fn cast(&self, pair: &Pair) -> Result<ExpressionKind> {
+        let mut value = self.expression_in(pair)?;
+        let target = self.type_phrase(&pair.child(Rule::type_phrase)?)?;
+        if let Some(clause) = pair.find(Rule::at_zone) {
+            let kind = self.deeper(1, pair, || self.at_zone(value, &clause, target.data.as_ref()))?;
+            value = Expression { kind, span: self.span(pair) };
+        }
+        let style = if pair.has(Rule::kw_cast) { CastStyle::Cast } else { CastStyle::TryCast };
+        Ok(ExpressionKind::Cast { value: Box::new(value), target: Box::new(target), style })
     }
 
     fn built_in(&self, pair: &Pair) -> Result<ExpressionKind> {
@@ -233,6 +233,9 @@ impl Builder<'_> {
                 // numbers from the far end.
                 let ascending = written.has(Rule::kw_asc);
                 item.descending |= name.is("RANK") && !ascending;
+                if name.is("RANK") {
+                    item.nulls_first.get_or_insert(false);
+                }
                 if name.is("QUANTILE") {
                     item.descending = ascending;
                 }

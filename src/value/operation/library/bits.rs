@@ -1,6 +1,6 @@
 //! Functions of the bits of integers and of bytes. Bit 0 is the lowest, which is in the last byte.
 
-use crate::value::operation::call::{Call, Evaluated};
+use crate::value::operation::call::Call;
 use crate::value::operation::function::Parameter::{Bits, Integer};
 use crate::value::operation::function::{Function, returns};
 use crate::value::operation::strings::bytes;
