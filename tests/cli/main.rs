@@ -31,4 +31,5 @@ mod sql;
 mod steering;
 mod tables;
 mod upgrade;
+mod values;
 mod writing;
