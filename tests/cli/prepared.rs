@@ -39,7 +39,7 @@ fn values_of_every_type_arrive_whole() {
     let insert = "INSERT INTO t SELECT :k, :v, :v, :v, DATE ''2024-02-28'' + CAST(:k AS INT), \
                   CAST(:k AS INTERVAL DAY), CASE WHEN :k = 1 THEN ''00FF''XB END, CURRENT_TIMESTAMP";
     site.run(job(insert), &[]).exits(0);
-    let columns = "f, d, n = d, day_, span, coalesce(hex(b), '-'), year(at_) > 2000";
+    let columns = "f, d, n = d, day_, span, coalesce(hex(b), '-'), year(at_.instant) > 2000";
     assert_eq!(
         site.query(&format!("SELECT concat_ws('|', {columns}) FROM t ORDER BY k")),
         [

@@ -54,6 +54,12 @@ pub(super) fn parameter(index: usize, data: &DataType) -> String {
     let name = format!("${PARAMETER_PREFIX}{index}");
     match data {
         DataType::Interval(_) => interval(&name, data),
+        // DuckDB 2.0 fails on a member of a parameter that is cast to a struct.
+        DataType::Timestamp { zoned: true, .. } => {
+            let part = |place| format!("split_part(CAST({name} AS VARCHAR), '|', {place})");
+            let zoned = zoned_timestamp(&format!("CAST({} AS TIMESTAMPTZ)", part(1)), &part(2));
+            format!("CASE WHEN {} IS NOT NULL THEN {zoned} END", part(1))
+        }
         _ if data.is_bytes() => format!("unhex(CAST({name} AS VARCHAR))"),
         _ => format!("CAST({name} AS {})", data_type(data)),
     }
@@ -74,8 +80,7 @@ pub fn argument(value: &Value<'_>, data: &DataType) -> Option<Option<String>> {
         (Value::Text(text), _) => text.to_string(),
         (Value::Bytes(bytes), _) => hexadecimal(bytes),
         (Value::ZonedTimestamp(zoned), _) => {
-            let instant = display(value, &data.clone().into());
-            format!("{{'instant': '{instant}', 'offset_minutes': {}}}", zoned.offset)
+            format!("{}|{}", display(value, &data.clone().into()), zoned.offset)
         }
         _ => display(value, &data.clone().into()),
     }))
