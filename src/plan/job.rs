@@ -12,7 +12,7 @@ use crate::record::Encoding;
 use crate::sql::bind::SessionState;
 use crate::sql::catalog::TableName;
 use crate::sql::syntax::ast::Statement;
-use crate::value::{DateForm, Settings};
+use crate::value::{DateForm, Settings, Zone};
 
 /// The steps that a script compiles to, whatever its language.
 #[derive(Clone, Debug, Default)]
@@ -82,6 +82,7 @@ pub struct Operator {
     /// Where its table names without a database go, if the script says.
     pub working_database: Option<String>,
     pub date_form: Option<DateForm>,
+    pub zone: Option<Zone>,
     /// The name of its own log, which is only announced.
     pub log_name: Option<String>,
     /// The script's settings that a plan lists beside it. Nothing acts on them.
@@ -153,7 +154,8 @@ impl Operator {
 
     pub fn session(&self, settings: &Settings) -> SessionState {
         let date_form = self.date_form.unwrap_or(DateForm::Integer);
-        let settings = Settings { date_form, ..settings.clone() };
+        let zone = self.zone.as_ref().unwrap_or(&settings.zone).clone();
+        let settings = Settings { date_form, zone, ..settings.clone() };
         SessionState { default_database: self.database().into(), settings }
     }
 }

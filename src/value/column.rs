@@ -227,7 +227,9 @@ impl Column {
                     + places.iter().map(|place| place.1 as usize).sum::<usize>()
             }
             Storage::Bytes { data, ends } => data.len() + size_of_val(&ends[..]),
-            Storage::ZonedTimes(values) | Storage::ZonedTimestamps(values) => size_of_val(&values[..]),
+            Storage::ZonedTimes(values) | Storage::ZonedTimestamps(values) => {
+                size_of_val(&values[..])
+            }
             Storage::Dates(values) => size_of_val(&values[..]),
         };
         values + self.nulls.len()
@@ -289,7 +291,9 @@ impl Column {
             }
             (Storage::Dates(values), Value::Date(value)) => values.push(*value),
             (Storage::ZonedTimes(values), Value::ZonedTime(value))
-            | (Storage::ZonedTimestamps(values), Value::ZonedTimestamp(value)) => values.push(*value),
+            | (Storage::ZonedTimestamps(values), Value::ZonedTimestamp(value)) => {
+                values.push(*value)
+            }
             (_, value) => unreachable!("{value:?} was not converted to its column's type"),
         }
     }
@@ -309,7 +313,9 @@ impl Storage {
             Storage::Texts(texts) => texts.push(""),
             Storage::Bytes { data, ends } => ends.push(data.len()),
             Storage::Dates(values) => values.push(0),
-            Storage::ZonedTimes(values) | Storage::ZonedTimestamps(values) => values.push(Zoned::default()),
+            Storage::ZonedTimes(values) | Storage::ZonedTimestamps(values) => {
+                values.push(Zoned::default())
+            }
         }
     }
 }

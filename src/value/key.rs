@@ -30,7 +30,9 @@ fn compare_rarer(left: &Value<'_>, right: &Value<'_>) -> Option<Ordering> {
         (Value::Boolean(left), Value::Boolean(right)) => Some(left.cmp(right)),
         (Value::Bytes(left), Value::Bytes(right)) => Some(left.cmp(right)),
         (Value::ZonedTime(left), Value::ZonedTime(right))
-        | (Value::ZonedTimestamp(left), Value::ZonedTimestamp(right)) => Some(left.utc.cmp(&right.utc)),
+        | (Value::ZonedTimestamp(left), Value::ZonedTimestamp(right)) => {
+            Some(left.utc.cmp(&right.utc))
+        }
         (Value::Date(_), Value::Timestamp(_) | Value::ZonedTimestamp(_))
         | (Value::Timestamp(_) | Value::ZonedTimestamp(_), Value::Date(_)) => {
             Some(Moment::of(left)?.utc().cmp(&Moment::of(right)?.utc()))

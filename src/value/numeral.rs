@@ -172,7 +172,9 @@ impl NumberTarget {
                 .map(|(unscaled, inexact)| rounded((Decimal { unscaled, scale }, inexact))),
             Self::StoredFloating => match digits.floating(DataType::STORED_NUMBER_SCALE) {
                 Some((_, true)) => return Err(Fault::TooPrecise),
-                exact => exact.filter(|(decimal, _)| decimal.rescale(DataType::STORED_NUMBER_SCALE).is_some()).map(rounded),
+                exact => exact
+                    .filter(|(decimal, _)| decimal.rescale(DataType::STORED_NUMBER_SCALE).is_some())
+                    .map(rounded),
             },
             Self::Floating => digits.floating(Decimal::MAX_DIGITS).map(rounded),
             Self::Float => Some(digits.to_float())

@@ -24,12 +24,19 @@ pub fn split(text: &str, element: &DataType) -> Result<[Value<'static>; 2], Faul
 }
 
 /// The same of anyone's text, in which the quotes and the offsets are optional.
-pub(super) fn read(text: &str, element: &DataType, zone: &Zone) -> Result<[Value<'static>; 2], Fault> {
+pub(super) fn read(
+    text: &str,
+    element: &DataType,
+    zone: &Zone,
+) -> Result<[Value<'static>; 2], Fault> {
     let inside = text.trim_matches(' ').strip_prefix('(').and_then(|text| text.strip_suffix(')'));
     let (begin, end) = inside.and_then(|text| text.split_once(',')).ok_or(Fault::BadPeriod)?;
     let bound = |text: &str| {
         let reading = read_iso(text.trim_matches([' ', '\'']), element).ok_or(Fault::BadPeriod)?;
-        reading.value(element, Years::default(), zone).map(|(value, _)| value).ok_or(Fault::BadPeriod)
+        reading
+            .value(element, Years::default(), zone)
+            .map(|(value, _)| value)
+            .ok_or(Fault::BadPeriod)
     };
     Ok([bound(begin)?, bound(end)?])
 }

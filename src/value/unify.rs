@@ -10,7 +10,9 @@ use crate::diagnostic::{Diagnostic, Result, number};
 pub fn choice_type(types: &[Type]) -> Result<Type> {
     let has_date = types.iter().any(|it| it.data == DataType::Date);
     let cut = |it: &Type| match it.data {
-        DataType::Timestamp { .. } if has_date && it.rule != TextRule::Exact => DataType::Date.into(),
+        DataType::Timestamp { .. } if has_date && it.rule != TextRule::Exact => {
+            DataType::Date.into()
+        }
         _ => it.clone(),
     };
     common_type(&types.iter().map(cut).collect::<Vec<_>>())

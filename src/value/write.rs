@@ -28,7 +28,9 @@ pub fn write_text(value: &Value<'_>, value_type: &Type, out: &mut Vec<u8>) {
         }
         Value::Bytes(bytes) => write_hexadecimal(bytes, out),
         Value::Date(days) => write_date(*days, out),
-        Value::Time(_) | Value::ZonedTime(_) => write_time(Moment::of(value).unwrap_or_default(), data, out),
+        Value::Time(_) | Value::ZonedTime(_) => {
+            write_time(Moment::of(value).unwrap_or_default(), data, out)
+        }
         Value::Timestamp(_) | Value::ZonedTimestamp(_) => {
             let moment = Moment::of(value).unwrap_or_default();
             write_date(moment.days, out);

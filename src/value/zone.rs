@@ -131,7 +131,8 @@ impl Zone {
     }
 
     pub(super) fn fixed(minutes: i16) -> Self {
-        Offset::from_seconds(i32::from(minutes) * 60).map_or(Self::UTC, |it| Self(TimeZone::fixed(it)))
+        Offset::from_seconds(i32::from(minutes) * 60)
+            .map_or(Self::UTC, |it| Self(TimeZone::fixed(it)))
     }
 
     /// In minutes, at an instant.

@@ -176,7 +176,6 @@ fn sql_cannot_name_a_file() {
 fn what_is_not_supported_is_named() {
     let site = Site::new();
     for (statement, feature) in [
-
         ("SEL * FROM t SAMPLE .1, .2", "SAMPLE with several sizes"),
         ("SEL a FROM t WITH SUM(a) BY b", "WITH .. BY summaries"),
         ("SEL CASE_N(a < 1, NO CASE) FROM t", "CASE_N"),

@@ -24,7 +24,8 @@ fn every_load_keeps_the_offset_and_judges_keys_by_the_instant() {
             export(&site, "SEL k, v FROM t UNION ALL SEL -k, v FROM t_UV ORDER BY 1"),
             "-2|2030-07-02 07:00:00+05:30\n1|2030-07-01 22:30:00-03:00\n3|2030-07-02 01:00:00+00:00\n4|\n"
         );
-        let seen = site.query("SELECT CAST(epoch(v.instant) AS BIGINT), v.offset_minutes FROM t WHERE k = 1");
+        let seen = site
+            .query("SELECT CAST(epoch(v.instant) AS BIGINT), v.offset_minutes FROM t WHERE k = 1");
         assert_eq!(seen, ["1909186200|-180"]);
     }
 }
@@ -33,7 +34,8 @@ fn every_load_keeps_the_offset_and_judges_keys_by_the_instant() {
 fn a_statement_for_each_record_keeps_the_offset() {
     let site = Site::new();
     site.sql("CT t (k INTEGER, v TIMESTAMP(0) WITH TIME ZONE); CT one (a INTEGER); INS one (1)");
-    let insert = "('INSERT INTO t SELECT :k, :v FROM one WHERE NOT EXISTS (SEL 1 FROM t WHERE v = :v);')";
+    let insert =
+        "('INSERT INTO t SELECT :k, :v FROM one WHERE NOT EXISTS (SEL 1 FROM t WHERE v = :v);')";
     site.write("in.txt", SAME_INSTANT).run(Job::new("STREAM", insert), &[]).exits(0);
     assert_eq!(
         export(&site, "SEL * FROM t ORDER BY 1"),
@@ -75,7 +77,9 @@ fn a_zoned_column_of_format_1_keeps_its_rules() {
 fn the_clock_is_the_machines_until_a_session_names_a_zone() {
     let site = Site::new();
     let show = "SEL CAST(CURRENT_TIMESTAMP(0) AS CHAR(25)) || ' ' || TO_CHAR(CURRENT_DATE) || ' ' || TRIM(TIME)";
-    let statements = format!("{show}; SET TIME ZONE 'America Alaska'; {show}; SET TIME ZONE LOCAL; SEL TIME AT LOCAL");
+    let statements = format!(
+        "{show}; SET TIME ZONE 'America Alaska'; {show}; SET TIME ZONE LOCAL; SEL TIME AT LOCAL"
+    );
     let mut command = site.command(&["sql", "--now", "2030-07-01T20:00:00Z", &statements]);
     Ran::of(command.env("TZ", "Asia/Kolkata"))
         .exits(0)
@@ -91,4 +95,15 @@ fn a_number_holds_a_field_whole_or_refuses_it() {
     site.write("in.txt", "1|0.1234567890123456\n2|0.12345678901234500\n3|1e-20\n");
     site.run(Job::new("LOAD", INSERT), &[]).exits(0).says("more digits after the point");
     assert_eq!(site.rows("t"), ["2|0.123456789012345"]);
+}
+
+#[test]
+fn an_operator_names_its_sessions_zone() {
+    let site = Site::new();
+    site.sql("CT t (k INTEGER, v TIMESTAMP(0) WITH TIME ZONE)");
+    site.write("in.txt", "1|2030-07-01 22:30:00\n");
+    let job = |attributes| Job { attributes, ..Job::new("LOAD", INSERT) };
+    site.run(job("TimeZoneSessInfo = 'Atlantis'"), &[]).exits(8);
+    site.run(job("TimeZoneSessInfo = 'INTERVAL -''03:30'' HOUR TO MINUTE'"), &[]).exits(0);
+    assert_eq!(export(&site, "SEL v FROM t"), "2030-07-01 22:30:00-03:30\n");
 }

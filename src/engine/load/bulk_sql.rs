@@ -84,7 +84,8 @@ pub fn delete_where(target: &Table, condition: &str) -> String {
 pub fn insert(target: &Table, columns: &[usize], rows: &str) -> String {
     let names: Vec<String> =
         columns.iter().map(|index| identifier(&target.columns[*index].name)).collect();
-    let value = |(place, index): (usize, &usize)| assignable(format!("c{place}"), &target.columns[*index]);
+    let value =
+        |(place, index): (usize, &usize)| assignable(format!("c{place}"), &target.columns[*index]);
     let values: Vec<String> = columns.iter().enumerate().map(value).collect();
     let (names, values) = (names.join(", "), values.join(", "));
     format!("INSERT INTO {} ({names}) SELECT {values} FROM {rows}", table(&target.name))
@@ -127,7 +128,10 @@ pub fn question(question: &Question, rows: &str) -> String {
         Subject::Expression(sql) => {
             let given = columns.iter().enumerate().filter_map(|(index, column)| {
                 let place = question.columns.iter().position(|asked| *asked == index);
-                let value = place.map_or_else(|| "NULL".to_owned(), |place| assignable(format!("c{place}"), column));
+                let value = place.map_or_else(
+                    || "NULL".to_owned(),
+                    |place| assignable(format!("c{place}"), column),
+                );
                 generator(column).is_none().then(|| named(&value, column))
             });
             let generated: String = columns

@@ -10,7 +10,7 @@ use crate::record::{
     Dialect, Field, FieldForm, Format, Quotes, ReadOptions, WriteOptions, Writer, Writing,
 };
 use crate::value::calendar::{DAY, SECOND};
-use crate::value::{Zoned, Column, DataType, Decimal, IntervalType, IntervalUnit, Value, period};
+use crate::value::{Column, DataType, Decimal, IntervalType, IntervalUnit, Value, Zoned, period};
 
 fn any_field(random: &mut fastrand::Rng, format: Format) -> Field {
     let interval = |leading, trailing, fraction| {
@@ -70,7 +70,9 @@ fn any_value(random: &mut fastrand::Rng, data: &DataType, format: Format) -> Val
         DataType::Byte { .. } => Value::Bytes((0..3).map(|_| random.u8(..)).collect()),
         _ if data.is_bytes() => Value::Bytes((0..=length % 3).map(|_| random.u8(..)).collect()),
         DataType::Date => Value::Date(days),
-        DataType::Time { zoned: true, .. } => Value::ZonedTime(Zoned { utc: seconds + 125_000, offset: 330 }),
+        DataType::Time { zoned: true, .. } => {
+            Value::ZonedTime(Zoned { utc: seconds + 125_000, offset: 330 })
+        }
         DataType::Timestamp { zoned: true, .. } => {
             Value::ZonedTimestamp(Zoned { utc: i64::from(days) * DAY + seconds, offset: -180 })
         }

@@ -186,7 +186,9 @@ fn check_years(field: usize, column: &Column) -> Result<(), Refusal> {
     let row = match column.storage() {
         Storage::Dates(days) => days.iter().position(|it| checked_date((*it).into()).is_err()),
         Storage::Timestamps(times) => times.iter().position(|it| checked_timestamp(*it).is_err()),
-        Storage::ZonedTimestamps(times) => times.iter().position(|it| checked_timestamp(it.local()).is_err()),
+        Storage::ZonedTimestamps(times) => {
+            times.iter().position(|it| checked_timestamp(it.local()).is_err())
+        }
         _ => None,
     };
     let (problem, help) = ("is outside the years 1 to 9999", "replace it in the query, with CASE");

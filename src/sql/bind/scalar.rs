@@ -6,7 +6,8 @@ use super::tree::{Comparison, Expression, ExpressionKind, Subquery, SubqueryTest
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::sql::syntax::ast;
 use crate::value::{
-    Conversion, DataType, DatePart, Operation, Operator, Purpose, Type, Value, check_format, choice_type,
+    Conversion, DataType, DatePart, Operation, Operator, Purpose, Type, Value, check_format,
+    choice_type,
 };
 
 impl Binder<'_> {
@@ -156,11 +157,17 @@ impl Binder<'_> {
     fn rounded_for(&self, value: Expression, to: &Type, purpose: Purpose) -> Result<Expression> {
         let data = &value.value_type.data;
         let given = matches!(value.kind, ExpressionKind::Parameter(_) | ExpressionKind::Literal(_));
-        let computed = data.is_numeric() && value.is_computed() || *data == DataType::Float && !given;
+        let computed =
+            data.is_numeric() && value.is_computed() || *data == DataType::Float && !given;
         let scale = DataType::STORED_NUMBER_SCALE;
         let may_be_finer = data.digits().is_none_or(|(_, own)| own > scale);
         match Operator::named("ROUND") {
-            Some(round) if purpose == Purpose::Store && to.data.is_floating() && computed && may_be_finer => {
+            Some(round)
+                if purpose == Purpose::Store
+                    && to.data.is_floating()
+                    && computed
+                    && may_be_finer =>
+            {
                 self.operation(round, vec![value, literal::integer(scale.into())])
             }
             _ => Ok(value),

@@ -26,7 +26,9 @@ impl SessionState {
             ast::SessionStatement::DateForm { ansi } => {
                 self.settings.date_form = if *ansi { DateForm::Ansi } else { DateForm::Integer };
             }
-            ast::SessionStatement::TimeZone(zone) => self.settings.zone = zone.clone().unwrap_or_default(),
+            ast::SessionStatement::TimeZone(zone) => {
+                self.settings.zone = zone.clone().unwrap_or_default()
+            }
             _ => {}
         }
     }

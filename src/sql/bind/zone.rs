@@ -7,9 +7,15 @@ use crate::sql::syntax::ast;
 use crate::value::{DataType, Operator, Zone};
 
 impl Binder<'_> {
-    pub(super) fn at_zone(&mut self, written: &ast::Expression, zone: &ast::At, as_date: bool) -> Result<Expression> {
+    pub(super) fn at_zone(
+        &mut self,
+        written: &ast::Expression,
+        zone: &ast::At,
+        as_date: bool,
+    ) -> Result<Expression> {
         let mut value = self.expression(written)?;
-        let is_today = matches!(value.kind, ExpressionKind::Now(_)) && value.value_type.data == DataType::Date;
+        let is_today =
+            matches!(value.kind, ExpressionKind::Now(_)) && value.value_type.data == DataType::Date;
         if is_today {
             value = self.built_in(ast::BuiltIn::CurrentTimestamp, None)?;
         }

@@ -96,7 +96,9 @@ impl LogicalType {
 
     /// As `emit::data_type` spells it.
     fn zoned_timestamp() -> Self {
-        let members = [ffi::DUCKDB_TYPE_DUCKDB_TYPE_TIMESTAMP_TZ, ffi::DUCKDB_TYPE_DUCKDB_TYPE_SMALLINT].map(Self::plain);
+        let members =
+            [ffi::DUCKDB_TYPE_DUCKDB_TYPE_TIMESTAMP_TZ, ffi::DUCKDB_TYPE_DUCKDB_TYPE_SMALLINT]
+                .map(Self::plain);
         let mut types = members.each_ref().map(|member| member.0);
         let mut names = [c"instant".as_ptr(), c"offset_minutes".as_ptr()];
         // SAFETY: both arrays have two entries, which DuckDB copies.

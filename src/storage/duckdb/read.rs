@@ -34,8 +34,11 @@ unsafe fn column(vector: ffi::duckdb_vector, count: usize) -> Result<Column, Str
         let cells = Cells { data: ffi::duckdb_vector_get_data(vector), nulls: &nulls };
         let logical = LogicalType(ffi::duckdb_vector_get_column_type(vector));
         let storage = match ffi::duckdb_get_type_id(logical.0) {
-            ffi::DUCKDB_TYPE_DUCKDB_TYPE_STRUCT if ffi::duckdb_struct_type_child_count(logical.0) == 2 => {
-                let member = |index| column(ffi::duckdb_struct_vector_get_child(vector, index), count);
+            ffi::DUCKDB_TYPE_DUCKDB_TYPE_STRUCT
+                if ffi::duckdb_struct_type_child_count(logical.0) == 2 =>
+            {
+                let member =
+                    |index| column(ffi::duckdb_struct_vector_get_child(vector, index), count);
                 return Ok(zoned_timestamps(&member(0)?, &member(1)?, &nulls));
             }
             _ => storage(&logical, &cells)?,
@@ -118,8 +121,12 @@ unsafe fn storage(logical: &LogicalType, cells: &Cells<'_>) -> Result<Storage, S
             ffi::DUCKDB_TYPE_DUCKDB_TYPE_TIME_TZ => {
                 Storage::ZonedTimes(cells.map(|zoned: &ffi::duckdb_time_tz| {
                     let parts = ffi::duckdb_from_time_tz(*zoned);
-                    let utc = ffi::duckdb_to_time(parts.time).micros - i64::from(parts.offset) * 1_000_000;
-                    Zoned { utc: utc.rem_euclid(MICROSECONDS_A_DAY), offset: (parts.offset / 60) as i16 }
+                    let utc = ffi::duckdb_to_time(parts.time).micros
+                        - i64::from(parts.offset) * 1_000_000;
+                    Zoned {
+                        utc: utc.rem_euclid(MICROSECONDS_A_DAY),
+                        offset: (parts.offset / 60) as i16,
+                    }
                 }))
             }
             ffi::DUCKDB_TYPE_DUCKDB_TYPE_TIMESTAMP | ffi::DUCKDB_TYPE_DUCKDB_TYPE_TIMESTAMP_TZ => {

@@ -1,7 +1,7 @@
 //! What the rest of Pintail assumes about DuckDB.
 
 use super::{Chunks, Database, OpenOptions};
-use crate::value::{Zoned, Column, DataType, Decimal, Value};
+use crate::value::{Column, DataType, Decimal, Value, Zoned};
 
 fn open() -> (tempfile::TempDir, Database) {
     let folder = tempfile::tempdir().unwrap();
@@ -24,8 +24,14 @@ fn values_of_every_layout_cross_both_ways() {
         (DataType::TEXT, "too long to lie in the vector, é".into()),
         (DataType::Blob { length: None }, Value::Bytes(vec![0xff; 20].into())),
         (DataType::Date, Value::Date(-3)),
-        (DataType::Time { precision: 6, zoned: true }, Value::ZonedTime(Zoned { utc: 3_600_000_001, offset: -210 })),
-        (DataType::Timestamp { precision: 6, zoned: true }, Value::ZonedTimestamp(Zoned { utc: -5, offset: 60 })),
+        (
+            DataType::Time { precision: 6, zoned: true },
+            Value::ZonedTime(Zoned { utc: 3_600_000_001, offset: -210 }),
+        ),
+        (
+            DataType::Timestamp { precision: 6, zoned: true },
+            Value::ZonedTimestamp(Zoned { utc: -5, offset: 60 }),
+        ),
     ] {
         let mut column = Column::new(&data_type);
         column.push(&Value::Null);

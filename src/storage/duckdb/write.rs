@@ -40,7 +40,8 @@ impl<'source> VectorWriter<'source> {
         let data = unsafe { ffi::duckdb_vector_get_data(vector) };
         let members = match layout {
             Layout::Timestamp { zoned: true } => {
-                let layouts = (0..).zip([Layout::Timestamp { zoned: false }, Layout::Integer { bytes: 2 }]);
+                let layouts =
+                    (0..).zip([Layout::Timestamp { zoned: false }, Layout::Integer { bytes: 2 }]);
                 // SAFETY: the members of a flat struct are flat, and as long as it is.
                 let member = |(index, layout)| unsafe {
                     Self::new(ffi::duckdb_struct_vector_get_child(vector, index), layout, capacity)
@@ -100,7 +101,9 @@ impl<'source> VectorWriter<'source> {
                 self.members[1].put(timestamp.offset);
             }
             (Layout::Time { zoned: false }, Value::Time(microseconds))
-            | (Layout::Timestamp { zoned: false }, Value::Timestamp(microseconds)) => self.put(*microseconds),
+            | (Layout::Timestamp { zoned: false }, Value::Timestamp(microseconds)) => {
+                self.put(*microseconds)
+            }
             (Layout::Interval { in_months: true }, Value::Interval(months)) => {
                 self.put(ffi::duckdb_interval { months: *months as i32, days: 0, micros: 0 });
             }

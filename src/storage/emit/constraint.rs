@@ -150,8 +150,10 @@ impl Stage<'_> {
         self.updated.iter().chain(&self.inserted).filter_map(|staged| {
             let rules = staged.columns.iter().enumerate().filter_map(|(place, &index)| {
                 let column = &self.target().columns[index];
-                let (foreign, value) = (column.foreign_type.as_ref()?, assignable(format!("c{place}"), column));
-                let test = format!("c{place} IS NOT NULL AND TRY_CAST({value} AS {foreign}) IS NULL");
+                let (foreign, value) =
+                    (column.foreign_type.as_ref()?, assignable(format!("c{place}"), column));
+                let test =
+                    format!("c{place} IS NOT NULL AND TRY_CAST({value} AS {foreign}) IS NULL");
                 Some((test, Rule::Type(index)))
             });
             first_broken(rules.collect(), &staged.source)
@@ -256,8 +258,9 @@ impl Stage<'_> {
         let (target, staged) = (self.target(), self.inserted.as_ref()?);
         let keys = staged.columns.iter().enumerate();
         let keys = keys.map(|(place, index)| {
-let value = assignable(format!("s.c{place}"), &target.columns[*index]);
-column_key(target, *index, &value)});
+            let value = assignable(format!("s.c{place}"), &target.columns[*index]);
+            column_key(target, *index, &value)
+        });
         let stored = key_parts(target, staged.columns.iter().copied(), true);
         let matches =
             keys.clone().enumerate().map(|(place, own)| equal(&own, &format!("o.c{place}"), true));

@@ -89,8 +89,12 @@ impl Emitter<'_> {
     pub(super) fn expression(&mut self, expression: &Expression) -> Result<String> {
         let data = &expression.value_type.data;
         Ok(match &expression.kind {
-            ExpressionKind::Literal(Value::Decimal(number)) if data.is_floating() && number.is_too_precise() => {
-                return Err(Fault::TooPrecise.diagnostic().help(format!("cast {number} to a DECIMAL")));
+            ExpressionKind::Literal(Value::Decimal(number))
+                if data.is_floating() && number.is_too_precise() =>
+            {
+                return Err(Fault::TooPrecise
+                    .diagnostic()
+                    .help(format!("cast {number} to a DECIMAL")));
             }
             ExpressionKind::Literal(value) => literal(value, data),
             ExpressionKind::Parameter(index) => self.functions.parameter(*index, data)?,
@@ -211,7 +215,8 @@ impl Emitter<'_> {
         let (mut program, mut arguments) = (expression.clone(), Vec::new());
         self.take_arguments(&mut program, &mut arguments)?;
         if is_constant(&program)
-            && let Ok(value) = program.evaluate(&mut Row(&[])).and_then(|value| program.storable(value))
+            && let Ok(value) =
+                program.evaluate(&mut Row(&[])).and_then(|value| program.storable(value))
         {
             return Ok(literal(&value, &expression.value_type.data));
         }

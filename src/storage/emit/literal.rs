@@ -29,7 +29,8 @@ pub fn literal(value: &Value<'_>, data: &DataType) -> String {
         Value::Text(text) => text_literal(text),
         Value::Bytes(bytes) => format!("unhex('{}')", hexadecimal(bytes)),
         Value::ZonedTimestamp(zoned) => {
-            let instant = format!("CAST('{}' AS TIMESTAMPTZ)", display(value, &data.clone().into()));
+            let instant =
+                format!("CAST('{}' AS TIMESTAMPTZ)", display(value, &data.clone().into()));
             zoned_timestamp(&instant, &zoned.offset.to_string())
         }
         Value::Date(_) | Value::Time(_) | Value::Timestamp(_) | Value::ZonedTime(_) => {

@@ -54,7 +54,9 @@ pub fn data_type(data: &DataType) -> String {
         DataType::Time { zoned: false, .. } => "TIME",
         DataType::Time { zoned: true, .. } => "TIMETZ",
         DataType::Timestamp { zoned: false, .. } => "TIMESTAMP",
-        DataType::Timestamp { zoned: true, .. } => "STRUCT(instant TIMESTAMPTZ, offset_minutes SMALLINT)",
+        DataType::Timestamp { zoned: true, .. } => {
+            "STRUCT(instant TIMESTAMPTZ, offset_minutes SMALLINT)"
+        }
         DataType::Interval(_) => "INTERVAL",
     };
     name.to_owned()

@@ -84,10 +84,14 @@ fn conversion(sql: &str, from: &Type, to: &Type) -> Option<String> {
         (source, target) if source.is_numeric() && target.is_numeric() => cast(sql),
         (source, DataType::Date) if source.is_moment() => cast(&key(sql, source, from.rule)),
         (DataType::Date, DataType::Timestamp { zoned: false, .. }) => cast(sql),
-        (DataType::Timestamp { zoned: true, .. }, DataType::Timestamp { zoned: false, precision: 6 }) => {
-            cast(&key(sql, &from.data, from.rule))
-        }
-        (DataType::Timestamp { zoned: false, .. }, DataType::Timestamp { zoned: true, precision: 6 }) => {
+        (
+            DataType::Timestamp { zoned: true, .. },
+            DataType::Timestamp { zoned: false, precision: 6 },
+        ) => cast(&key(sql, &from.data, from.rule)),
+        (
+            DataType::Timestamp { zoned: false, .. },
+            DataType::Timestamp { zoned: true, precision: 6 },
+        ) => {
             let instant = format!("CAST({sql} AS TIMESTAMPTZ)");
             let zoned = zoned_timestamp(&instant, &format!("timezone({instant}) // 60"));
             Some(format!("CASE WHEN {sql} IS NOT NULL THEN {zoned} END"))

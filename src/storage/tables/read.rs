@@ -262,7 +262,8 @@ fn reconciled(mut declaration: Declaration, stored: &[StoredColumn]) -> Declarat
             name: stored.name.clone(),
             not_null: stored.not_null,
             duckdb_default,
-            foreign_type: (!is_own(&stored.data_type, &column.value_type.data)).then(|| stored.data_type.clone()),
+            foreign_type: (!is_own(&stored.data_type, &column.value_type.data))
+                .then(|| stored.data_type.clone()),
             ..column
         }
     };

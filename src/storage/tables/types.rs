@@ -35,7 +35,8 @@ pub fn foreign_column(name: String, stored: &str) -> DeclaredColumn {
 
 /// Whether a column that was declared as `data` may be stored as `stored`.
 pub fn holds(stored: &str, data: &DataType) -> bool {
-    is_own(stored, data) || stored == emit::INSTANT_TYPE && matches!(data, DataType::Timestamp { zoned: true, .. })
+    is_own(stored, data)
+        || stored == emit::INSTANT_TYPE && matches!(data, DataType::Timestamp { zoned: true, .. })
 }
 
 /// Whether `stored` is the DuckDB type that Pintail would give a column of type `data`.

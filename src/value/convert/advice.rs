@@ -2,7 +2,7 @@
 
 use crate::value::format::{MomentFormat, Years, read_iso};
 use crate::value::numeral::{self, Style};
-use crate::value::{Zone, DataType, Fault, Type};
+use crate::value::{DataType, Fault, Type, Zone};
 
 /// What programs write for NULL, in any case.
 pub const NULL_MARKS: [&str; 7] = ["NULL", "\\N", "?", "NA", "N/A", "#N/A", "NaN"];
@@ -93,8 +93,9 @@ fn number_advice(text: &str) -> Option<String> {
 
 fn moment_advice(text: &str, to: &Type) -> Option<String> {
     let years = Years { century_break: 0, current: 2000 };
-    let is_iso =
-        |data: &DataType| read_iso(text, data).and_then(|r| r.value(data, years, &Zone::UTC)).is_some();
+    let is_iso = |data: &DataType| {
+        read_iso(text, data).and_then(|r| r.value(data, years, &Zone::UTC)).is_some()
+    };
     let finest = match to.data {
         DataType::Time { .. } => DataType::Time { precision: 6, zoned: false },
         _ => DataType::TIMESTAMP,

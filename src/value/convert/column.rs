@@ -164,10 +164,13 @@ impl<'a> Pass<'a> {
                 Storage::Numbers(self.read(texts, fast, |value| value.as_decimal()))
             }
             NumberTarget::Float => {
-                let fast =
-                    |text: &[u8]| {
-let number = plain_number(text).filter(|(digits, scale)| *scale > 0 && text.last() != Some(&b'0') || digits.unsigned_abs() < EXACT_IN_FLOAT)?;
-Some(Digits::from(decimal(number)).to_float()) };
+                let fast = |text: &[u8]| {
+                    let number = plain_number(text).filter(|(digits, scale)| {
+                        *scale > 0 && text.last() != Some(&b'0')
+                            || digits.unsigned_abs() < EXACT_IN_FLOAT
+                    })?;
+                    Some(Digits::from(decimal(number)).to_float())
+                };
                 Storage::Floats(self.read(texts, fast, |value| value.as_float()))
             }
         }
@@ -188,9 +191,11 @@ Some(Digits::from(decimal(number)).to_float()) };
             DataType::Time { precision, zoned: false } => {
                 Storage::Times(self.read(texts, |text| iso_time(text, precision), microseconds))
             }
-            DataType::Timestamp { precision, zoned: false } => {
-                Storage::Timestamps(self.read(texts, |text| iso_timestamp(text, precision), microseconds))
-            }
+            DataType::Timestamp { precision, zoned: false } => Storage::Timestamps(self.read(
+                texts,
+                |text| iso_timestamp(text, precision),
+                microseconds,
+            )),
             DataType::Timestamp { precision, zoned: true } => {
                 let zoned = |value: Value<'_>| {
                     if let Value::ZonedTimestamp(zoned) = value { Some(zoned) } else { None }

@@ -43,14 +43,16 @@ impl MomentReader {
         }
         let years = Years::from(settings);
         // Other DuckDB clients keep an instant in a plain TIMESTAMP as UTC.
-        let foreign = to.rule == TextRule::Exact && matches!(purpose, Purpose::Store | Purpose::Compare);
+        let foreign =
+            to.rule == TextRule::Exact && matches!(purpose, Purpose::Store | Purpose::Compare);
         let zone = if foreign && !data.is_zoned() { Zone::UTC } else { settings.zone_for(&data) };
         let sample = match data {
             DataType::Date => "2001-02-03",
             DataType::Time { .. } => "04:05:06",
             _ => "2001-02-03 04:05:06",
         };
-        let by_format = format.as_ref().and_then(|format| format.read(sample)?.value(&data, years, &zone));
+        let by_format =
+            format.as_ref().and_then(|format| format.read(sample)?.value(&data, years, &zone));
         let as_iso = read_iso(sample, &data).and_then(|reading| reading.value(&data, years, &zone));
         let takes_iso = by_format.is_none() || by_format == as_iso;
         let takes_date = purpose == Purpose::Implicit && matches!(data, DataType::Timestamp { .. });
@@ -62,7 +64,9 @@ impl MomentReader {
         let (data, years, zone) = (&self.data, self.years, &self.zone);
         let as_iso = || read_iso(text, data).filter(|_| self.takes_iso)?.value(data, years, zone);
         let by_format = || self.format.as_ref()?.read(text)?.value(data, years, zone);
-        let as_date = || read_iso(text, &DataType::Date).filter(|_| self.takes_date)?.value(data, years, zone);
+        let as_date = || {
+            read_iso(text, &DataType::Date).filter(|_| self.takes_date)?.value(data, years, zone)
+        };
         as_iso().or_else(by_format).or_else(as_date).ok_or(match data {
             DataType::Date => Fault::BadDate,
             DataType::Time { .. } => Fault::BadTime,

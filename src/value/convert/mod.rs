@@ -179,7 +179,10 @@ impl Conversion {
                 let (digits, read) = source.digits(&value)?;
                 let (number, fitted) = target.fit(digits)?;
                 let stored = self.purpose == Purpose::Store;
-                let changed = || (stored && changes_whole(digits, &number)).then_some(Alteration::FractionRounded);
+                let changed = || {
+                    (stored && changes_whole(digits, &number))
+                        .then_some(Alteration::FractionRounded)
+                };
                 let alteration = read.or(fitted).or_else(changed);
                 Ok((number, alteration))
             }
@@ -209,7 +212,8 @@ impl Conversion {
             Step::NumberToDate => {
                 let whole = digits_of(&value)?.round(0, Rounding::TowardZero);
                 let (whole, inexact) = whole.ok_or(Fault::BadDate)?;
-                let days = whole.try_into().ok().and_then(date_from_integer).ok_or(Fault::BadDate)?;
+                let days =
+                    whole.try_into().ok().and_then(date_from_integer).ok_or(Fault::BadDate)?;
                 Ok((Value::Date(days), inexact.then_some(Alteration::FractionDropped)))
             }
             Step::Interval(interval) => {
@@ -311,7 +315,8 @@ impl Step {
                 Step::ReadMoment(MomentReader::new(from, to, purpose, settings)?)
             }
             (Time { .. }, Time { .. }) | (Timestamp { .. }, Timestamp { .. })
-                if source.fraction_digits() <= target.fraction_digits() && source.is_zoned() == target.is_zoned() =>
+                if source.fraction_digits() <= target.fraction_digits()
+                    && source.is_zoned() == target.is_zoned() =>
             {
                 Step::Identity
             }
@@ -326,12 +331,14 @@ impl Step {
             {
                 Step::Interval(*to)
             }
-            (Period(from), Period(to)) if (**from == Date) == (**to == Date) => {
-                Step::Period { read_as: (**from).clone(), element: (**to).clone(), change: change() }
-            }
+            (Period(from), Period(to)) if (**from == Date) == (**to == Date) => Step::Period {
+                read_as: (**from).clone(),
+                element: (**to).clone(),
+                change: change(),
+            },
             (text, Period(to)) if text.is_text() => {
                 let change = MomentChange::new(to, settings);
-Step::Period { read_as: (**to).clone(), element: (**to).clone(), change }
+                Step::Period { read_as: (**to).clone(), element: (**to).clone(), change }
             }
             _ if target.is_bytes() && (source.is_bytes() || source.is_text()) => Step::Bytes {
                 length: target.length(),
@@ -378,11 +385,11 @@ impl NumberSource {
 
 /// Whether `result` is a FLOAT that reads back as another whole number than `given`.
 fn changes_whole(given: Digits, result: &Value<'_>) -> bool {
-    let whole = |digits: Digits| digits.round(0, Rounding::TowardZero).filter(|(_, inexact)| !inexact);
+    let whole =
+        |digits: Digits| digits.round(0, Rounding::TowardZero).filter(|(_, inexact)| !inexact);
     match result {
-        Value::Float(float) if float.abs() >= EXACT_IN_FLOAT as f64 => {
-            whole(given).is_some_and(|given| Digits::from_float(*float).and_then(whole) != Some(given))
-        }
+        Value::Float(float) if float.abs() >= EXACT_IN_FLOAT as f64 => whole(given)
+            .is_some_and(|given| Digits::from_float(*float).and_then(whole) != Some(given)),
         _ => false,
     }
 }
@@ -393,9 +400,11 @@ fn to_interval(value: &Value<'_>, interval: IntervalType) -> Outcome<i64> {
         Value::Interval(amount) => interval.fit(*amount),
         number => {
             let (count, rounded) = digits_of(number)?.floating(6).ok_or(Fault::IntervalOverflow)?;
-            let amount = count.product(interval.leading.size().into()).round(0, Rounding::TowardZero);
+            let amount =
+                count.product(interval.leading.size().into()).round(0, Rounding::TowardZero);
             let (amount, cut) = amount.ok_or(Fault::IntervalOverflow)?;
-            let (amount, fitted) = interval.fit(amount.try_into().map_err(|_| Fault::IntervalOverflow)?)?;
+            let (amount, fitted) =
+                interval.fit(amount.try_into().map_err(|_| Fault::IntervalOverflow)?)?;
             Ok((amount, fitted.or((rounded || cut).then_some(Alteration::FractionDropped))))
         }
     }

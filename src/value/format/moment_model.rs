@@ -82,7 +82,11 @@ impl MomentFormat {
             } else if let Some(after) = after("FF") {
                 fraction(after, precision, &mut tokens)
             } else if let Some(after) = after("Y,YYY") {
-                tokens.extend([number(Field::Millennium), Token::Literal(','), number(Field::YearEnd(3))]);
+                tokens.extend([
+                    number(Field::Millennium),
+                    Token::Literal(','),
+                    number(Field::YearEnd(3)),
+                ]);
                 after
             } else if let Some((whole, after)) = shorthand.filter(|_| after("DSP").is_none()) {
                 tokens.extend(Self::of_function(whole, precision)?.tokens);
@@ -93,7 +97,9 @@ impl MomentFormat {
                 after
             } else if let Some((token, after)) = word(rest, WORDS) {
                 let (token, after) = match (token, strip_prefix_blind(after, "SP")) {
-                    (Token::Number(field, _), Some(after)) => (Token::Words(field, Letters::Upper), after),
+                    (Token::Number(field, _), Some(after)) => {
+                        (Token::Words(field, Letters::Upper), after)
+                    }
                     _ => (token, after),
                 };
                 tokens.push(spelled(token, Letters::of(rest), filled));

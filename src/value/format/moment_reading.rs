@@ -115,7 +115,10 @@ impl MomentFormat {
 
     fn number(&self, field: Field, following: &[Token], cursor: &mut Cursor<'_>) -> Option<u32> {
         let bounded = !matches!(following, [Token::Number(..) | Token::Fraction(_), ..]);
-        let is_year = matches!(field, Field::Year | Field::ShortYear | Field::NearYear | Field::FullOrNearYear);
+        let is_year = matches!(
+            field,
+            Field::Year | Field::ShortYear | Field::NearYear | Field::FullOrNearYear
+        );
         let may_be_short = self.lenient && bounded && !is_year;
         cursor.digits(if may_be_short { field.width().min(cursor.run()) } else { field.width() })
     }
@@ -126,9 +129,11 @@ impl Reading {
         // MM written for MI gives a second month, and would leave the minutes at zero.
         let once = |part: &mut Option<u32>| part.replace(number).is_none().then_some(());
         match field {
-            Field::Year | Field::ShortYear | Field::NearYear | Field::FullOrNearYear | Field::YearEnd(_) => {
-                self.year.replace((field, number)).is_none().then_some(())
-            }
+            Field::Year
+            | Field::ShortYear
+            | Field::NearYear
+            | Field::FullOrNearYear
+            | Field::YearEnd(_) => self.year.replace((field, number)).is_none().then_some(()),
             Field::Millennium => once(&mut self.millennium),
             Field::Month => once(&mut self.month),
             Field::Day => once(&mut self.day),
@@ -148,7 +153,12 @@ impl Reading {
                 self.set(Field::Minute, number / 60 % 60)?;
                 self.set(Field::Second, number % 60)
             }
-            Field::Century | Field::IsoYear(_) | Field::Quarter | Field::WeekOfYear | Field::IsoWeek | Field::WeekOfMonth => None,
+            Field::Century
+            | Field::IsoYear(_)
+            | Field::Quarter
+            | Field::WeekOfYear
+            | Field::IsoWeek
+            | Field::WeekOfMonth => None,
         }
     }
 
@@ -174,7 +184,8 @@ impl Reading {
     }
 
     fn time(&self) -> Option<i64> {
-        let [hour, minute, second] = [self.hour, self.minute, self.second].map(Option::unwrap_or_default);
+        let [hour, minute, second] =
+            [self.hour, self.minute, self.second].map(Option::unwrap_or_default);
         let hour = match self.afternoon {
             Some(afternoon) if hour <= 12 => hour % 12 + 12 * u32::from(afternoon),
             _ => hour,
@@ -210,7 +221,8 @@ impl Reading {
             Some((Field::ShortYear, _)) => Some(Alteration::TwoDigitYear),
             _ if *data == DataType::Date => None,
             _ if self.second > Some(59) => Some(Alteration::LeapSecond),
-            _ => (self.offset.is_some() && held.offset != self.offset).then_some(Alteration::MovedToSessionZone),
+            _ => (self.offset.is_some() && held.offset != self.offset)
+                .then_some(Alteration::MovedToSessionZone),
         };
         Some((held.value(data).ok()?, alteration))
     }
@@ -272,7 +284,9 @@ impl Cursor<'_> {
 
     /// The position, from 0, of the word that comes next.
     fn one_of(&mut self, words: &[&str]) -> Option<usize> {
-        words.iter().position(|word| strip_prefix_blind(self.0, word).map(|rest| self.0 = rest).is_some())
+        words
+            .iter()
+            .position(|word| strip_prefix_blind(self.0, word).map(|rest| self.0 = rest).is_some())
     }
 
     fn roman_month(&mut self) -> Option<u32> {

@@ -24,7 +24,9 @@ enum Notation {
     /// `RN`.
     Roman,
     /// `TM` and `TM9`, or with an exponent `TME`.
-    Shortest { scientific: bool },
+    Shortest {
+        scientific: bool,
+    },
 }
 
 #[derive(Debug)]
@@ -84,10 +86,16 @@ impl NumberModel {
             _ if rest.len() > MAX_LENGTH => return None,
             "RN" => Notation::Roman,
             "TM" | "TM9" | "TME" => Notation::Shortest { scientific: rest == "TME" },
-            _ if rest.contains('X') && is_made_of(rest, "0X") => Notation::Hexadecimal(rest.to_owned()),
+            _ if rest.contains('X') && is_made_of(rest, "0X") => {
+                Notation::Hexadecimal(rest.to_owned())
+            }
             _ => Notation::Digits(Layout::new(rest, &Symbols::new(settings)?)?),
         };
-        Some(Self { compact: rest.len() < capitals.len(), lower: format.contains(['x', 'r']), notation })
+        Some(Self {
+            compact: rest.len() < capitals.len(),
+            lower: format.contains(['x', 'r']),
+            notation,
+        })
     }
 
     /// A number that is too wide comes out as `#` signs.
@@ -101,9 +109,10 @@ impl NumberModel {
                 let text = whole().map(|whole| format!("{whole:0zeros$X}"));
                 (text.filter(|text| text.len() <= model.len()).map(cased), model.len() + 1)
             }
-            Notation::Roman => {
-                (whole().and_then(|whole| roman(whole.try_into().ok()?)).map(cased), "MMMDCCCLXXXVIII".len())
-            }
+            Notation::Roman => (
+                whole().and_then(|whole| roman(whole.try_into().ok()?)).map(cased),
+                "MMMDCCCLXXXVIII".len(),
+            ),
             Notation::Shortest { scientific } => return shortest(number, *scientific),
         };
         match text {
@@ -122,9 +131,9 @@ impl NumberModel {
                 let fits = text.len() <= model.len() && text.bytes().all(|b| b.is_ascii_hexdigit());
                 i128::from_str_radix(text, 16).ok().filter(|_| fits)?
             }
-            Notation::Roman => {
-                (1..4000).find(|n| roman(*n).is_some_and(|it| it.eq_ignore_ascii_case(text)))?.into()
-            }
+            Notation::Roman => (1..4000)
+                .find(|n| roman(*n).is_some_and(|it| it.eq_ignore_ascii_case(text)))?
+                .into(),
         };
         Some(Decimal { unscaled, scale: 0 }.into())
     }
@@ -163,9 +172,12 @@ impl Layout {
         let mut currency = [String::from(if rest.contains('$') { "$" } else { "" }), String::new()];
         let rest = rest.replacen('$', "", 1).replacen('B', "", 1);
         let mut rest = rest.as_str();
-        for (letter, name) in [('L', &symbols.currency), ('C', &symbols.iso_currency), ('U', &symbols.dual_currency)] {
+        for (letter, name) in
+            [('L', &symbols.currency), ('C', &symbols.iso_currency), ('U', &symbols.dual_currency)]
+        {
             let sides = [rest.strip_prefix(letter), rest.strip_suffix(letter)];
-            if let Some((side, digits)) = (0..).zip(sides).find_map(|(side, it)| Some((side, it?))) {
+            if let Some((side, digits)) = (0..).zip(sides).find_map(|(side, it)| Some((side, it?)))
+            {
                 currency[side].clone_from(name);
                 rest = digits;
             }
@@ -173,7 +185,8 @@ impl Layout {
         let mantissa = rest.strip_suffix("EEEE").unwrap_or(rest);
         let (point, group) = if mantissa.contains(['D', 'G']) { symbols.marks } else { ('.', ',') };
         let digits = mantissa.replace('G', ",").replace('D', ".");
-        let (whole, fraction) = digits.split_once('.').map_or((&*digits, None), |(w, f)| (w, Some(f)));
+        let (whole, fraction) =
+            digits.split_once('.').map_or((&*digits, None), |(w, f)| (w, Some(f)));
         let shifted = whole.split_once('V').filter(|_| fraction.is_none()).map(|(_, after)| after);
         let whole = whole.replacen('V', "", usize::from(shifted.is_some()));
         let valid = is_made_of(&whole, "90,")
@@ -250,7 +263,11 @@ impl Layout {
         let (mut digits, mut backward) = (whole.chars().rev().peekable(), Vec::new());
         for (index, symbol) in self.whole.char_indices().rev() {
             if digits.peek().is_some() || zeros_from.is_some_and(|first| index >= first) {
-                backward.push(if symbol == ',' { self.group } else { digits.next().unwrap_or('0') });
+                backward.push(if symbol == ',' {
+                    self.group
+                } else {
+                    digits.next().unwrap_or('0')
+                });
             }
         }
         let [before, after] = self.sign.marks(number.negative && !is_zero);
@@ -279,7 +296,8 @@ impl Layout {
             && (!is_grouped || whole.chars().count() <= self.whole.len())
             && (!is_grouped || whole.chars().rev().zip(self.whole.chars().rev()).all(in_place))
             && is_made_of(&[&*digits, fraction].concat(), "0123456789");
-        let mut number = numeral::read_plain(&format!("{digits}.{fraction}e{exponent}")).filter(|_| fits)?;
+        let mut number =
+            numeral::read_plain(&format!("{digits}.{fraction}e{exponent}")).filter(|_| fits)?;
         number.negative = negative.is_some();
         number.shift(-self.shift);
         Some(number)

@@ -22,8 +22,13 @@ impl Symbols {
             let (name, after) = rest.split_once('=')?;
             let (value, after) = after.trim_start().strip_prefix('\'')?.split_once('\'')?;
             let name = name.trim().to_ascii_uppercase();
-            match (name.strip_prefix("NLS_").unwrap_or(&name), &value.chars().collect::<Vec<_>>()[..]) {
-                ("NUMERIC_CHARACTERS", &[point, group]) if point != group => symbols.marks = (point, group),
+            match (
+                name.strip_prefix("NLS_").unwrap_or(&name),
+                &value.chars().collect::<Vec<_>>()[..],
+            ) {
+                ("NUMERIC_CHARACTERS", &[point, group]) if point != group => {
+                    symbols.marks = (point, group)
+                }
                 ("CURRENCY", _) => symbols.currency = value.to_owned(),
                 ("ISO_CURRENCY", _) => symbols.iso_currency = value.to_owned(),
                 ("DUAL_CURRENCY", _) => symbols.dual_currency = value.to_owned(),

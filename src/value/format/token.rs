@@ -132,14 +132,20 @@ impl Token {
             Token::YearInWords(letters) => {
                 letters.write(&year_in_words(date.year.unsigned_abs().into()), out)
             }
-            Token::RomanMonth(letters) => letters.write(&roman(date.month.into()).unwrap_or_default(), out),
+            Token::RomanMonth(letters) => {
+                letters.write(&roman(date.month.into()).unwrap_or_default(), out)
+            }
             Token::MonthName(name) => name.write(MONTH_NAMES[date.month as usize - 1], out),
-            Token::WeekdayName(name) => name.write(WEEKDAY_NAMES[weekday(moment.days) as usize], out),
+            Token::WeekdayName(name) => {
+                name.write(WEEKDAY_NAMES[weekday(moment.days) as usize], out)
+            }
             Token::Fraction(digits) => {
                 let fraction = moment.time % SECOND * 1000 / 10_i64.pow(9 - u32::from(digits));
                 write!(out, "{fraction:00$}", usize::from(digits))
             }
-            Token::Meridiem(mark) => mark.write(if moment.clock()[0] < 12 { "AM" } else { "PM" }, out),
+            Token::Meridiem(mark) => {
+                mark.write(if moment.clock()[0] < 12 { "AM" } else { "PM" }, out)
+            }
             Token::Era(mark) => mark.write("AD", out),
             Token::Zone => write_offset(moment, 0..6, out),
             Token::ZoneHour => write_offset(moment, 0..3, out),
@@ -214,7 +220,10 @@ impl Name {
     fn write(self, name: &str, out: &mut String) -> Result {
         let name = if self.short { &name[..3] } else { name };
         self.letters.write(name, out)?;
-        out.extend(std::iter::repeat_n(' ', if self.padded { self.width() - name.len() } else { 0 }));
+        out.extend(std::iter::repeat_n(
+            ' ',
+            if self.padded { self.width() - name.len() } else { 0 },
+        ));
         Ok(())
     }
 }
@@ -245,7 +254,11 @@ impl Letters {
         words.chars().try_for_each(|letter| {
             let first = std::mem::replace(&mut starts_word, !letter.is_alphabetic());
             let upper = self == Letters::Upper || self == Letters::Capitalized && first;
-            out.write_char(if upper { letter.to_ascii_uppercase() } else { letter.to_ascii_lowercase() })
+            out.write_char(if upper {
+                letter.to_ascii_uppercase()
+            } else {
+                letter.to_ascii_lowercase()
+            })
         })
     }
 }

@@ -5,8 +5,8 @@ use super::function::{Function, Parameter, returns, wrong_count};
 use super::{Evaluate, Operator, Signature};
 use crate::diagnostic::{Result, number};
 use crate::value::calendar::{DAY, checked_date};
-use crate::value::moment::Moment;
 use crate::value::decimal::Rounding;
+use crate::value::moment::Moment;
 use crate::value::unify::{common_interval, mismatch};
 use crate::value::{DataType, Decimal, Fault, IntervalType, IntervalUnit, Type, Value};
 

@@ -1,8 +1,8 @@
 //! The arguments of one evaluation, as the function that evaluates it sees them.
 
 use super::Operation;
-use crate::value::moment::Moment;
 use crate::value::decimal::Digits;
+use crate::value::moment::Moment;
 use crate::value::numeral::NumberTarget;
 use crate::value::{DataType, Decimal, Fault, TextRule, Value};
 

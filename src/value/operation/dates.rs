@@ -14,7 +14,9 @@ pub(super) static AT: Function =
     Function::new("AT", &[Parameter::Moment, Parameter::Any], zoned_type, at_zone).requiring(1);
 
 pub(super) static OWN_DATE: Function =
-    Function::new("AT", &[Parameter::Dated], returns::date, |call| call.moment(0).value(&DataType::Date));
+    Function::new("AT", &[Parameter::Dated], returns::date, |call| {
+        call.moment(0).value(&DataType::Date)
+    });
 
 fn zoned_type(arguments: &[Type]) -> Type {
     match returns::first(arguments).data {
@@ -89,7 +91,11 @@ fn extracted(call: &Call<'_>) -> Evaluated {
     let moment = call.moment(0);
     let Some(unit) = part.unit() else {
         let offset = i64::from(moment.assuming(&call.operation.zone).offset.unwrap_or(0));
-        return Ok(Value::Integer(if part == DatePart::ZoneHour { offset / 60 } else { offset % 60 }));
+        return Ok(Value::Integer(if part == DatePart::ZoneHour {
+            offset / 60
+        } else {
+            offset % 60
+        }));
     };
     let amount = match (call.data_type(0), unit) {
         (DataType::Interval(interval), _) => {

@@ -198,8 +198,17 @@ impl Operation {
             Operator::TranslateCheck { .. } => by(&strings::TRANSLATE_CHECK),
             Operator::Function(function) => by(function),
         }?;
-        let zone = settings.zone_for(arguments.first().map_or(&DataType::Date, |first| &first.data));
-        Ok(Self { random: settings.random.clone(), operator, signature, years: settings.into(), date_form: settings.date_form, now: settings.now, zone })
+        let zone =
+            settings.zone_for(arguments.first().map_or(&DataType::Date, |first| &first.data));
+        Ok(Self {
+            random: settings.random.clone(),
+            operator,
+            signature,
+            years: settings.into(),
+            date_form: settings.date_form,
+            now: settings.now,
+            zone,
+        })
     }
 
     pub fn operator(&self) -> Operator {

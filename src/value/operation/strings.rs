@@ -83,9 +83,11 @@ fn trimmed(call: &Call<'_>) -> Evaluated {
 
 pub(super) fn substring(arguments: &[Type]) -> &'static Function {
     static OF_TEXT: Function =
-        Function::new("SUBSTR", &[Text, Integer, Integer], returns::part, part_of_text).requiring(2);
+        Function::new("SUBSTR", &[Text, Integer, Integer], returns::part, part_of_text)
+            .requiring(2);
     // Without a length it ends where a CHAR's padding begins.
-    static REST: Function = Function::new("SUBSTR", &[Unpadded, Integer], returns::part, part_of_text);
+    static REST: Function =
+        Function::new("SUBSTR", &[Unpadded, Integer], returns::part, part_of_text);
     static OF_BYTES: Function =
         Function::new("SUBSTR", &[Bytes, Integer, Integer], returns::part, |call| {
             let (part, all) = (part(call)?, bytes(call.value(0)));

@@ -20,7 +20,8 @@ fn formatted(data: DataType, format: &str) -> Type {
 }
 
 fn conversion(from: &Type, to: &Type, purpose: Purpose) -> Conversion {
-    Conversion::new(from, to, purpose, &Settings { zone: Zone::UTC, ..Settings::default() }).unwrap()
+    Conversion::new(from, to, purpose, &Settings { zone: Zone::UTC, ..Settings::default() })
+        .unwrap()
 }
 
 /// The result and its alteration, or the fault.

@@ -235,7 +235,11 @@ impl Program {
             }
             (_, Some(given)) => given,
             (Some(ColumnDefault::Value(SqlText::DuckDb(sql))), None) => {
-                let slot = draw(&emit::cast(sql, &definition.columns[column]), value_type.data.clone(), None);
+                let slot = draw(
+                    &emit::cast(sql, &definition.columns[column]),
+                    value_type.data.clone(),
+                    None,
+                );
                 self.cast_input(table, column, slot)
             }
             _ => self.null_input(value_type.clone()),

@@ -16,7 +16,10 @@ pub(super) fn with_present_default(
         let typed = bind::constant(text, &column.value_type, session)?;
         let value = typed.evaluate(&mut Row(&[])).map_err(Fault::diagnostic)?;
         let literal = emit::literal(&value, &column.value_type.data);
-        let stored = Column { foreign_type: column.foreign_type.clone(), ..Column::plain(&column.name, column.value_type.clone()) };
+        let stored = Column {
+            foreign_type: column.foreign_type.clone(),
+            ..Column::plain(&column.name, column.value_type.clone())
+        };
         column.duckdb_default = Some(emit::assignable(literal, &stored));
     }
     Ok(column)

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::Span;
-use crate::language::tpt::operator::{Attributes, Effect, OperatorType, Template};
+use crate::language::tpt::operator::{Attributes, Effect, Kind, OperatorType, Template};
 use crate::language::tpt::script::ast::GroupOption;
 use crate::plan::{self, Protocol};
 use crate::value::DateForm;
@@ -102,6 +102,7 @@ impl Operator {
             kind: self.kind().keywords(),
             instances: self.instances,
             working_database: Some(self.database().into()),
+            zone: self.attributes.text("TimeZoneSessInfo").and_then(Kind::zone),
             date_form: self.attributes.choice("DateForm").map(date_form),
             log_name: self.attributes.text("PrivateLogName").map(Into::into),
             listed: listed.collect(),

@@ -1,6 +1,7 @@
 //! One row of an attribute table.
 
 use crate::diagnostic::closest;
+use crate::value::Zone;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Attribute {
@@ -23,6 +24,8 @@ pub enum Kind {
     Choice(&'static [&'static str]),
     /// On or Off, in full.
     Switch,
+    /// What follows SET TIME ZONE.
+    Zone,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,7 +48,7 @@ impl Kind {
         match self {
             Kind::Choice(choices) => choices,
             Kind::Switch => &["On", "Off"],
-            Kind::Text | Kind::Integer(..) => &[],
+            Kind::Text | Kind::Integer(..) | Kind::Zone => &[],
         }
     }
 
@@ -64,7 +67,20 @@ impl Kind {
         value.trim().parse().ok().filter(|number| (least..=most).contains(number))
     }
 
+    pub fn zone(value: &str) -> Option<Zone> {
+        let value = value.trim().to_ascii_uppercase().replace('\'', "");
+        let interval = value.strip_prefix("INTERVAL").and_then(|rest| rest.split_once("HOUR"));
+        match interval {
+            Some((offset, _)) => Zone::named(&offset.replace(' ', "")),
+            None if matches!(value.as_str(), "" | "LOCAL" | "USER") => Some(Zone::default()),
+            None => Zone::named(&value),
+        }
+    }
+
     pub fn accepts(self, value: &str) -> bool {
+        if self == Kind::Zone {
+            return Self::zone(value).is_some();
+        }
         self == Kind::Text || self.integer(value).is_some() || self.choice(value).is_some()
     }
 
@@ -72,6 +88,7 @@ impl Kind {
     pub fn describe(self) -> String {
         match self {
             Kind::Text => "text".into(),
+            Kind::Zone => "a time zone or an offset".into(),
             Kind::Integer(0, _) if self == Kind::COUNT => "a whole number".into(),
             Kind::Integer(least, most) => format!("a number from {least} to {most}"),
             Kind::Choice(_) | Kind::Switch => match self.choices().split_last() {

@@ -51,7 +51,10 @@ impl Expression {
                 if number.is_too_precise() && !self.is_computed() {
                     return Err(Fault::TooPrecise);
                 }
-                number.rescale(DataType::STORED_NUMBER_SCALE).map(Value::Decimal).ok_or(Fault::Overflow)
+                number
+                    .rescale(DataType::STORED_NUMBER_SCALE)
+                    .map(Value::Decimal)
+                    .ok_or(Fault::Overflow)
             }
             other => Ok(other),
         }

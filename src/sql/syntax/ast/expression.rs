@@ -142,7 +142,11 @@ pub enum ExpressionKind {
         interval: IntervalType,
     },
     /// `x AT zone`. With `as_date` it is the operand of `CAST(x AS DATE AT zone)`.
-    At { value: Box<Expression>, zone: At, as_date: bool },
+    At {
+        value: Box<Expression>,
+        zone: At,
+        as_date: bool,
+    },
     Extract {
         part: DatePart,
         value: Box<Expression>,

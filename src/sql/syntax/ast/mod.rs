@@ -15,8 +15,8 @@ pub use definition::{
     Alteration, ColumnDefault, ColumnDefinition, CommentTarget, Constraint, ConstraintKind,
     CreateTable, CreateView, Definition, Identity, Index, Lifetime, PrimaryIndex, TableSource,
 };
-pub use expression::{At, 
-    BinaryOperator, BuiltIn, Call, CastStyle, Comparison, Expression, ExpressionKind, Frame,
+pub use expression::{
+    At, BinaryOperator, BuiltIn, Call, CastStyle, Comparison, Expression, ExpressionKind, Frame,
     FrameBound, Literal, OLD_WINDOW_FUNCTIONS, Quantifier, Set, TypePhrase, Window,
 };
 pub use query::{
@@ -24,9 +24,9 @@ pub use query::{
     SelectItem, SetOperand, SetOperator, Source, Top,
 };
 
-use crate::value::Zone;
 use crate::diagnostic::Span;
 use crate::sql::catalog;
+use crate::value::Zone;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Statement {

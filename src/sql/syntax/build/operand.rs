@@ -132,7 +132,8 @@ impl Builder<'_> {
         let mut value = self.expression_in(pair)?;
         let target = self.type_phrase(&pair.child(Rule::type_phrase)?)?;
         if let Some(clause) = pair.find(Rule::at_zone) {
-            let kind = self.deeper(1, pair, || self.at_zone(value, &clause, target.data.as_ref()))?;
+            let kind =
+                self.deeper(1, pair, || self.at_zone(value, &clause, target.data.as_ref()))?;
             value = Expression { kind, span: self.span(pair) };
         }
         let style = if pair.has(Rule::kw_cast) { CastStyle::Cast } else { CastStyle::TryCast };

@@ -91,7 +91,8 @@ fn bits(call: &Call<'_>, index: usize) -> Vec<bool> {
 
 /// The value of the result's type that has these bits.
 fn result(call: &Call<'_>, bits: &[bool]) -> Value<'static> {
-    let number = |bits: &[bool]| bits.iter().rev().fold(0_i64, |number, bit| number << 1 | i64::from(*bit));
+    let number =
+        |bits: &[bool]| bits.iter().rev().fold(0_i64, |number, bit| number << 1 | i64::from(*bit));
     match bit_width(call.operation.result()) {
         0 => Value::Bytes(bits.chunks(8).rev().map(|byte| number(byte) as u8).collect()),
         width => Value::Integer(number(bits) << (64 - width) >> (64 - width)),

@@ -25,28 +25,42 @@ macro_rules! numbering {
 /// A function that gives the beginning or the end of the span in which a day lies.
 macro_rules! bounding {
     ($name:literal, $edge:ident, $span:expr) => {
-        Function::new($name, &[Dated, Text, Any], returns::first, |call| bound(call, Edge::$edge, $span))
-            .requiring(1)
-            .taking_nulls_after(1)
+        Function::new($name, &[Dated, Text, Any], returns::first, |call| {
+            bound(call, Edge::$edge, $span)
+        })
+        .requiring(1)
+        .taking_nulls_after(1)
     };
 }
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    numbering!("TD_DAY_OF_WEEK DAY_OF_WEEK DAYOFWEEK DAYNUMBER_OF_WEEK", |day| day.number_in(Span::Week)),
-    numbering!("TD_DAY_OF_MONTH DAY_OF_MONTH DAYOFMONTH DAYNUMBER_OF_MONTH", |day| day.number_in(MONTH)),
+    numbering!("TD_DAY_OF_WEEK DAY_OF_WEEK DAYOFWEEK DAYNUMBER_OF_WEEK", |day| day
+        .number_in(Span::Week)),
+    numbering!("TD_DAY_OF_MONTH DAY_OF_MONTH DAYOFMONTH DAYNUMBER_OF_MONTH", |day| day
+        .number_in(MONTH)),
     numbering!("TD_DAY_OF_YEAR DAY_OF_YEAR DAYNUMBER_OF_YEAR", |day| day.number_in(YEAR)),
-    numbering!("TD_DAY_OF_CALENDAR DAY_OF_CALENDAR DAYNUMBER_OF_CALENDAR", |day| day.number_in(Span::All)),
+    numbering!("TD_DAY_OF_CALENDAR DAY_OF_CALENDAR DAYNUMBER_OF_CALENDAR", |day| day
+        .number_in(Span::All)),
     numbering!("TD_WEEKDAY_OF_MONTH WEEKDAY_OF_MONTH DAYOCCURRENCE_OF_MONTH", Day::occurrence),
     numbering!("TD_WEEK_OF_MONTH WEEK_OF_MONTH WEEKNUMBER_OF_MONTH", |day| day.week_in(MONTH)),
     numbering!("WEEKNUMBER_OF_QUARTER", |day| day.week_in(QUARTER)),
     numbering!("TD_WEEK_OF_YEAR WEEK_OF_YEAR WEEKNUMBER_OF_YEAR WEEK", |day| day.week_in(YEAR)),
-    numbering!("TD_WEEK_OF_CALENDAR WEEK_OF_CALENDAR WEEKNUMBER_OF_CALENDAR", |day| day.week_in(Span::All)),
-    numbering!("TD_MONTH_OF_QUARTER MONTH_OF_QUARTER MONTHNUMBER_OF_QUARTER", |day| day.months % 3 + 1),
-    numbering!("TD_MONTH_OF_YEAR MONTH_OF_YEAR MONTHNUMBER_OF_YEAR MONTH", |day| day.months % 12 + 1),
-    numbering!("TD_MONTH_OF_CALENDAR MONTH_OF_CALENDAR MONTHNUMBER_OF_CALENDAR", |day| day.of_calendar(1)),
-    numbering!("TD_QUARTER_OF_YEAR QUARTER_OF_YEAR QUARTERNUMBER_OF_YEAR", |day| day.months % 12 / 3 + 1),
-    numbering!("TD_QUARTER_OF_CALENDAR QUARTER_OF_CALENDAR QUARTERNUMBER_OF_CALENDAR", |day| day.of_calendar(3)),
-    numbering!("TD_YEAR_OF_CALENDAR YEAR_OF_CALENDAR YEARNUMBER_OF_CALENDAR YEAR", |day| day.months / 12),
+    numbering!("TD_WEEK_OF_CALENDAR WEEK_OF_CALENDAR WEEKNUMBER_OF_CALENDAR", |day| day
+        .week_in(Span::All)),
+    numbering!("TD_MONTH_OF_QUARTER MONTH_OF_QUARTER MONTHNUMBER_OF_QUARTER", |day| day.months % 3
+        + 1),
+    numbering!("TD_MONTH_OF_YEAR MONTH_OF_YEAR MONTHNUMBER_OF_YEAR MONTH", |day| day.months % 12
+        + 1),
+    numbering!("TD_MONTH_OF_CALENDAR MONTH_OF_CALENDAR MONTHNUMBER_OF_CALENDAR", |day| day
+        .of_calendar(1)),
+    numbering!("TD_QUARTER_OF_YEAR QUARTER_OF_YEAR QUARTERNUMBER_OF_YEAR", |day| day.months % 12
+        / 3
+        + 1),
+    numbering!("TD_QUARTER_OF_CALENDAR QUARTER_OF_CALENDAR QUARTERNUMBER_OF_CALENDAR", |day| day
+        .of_calendar(3)),
+    numbering!("TD_YEAR_OF_CALENDAR YEAR_OF_CALENDAR YEARNUMBER_OF_CALENDAR YEAR", |day| day
+        .months
+        / 12),
     bounding!("TD_SUNDAY", Begin, Span::WeekFrom(0)),
     bounding!("TD_MONDAY", Begin, Span::WeekFrom(1)),
     bounding!("TD_TUESDAY", Begin, Span::WeekFrom(2)),
@@ -115,11 +129,14 @@ fn bound(call: &Call<'_>, edge: Edge, span: Span) -> Evaluated {
     let day = Day::new(moment.days - i32::from(moment.time < day_start), Calendar::of(call)?);
     let [first, next] = day.bounds(span);
     if *result == DataType::Date {
-        return checked_date(if let Edge::Begin = edge { first } else { next - 1 }).map(Value::Date);
+        return checked_date(if let Edge::Begin = edge { first } else { next - 1 })
+            .map(Value::Date);
     }
     let local = match edge {
         Edge::Begin => first.saturating_mul(DAY),
-        Edge::End => next.saturating_mul(DAY).saturating_sub(fraction_unit(result.fraction_digits())),
+        Edge::End => {
+            next.saturating_mul(DAY).saturating_sub(fraction_unit(result.fraction_digits()))
+        }
     };
     Moment { offset: moment.offset, ..Moment::at(local.saturating_add(day_start)) }.value(result)
 }
@@ -136,7 +153,11 @@ impl Day {
     pub fn new(days: i32, calendar: Calendar) -> Self {
         let thursday = days.saturating_add(3 - (weekday(days) as i32 + 6) % 7);
         let date = Civil::from_days(if calendar == Calendar::Iso { thursday } else { days });
-        Self { days: days.into(), calendar, months: i64::from(date.year) * 12 + i64::from(date.month) - 1 }
+        Self {
+            days: days.into(),
+            calendar,
+            months: i64::from(date.year) * 12 + i64::from(date.month) - 1,
+        }
     }
 
     /// The first day of the span that holds this one, and that of the next span.
@@ -180,7 +201,8 @@ impl Day {
     }
 
     fn week_in(self, span: Span) -> i64 {
-        let last = if self.calendar == Calendar::Teradata { latest(0, self.days) } else { self.days };
+        let last =
+            if self.calendar == Calendar::Teradata { latest(0, self.days) } else { self.days };
         (last - self.bounds(span)[0]).div_euclid(7) + 1
     }
 

@@ -41,8 +41,18 @@ pub(super) static FUNCTIONS: &[Function] = &[
         |_| widest_interval(IntervalUnit::Year, IntervalUnit::Month).into(),
         count_to_interval,
     ),
-    Function::new("TO_DSINTERVAL", &[Unpadded], |_| widest_interval(IntervalUnit::Day, IntervalUnit::Second).into(), text_to_interval),
-    Function::new("TO_YMINTERVAL", &[Unpadded], |_| widest_interval(IntervalUnit::Year, IntervalUnit::Month).into(), text_to_interval),
+    Function::new(
+        "TO_DSINTERVAL",
+        &[Unpadded],
+        |_| widest_interval(IntervalUnit::Day, IntervalUnit::Second).into(),
+        text_to_interval,
+    ),
+    Function::new(
+        "TO_YMINTERVAL",
+        &[Unpadded],
+        |_| widest_interval(IntervalUnit::Year, IntervalUnit::Month).into(),
+        text_to_interval,
+    ),
 ];
 
 fn is_last(date: Civil) -> bool {
@@ -99,7 +109,9 @@ fn count_to_interval(call: &Call<'_>) -> Evaluated {
 
 /// Reads an interval as SQL writes it, or as ISO 8601 does: `P2Y6M`, `-P3DT4H30M`.
 fn text_to_interval(call: &Call<'_>) -> Evaluated {
-    let DataType::Interval(result) = *call.operation.result() else { return Err(Fault::BadArgument) };
+    let DataType::Interval(result) = *call.operation.result() else {
+        return Err(Fault::BadArgument);
+    };
     let text = call.text(0).trim_matches(' ');
     if !text.contains('P') {
         return result.read(text).map(|(amount, _)| Value::Interval(amount));
@@ -121,7 +133,12 @@ fn text_to_interval(call: &Call<'_>) -> Evaluated {
         (span.get_milliseconds(), 1000),
         (span.get_microseconds(), 1),
     ];
-    interval(call, parts.iter().try_fold(0_i64, |sum, (count, size)| sum.checked_add(count.checked_mul(*size)?)))
+    interval(
+        call,
+        parts
+            .iter()
+            .try_fold(0_i64, |sum, (count, size)| sum.checked_add(count.checked_mul(*size)?)),
+    )
 }
 
 /// TRUNC or ROUND of a date or a timestamp to the unit that the second argument names.

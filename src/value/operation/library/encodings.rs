@@ -17,7 +17,12 @@ pub(super) static FUNCTIONS: &[Function] = &[
     Function::new("FROM_BYTES", &[Bytes, Text], |_| DataType::TEXT.into(), from_bytes),
     Function::new("TO_BYTES", &[Unpadded, Text], returns::bytes, to_bytes),
     Function::new("HASH_MD5", &[Unpadded], |_| DataType::Char { length: 32 }.into(), digest::<Md5>),
-    Function::new("HASH_SHA256", &[Unpadded], |_| DataType::Char { length: 64 }.into(), digest::<Sha256>),
+    Function::new(
+        "HASH_SHA256",
+        &[Unpadded],
+        |_| DataType::Char { length: 64 }.into(),
+        digest::<Sha256>,
+    ),
 ];
 
 enum Encoding {
@@ -35,7 +40,11 @@ impl Encoding {
             ("base64m", _) => Ok(Self::Base64),
             (_, Some(Ok(base @ 2..=36))) => {
                 // In other bases the work grows with the square of the length.
-                check_size(if base.is_power_of_two() { length } else { length.saturating_mul(256) })?;
+                check_size(if base.is_power_of_two() {
+                    length
+                } else {
+                    length.saturating_mul(256)
+                })?;
                 Ok(Self::Number(base))
             }
             _ => Err(Fault::BadFormat),

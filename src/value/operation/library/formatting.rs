@@ -1,9 +1,9 @@
 //! TO_CHAR and its inverses, whose formats are another language than FORMAT phrases.
 
 use crate::value::calendar::{SECOND, checked_timestamp};
-use crate::value::moment::Moment;
 use crate::value::decimal::Rounding;
 use crate::value::format::{MomentFormat, NumberModel, Years, read_iso, shortest};
+use crate::value::moment::Moment;
 use crate::value::numeral::{self, Style, digits_of};
 use crate::value::operation::call::{Call, Evaluated};
 use crate::value::operation::function::Parameter::{Any, Text, Unpadded};
@@ -31,18 +31,21 @@ fn to_text(call: &Call<'_>) -> Evaluated {
     let slashed = *data == DataType::Date && call.operation.date_form == DateForm::Integer;
     let Some(format) = call.optional_text(1).or(slashed.then_some("YYYY/MM/DD")) else {
         let number = data.is_numeric().then(|| digits_of(value)).transpose()?;
-        return Ok(number.map_or_else(|| written(value, &data.clone().into()), |it| shortest(it, false)).into());
+        return Ok(number
+            .map_or_else(|| written(value, &data.clone().into()), |it| shortest(it, false))
+            .into());
     };
-    let model = |precision| MomentFormat::of_function(format, Some(precision)).ok_or(Fault::BadFormat);
+    let model =
+        |precision| MomentFormat::of_function(format, Some(precision)).ok_or(Fault::BadFormat);
     let text = match (Moment::of(value), data) {
         (Some(moment), _) => {
             let mut text = String::new();
             model(data.fraction_digits())?.write(moment.assuming(&call.operation.zone), &mut text);
             text
         }
-        (_, DataType::Interval(interval)) => {
-            model(interval.fraction)?.write_interval(call.interval(0), *interval).ok_or(Fault::BadFormat)?
-        }
+        (_, DataType::Interval(interval)) => model(interval.fraction)?
+            .write_interval(call.interval(0), *interval)
+            .ok_or(Fault::BadFormat)?,
         _ => number_model(call, format)?.write(match value.as_text() {
             Some(text) => numeral::read(text, Style::default())?.0,
             None => digits_of(value)?,
@@ -80,7 +83,11 @@ fn to_moment(call: &Call<'_>) -> Evaluated {
         },
     };
     let moment = moment.ok_or(fault)?;
-    let moment = if *result == DataType::Date { moment } else { moment.held_as(result, &call.operation.zone) };
+    let moment = if *result == DataType::Date {
+        moment
+    } else {
+        moment.held_as(result, &call.operation.zone)
+    };
     moment.value(result)
 }
 

@@ -7,9 +7,15 @@ use crate::value::{Fault, Value};
 
 pub(super) static FUNCTIONS: &[Function] = &[
     Function::new("SOUNDEX", &[Unpadded], returns::text, soundex),
-    Function::new("EDITDISTANCE", &[Unpadded, Unpadded, Integer, Integer, Integer, Integer], returns::integer, edit_distance)
-        .requiring(2),
-    Function::new("NGRAM", &[Unpadded, Unpadded, Integer, Integer], returns::integer, shared_parts).requiring(3),
+    Function::new(
+        "EDITDISTANCE",
+        &[Unpadded, Unpadded, Integer, Integer, Integer, Integer],
+        returns::integer,
+        edit_distance,
+    )
+    .requiring(2),
+    Function::new("NGRAM", &[Unpadded, Unpadded, Integer, Integer], returns::integer, shared_parts)
+        .requiring(3),
 ];
 
 /// The characters of both texts. The work is the product of their lengths.
@@ -26,7 +32,8 @@ fn edit_distance(call: &Call<'_>) -> Evaluated {
     };
     let (insert, delete, replace, swap) = (cost(2)?, cost(3)?, cost(4)?, cost(5)?);
     // The costs of reaching each beginning of `to`, from the last two beginnings of `from`.
-    let (mut before, mut last) = (Vec::new(), Vec::from_iter((0..=to.len() as i64).map(|n| n * insert)));
+    let (mut before, mut last) =
+        (Vec::new(), Vec::from_iter((0..=to.len() as i64).map(|n| n * insert)));
     for (i, old) in from.iter().enumerate() {
         let mut costs = vec![last[0] + delete];
         for (j, new) in to.iter().enumerate() {

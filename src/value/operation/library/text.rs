@@ -164,7 +164,8 @@ fn named_value(call: &Call<'_>) -> Evaluated {
         };
         rest = &rest[taken..];
     }
-    let mut values = pairs.into_iter().filter(|(name, _)| name == call.text(1)).filter_map(|(_, value)| value);
+    let mut values =
+        pairs.into_iter().filter(|(name, _)| name == call.text(1)).filter_map(|(_, value)| value);
     Ok(values.nth(wanted - 1).into())
 }
 

@@ -22,7 +22,7 @@ pub const LOGON: &[A] = &[
     A::text("RoleName", "The role to take.").ignored(),
     A::text("DataEncryption", "Encrypts traffic to the database.").ignored(),
     A::text("QueryBandSessInfo", "The session's query band.").array().ignored(),
-    A::text("TimeZoneSessInfo", "The session's time zone.").ignored(),
+    A::new("TimeZoneSessInfo", Kind::Zone, "The session's time zone, as SET TIME ZONE takes it."),
     A::text("TransformGroup", "The transform for user-defined types.").ignored(),
     A::text("ReplicationOverride", "Overrides replication controls.").ignored(),
     A::text("UnicodePassThrough", "Admits characters that Teradata would refuse.").ignored(),
