@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::bulk_sql;
 use crate::diagnostic::Result;
-use crate::engine::replay::{FirstSight, Program, Shape};
+use crate::engine::replay::{Program, Refusal, SeenKeys, Shape};
 use crate::storage::{Chunks, Database, ROW_GROUP_ROWS, RowSource};
-use crate::value::Column;
+use crate::value::{Column, Value};
 
 pub(super) struct Appender<'a> {
-    pub sight: FirstSight,
+    pub seen_keys: SeenKeys,
     shape: &'a Shape,
     waiting: Chunks,
     memory: usize,
@@ -18,10 +18,10 @@ pub(super) struct Appender<'a> {
 impl<'a> Appender<'a> {
     /// None unless the program only fills an empty table.
     pub fn of(program: &'a Program) -> Option<Self> {
-        let (sight, shape) = (FirstSight::of(program)?, &program.tables[0]);
+        let (seen_keys, shape) = (SeenKeys::of(program)?, &program.tables[0]);
         let types =
             shape.stored_columns().into_iter().map(|column| shape.types[column].data.clone());
-        Some(Self { sight, shape, waiting: Chunks::new(types.collect()), memory: 0 })
+        Some(Self { seen_keys, shape, waiting: Chunks::new(types.collect()), memory: 0 })
     }
 
     /// Writes once every thread can fill whole row groups. DuckDB would rewrite partial ones later.
@@ -40,6 +40,11 @@ impl<'a> Appender<'a> {
             self.write(database, rows / unit * unit)?;
         }
         Ok(())
+    }
+
+    /// About the bytes that a refused record takes in the replay: its row, and the one that it meets.
+    pub fn refusal_memory(&self) -> usize {
+        size_of::<Refusal>() + 3 * size_of::<Value<'_>>() * self.shape.types.len()
     }
 
     pub fn flush(&mut self, database: &Database) -> Result<()> {

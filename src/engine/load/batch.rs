@@ -1,10 +1,11 @@
 //! One batch against the targets: fetch, replay, write.
 
-use super::write::{Target, write};
+use super::write::{Target, row_ids, write};
 use super::{Connections, bulk_sql};
 use crate::diagnostic::Result;
 use crate::engine::replay::{
-    self, Alterations, Departures, Fetched, Outcome, Program, Shape, Wanted, Work,
+    self, Alterations, Departures, Fetched, Found, Outcome, Program, Queried, Replayed, Shape,
+    Turn, Wanted, Work,
 };
 use crate::storage::{Database, Function};
 use crate::value::DataType;
@@ -35,27 +36,57 @@ impl Batches {
             return Ok(Default::default());
         }
         let database = &*connections.main;
-        let conditions = program
-            .tables
-            .iter()
-            .zip(program.wanted(work))
-            .map(|(shape, wanted)| condition(database, shape, wanted));
-        let conditions = conditions.collect::<Result<Vec<_>>>()?;
-        let mut targets = targets(program, &conditions);
-        let replayed = loop {
-            let fetched = self.fetch(database, &mut targets)?;
-            if let Some(replayed) = program.last_wins().and_then(|it| it.apply(work, &fetched[0])) {
-                break replayed;
+        let conditions = conditions(database, program, work)?;
+        let go_on = || database.check_signal();
+        self.fetch_and_write(database, program, &conditions, |fetched, departures| {
+            match program.last_wins().and_then(|it| it.apply(work, &fetched[0])) {
+                None => replay::replay(
+                    program,
+                    work,
+                    fetched,
+                    departures,
+                    &connections.evaluator,
+                    &go_on,
+                ),
+                replayed => Ok(replayed),
             }
-            let go_on = || database.check_signal();
-            match replay::replay(
-                program,
-                work,
-                fetched,
-                &self.departures,
-                &connections.oracle,
-                &go_on,
-            )? {
+        })
+    }
+
+    /// The same for the rows that DuckDB has found for one record, which has one outcome.
+    pub fn apply_found<'work>(
+        &mut self,
+        connections: &Connections,
+        queried: &Queried,
+        turn: Turn<'work>,
+        found: &'work [Found],
+    ) -> Result<(Vec<Outcome>, Alterations<'work>)> {
+        let (database, program) = (&*connections.main, &queried.program);
+        let work =
+            found.iter().map(|it| Work { acquired: &it.acquired, visits: &it.acquired.visits });
+        let mut conditions = conditions(database, program, &work.collect::<Vec<_>>())?;
+        let ids: Vec<i64> = found.iter().flat_map(|rows| &rows.ids).copied().collect();
+        let ids = (!ids.is_empty()).then(|| row_ids(database, ids));
+        if let Some(ids) = &ids {
+            let sql = &mut conditions[queried.table()].sql;
+            let others = sql.take().map(|others| format!(" OR {others}")).unwrap_or_default();
+            *sql = Some(format!("rowid IN (FROM {}){others}", ids.sql()));
+        }
+        self.fetch_and_write(database, program, &conditions, |fetched, departures| {
+            queried.replay(turn, found, fetched, departures, &connections.evaluator)
+        })
+    }
+
+    fn fetch_and_write<'work>(
+        &mut self,
+        database: &Database,
+        program: &Program,
+        conditions: &[Condition],
+        replay: impl Fn(Vec<Fetched>, &Departures) -> Result<Option<Replayed<'work>>>,
+    ) -> Result<(Vec<Outcome>, Alterations<'work>)> {
+        let mut targets = targets(program, conditions);
+        let replayed = loop {
+            match replay(self.fetch(database, &mut targets)?, &self.departures)? {
                 Some(replayed) => break replayed,
                 None => self.whole_rows = true,
             }
@@ -81,6 +112,11 @@ impl Batches {
         };
         targets.iter_mut().enumerate().map(fetch).collect()
     }
+}
+
+fn conditions(database: &Database, program: &Program, work: &[Work<'_>]) -> Result<Vec<Condition>> {
+    let tables = program.tables.iter().zip(program.wanted(work));
+    tables.map(|(shape, wanted)| condition(database, shape, wanted)).collect()
 }
 
 fn condition(database: &Database, shape: &Shape, wanted: Wanted) -> Result<Condition> {

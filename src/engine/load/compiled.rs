@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use super::refused_rows;
 use crate::diagnostic::Result;
 use crate::engine::reject::Policy;
-use crate::engine::replay::{Program, Request, RouteRequest, Screening, Strictness};
+use crate::engine::replay::{Program, Refusal, Request, RouteRequest, Screening, Strictness};
 use crate::plan::{Dml, Loader, Protocol, Tolerance};
+use crate::sql::Violation;
 use crate::sql::bind::{RowChange, Statement};
 use crate::sql::catalog::{Catalog, Origin, Table};
 
@@ -50,7 +52,7 @@ impl<'a> Compiled<'a> {
                         is_upsert,
                         has_primary_index,
                     },
-                    screening: screening(plan.protocol, dml),
+                    screening: screening(plan, dml),
                 });
             }
             group_starts.push(statements.len());
@@ -75,6 +77,15 @@ impl<'a> Compiled<'a> {
         };
         Ok(Self { plan, program: Program::compile(&request, catalog)?, statements })
     }
+
+    /// The hash of a refused row, if only the first of its kind is an error: Load drops identical
+    /// rows before it judges keys.
+    pub(super) fn repeatable_row(&self, refusal: &Refusal) -> Option<u128> {
+        let table = &self.plan.targets.first()?.table;
+        let drops_repeats = self.plan.protocol == Protocol::Load && !table.primary_index.is_empty();
+        let row = refusal.row.as_ref().filter(|_| refusal.cause != Violation::DuplicateRow);
+        row.filter(|_| drops_repeats).map(|row| refused_rows::hash(row, table))
+    }
 }
 
 fn strictness(plan: &Loader, target: &Table) -> Strictness {
@@ -86,8 +97,9 @@ fn strictness(plan: &Loader, target: &Table) -> Strictness {
     }
 }
 
-fn screening(protocol: Protocol, dml: &Dml) -> Screening {
-    match protocol {
+fn screening(plan: &Loader, dml: &Dml) -> Screening {
+    match plan.protocol {
+        _ if plan.delete_task => Screening::Nothing,
         Protocol::Load => Screening::Everything,
         Protocol::Update if dml.statement.is_plain() => Screening::Assigned,
         Protocol::Update => Screening::PrimaryIndex,

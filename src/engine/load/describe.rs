@@ -5,7 +5,7 @@ use super::compiled::{Compiled, Numbered};
 use crate::diagnostic::Result;
 use crate::engine::replay::{Program, Screening, Strategy};
 use crate::plan::Loader;
-use crate::sql::bind::RowChange;
+use crate::sql::bind::{RowChange, Statement};
 use crate::sql::catalog::Catalog;
 use crate::storage::emit;
 
@@ -25,7 +25,7 @@ pub fn describe(loader: &Loader, catalog: &dyn Catalog) -> Result<Vec<StatementP
         let strategy = program.strategy(index);
         Ok(StatementPlan {
             screening: statement.screening,
-            sql: sql(&program, index, statement, &strategy)?,
+            sql: sql(&program, index, statement, &strategy, loader.delete_task)?,
             strategy,
         })
     };
@@ -37,13 +37,33 @@ fn sql(
     index: usize,
     statement: &Numbered<'_>,
     strategy: &Strategy,
+    is_delete_task: bool,
 ) -> Result<Vec<String>> {
+    let program = program.queried(index).map_or(program, |queried| &queried.program);
     let (shape, change) = (&program.tables[statement.dml.target], &statement.dml.statement.change);
     let (table, in_place) = (&shape.table, shape.table.updated_in_place);
     let insert = bulk_sql::insert(table, &shape.stored_columns(), "new_rows");
     let [delete, _] = emit::delete_rows(table, "c0", "old_rows");
     let update = bulk_sql::update(table, &shape.set_in_place(), "changed_rows");
     let writes = match change {
+        RowChange::General(Statement::Change(change)) if !is_delete_task => {
+            let new_rows = &change.otherwise.as_deref().unwrap_or(change).insert;
+            let rewrite =
+                if in_place { vec![update] } else { vec![delete.clone(), insert.clone()] };
+            let clauses = [
+                (change.delete.as_ref(), vec![delete]),
+                (change.update.as_ref().map(|new| &new.rows), rewrite),
+                (new_rows.as_ref().map(|new| &new.rows), vec![insert]),
+            ];
+            let mut sql = Vec::new();
+            for (query, writes) in
+                clauses.into_iter().filter_map(|(it, writes)| Some((it?, writes)))
+            {
+                sql.extend(emit::preview(&Statement::Query(query.clone()))?);
+                sql.extend(writes);
+            }
+            return Ok(sql);
+        }
         RowChange::General(general) => return emit::preview(general),
         RowChange::Insert(_) if *strategy == Strategy::Append => return Ok(vec![insert]),
         RowChange::Insert(_) => vec![insert],

@@ -1,9 +1,6 @@
 //! Books each outcome: a count, and an error row where one is due.
 
 use std::borrow::Cow;
-use std::hash::Hasher;
-
-use xxhash_rust::xxh3::Xxh3;
 
 use super::account::{Account, RejectKind, SAMPLES};
 use super::reject_log::Entry;
@@ -15,13 +12,12 @@ use crate::engine::parcel::Part;
 use crate::engine::reject::{ErrorTableKind, Mark, Reject, Verdict};
 use crate::engine::replay::{Outcome, Refusal, Verb, Visit, as_text};
 use crate::engine::report::RejectSample;
-use crate::plan::Protocol;
 use crate::sql::Violation;
 use crate::value::{self, DataType};
 
 /// A statement and the record that reached it.
 #[derive(Clone, Copy)]
-pub(super) struct Case<'a> {
+pub(super) struct Attempt<'a> {
     pub part: &'a Part,
     pub visit: Visit,
 }
@@ -31,13 +27,13 @@ impl Load<'_> {
     pub(super) fn judge_early(
         &mut self,
         connections: &Connections,
-        case: Case<'_>,
+        attempt: Attempt<'_>,
         refusal: &Refusal,
     ) -> Result<()> {
-        self.acquisition.tallies[case.visit.statement as usize].rejected += 1;
+        self.acquisition.tallies[attempt.visit.statement as usize].rejected += 1;
         self.reject(
             connections,
-            case,
+            attempt,
             ErrorTableKind::Acquisition,
             Mark::in_acquisition(refusal.cause),
             Some(refusal),
@@ -48,19 +44,29 @@ impl Load<'_> {
     pub(super) fn judge(
         &mut self,
         connections: &Connections,
-        case: Case<'_>,
+        attempt: Attempt<'_>,
         outcome: &Outcome,
     ) -> Result<()> {
-        let statement = case.visit.statement as usize;
+        let statement = attempt.visit.statement as usize;
         if let Some(mark) = self.compiled.statements[statement].policy.remark(outcome) {
-            self.reject(connections, case, self.late_table(), mark, None)?;
+            self.reject(connections, attempt, self.late_table(), mark, None)?;
         }
         let tally = &mut self.application.tallies[statement];
         let (records, rows, count) = match outcome {
             Outcome::Inserted(count) => (&mut tally.inserted, &mut tally.rows_inserted, count),
             Outcome::Updated(count) => (&mut tally.updated, &mut tally.rows_updated, count),
             Outcome::Deleted(count) => (&mut tally.deleted, &mut tally.rows_deleted, count),
-            Outcome::Refused(refusal) => return self.judge_refusal(connections, case, refusal),
+            Outcome::Merged { inserted, updated, deleted } => {
+                tally.rows_inserted += u64::from(*inserted);
+                match deleted {
+                    0 => (&mut tally.updated, &mut tally.rows_updated, updated),
+                    _ => {
+                        tally.rows_updated += u64::from(*updated);
+                        (&mut tally.deleted, &mut tally.rows_deleted, deleted)
+                    }
+                }
+            }
+            Outcome::Refused(refusal) => return self.judge_refusal(connections, attempt, refusal),
         };
         *records += 1;
         *rows += u64::from(*count);
@@ -70,11 +76,12 @@ impl Load<'_> {
     pub(super) fn judge_refusal(
         &mut self,
         connections: &Connections,
-        case: Case<'_>,
+        attempt: Attempt<'_>,
         refusal: &Refusal,
     ) -> Result<()> {
-        let statement = case.visit.statement as usize;
-        let verdict = match self.repeats_refused_row(statement, refusal) {
+        let statement = attempt.visit.statement as usize;
+        let row = self.compiled.repeatable_row(refusal);
+        let verdict = match row.is_some_and(|hash| !self.refused_rows.insert(hash)) {
             true => Verdict::Duplicate,
             false => {
                 self.compiled.statements[statement].policy.verdict(refusal.cause, refusal.verb)
@@ -85,40 +92,16 @@ impl Load<'_> {
             Verdict::Duplicate => {
                 tally.duplicates += 1;
                 for altered in &refusal.altered {
-                    self.keep_original(connections, case, altered)?;
+                    self.keep_original(connections, attempt, altered)?;
                 }
             }
             Verdict::Missing => tally.missing += 1,
             Verdict::Rejected(mark) => {
                 tally.rejected += 1;
-                self.reject(connections, case, self.late_table(), mark, Some(refusal))?;
+                self.reject(connections, attempt, self.late_table(), mark, Some(refusal))?;
             }
         }
         Ok(())
-    }
-
-    /// Load drops identical rows before it judges keys, so only the first of them is an error.
-    fn repeats_refused_row(&mut self, statement: usize, refusal: &Refusal) -> bool {
-        let statement = &self.compiled.statements[statement];
-        let drops_repeats =
-            statement.policy.protocol == Protocol::Load && statement.policy.has_primary_index;
-        let Some(row) = refusal
-            .row
-            .as_ref()
-            .filter(|_| drops_repeats && refusal.cause != Violation::DuplicateRow)
-        else {
-            return false;
-        };
-        let mut hasher = Xxh3::new();
-        for (value, column) in row.iter().zip(&statement.dml.statement.table.columns) {
-            hasher.write_u8(u8::from(value.is_null()));
-            match value.as_decimal() {
-                Some(decimal) => hasher.write(decimal.normalized().to_string().as_bytes()),
-                None => value::hash_key(value, column.value_type.rule, &mut hasher),
-            }
-            hasher.write_u8(b'|');
-        }
-        !self.refused_rows.insert(hasher.digest128())
     }
 
     fn late_table(&self) -> ErrorTableKind {
@@ -133,12 +116,12 @@ impl Load<'_> {
     fn reject(
         &mut self,
         connections: &Connections,
-        case: Case<'_>,
+        attempt: Attempt<'_>,
         kind: ErrorTableKind,
         mark: Mark,
         refusal: Option<&Refusal>,
     ) -> Result<()> {
-        let Case { part, visit: Visit { record, statement } } = case;
+        let Attempt { part, visit: Visit { record, statement } } = attempt;
         let statement = &self.compiled.statements[statement as usize];
         let table = &statement.dml.statement.table;
         let column = refusal.and_then(|refusal| table.columns.get(refusal.column?));

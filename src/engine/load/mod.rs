@@ -9,18 +9,19 @@ mod batch;
 mod bulk_sql;
 mod compiled;
 mod describe;
-mod general;
+mod each_record;
+mod evaluator;
 mod judge;
 mod limit;
-mod oracle;
 mod originals;
+mod refused_rows;
 mod reject_log;
 mod sink;
 mod summary;
 mod tables;
 mod write;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::mem;
 use std::rc::Rc;
 
@@ -29,20 +30,22 @@ use append::Appender;
 use batch::Batches;
 pub use compiled::Compiled;
 pub use describe::{StatementPlan, describe};
-use judge::Case;
+use evaluator::DuckDbEvaluator;
+use judge::Attempt;
 use limit::Limit;
-use oracle::SqlOracle;
 use originals::Originals;
+use refused_rows::RefusedRows;
 use reject_log::RejectLog;
 use sink::Sink;
 
 use super::commit::transaction;
+use super::knobs;
 use super::parcel::{Part, Records};
 use crate::diagnostic::Result;
 use crate::engine::reject::{ErrorTableKind, Layout};
 use crate::engine::replay::{Acquired, Outcome, Refusal, Visit, Work};
 use crate::engine::report::MalformedLine;
-use crate::sql::Violation;
+use crate::engine::sql::Prepared;
 use crate::storage::{Database, ROW_GROUP_ROWS};
 use crate::value::Clock;
 
@@ -51,12 +54,12 @@ pub(super) struct Connections {
     pub main: Rc<Database>,
     /// Commits acquisition errors, which must outlive a failure of that transaction.
     side: Database,
-    pub oracle: SqlOracle,
+    pub evaluator: DuckDbEvaluator,
 }
 
 impl Connections {
     pub fn new(main: Rc<Database>) -> Result<Self> {
-        Ok(Self { side: main.another_connection()?, oracle: SqlOracle::new(&main)?, main })
+        Ok(Self { side: main.another_connection()?, evaluator: DuckDbEvaluator::new(&main)?, main })
     }
 }
 
@@ -109,9 +112,9 @@ pub(super) struct Load<'a> {
     waiting: Vec<(Part, Vec<Visit>)>,
     waiting_memory: usize,
     batches: Batches,
-    prepared: general::Statements,
-    /// The hashes of the rows that Load has put in its second error table.
-    refused_rows: HashSet<u128>,
+    /// By statement and clause. Each is prepared for its first record.
+    queries: HashMap<(u32, usize), Prepared>,
+    refused_rows: RefusedRows,
 }
 
 impl<'a> Load<'a> {
@@ -146,8 +149,8 @@ impl<'a> Load<'a> {
             waiting: Vec::new(),
             waiting_memory: 0,
             batches: Batches::default(),
-            prepared: general::Statements::new(),
-            refused_rows: HashSet::new(),
+            queries: HashMap::new(),
+            refused_rows: RefusedRows::new(index),
         }
     }
 
@@ -196,7 +199,7 @@ impl<'a> Load<'a> {
         }
         if plan.protocol.is_bulk() {
             for (visit, refusal) in refused {
-                self.judge_early(connections, Case { part, visit: *visit }, refusal)?;
+                self.judge_early(connections, Attempt { part, visit: *visit }, refusal)?;
             }
         }
         self.log_malformed(connections, part)?;
@@ -208,19 +211,21 @@ impl<'a> Load<'a> {
         let to_replay = match &mut self.appender {
             None => visits.to_vec(),
             Some(appender) => {
-                let sighted = appender.sight.split(Work { acquired, visits });
-                self.application.tallies[0].inserted += sighted.appended as u64;
-                self.application.tallies[0].rows_inserted += sighted.appended as u64;
-                appender.add(&connections.main, sighted.columns, memory, self.sizes)?;
-                for (visit, altered) in &sighted.altered {
-                    self.keep_original(connections, Case { part, visit: *visit }, altered)?;
+                let split = appender.seen_keys.split(Work { acquired, visits });
+                self.application.tallies[0].inserted += split.appended as u64;
+                self.application.tallies[0].rows_inserted += split.appended as u64;
+                appender.add(&connections.main, split.columns, memory, self.sizes)?;
+                for (visit, altered) in &split.altered {
+                    self.keep_original(connections, Attempt { part, visit: *visit }, altered)?;
                 }
-                sighted.to_replay
+                split.to_replay
             }
         };
         if !to_replay.is_empty() || !plan.protocol.is_bulk() {
+            // Load replays only records whose keys it has seen, and so will refuse nearly all.
+            let refusals = self.appender.as_ref().map_or(0, Appender::refusal_memory);
+            self.waiting_memory += memory + refusals * to_replay.len();
             self.waiting.push((part.clone(), to_replay));
-            self.waiting_memory += memory;
         }
         if self.waiting_memory >= self.sizes.batch_memory {
             self.drain(connections)
@@ -257,7 +262,15 @@ impl<'a> Load<'a> {
         self.appender.as_mut().map_or(Ok(()), |appender| appender.flush(&connections.main))?;
         let waiting = mem::take(&mut self.waiting);
         self.waiting_memory = 0;
-        let mut outcomes = self.outcomes(connections, &waiting)?.into_iter();
+        let outcomes = self.outcomes(connections, &waiting)?;
+        let compiled = self.compiled;
+        let rows = outcomes.iter().filter_map(|outcome| match outcome {
+            Outcome::Refused(refusal) => compiled.repeatable_row(refusal),
+            _ => None,
+        });
+        let memory = knobs::batch_records().map_or(self.sizes.batch_memory, |_| 0);
+        self.refused_rows.begin_batch(&connections.main, memory, rows)?;
+        let mut outcomes = outcomes.into_iter();
         for (part, visits) in &waiting {
             connections.main.check_signal()?;
             // With one error table and one limit, a failed CASE must take its turn among the rest.
@@ -268,12 +281,12 @@ impl<'a> Load<'a> {
                 while let Some((earlier, refusal)) =
                     unjudged.next_if(|(earlier, _)| earlier < visit)
                 {
-                    self.judge_refusal(connections, Case { part, visit: *earlier }, refusal)?;
+                    self.judge_refusal(connections, Attempt { part, visit: *earlier }, refusal)?;
                 }
-                self.judge(connections, Case { part, visit: *visit }, &outcome)?;
+                self.judge(connections, Attempt { part, visit: *visit }, &outcome)?;
             }
             unjudged.try_for_each(|(visit, refusal)| {
-                self.judge_refusal(connections, Case { part, visit: *visit }, refusal)
+                self.judge_refusal(connections, Attempt { part, visit: *visit }, refusal)
             })?;
         }
         self.originals.write(&connections.main)?;
@@ -289,32 +302,19 @@ impl<'a> Load<'a> {
         connections: &Connections,
         waiting: &[(Part, Vec<Visit>)],
     ) -> Result<Vec<Outcome>> {
-        let (compiled, program) = (self.compiled, &self.compiled.program);
-        let is_sql = |visit: &Visit| program.runs_as_sql(visit.statement as usize);
+        let program = &self.compiled.program;
+        let queried = |visit: &Visit| program.queried(visit.statement as usize);
         let (mut outcomes, mut work) = (Vec::new(), Vec::new());
         for (part, visits) in waiting {
-            for visits in visits.chunk_by(|left, right| !is_sql(left) && !is_sql(right)) {
-                if !is_sql(&visits[0]) {
+            for visits in visits.chunk_by(|left, right| queried(left).or(queried(right)).is_none())
+            {
+                let Some(queried) = queried(&visits[0]) else {
                     work.push((part, Work { acquired: self.acquired(part), visits }));
                     continue;
-                }
+                };
                 outcomes.extend(self.replay(connections, mem::take(&mut work))?);
-                outcomes.push(
-                    match general::execute(
-                        &connections.main,
-                        (compiled, &mut self.prepared),
-                        visits[0].statement as usize,
-                        &part.parcel.prepared.fields,
-                        visits[0].record,
-                    )? {
-                        Outcome::Refused(refusal)
-                            if compiled.plan.delete_task && refusal.cause == Violation::Missing =>
-                        {
-                            Outcome::Deleted(0)
-                        }
-                        outcome => outcome,
-                    },
-                );
+                let attempt = Attempt { part, visit: visits[0] };
+                outcomes.push(self.apply_queried(connections, attempt, queried)?);
             }
         }
         let mut last = self.replay(connections, work)?;
@@ -330,23 +330,9 @@ impl<'a> Load<'a> {
         let (parts, work): (Vec<_>, Vec<_>) = batch.into_iter().unzip();
         let (outcomes, altered) = self.batches.apply(connections, &self.compiled.program, &work)?;
         for (place, visit, altered) in altered {
-            self.keep_original(connections, Case { part: parts[place], visit }, &altered)?;
+            self.keep_original(connections, Attempt { part: parts[place], visit }, &altered)?;
         }
         Ok(outcomes)
-    }
-
-    /// A DeleteTask with no SELECT runs once, with no record.
-    pub fn delete_alone(&mut self, connections: &Connections) -> Result<()> {
-        for (statement, tally) in self.compiled.statements.iter().zip(&mut self.application.tallies)
-        {
-            tally.rows_deleted += general::execute_alone(
-                &connections.main,
-                statement.dml,
-                &self.compiled.plan.session.settings,
-            )?
-            .deleted;
-        }
-        Ok(())
     }
 
     pub fn commit_acquisition_errors(&mut self, connections: &Connections) -> Result<()> {

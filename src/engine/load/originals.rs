@@ -3,7 +3,7 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::judge::Case;
+use super::judge::Attempt;
 use super::{Connections, Load, Sizes};
 use crate::diagnostic::Result;
 use crate::engine::parcel::Origin;
@@ -51,7 +51,7 @@ impl Load<'_> {
     pub(super) fn keep_original(
         &mut self,
         connections: &Connections,
-        Case { part, visit }: Case<'_>,
+        Attempt { part, visit }: Attempt<'_>,
         altered: &AlteredValue<'_>,
     ) -> Result<()> {
         let dml = self.compiled.statements[visit.statement as usize].dml;

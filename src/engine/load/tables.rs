@@ -160,6 +160,7 @@ impl Load<'_> {
     /// After success.
     pub fn drop_tables(&self, database: &Database) -> Result<()> {
         let plan = self.compiled.plan;
+        self.refused_rows.drop_table(database)?;
         // Acquisition errors are committed on the side, where an older transaction cannot see them.
         let committed = database.another_connection()?;
         let mut errors = Vec::new();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::index::KeyHasher;
 use super::program::InputSource;
-use super::{AlteredValue, Evaluated, Oracle, Program, Refusal, as_text};
+use super::{AlteredValue, Evaluated, Program, Refusal, SqlEvaluator, as_text};
 use crate::diagnostic::Result;
 use crate::value::{Alteration, Column, Value};
 
@@ -62,9 +62,9 @@ impl Program {
         fields: &[Evaluated],
         count: usize,
         selected: &[u32],
-        oracle: &dyn Oracle,
+        evaluator: &dyn SqlEvaluator,
     ) -> Result<Acquired> {
-        let inputs = self.evaluate_inputs(fields, count, oracle)?;
+        let inputs = self.evaluate_inputs(fields, count, evaluator)?;
         let hash_all = |key: &Vec<_>| {
             KeyHasher::each_row(
                 key.iter().map(|(slot, rule): &(usize, _)| (&*inputs[*slot].column, *rule)),
@@ -107,7 +107,7 @@ impl Program {
         &self,
         fields: &[Evaluated],
         count: usize,
-        oracle: &dyn Oracle,
+        evaluator: &dyn SqlEvaluator,
     ) -> Result<Vec<Evaluated>> {
         let mut inputs: Vec<Evaluated> = Vec::with_capacity(self.inputs.len());
         for input in &self.inputs {
@@ -119,7 +119,7 @@ impl Program {
                 InputSource::Asked(question, slots) => {
                     let arguments =
                         slots.iter().map(|slot| Arc::clone(&inputs[*slot].column)).collect();
-                    let (column, unanswered) = oracle.answer(question, arguments, count)?;
+                    let (column, unanswered) = evaluator.answer(question, arguments, count)?;
                     let faults = unanswered.into_iter().map(|record| (record, question.failure));
                     let mut answered = match slots.as_slice() {
                         [only] => inputs[*only].clone(),

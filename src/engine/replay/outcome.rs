@@ -12,6 +12,12 @@ pub enum Outcome {
     Inserted(u32),
     Updated(u32),
     Deleted(u32),
+    /// A MERGE that did more than one of these.
+    Merged {
+        inserted: u32,
+        updated: u32,
+        deleted: u32,
+    },
     /// The statement changed nothing.
     Refused(Box<Refusal>),
 }

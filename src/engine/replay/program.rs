@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Question, Shape, Strictness, Verb};
+use super::{Queried, Question, Shape, Strictness, Verb};
 use crate::sql::bind::Expression;
 use crate::value::TextRule;
 
@@ -82,7 +82,7 @@ pub(super) struct Route {
     pub statements: Range<usize>,
 }
 
-/// An upsert has all three parts. A statement with none runs as SQL.
+/// An upsert has a filter, an update and an insert. A statement that is queried has none.
 #[derive(Debug, Default)]
 pub(super) struct Statement {
     pub table: usize,
@@ -92,6 +92,7 @@ pub(super) struct Statement {
     pub update: Option<Update>,
     pub insert: Option<Insert>,
     pub probes: Vec<ProbeUse>,
+    pub queried: Option<Box<Queried>>,
 }
 
 /// Something that must hold of an input.
@@ -120,6 +121,8 @@ pub(super) struct Filter {
     pub lookup: Option<(usize, usize)>,
     pub equalities: Vec<Equality>,
     pub rest: Option<Expression>,
+    /// DuckDB has found the rows already.
+    pub by_row_id: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -179,19 +182,19 @@ pub enum Strategy {
         /// Whether each changed row needs a one-row query, for a rule that only DuckDB knows.
         asks_for_each_row: bool,
     },
-    /// One SQL statement for each record.
+    /// A query for each record finds the rows, which are then replayed.
     EachRecord,
 }
 
 impl Statement {
     pub(super) fn is_sql(&self) -> bool {
-        self.filter.is_none() && self.insert.is_none()
+        self.queried.is_some()
     }
 
     /// Of its first half.
     pub(super) fn verb(&self) -> Verb {
         match (&self.filter, &self.update) {
-            (None, _) => Verb::Insert,
+            (None, _) => self.queried.as_ref().map_or(Verb::Insert, |it| it.clauses[0].verb),
             (Some(_), Some(_)) => Verb::Update,
             (Some(_), None) => Verb::Delete,
         }
@@ -199,8 +202,8 @@ impl Statement {
 }
 
 impl Program {
-    pub fn runs_as_sql(&self, statement: usize) -> bool {
-        self.statements[statement].is_sql()
+    pub fn queried(&self, statement: usize) -> Option<&Queried> {
+        self.statements[statement].queried.as_deref()
     }
 
     /// Whether acquiring draws from a sequence, and so must take the blocks in order.

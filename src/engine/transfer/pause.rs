@@ -6,7 +6,7 @@ use super::preparer::Preparer;
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::engine::codes::TARGET_UNFIT;
 use crate::engine::parcel::{Origin, Parcel, Part, Prepared, Records};
-use crate::engine::replay::{Evaluated, Oracle};
+use crate::engine::replay::{Evaluated, SqlEvaluator};
 use crate::plan::Loader;
 use crate::sql::bind::Field;
 use crate::sql::catalog::TableName;
@@ -136,7 +136,7 @@ pub(super) fn read(
     database: &Database,
     load: &PausedLoad,
     preparer: Preparer<'_>,
-    oracle: &dyn Oracle,
+    evaluator: &dyn SqlEvaluator,
     mut take: impl FnMut(Part) -> Result<()>,
 ) -> Result<()> {
     database.another_connection()?.stream(
@@ -159,7 +159,8 @@ pub(super) fn read(
                     ..Prepared::default()
                 };
                 let [sequences, lines, raw] = [2, 3, 4].map(|index| chunk[index].take(rows));
-                let prepared = preparer.acquire(prepared, rows.len(), 2 * raw.memory(), oracle)?;
+                let prepared =
+                    preparer.acquire(prepared, rows.len(), 2 * raw.memory(), evaluator)?;
                 take(Part::whole(Parcel {
                     origin: Arc::new(origin),
                     records: Records::Paused { sequences, lines, raw },

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::diagnostic::Result;
 use crate::engine::load::Compiled;
 use crate::engine::parcel::Prepared;
-use crate::engine::replay::{Evaluated, Oracle};
+use crate::engine::replay::{Evaluated, SqlEvaluator};
 use crate::plan::{Branch, Consumer, Transfer};
 use crate::sql::catalog::TableName;
 use crate::value::Value;
@@ -68,12 +68,12 @@ impl Preparer<'_> {
         mut prepared: Prepared,
         count: usize,
         source_bytes: usize,
-        oracle: &dyn Oracle,
+        evaluator: &dyn SqlEvaluator,
     ) -> Result<Prepared> {
         prepared.memory = source_bytes + count * 12 * (prepared.fields.len() + 1);
         for loader in self.loaders {
             let acquired =
-                loader.program.acquire(&prepared.fields, count, &prepared.selected, oracle)?;
+                loader.program.acquire(&prepared.fields, count, &prepared.selected, evaluator)?;
             prepared.memory += acquired.memory();
             prepared.acquired.push(acquired);
         }

@@ -2,6 +2,7 @@
 
 mod altered;
 mod computed_keys;
+mod each_record;
 mod foreign;
 mod last_wins;
 mod layouts;

@@ -84,6 +84,8 @@ pub enum Term {
     UnlessNull(usize),
     /// `12 / column`.
     Quotient,
+    /// `(SELECT :field FROM one)`.
+    Selected(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -133,6 +135,17 @@ pub enum Action {
 pub struct Statement {
     pub table: usize,
     pub action: Action,
+    pub form: Form,
+}
+
+/// How a statement is written. All but the first make Pintail run SQL for each record.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    Simple,
+    /// It reads the table `one`, which has one row: with EXISTS, or with INSERT .. SELECT.
+    ReadsOne,
+    /// An upsert as a MERGE, whose source passes the fields on.
+    Merge,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,8 +3,9 @@
 use fastrand::Rng;
 
 use super::case::{
-    Action, Assignments, Case, Column, Comparison, Condition, DmlOption, Group, ONE, Operator,
-    Record, Relation, Routing, Rows, Statement, Table, TableKind, Term, Type, Value, Verb,
+    Action, Assignments, Case, Column, Comparison, Condition, DmlOption, Form, Group, ONE,
+    Operator, Record, Relation, Routing, Rows, Statement, Table, TableKind, Term, Type, Value,
+    Verb,
 };
 use super::values::parse;
 
@@ -35,6 +36,8 @@ struct Generator {
     expression_percent: u8,
     /// The job is one upsert of whole rows, which the engine has a shortcut for.
     replaces_rows: bool,
+    /// Of the statements, how many read other tables.
+    query_percent: u8,
 }
 
 pub fn case(seed: u64) -> Case {
@@ -43,13 +46,21 @@ pub fn case(seed: u64) -> Case {
     // Neighbouring seeds would start alike.
     let random = Rng::with_seed(seed).fork();
     let (types, operator) = (Vec::new(), Load);
-    let mut it = Generator { random, types, operator, expression_percent: 0, replaces_rows: false };
+    let mut it = Generator {
+        random,
+        types,
+        operator,
+        expression_percent: 0,
+        replaces_rows: false,
+        query_percent: 0,
+    };
     it.operator = it.pick(&[Load, Load, Update, Update, Update, Update, Stream, Stream, Stream]);
     if it.chance(4) {
         it.operator = Inserter;
     }
     it.replaces_rows = matches!(it.operator, Update | Stream) && it.chance(15);
     it.expression_percent = if it.replaces_rows { 0 } else { it.pick(&[0, 0, 20, 50]) };
+    it.query_percent = if it.operator == Load { 0 } else { it.pick(&[0, 0, 0, 0, 50, 100]) };
     let types = [SmallInt, SmallInt, SmallInt, Decimal, Date, Varchar, Varchar, Char];
     it.types = it.several(2, 4, |it| it.pick(&types));
     it.case(seed)
@@ -63,7 +74,7 @@ impl Generator {
         let tables = self.several(table_count, table_count, Self::table);
         let groups = if only_inserts {
             let action = Action::Insert { values: self.values(&tables[0]) };
-            vec![Group { statements: vec![Statement { table: 0, action }], options: Vec::new() }]
+            vec![Group { statements: vec![self.statement(0, action)], options: Vec::new() }]
         } else {
             let most = if self.replaces_rows { 1 } else { self.pick(&[1, 3]) };
             self.several(1, most, |it| it.group(&tables))
@@ -75,7 +86,13 @@ impl Generator {
         let inserter = self.operator == Operator::Inserter;
         let awkward_percent = self.pick(&[0, 8, 25]);
         let routes = groups.len() + 1;
-        let most = if inserter { 5 } else { 30 };
+        let most = if inserter {
+            5
+        } else if self.query_percent > 0 {
+            12
+        } else {
+            30
+        };
         Case {
             seed,
             operator: self.operator,
@@ -157,9 +174,28 @@ impl Generator {
         let most = if upsert { 1 } else { self.pick(&[1, 1, 3]) };
         let statements = self.several(1, most, |it| {
             let table = it.random.usize(..tables.len());
-            Statement { table, action: it.action(&tables[table], upsert) }
+            let action = it.action(&tables[table], upsert);
+            it.statement(table, action)
         });
         Group { statements, options: self.several(0, 3, Self::option) }
+    }
+
+    fn statement(&mut self, table: usize, mut action: Action) -> Statement {
+        if !self.chance(self.query_percent) {
+            return Statement { table, action, form: Form::Simple };
+        }
+        let is_merged = matches!(action, Action::Upsert { .. }) && self.chance(50);
+        if let Action::Update { set, .. }
+        | Action::Upsert { set, .. }
+        | Action::Insert { values: set } = &mut action
+        {
+            for (_, term) in set {
+                if let (Term::Field(field), true) = (&*term, self.chance(20)) {
+                    *term = Term::Selected(*field);
+                }
+            }
+        }
+        Statement { table, action, form: if is_merged { Form::Merge } else { Form::ReadsOne } }
     }
 
     fn action(&mut self, table: &Table, upsert: bool) -> Action {
@@ -259,7 +295,7 @@ impl Generator {
         let field = self.field(column);
         match (self.types[column], self.twin(column)) {
             (_, Some(other)) if self.chance(20) => Term::Column(other),
-            (Type::SmallInt, _) if self.chance(35) => Term::Quotient,
+            (Type::SmallInt, _) if self.chance(60) => Term::Quotient,
             (Type::SmallInt | Type::Decimal, _) => Term::Added(field),
             (Type::Varchar, _) if self.chance(40) => Term::Appended(field),
             (Type::Varchar | Type::Char, _) => Term::UnlessNull(field),

@@ -1,9 +1,10 @@
 //! What a whole load leaves behind: each operator's phases, error codes, marks and ErrorLimit.
 
 use super::case::{
-    Action, Case, Group, Operator, Record, Routing, Row, Rows, Statement, Table, Verb,
+    Action, Case, Form, Group, Operator, Record, Routing, Row, Rows, Statement, Table, TableKind,
+    Verb,
 };
-use super::statement::{Cause, Faults};
+use super::statement::{Cause, Fault, Faults};
 use super::values::Flaw;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,7 +99,7 @@ impl<'a> Prediction<'a> {
     fn update(&mut self) {
         let mut acquired = Vec::new();
         self.read(|it, turn| {
-            match it.tables[turn.statement.table].acquire(&turn.statement.action, turn.record) {
+            match it.tables[turn.statement.table].acquire(turn.statement, turn.record) {
                 Ok(()) => acquired.push(turn),
                 Err(faults) => it.record(Phase::First, turn, faults),
             }
@@ -151,7 +152,14 @@ impl<'a> Prediction<'a> {
             *total += rows;
         }
         for faults in effect.faults {
-            if turn.is_marked(self.case.operator, faults[0].cause, faults[0].verb) {
+            let Fault { cause, verb, .. } = faults[0];
+            let is_set = self.tables[turn.statement.table].kind == TableKind::Set;
+            let is_silent = match (turn.statement.form, &turn.statement.action) {
+                (Form::Merge, _) => cause == Cause::Missing,
+                (Form::ReadsOne, Action::Insert { .. }) => is_set && cause == Cause::DuplicateRow,
+                _ => false,
+            };
+            if !is_silent && turn.is_marked(self.case.operator, cause, verb) {
                 self.record(phase, turn, faults);
             }
         }
@@ -180,7 +188,7 @@ fn reaches(case: &Case, record: &Record, group_number: usize) -> bool {
 
 impl Turn<'_> {
     fn is_upsert(&self) -> bool {
-        matches!(self.statement.action, Action::Upsert { .. })
+        matches!(self.statement.action, Action::Upsert { .. }) && self.statement.form != Form::Merge
     }
 
     fn is_marked(&self, operator: Operator, cause: Cause, verb: Verb) -> bool {

@@ -1,8 +1,8 @@
 //! Writes a case as DDL, a job step and a feed. `name` keeps the cases of one job apart.
 
 use super::case::{
-    Action, Assignments, Case, Comparison, Condition, Group, Operator, Relation, Routing, Table,
-    TableKind, Term, Type, Value,
+    Action, Assignments, Case, Comparison, Condition, Form, Group, Operator, Relation, Routing,
+    Table, TableKind, Term, Type, Value,
 };
 use super::values::shown;
 
@@ -132,24 +132,49 @@ fn group(name: &str, case: &Case, group: &Group) -> String {
     let mut options = String::new();
     for statement in &group.statements {
         let (name, table) = (table_name(name, statement.table), &case.tables[statement.table]);
-        let update = |set: &Assignments, conditions| {
-            let set = list(set, |(column, it)| format!("c{column} = {}", term(table, *column, it)));
-            format!("UPDATE {name} SET {set} WHERE {}", filter(table, conditions))
+        let reads_one = statement.form == Form::ReadsOne;
+        let value = |column: usize, it: &Term| match it {
+            Term::Field(field) if statement.form == Form::Merge => format!("sent.g{field}"),
+            it => term(table, column, it),
         };
-        let insert = |values: &Assignments| {
+        let settings = |set: &Assignments| {
+            list(set, |(column, it)| format!("c{column} = {}", value(*column, it)))
+        };
+        let new_row = |values: &Assignments| {
             let columns = list(values, |(column, _)| format!("c{column}"));
-            let values = list(values, |(column, it)| term(table, *column, it));
-            format!("INSERT INTO {name} ({columns}) VALUES ({values})")
+            (columns, list(values, |(column, it)| value(*column, it)))
         };
+        let exists = if reads_one { " AND EXISTS (SELECT 1 FROM one)" } else { "" };
+        let filter = |conditions| filter(table, conditions) + exists;
+        let update = |set, conditions| {
+            format!("UPDATE {name} SET {} WHERE {}", settings(set), filter(conditions))
+        };
+        let insert =
+            |(columns, values)| format!("INSERT INTO {name} ({columns}) VALUES ({values})");
         match &statement.action {
-            Action::Insert { values } => statements.push(insert(values)),
+            Action::Insert { values } if reads_one => {
+                let (columns, values) = new_row(values);
+                statements.push(format!("INSERT INTO {name} ({columns}) SELECT {values} FROM one"));
+            }
+            Action::Insert { values } => statements.push(insert(new_row(values))),
             Action::Update { set, filter } => statements.push(update(set, filter)),
+            Action::Upsert { set, filter: on, values } if statement.form == Form::Merge => {
+                let sent =
+                    list(0..2 * table.columns.len(), |field| format!(":f{field} AS g{field}"));
+                let (columns, values) = new_row(values);
+                statements.push(format!(
+                    "MERGE INTO {name} USING (SELECT {sent}) AS sent ON {} WHEN MATCHED THEN UPDATE \
+                     SET {} WHEN NOT MATCHED THEN INSERT ({columns}) VALUES ({values})",
+                    filter(on),
+                    settings(set)
+                ));
+            }
             Action::Upsert { set, filter, values } => {
-                statements.extend([update(set, filter), insert(values)]);
+                statements.extend([update(set, filter), insert(new_row(values))]);
                 options += " INSERT FOR MISSING UPDATE ROWS";
             }
             Action::Delete { filter: conditions } => {
-                statements.push(format!("DELETE FROM {name} WHERE {}", filter(table, conditions)));
+                statements.push(format!("DELETE FROM {name} WHERE {}", filter(conditions)));
             }
         }
     }
@@ -195,6 +220,7 @@ fn term(table: &Table, column: usize, term: &Term) -> String {
         Term::Added(field) => format!("c{column} + :f{field}"),
         Term::Appended(field) => format!("c{column} || :f{field}"),
         Term::UnlessNull(field) => format!("COALESCE(:f{field}, c{column})"),
+        Term::Selected(field) => format!("(SELECT :f{field} FROM one)"),
         Term::Quotient => format!("12 / c{column}"),
     }
 }

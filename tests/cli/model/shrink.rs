@@ -1,6 +1,6 @@
 //! The cases that are one step simpler than a given one.
 
-use super::case::{Case, Routing};
+use super::case::{Case, Form, Routing};
 
 /// Those that remove the most come first.
 pub fn simpler(case: &Case) -> Vec<Case> {
@@ -29,6 +29,9 @@ pub fn simpler(case: &Case) -> Vec<Case> {
     for (at, group) in case.groups.iter().enumerate() {
         if case.groups.len() > 1 + usize::from(case.routing == Routing::CaseElse) {
             offer(&|it| drop(it.groups.remove(at)));
+        }
+        if group.statements.iter().any(|it| it.form == Form::Merge) {
+            offer(&|it| it.groups[at].statements[0].form = Form::ReadsOne);
         }
         if !group.options.is_empty() {
             offer(&|it| it.groups[at].options.clear());

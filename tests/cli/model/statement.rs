@@ -1,7 +1,8 @@
 //! What one statement does with one record, by scanning every row of its table.
 
 use super::case::{
-    Action, Assignments, Comparison, Condition, Record, Row, Table, TableKind, Term, Value, Verb,
+    Action, Assignments, Comparison, Condition, Form, Record, Row, Statement, Table, TableKind,
+    Term, Value, Verb,
 };
 use super::values::Flaw;
 
@@ -228,14 +229,15 @@ impl Table {
     }
 
     /// The checks that the Update operator makes before it looks up any row.
-    pub fn acquire(&self, action: &Action, record: &Record) -> Result<(), Faults> {
-        let (verb, set, filter, values): (_, &[_], &[_], &[_]) = match action {
+    pub fn acquire(&self, statement: &Statement, record: &Record) -> Result<(), Faults> {
+        let (verb, set, filter, values): (_, &[_], &[_], &[_]) = match &statement.action {
             Action::Insert { values } => (Verb::Insert, &[], &[], values),
             Action::Update { set, filter } => (Verb::Update, set, filter, &[]),
             Action::Upsert { set, filter, values } => (Verb::Update, set, filter, values),
             Action::Delete { filter } => (Verb::Delete, &[], filter, &[]),
         };
-        let plain = set.iter().chain(values).all(|(_, term)| term.is_plain())
+        let plain = statement.form == Form::Simple
+            && set.iter().chain(values).all(|(_, term)| term.is_plain())
             && filter.iter().all(|it| matches!(it, Condition::Compare(it) if it.term.is_plain()));
         let early = |column: &usize| plain || self.primary_index.contains(column);
         let known = |(column, term): &&(usize, Term)| early(column) && !term.reads_row();
@@ -256,13 +258,15 @@ impl Table {
         let assigned: Vec<usize> = (0..self.columns.len())
             .filter(|&column| plain && assigns(set, column) && assigns(values, column))
             .collect();
+        let mut index = self.primary_index.clone();
+        index.retain(|column| values.iter().all(|it| it.0 != *column || !it.1.reads_row()));
         let mut reach = Vec::new();
         if !set.is_empty() {
             reach.push((Verb::Update, &updated, &assigned));
         }
         if !values.is_empty() {
             reach.push((Verb::Insert, &inserted, &assigned));
-            reach.push((Verb::Insert, &inserted, &self.primary_index));
+            reach.push((Verb::Insert, &inserted, &index));
         }
         for judge in [Self::nulls, Self::broken_checks] {
             let faults = reach.iter().flat_map(|(verb, row, on)| judge(self, *verb, row, on));

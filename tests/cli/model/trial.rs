@@ -7,6 +7,8 @@ use super::{compare, render};
 use crate::faults::BATCH;
 use crate::site::{Ran, Site};
 
+const ONE_ROW: &str = "CREATE TABLE one AS SELECT 1 AS n;";
+
 pub struct Trial {
     site: Site,
     cases: Vec<Case>,
@@ -51,7 +53,7 @@ impl Trial {
         if !sources.teradata.is_empty() {
             site.sql(&sources.teradata);
         }
-        site.duck(&format!("BEGIN; {} COMMIT;", sources.duckdb));
+        site.duck(&format!("BEGIN; {ONE_ROW} {} COMMIT;", sources.duckdb));
         site.write("job.tpt", render::job(&sources.steps));
         let mut command = site.command(&["run", "job.tpt", "-n", "--report", "report.json"]);
         // Every core has a job of its own already.
@@ -82,7 +84,7 @@ pub fn reproduction(case: &Case, batch: Option<usize>) -> String {
     let batch = batch.map(|records| format!("{BATCH}={records} ")).unwrap_or_default();
     format!(
         "-- Reduced from seed {}. First, with `pintail sql`:\n{}\
-         -- Then, with a DuckDB client:\n{}\
+         -- Then, with a DuckDB client:\n{ONE_ROW}\n{}\
          -- {batch}pintail run job.tpt\n{}\
          -- {name}.txt\n{}",
         case.seed,

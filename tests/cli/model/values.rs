@@ -106,7 +106,7 @@ impl Table {
         let read = |field: &usize| parse(self.columns[column].data_type, &record.fields[*field]);
         Ok(match term {
             Term::Literal(value) => value.clone(),
-            Term::Field(field) | Term::Cast(field) => read(field)?,
+            Term::Field(field) | Term::Cast(field) | Term::Selected(field) => read(field)?,
             Term::Column(other) => row[*other].clone(),
             Term::Doubled(field) => match read(field)? {
                 Value::Number(number) => Value::Number(number * 2),

@@ -1,6 +1,7 @@
 //! Takes records one at a time against the fetched rows. A statement applies whole or not at all.
 
 mod foreign_keys;
+mod queried;
 mod update;
 mod warm;
 
@@ -15,8 +16,8 @@ use super::rows::{State, TableRows};
 use super::slots::LOOK_AHEAD;
 use super::store::{Cell, Store};
 use super::{
-    Acquired, Alterations, AlteredValue, NetChange, Oracle, Outcome, Program, Refusal, Strictness,
-    Verb, Work,
+    Acquired, Alterations, AlteredValue, NetChange, Outcome, Program, Refusal, SqlEvaluator,
+    Strictness, Verb, Work,
 };
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::Violation;
@@ -31,10 +32,11 @@ pub struct Fetched {
     pub chunks: Vec<Vec<Column>>,
 }
 
+#[derive(Default)]
 pub struct Replayed<'a> {
     /// One for each visit, in order.
     pub outcomes: Vec<Outcome>,
-    /// One for each table of the program.
+    /// One for each table of the program, or none at all.
     pub changes: Vec<NetChange>,
     pub alterations: Alterations<'a>,
     pub departures: Departures,
@@ -56,7 +58,7 @@ impl From<Refusal> for Halt {
 
 struct Replay<'a, 'work> {
     program: &'a Program,
-    oracle: &'a dyn Oracle,
+    evaluator: &'a dyn SqlEvaluator,
     store: Store,
     tables: Vec<TableRows<'a>>,
     /// Those of the transaction's earlier batches.
@@ -75,9 +77,17 @@ struct Record<'a> {
     index: u32,
     /// Where the store has the block's first input.
     first_source: u32,
+    /// Whether each row that a statement changes has a record of its own, from this one on.
+    is_per_row: bool,
 }
 
 impl Record<'_> {
+    /// The one for the row at `place` among those that the statement changes.
+    #[inline]
+    fn of_row(self, place: usize) -> Self {
+        Self { index: self.index + if self.is_per_row { place as u32 } else { 0 }, ..self }
+    }
+
     #[inline]
     fn cell(self, slot: Slot) -> Cell {
         Cell { source: self.first_source + slot as u32, row: self.index }
@@ -96,33 +106,15 @@ pub fn replay<'work>(
     work: &[Work<'work>],
     fetched: Vec<Fetched>,
     earlier_departures: &Departures,
-    oracle: &dyn Oracle,
+    evaluator: &dyn SqlEvaluator,
     go_on: &dyn Fn() -> Result<()>,
 ) -> Result<Option<Replayed<'work>>> {
-    let mut store = Store::default();
     let visits = work.iter().map(|part| part.visits.len()).sum();
-    let tables = program
-        .tables
-        .iter()
-        .zip(fetched)
-        .map(|(shape, rows)| TableRows::new(shape, rows, visits, &mut store))
-        .collect();
-    let mut replay = Replay {
-        program,
-        oracle,
-        store,
-        tables,
-        earlier_departures,
-        departures: Departures::new(),
-        alterations: Vec::new(),
-        matches: Vec::new(),
-        new_cells: Vec::new(),
-    };
+    let mut replay = Replay::new(program, fetched, visits, earlier_departures, evaluator);
     let mut outcomes = Vec::with_capacity(visits);
     let mut alterations = Alterations::new();
     for (place, Work { acquired, visits }) in work.iter().enumerate() {
-        let first_source =
-            replay.store.share(acquired.inputs.iter().map(|input| Arc::clone(&input.column)));
+        let first = replay.first_record(acquired);
         for (index, visit) in visits.iter().enumerate() {
             if index % LOOK_AHEAD == 0 {
                 go_on()?;
@@ -130,7 +122,7 @@ pub fn replay<'work>(
             }
             let statement = &program.statements[visit.statement as usize];
             replay.alterations.clear();
-            match replay.apply(statement, Record { acquired, index: visit.record, first_source }) {
+            match replay.apply(statement, Record { index: visit.record, ..first }) {
                 Ok(outcome) => {
                     outcomes.push(outcome);
                     if !replay.alterations.is_empty() {
@@ -143,12 +135,47 @@ pub fn replay<'work>(
             }
         }
     }
-    let store = Arc::new(replay.store);
-    let changes = replay.tables.into_iter().map(|rows| NetChange::of(rows, &store)).collect();
-    Ok(Some(Replayed { outcomes, changes, alterations, departures: replay.departures }))
+    Ok(Some(replay.finish(outcomes, alterations)))
 }
 
-impl<'work> Replay<'_, 'work> {
+impl<'a, 'work> Replay<'a, 'work> {
+    /// `visits` is how many rows may be added.
+    fn new(
+        program: &'a Program,
+        fetched: Vec<Fetched>,
+        visits: usize,
+        earlier_departures: &'a Departures,
+        evaluator: &'a dyn SqlEvaluator,
+    ) -> Self {
+        let mut store = Store::default();
+        let tables = program.tables.iter().zip(fetched);
+        let tables = tables.map(|(shape, rows)| TableRows::new(shape, rows, visits, &mut store));
+        Self {
+            program,
+            evaluator,
+            tables: tables.collect(),
+            store,
+            earlier_departures,
+            departures: Departures::new(),
+            alterations: Vec::new(),
+            matches: Vec::new(),
+            new_cells: Vec::new(),
+        }
+    }
+
+    /// Makes a block's inputs known to the store.
+    fn first_record(&mut self, acquired: &'work Acquired) -> Record<'work> {
+        let first_source =
+            self.store.share(acquired.inputs.iter().map(|it| Arc::clone(&it.column)));
+        Record { acquired, index: 0, first_source, is_per_row: false }
+    }
+
+    fn finish(self, outcomes: Vec<Outcome>, alterations: Alterations<'work>) -> Replayed<'work> {
+        let store = Arc::new(self.store);
+        let changes = self.tables.into_iter().map(|rows| NetChange::of(rows, &store)).collect();
+        Replayed { outcomes, changes, alterations, departures: self.departures }
+    }
+
     fn apply(&mut self, statement: &Statement, record: Record<'work>) -> Result<Outcome, Halt> {
         let table = statement.table;
         if let Some(filter) = &statement.filter {
@@ -170,8 +197,6 @@ impl<'work> Replay<'_, 'work> {
             return Err(Refusal::new(Violation::Missing, statement.verb()).into());
         };
         self.alterations.clear();
-        self.new_cells.clear();
-        self.new_cells.extend(insert.slots.iter().map(|slot| record.cell(*slot)));
         self.insert(table, insert, record).map(|()| Outcome::Inserted(1))
     }
 
@@ -247,6 +272,8 @@ impl<'work> Replay<'_, 'work> {
 
     fn insert(&mut self, table: usize, insert: &Insert, record: Record<'work>) -> Result<(), Halt> {
         let inputs = &record.acquired.inputs;
+        self.new_cells.clear();
+        self.new_cells.extend(insert.slots.iter().map(|slot| record.cell(*slot)));
         let (rows, cells) = (&self.tables[table], self.new_cells.as_slice());
         for (column, slot) in insert.slots.iter().enumerate().take(rows.shape.table.columns.len()) {
             if let Some(original) = inputs[*slot].original(record.index)

@@ -39,7 +39,8 @@ impl<'work> Replay<'_, 'work> {
         record: Record<'work>,
         cells: &mut Vec<Cell>,
     ) -> Result<(), Halt> {
-        for &row in matches {
+        for (place, &row) in matches.iter().enumerate() {
+            let record = record.of_row(place);
             let start = cells.len();
             cells.extend_from_slice(self.tables[table].row(row));
             let new = &mut cells[start..];
@@ -126,7 +127,7 @@ impl<'work> Replay<'_, 'work> {
             })
         };
         let answered =
-            self.oracle.answer(question, question.columns.iter().map(argument).collect(), 1);
+            self.evaluator.answer(question, question.columns.iter().map(argument).collect(), 1);
         let (answers, unanswered) = answered.map_err(|failure| Halt::Failed(Box::new(failure)))?;
         Ok(unanswered.is_empty().then(|| answers.get(0).into_owned()))
     }
@@ -145,7 +146,8 @@ impl<'work> Replay<'_, 'work> {
             }
         }
         for (column, term) in &update.checks {
-            for row in new_rows() {
+            for (place, row) in new_rows().enumerate() {
+                let record = record.of_row(place);
                 let (truth, _) = self.value(term, record, row, *column, Strictness::default())?;
                 if truth == Value::Boolean(false) {
                     return Err(self.refused_row(table, update, row, Violation::Check, *column));

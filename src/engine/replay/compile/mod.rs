@@ -2,6 +2,7 @@
 
 mod inputs;
 mod probes;
+mod queried;
 mod screen;
 mod statement;
 
@@ -14,7 +15,7 @@ use super::program::{Link, LinkEnd, Route, Statement, Term};
 use super::shape::columns_read;
 use super::{Program, Shape, Strictness};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::sql::bind::{Expression, RecordStatement, SessionState};
+use crate::sql::bind::{self, Expression, RecordStatement, RowChange, SessionState};
 use crate::sql::catalog::{Catalog, Lookup, Table, TableName};
 
 pub struct Request<'a> {
@@ -35,6 +36,10 @@ pub struct RouteRequest<'a> {
 
 impl Program {
     pub fn compile(request: &Request<'_>, catalog: &dyn Catalog) -> Result<Self> {
+        Self::assemble(request, catalog, false)
+    }
+
+    fn assemble(request: &Request<'_>, catalog: &dyn Catalog, by_row_id: bool) -> Result<Self> {
         let mut program = Self { starts_empty: request.initial_load, ..Self::default() };
         for (target, strictness) in &request.targets {
             let shape = Shape::target(target, request.session, request.initial_load)?;
@@ -48,7 +53,14 @@ impl Program {
             }
         }
         for (target, statement, screening) in &request.statements {
+            if let RowChange::General(bind::Statement::Change(change)) = &statement.change {
+                let queried =
+                    program.queried_statement((*target, change, *screening), request, catalog)?;
+                program.statements.push(queried);
+                continue;
+            }
             let mut compiled = program.statement(*target, &statement.change);
+            compiled.filter.iter_mut().for_each(|filter| filter.by_row_id = by_row_id);
             program.screen(&mut compiled, &statement.change, *screening);
             program.statements.push(compiled);
         }

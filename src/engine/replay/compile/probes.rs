@@ -26,7 +26,9 @@ impl Program {
                 .lookup
                 .map(|(index, _)| self.index_columns(table, index))
                 .unwrap_or_default();
-            self.probe(&mut probes, table, &columns, &old);
+            if !filter.by_row_id {
+                self.probe(&mut probes, table, &columns, &old);
+            }
             self.need(table, filter.equalities.iter().map(|equality| equality.column));
             self.need(table, filter.rest.iter().flat_map(columns_read));
 

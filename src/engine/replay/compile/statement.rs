@@ -55,13 +55,7 @@ impl Program {
             rest.push(conjunct);
         }
         filter.rest = Expression::all(rest);
-        let converts = |(slot, column): &(Slot, Option<usize>)| Rule {
-            demand: Demand::Converts,
-            slot: *slot,
-            column: *column,
-            verb,
-        };
-        filter.rules = filter.inputs.iter().map(converts).collect();
+        filter.rules = filter.conversions(verb);
 
         let mut columns: Vec<usize> =
             filter.equalities.iter().map(|equality| equality.column).collect();
@@ -89,7 +83,7 @@ impl Program {
         filter
     }
 
-    fn equality(&mut self, table: usize, conjunct: &Expression) -> Option<Equality> {
+    pub(super) fn equality(&mut self, table: usize, conjunct: &Expression) -> Option<Equality> {
         if let ExpressionKind::IsNull(operand) = &conjunct.kind
             && let ExpressionKind::Column { index: column, .. } = operand.kind
         {
@@ -205,7 +199,7 @@ impl Program {
     }
 
     /// A sequence is drawn from for every record that gives no value, whatever becomes of it, so values have gaps.
-    fn defaulted(&mut self, table: usize, column: usize, given: Option<Slot>) -> Slot {
+    pub(super) fn defaulted(&mut self, table: usize, column: usize, given: Option<Slot>) -> Slot {
         let definition = Arc::clone(&self.tables[table].table);
         let value_type = &definition.columns[column].value_type;
         let mut draw = |sql: &str, result: DataType, unless: Option<Slot>| {
@@ -248,6 +242,12 @@ impl Program {
 }
 
 impl Filter {
+    /// That each of its inputs converts.
+    pub(super) fn conversions(&self, verb: Verb) -> Vec<Rule> {
+        let rule = |&(slot, column): &_| Rule { demand: Demand::Converts, slot, column, verb };
+        self.inputs.iter().map(rule).collect()
+    }
+
     /// For each column, the input that a matching row's value equals.
     pub(super) fn fixed(&self, width: usize) -> Vec<Option<Slot>> {
         let mut fixed = vec![None; width];

@@ -208,7 +208,7 @@ impl<'a, 'job> Pipeline<'a, 'job> {
             return Ok(());
         };
         let connections = self.connections()?;
-        pause::read(&connections.main, &load, self.preparer, &connections.oracle, |mut part| {
+        pause::read(&connections.main, &load, self.preparer, &connections.evaluator, |mut part| {
             part.taken = self.branches.taken;
             self.branches.taken += part.len();
             self.acquire(part, None)?;

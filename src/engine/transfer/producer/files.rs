@@ -183,7 +183,7 @@ impl<'a> FileProducer<'a> {
     ) -> Result<Option<u64>> {
         let (preparer, connections, input) =
             (pipeline.preparer, pipeline.connections()?, cursor.input);
-        let (source, branch, oracle) = (self.source, self.branch, &connections.oracle);
+        let (source, branch, evaluator) = (self.source, self.branch, &connections.evaluator);
         let skipped_before = mem::take(&mut pipeline.inputs[input].skipped_rows);
         let mut rows_to_skip = match source.skip_rows_every_file {
             true => source.skip_rows,
@@ -191,7 +191,7 @@ impl<'a> FileProducer<'a> {
         };
         let in_order = preparer.acquires_in_order();
         let acquire = |block: &Block, prepared| {
-            preparer.acquire(prepared, block.len(), block.memory(), oracle)
+            preparer.acquire(prepared, block.len(), block.memory(), evaluator)
         };
         let prepare = |block: &Block| {
             let prepared = preparer.select(branch, &unfaulted(&block.columns), block.len());

@@ -66,7 +66,7 @@ impl<'a> Producer<'a> for QueryProducer<'a> {
                     Evaluated::from(Arc::clone(column)).converted(conversion)
                 });
                 let selected = preparer.select(branch, &own.collect::<Vec<_>>(), count);
-                let prepared = preparer.acquire(selected, count, bytes, &connections.oracle)?;
+                let prepared = preparer.acquire(selected, count, bytes, &connections.evaluator)?;
                 let records = Records::Rows { columns, types: Arc::clone(&types), rows_before };
                 rows_before += count as u64;
                 let parcel = Parcel { origin: Arc::clone(&origin), records, prepared };

@@ -45,7 +45,7 @@ impl Question {
     }
 }
 
-pub trait Oracle: Sync {
+pub trait SqlEvaluator: Sync {
     /// Answers for `count` rows, and lists in order those that have no answer.
     fn answer(
         &self,

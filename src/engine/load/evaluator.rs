@@ -4,20 +4,20 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::bulk_sql;
 use crate::diagnostic::Result;
-use crate::engine::replay::{Oracle, Question};
+use crate::engine::replay::{Question, SqlEvaluator};
 use crate::storage::{Chunks, Database};
 use crate::value::{Column, DataType, Storage, Value};
 
 /// Has a connection of its own, since the reading threads ask while a batch is being written.
-pub struct SqlOracle(Mutex<Database>);
+pub struct DuckDbEvaluator(Mutex<Database>);
 
-impl SqlOracle {
+impl DuckDbEvaluator {
     pub fn new(database: &Database) -> Result<Self> {
         Ok(Self(Mutex::new(database.another_connection()?)))
     }
 }
 
-impl Oracle for SqlOracle {
+impl SqlEvaluator for DuckDbEvaluator {
     fn answer(
         &self,
         question: &Question,

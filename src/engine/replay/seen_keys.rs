@@ -13,14 +13,14 @@ use crate::value::Column;
 /// A hash picks a shard, which keeps 32 more of its bits: half the memory, and small rehashes.
 const SHARDS: usize = 1 << 12;
 
-pub struct FirstSight {
+pub struct SeenKeys {
     /// Each unique index's key, and the hashes seen so far.
     keys: Vec<(usize, Vec<Slots<u32, ()>>)>,
     /// The inputs of the table's stored columns.
     slots: Vec<(usize, usize)>,
 }
 
-pub struct Sighted<'a> {
+pub struct Split<'a> {
     /// The stored columns of the rows that can be appended.
     pub columns: Vec<Arc<Column>>,
     pub appended: usize,
@@ -29,7 +29,7 @@ pub struct Sighted<'a> {
     pub to_replay: Vec<Visit>,
 }
 
-impl FirstSight {
+impl SeenKeys {
     /// None unless the program only fills an empty table.
     pub fn of(program: &Program) -> Option<Self> {
         let insert = program.appending_insert()?;
@@ -46,7 +46,7 @@ impl FirstSight {
         })
     }
 
-    pub fn split<'a>(&mut self, work: Work<'a>) -> Sighted<'a> {
+    pub fn split<'a>(&mut self, work: Work<'a>) -> Split<'a> {
         let Work { acquired, visits } = work;
         let mut seen = vec![false; visits.len()];
         for (key, shards) in &mut self.keys {
@@ -78,6 +78,6 @@ impl FirstSight {
                 Arc::new(input.column.take(&records))
             });
         }
-        Sighted { columns, appended: records.len(), altered, to_replay }
+        Split { columns, appended: records.len(), altered, to_replay }
     }
 }
