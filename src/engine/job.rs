@@ -7,7 +7,7 @@ use super::control::{Course, look_ahead};
 use super::journal::{self, Journal, cannot_restart, digest};
 use super::lock::JobLock;
 use super::report::StepReport;
-use super::{Event, Report, Status, commands, requests, restart, transfer};
+use super::{Event, Options, Report, Status, commands, requests, restart, transfer};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{self, BindContext, Flow, Job, Step, Transfer, Work};
 use crate::sql::bind::Field;
@@ -19,8 +19,9 @@ pub(super) fn run(context: &mut Context<'_>, job: &Job) -> Report {
     let dry_run = context.settings().dry_run;
     let mut report = Report { job: job.name.clone(), dry_run, ..Report::default() };
     let mut course = Course::new(job);
-    // With these, the job may well never come to the step that would be refused.
-    let is_whole = context.options.start_step.is_none() && !context.options.continue_after_failure;
+    // A job of steps that stand alone may be asked to leave the refused one out.
+    let Options { start_step, continue_after_failure, .. } = context.options;
+    let is_whole = !job.restarts || start_step.is_none() && !continue_after_failure;
     let checked = if is_whole { look_ahead(context, job) } else { Ok(()) };
     let has_started = checked.is_ok();
     if let Err(failure) = checked.and_then(|()| run_steps(context, job, &mut course, &mut report)) {

@@ -35,7 +35,7 @@ pub struct Transfer {
 pub struct Branch {
     pub operator: String,
     pub instances: usize,
-    pub source: Source,
+    pub source: BoundInput,
     /// The source's own fields, which `filter` and `items` read.
     pub fields: Vec<Field>,
     pub filter: Option<Expression>,
@@ -45,7 +45,7 @@ pub struct Branch {
 }
 
 #[derive(Clone, Debug)]
-pub enum Source {
+pub enum BoundInput {
     Files(Box<FileSource>),
     Query(QuerySource),
 }

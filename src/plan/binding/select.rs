@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::codes::SCHEMA_MISMATCH;
 use crate::plan::fields::FieldNames;
 use crate::plan::report::all;
-use crate::plan::{Branch, Formula, Item, Producer, Receiver, Source};
+use crate::plan::{BoundInput, Branch, Formula, Item, Producer, Receiver};
 use crate::record::{Field, FieldForm};
 use crate::sql::bind::{self, Expression, ExpressionKind, SessionState};
 use crate::sql::syntax::ast;
@@ -18,7 +18,7 @@ struct Selection<'a> {
     producer: &'a Producer,
     session: SessionState,
     /// None if it could not be bound, which leaves the rest worth checking.
-    source: Option<Source>,
+    source: Option<BoundInput>,
     fields: Vec<bind::Field>,
     filter: Option<Expression>,
     columns: Vec<(Field, Expression)>,

@@ -5,14 +5,18 @@ use super::columns::make_room;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::plan::codes::SCHEMA_MISMATCH;
 use crate::plan::report::all;
-use crate::plan::{Input, Operator, Producer, Queries, QuerySource, Receiver, Source};
+use crate::plan::{BoundInput, Input, Operator, Producer, Queries, QuerySource, Receiver};
 use crate::record::{Field, FieldForm, Format, check_readable};
 use crate::sql::bind::{self, Query};
 use crate::value::{Conversion, DateForm, Purpose, Settings};
 
 impl Binding<'_> {
     /// A query may widen `fields`.
-    pub(super) fn source(&mut self, producer: &Producer, fields: &mut [Field]) -> Option<Source> {
+    pub(super) fn source(
+        &mut self,
+        producer: &Producer,
+        fields: &mut [Field],
+    ) -> Option<BoundInput> {
         match &producer.input {
             Input::Files(source) => {
                 let readable = check_readable(fields, source.read.format);
@@ -21,7 +25,7 @@ impl Binding<'_> {
                 let mut source = Box::new(source.mapped(&self.context.paths));
                 source.read.fields = fields.to_vec();
                 source.read.settings = producer.operator.session(&self.context.settings).settings;
-                Some(Source::Files(source))
+                Some(BoundInput::Files(source))
             }
             Input::Queries(written) => self.query_source(written, &producer.operator, fields),
             Input::Unknown => None,
@@ -33,7 +37,7 @@ impl Binding<'_> {
         written: &Queries,
         operator: &Operator,
         fields: &mut [Field],
-    ) -> Option<Source> {
+    ) -> Option<BoundInput> {
         let session = operator.session(&self.context.settings);
         let Queries { kind, limit: out_limit, span, .. } = *written;
         self.report.ok(check_forms(fields, operator))?;
@@ -51,7 +55,7 @@ impl Binding<'_> {
             pairs.map(|(from, to)| conversion(from, to, written, &session.settings)).collect()
         });
         let conversions = self.report.ok(conversions.collect())?;
-        Some(Source::Query(QuerySource { kind, queries, conversions, out_limit }))
+        Some(BoundInput::Query(QuerySource { kind, queries, conversions, out_limit }))
     }
 
     /// Whether a field's length decides where the next one starts in a file that is written.

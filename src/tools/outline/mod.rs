@@ -150,7 +150,7 @@ impl Outliner<'_> {
         bound: Option<&plan::Branch>,
     ) -> Result<Producer> {
         let typed = match bound.map(|branch| &branch.source) {
-            Some(plan::Source::Query(source)) if self.with_sql => source.queries.as_slice(),
+            Some(plan::BoundInput::Query(source)) if self.with_sql => source.queries.as_slice(),
             _ => &[],
         };
         let queries = producer.queries().iter().enumerate().map(|(index, (_, text))| {

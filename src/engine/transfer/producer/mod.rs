@@ -8,7 +8,7 @@ use super::archive::Archive;
 use super::pipeline::Pipeline;
 use crate::diagnostic::Result;
 use crate::engine::report::OperatorKind;
-use crate::plan::{Branch, Source, Vigil};
+use crate::plan::{BoundInput, Branch, Vigil};
 use crate::record::ErrorFileOptions;
 
 /// Sends the records of one branch down the pipeline.
@@ -44,7 +44,7 @@ impl Profile<'_> {
 /// `index` is the branch's place in its transfer.
 pub(super) fn for_branch<'a>(index: usize, branch: &'a Branch) -> Box<dyn Producer<'a> + 'a> {
     match &branch.source {
-        Source::Files(source) => Box::new(files::FileProducer::new(index, branch, source)),
-        Source::Query(source) => Box::new(query::QueryProducer::new(index, branch, source)),
+        BoundInput::Files(source) => Box::new(files::FileProducer::new(index, branch, source)),
+        BoundInput::Query(source) => Box::new(query::QueryProducer::new(index, branch, source)),
     }
 }

@@ -1,7 +1,7 @@
 use std::mem::discriminant;
 
 use super::{Findings, rule};
-use crate::plan::{Input, QueryKind, Source, Work};
+use crate::plan::{BoundInput, Input, QueryKind, Work};
 use crate::tools::lint::subject::StepView;
 use crate::value::DataType;
 
@@ -18,7 +18,7 @@ fn check(view: &StepView, findings: &mut Findings) {
         return;
     };
     for (producer, branch) in flow.producers.iter().zip(&transfer.branches) {
-        let (Some(fields), Input::Queries(written), Source::Query(source)) =
+        let (Some(fields), Input::Queries(written), BoundInput::Query(source)) =
             (producer.schema.written(), &producer.input, &branch.source)
         else {
             continue;
