@@ -31,7 +31,12 @@ impl<const LAST: u8> SettingFlags<LAST> {
 
     /// From now on a signal stops the session's work in an orderly way.
     pub fn session(&self) -> Outcome<Session> {
-        Ok(Session::new(Environment { cancel: signals::cancel_flag(), ..self.environment()? }))
+        let environment = Environment { cancel: signals::cancel_flag(), ..self.environment()? };
+        // These commands have no flag for it, so the user may not know.
+        if LAST < Group::Run as u8 {
+            note_if_dry(&environment.settings);
+        }
+        Ok(Session::new(environment))
     }
 
     /// A command for the user to type next, on the same database.
@@ -100,6 +105,12 @@ pub fn named_database(session: &mut Session) -> Result<Option<Rc<Database>>> {
         Ok(None)
     } else {
         session.open_existing(Access::Read, waiting)
+    }
+}
+
+pub fn note_if_dry(settings: &Settings) {
+    if settings.dry_run {
+        note!("This is a dry run, so no change to the database is kept.");
     }
 }
 

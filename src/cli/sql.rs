@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::arguments::{RunFlags, waiting};
+use super::arguments::{RunFlags, note_if_dry, waiting};
 use super::failure::{Failure, Outcome};
 use super::render;
 use super::report::ReportFile;
@@ -44,6 +44,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, sources: &mut SourceMap) -> Outcome<u8> {
         let mut session = self.settings.session()?;
+        note_if_dry(session.settings());
         let path = self.file.map(|path| session.settings().map.resolve(path));
         let file = ReportFile::new(session.settings(), path.clone())?;
         let source = match path {

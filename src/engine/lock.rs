@@ -38,7 +38,7 @@ impl JobLock {
                     let message =
                         format!("job `{job}` is still running on `{}`", database.display());
                     return Err(Diagnostic::error(&JOB_RUNNING, message)
-                        .help("wait for it to end, or name this run differently with -j"));
+                        .help("wait for it to end, or give this run another job name"));
                 }
             }
             // The last holder may have removed the file between our opening and locking it.

@@ -28,7 +28,7 @@ pub(super) fn check_inputs(
             let name = step.map(|step| step.state.name.as_str()).unwrap_or_default();
             let remedy = match next {
                 Some(next) => format!("end the old run without that data, with `-s {next}`"),
-                None => "end the old run with `pintail jobs forget`".to_owned(),
+                None => format!("end the old run with `pintail jobs forget {job}`"),
             };
             return Err(cannot_restart(job, format!("step `{name}` {difference}"), &remedy));
         }

@@ -150,3 +150,22 @@ fn run_names_a_variable_that_nothing_reads() {
     site.run(job, &["-u", "Nmae = 'b'"]).exits(0).says("`Nmae`").says("did you mean Name?");
     assert_eq!(site.run(job, &["-u", "name = 'c', TargetUserName = 'u'"]).exits(0).stderr, "");
 }
+
+#[test]
+fn a_shim_takes_the_cure_that_a_failed_restart_names() {
+    let site = Site::new();
+    let script = |first: &str, second: &str| {
+        let step = |name, sql| format!("STEP {name} (APPLY ('{sql};') TO OPERATOR ($DDL););");
+        site.write(
+            "job.tpt",
+            format!("DEFINE JOB j ({} {});", step("a", first), step("b", second)),
+        );
+    };
+    script("CT t (k INT)", "INS u (1)");
+    site.pintail(&["tbuild", "-f", "job.tpt"]).exits(12);
+    script("CT u (k INT)", "INS u (1)");
+    site.pintail(&["tbuild", "-f", "job.tpt"]).exits(12).says("--fresh");
+    site.pintail(&["tbuild", "-f", "job.tpt", "--fresh"]).exits(0);
+    site.pintail(&["sql", "DEL u", "--dry-run"]).exits(0).says("dry run");
+    assert_eq!(site.rows("u"), ["1"]);
+}

@@ -30,6 +30,8 @@ pub struct Call {
     /// Each `--Name value` that is not among `settings`.
     pub named: Vec<(String, String)>,
     pub job_name: Option<String>,
+    /// `--fresh`, which the messages of a restart suggest.
+    pub fresh: bool,
     pub settings: RunFlags,
 }
 
@@ -45,6 +47,10 @@ impl Words {
             for Flag(letter, value, help) in flags {
                 table.row([format!("-{letter} {value}").as_str(), help]);
             }
+            if flags.iter().any(|flag| flag.0 == 'f') {
+                table
+                    .row(["--fresh", "Start from the beginning, even if the last run did not end"]);
+            }
             let mut settings = Table::plain([Align::Left; 2]).indented(2);
             for setting in SETTINGS {
                 let value = setting.form.value_name().unwrap_or_default();
@@ -56,9 +62,12 @@ impl Words {
         }
         let (mut given, mut named, mut own, mut job_name) =
             (Vec::new(), Vec::new(), Vec::new(), None);
+        let mut fresh = false;
         let mut words = self.words.into_iter().zip(1..);
         while let Some((word, place)) = words.next() {
-            if let Some(option) = word.strip_prefix("--") {
+            if word == "--fresh" {
+                fresh = true;
+            } else if let Some(option) = word.strip_prefix("--") {
                 let (name, attached) = option
                     .split_once('=')
                     .map_or((option, None), |(name, value)| (name, Some(value)));
@@ -109,7 +118,7 @@ impl Words {
                 )));
             }
         }
-        Ok(Some(Call { flags: given, named, job_name, settings: SettingFlags(own) }))
+        Ok(Some(Call { flags: given, named, job_name, fresh, settings: SettingFlags(own) }))
     }
 }
 

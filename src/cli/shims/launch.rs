@@ -28,6 +28,7 @@ pub fn options(call: &Call) -> Outcome<engine::Options> {
         .map_err(|advice| mistake(format!("-z: {advice}")))?;
     Ok(engine::Options {
         checkpoint_interval: interval.filter(|interval| !interval.is_zero()),
+        fresh: call.fresh,
         ..engine::Options::default()
     })
 }
