@@ -50,7 +50,7 @@ impl Results {
     pub fn of(statements: &[Statement], format: Format) -> Self {
         let verbatim = statements.iter().filter_map(|statement| match statement.kind {
             StatementKind::Query(_) => Some(false),
-            StatementKind::Show(_) => Some(true),
+            StatementKind::Show(ref inquiry) => Some(inquiry.is_text()),
             _ => None,
         });
         Self { format, verbatim: verbatim.collect(), waiting: VecDeque::new() }

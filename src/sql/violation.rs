@@ -14,6 +14,8 @@ pub enum Violation {
     LeadingZero,
     Null,
     Check,
+    /// The row falls into no partition.
+    Partition,
     ForeignKey,
     DuplicateRow,
     DuplicateKey {
@@ -29,6 +31,26 @@ pub enum Violation {
 }
 
 impl Violation {
+    /// One of each that has a reason of its own.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let keys = [true, false].map(|primary| Self::DuplicateKey { primary });
+        let others = [
+            Self::ForeignType,
+            Self::Altered(Alteration::TextCut),
+            Self::LeadingZero,
+            Self::Null,
+            Self::Check,
+            Self::Partition,
+            Self::ForeignKey,
+            Self::DuplicateRow,
+            Self::Missing,
+            Self::SeveralSources,
+            Self::SeveralRows,
+            Self::EndlessRecursion,
+        ];
+        Fault::ALL.map(Self::Value).into_iter().chain(keys).chain(others)
+    }
+
     /// Teradata's number for it in SQL. Some error tables have numbers of their own.
     pub fn number(self) -> u16 {
         match self {
@@ -36,6 +58,7 @@ impl Violation {
             Self::ForeignType | Self::Altered(_) | Self::LeadingZero => number::BAD_CHARACTER,
             Self::Null => number::NULL_IN_NOT_NULL,
             Self::Check => number::CHECK_VIOLATED,
+            Self::Partition => number::OUTSIDE_PARTITIONS,
             Self::ForeignKey => number::FOREIGN_KEY_VIOLATED,
             Self::DuplicateRow => number::DUPLICATE_ROW,
             Self::DuplicateKey { primary: true } => number::DUPLICATE_PRIMARY_KEY,
@@ -55,6 +78,7 @@ impl Violation {
             Self::LeadingZero => "would lose a leading zero, which needs LeadingZeros = 'Accept'",
             Self::Null => "NULL in a NOT NULL column",
             Self::Check => "breaks a CHECK",
+            Self::Partition => "lies outside every partition",
             Self::ForeignKey => "breaks a foreign key",
             Self::DuplicateRow => "duplicate row",
             Self::DuplicateKey { primary: true } => "duplicate key in the primary index",

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use super::state::upgrade;
-use super::{Database, OpenOptions};
+use super::{Database, OpenOptions, tables};
 use crate::diagnostic::Result;
 
 /// What format 2 changes outside the layout of `_pintail`, in order. Each also meets files that
 /// Pintail never wrote, and must leave those as they are.
-const CONVERSIONS: &[fn(&Database) -> Result<()>] = &[];
+const CONVERSIONS: &[fn(&Database) -> Result<()>] = &[tables::move_definitions];
 
 impl Database {
     /// `on_wait` is told once who holds the file, if anybody does.
@@ -28,15 +28,5 @@ impl Database {
             database.commit()?;
         }
         Ok(database)
-    }
-
-    /// Shares the file with other readers. None if there is no file.
-    pub fn open_to_read(
-        path: &Path,
-        options: &OpenOptions,
-        on_wait: impl FnMut(&str),
-    ) -> Result<Option<Self>> {
-        let reading = OpenOptions { read_only: true, ..options.clone() };
-        path.exists().then(|| Self::open(path, &reading, on_wait)).transpose()
     }
 }

@@ -44,3 +44,32 @@ fn a_newer_format_is_refused() {
     }
     assert!(site.tables().is_empty());
 }
+
+#[test]
+fn definitions_move_out_of_the_comments() {
+    let site = Site::new();
+    let column = |name, data| {
+        format!(
+            r#"{{"name":"{name}","type":{{"data":{data},"format":null,"rule":"case_blind","uppercase":false,"latin":false}}}}"#
+        )
+    };
+    let columns =
+        [column("k", r#""integer""#), column("v", r#"{"var_char":{"length":2}}"#)].join(",");
+    site.duck(&format!(
+        r#"CREATE TABLE t (k INTEGER NOT NULL, word VARCHAR DEFAULT 'x'); INSERT INTO t VALUES (1, 'a');
+        CREATE INDEX theirs ON t (word);
+        COMMENT ON TABLE t IS '{{"pintail":1,"comment":"mine","table":{{"kind":"set","columns":[{columns}],
+            "indexes":[{{"name":null,"columns":["k"],"primary":true,"unique":true,"constraint":null}}]}}}}';
+        CREATE VIEW w AS FROM t;
+        COMMENT ON VIEW w IS '{{"pintail":1,"view":{{"definition":"CV w AS SEL * FROM t","default_database":"main"}}}}';
+        CREATE VIEW broken AS SELECT 1 AS a;
+        COMMENT ON VIEW broken IS '{{"pintail":1,"view":{{"definition":"CV broken AS SEL a FROM gone","default_database":"main"}}}}'"#
+    ));
+    site.sql("SHOW TABLE t").says("VARCHAR(2)");
+    site.pintail(&["sql", "INS t (1, 'b')"]).exits(12).says("2801");
+    assert_eq!(site.query("SELECT comment FROM duckdb_tables() WHERE table_name = 't'"), ["mine"]);
+
+    site.duck("COMMENT ON TABLE t IS NULL; INSERT INTO t (k) VALUES (2)");
+    site.sql("ALTER TABLE t ADD n INT; INS w (3, 'long'); CT gone (a INT); SEL * FROM broken");
+    assert_eq!(site.rows("w"), ["1|a", "2|x", "3|lo"]);
+}

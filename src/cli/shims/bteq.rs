@@ -145,7 +145,7 @@ fn defined(definition: &Definition) -> &'static str {
         Definition::CreateView(view) if view.replace => "View has been replaced.",
         Definition::CreateView(_) => "View has been created.",
         Definition::DropView(_) => "View has been dropped.",
-        Definition::CreateDatabase(_) => "Database has been created.",
+        Definition::CreateDatabase(..) => "Database has been created.",
         _ => "Statement accepted.",
     }
 }

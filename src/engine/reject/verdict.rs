@@ -4,7 +4,6 @@ use crate::diagnostic::number;
 use crate::engine::replay::{Outcome, Verb};
 use crate::plan::{Marks, Protocol};
 use crate::sql::Violation;
-use crate::value::{Alteration, Fault};
 
 /// The code and the words of an error row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,21 +123,7 @@ impl Policy {
 
 /// Each reason that an error row with `code` can have.
 pub fn reasons(code: u16) -> Vec<&'static str> {
-    let keys = [true, false].map(|primary| Violation::DuplicateKey { primary });
-    let others = [
-        Violation::ForeignType,
-        Violation::Altered(Alteration::TextCut),
-        Violation::LeadingZero,
-        Violation::Null,
-        Violation::Check,
-        Violation::ForeignKey,
-        Violation::DuplicateRow,
-        Violation::Missing,
-        Violation::SeveralSources,
-        Violation::SeveralRows,
-        Violation::EndlessRecursion,
-    ];
-    let causes = || Fault::ALL.map(Violation::Value).into_iter().chain(keys).chain(others);
+    let causes = Violation::all;
     let mut marks: Vec<_> =
         causes().map(Mark::in_sql).chain(causes().map(Mark::in_acquisition)).collect();
     for protocol in [Protocol::Update, Protocol::Stream] {

@@ -110,6 +110,8 @@ pub(super) enum Demand {
     Converts,
     NotNull,
     NotFalse,
+    /// Like a CHECK, with a violation of its own.
+    InPartition,
 }
 
 #[derive(Debug, Default)]
@@ -140,7 +142,7 @@ pub(super) struct Update {
     pub settings: Vec<(usize, Term)>,
     /// What follows from the settings. These and the checks are evaluated against the new row.
     pub consequences: Vec<(usize, Term)>,
-    pub checks: Vec<(Option<usize>, Term)>,
+    pub checks: Vec<(Option<usize>, Term, Demand)>,
     pub not_null: Vec<usize>,
     /// The assigned columns that cannot be set in place.
     pub moving: Vec<usize>,
@@ -267,7 +269,7 @@ impl Program {
                 .consequences
                 .iter()
                 .map(|(_, term)| term)
-                .chain(update.checks.iter().map(|(_, term)| term))
+                .chain(update.checks.iter().map(|(_, term, _)| term))
         });
         Strategy::Replay {
             fetches,

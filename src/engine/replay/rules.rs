@@ -3,7 +3,19 @@
 use super::program::{Demand, Rule};
 use super::{Evaluated, Program, Refusal};
 use crate::sql::Violation;
+use crate::sql::catalog::Check;
 use crate::value::Value;
+
+impl Demand {
+    pub(super) fn of(check: &Check) -> Self {
+        if check.is_partitioning { Self::InPartition } else { Self::NotFalse }
+    }
+
+    /// What a false condition amounts to.
+    pub(super) fn unmet(self) -> Violation {
+        if self == Self::InPartition { Violation::Partition } else { Violation::Check }
+    }
+}
 
 impl Rule {
     #[inline]
@@ -12,9 +24,9 @@ impl Rule {
         match self.demand {
             Demand::Converts => input.fault(record),
             Demand::NotNull => input.column.nulls()[record as usize].then_some(Violation::Null),
-            Demand::NotFalse => input
+            Demand::NotFalse | Demand::InPartition => input
                 .fault(record)
-                .or((input.get(record) == Value::Boolean(false)).then_some(Violation::Check)),
+                .or((input.get(record) == Value::Boolean(false)).then_some(self.demand.unmet())),
         }
     }
 
@@ -29,7 +41,7 @@ impl Rule {
                 .iter_mut()
                 .zip(input.column.nulls())
                 .for_each(|(broken, null)| *broken |= null),
-            Demand::NotFalse => {
+            Demand::NotFalse | Demand::InPartition => {
                 for (record, broken) in broken.iter_mut().enumerate() {
                     *broken |= self.broken_by(inputs, record as u32).is_some();
                 }

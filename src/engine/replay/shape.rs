@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::program::Demand;
 use super::{Question, Strictness, Subject};
 use crate::diagnostic::Result;
 use crate::sql::Violation;
@@ -24,7 +25,7 @@ pub struct Shape {
     pub assigned: Vec<bool>,
     pub(super) strictness: Strictness,
     pub(super) indexes: Vec<IndexShape>,
-    pub(super) checks: Vec<(Vec<usize>, CheckTest)>,
+    pub(super) checks: Vec<(Vec<usize>, CheckTest, Demand)>,
 }
 
 #[derive(Debug)]
@@ -101,7 +102,8 @@ impl Shape {
             });
         }
         for check in &table.checks {
-            shape.checks.push(check_test(table, check, session)?);
+            let (columns, test) = check_test(table, check, session)?;
+            shape.checks.push((columns, test, Demand::of(check)));
         }
         Ok(shape)
     }

@@ -117,8 +117,12 @@ fn refusal(table: &Table, rule: Rule, values: &str) -> Refusal {
         Rule::Check(place) => {
             let check = &table.checks[place];
             let (SqlText::Teradata(condition) | SqlText::DuckDb(condition)) = &check.condition;
-            let message = format!("a row breaks CHECK ({condition}) of `{name}`");
-            Refusal::new(Violation::Check, broken(message), check.columns.first().copied())
+            let message = if check.is_partitioning {
+                format!("a row lies outside every partition of `{name}`")
+            } else {
+                format!("a row breaks CHECK ({condition}) of `{name}`")
+            };
+            Refusal::new(check.violation(), broken(message), check.columns.first().copied())
         }
         Rule::UniqueRow => {
             let diagnostic = duplicate(format!("duplicate row in `{name}`"))

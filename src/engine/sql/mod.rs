@@ -76,7 +76,7 @@ pub fn execute(
         ast::StatementKind::Definition(written) => {
             definition::define(database, written, &statement.text, session)
         }
-        ast::StatementKind::Show(name) => definition::show(database, name, session),
+        ast::StatementKind::Show(inquiry) => definition::answer(database, inquiry, session),
         _ => bind::statement(statement, &LiveCatalog::new(database), session, &[]).and_then(
             |typed| {
                 let mut emitted =

@@ -124,7 +124,7 @@ impl Binding<'_> {
             Lookup::Table(table) => Ok(table),
             Lookup::Missing => Err(bind::missing_table(&named.name, named.span)),
             Lookup::Unknown => Err(bind::unseen_table(&named.name, named.span)),
-            Lookup::View { .. } => {
+            Lookup::View(_) => {
                 let (target, span) = (named.written(), named.span);
                 let delete = Delete { target, alias: None, from: Vec::new(), condition: None };
                 let kind = StatementKind::Delete(Box::new(delete));

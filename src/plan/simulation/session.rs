@@ -107,7 +107,11 @@ impl<'a> SimulatedSession<'a> {
             StatementKind::Session(_) | StatementKind::Definition(_) => {
                 self.catalog.apply(statement, &mut self.state)?;
             }
-            StatementKind::Show(name) => drop(bind::show(name, &self.catalog, &self.state)?),
+            StatementKind::Show(inquiry) => {
+                for table in inquiry.tables() {
+                    bind::describe(table, &self.catalog, &self.state)?;
+                }
+            }
             _ => return bind::statement(statement, &self.catalog, &self.state, &[]).map(Some),
         }
         Ok(None)

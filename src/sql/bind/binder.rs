@@ -1,10 +1,12 @@
 //! The state of typing one statement, and its limits.
 
+use std::sync::Arc;
+
 use super::scope::Scope;
 use super::tree::{Expression, Field, Relation};
 use super::{SessionState, codes};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::sql::catalog::{Catalog, Lookup, TableName};
+use crate::sql::catalog::{Catalog, DeclaredView, Lookup, TableName};
 use crate::value::Settings;
 
 /// Aliases, views and NULLIF repeat what they stand for, so a short text can grow without bound.
@@ -24,6 +26,8 @@ pub(super) struct Binder<'a> {
     /// Those around it, the nearest last.
     pub outer: Vec<Scope>,
     pub common_tables: Vec<CommonName>,
+    /// The view whose definition is being typed.
+    pub view: Option<Arc<DeclaredView>>,
     relations: usize,
     nodes: usize,
     depth: usize,
@@ -58,6 +62,7 @@ impl<'a> Binder<'a> {
             scope: Scope::new(Relation(1), Relation(2)),
             outer: Vec::new(),
             common_tables: Vec::new(),
+            view: None,
             relations: 3,
             nodes: 0,
             depth: 0,

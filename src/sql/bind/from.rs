@@ -1,5 +1,6 @@
 //! Tables, views, derived tables and joins.
 
+use std::collections::HashMap;
 use std::mem;
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use super::codes;
 use super::scope::NamedTable;
 use super::tree::{Field, Join, Query, Relation, Source};
 use crate::diagnostic::{Diagnostic, MappedText, Result, Span, number};
-use crate::sql::catalog::{Lookup, Table, TableName};
+use crate::sql::catalog::{Catalog, DeclaredView, Lookup, Table, TableName};
 use crate::sql::syntax::{self, ast};
 
 /// What a name in the catalog stands for.
@@ -19,7 +20,7 @@ enum Object {
 
 struct View {
     definition: ast::CreateView,
-    default_database: String,
+    declared: Arc<DeclaredView>,
     /// Where a statement names it. The definition's own spans point to no source.
     reference: Span,
 }
@@ -35,6 +36,37 @@ pub fn unseen_table(name: &TableName, span: Span) -> Diagnostic {
     Diagnostic::error(&codes::UNSEEN_TABLE, format!("the definition of `{name}` is not known"))
         .label(span, "not created by this script")
         .help("give --db to check the statement against a database")
+}
+
+/// The full name of an object that exists. A bare name also finds a volatile table, whatever the
+/// default database has become.
+pub(super) fn locate(
+    written: &ast::TableName,
+    catalog: &dyn Catalog,
+    default_database: &str,
+) -> Result<TableName> {
+    let (name, volatile) =
+        (written.resolve(default_database), TableName::volatile(&written.name.text));
+    if name.is_volatile() || !matches!(catalog.find(&volatile)?, Lookup::Table(_)) {
+        return Ok(name);
+    }
+    let is_lasting = matches!(catalog.find(&name)?, Lookup::Table(_) | Lookup::View(_));
+    match &written.database {
+        None if is_lasting => {
+            let message =
+                format!("`{volatile}` names both a volatile table and one in `{default_database}`");
+            Err(Diagnostic::error(&codes::AMBIGUOUS_NAME, message)
+                .database_code(number::AMBIGUOUS_OBJECT)
+                .label(written.span(), "this name")
+                .help("write the database before it, or give the volatile table another name"))
+        }
+        None => Ok(volatile),
+        Some(database) => {
+            let temporary = catalog.declaration(&volatile)?.and_then(|it| it.temporary);
+            let is_meant = !is_lasting && temporary.is_some_and(|it| database.is(&it.database));
+            Ok(if is_meant { volatile } else { name })
+        }
+    }
 }
 
 pub(super) fn table_fields(table: &Table) -> impl Iterator<Item = Field> {
@@ -124,8 +156,17 @@ impl Binder<'_> {
                 (query.columns.clone(), Source::Query { query, relation })
             }
         };
-        let object = Some(name.resolve(&self.default_database));
-        let table = NamedTable { object, ..NamedTable::new(&name.name.text, relation, fields) };
+        let object = name.resolve(&self.default_database);
+        let mut table = NamedTable::new(&name.name.text, relation, fields);
+        let mut sources = self.view.iter().flat_map(|view| &view.sources);
+        if let Some(source) = sources.find(|source| source.name == object) {
+            // A view sees the columns that were there when it was made.
+            let key = |column: (String, _)| (column.0.to_ascii_lowercase(), column);
+            let mut present: HashMap<_, _> = table.columns.drain(..).map(key).collect();
+            let known = source.columns.iter().map(|name| name.to_ascii_lowercase());
+            table.columns = known.filter_map(|name| present.remove(&name)).collect();
+        }
+        table.object = Some(object);
         self.add_table(table, relation, alias, name.span())?;
         Ok(source)
     }
@@ -179,19 +220,23 @@ impl Binder<'_> {
     }
 
     fn object(&self, written: &ast::TableName) -> Result<Object> {
-        let (name, reference) = (written.resolve(&self.default_database), written.span());
+        let name = match self.view {
+            Some(_) => written.resolve(&self.default_database),
+            None => locate(written, self.catalog, &self.default_database)?,
+        };
+        let reference = written.span();
         match self.catalog.find(&name)? {
             Lookup::Table(table) => Ok(Object::Table(table)),
             Lookup::Missing => Err(missing_table(&name, reference)),
             Lookup::Unknown => Err(unseen_table(&name, reference)),
-            Lookup::View { definition, default_database } => {
+            Lookup::View(declared) => {
                 let mut text = MappedText::default();
-                text.push(&definition, reference);
+                text.push(&declared.definition, reference);
                 if let Some(ast::StatementKind::Definition(statement)) =
                     syntax::parse(&text)?.pop().map(|statement| statement.kind)
                     && let ast::Definition::CreateView(definition) = *statement
                 {
-                    return Ok(Object::View(View { definition, default_database, reference }));
+                    return Ok(Object::View(View { definition, declared, reference }));
                 }
                 Err(Diagnostic::internal(format!("the stored text of `{name}` makes no view")))
             }
@@ -200,7 +245,9 @@ impl Binder<'_> {
 
     /// Types the definition with names meaning what they meant when the view was made.
     fn view_query(&mut self, view: &View) -> Result<Query> {
-        let database = mem::replace(&mut self.default_database, view.default_database.clone());
+        let database =
+            mem::replace(&mut self.default_database, view.declared.default_database.clone());
+        let around = self.view.replace(Arc::clone(&view.declared));
         let common_tables = mem::take(&mut self.common_tables);
         let result = self.in_new_scope(|binder| {
             let outer = mem::take(&mut binder.outer);
@@ -208,8 +255,14 @@ impl Binder<'_> {
             binder.outer = outer;
             result
         });
-        (self.default_database, self.common_tables) = (database, common_tables);
+        (self.default_database, self.common_tables, self.view) = (database, common_tables, around);
         let named = result.and_then(|mut query| {
+            if query.columns.len() < view.declared.columns.len() {
+                let message = "a column that the view's `*` stood for is gone";
+                return Err(Diagnostic::error(&codes::UNKNOWN_COLUMN, message)
+                    .database_code(number::NO_SUCH_QUALIFIED_COLUMN)
+                    .help("make the view again, with REPLACE VIEW"));
+            }
             let names = query.columns.iter_mut().map(|column| &mut column.name);
             rename(names, &view.definition.columns).map(|()| query)
         });

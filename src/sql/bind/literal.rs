@@ -3,13 +3,12 @@
 use super::binder::Binder;
 use super::tree::{Expression, ExpressionKind};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::sql::catalog::USER_NAME;
 use crate::sql::syntax::ast;
 use crate::value::{Conversion, DataType, Decimal, Fault, Purpose, Type, Value};
 
 /// Pintail has one session at a time.
 const SESSION_NUMBER: i64 = 1;
-/// A script's logon is never used.
-const USER_NAME: &str = "PINTAIL";
 
 /// NULL as written, which takes the type of whatever it meets.
 pub(super) fn null() -> Expression {

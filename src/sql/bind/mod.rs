@@ -10,6 +10,7 @@ mod function;
 mod grouping;
 mod literal;
 mod old_window;
+mod partition;
 mod query;
 mod scalar;
 mod scope;
@@ -23,7 +24,9 @@ mod window;
 mod zone;
 
 pub use codes::CODES;
-pub use definition::{Definition, SimulatedCatalog, TableChange, definition, show};
+pub use definition::{
+    Definition, OutsideRows, SimulatedCatalog, TableChange, definition, describe, fix_view, show,
+};
 pub use from::{missing_table, unseen_table};
 pub use session::SessionState;
 pub use statement::{

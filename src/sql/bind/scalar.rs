@@ -72,6 +72,7 @@ impl Binder<'_> {
             Kind::Cast { value, target, style } => self.cast(value, target, *style),
             Kind::At { value, zone, as_date } => self.at_zone(value, zone, *as_date),
             Kind::Subquery(query) => self.scalar_subquery(query),
+            Kind::Partition(partition) => self.partition(partition, written.span),
             Kind::Call(call) => self.function(call),
             Kind::And(operands) => self.connective(operands, ExpressionKind::And),
             Kind::Or(operands) => self.connective(operands, ExpressionKind::Or),

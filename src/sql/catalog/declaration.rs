@@ -7,8 +7,8 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Check, Column, ColumnDefault, ForeignKey, Identity, Origin, SqlText, Table, TableKind,
-    TableName, UniqueKey,
+    Check, Column, ColumnDefault, ForeignKey, Identity, Origin, Partitioning, SqlText, Table,
+    TableKind, TableName, UniqueKey,
 };
 use crate::sql::syntax::lexer::{TokenKind, tokens};
 use crate::value::Type;
@@ -25,15 +25,20 @@ pub struct Declaration {
     pub checks: Vec<DeclaredCheck>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub references: Vec<Reference>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub partitioning: Option<Partitioning>,
 }
 
 /// A table whose rows end with the session.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Temporary {
     /// The table itself ends with the session too.
     pub volatile: bool,
     /// The rows outlast a transaction.
     pub preserve_rows: bool,
+    /// The one database that may be written before a volatile table's name.
+    #[serde(default)]
+    pub database: String,
 }
 
 /// The fields that are not serialized are those that DuckDB itself keeps.
@@ -50,6 +55,8 @@ pub struct DeclaredColumn {
     pub not_null: bool,
     #[serde(skip)]
     pub foreign_type: Option<String>,
+    #[serde(skip)]
+    pub collation: Option<String>,
     /// The DuckDB expression that fills the column in for other clients.
     #[serde(skip)]
     pub duckdb_default: Option<String>,
@@ -114,6 +121,27 @@ pub struct DeclaredView {
     /// The CREATE VIEW statement.
     pub definition: String,
     pub default_database: String,
+    /// Its own columns, and those of all that it reads, when it was made. Format 1 kept neither.
+    #[serde(default)]
+    pub columns: Vec<String>,
+    #[serde(default)]
+    pub sources: Vec<ViewSource>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ViewSource {
+    pub name: TableName,
+    pub columns: Vec<String>,
+}
+
+/// What CREATE DATABASE or CREATE USER said. None of it has any effect.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct DeclaredDatabase {
+    pub is_user: bool,
+    pub owner: Option<String>,
+    /// PERM, in bytes.
+    pub space: u64,
+    pub comment: Option<String>,
 }
 
 /// One step of an ALTER TABLE that touches the stored rows or their layout.
@@ -134,6 +162,7 @@ impl DeclaredColumn {
             default: None,
             not_null: false,
             foreign_type: None,
+            collation: None,
             duckdb_default: None,
         }
     }
@@ -160,6 +189,7 @@ impl DeclaredColumn {
             name: self.name.clone(),
             value_type: self.value_type.clone(),
             foreign_type: self.foreign_type.clone(),
+            collation: self.collation.clone(),
             not_null: self.not_null,
             default,
         }
@@ -180,7 +210,7 @@ impl Reference {
 impl Declaration {
     pub fn new(kind: TableKind, columns: Vec<DeclaredColumn>) -> Self {
         let (indexes, checks, references) = Default::default();
-        Self { kind, temporary: None, columns, indexes, checks, references }
+        Self { kind, temporary: None, columns, indexes, checks, references, partitioning: None }
     }
 
     /// The columns of a table that no DDL of ours describes, and the keys that Teradata could have.
@@ -196,6 +226,7 @@ impl Declaration {
             DeclaredColumn {
                 not_null: column.not_null,
                 foreign_type: column.foreign_type.clone(),
+                collation: column.collation.clone(),
                 default,
                 duckdb_default,
                 ..DeclaredColumn::new(&column.name, column.value_type.clone())
@@ -250,10 +281,19 @@ impl Declaration {
                 .map(|check| Check {
                     columns: positions(&check.columns),
                     condition: SqlText::Teradata(check.condition.clone()),
+                    is_partitioning: false,
                 })
+                .chain(self.partitioning.iter().filter_map(|partitioning| {
+                    Some(Check {
+                        columns: positions(&partitioning.columns),
+                        condition: SqlText::Teradata(partitioning.condition()?),
+                        is_partitioning: true,
+                    })
+                }))
                 .collect(),
             foreign_keys: self.references.iter().filter_map(|key| key.foreign_key(name)).collect(),
             updated_in_place: self.indexes.iter().any(|index| index.constraint.is_some()),
+            query: None,
         }
     }
 
@@ -272,6 +312,7 @@ impl Declaration {
         self.indexes.retain(|index| spared(&index.columns));
         self.checks.retain(|check| spared(&check.columns));
         self.references.retain(|reference| spared(&reference.columns));
+        self.partitioning.take_if(|partitioning| !spared(&partitioning.columns));
     }
 
     pub fn rename_column(&mut self, old: &str, new: &str) {
@@ -291,8 +332,12 @@ impl Declaration {
         for check in &mut self.checks {
             check.condition = renamed_in(&check.condition, names);
         }
+        for level in self.partitioning.iter_mut().flat_map(|it| &mut it.levels) {
+            *level.text_mut() = renamed_in(level.text_mut(), names);
+        }
         let lists = (self.indexes.iter_mut().map(|index| &mut index.columns))
             .chain(self.checks.iter_mut().map(|check| &mut check.columns))
+            .chain(self.partitioning.iter_mut().map(|it| &mut it.columns))
             .chain(self.references.iter_mut().map(|reference| &mut reference.columns));
         for name in lists.flatten().chain(self.columns.iter_mut().map(|column| &mut column.name)) {
             if let Some(new) = names.get(&name.to_ascii_lowercase()) {

@@ -1,7 +1,10 @@
 //! What a table is: its columns, kind, indexes and constraints.
 
 mod declaration;
+mod facts;
+mod messages;
 mod name;
+mod partitioning;
 mod show;
 mod system;
 mod table;
@@ -9,12 +12,15 @@ mod table;
 use std::sync::Arc;
 
 pub use declaration::{
-    ColumnChange, Declaration, DeclaredCheck, DeclaredColumn, DeclaredDefault, DeclaredIndex,
-    DeclaredView, KeyConstraint, Reference, Sequence, Temporary, quoted,
+    ColumnChange, Declaration, DeclaredCheck, DeclaredColumn, DeclaredDatabase, DeclaredDefault,
+    DeclaredIndex, DeclaredView, KeyConstraint, Reference, Sequence, Temporary, ViewSource, quoted,
 };
+pub use facts::{Facts, USER_NAME, merged};
+pub use messages::error_messages;
 pub use name::TableName;
+pub use partitioning::{Leftovers, Level, Partitioning, Range};
 pub use show::quoted_list;
-pub use system::{STATE_SCHEMA, SystemView, is_reserved};
+pub use system::{STATE_SCHEMA, Subject, SystemView, is_reserved};
 pub use table::{
     Check, Column, ColumnDefault, ForeignKey, Identity, Origin, SqlText, Table, TableKind,
     UniqueKey,
@@ -48,11 +54,8 @@ pub enum DatabaseLookup {
 pub enum Lookup {
     /// A table, or a view made by another DuckDB client, which reads like one.
     Table(Arc<Table>),
-    /// A view made by Teradata DDL: its CREATE VIEW statement, and the database it was made in.
-    View {
-        definition: String,
-        default_database: String,
-    },
+    /// A view made by Teradata DDL.
+    View(Arc<DeclaredView>),
     Missing,
     /// Nobody can tell, as when a script is linted without a database.
     Unknown,

@@ -15,6 +15,17 @@ impl TableName {
     /// Where an unqualified name goes when no WorkingDatabase is set.
     pub const DEFAULT_DATABASE: &str = "main";
 
+    /// Where a session's volatile tables are. No script needs to write it.
+    pub const VOLATILE_DATABASE: &str = "_pintail_volatile";
+
+    pub fn volatile(name: impl Into<String>) -> Self {
+        Self::new(Self::VOLATILE_DATABASE, name)
+    }
+
+    pub fn is_volatile(&self) -> bool {
+        self.database.eq_ignore_ascii_case(Self::VOLATILE_DATABASE)
+    }
+
     pub fn new(database: impl Into<String>, name: impl Into<String>) -> Self {
         Self { database: database.into(), name: name.into() }
     }
@@ -41,7 +52,7 @@ impl Hash for TableName {
 
 impl fmt::Display for TableName {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.database.eq_ignore_ascii_case(Self::DEFAULT_DATABASE) {
+        if !self.database.eq_ignore_ascii_case(Self::DEFAULT_DATABASE) && !self.is_volatile() {
             write!(formatter, "{}.", self.database)?;
         }
         formatter.write_str(&self.name)

@@ -10,7 +10,7 @@ impl Declaration {
     /// Every name is quoted, so that none can be taken for a keyword.
     pub fn show(&self, name: &TableName) -> String {
         let kind = if self.kind == TableKind::Set { "SET" } else { "MULTISET" };
-        let (lifetime, on_commit) = self.temporary.map_or(("", ""), |temporary| {
+        let (lifetime, on_commit) = self.temporary.as_ref().map_or(("", ""), |temporary| {
             (
                 if temporary.volatile { " VOLATILE" } else { " GLOBAL TEMPORARY" },
                 if temporary.preserve_rows { "\nON COMMIT PRESERVE ROWS" } else { "" },
@@ -26,10 +26,14 @@ impl Declaration {
         let secondary =
             self.indexes.iter().filter(|index| !index.primary && index.constraint.is_none());
         let primary = self.primary_index().map_or("NO PRIMARY INDEX".to_owned(), index);
-        let indexes: Vec<_> = [primary].into_iter().chain(secondary.map(index)).collect();
+        let indexes: Vec<_> = [primary]
+            .into_iter()
+            .chain(self.partitioning.iter().map(ToString::to_string))
+            .chain(secondary.map(index))
+            .collect();
         format!(
             "CREATE {kind}{lifetime} TABLE {} (\n    {}\n)\n{}{on_commit};",
-            name.quoted(),
+            if name.is_volatile() { quoted(&name.name) } else { name.quoted() },
             elements.join(",\n    "),
             indexes.join("\n")
         )

@@ -1,6 +1,9 @@
 //! A table's definition. Columns are referred to by their position.
 
+use std::sync::Arc;
+
 use super::TableName;
+use crate::sql::Violation;
 use crate::value::{DataType, Type};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +27,8 @@ pub struct Table {
     /// DuckDB keeps an index, a foreign key or a trigger on it, or its rows would not survive being
     /// read and written back, so they are updated in place.
     pub updated_in_place: bool,
+    /// The DuckDB query, in parentheses, that gives the rows of a system view.
+    pub query: Option<Arc<str>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +54,8 @@ pub struct Column {
     /// The DuckDB type, where no Teradata type is the same: UUID, an ENUM, a list, UINTEGER.
     /// Values are held as `value_type`, cast when read, and must survive the cast when written.
     pub foreign_type: Option<String>,
+    /// Another client's. Pintail compares exactly all the same, as DuckDB's own keys do.
+    pub collation: Option<String>,
     pub not_null: bool,
     pub default: Option<ColumnDefault>,
 }
@@ -88,6 +95,14 @@ pub struct UniqueKey {
 pub struct Check {
     pub columns: Vec<usize>,
     pub condition: SqlText,
+    /// It holds for the rows that have a partition.
+    pub is_partitioning: bool,
+}
+
+impl Check {
+    pub fn violation(&self) -> Violation {
+        if self.is_partitioning { Violation::Partition } else { Violation::Check }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -116,6 +131,7 @@ impl Column {
             name: name.to_owned(),
             value_type,
             foreign_type: None,
+            collation: None,
             not_null: false,
             default: None,
         }
@@ -138,6 +154,7 @@ impl Table {
             checks: Vec::new(),
             foreign_keys: Vec::new(),
             updated_in_place: false,
+            query: None,
         }
     }
 

@@ -16,7 +16,6 @@ const UNSUPPORTED: &[(&[&str], &str)] = &[
     (&["TYPE", "ARRAY", "VARRAY", "SYSUDTLIB"], "user-defined types"),
     (&["ST_GEOMETRY", "MBR", "MBB"], "geospatial types"),
     (&["DATASET"], "the DATASET type"),
-    (&["HELP"], "HELP"),
     (&["EXPLAIN"], "EXPLAIN"),
     (&["CHECKPOINT"], "CHECKPOINT"),
     (&["ECHO"], "ECHO"),
@@ -40,7 +39,6 @@ const UNSUPPORTED: &[(&[&str], &str)] = &[
     (&["NORMALIZE"], "NORMALIZE"),
     (&["PIVOT", "UNPIVOT"], "PIVOT and UNPIVOT"),
     (&["COLLATION"], "session collations"),
-    (&["MODIFY", "REVALIDATE"], "ALTER TABLE ... MODIFY"),
 ];
 
 /// The same, where the word before that one tells.
@@ -56,8 +54,7 @@ const UNSUPPORTED_PAIRS: &[(&str, &str, &str)] = &[
     ("DROP", "UNIQUE", "dropping a constraint that has no name"),
     ("DROP", "PRIMARY", "dropping a constraint that has no name"),
     ("DROP", "FOREIGN", "dropping a constraint that has no name"),
-    ("NO", "CASE", "CASE_N and RANGE_N in a query"),
-    ("NO", "RANGE", "CASE_N and RANGE_N in a query"),
+    ("MODIFY", "CONSTRAINT", "MODIFY CONSTRAINT"),
     ("", "USING", "the USING modifier"),
 ];
 
@@ -65,7 +62,6 @@ const UNSUPPORTED_PAIRS: &[(&str, &str, &str)] = &[
 const UNSUPPORTED_STARTS: &[(&[&str], &str)] = &[
     (&["WITHSUM(", "WITHCOUNT(", "WITHAVG(", "WITHMIN(", "WITHMAX("], "WITH .. BY summaries"),
     (&["WITHCHECKOPTION"], "WITH CHECK OPTION"),
-    (&["TOCURRENT"], "ALTER TABLE ... TO CURRENT"),
     (&["WITHTIES"], "WITH TIES in RANK"),
     (&["HASHBY", "LOCALORDERBY"], "HASH BY and LOCAL ORDER BY"),
     (&["&'"], "U& literals"),

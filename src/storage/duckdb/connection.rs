@@ -8,6 +8,7 @@ use std::{mem, ptr};
 
 use duckdb::ffi;
 
+use super::cache::CatalogCache;
 use super::failure::{failure, interrupted};
 use super::function::Names;
 use super::instance::{Instance, locked, succeeded, text_at};
@@ -26,6 +27,7 @@ pub struct Database {
     pub(super) instance: Arc<Instance>,
     pub(super) functions: RefCell<Names>,
     transaction: Cell<Transaction>,
+    pub(super) cache: CatalogCache,
     /// Spares asking again and again whether Pintail's schema is there. A rollback clears it.
     pub has_state: Cell<bool>,
 }
@@ -54,6 +56,7 @@ impl Database {
             instance,
             functions: RefCell::default(),
             transaction: Cell::new(Transaction::None),
+            cache: CatalogCache::default(),
             has_state: Cell::new(false),
         })
     }
@@ -89,6 +92,7 @@ impl Database {
     }
 
     pub fn begin(&self) -> Result<()> {
+        self.cache_at_begin();
         self.execute("BEGIN")?;
         self.functions.borrow_mut().begin();
         self.transaction.set(Transaction::Open);
@@ -106,7 +110,10 @@ impl Database {
         }
         let committed = self.execute("COMMIT");
         match committed {
-            Ok(_) => self.transaction.set(Transaction::None),
+            Ok(_) => {
+                self.transaction.set(Transaction::None);
+                self.cache_at_end(true);
+            }
             Err(_) => self.rollback(),
         }
         committed.map(drop)
@@ -117,6 +124,7 @@ impl Database {
         if self.transaction.replace(Transaction::None) != Transaction::None {
             self.functions.borrow_mut().rollback();
             self.has_state.set(false);
+            self.cache_at_end(false);
             let mut answer = Answer::empty();
             // SAFETY: the connection is open, and the result is destroyed when dropped.
             unsafe { ffi::duckdb_query(self.raw, c"ROLLBACK".as_ptr(), &mut answer.0) };

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
-use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -21,6 +21,8 @@ pub(super) struct Instance {
     pub(super) feeds: Arc<Registry<dyn RowSource>>,
     pub(super) functions: Arc<Registry<Body>>,
     pub(super) watch: Arc<Watch>,
+    /// Grows with each committed change to the catalog.
+    pub(super) catalog_version: AtomicU64,
     watcher: Option<JoinHandle<()>>,
 }
 
@@ -54,6 +56,7 @@ impl Instance {
             feeds: Arc::default(),
             functions: Arc::default(),
             watch,
+            catalog_version: AtomicU64::new(0),
             watcher: Some(thread::spawn(move || watched.run())),
         })
     }

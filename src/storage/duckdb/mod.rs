@@ -3,6 +3,7 @@
 //! It uses the C API, as the `duckdb` crate exposes it, because values cross as whole typed
 //! vectors and the crate's table functions have no state per thread. All `unsafe` code is here.
 
+mod cache;
 mod codes;
 mod connection;
 mod copy;

@@ -11,6 +11,7 @@ pub const INSTANT_TYPE: &str = "TIMESTAMP WITH TIME ZONE";
 pub fn stored(sql: String, column: &Column) -> String {
     match column.foreign_type {
         Some(_) => cast(&sql, column),
+        None if column.collation.is_some() => format!(r#"({sql} COLLATE "binary")"#),
         None => sql,
     }
 }

@@ -72,7 +72,11 @@ fn column_key(target: &Table, index: usize, sql: &str) -> String {
     let column = &target.columns[index];
     match column.foreign_type {
         Some(_) => sql.to_owned(),
-        None => key(sql, &column.value_type.data, column.value_type.rule),
+        None => key(
+            &super::stored(sql.to_owned(), column),
+            &column.value_type.data,
+            column.value_type.rule,
+        ),
     }
 }
 

@@ -19,6 +19,6 @@ pub use column::{INSTANT_TYPE, assignable, cast, stored, zoned_timestamp};
 pub use constraint::Rule;
 pub use emitter::{Computation, Emitter, Functions};
 pub use literal::{argument, literal};
-pub use name::{data_type, identifier, table, text_literal};
+pub use name::{data_type, identifier, place, table, text_literal};
 pub use portable::portable_query;
 pub use preview::preview;

@@ -1,6 +1,6 @@
 //! Names, text and types as DuckDB spells them. Whatever a user wrote stays a name or a text.
 
-use crate::sql::catalog::{SystemView, TableName, quoted};
+use crate::sql::catalog::{TableName, quoted};
 use crate::storage::CATALOG;
 use crate::value::DataType;
 
@@ -8,13 +8,15 @@ pub fn identifier(name: &str) -> String {
     quoted(name)
 }
 
-/// All three parts, since a schema may be named like one of DuckDB's catalogs. A system
-/// view is a subquery.
+/// All three parts, since a schema may be named like one of DuckDB's catalogs.
 pub fn table(name: &TableName) -> String {
-    if let Some(view) = SystemView::named(name) {
-        return view.query(data_type);
-    }
-    [CATALOG, &name.database, &name.name].map(identifier).join(".")
+    let (catalog, schema) = place(name);
+    [catalog, schema, &name.name].map(identifier).join(".")
+}
+
+/// The catalog and the schema that hold a table.
+pub fn place(name: &TableName) -> (&'static str, &str) {
+    if name.is_volatile() { ("temp", "main") } else { (CATALOG, &name.database) }
 }
 
 pub fn text_literal(text: &str) -> String {

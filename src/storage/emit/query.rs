@@ -9,7 +9,6 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::bind::{
     Body, CommonTable, Expression, JoinKind, Query, Sample, SetOperator, SortKey, Source, Top,
 };
-use crate::sql::catalog::SystemView;
 
 /// The most rows that DuckDB takes in a LIMIT or a frame, less some room for its sums.
 pub(super) const MOST_ROWS: u64 = 1 << 61;
@@ -71,12 +70,15 @@ impl Emitter<'_> {
         Ok(match source {
             Source::Table { table: stored, relation } => {
                 self.tables.insert(*relation, Arc::clone(stored));
-                let name = match &stored.name {
-                    name if !self.portable => table(name),
-                    name if SystemView::named(name).is_some() => {
+                let name = match (&stored.name, &stored.query) {
+                    (_, Some(query)) if !self.portable => query.to_string(),
+                    (name, None) if !self.portable => table(name),
+                    (_, Some(_)) => {
                         return Err(Diagnostic::unsupported("a system view in other clients"));
                     }
-                    name => format!("{}.{}", identifier(&name.database), identifier(&name.name)),
+                    (name, None) => {
+                        format!("{}.{}", identifier(&name.database), identifier(&name.name))
+                    }
                 };
                 format!("{name} AS {}", alias(*relation))
             }

@@ -15,4 +15,5 @@ pub mod steps;
 pub(super) mod upgrade;
 
 pub use codes::CODES;
+pub(super) use schema::{DEFINITIONS, random_id, table};
 pub use schema::{ensure, exists};

@@ -3,9 +3,10 @@
 //! `reject_groups` has a row for rejects that share an error table, a target and an input, and
 //! `rejects` has the rejects. A group marked `cleared` is history: its error table is gone.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use super::schema::{exists, table, to_sql};
+use super::schema::{exists, random_id, table, to_sql};
 use crate::diagnostic::Result;
 use crate::record::{Framing, Heading};
 use crate::sql::catalog::TableName;
@@ -31,10 +32,10 @@ pub struct RejectGroup {
 }
 
 impl RejectGroup {
-    /// Ids grow with the clock, so two open transactions need not agree on the next one.
+    /// Ids count up from a random start, so two open transactions need not agree on the next one.
     pub fn new_id() -> i64 {
-        static NEXT: AtomicI64 = AtomicI64::new(0);
-        NEXT.fetch_max(jiff::Timestamp::now().as_microsecond(), Ordering::Relaxed);
+        static NEXT: LazyLock<AtomicI64> =
+            LazyLock::new(|| AtomicI64::new((random_id() >> 2).cast_signed()));
         NEXT.fetch_add(1, Ordering::Relaxed)
     }
 }

@@ -1,5 +1,7 @@
 //! The tables of `_pintail`, and their format version.
 
+use std::hash::{BuildHasher, RandomState};
+
 use super::codes;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::storage::emit;
@@ -8,11 +10,15 @@ use crate::storage::{CATALOG, Database};
 pub const SCHEMA: &str = crate::sql::catalog::STATE_SCHEMA;
 pub(super) const FORMAT_VERSION: u64 = 2;
 
+pub const DEFINITIONS: &str = "kind VARCHAR, id VARCHAR, database VARCHAR, name VARCHAR, \
+     created TIMESTAMP, altered TIMESTAMP, definition VARCHAR";
+
 /// An older file gains the tables and columns that it lacks, so a new column goes last in its
 /// table and must allow NULL.
 pub(super) const TABLES: &[(&str, &str)] = &[
     ("format", "version INTEGER"),
     ("steps", "job VARCHAR, position INTEGER, updated TIMESTAMP, state VARCHAR, ended BOOLEAN"),
+    ("definitions", DEFINITIONS),
     ("paused", "id INTEGER, state VARCHAR"),
     ("appends", "job VARCHAR, position INTEGER, path VARCHAR, length BIGINT, final_length BIGINT"),
     ("expectations", "job VARCHAR, position INTEGER, state VARCHAR"),
@@ -102,4 +108,9 @@ pub(super) fn from_json<T: serde::de::DeserializeOwned>(json: &str) -> Result<T>
         )
         .help("`pintail explain unreadable-state` says how to start again")
     })
+}
+
+/// Differs from run to run even under a fixed clock, which seeds RANDOM.
+pub fn random_id() -> u64 {
+    RandomState::new().hash_one(())
 }

@@ -1,10 +1,13 @@
 //! Changes a table that exists.
 
-use super::definition;
-use super::metadata::Metadata;
+use super::columns::{StoredColumn, reconciled};
+use super::constraints::{StoredConstraint, is_column};
+use super::definition::{self, Key};
+use super::listing::Listing;
+use super::mark;
 use super::object::Object;
 use super::write::{
-    change_references, create_indexes, drop_indexes, existing, refused, write_metadata,
+    change_references, create_indexes, drop_indexes, refused, restore_comment, save_declaration,
 };
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::sql::catalog::{ColumnChange, Declaration, DeclaredColumn, TableName};
@@ -12,41 +15,61 @@ use crate::storage::Database;
 use crate::storage::emit::{self, identifier, text_literal};
 
 /// Makes the changes to the columns, and records `new` in place of `old`.
+///
+/// The keys and indexes that other clients have added stay.
 pub fn alter_table(
     database: &Database,
     name: &TableName,
     old: &Declaration,
     new: &Declaration,
     changes: &[ColumnChange],
+    now: i64,
 ) -> Result<()> {
-    let object = existing(database, name)?;
-    let keys = |declaration: &Declaration| {
-        declaration.indexes.iter().filter(|index| index.constraint.is_some()).count()
-    };
+    let mut object = Object::clone(&*Object::existing(database, name)?);
+    let (old_keys, mut keys) = (definition::keys(old), definition::keys(new));
+    let mut others = stored_keys(database, &object)?;
+    let has_keys = !others.is_empty();
+    others.retain(|key| !old_keys.iter().any(|own| own.columns == key.columns));
     // DuckDB can neither drop a key, nor drop or retype a column of a table that has one.
-    let blocked = |change: &ColumnChange| {
-        !matches!(change, ColumnChange::Add(_) | ColumnChange::Rename { .. })
+    let blocked = |change: &ColumnChange| match change {
+        ColumnChange::Modify { old, new } => {
+            definition::column_type(old) != definition::column_type(new)
+        }
+        other => matches!(other, ColumnChange::Drop(_)),
     };
-    let rebuilds = keys(new) != keys(old) || keys(old) > 0 && changes.iter().any(blocked);
-    let indexes =
+    let rebuilds = keys.len() != old_keys.len() || has_keys && changes.iter().any(blocked);
+    let mut indexes =
         if rebuilds || !changes.is_empty() { drop_indexes(database, &object)? } else { Vec::new() };
+    for column in others.iter_mut().flat_map(|key| &mut key.columns) {
+        follow(column, changes, str::to_owned)?;
+    }
+    for expression in indexes.iter_mut().flat_map(|index| &mut index.expressions) {
+        follow(expression, changes, identifier)?;
+    }
     if rebuilds {
-        rebuild(database, &object, &Declaration { indexes: Vec::new(), ..old.clone() })?;
+        rebuild(database, &mut object, &[])?;
     }
     for change in changes {
         change_column(database, name, change)?;
     }
-    if rebuilds && keys(new) > 0 {
-        rebuild(database, &object, new)?;
+    if !object.unusual_sql.is_empty() {
+        object.unusual_sql = object.rows(database, "duckdb_tables", "sql", "1")?.text(0, 0);
     }
+    if others.iter().any(|key| key.primary) {
+        keys.iter_mut().for_each(|key| key.primary = false);
+    }
+    keys.extend(others);
+    if rebuilds && !keys.is_empty() {
+        rebuild(database, &mut object, &keys)?;
+    }
+    object.indexed |= !indexes.is_empty();
+    save_declaration(database, &object, new, Some(now))?;
     create_indexes(database, name, &indexes)?;
     for sequence in old.columns.iter().filter_map(DeclaredColumn::sequence) {
         if !new.columns.iter().any(|column| column.sequence() == Some(sequence)) {
-            database.execute(&format!("DROP SEQUENCE {}", definition::sequence_name(sequence)))?;
+            database.execute(&definition::drop_sequence(name, sequence))?;
         }
     }
-    let metadata = Metadata { table: Some(new.clone()), ..object.metadata()? };
-    write_metadata(database, &existing(database, name)?, &metadata)?;
     for change in changes {
         if let ColumnChange::Rename { from, to } = change {
             change_references(database, name, |reference| {
@@ -56,6 +79,33 @@ pub fn alter_table(
                     .filter(|column| column.eq_ignore_ascii_case(from));
                 renamed.for_each(|column| column.clone_from(to));
             })?;
+        }
+    }
+    Ok(())
+}
+
+fn stored_keys(database: &Database, object: &Object) -> Result<Vec<Key>> {
+    let keys = StoredConstraint::all(database, object)?.into_iter().filter_map(|it| match it {
+        StoredConstraint::Key { primary, columns } => Some(Key { primary, columns }),
+        _ => None,
+    });
+    Ok(keys.collect())
+}
+
+/// Gives a column of another client's key or index the name that the changes leave it.
+fn follow(column: &mut String, changes: &[ColumnChange], spell: fn(&str) -> String) -> Result<()> {
+    for change in changes {
+        match change {
+            ColumnChange::Rename { from, to } if is_column(column, from) => *column = spell(to),
+            ColumnChange::Drop(name) if is_column(column, name) => {
+                let message = format!("column `{name}` is part of another client's key or index");
+                return Err(refused(
+                    number::COLUMN_IS_INDEXED,
+                    message,
+                    "drop that with the other client first",
+                ));
+            }
+            _ => {}
         }
     }
     Ok(())
@@ -110,41 +160,49 @@ fn change_column(database: &Database, name: &TableName, change: &ColumnChange) -
     Ok(())
 }
 
-/// Copies the rows into a table made afresh from `declaration`, which has the same columns.
-fn rebuild(database: &Database, object: &Object, declaration: &Declaration) -> Result<()> {
-    let wanted = "column_name, comment, CAST(is_generated AS INTEGER)";
-    let columns = object.rows(database, "duckdb_columns", wanted, "column_index")?;
-    let generated = (0..columns.len()).any(|row| columns.count(row, 2) > 0);
-    let triggered = !object.rows(database, "duckdb_triggers", "1", "1")?.is_empty();
-    let foreign_keys = object.indexed && object.metadata()?.table.is_none();
-    if object.checked || generated || triggered || foreign_keys {
+/// Copies the rows into a table made afresh, with the same columns and these keys.
+fn rebuild(database: &Database, object: &mut Object, keys: &[Key]) -> Result<()> {
+    let stored = StoredColumn::all(database, object)?;
+    let constraints = StoredConstraint::all(database, object)?;
+    if object.triggered
+        || stored.iter().any(|column| column.generated)
+        || constraints.iter().any(|it| !matches!(it, StoredConstraint::Key { .. }))
+    {
         return Err(Diagnostic::unsupported(
             "changing the keys of a table that has another client's constraints",
         )
         .help("add a UNIQUE INDEX instead, or make the change with that client"));
     }
-    let copy =
-        TableName::new(&object.name.database, format!("pintail_copy_{:016x}", fastrand::u64(..)));
+    let name = &object.name;
+    let comments = super::column_comments(database, name)?;
+    // Halfway through a change, only DuckDB knows the columns.
+    let columns = reconciled(&Object::new(name.clone(), false), &stored)?.columns;
+    let id = object.entry.as_ref().map_or_else(mark::new_id, |entry| entry.id.clone());
+    let copy = TableName::new(&name.database, format!("pintail_copy_{}", mark::new_id()));
     database.execute(&format!(
         "{}; INSERT INTO {copy} SELECT * FROM {table}; DROP TABLE {table}; ALTER TABLE {copy} RENAME TO {}",
-        definition::create_table(&copy, declaration, definition::Blobs::Compressed),
-        identifier(&object.name.name),
+        definition::create_table(&copy, &id, &columns, keys, definition::Blobs::Compressed),
+        identifier(&name.name),
         copy = emit::table(&copy),
-        table = emit::table(&object.name),
+        table = emit::table(name),
     ))?;
-    for row in (0..columns.len()).filter(|row| !columns.get(*row, 1).is_null()) {
-        comment_on_column(database, &object.name, &columns.text(row, 0), &columns.text(row, 1))?;
+    for (column, comment) in columns.iter().zip(comments) {
+        comment.map(|text| comment_on_column(database, name, &column.name, &text)).transpose()?;
     }
-    Ok(())
+    object.indexed = !keys.is_empty();
+    restore_comment(database, object)
 }
 
 pub fn comment_on_object(database: &Database, name: &TableName, text: &str) -> Result<()> {
-    let object = existing(database, name)?;
-    write_metadata(
-        database,
-        &object,
-        &Metadata { comment: Some(text.to_owned()), ..object.metadata()? },
-    )
+    let old = Object::existing(database, name)?;
+    if old.unmarked {
+        let message = format!("`{name}` keeps its definition in its comment, as format 1 did");
+        return Err(refused(number::NO_ACCESS, message, "make it again first"));
+    }
+    let object = Object { comment: Some(text.to_owned()), ..Object::clone(&old) };
+    restore_comment(database, &object)?;
+    Listing::changing(database)?.put(object);
+    Ok(())
 }
 
 pub fn comment_on_column(
@@ -154,5 +212,6 @@ pub fn comment_on_column(
     text: &str,
 ) -> Result<()> {
     let column = format!("{}.{}", emit::table(table), identifier(column));
-    database.execute(&format!("COMMENT ON COLUMN {column} IS {}", text_literal(text))).map(drop)
+    database.execute(&format!("COMMENT ON COLUMN {column} IS {}", text_literal(text)))?;
+    Listing::changing(database).map(drop)
 }

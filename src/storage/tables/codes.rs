@@ -1,10 +1,11 @@
 //! What can be wrong with a stored table.
 
 crate::diagnostic::codes! {
-    /// The comment in which Pintail keeps a table's Teradata definition cannot be read.
+    /// The Teradata definition of a table, a view or a database cannot be read.
     ///
-    /// Either a newer Pintail wrote it, and you should upgrade, or it was edited. Removing it with
-    /// another DuckDB client (`COMMENT ON TABLE t IS NULL`) leaves a plain DuckDB table with all its rows.
+    /// Either a newer Pintail wrote it, and you should upgrade, or it was edited. Deleting its row of
+    /// `_pintail.definitions` with another DuckDB client leaves a plain DuckDB table with all its rows.
+    /// In a file of format 1 it is in the table's comment, which `COMMENT ON TABLE t IS NULL` removes.
     UNREADABLE_METADATA = "unreadable-metadata";
     /// The rows of a table, or the objects in a database, stand in the way of a change to it.
     ///

@@ -3,6 +3,7 @@
 //! DuckDB gets the types, NOT NULL, defaults, PRIMARY KEY and UNIQUE. It compares keys exactly, so
 //! it refuses no row that Teradata's looser equality accepts. Everything else is ours to enforce.
 
+use super::mark::marked_default;
 use crate::sql::catalog::{
     Declaration, DeclaredColumn, KeyConstraint, Sequence, TableName, quoted_list,
 };
@@ -21,14 +22,42 @@ pub enum Blobs {
     Uncompressed,
 }
 
-pub fn create_table(name: &TableName, declaration: &Declaration, blobs: Blobs) -> String {
-    let columns = declaration.columns.iter().map(|declared| {
+/// `id` is that of the table's entry.
+pub fn create_table(
+    name: &TableName,
+    id: &str,
+    columns: &[DeclaredColumn],
+    keys: &[Key],
+    blobs: Blobs,
+) -> String {
+    let columns = columns.iter().map(|declared| {
+        let collation =
+            declared.collation.as_ref().map_or(String::new(), |it| format!(" COLLATE {it}"));
+        let default = marked_default(id, &declared.name, declared.duckdb_default.as_deref());
         let not_null = if declared.not_null { " NOT NULL" } else { "" };
         let is_blob = matches!(declared.value_type.data, DataType::Blob { .. });
         let is_plain = is_blob && blobs == Blobs::Uncompressed;
         let compression = if is_plain { " USING COMPRESSION uncompressed" } else { "" };
-        format!("{}{not_null}{compression}", column(declared))
+        let (name, data) = (identifier(&declared.name), column_type(declared));
+        format!("{name} {data}{collation} DEFAULT ({default}){not_null}{compression}")
     });
+    let keys = keys.iter().map(|key| {
+        let keyword = if key.primary { "PRIMARY KEY" } else { "UNIQUE" };
+        format!("{keyword} ({})", quoted_list(&key.columns))
+    });
+    let temporary = if name.is_volatile() { "TEMP " } else { "" };
+    let elements: Vec<_> = columns.chain(keys).collect();
+    format!("CREATE {temporary}TABLE {} ({})", table(name), elements.join(", "))
+}
+
+/// A PRIMARY KEY or a UNIQUE of DuckDB's.
+#[derive(Clone, PartialEq)]
+pub struct Key {
+    pub primary: bool,
+    pub columns: Vec<String>,
+}
+
+pub fn keys(declaration: &Declaration) -> Vec<Key> {
     let indexable = |name: &String| {
         let position = declaration.column_named(name);
         position.is_some_and(|at| {
@@ -38,13 +67,10 @@ pub fn create_table(name: &TableName, declaration: &Declaration, blobs: Blobs) -
     };
     let keys = declaration.indexes.iter().filter(|index| index.columns.iter().all(indexable));
     let keys = keys.filter_map(|index| {
-        let keyword = match index.constraint? {
-            KeyConstraint::PrimaryKey => "PRIMARY KEY",
-            KeyConstraint::Unique => "UNIQUE",
-        };
-        Some(format!("{keyword} ({})", quoted_list(&index.columns)))
+        let primary = index.constraint? == KeyConstraint::PrimaryKey;
+        Some(Key { primary, columns: index.columns.clone() })
     });
-    format!("CREATE TABLE {} ({})", table(name), columns.chain(keys).collect::<Vec<_>>().join(", "))
+    keys.collect()
 }
 
 /// A column's name, type and default.
@@ -60,17 +86,23 @@ pub fn column_type(declared: &DeclaredColumn) -> String {
     declared.foreign_type.clone().unwrap_or_else(|| data_type(&declared.value_type.data))
 }
 
-pub fn create_sequence(sequence: &Sequence) -> String {
+pub fn create_sequence(owner: &TableName, sequence: &Sequence) -> String {
     let Sequence { start, increment, minimum, maximum, cycle, .. } = sequence;
     format!(
-        "CREATE SEQUENCE {} INCREMENT BY {increment} MINVALUE {minimum} MAXVALUE {maximum} START WITH {start} {}",
-        sequence_name(sequence),
+        "CREATE {}SEQUENCE {} INCREMENT BY {increment} MINVALUE {minimum} MAXVALUE {maximum} START WITH {start} {}",
+        if owner.is_volatile() { "TEMP " } else { "" },
+        sequence_name(owner, sequence),
         if *cycle { "CYCLE" } else { "NO CYCLE" }
     )
 }
 
-pub fn sequence_name(sequence: &Sequence) -> String {
-    table(&TableName::new(TableName::DEFAULT_DATABASE, &sequence.name))
+pub fn drop_sequence(owner: &TableName, sequence: &Sequence) -> String {
+    format!("DROP SEQUENCE IF EXISTS {}", sequence_name(owner, sequence))
+}
+
+fn sequence_name(owner: &TableName, sequence: &Sequence) -> String {
+    let database = if owner.is_volatile() { &owner.database } else { TableName::DEFAULT_DATABASE };
+    table(&TableName::new(database, &sequence.name))
 }
 
 /// Names no catalog, since other clients attach the file under their own name for it.

@@ -4,18 +4,29 @@
 
 mod alter;
 mod codes;
+mod columns;
+mod constraints;
+mod databases;
 mod definition;
-mod metadata;
+mod dictionary;
+mod entry;
+mod listing;
+mod mark;
 mod object;
 mod read;
 mod types;
+mod upgrade;
 mod write;
 
 pub use alter::{alter_table, comment_on_column, comment_on_object};
 pub use codes::CODES;
+pub use databases::{comment_on_database, create_database, drop_database, empty_database};
+pub use dictionary::{column_comments, objects_in};
+pub(super) use listing::Listing;
 pub use object::{dead_share, tables_among};
 pub use read::LiveCatalog;
+pub(super) use upgrade::move_definitions;
 pub use write::{
-    Ending, create_database, create_declared, create_table, create_view, drop_database,
-    drop_empty_tables, drop_table, empty_database, expire, has_rows, rename,
+    Ending, create_declared, create_table, create_view, drop_empty_tables, drop_table, expire,
+    has_rows, rename,
 };

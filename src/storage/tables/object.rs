@@ -1,20 +1,33 @@
-//! The entries of DuckDB's catalog, as DuckDB lists them.
+//! A table or a view, as DuckDB lists it.
 
-use super::metadata::Metadata;
-use crate::diagnostic::Result;
-use crate::sql::catalog::TableName;
+use std::sync::Arc;
+
+use super::entry::Entry;
+use super::listing::Listing;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::sql::catalog::{Declaration, DeclaredView, STATE_SCHEMA, TableName};
 use crate::storage::emit::{self, text_literal};
-use crate::storage::{CATALOG, Database, Rows};
+use crate::storage::{Database, Rows};
 
-/// A table or a view.
+#[derive(Clone)]
 pub struct Object {
     /// Spelt as it is stored.
     pub name: TableName,
     pub is_view: bool,
-    pub comment: String,
+    pub comment: Option<String>,
+    /// None for what another client made.
+    pub entry: Option<Arc<Entry>>,
+    /// The entry comes from a comment of format 1, and nothing is marked.
+    pub unmarked: bool,
+    /// Whether the entry has a REFERENCES, and whether it is of a temporary table.
+    pub refers: bool,
+    pub temporary: bool,
+    /// Its CREATE TABLE, if a column may be generated or have a collation.
+    pub unusual_sql: String,
     /// Whether DuckDB keeps an index for it, as it does for every key.
     pub indexed: bool,
     pub checked: bool,
+    pub triggered: bool,
 }
 
 pub struct StoredIndex {
@@ -24,73 +37,66 @@ pub struct StoredIndex {
 }
 
 impl Object {
-    /// The objects for which a condition on `schema_name`, `table_name` and `comment` holds.
-    pub fn list(database: &Database, condition: &str) -> Result<Vec<Self>> {
-        let mut objects = Self::tables(database, condition)?;
-        objects.extend(Self::views(database, condition)?);
-        Ok(objects)
+    pub fn new(name: TableName, is_view: bool) -> Self {
+        Self {
+            name,
+            is_view,
+            comment: None,
+            entry: None,
+            unmarked: false,
+            refers: false,
+            temporary: false,
+            unusual_sql: String::new(),
+            indexed: false,
+            checked: false,
+            triggered: false,
+        }
     }
 
-    pub fn tables(database: &Database, condition: &str) -> Result<Vec<Self>> {
-        let columns = "table_name, 0, comment, index_count, check_constraint_count";
-        Self::select(database, columns, "duckdb_tables", condition)
+    /// An entry is parsed only when its object is used, so the two flags come from its text.
+    pub fn define(&mut self, entry: Arc<Entry>) {
+        self.refers = entry.json.contains(r#""references":["#);
+        self.temporary = entry.json.contains(r#""temporary":{"#);
+        self.entry = Some(entry);
     }
 
-    /// Slow the first time, when DuckDB makes all its own views, so a load avoids it.
-    pub fn views(database: &Database, condition: &str) -> Result<Vec<Self>> {
-        Self::select(
-            database,
-            "view_name AS table_name, 1, comment, 0, 0",
-            "duckdb_views",
-            condition,
-        )
+    pub fn find(database: &Database, name: &TableName) -> Result<Option<Arc<Self>>> {
+        if name.database.eq_ignore_ascii_case(STATE_SCHEMA) {
+            return Listing::in_state(database, name);
+        }
+        let table = Listing::of(database)?.get(name);
+        if table.is_some() || name.is_volatile() {
+            return Ok(table);
+        }
+        Ok(Listing::with_views(database)?.get(name))
     }
 
-    fn select(
-        database: &Database,
-        columns: &str,
-        function: &str,
-        condition: &str,
-    ) -> Result<Vec<Self>> {
-        let rows = database.query(&format!(
-            "SELECT schema_name, {columns} FROM {function}() WHERE database_name = '{CATALOG}' AND ({condition})"
-        ))?;
-        let object = |row| Self {
-            name: TableName::new(rows.text(row, 0), rows.text(row, 1)),
-            is_view: rows.count(row, 2) > 0,
-            comment: rows.text(row, 3),
-            indexed: rows.count(row, 4) > 0,
-            checked: rows.count(row, 5) > 0,
-        };
-        Ok((0..rows.len()).map(object).collect())
-    }
-
-    pub fn find(database: &Database, name: &TableName) -> Result<Option<Self>> {
-        Self::tables_among(database, [name])?
-            .pop()
-            .map_or_else(|| Self::view(database, name), |table| Ok(Some(table)))
+    pub fn existing(database: &Database, name: &TableName) -> Result<Arc<Self>> {
+        Self::find(database, name)?
+            .ok_or_else(|| Diagnostic::internal(format!("`{name}` has vanished")))
     }
 
     pub fn tables_among<'a>(
         database: &Database,
         names: impl IntoIterator<Item = &'a TableName>,
-    ) -> Result<Vec<Self>> {
-        let names: Vec<&TableName> = names.into_iter().collect();
-        if names.is_empty() {
-            return Ok(Vec::new());
+    ) -> Result<Vec<Arc<Self>>> {
+        let listing = Listing::of(database)?;
+        let mut tables: Vec<Arc<Self>> = Vec::new();
+        for object in names.into_iter().filter_map(|name| listing.get(name)) {
+            if !object.is_view && !tables.iter().any(|known| known.name == object.name) {
+                tables.push(object);
+            }
         }
-        let conditions: Vec<String> = names.iter().map(|name| named(name)).collect();
-        let mut tables = Self::tables(database, &conditions.join(" OR "))?;
-        tables.retain(|table| names.contains(&&table.name));
         Ok(tables)
     }
 
-    pub fn view(database: &Database, name: &TableName) -> Result<Option<Self>> {
-        Ok(Self::views(database, &named(name))?.into_iter().find(|object| object.name == *name))
+    /// As it was saved, whatever another client has done to the table since.
+    pub fn declaration(&self) -> Result<Option<Declaration>> {
+        self.entry.as_ref().filter(|_| !self.is_view).map(|entry| entry.definition()).transpose()
     }
 
-    pub fn metadata(&self) -> Result<Metadata> {
-        Metadata::read(&self.name, &self.comment)
+    pub fn view(&self) -> Result<Option<DeclaredView>> {
+        self.entry.as_ref().filter(|_| self.is_view).map(|entry| entry.definition()).transpose()
     }
 
     /// `TABLE name` or `VIEW name`, as DDL wants it.
@@ -106,9 +112,10 @@ impl Object {
         columns: &str,
         order: &str,
     ) -> Result<Rows> {
+        let (catalog, schema) = emit::place(&self.name);
         database.query(&format!(
-            "SELECT {columns} FROM {function}() WHERE database_name = '{CATALOG}' AND schema_name = {} AND table_name = {} ORDER BY {order}",
-            text_literal(&self.name.database),
+            "SELECT {columns} FROM {function}() WHERE database_name = '{catalog}' AND schema_name = {} AND table_name = {} ORDER BY {order}",
+            text_literal(schema),
             text_literal(&self.name.name)
         ))
     }
@@ -129,22 +136,17 @@ impl Object {
     }
 }
 
-/// A condition for `Object::list` that holds for this name, and perhaps for others.
-pub fn named(name: &TableName) -> String {
-    format!("lower(table_name) = lower({})", text_literal(&name.name))
-}
-
 /// A list that a query gave as JSON.
 pub fn texts(rows: &Rows, row: usize, column: usize) -> Vec<String> {
     serde_json::from_str(&rows.text(row, column)).unwrap_or_default()
 }
 
-/// Those of `names` that are tables. Every listing costs as much as there are tables, so ask once.
+/// Those of `names` that are tables.
 pub fn tables_among<'a>(
     database: &Database,
     names: impl IntoIterator<Item = &'a TableName>,
 ) -> Result<Vec<TableName>> {
-    Ok(Object::tables_among(database, names)?.into_iter().map(|object| object.name).collect())
+    Ok(Object::tables_among(database, names)?.iter().map(|object| object.name.clone()).collect())
 }
 
 /// The share of a table's stored rows that are deleted and still take room. 0 if it is gone.

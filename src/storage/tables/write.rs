@@ -1,21 +1,27 @@
-//! Creates, renames and drops tables, views and databases.
+//! Creates, renames and drops tables and views.
+
+use std::sync::Arc;
 
 use super::codes::CHANGE_REFUSED;
+use super::columns::StoredColumn;
 use super::definition::{self, Blobs};
-use super::metadata::Metadata;
+use super::entry::{Entry, Kind};
+use super::listing::Listing;
+use super::mark::{self, ColumnMark};
 use super::object::{Object, StoredIndex};
-use super::read::REFERRING;
+use super::read::LiveCatalog;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::sql::bind::Query;
 use crate::sql::catalog::{
-    Declaration, DeclaredDefault, DeclaredView, Reference, Table, TableName, quoted_list,
+    Catalog, Declaration, DeclaredDefault, DeclaredView, Reference, Table, TableName, quoted_list,
 };
+use crate::storage::Database;
 use crate::storage::emit::{self, identifier, text_literal};
 use crate::storage::state::{paused, rejects};
-use crate::storage::{CATALOG, Database};
 
 /// Creates a table of the engine's own, such as an error table.
 pub fn create_table(database: &Database, table: &Table) -> Result<()> {
-    create(database, &table.name, Declaration::of(table), Blobs::Uncompressed)
+    create(database, &table.name, Declaration::of(table), Blobs::Uncompressed, None)
 }
 
 /// Creates the table's schema too, and a new sequence for an identity column.
@@ -23,8 +29,9 @@ pub fn create_declared(
     database: &Database,
     name: &TableName,
     declaration: Declaration,
+    now: i64,
 ) -> Result<()> {
-    create(database, name, declaration, Blobs::Compressed)
+    create(database, name, declaration, Blobs::Compressed, Some(now))
 }
 
 fn create(
@@ -32,42 +39,119 @@ fn create(
     name: &TableName,
     mut declaration: Declaration,
     blobs: Blobs,
+    now: Option<i64>,
 ) -> Result<()> {
+    ensure_schema(database, name)?;
     for column in &mut declaration.columns {
         if let Some(DeclaredDefault::Identity(sequence)) = &mut column.default {
-            sequence.name = format!("pintail_identity_{:016x}", fastrand::u64(..));
-            database.execute(&definition::create_sequence(sequence))?;
+            sequence.name = format!("pintail_identity_{}", mark::new_id());
+            database.execute(&definition::create_sequence(name, sequence))?;
             column.duckdb_default = Some(definition::next_value(sequence));
         }
     }
-    let create = definition::create_table(name, &declaration, blobs);
-    let comment = Metadata { table: Some(declaration), ..Metadata::default() }.write()?;
-    database.execute(&format!(
-        "CREATE SCHEMA IF NOT EXISTS {}; {create}; COMMENT ON TABLE {} IS {}",
-        definition::schema(&name.database),
-        emit::table(name),
-        text_literal(&comment)
-    ))?;
+    let entry = Entry::new(Kind::Table, name, &declaration, now)?;
+    let keys = definition::keys(&declaration);
+    let sql = definition::create_table(name, &entry.id, &declaration.columns, &keys, blobs);
+    database.execute(&sql)?;
+    entry.insert(database)?;
+
+    let mut object = Object { indexed: !keys.is_empty(), ..Object::new(name.clone(), false) };
+    if declaration.columns.iter().any(|column| column.collation.is_some()) {
+        object.unusual_sql = sql;
+    }
+    let mut listing = Listing::changing(database)?;
+    object.define(listing.put_entry(entry));
+    listing.put(object);
     Ok(())
 }
 
-/// Creates or replaces a view. `query` is what other clients run; Pintail reads the definition.
+fn ensure_schema(database: &Database, name: &TableName) -> Result<()> {
+    if !Listing::of(database)?.has_schema(&name.database) && !name.is_volatile() {
+        let schema = definition::schema(&name.database);
+        database.execute(&format!("CREATE SCHEMA IF NOT EXISTS {schema}"))?;
+    }
+    Ok(())
+}
+
+/// Creates or replaces a view. Pintail reads its definition. Other clients run `query`, provided
+/// that DuckDB has its functions.
 pub fn create_view(
     database: &Database,
     name: &TableName,
-    view: DeclaredView,
-    columns: &[String],
-    query: &str,
+    view: &DeclaredView,
+    query: &Query,
+    now: Option<i64>,
 ) -> Result<()> {
-    let replaced = Object::find(database, name)?.map(|old| old.metadata()).transpose()?;
-    let comment = Metadata { view: Some(view), ..replaced.unwrap_or_default() }.write()?;
+    let old = Object::find(database, name)?;
+    ensure_schema(database, name)?;
+    let entry = save(database, old.as_deref(), Entry::new(Kind::View, name, view, now)?)?;
+    let sql = emit::portable_query(query).unwrap_or_else(|| {
+        let types = query.columns.iter().map(|column| emit::data_type(&column.value_type.data));
+        let columns: Vec<_> = types.map(|name| format!("CAST(NULL AS {name})")).collect();
+        let refusal = text_literal("this view needs Teradata's functions; read it with Pintail");
+        format!("SELECT {} WHERE error({refusal})", columns.join(", "))
+    });
     database.execute(&format!(
-        "CREATE SCHEMA IF NOT EXISTS {schema}; CREATE OR REPLACE VIEW {view} ({}) AS {query}; COMMENT ON VIEW {view} IS {}",
-        quoted_list(columns),
-        text_literal(&comment),
-        schema = definition::schema(&name.database),
-        view = emit::table(name),
+        "CREATE OR REPLACE VIEW {} ({}) AS {}",
+        emit::table(name),
+        quoted_list(&view.columns),
+        mark::marked_query(&entry.id, &sql)
     ))?;
+    let comment = old.and_then(|old| old.comment.clone());
+    let mut object = Object { comment, ..Object::new(name.clone(), true) };
+    restore_comment(database, &object)?;
+    object.define(entry);
+    Listing::changing(database)?.put(object);
+    Ok(())
+}
+
+pub(super) fn restore_comment(database: &Database, object: &Object) -> Result<()> {
+    if object.comment.is_some() || object.unmarked {
+        let text = object.comment.as_deref().map_or("NULL".to_owned(), text_literal);
+        database.execute(&format!("COMMENT ON {} IS {text}", object.sql()))?;
+    }
+    Ok(())
+}
+
+/// The object's entry, unless another client has copied its marks to a second object.
+fn own_entry(database: &Database, object: &Object) -> Result<Option<Arc<Entry>>> {
+    let Some(entry) = object.entry.clone().filter(|_| !object.unmarked) else { return Ok(None) };
+    let shares = |other: &Object| other.entry.as_ref().is_some_and(|it| Arc::ptr_eq(it, &entry));
+    let is_shared = Listing::of(database)?.those(shares).iter().any(|it| it.name != object.name);
+    Ok((!is_shared).then_some(entry))
+}
+
+fn save(database: &Database, old: Option<&Object>, entry: Entry) -> Result<Arc<Entry>> {
+    let old = old.map(|old| own_entry(database, old)).transpose()?.flatten();
+    let entry = entry.replace(database, old.as_deref())?;
+    Ok(Listing::changing(database)?.put_entry(entry))
+}
+
+/// Records the declaration of a table that now has these columns, and marks each as declared.
+pub(super) fn save_declaration(
+    database: &Database,
+    object: &Object,
+    declaration: &Declaration,
+    now: Option<i64>,
+) -> Result<()> {
+    let name = &object.name;
+    let entry = save(database, Some(object), Entry::new(Kind::Table, name, declaration, now)?)?;
+    for column in StoredColumn::all(database, object)?.iter().filter(|it| !it.generated) {
+        if column.mark != Some(ColumnMark { id: entry.id.clone(), name: column.name.clone() }) {
+            database.execute(&format!(
+                "ALTER TABLE {} ALTER {} SET DEFAULT ({})",
+                emit::table(name),
+                identifier(&column.name),
+                mark::marked_default(&entry.id, &column.name, column.default.as_deref())
+            ))?;
+        }
+    }
+    if object.unmarked {
+        restore_comment(database, object)?;
+    }
+    let mut object = Object { unmarked: false, ..object.clone() };
+    object.define(entry);
+    Listing::changing(database)?.put(object);
     Ok(())
 }
 
@@ -94,31 +178,36 @@ pub fn has_rows(database: &Database, name: &TableName) -> Result<bool> {
     Ok(!database.query(&format!("SELECT 1 FROM {} LIMIT 1", emit::table(name)))?.is_empty())
 }
 
-fn drop_objects(database: &Database, objects: &[Object]) -> Result<()> {
-    if objects.is_empty() {
+pub(super) fn drop_objects(database: &Database, objects: &[Arc<Object>]) -> Result<()> {
+    for object in objects {
+        let entry = own_entry(database, object)?;
+        database.execute(&format!("DROP {}", object.sql()))?;
+        Listing::changing(database)?.remove(&object.name);
+        let Some(entry) = entry else { continue };
+        let columns = object.declaration()?.map_or(Vec::new(), |table| table.columns);
+        for sequence in columns.iter().filter_map(|column| column.sequence()) {
+            database.execute(&definition::drop_sequence(&object.name, sequence))?;
+        }
+        entry.delete(database)?;
+        Listing::changing(database)?.remove_entry(&entry);
+    }
+    let names = objects.iter().map(|object| object.name.clone());
+    let lasting: Vec<TableName> = names.filter(|name| !name.is_volatile()).collect();
+    if lasting.is_empty() {
         return Ok(());
     }
-    for object in objects {
-        database.execute(&format!("DROP {}", object.sql()))?;
-        let columns = object.metadata()?.table.map_or(Vec::new(), |table| table.columns);
-        for sequence in columns.iter().filter_map(|column| column.sequence()) {
-            database.execute(&format!(
-                "DROP SEQUENCE IF EXISTS {}",
-                definition::sequence_name(sequence)
-            ))?;
-        }
-    }
-    let names: Vec<TableName> = objects.iter().map(|object| object.name.clone()).collect();
-    paused::release(database, &names)?;
-    rejects::tables_dropped(database, &names)
+    paused::release(database, &lasting)?;
+    rejects::tables_dropped(database, &lasting)
 }
 
 /// Renames a table or a view within its database.
 pub fn rename(database: &Database, old: &TableName, new: &TableName) -> Result<()> {
-    let object = existing(database, old)?;
+    let object = Object::existing(database, old)?;
     let indexes = drop_indexes(database, &object)?;
     database.execute(&format!("ALTER {} RENAME TO {}", object.sql(), identifier(&new.name)))?;
     create_indexes(database, new, &indexes)?;
+    Listing::changing(database)?.remove(old);
+    Listing::changing(database)?.put(Object { name: new.clone(), ..Object::clone(&object) });
     change_references(database, old, |reference| reference.parent = new.clone())?;
     paused::table_renamed(database, old, new)?;
     rejects::table_renamed(database, old, new)
@@ -130,11 +219,15 @@ pub(super) fn change_references(
     parent: &TableName,
     change: impl Fn(&mut Reference),
 ) -> Result<()> {
-    for child in Object::tables(database, REFERRING)? {
-        let mut metadata = child.metadata()?;
-        let references = metadata.table.iter_mut().flat_map(|table| &mut table.references);
-        references.filter(|reference| reference.parent == *parent).for_each(&change);
-        write_metadata(database, &child, &metadata)?;
+    let children = Listing::of(database)?.those(|object| object.refers);
+    for child in children {
+        let Some(old) = LiveCatalog::new(database).declaration(&child.name)? else { continue };
+        let mut new = old.clone();
+        new.references.iter_mut().filter(|it| it.parent == *parent).for_each(&change);
+        if new != old {
+            let altered = child.entry.as_ref().and_then(|entry| entry.altered);
+            save_declaration(database, &child, &new, altered)?;
+        }
     }
     Ok(())
 }
@@ -168,48 +261,6 @@ pub(super) fn create_indexes(
     Ok(())
 }
 
-pub(super) fn write_metadata(
-    database: &Database,
-    object: &Object,
-    metadata: &Metadata,
-) -> Result<()> {
-    let comment = metadata.write()?;
-    if comment != object.comment {
-        database.execute(&format!("COMMENT ON {} IS {}", object.sql(), text_literal(&comment)))?;
-    }
-    Ok(())
-}
-
-pub(super) fn existing(database: &Database, name: &TableName) -> Result<Object> {
-    Object::find(database, name)?
-        .ok_or_else(|| Diagnostic::internal(format!("`{name}` has vanished")))
-}
-
-pub fn create_database(database: &Database, name: &str) -> Result<()> {
-    database.execute(&format!("CREATE SCHEMA {}", definition::schema(name))).map(drop)
-}
-
-pub fn drop_database(database: &Database, name: &str) -> Result<()> {
-    database.execute(&format!("DROP SCHEMA {}", definition::schema(name))).map(drop)
-}
-
-pub fn empty_database(database: &Database, name: &str) -> Result<()> {
-    drop_objects(database, &contents(database, name)?)
-}
-
-pub(super) fn contents(database: &Database, name: &str) -> Result<Vec<Object>> {
-    let mut objects = Object::list(database, "true")?;
-    objects.retain(|object| object.name.database.eq_ignore_ascii_case(name));
-    Ok(objects)
-}
-
-pub(super) fn database_exists(database: &Database, name: &str) -> Result<bool> {
-    let schemas = database.query(&format!(
-        "SELECT schema_name FROM duckdb_schemas() WHERE database_name = '{CATALOG}'"
-    ))?;
-    Ok((0..schemas.len()).any(|row| schemas.text(row, 0).eq_ignore_ascii_case(name)))
-}
-
 pub(super) fn refused(code: u16, message: String, help: &str) -> Diagnostic {
     Diagnostic::error(&CHANGE_REFUSED, message).database_code(code).help(help)
 }
@@ -222,10 +273,11 @@ pub enum Ending {
 
 /// Empties or drops the volatile and global temporary tables whose time is up.
 ///
-/// They are ordinary tables in the file, which is sound because one process at a time can write it.
+/// A global temporary table's rows are in the file, which one process at a time can write.
 pub fn expire(database: &Database, ending: Ending) -> Result<()> {
-    for object in Object::tables(database, r#"contains(comment, '"temporary":{')"#)? {
-        let Some(temporary) = object.metadata()?.table.and_then(|table| table.temporary) else {
+    let objects = Listing::of(database)?.those(|object| object.temporary);
+    for object in objects {
+        let Some(temporary) = object.declaration()?.and_then(|table| table.temporary) else {
             continue;
         };
         if ending == Ending::Session && temporary.volatile {

@@ -145,12 +145,12 @@ impl<'work> Replay<'_, 'work> {
                 return Err(self.refused_row(table, update, row, Violation::Null, Some(*column)));
             }
         }
-        for (column, term) in &update.checks {
+        for (column, term, demand) in &update.checks {
             for (place, row) in new_rows().enumerate() {
                 let record = record.of_row(place);
                 let (truth, _) = self.value(term, record, row, *column, Strictness::default())?;
                 if truth == Value::Boolean(false) {
-                    return Err(self.refused_row(table, update, row, Violation::Check, *column));
+                    return Err(self.refused_row(table, update, row, demand.unmet(), *column));
                 }
             }
         }

@@ -93,7 +93,7 @@ impl Program {
                     Some(ColumnDefault::Identity(_) | ColumnDefault::Generated(_)) => {
                         fixed[index] = None
                     }
-                    _ if is_omitted && checks.iter().any(|(read, _)| read.contains(&index)) => {
+                    _ if is_omitted && checks.iter().any(|(read, ..)| read.contains(&index)) => {
                         fixed[index] = Some(self.defaulted(table, index, None));
                     }
                     _ => {}
@@ -101,9 +101,10 @@ impl Program {
                 let needed = fixed[index].filter(|_| column.not_null);
                 rules.extend(needed.map(|slot| rule(Demand::NotNull, slot, Some(index))));
             }
-            for (columns, test) in checks.iter().filter(|(columns, _)| !columns.is_empty()) {
+            for (columns, test, demand) in checks.iter().filter(|(columns, ..)| !columns.is_empty())
+            {
                 let slot = self.check_input(columns, test, &fixed);
-                rules.extend(slot.map(|slot| rule(Demand::NotFalse, slot, Some(columns[0]))));
+                rules.extend(slot.map(|slot| rule(*demand, slot, Some(columns[0]))));
             }
         }
         rules.sort_by_key(|rule| rule.demand);

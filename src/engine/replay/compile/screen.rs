@@ -57,23 +57,23 @@ impl Program {
             let changed = |column: &usize| {
                 update.settings.iter().chain(&update.consequences).any(|(set, _)| set == column)
             };
-            let touched = shape.checks.iter().filter(|(columns, _)| columns.iter().any(changed));
-            for ((blamed, term), (columns, _)) in update.checks.iter().zip(touched) {
+            let touched = shape.checks.iter().filter(|(columns, ..)| columns.iter().any(changed));
+            for ((blamed, term, demand), (columns, ..)) in update.checks.iter().zip(touched) {
                 if let Term::Input(slot) = *term {
-                    rules.push((rule(Demand::NotFalse, slot, *blamed), columns.clone()));
+                    rules.push((rule(*demand, slot, *blamed), columns.clone()));
                 }
             }
         }
         rules.extend(statement.filter.iter().flat_map(|filter| &filter.rules).map(own_column));
         if let Some(insert) = &statement.insert {
             let (checks, others): (Vec<&Rule>, Vec<&Rule>) =
-                insert.rules.iter().partition(|rule| rule.demand == Demand::NotFalse);
+                insert.rules.iter().partition(|rule| rule.demand >= Demand::NotFalse);
             rules.extend(others.into_iter().map(own_column));
             rules.extend(
                 checks
                     .into_iter()
                     .zip(&shape.checks)
-                    .map(|(rule, (columns, _))| (*rule, columns.clone())),
+                    .map(|(rule, (columns, ..))| (*rule, columns.clone())),
             );
         }
 

@@ -139,7 +139,7 @@ impl Program {
                 update.consequences.push((*column, Term::Computed(Box::new(key.clone()))));
             }
         }
-        for (columns, test) in self.tables[table].checks.clone() {
+        for (columns, test, wanted) in self.tables[table].checks.clone() {
             let Some(blamed) = columns.iter().copied().find(|column| changed[*column]) else {
                 continue;
             };
@@ -148,7 +148,7 @@ impl Program {
                 (None, CheckTest::Native(condition)) => Term::Computed(condition),
                 (None, CheckTest::Asked(question)) => Term::Asked(question),
             };
-            update.checks.push((Some(blamed), term));
+            update.checks.push((Some(blamed), term, wanted));
         }
         update
     }
@@ -189,9 +189,9 @@ impl Program {
         for (column, key) in self.tables[table].computed_keys.clone() {
             fixed[column] = Some(self.row_input(key, &fixed, None));
         }
-        for (columns, test) in self.tables[table].checks.clone() {
+        for (columns, test, wanted) in self.tables[table].checks.clone() {
             if let Some(slot) = self.check_input(&columns, &test, &fixed) {
-                demand(Demand::NotFalse, slot, columns.first().copied());
+                demand(wanted, slot, columns.first().copied());
             }
         }
         rules.sort_by_key(|rule| rule.demand);

@@ -1,11 +1,13 @@
 //! Changes a table, provided that its rows suit what it becomes.
 
 use super::default::{with_lasting_default, with_present_default};
-use crate::diagnostic::{Diagnostic, MappedText, Result, Span, number};
-use crate::engine::sql::{codes, execute};
-use crate::sql::bind::{SessionState, TableChange};
-use crate::sql::catalog::{ColumnChange, Declaration, TableKind, quoted, quoted_list};
-use crate::sql::syntax;
+use super::run_text;
+use crate::diagnostic::{Diagnostic, Result, number};
+use crate::engine::sql::codes;
+use crate::sql::bind::{OutsideRows, SessionState, TableChange};
+use crate::sql::catalog::{
+    ColumnChange, Declaration, Partitioning, TableKind, quoted, quoted_list,
+};
 use crate::storage::Database;
 use crate::storage::tables;
 
@@ -15,7 +17,8 @@ pub(super) fn alter(
     change: TableChange,
     session: &mut SessionState,
 ) -> Result<()> {
-    let TableChange { name, old, mut new, columns } = change;
+    let TableChange { name, old, mut new, columns, outside_rows } = change;
+    let now = session.settings.now.local;
     let columns = with_defaults(columns, session)?;
     let mut renamed = old.clone();
     for change in &columns {
@@ -28,21 +31,33 @@ pub(super) fn alter(
     }
     let mut unkeyed = new.clone();
     unkeyed.indexes.retain(|index| renamed.indexes.contains(index));
-    tables::alter_table(database, &name, &old, &unkeyed, &columns)?;
+    tables::alter_table(database, &name, &old, &unkeyed, &columns, now)?;
+    if let (Some(outside_rows), Some(condition)) = (outside_rows, in_partition(&new)) {
+        let rows = format!("FROM {} WHERE NOT ({condition})", name.quoted());
+        if let OutsideRows::MoveTo(table) = outside_rows {
+            run_text(
+                database,
+                &format!("INSERT INTO {} SELECT * {rows}", table.quoted()),
+                session,
+            )?;
+        }
+        run_text(database, &format!("DELETE {rows}"), session)?;
+    }
     for (query, failure) in proofs(&name.quoted(), &renamed, &new, &columns) {
-        let mut text = MappedText::default();
-        text.push(&query, Span::default());
-        for statement in syntax::parse(&text)? {
-            let found = execute(database, &statement, session);
-            if found.map_err(|error| Diagnostic { labels: Vec::new(), ..error })?.count() > 0 {
-                return Err(failure.help("mend those rows first; nothing was changed"));
-            }
+        if run_text(database, &query, session)?.count() > 0 {
+            let help = failure.help.clone();
+            return Err(failure
+                .help(help.as_deref().unwrap_or("mend those rows first; nothing was changed")));
         }
     }
     if unkeyed != new {
-        tables::alter_table(database, &name, &unkeyed, &new, &[])?;
+        tables::alter_table(database, &name, &unkeyed, &new, &[], now)?;
     }
     Ok(())
+}
+
+fn in_partition(declaration: &Declaration) -> Option<String> {
+    declaration.partitioning.as_ref().and_then(Partitioning::condition)
 }
 
 /// A new column gets its default's present value, for the stored rows, and then the lasting one.
@@ -107,6 +122,14 @@ fn proofs(
             proofs
                 .push((query, failure(&codes::BROKEN_CONSTRAINT, number::CHECK_VIOLATED, message)));
         }
+    }
+    if let Some(condition) = in_partition(new).filter(|it| Some(it) != in_partition(old).as_ref()) {
+        let message = "a stored row would lie outside every partition".to_owned();
+        proofs.push((
+            format!("SELECT TOP 1 1 FROM {table} WHERE NOT ({condition})"),
+            failure(&codes::BROKEN_CONSTRAINT, number::OUTSIDE_PARTITIONS, message)
+                .help("add WITH DELETE, or WITH INSERT INTO another table; nothing was changed"),
+        ));
     }
     for key in new.references.iter().filter(|key| key.enforced && !old.references.contains(key)) {
         let pairs = key.columns.iter().zip(&key.parent_columns);

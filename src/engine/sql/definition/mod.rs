@@ -1,17 +1,18 @@
-//! Runs DDL and SHOW.
+//! Runs DDL, SHOW and HELP.
 
 mod alter;
 mod default;
+mod help;
 
-use super::{Activity, Outcome, ResultSet, execute};
-use crate::diagnostic::Result;
-use crate::sql::bind::{self, Definition, Field, Query, SessionState};
-use crate::sql::syntax::ast;
+pub(super) use help::answer;
+
+use super::{Activity, Outcome, execute};
+use crate::diagnostic::{Diagnostic, MappedText, Result, Span};
+use crate::sql::bind::{self, Definition, SessionState};
+use crate::sql::syntax::{self, ast};
 use crate::storage::Database;
-use crate::storage::emit;
 use crate::storage::state::paused;
 use crate::storage::tables::{self, LiveCatalog};
-use crate::value::{Column, DataType};
 use alter::alter;
 use default::with_lasting_default;
 
@@ -21,28 +22,30 @@ pub(super) fn define(
     text: &str,
     session: &mut SessionState,
 ) -> Result<Outcome> {
-    let catalog = LiveCatalog::new(database);
+    let (catalog, now) = (LiveCatalog::new(database), session.settings.now.local);
     let mut outcome = Outcome::new(Activity::Definition);
     match bind::definition(written, text, &catalog, session)? {
         Definition::CreateTable { name, mut declaration, fill } => {
             for column in &mut declaration.columns {
                 *column = with_lasting_default(column, session)?;
             }
-            tables::create_declared(database, &name, declaration)?;
+            tables::create_declared(database, &name, declaration, now)?;
             if let Some(insert) = fill {
                 outcome.counts = execute(database, &insert, session)?.counts;
             }
         }
         Definition::AlterTable(change) => alter(database, *change, session)?,
         Definition::CreateView { name, view, query } => {
-            let portable = emit::portable_query(&query);
-            let columns: Vec<_> = query.columns.iter().map(|column| column.name.clone()).collect();
-            let sql = portable.unwrap_or_else(|| only_for_pintail(&query));
-            tables::create_view(database, &name, view, &columns, &sql)?;
+            tables::create_view(database, &name, &view, &query, Some(now))?;
         }
         Definition::Drop(name) => tables::drop_table(database, &name)?,
         Definition::Rename { from, to } => tables::rename(database, &from, &to)?,
-        Definition::CreateDatabase(name) => tables::create_database(database, &name)?,
+        Definition::CreateDatabase(name, declared) => {
+            tables::create_database(database, &name, &declared, now)?
+        }
+        Definition::DatabaseComment { name, text } => {
+            tables::comment_on_database(database, &name, &text, now)?
+        }
         Definition::DropDatabase(name) => tables::drop_database(database, &name)?,
         Definition::EmptyDatabase(name) => tables::empty_database(database, &name)?,
         Definition::Comment { object, column: Some(column), text } => {
@@ -57,22 +60,13 @@ pub(super) fn define(
     Ok(outcome)
 }
 
-pub(super) fn show(
-    database: &Database,
-    name: &ast::TableName,
-    session: &SessionState,
-) -> Result<Outcome> {
-    let mut text = Column::new(&DataType::TEXT);
-    text.push(&bind::show(name, &LiveCatalog::new(database), session)?.into());
-    let field = Field { name: "Request Text".to_owned(), value_type: DataType::TEXT.into() };
-    let rows = ResultSet { columns: vec![field], chunks: vec![vec![text]] };
-    Ok(Outcome { rows: Some(rows), ..Outcome::new(Activity::Select) })
-}
-
-/// A query with the view's columns that fails when it is read.
-fn only_for_pintail(query: &Query) -> String {
-    let types = query.columns.iter().map(|column| emit::data_type(&column.value_type.data));
-    let columns: Vec<_> = types.map(|name| format!("CAST(NULL AS {name})")).collect();
-    let refusal = "error('this view needs Teradata''s functions; read it with Pintail')";
-    format!("SELECT {} WHERE {refusal}", columns.join(", "))
+/// Runs Teradata SQL that the engine has written, and gives the last statement's outcome.
+fn run_text(database: &Database, sql: &str, session: &SessionState) -> Result<Outcome> {
+    let mut text = MappedText::default();
+    text.push(sql, Span::default());
+    let outcome = syntax::parse(&text).and_then(|statements| {
+        let nothing = Outcome::new(Activity::Definition);
+        statements.iter().try_fold(nothing, |_, it| execute(database, it, &mut session.clone()))
+    });
+    outcome.map_err(|error| Diagnostic { labels: Vec::new(), ..error })
 }

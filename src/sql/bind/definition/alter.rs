@@ -5,10 +5,10 @@ use std::slice;
 use super::column::check_names;
 use super::constraint::{names_column, same_columns};
 use super::object::Kind;
-use super::{Definer, Definition, TableChange, invalid};
+use super::{Definer, Definition, OutsideRows, TableChange, invalid};
 use crate::diagnostic::{Result, number};
 use crate::sql::bind::unseen_table;
-use crate::sql::catalog::{ColumnChange, DeclaredColumn, DeclaredIndex, Lookup, Table};
+use crate::sql::catalog::{ColumnChange, DeclaredColumn, DeclaredIndex, Lookup, Table, TableKind};
 use crate::sql::syntax::ast;
 use crate::value::DataType;
 
@@ -21,7 +21,8 @@ impl Definer<'_> {
         let (name, found) = self.subject(written, Kind::Table)?;
         let Lookup::Table(table) = found else { return Err(unseen_table(&name, written.span())) };
         let old = self.declaration(&table)?;
-        let mut change = TableChange { name, new: old.clone(), old, columns: Vec::new() };
+        let mut change =
+            TableChange { name, new: old.clone(), old, columns: Vec::new(), outside_rows: None };
         work(&mut change, &table)?;
         Ok(Definition::AlterTable(Box::new(change)))
     }
@@ -40,6 +41,33 @@ impl Definer<'_> {
                     self.add_constraints(&change.name, &mut change.new, slice::from_ref(constraint))
                 }
                 ast::Alteration::DropConstraint(name) => change.drop_constraint(name),
+                ast::Alteration::PrimaryIndex { name, unique, columns } => {
+                    change.modify_primary_index(name.as_ref(), *unique, columns, written)
+                }
+                ast::Alteration::NoPrimaryIndex => {
+                    change.take_primary_index();
+                    change.new.kind = TableKind::Multiset;
+                    Ok(())
+                }
+                ast::Alteration::Partitioning(levels) => {
+                    self.partition(&change.name, &mut change.new, levels)
+                }
+                ast::Alteration::Ranges(ranges) => {
+                    self.change_ranges(&change.name, &mut change.new, ranges)
+                }
+                ast::Alteration::ToCurrent => {
+                    change.new.partitioning.iter_mut().for_each(|it| it.resolved = self.present());
+                    Ok(())
+                }
+                ast::Alteration::OutsideRows(rows) => {
+                    change.outside_rows = Some(match rows {
+                        ast::OutsideRows::Delete => OutsideRows::Delete,
+                        ast::OutsideRows::MoveTo(other) => {
+                            OutsideRows::MoveTo(self.subject(other, Kind::Table)?.0)
+                        }
+                    });
+                    Ok(())
+                }
             })
         })
     }
@@ -121,6 +149,52 @@ impl Definer<'_> {
 }
 
 impl TableChange {
+    /// A PRIMARY KEY or UNIQUE that served as the primary index stays, as a secondary one.
+    fn take_primary_index(&mut self) -> Option<DeclaredIndex> {
+        let position = self.new.indexes.iter().position(|index| index.primary)?;
+        let old = self.new.indexes.remove(position);
+        if old.constraint.is_some() {
+            self.new.indexes.insert(position, DeclaredIndex { primary: false, ..old.clone() });
+        }
+        Some(old)
+    }
+
+    fn modify_primary_index(
+        &mut self,
+        name: Option<&ast::Name>,
+        unique: Option<bool>,
+        columns: &[ast::Name],
+        table: &ast::TableName,
+    ) -> Result<()> {
+        let (old, mut columns) =
+            (self.new.primary_index().cloned(), self.new.key_columns(columns)?);
+        if columns.is_empty() {
+            let missing = || {
+                invalid(
+                    "the table has no primary index",
+                    number::NO_SUCH_INDEX,
+                    table.span(),
+                    "list its columns",
+                )
+            };
+            columns.clone_from(&old.as_ref().ok_or_else(missing)?.columns);
+        }
+        let unique = unique.unwrap_or(old.as_ref().is_some_and(|old| old.unique));
+        let name = name.map(|name| name.text.clone());
+        if old.is_none_or(|old| old.columns != columns || old.unique != unique || name.is_some()) {
+            let old = self.take_primary_index().filter(|old| old.constraint.is_none());
+            let name = name.or(old.and_then(|old| old.name));
+            self.new.indexes.push(DeclaredIndex {
+                name,
+                columns,
+                primary: true,
+                unique,
+                constraint: None,
+            });
+        }
+        Ok(())
+    }
+
     fn drop_column(&mut self, written: &ast::Name, table: &Table) -> Result<()> {
         let name = self.new.columns[self.new.position_of(written)?].name.clone();
         let among = |names: &[String]| names_column(names, &name);
@@ -138,6 +212,8 @@ impl TableChange {
             .any(|check| check.columns.len() > 1 && among(&check.columns))
         {
             "is in a CHECK with other columns"
+        } else if self.new.partitioning.as_ref().is_some_and(|it| among(&it.columns)) {
+            "partitions the table"
         } else if self.new.columns.len() == 1 {
             "is the table's only one"
         } else {

@@ -31,7 +31,7 @@ pub(super) fn check_names<'a>(names: impl Iterator<Item = (&'a str, Span)>) -> R
 }
 
 impl Declaration {
-    pub(super) fn position_of(&self, name: &ast::Name) -> Result<usize> {
+    pub fn position_of(&self, name: &ast::Name) -> Result<usize> {
         self.column_named(&name.text).ok_or_else(|| {
             let message = format!("the table has no column `{}`", name.text);
             let meant = closest(&name.text, self.columns.iter().map(|column| column.name.as_str()));

@@ -2,9 +2,9 @@
 
 use super::{Definer, invalid};
 use crate::diagnostic::{Result, Span, number};
-use crate::sql::bind::{self, ExpressionKind, missing_table};
+use crate::sql::bind::{self, Expression, ExpressionKind, missing_table};
 use crate::sql::catalog::{
-    Declaration, DeclaredCheck, DeclaredIndex, KeyConstraint, Lookup, Reference, TableName,
+    Declaration, DeclaredCheck, DeclaredIndex, KeyConstraint, Lookup, Reference, Table, TableName,
 };
 use crate::sql::syntax::ast;
 
@@ -15,6 +15,16 @@ pub(super) fn same_columns(left: &[String], right: &[String]) -> bool {
 
 pub(super) fn names_column(names: &[String], column: &str) -> bool {
     names.iter().any(|name| name.eq_ignore_ascii_case(column))
+}
+
+pub(super) fn columns_read(table: &Table, expression: &Expression) -> Vec<String> {
+    let mut read = indexmap::IndexSet::new();
+    expression.walk(&mut |part| {
+        if let ExpressionKind::Column { index, .. } = part.kind {
+            read.insert(table.columns[index].name.clone());
+        }
+    });
+    read.into_iter().collect()
 }
 
 impl Declaration {
@@ -90,15 +100,9 @@ impl Definer<'_> {
                 ast::ConstraintKind::Check { text, .. } => {
                     let condition = bind::check(&keyed, text, self.session)
                         .map_err(|error| error.or_label(written.span, "in this CHECK"))?;
-                    let mut read = indexmap::IndexSet::new();
-                    condition.walk(&mut |part| {
-                        if let ExpressionKind::Column { index, .. } = part.kind {
-                            read.insert(keyed.columns[index].name.clone());
-                        }
-                    });
                     declaration.checks.push(DeclaredCheck {
                         name: name_of(written),
-                        columns: read.into_iter().collect(),
+                        columns: columns_read(&keyed, &condition),
                         condition: text.clone(),
                     });
                 }
@@ -106,13 +110,26 @@ impl Definer<'_> {
                     let mut reference = Reference {
                         name: name_of(written),
                         columns: declaration.key_columns(columns)?,
-                        parent: self.resolve(parent),
+                        parent: if table.is_volatile() && parent.name.is(&table.name) {
+                            table.clone()
+                        } else {
+                            self.locate(parent)?
+                        },
                         parent_columns: parent_columns
                             .iter()
                             .map(|name| name.text.clone())
                             .collect(),
                         enforced: *enforced,
                     };
+                    if reference.parent.is_volatile() && !table.is_volatile() {
+                        let message = "only a volatile table can refer to a volatile table";
+                        return Err(invalid(
+                            message,
+                            number::INVALID_PARENT_KEY,
+                            written.span,
+                            "make the parent an ordinary table",
+                        ));
+                    }
                     if *enforced {
                         let own = (reference.parent == *table).then_some(&*declaration);
                         self.find_parent_key(&mut reference, own, parent_columns, written.span)?;

@@ -7,14 +7,19 @@ use crate::sql::bind::from::rename;
 use crate::sql::bind::{self, unseen_table};
 use crate::sql::catalog::{
     Declaration, DeclaredColumn, DeclaredIndex, KeyConstraint, Lookup, Origin, Table, TableKind,
-    Temporary,
+    TableName, Temporary,
 };
 use crate::sql::syntax::ast;
 
 impl Definer<'_> {
     pub(super) fn create_table(&self, written: &ast::CreateTable) -> Result<Definition> {
-        let name = self.resolve(&written.name);
+        let mut name = self.resolve(&written.name);
         self.check_free(&name, written.name.span())?;
+        let temporary = temporary(written.lifetime, name.database.clone());
+        if temporary.as_ref().is_some_and(|temporary| temporary.volatile) {
+            name = TableName::volatile(name.name);
+            self.check_unused(&name, written.name.span())?;
+        }
         let names = written.columns.iter().map(|column| &column.name);
         check_names(names.map(|name| (name.text.as_str(), name.span)))?;
         let (mut declaration, copies_indexes) = match &written.source {
@@ -35,7 +40,10 @@ impl Definer<'_> {
             choose_primary_index(&mut declaration);
         }
         declaration.kind = kind(written, &declaration)?;
-        declaration.temporary = temporary(written.lifetime);
+        declaration.temporary = temporary;
+        if let Some(partitioning) = &written.partitioning {
+            self.partition(&name, &mut declaration, partitioning)?;
+        }
         let fill = written.source.as_ref().filter(|_| written.with_data);
         let fill = fill.map(|source| insert_into(&written.name, source));
         Ok(Definition::CreateTable { name, declaration, fill })
@@ -72,12 +80,14 @@ impl Definer<'_> {
         declaration.rename_columns(&names);
         for (column, stated) in declaration.columns.iter_mut().zip(&written.columns) {
             let foreign_type = column.foreign_type.take().filter(|_| stated.phrase.data.is_none());
+            column.collation.take_if(|_| stated.phrase.data.is_some());
             *column = self.column(stated, DeclaredColumn { foreign_type, ..column.clone() })?;
         }
         let copies_indexes =
             table.is_some() && written.primary_index.is_none() && written.indexes.is_empty();
         if !copies_indexes {
             declaration.indexes.clear();
+            declaration.partitioning = None;
         }
         Ok((declaration, copies_indexes))
     }
@@ -123,14 +133,14 @@ fn kind(written: &ast::CreateTable, declaration: &Declaration) -> Result<TableKi
     }
 }
 
-fn temporary(lifetime: ast::Lifetime) -> Option<Temporary> {
+fn temporary(lifetime: ast::Lifetime, database: String) -> Option<Temporary> {
     match lifetime {
         ast::Lifetime::Permanent => None,
         ast::Lifetime::Volatile { preserve_rows } => {
-            Some(Temporary { volatile: true, preserve_rows })
+            Some(Temporary { volatile: true, preserve_rows, database })
         }
         ast::Lifetime::GlobalTemporary { preserve_rows } => {
-            Some(Temporary { volatile: false, preserve_rows })
+            Some(Temporary { volatile: false, preserve_rows, database })
         }
     }
 }

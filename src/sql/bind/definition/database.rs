@@ -3,18 +3,22 @@
 use super::object::changeable;
 use super::{Definer, Definition, invalid};
 use crate::diagnostic::{Result, number};
-use crate::sql::catalog::DatabaseLookup;
+use crate::sql::catalog::{DatabaseLookup, DeclaredDatabase};
 use crate::sql::syntax::ast::Name;
 
 impl Definer<'_> {
-    pub(super) fn create_database(&self, name: &Name) -> Result<Definition> {
+    pub(super) fn create_database(
+        &self,
+        name: &Name,
+        declared: &DeclaredDatabase,
+    ) -> Result<Definition> {
         changeable(&name.text, name.span)?;
         if let DatabaseLookup::Found(_) = self.catalog.find_database(&name.text)? {
             let message = format!("database `{}` already exists", name.text);
             let help = "drop it first, or put 5612 in ErrorList";
             return Err(invalid(message, number::DATABASE_EXISTS, name.span, help));
         }
-        Ok(Definition::CreateDatabase(name.text.clone()))
+        Ok(Definition::CreateDatabase(name.text.clone(), declared.clone()))
     }
 
     pub(super) fn drop_database(&self, name: &Name) -> Result<Definition> {

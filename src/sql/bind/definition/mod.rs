@@ -6,13 +6,19 @@ mod constraint;
 mod create;
 mod database;
 mod object;
+mod partitioning;
 mod simulated;
+mod view;
 
 pub use simulated::SimulatedCatalog;
+pub use view::fix_view;
 
 use super::{Query, SessionState, codes};
 use crate::diagnostic::{Diagnostic, Result, Span, number};
-use crate::sql::catalog::{Catalog, ColumnChange, Declaration, DeclaredView, Lookup, TableName};
+use crate::sql::catalog::{
+    Catalog, ColumnChange, Declaration, DeclaredColumn, DeclaredDatabase, DeclaredView, Lookup,
+    Origin, TableKind, TableName,
+};
 use crate::sql::syntax::ast;
 use object::Kind;
 
@@ -37,7 +43,11 @@ pub enum Definition {
         from: TableName,
         to: TableName,
     },
-    CreateDatabase(String),
+    CreateDatabase(String, DeclaredDatabase),
+    DatabaseComment {
+        name: String,
+        text: String,
+    },
     DropDatabase(String),
     EmptyDatabase(String),
     Comment {
@@ -57,6 +67,21 @@ pub struct TableChange {
     pub old: Declaration,
     pub new: Declaration,
     pub columns: Vec<ColumnChange>,
+    pub outside_rows: Option<OutsideRows>,
+}
+
+/// What becomes of the rows that a change leaves without a partition.
+#[derive(Debug)]
+pub enum OutsideRows {
+    Delete,
+    MoveTo(TableName),
+}
+
+/// A table or a view, as HELP tells it.
+pub struct Described {
+    pub name: TableName,
+    pub is_view: bool,
+    pub declaration: Declaration,
 }
 
 /// `text` is the whole statement, which a view keeps.
@@ -78,9 +103,26 @@ pub fn show(
     let definer = Definer { catalog, session };
     match definer.existing(written)? {
         (name, Lookup::Table(table)) => Ok(definer.declaration(&table)?.show(&name)),
-        (_, Lookup::View { definition, .. }) => Ok(definition + ";"),
+        (_, Lookup::View(view)) => Ok(format!("{};", view.definition)),
         (name, _) => Err(super::unseen_table(&name, written.span())),
     }
+}
+
+pub fn describe(
+    written: &ast::TableName,
+    catalog: &dyn Catalog,
+    session: &SessionState,
+) -> Result<Described> {
+    let definer = Definer { catalog, session };
+    let (name, found) = definer.existing(written)?;
+    if let Lookup::Table(table) = found {
+        let is_view = table.origin == Origin::ForeignView;
+        return Ok(Described { name, is_view, declaration: definer.declaration(&table)? });
+    }
+    let fields = super::query(&ast::Query::all_of(written.clone()), catalog, session)?.columns;
+    let columns = fields.into_iter().map(|field| DeclaredColumn::new(field.name, field.value_type));
+    let declaration = Declaration::new(TableKind::Multiset, columns.collect());
+    Ok(Described { name, is_view: true, declaration })
 }
 
 struct Definer<'a> {
@@ -104,7 +146,7 @@ impl Definer<'_> {
             Written::DropView(name) => self.drop(name, Kind::View),
             Written::RenameTable { from, to } => self.rename(from, to, Kind::Table),
             Written::RenameView { from, to } => self.rename(from, to, Kind::View),
-            Written::CreateDatabase(name) => self.create_database(name),
+            Written::CreateDatabase(name, declared) => self.create_database(name, declared),
             Written::DropDatabase(name) if name.is(TableName::DEFAULT_DATABASE) => {
                 let message = format!("DuckDB needs database `{}`", name.text);
                 Err(invalid(

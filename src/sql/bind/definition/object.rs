@@ -1,13 +1,10 @@
-//! Whether a name is free, and what it stands for: DROP, RENAME, COMMENT and views.
+//! Whether a name is free, and what it stands for: DROP, RENAME and COMMENT.
 
-use super::column::check_names;
 use super::{Definer, Definition, invalid};
 use crate::diagnostic::{Diagnostic, Result, Span, number};
-use crate::sql::bind::from::rename;
-use crate::sql::bind::{self, codes, missing_table};
-use crate::sql::catalog::{
-    Declaration, DeclaredView, Lookup, Origin, Table, TableName, is_reserved,
-};
+use crate::sql::bind::from::locate;
+use crate::sql::bind::{codes, missing_table};
+use crate::sql::catalog::{Declaration, Lookup, Origin, Table, TableName, is_reserved};
 use crate::sql::syntax::ast;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,10 +14,10 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    fn of(found: &Lookup) -> Option<Self> {
+    pub(super) fn of(found: &Lookup) -> Option<Self> {
         match found {
             Lookup::Table(table) if table.origin != Origin::ForeignView => Some(Kind::Table),
-            Lookup::Table(_) | Lookup::View { .. } => Some(Kind::View),
+            Lookup::Table(_) | Lookup::View(_) => Some(Kind::View),
             Lookup::Missing | Lookup::Unknown => None,
         }
     }
@@ -39,9 +36,13 @@ impl Definer<'_> {
         written.resolve(&self.session.default_database)
     }
 
+    pub(super) fn locate(&self, written: &ast::TableName) -> Result<TableName> {
+        locate(written, self.catalog, &self.session.default_database)
+    }
+
     /// Anything but `Lookup::Missing`.
     pub(super) fn existing(&self, written: &ast::TableName) -> Result<(TableName, Lookup)> {
-        let name = self.resolve(written);
+        let name = self.locate(written)?;
         match self.catalog.find(&name)? {
             Lookup::Missing => Err(missing_table(&name, written.span())),
             found => Ok((name, found)),
@@ -55,7 +56,7 @@ impl Definer<'_> {
         kind: Kind,
     ) -> Result<(TableName, Lookup)> {
         let (name, found) = self.existing(written)?;
-        changeable(&name.database, written.span())?;
+        changeable(&self.resolve(written).database, written.span())?;
         let (message, code, help) = match (kind, Kind::of(&found)) {
             (Kind::Table, Some(Kind::View)) => {
                 ("is not a table", number::NOT_A_TABLE, "it is a view")
@@ -70,6 +71,15 @@ impl Definer<'_> {
 
     pub(super) fn check_free(&self, name: &TableName, span: Span) -> Result<()> {
         changeable(&name.database, span)?;
+        let volatile = TableName::volatile(&name.name);
+        let temporary = self.catalog.declaration(&volatile)?.and_then(|it| it.temporary);
+        if temporary.is_some_and(|it| it.database.eq_ignore_ascii_case(&name.database)) {
+            self.check_unused(&volatile, span)?;
+        }
+        self.check_unused(name, span)
+    }
+
+    pub(super) fn check_unused(&self, name: &TableName, span: Span) -> Result<()> {
         let (noun, code) = match Kind::of(&self.catalog.find(name)?) {
             Some(Kind::Table) => ("Table", number::TABLE_EXISTS),
             Some(Kind::View) => ("View", number::VIEW_EXISTS),
@@ -114,38 +124,32 @@ impl Definer<'_> {
             let message = "RENAME cannot move an object to another database";
             return Err(invalid(message, number::SYNTAX_ERROR, new.span(), help));
         }
-        self.check_free(&to, new.span())?;
+        if to.is_volatile() {
+            self.check_unused(&to, new.span())?
+        } else {
+            self.check_free(&to, new.span())?
+        }
         Ok(Definition::Rename { from, to })
     }
 
     pub(super) fn comment(&self, target: &ast::CommentTarget, text: &str) -> Result<Definition> {
         let (written, column) = match target {
-            // DuckDB keeps no comment on a schema.
-            ast::CommentTarget::Database(_) => return Ok(Definition::Nothing),
+            ast::CommentTarget::Database(name) => {
+                changeable(&name.text, name.span)?;
+                return Ok(Definition::DatabaseComment {
+                    name: name.text.clone(),
+                    text: text.to_owned(),
+                });
+            }
             ast::CommentTarget::Table(table) => (table, None),
             ast::CommentTarget::Column { table, column } => (table, Some(column)),
         };
         let (object, found) = self.existing(written)?;
-        changeable(&object.database, written.span())?;
+        changeable(&self.resolve(written).database, written.span())?;
         if let (Lookup::Table(table), Some(column)) = (found, column) {
             Declaration::of(&table).position_of(column)?;
         }
         let column = column.map(|column| column.text.clone());
         Ok(Definition::Comment { object, column, text: text.to_owned() })
-    }
-
-    pub(super) fn create_view(&self, view: &ast::CreateView, text: &str) -> Result<Definition> {
-        let name = self.resolve(&view.name);
-        if view.replace && Kind::of(&self.catalog.find(&name)?).is_some() {
-            self.subject(&view.name, Kind::View)?;
-        } else {
-            self.check_free(&name, view.name.span())?;
-        }
-        let mut query = bind::query(&view.query, self.catalog, self.session)?;
-        rename(query.columns.iter_mut().map(|column| &mut column.name), &view.columns)?;
-        check_names(query.columns.iter().map(|column| (column.name.as_str(), view.query.span)))?;
-        let default_database = self.session.default_database.clone();
-        let view = DeclaredView { definition: text.to_owned(), default_database };
-        Ok(Definition::CreateView { name, view, query })
     }
 }

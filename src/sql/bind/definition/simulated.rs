@@ -120,7 +120,7 @@ impl<'a> SimulatedCatalog<'a> {
             Definition::CreateTable { name, .. } | Definition::CreateView { name, .. } => {
                 (Some(&name.database), true)
             }
-            Definition::CreateDatabase(name) => (Some(name), true),
+            Definition::CreateDatabase(name, _) => (Some(name), true),
             Definition::DropDatabase(name) => (Some(name), false),
             _ => (None, false),
         };
@@ -129,8 +129,7 @@ impl<'a> SimulatedCatalog<'a> {
             Definition::CreateTable { name, declaration, .. } => self.declare(name, declaration),
             Definition::AlterTable(change) => self.declare(change.name, change.new),
             Definition::CreateView { name, view, .. } => {
-                let (definition, default_database) = (view.definition, view.default_database);
-                self.put(name, Lookup::View { definition, default_database });
+                self.put(name, Lookup::View(Arc::new(view)));
             }
             Definition::Drop(name) => self.put(name, Lookup::Missing),
             Definition::Rename { from, to } => {
@@ -148,7 +147,8 @@ impl<'a> SimulatedCatalog<'a> {
                 self.changed.retain(|name, _| !name.database.eq_ignore_ascii_case(&database));
                 self.emptied.push(database);
             }
-            Definition::CreateDatabase(_)
+            Definition::CreateDatabase(..)
+            | Definition::DatabaseComment { .. }
             | Definition::Comment { .. }
             | Definition::ReleaseLoad(_)
             | Definition::Nothing => {}

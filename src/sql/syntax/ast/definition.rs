@@ -1,8 +1,10 @@
 //! Statements that define objects.
 
-use super::{Expression, Name, Query, TableName, TypePhrase};
+use super::{
+    Expression, Name, OutsideRows, Partitioning, Query, RangeChange, TableName, TypePhrase,
+};
 use crate::diagnostic::Span;
-use crate::sql::catalog::TableKind;
+use crate::sql::catalog::{DeclaredDatabase, TableKind};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Definition {
@@ -33,7 +35,7 @@ pub enum Definition {
         columns: Vec<Name>,
     },
     /// CREATE DATABASE or CREATE USER.
-    CreateDatabase(Name),
+    CreateDatabase(Name, DeclaredDatabase),
     DropDatabase(Name),
     /// DELETE DATABASE, which drops everything in it.
     EmptyDatabase(Name),
@@ -60,6 +62,7 @@ pub struct CreateTable {
     pub constraints: Vec<Constraint>,
     pub primary_index: Option<PrimaryIndex>,
     pub indexes: Vec<Index>,
+    pub partitioning: Option<Partitioning>,
     pub source: Option<TableSource>,
     pub with_data: bool,
 }
@@ -162,6 +165,17 @@ pub enum Alteration {
     },
     AddConstraint(Constraint),
     DropConstraint(Name),
+    /// MODIFY PRIMARY INDEX. What it leaves unsaid stays as it is.
+    PrimaryIndex {
+        name: Option<Name>,
+        unique: Option<bool>,
+        columns: Vec<Name>,
+    },
+    NoPrimaryIndex,
+    Partitioning(Partitioning),
+    Ranges(RangeChange),
+    ToCurrent,
+    OutsideRows(OutsideRows),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -184,4 +198,36 @@ pub enum CommentTarget {
         table: TableName,
         column: Name,
     },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Inquiry {
+    /// SHOW TABLE or SHOW VIEW, which returns the statement that would create the object.
+    Text(TableName),
+    /// HELP TABLE or HELP VIEW.
+    Table(TableName),
+    /// Each table, and one of its columns or else all.
+    Columns(Vec<(TableName, Option<Name>)>),
+    Database(Name),
+    VolatileTables,
+    Indexes(TableName),
+    Statistics(TableName),
+    Session,
+}
+
+impl Inquiry {
+    /// The tables and views that it asks about.
+    pub fn tables(&self) -> Vec<&TableName> {
+        match self {
+            Self::Text(name) | Self::Table(name) | Self::Indexes(name) | Self::Statistics(name) => {
+                vec![name]
+            }
+            Self::Columns(columns) => columns.iter().map(|(table, _)| table).collect(),
+            Self::Database(_) | Self::VolatileTables | Self::Session => Vec::new(),
+        }
+    }
+
+    pub fn is_text(&self) -> bool {
+        matches!(self, Self::Text(_))
+    }
 }

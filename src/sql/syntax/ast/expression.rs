@@ -1,6 +1,6 @@
 //! Values and conditions.
 
-use super::{Name, OrderItem, Query, TableName};
+use super::{Name, OrderItem, Partition, Query, TableName};
 use crate::diagnostic::Span;
 use crate::value::{DataType, DatePart, IntervalType, TextRule, TrimSide, Type};
 
@@ -54,6 +54,15 @@ impl Expression {
             }
             Kind::Trim { character, value, .. } => {
                 character.as_deref().into_iter().chain([&**value]).collect()
+            }
+            Kind::Partition(partition) => {
+                let ranges = partition.ranges.iter().flat_map(|it| [&it.start, &it.end, &it.each]);
+                partition
+                    .value
+                    .iter()
+                    .chain(ranges.flatten())
+                    .chain(&partition.conditions)
+                    .collect()
             }
             Kind::Call(call) => {
                 let keys = call.window.iter().flat_map(|window| {
@@ -164,6 +173,8 @@ pub enum ExpressionKind {
         check: bool,
     },
     Call(Box<Call>),
+    /// RANGE_N or CASE_N.
+    Partition(Box<Partition>),
 }
 
 #[derive(Clone, Debug, PartialEq)]

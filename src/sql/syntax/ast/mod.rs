@@ -6,6 +6,7 @@
 mod change;
 mod definition;
 mod expression;
+mod partition;
 mod query;
 
 pub use change::{
@@ -13,12 +14,14 @@ pub use change::{
 };
 pub use definition::{
     Alteration, ColumnDefault, ColumnDefinition, CommentTarget, Constraint, ConstraintKind,
-    CreateTable, CreateView, Definition, Identity, Index, Lifetime, PrimaryIndex, TableSource,
+    CreateTable, CreateView, Definition, Identity, Index, Inquiry, Lifetime, PrimaryIndex,
+    TableSource,
 };
 pub use expression::{
     At, BinaryOperator, BuiltIn, Call, CastStyle, Comparison, Expression, ExpressionKind, Frame,
     FrameBound, Literal, OLD_WINDOW_FUNCTIONS, Quantifier, Set, TypePhrase, Window,
 };
+pub use partition::{OutsideRows, Partition, Partitioning, Range, RangeChange};
 pub use query::{
     Alias, CommonTable, Grouping, Join, JoinKind, OrderItem, Query, QueryBody, Sample, Select,
     SelectItem, SetOperand, SetOperator, Source, Top,
@@ -53,8 +56,8 @@ pub enum StatementKind {
     Merge(Box<Merge>),
     Definition(Box<Definition>),
     Session(SessionStatement),
-    /// SHOW TABLE or SHOW VIEW, which returns the statement that would create the object.
-    Show(TableName),
+    /// SHOW or HELP, which return rows.
+    Show(Inquiry),
 }
 
 #[derive(Clone, Debug, PartialEq)]

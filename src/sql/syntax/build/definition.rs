@@ -3,9 +3,10 @@
 use super::literal::text;
 use super::{Builder, Pair, Parts, first, qualified};
 use crate::diagnostic::Result;
+use crate::sql::catalog::DeclaredDatabase;
 use crate::sql::syntax::Rule;
 use crate::sql::syntax::ast::{
-    Alias, CommentTarget, CommonTable, CreateView, Definition, Query, TableName,
+    Alias, CommentTarget, CommonTable, CreateView, Definition, Inquiry, Query, TableName,
 };
 
 impl Builder<'_> {
@@ -42,7 +43,18 @@ impl Builder<'_> {
                 name: self.names(pair)?.pop(),
                 columns: self.listed_names(pair)?,
             },
-            Rule::create_database => Definition::CreateDatabase(self.name_in(pair)?),
+            Rule::create_database => {
+                let space = pair.find(Rule::space).and_then(|space| space.find(Rule::number));
+                let declared = DeclaredDatabase {
+                    is_user: pair.has(Rule::kw_user),
+                    owner: self.names(pair)?.into_iter().nth(1).map(|owner| owner.text),
+                    space: space
+                        .and_then(|it| it.as_str().parse::<f64>().ok())
+                        .map_or(0, |it| (it as i64).cast_unsigned()),
+                    comment: None,
+                };
+                Definition::CreateDatabase(self.name_in(pair)?, declared)
+            }
             Rule::drop_database => Definition::DropDatabase(self.name_in(pair)?),
             Rule::empty_database => Definition::EmptyDatabase(self.name_in(pair)?),
             Rule::comment => Definition::Comment {
@@ -57,6 +69,40 @@ impl Builder<'_> {
                     .optional(Rule::table_name, |table| self.table_name(table))?
                     .filter(|_| pair.as_rule() == Rule::no_effect),
             },
+        })
+    }
+
+    pub(super) fn inquiry(&self, pair: &Pair) -> Result<Inquiry> {
+        let subject = first(pair.children().skip(1))?;
+        Ok(match subject.as_rule() {
+            _ if pair.as_rule() == Rule::show => Inquiry::Text(self.table_in(pair)?),
+            Rule::kw_session => Inquiry::Session,
+            Rule::kw_database | Rule::kw_user => Inquiry::Database(self.name_in(pair)?),
+            Rule::kw_volatile if !pair.has(Rule::table_name) => Inquiry::VolatileTables,
+            Rule::kw_column => {
+                let from = pair.optional(Rule::table_name, |table| self.table_name(table))?;
+                Inquiry::Columns(pair.each(Rule::helped_column, |column| {
+                    let mut parts = self.names(column)?;
+                    let name = if column.has(Rule::star) { None } else { parts.pop() };
+                    let table = from.clone().or_else(|| qualified(parts)).ok_or_else(|| {
+                        self.mistake(
+                            column,
+                            "this names no table",
+                            "write table.column, or add FROM",
+                        )
+                    })?;
+                    Ok((table, name))
+                })?)
+            }
+            Rule::kw_index => Inquiry::Indexes(self.table_in(pair)?),
+            Rule::kw_table | Rule::kw_view | Rule::kw_volatile => {
+                Inquiry::Table(self.table_in(pair)?)
+            }
+            Rule::other_help => {
+                let feature = format!("HELP {}", subject.as_str().to_ascii_uppercase());
+                return Err(self.unsupported(&subject, &feature));
+            }
+            _ => Inquiry::Statistics(self.table_in(pair)?),
         })
     }
 

@@ -116,7 +116,7 @@ impl Builder<'_> {
         })
     }
 
-    fn value(&self, pair: &Pair) -> Result<Expression> {
+    pub(super) fn value(&self, pair: &Pair) -> Result<Expression> {
         let operands: Vec<Pair> = pair.all(Rule::operand).collect();
         let operators: Vec<_> = pair.all(Rule::operator).map(|sign| arithmetic(&sign)).collect();
         let longest_sum = operators.split(Option::is_none).map(<[_]>::len).max().unwrap_or(0);

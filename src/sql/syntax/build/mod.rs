@@ -5,6 +5,7 @@ mod definition;
 mod expression;
 mod literal;
 mod operand;
+mod partition;
 mod query;
 mod table;
 mod types;
@@ -54,7 +55,7 @@ impl<'a> Builder<'a> {
             Rule::update => StatementKind::Update(Box::new(self.update(action)?)),
             Rule::delete => StatementKind::Delete(Box::new(self.delete(action)?)),
             Rule::merge => StatementKind::Merge(Box::new(self.merge(action)?)),
-            Rule::show => StatementKind::Show(self.table_in(action)?),
+            Rule::show | Rule::help => StatementKind::Show(self.inquiry(action)?),
             Rule::use_database => session(SessionStatement::Database(self.name_in(action)?)),
             Rule::date_form => {
                 session(SessionStatement::DateForm { ansi: action.has(Rule::kw_ansidate) })

@@ -119,6 +119,7 @@ impl Builder<'_> {
             },
             Rule::exists => ExpressionKind::Exists(self.query_in(pair)?),
             Rule::case => self.case(pair)?,
+            Rule::range_n | Rule::case_n => self.deeper(1, pair, || self.partition(pair))?,
             Rule::call => self.call(pair)?,
             Rule::cast => self.cast(pair)?,
             Rule::extract | Rule::trim | Rule::substring | Rule::position | Rule::translate => {

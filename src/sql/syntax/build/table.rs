@@ -2,11 +2,12 @@
 
 use super::{Builder, Pair, Parts, first};
 use crate::diagnostic::Result;
-use crate::sql::catalog::TableKind;
+use crate::sql::catalog::{TableKind, quoted};
 use crate::sql::syntax::Rule;
 use crate::sql::syntax::ast::{
     Alteration, ColumnDefault, ColumnDefinition, Constraint, ConstraintKind, CreateTable,
-    Expression, ExpressionKind, Identity, Index, Lifetime, Name, PrimaryIndex, TableSource,
+    Expression, ExpressionKind, Identity, Index, Lifetime, Name, OutsideRows, PrimaryIndex,
+    TableSource,
 };
 
 impl Builder<'_> {
@@ -40,13 +41,14 @@ impl Builder<'_> {
             constraints: self.constraints(pair)?,
             primary_index: self.primary_index(pair)?,
             indexes: pair.each(Rule::secondary_index, |index| self.index(index))?,
+            partitioning: pair.optional(Rule::partitioning, |it| self.partitioning(it))?,
             source: copied.as_ref().map(source).transpose()?,
             with_data: copied.is_some_and(|copied| !copied.has(Rule::kw_no)),
         })
     }
 
     pub(super) fn alterations(&self, pair: &Pair) -> Result<Vec<Alteration>> {
-        let mut alterations = Vec::new();
+        let (mut alterations, mut level) = (Vec::new(), 1);
         for part in pair.children() {
             match part.as_rule() {
                 Rule::add_column | Rule::add_constraint => {
@@ -67,6 +69,31 @@ impl Builder<'_> {
                         from: first(&mut names)?,
                         to: first(&mut names)?,
                     });
+                }
+                Rule::modify if part.has(Rule::kw_no) => {
+                    alterations.push(Alteration::NoPrimaryIndex)
+                }
+                Rule::modify if part.has(Rule::kw_primary) => {
+                    alterations.push(Alteration::PrimaryIndex {
+                        name: self.names(&part)?.pop(),
+                        unique: part.has(Rule::kw_unique).then(|| !part.has(Rule::kw_not)),
+                        columns: self.listed_names(&part)?,
+                    })
+                }
+                Rule::partitioning | Rule::not_partitioned => {
+                    alterations.push(Alteration::Partitioning(self.partitioning(&part)?));
+                }
+                Rule::range_change => {
+                    alterations.push(Alteration::Ranges(self.range_change(&part, level)?))
+                }
+                Rule::comma if matches!(alterations.last(), Some(Alteration::Ranges(_))) => {
+                    level += 1
+                }
+                Rule::to_current => alterations.push(Alteration::ToCurrent),
+                Rule::outside_rows => {
+                    let table = part.optional(Rule::table_name, |table| self.table_name(table))?;
+                    let rows = table.map_or(OutsideRows::Delete, OutsideRows::MoveTo);
+                    alterations.push(Alteration::OutsideRows(rows));
                 }
                 _ => {}
             }
@@ -148,6 +175,14 @@ impl Builder<'_> {
                 condition: self.expression(&condition)?,
                 text: self.written(&condition),
             }
+        } else if let Some(between) = pair.find(Rule::between) {
+            let (name, span) = (first(columns)?, self.span(&between));
+            let text = format!("{} {}", quoted(&name.text), self.written(&between));
+            let value = Expression { kind: ExpressionKind::Column { table: None, name }, span };
+            let mut bounds = self.values(&between)?.into_iter().map(Box::new);
+            let (low, high) = (first(&mut bounds)?, first(&mut bounds)?);
+            let kind = ExpressionKind::Between { value: Box::new(value), low, high };
+            ConstraintKind::Check { condition: Expression { kind, span }, text }
         } else if let Some(references) = pair.find(Rule::references) {
             ConstraintKind::ForeignKey {
                 columns,

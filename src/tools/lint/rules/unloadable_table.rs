@@ -16,7 +16,7 @@ fn check(loading: &Loading, findings: &mut Findings) {
     let targets = loading.load.targets.iter().filter(|_| loading.load.protocol == Protocol::Load);
     for target in targets.map(|target| &target.table) {
         let obstacle = match loading.catalog.find(&target.name) {
-            Ok(Lookup::View { .. }) => Some("is a view".into()),
+            Ok(Lookup::View(_)) => Some("is a view".into()),
             Ok(Lookup::Table(table)) => loading.bulk_obstacle(&table),
             _ => None,
         };

@@ -1,4 +1,8 @@
-//! DDL, the dictionary views, and tables that other DuckDB clients made.
+//! DDL, the dictionary, and tables that other DuckDB clients made or changed.
+
+mod dictionary;
+mod other_clients;
+mod partitions;
 
 use crate::site::{KEYED_TABLE, Site};
 
@@ -211,90 +215,6 @@ fn temporary_tables_end_with_the_session() {
 }
 
 #[test]
-fn the_dictionary_describes_the_tables() {
-    let site = site_with(&format!(
-        "{KEYED_TABLE}; COMMENT ON t IS 'mine'; COMMENT ON COLUMN t.v IS 'word'; CV w AS SEL k FROM t"
-    ));
-    assert_eq!(
-        answer(
-            &site,
-            "SEL TableName, TableKind, CommentString FROM DBC.TablesV WHERE DatabaseName = 'MAIN' ORDER BY 1"
-        ),
-        ["t,T,mine", "w,V,"]
-    );
-    assert_eq!(
-        answer(
-            &site,
-            "SEL TRIM(ColumnType), ColumnLength, Nullable, CommentString FROM dbc.columns WHERE TableName = 'T' ORDER BY ColumnId"
-        ),
-        ["I,4,N,", "CV,5,Y,word"]
-    );
-    site.sql("CREATE INDEX both_ways (v, k) ON t");
-    assert_eq!(
-        answer(
-            &site,
-            "SEL IndexNumber, IndexType, UniqueFlag, ColumnName FROM DBC.IndicesV ORDER BY 1, ColumnPosition"
-        ),
-        ["1,P,Y,k", "4,S,N,v", "4,S,N,k"]
-    );
-    assert_eq!(
-        answer(
-            &site,
-            "SEL day_of_week, day_of_calendar, week_of_year FROM sys_calendar.calendar WHERE calendar_date = '2024-03-09'"
-        ),
-        ["7,45359,9"]
-    );
-}
-
-#[test]
-fn another_clients_table_keeps_its_own_rules() {
-    let site = Site::new();
-    site.duck(
-        "CREATE TABLE t (k VARCHAR PRIMARY KEY, u INT UNIQUE, n UTINYINT CHECK (n <> 3), id UUID DEFAULT uuid(), twice AS (u * 2));
-         CREATE TABLE sums (a INT, twice AS (a * 2)); CREATE TABLE bag (a INT); CREATE INDEX by_a ON bag (a)",
-    );
-    fail_with(
-        &site,
-        &[
-            (
-                "INSERT t (k) VALUES ('a'); INSERT t (k) VALUES ('A'); INSERT t (k, u) VALUES ('a ', 2)",
-                0,
-            ),
-            ("INSERT t (k) VALUES ('a')", 2801),
-            ("INSERT t (k, u) VALUES ('b', 2)", 2803),
-            ("INSERT t (k, n) VALUES ('b', 3)", 5317),
-            ("INSERT t (k, n) VALUES ('b', 256)", 2616),
-            ("CREATE UNIQUE INDEX (a) ON sums", 0),
-            ("INSERT sums (a, twice) VALUES (1, 1)", 3659),
-            ("INSERT bag (1); INSERT bag (1)", 0),
-            ("ALTER TABLE bag ADD b CHAR(2) DEFAULT 'x'", 0),
-            ("RENAME TABLE bag TO sack", 0),
-            ("CT copy AS t WITH DATA", 0),
-            ("INSERT copy (k) VALUES ('A')", 2801),
-        ],
-    );
-    assert_eq!(
-        site.query("SELECT k, twice FROM copy WHERE id IS NOT NULL ORDER BY k"),
-        ["A|~", "a|~", "a |4"]
-    );
-    assert_eq!(site.rows("sack"), ["1|x", "1|x"]);
-}
-
-#[test]
-fn a_change_by_another_client_is_followed() {
-    let site = site_with(&format!("{KEYED_TABLE}; INSERT t (1, 'a')"));
-    site.duck("ALTER TABLE t RENAME k TO id; ALTER TABLE t ADD extra BOOLEAN");
-    fail_with(
-        &site,
-        &[
-            ("INSERT t (id, v) VALUES (1, 'b')", 2801),
-            ("INSERT t (id, v) VALUES (2, 'too long')", 0),
-        ],
-    );
-    assert_eq!(site.rows("t"), ["1|a|~", "2|too l|~"]);
-}
-
-#[test]
 fn an_outer_join_inside_another_keeps_its_rows() {
     let site = site_with(
         "CT guest (k INT); INS guest (1); INS guest (2); CT bill (k INT, id INT); INS bill (1, 7);
@@ -304,4 +224,72 @@ fn an_outer_join_inside_another_keeps_its_rows() {
         (SEL b.k FROM bill b LEFT JOIN receipt r ON b.id = r.id WHERE r.amount IS NULL) unpaid
         ON g.k = unpaid.k WHERE unpaid.k IS NULL";
     assert_eq!(answer(&site, settled), ["1"]);
+}
+
+#[test]
+fn a_volatile_table_belongs_to_the_session_and_not_to_the_file() {
+    let site = site_with("CT d.both (a INT)");
+    let create = "CREATE VOLATILE TABLE v (a INT, n INT GENERATED ALWAYS AS IDENTITY) ON COMMIT PRESERVE ROWS";
+    fail_with(
+        &site,
+        &[
+            (create, 0),
+            (create, 3803),
+            ("CT v (a INT)", 3803),
+            ("INS v (a) VALUES (1); DATABASE d; INS v (a) VALUES (2); UPD main.v SET a = a + 1", 0),
+            ("BT; DROP TABLE v; SEL 1 / 0", 2618),
+            ("CT d.kept AS (SEL v.a FROM v) WITH DATA", 0),
+            ("DROP TABLE d.v", 3807),
+            ("CV w AS SEL a FROM v", 3706),
+            (
+                "ALTER TABLE v ADD b CHAR(1) NOT NULL DEFAULT 'x', ADD UNIQUE (a); RENAME TABLE v TO both",
+                0,
+            ),
+            ("SEL * FROM both", 3806),
+            ("SEL b FROM main.both; SEL a FROM d.both", 0),
+            (
+                "CT d.seen AS (SEL COUNT(*) AS n FROM dbc.tables WHERE TableName = 'both') WITH DATA",
+                0,
+            ),
+        ],
+    );
+    assert_eq!([site.rows("d.kept"), site.rows("d.seen")].concat(), ["2", "3", "1"]);
+    assert_eq!(site.query("SELECT count(*) FROM _pintail.definitions"), ["3"]);
+}
+
+#[test]
+fn a_views_star_stands_for_the_columns_that_it_found() {
+    let site = site_with(
+        "CREATE MULTISET TABLE t (k INT, v INT); INS t (1, 2); INS t (1, 2); CT u (n INT); INS u (5);
+         CV inner_view AS SEL k FROM t; CV outer_view AS SEL * FROM inner_view; CV whole AS SEL * FROM t;
+         CV once AS SEL COUNT(*) AS c, MAX(n) AS m FROM (SEL DISTINCT * FROM t) AS d, u;
+         ALTER TABLE t ADD n INT; INS t (1, 2, 3); REPLACE VIEW inner_view AS SEL v, k FROM t; INS whole (1, 2)",
+    );
+    assert_eq!(answer(&site, "SEL DISTINCT * FROM whole, outer_view, once"), ["1,2,1,1,5"]);
+    fail_with(
+        &site,
+        &[
+            ("ALTER TABLE t DROP v", 0),
+            ("SEL * FROM whole", 3810),
+            ("REPLACE VIEW whole AS SEL * FROM whole", 3810),
+        ],
+    );
+}
+
+#[test]
+fn a_rollback_takes_back_what_the_session_knew_of_a_table() {
+    fail_with(
+        &site_with("CT p (k INT NOT NULL) UNIQUE PRIMARY INDEX (k); INS p (1)"),
+        &[
+            ("BT; CT t (k INT); INS t (1); ALTER TABLE p ADD v INT; INS p (1, 1)", 2801),
+            ("SEL * FROM t", 3807),
+            ("INS p (2)", 0),
+            ("CT c (k INT REFERENCES p, n INT BETWEEN 1 AND 3 NOT NULL); INS c (2, 3)", 0),
+            ("INS c (2, 4)", 5317),
+            ("DEL p WHERE k = 2", 2700),
+            ("RENAME TABLE p TO q", 0),
+            ("DEL q WHERE k = 2", 2700),
+            ("DROP TABLE c; DEL q", 0),
+        ],
+    );
 }

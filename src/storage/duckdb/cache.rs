@@ -1,0 +1,64 @@
+//! Keeps what a connection has read of the catalog, until a change or a rollback outdates it.
+//!
+//! No other process can write the file while it is open, so only this one's connections matter.
+
+use std::cell::{Cell, RefCell, RefMut};
+use std::sync::atomic::Ordering;
+
+use super::Database;
+use crate::storage::tables::Listing;
+
+#[derive(Default)]
+pub(super) struct CatalogCache {
+    listing: RefCell<Listing>,
+    /// The instance's count of catalog changes when the listing was right.
+    version: Cell<u64>,
+    /// That count when the open transaction began.
+    begun: Cell<u64>,
+    /// The open transaction has changed the catalog.
+    changed: Cell<bool>,
+}
+
+impl Database {
+    /// Empty again whenever it may be out of date.
+    pub(in crate::storage) fn listing(&self) -> RefMut<'_, Listing> {
+        let version = self.catalog_version();
+        if self.cache.version.replace(version) != version {
+            self.cache.listing.take();
+        }
+        self.cache.listing.borrow_mut()
+    }
+
+    /// The caller brings this connection's listing up to date. Others read theirs again.
+    pub(in crate::storage) fn catalog_changed(&self) {
+        self.cache.changed.set(true);
+        if !self.in_transaction() {
+            self.publish_changes();
+        }
+    }
+
+    pub(super) fn cache_at_begin(&self) {
+        self.cache.begun.set(self.catalog_version());
+    }
+
+    pub(super) fn cache_at_end(&self, committed: bool) {
+        let saw_old_catalog = self.cache.begun.get() != self.catalog_version();
+        if saw_old_catalog || !committed && self.cache.changed.get() {
+            self.cache.listing.take();
+        }
+        if committed && self.cache.changed.get() {
+            self.publish_changes();
+        }
+        self.cache.changed.set(false);
+    }
+
+    fn publish_changes(&self) {
+        self.cache.changed.set(false);
+        self.instance.catalog_version.fetch_add(1, Ordering::SeqCst);
+        self.cache.version.update(|version| version + 1);
+    }
+
+    fn catalog_version(&self) -> u64 {
+        self.instance.catalog_version.load(Ordering::SeqCst)
+    }
+}

@@ -1,0 +1,110 @@
+//! The constraints and indexes that DuckDB itself keeps on a table.
+
+use super::object::{Object, texts};
+use crate::diagnostic::Result;
+use crate::sql::catalog::{
+    Check, ForeignKey, Origin, SqlText, Table, TableName, UniqueKey, quoted,
+};
+use crate::storage::Database;
+use crate::storage::emit::{self, text_literal};
+
+pub enum StoredConstraint {
+    Key { primary: bool, columns: Vec<String> },
+    Check { columns: Vec<String>, condition: String },
+    Foreign(ForeignKey),
+}
+
+impl StoredConstraint {
+    /// With the foreign keys that refer to the table, which never leave their schema in DuckDB.
+    pub fn all(database: &Database, object: &Object) -> Result<Vec<Self>> {
+        if !object.indexed && !object.checked {
+            return Ok(Vec::new());
+        }
+        let ((catalog, schema), name) =
+            (emit::place(&object.name), text_literal(&object.name.name));
+        let rows = database.query(&format!(
+            "SELECT constraint_type, CAST(to_json(constraint_column_names) AS VARCHAR), expression, table_name,
+                referenced_table, CAST(to_json(referenced_column_names) AS VARCHAR)
+            FROM duckdb_constraints()
+            WHERE database_name = '{catalog}' AND schema_name = {} AND constraint_type <> 'NOT NULL'
+                AND (table_name = {name} OR lower(referenced_table) = lower({name}))
+            ORDER BY constraint_type, table_name, constraint_index",
+            text_literal(schema)
+        ))?;
+        let constraint = |row| {
+            let columns = texts(&rows, row, 1);
+            match rows.text(row, 0).as_str() {
+                "CHECK" => Self::Check { columns, condition: rows.text(row, 2) },
+                "FOREIGN KEY" => Self::Foreign(ForeignKey {
+                    child: TableName::new(schema, rows.text(row, 3)),
+                    child_columns: columns,
+                    parent: TableName::new(schema, rows.text(row, 4)),
+                    parent_columns: texts(&rows, row, 5),
+                }),
+                kind => Self::Key { primary: kind == "PRIMARY KEY", columns },
+            }
+        };
+        Ok((0..rows.len()).map(constraint).collect())
+    }
+}
+
+pub fn add_constraints(database: &Database, object: &Object, table: &mut Table) -> Result<()> {
+    let positions = |table: &Table, names: &[String]| -> Vec<usize> {
+        names.iter().filter_map(|name| table.column_named(name)).collect()
+    };
+    for constraint in StoredConstraint::all(database, object)? {
+        match constraint {
+            StoredConstraint::Key { primary, columns } => {
+                add_key(table, positions(table, &columns), primary);
+            }
+            StoredConstraint::Check { columns, condition } => {
+                let mut columns = positions(table, &columns);
+                columns.sort_unstable();
+                columns.dedup();
+                let condition = SqlText::DuckDb(condition);
+                table.checks.push(Check { columns, condition, is_partitioning: false });
+            }
+            StoredConstraint::Foreign(key) => table.foreign_keys.push(key),
+        }
+    }
+    for index in object.indexes(database)? {
+        let plain = |expression: &String| {
+            table.columns.iter().position(|column| is_column(expression, &column.name))
+        };
+        let columns: Vec<Option<usize>> = index.expressions.iter().map(plain).collect();
+        if !index.unique {
+            for (column, expression) in columns.into_iter().zip(index.expressions) {
+                table.indexed_columns.extend(column);
+                table.indexed_expressions.extend(column.is_none().then_some(expression));
+            }
+        } else if let Some(columns) = columns.into_iter().collect() {
+            add_key(table, columns, false);
+        } else {
+            table.unique_expressions.push(index.expressions);
+        }
+    }
+    Ok(())
+}
+
+/// Whether an index's expression is just this column.
+pub fn is_column(expression: &str, name: &str) -> bool {
+    expression.eq_ignore_ascii_case(&quoted(name))
+        || expression.eq_ignore_ascii_case(name) && !expression.starts_with('(')
+}
+
+/// Adds a key that DuckDB enforces, unless a declared one on the same columns is as strict.
+fn add_key(table: &mut Table, columns: Vec<usize>, primary_key: bool) {
+    let same = |key: &UniqueKey| {
+        key.columns.len() == columns.len() && columns.iter().all(|at| key.columns.contains(at))
+    };
+    if table.unique_keys.iter().any(same) {
+        return;
+    }
+    let primary = primary_key && table.origin == Origin::Foreign;
+    if primary {
+        table.primary_index.clone_from(&columns);
+    }
+    let nulls_equal = columns.iter().all(|at| table.columns[*at].not_null);
+    let place = if primary { 0 } else { table.unique_keys.len() };
+    table.unique_keys.insert(place, UniqueKey { columns, primary, nulls_equal });
+}

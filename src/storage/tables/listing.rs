@@ -1,0 +1,182 @@
+//! What a connection knows of the catalog. Each of DuckDB's catalog functions costs as much as
+//! there are tables, so they are asked once, and every change made here keeps the answer right.
+
+use std::cell::RefMut;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::entry::{Entry, Kind, VOLATILE_ENTRIES};
+use super::object::Object;
+use super::{mark, upgrade};
+use crate::diagnostic::Result;
+use crate::sql::catalog::{Lookup, STATE_SCHEMA, TableName};
+use crate::storage::emit::{self, text_literal};
+use crate::storage::{CATALOG, Database};
+
+#[derive(Default)]
+pub struct Listing {
+    has_tables: bool,
+    /// A load needs no views, and listing them is slow the first time.
+    has_views: bool,
+    objects: HashMap<TableName, Arc<Object>>,
+    /// By their ids.
+    entries: HashMap<String, Arc<Entry>>,
+    /// Schemas that are known to exist.
+    schemas: HashSet<String>,
+    /// The answers given so far, for tables and for the dictionary's views.
+    pub(super) found: HashMap<TableName, Lookup>,
+    pub(super) dictionary: HashMap<TableName, Lookup>,
+}
+
+impl Listing {
+    pub(super) fn of(database: &Database) -> Result<RefMut<'_, Self>> {
+        let mut listing = database.listing();
+        if !listing.has_tables {
+            let mut tables = select(database, false, "true")?;
+            let volatile_entries = TableName::volatile(VOLATILE_ENTRIES);
+            let has_volatile = tables.iter().any(|(table, _)| table.name == volatile_entries);
+            let entries = Entry::list(database, has_volatile)?.into_iter();
+            listing.entries = entries.map(|entry| (entry.id.clone(), Arc::new(entry))).collect();
+            // The other temporary tables are stages of statements.
+            tables.retain(|(table, id)| !table.name.is_volatile() || !id.is_empty());
+            listing.add(tables);
+            listing.has_tables = true;
+        }
+        Ok(listing)
+    }
+
+    pub(super) fn with_views(database: &Database) -> Result<RefMut<'_, Self>> {
+        let mut listing = Self::of(database)?;
+        if !listing.has_views {
+            listing.add(select(database, true, "true")?);
+            listing.has_views = true;
+        }
+        Ok(listing)
+    }
+
+    /// For a change that the caller is about to record.
+    pub(super) fn changing(database: &Database) -> Result<RefMut<'_, Self>> {
+        drop(Self::of(database)?);
+        database.catalog_changed();
+        let mut listing = Self::of(database)?;
+        listing.dictionary.clear();
+        Ok(listing)
+    }
+
+    /// Jobs make and drop the tables of the state unknown to the listing.
+    pub(super) fn in_state(database: &Database, name: &TableName) -> Result<Option<Arc<Object>>> {
+        Ok(select(database, false, &named(name))?.pop().map(|(table, _)| Arc::new(table)))
+    }
+
+    pub(super) fn get(&self, name: &TableName) -> Option<Arc<Object>> {
+        self.objects.get(name).cloned()
+    }
+
+    /// In the order of their names.
+    pub(super) fn those(&self, wanted: impl Fn(&Object) -> bool) -> Vec<Arc<Object>> {
+        let mut objects: Vec<_> = self.objects.values().filter(|it| wanted(it)).cloned().collect();
+        objects.sort_by_cached_key(|object| object.name.quoted().to_ascii_lowercase());
+        objects
+    }
+
+    /// The entry of something that has no marks.
+    pub(super) fn entry(&self, kind: Kind, name: &TableName) -> Option<Arc<Entry>> {
+        self.entries.values().find(|entry| entry.kind == kind && entry.name == *name).cloned()
+    }
+
+    pub(super) fn put_entry(&mut self, entry: Entry) -> Arc<Entry> {
+        let entry = Arc::new(entry);
+        self.entries.insert(entry.id.clone(), Arc::clone(&entry));
+        entry
+    }
+
+    pub(super) fn remove_entry(&mut self, entry: &Entry) {
+        self.entries.remove(&entry.id);
+    }
+
+    pub(super) fn put(&mut self, object: Object) {
+        self.remove(&object.name);
+        if object.refers {
+            self.found.clear();
+        }
+        self.schemas.insert(object.name.database.to_ascii_lowercase());
+        self.objects.insert(object.name.clone(), Arc::new(object));
+    }
+
+    pub(super) fn remove(&mut self, name: &TableName) {
+        self.found.remove(name);
+        // Either may be a foreign key that is also told with its parent.
+        if self.objects.remove(name).is_some_and(|old| old.refers || old.indexed) {
+            self.found.clear();
+        }
+    }
+
+    pub(super) fn has_schema(&self, name: &str) -> bool {
+        self.schemas.contains(&name.to_ascii_lowercase())
+    }
+
+    pub(super) fn remove_schema(&mut self, name: &str) {
+        self.schemas.remove(&name.to_ascii_lowercase());
+    }
+
+    fn add(&mut self, objects: Vec<(Object, String)>) {
+        for (mut object, id) in objects {
+            if object.name.database.eq_ignore_ascii_case(STATE_SCHEMA) {
+                continue;
+            }
+            match self.entries.get(&id) {
+                Some(entry) => object.define(Arc::clone(entry)),
+                None => upgrade::read_comment(&mut object),
+            }
+            self.put(object);
+        }
+    }
+}
+
+/// The condition on one of DuckDB's catalog functions for a name in any case.
+fn named(name: &TableName) -> String {
+    let (catalog, schema) = emit::place(name);
+    format!(
+        "database_name = '{catalog}' AND lower(schema_name) = lower({}) AND lower(name) = lower({})",
+        text_literal(schema),
+        text_literal(&name.name)
+    )
+}
+
+/// Each object, with the id in its marks.
+fn select(database: &Database, is_view: bool, condition: &str) -> Result<Vec<(Object, String)>> {
+    let rows = database.query(&if is_view {
+        format!(
+            "SELECT database_name, schema_name, view_name AS name, comment, {}, '', 0, 0, 0
+             FROM duckdb_views() WHERE database_name = '{CATALOG}' AND {condition}",
+            mark::VIEW_ID
+        )
+    } else {
+        format!(
+            "SELECT database_name, schema_name, table_name AS name, comment, {},
+                 CASE WHEN contains(sql, ' COLLATE ') OR contains(sql, ' GENERATED ') THEN sql END,
+                 index_count, check_constraint_count,
+                 CAST((database_name, schema_name, table_name)
+                      IN (SELECT database_name, schema_name, table_name FROM duckdb_triggers()) AS INTEGER)
+             FROM duckdb_tables() WHERE database_name IN ('{CATALOG}', 'temp') AND {condition}",
+            mark::TABLE_ID
+        )
+    })?;
+    let object = |row| {
+        let name = if rows.text(row, 0) == CATALOG {
+            TableName::new(rows.text(row, 1), rows.text(row, 2))
+        } else {
+            TableName::volatile(rows.text(row, 2))
+        };
+        let object = Object {
+            comment: rows.get(row, 3).as_text().map(str::to_owned),
+            unusual_sql: rows.text(row, 5),
+            indexed: rows.count(row, 6) > 0,
+            checked: rows.count(row, 7) > 0,
+            triggered: rows.count(row, 8) > 0,
+            ..Object::new(name, is_view)
+        };
+        (object, rows.text(row, 4))
+    };
+    Ok((0..rows.len()).map(object).collect())
+}
