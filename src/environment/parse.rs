@@ -31,6 +31,11 @@ impl<'a> Given<'a> {
     }
 }
 
+/// Here ASCII is the standard set, and not Teradata's session set, which lets all bytes pass.
+pub fn file_encoding(name: &str) -> Parsed<Encoding> {
+    encoding(if name.eq_ignore_ascii_case("ascii") { "US-ASCII" } else { name })
+}
+
 pub fn encoding(name: &str) -> Parsed<Encoding> {
     Encoding::named(name).ok_or("name a character set such as UTF8, UTF16 or windows-1252")
 }

@@ -60,7 +60,7 @@ settings! {
         Database, Form::Value("SIZE"), "80% of all", |given, _| parse::size(given.text).map(Some);
     /// The character set of data files, in place of the script's
     encoding: Option<Encoding> = None,
-        Script, Form::Value("NAME"), "", |given, _| parse::encoding(given.text).map(Some);
+        Script, Form::Value("NAME"), "", |given, _| parse::file_encoding(given.text).map(Some);
     /// Two-digit years below this are 20yy, and the others 19yy
     century_break: u8 = 0,
         Script, Form::Value("YY"), "0", |given, _| parse::century_break(given.text);

@@ -217,9 +217,7 @@ impl std::str::FromStr for Encoding {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        // In a script, ASCII is Teradata's session set of that name, which lets all bytes pass.
-        let is_ascii = name.trim().eq_ignore_ascii_case("ascii");
-        Self::named(if is_ascii { "US-ASCII" } else { name.trim() }).ok_or_else(|| {
+        Self::named(name.trim()).ok_or_else(|| {
             format!("unknown encoding `{name}`; try utf-8, utf-16le, windows-1252 or shift_jis")
         })
     }

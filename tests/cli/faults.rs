@@ -40,6 +40,19 @@ impl Running {
         Self(Some(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()))
     }
 
+    /// Starts a debug build and waits until it is suspended at that stop point. None if it ends first.
+    pub fn suspended_at(command: &mut Command, point: usize) -> Option<Self> {
+        let mut running = Self::start(command.env("PINTAIL_TEST_SUSPEND", point.to_string()));
+        let events = libc::WSTOPPED | libc::WEXITED | libc::WNOWAIT;
+        // SAFETY: all zeros is a valid `siginfo_t`, and WNOWAIT leaves the child to be reaped.
+        let event = unsafe {
+            let mut event: libc::siginfo_t = std::mem::zeroed();
+            assert_eq!(libc::waitid(libc::P_PID, running.child().id(), &mut event, events), 0);
+            event.si_code
+        };
+        (event == libc::CLD_STOPPED).then_some(running)
+    }
+
     pub fn child(&mut self) -> &mut Child {
         self.0.as_mut().unwrap()
     }

@@ -18,6 +18,7 @@ mod manual;
 mod model;
 mod new;
 mod operators;
+mod own_files;
 mod plan;
 mod prepared;
 mod reading;

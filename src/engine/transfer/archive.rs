@@ -94,10 +94,13 @@ impl<'a> Archive<'a> {
         first.chain((1_u64..).map(move |number| beside(&plain, &format!(".{number}"))))
     }
 
-    /// A change at the last moment shows only after the move, which is then undone.
+    /// A change at the last moment may show only after the move, which is then undone.
     fn move_file(self, from: &Path, stamp: Stamp) -> io::Result<Move> {
         let to = self.names(from).find(|name| name.symlink_metadata().is_err()).unwrap_or_default();
         let is_link = from.is_symlink();
+        if Stamp::of(from) != Some(stamp) {
+            return Ok(Move::Changed);
+        }
         match fs::rename(from, &to) {
             Ok(()) if is_link || Stamp::of(&to).is_none_or(|moved| moved.is_renamed(stamp)) => {
                 Ok(Move::Done)

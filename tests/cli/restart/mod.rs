@@ -1,5 +1,6 @@
 //! A job that is run again loses no record and repeats none, however it was stopped.
 
+mod changing;
 mod inputs;
 mod interruptions;
 mod kills;
