@@ -11,6 +11,8 @@ use std::sync::OnceLock;
 use super::codes::{CANNOT_WRITE, OUTPUT_IS_INPUT};
 use super::failure::{Failure, Outcome};
 use crate::diagnostic::Diagnostic;
+use crate::record::is_same_file;
+use crate::storage::belongs_to_database;
 
 /// `println!` that never panics.
 macro_rules! say {
@@ -75,17 +77,17 @@ pub fn cannot_write(what: impl std::fmt::Display, error: &io::Error) -> Diagnost
         .help("check that the folder exists, that you may write to it, and that the disk has room")
 }
 
-/// Refuses to let `output` replace one of `inputs`.
-pub fn protect<'a>(inputs: impl IntoIterator<Item = &'a Path>, output: &Path) -> Outcome<()> {
-    let resolve = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let written = resolve(output);
-    if written.is_some() && inputs.into_iter().any(|input| resolve(input) == written) {
-        let message =
-            format!("writing {} would destroy a file that the command uses", output.display());
-        let refusal = Diagnostic::error(&OUTPUT_IS_INPUT, message).help("choose another name");
-        return Err(Failure::mistake(refusal));
-    }
-    Ok(())
+/// Refuses to let `output` replace one of `inputs`, the database or one of its side files.
+pub fn protect<'a>(inputs: impl IntoIterator<Item = &'a Path>, database: &Path, output: &Path) -> Outcome<()> {
+    let is_input = inputs.into_iter().any(|input| is_same_file(input, output));
+    if is_input || belongs_to_database(database, output) { Err(in_use(output)) } else { Ok(()) }
+}
+
+/// The refusal to write a file that the command uses in another way.
+pub fn in_use(output: &Path) -> Failure {
+    let message = format!("writing {} would destroy a file that the command uses", output.display());
+    let help = "choose another name, which no FileName or wildcard of the job matches";
+    Failure::mistake(Diagnostic::error(&OUTPUT_IS_INPUT, message).help(help))
 }
 
 /// Whether a terminal would act on `letter` instead of showing it.

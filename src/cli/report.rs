@@ -1,11 +1,13 @@
 //! The file that `--report` names.
 
 use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::arguments::waiting;
 use super::failure::{Failure, Outcome};
-use super::output::{cannot_write, protect};
+use super::output::{self, cannot_write, in_use, protect};
+use crate::record::{folder_of, resolved};
 use crate::tools::lint;
 use crate::{Compiled, Options, Report, Script, Session, Settings, SourceMap, Status};
 
@@ -20,10 +22,10 @@ impl ReportFile {
     /// replace the database or one of `inputs`.
     pub fn new(settings: &Settings, inputs: impl IntoIterator<Item = PathBuf>) -> Outcome<Self> {
         let file = Self { path: settings.report.clone(), dry_run: settings.dry_run };
-        file.keep_apart(inputs.into_iter().chain([settings.database().into()]))?;
         if let Some(path) = &file.path {
-            let opened = File::options().append(true).create(true).open(path);
-            opened.map_err(|error| Failure::mistake(cannot_write(path.display(), &error)))?;
+            let inputs: Vec<PathBuf> = inputs.into_iter().collect();
+            protect(inputs.iter().map(Path::new), settings.database(), path)?;
+            probe(path).map_err(|error| Failure::mistake(cannot_write(path.display(), &error)))?;
         }
         Ok(file)
     }
@@ -37,23 +39,28 @@ impl ReportFile {
         options: &mut Options,
     ) -> Outcome<Compiled> {
         let mut compiled = session.compile(sources, script, options, waiting)?;
-        let files = compiled.job.files().map(|path| session.settings().map.resolve(path));
-        self.keep_apart(files.chain(options.scripts.iter().cloned()))?;
+        if let Some(path) = &self.path {
+            let settings = session.settings();
+            protect(options.scripts.iter().map(Path::new), settings.database(), path)?;
+            if compiled.job.uses(path, &settings.map) {
+                return Err(in_use(path));
+            }
+        }
         compiled.diagnostics.extend(lint::misspelt_variables(sources, &compiled));
         Ok(compiled)
     }
 
-    /// Refuses to replace one of `files`.
-    fn keep_apart(&self, files: impl IntoIterator<Item = PathBuf>) -> Outcome<()> {
-        let Some(path) = &self.path else { return Ok(()) };
-        let files: Vec<PathBuf> = files.into_iter().collect();
-        protect(files.iter().map(Path::new), path)
+    /// Like `write`, for a job that restarts. If its results are lost, the command fails and is
+    /// likely to be run again, and so the job stays unfinished.
+    pub fn deliver(&self, session: &mut Session, report: &Report) -> Outcome<u8> {
+        let delivered = self.write(report).and_then(|status| output::finish().map(|()| status));
+        delivered.inspect_err(|_| session.leave_unfinished())
     }
 
     /// Gives the exit status.
     pub fn write(&self, report: &Report) -> Outcome<u8> {
         if let Some(path) = &self.path {
-            let json = serde_json::to_string_pretty(report).map_err(std::io::Error::from);
+            let json = serde_json::to_string_pretty(report).map_err(io::Error::from);
             json.and_then(|json| fs::write(path, json + "\n"))
                 .map_err(|error| cannot_write(path.display(), &error))?;
         }
@@ -71,5 +78,15 @@ impl ReportFile {
             dry_run: self.dry_run,
             ..Report::default()
         }
+    }
+}
+
+/// Whether the file can be written. It leaves no empty one, which a job could take for its input.
+fn probe(path: &Path) -> io::Result<()> {
+    match path.metadata() {
+        // Closing a pipe would tell its reader that nothing comes.
+        Ok(found) if !found.is_file() && !found.is_dir() => Ok(()),
+        Ok(_) => File::options().append(true).open(path).map(drop),
+        Err(_) => tempfile::tempfile_in(folder_of(&resolved(path))).map(drop),
     }
 }

@@ -1,7 +1,7 @@
 //! Runs a job's steps in order, from where an earlier run left off.
 
 use super::checkpoint::checkpoint;
-use super::codes::START_STEP;
+use super::codes::{CANNOT_RESTART, START_STEP};
 use super::context::Context;
 use super::control::{Course, look_ahead};
 use super::journal::{self, Journal, cannot_restart, digest};
@@ -84,6 +84,11 @@ fn run_steps(
         if journal.state.warned {
             step_report.status = step_report.status.max(Status::Warning);
         }
+        if journal.state.given_up {
+            let failure = format!("step `{}` failed in the unfinished run, which went on", step.name);
+            context.tell(Event::Diagnostic(&Diagnostic::error(&CANNOT_RESTART, &failure)));
+            (report.status, report.failure) = (Status::Failure, Some(failure));
+        }
         context.tell(Event::StepEnded(&step_report));
         let failed = step_report.status > Status::Warning;
         report.status = report.status.max(step_report.status);
@@ -102,7 +107,7 @@ fn run_steps(
                     !report.dry_run && remains.map_or(true, |steps| !steps.is_empty());
                 return Ok(());
             }
-            journal::discard(&*context.database()?, &job.name, Some(position))?;
+            journal.give_up(&*context.database()?)?;
         }
     }
     held.map_or(Ok(()), |lock| end(context, report, lock))

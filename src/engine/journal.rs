@@ -48,6 +48,12 @@ impl Journal {
         self.save(database)
     }
 
+    /// For `-n`: no restart comes back to the step, and none forgets that it failed.
+    pub fn give_up(&mut self, database: &Database) -> Result<()> {
+        (self.state.phase, self.state.given_up) = (Phase::Finished, true);
+        transaction(database, || self.save(database))
+    }
+
     fn changed_part(&self, index: usize) -> Diagnostic {
         cannot_restart(
             &self.job,

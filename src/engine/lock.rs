@@ -21,8 +21,8 @@ use crate::storage;
 pub(super) struct JobLock {
     path: PathBuf,
     locked: same_file::Handle,
-    /// A killed run left its mark, and the database does not yet say so.
-    has_old_mark: bool,
+    /// The file must stay, as when a killed run left its mark and the database does not yet say so.
+    keeps_mark: bool,
 }
 
 impl JobLock {
@@ -44,7 +44,7 @@ impl JobLock {
             // The last holder may have removed the file between our opening and locking it.
             let locked = same_file::Handle::from_file(file).map_err(failed)?;
             if same_file::Handle::from_path(&path).is_ok_and(|named| named == locked) {
-                return Ok(Self { path, locked, has_old_mark: is_marked(database, job) });
+                return Ok(Self { path, locked, keeps_mark: is_marked(database, job) });
             }
         }
     }
@@ -53,9 +53,13 @@ impl JobLock {
         self.locked.as_file_mut().write_all(b"ending\n").map_err(|error| self.failed(error))
     }
 
+    pub fn keep_mark(&mut self) {
+        self.keeps_mark = true;
+    }
+
     pub fn clear_mark(&mut self) -> Result<()> {
         self.locked.as_file().set_len(0).map_err(|error| self.failed(error))?;
-        self.has_old_mark = false;
+        self.keeps_mark = false;
         Ok(())
     }
 
@@ -66,7 +70,7 @@ impl JobLock {
 
 impl Drop for JobLock {
     fn drop(&mut self) {
-        if !self.has_old_mark {
+        if !self.keeps_mark {
             super::knobs::stop_point();
             let _ = fs::remove_file(&self.path);
         }

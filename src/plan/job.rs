@@ -3,12 +3,12 @@
 //! The job of a script with mistakes, or with undefined variables, is partial: what could not be
 //! made out is left out, and its owner is not `complete`.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
 
-use super::{Deferred, Flow, Jump, Operand, Producer, Receiver, Setting, Severities, SqlStep};
+use super::{Deferred, FileSink, FileSource, Flow, Jump, Operand, Producer, Receiver, Setting, Severities, SqlStep};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::record::Encoding;
+use crate::record::{Encoding, PathMap, WriteOptions, is_same_file};
 use crate::sql::bind::SessionState;
 use crate::sql::catalog::TableName;
 use crate::sql::syntax::ast::Statement;
@@ -132,16 +132,22 @@ impl Job {
         })
     }
 
-    /// The names of the data files that it reads or writes, wildcards and all.
-    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let flows = self.steps.iter().filter_map(|step| match &step.work {
-            Work::Transfer(flow) => Some(flow),
-            _ => None,
-        });
-        flows.flat_map(|flow| {
-            let read = flow.producers.iter().filter_map(Producer::path);
-            let set_aside = flow.producers.iter().filter_map(Producer::error_file);
-            read.chain(set_aside).chain(flow.receivers.iter().filter_map(Receiver::path))
+    /// Whether it would read or write `file` as data, were that there.
+    pub fn uses(&self, file: &Path, paths: &PathMap) -> bool {
+        let reads = |source: &FileSource| {
+            let FileSource { files, error_file, .. } = source.mapped(paths);
+            let lists = || files.peek(&|_| false).iter().any(|listed| is_same_file(listed, file));
+            files.takes(file) || error_file.is_some_and(|it| is_same_file(&it.path, file)) || lists()
+        };
+        let writes = |sink: &FileSink| {
+            WriteOptions { path: paths.resolve(&sink.write.path), ..sink.write.clone() }.may_write(file)
+        };
+        self.steps.iter().any(|step| match &step.work {
+            Work::Transfer(flow) => {
+                flow.producers.iter().filter_map(Producer::files).any(reads)
+                    || flow.receivers.iter().filter_map(Receiver::file).any(writes)
+            }
+            _ => false,
         })
     }
 }

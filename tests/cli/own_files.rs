@@ -57,3 +57,33 @@ fn a_wildcard_never_matches_the_database_or_its_side_files() {
     site.run(Job { file: "pintail.duckdb", ..Job::new("STREAM", INSERT) }, &[]).exits(12).says("the database");
     assert_eq!(site.rows("t"), ["1|a"]);
 }
+
+#[test]
+fn a_report_or_a_log_is_none_of_the_files_of_its_job() {
+    let site = Site::new();
+    site.records("in.txt", "1|a").records("named", "2|b").write("list", "named").sql(BAG);
+    let stream = Job::new("STREAM", INSERT);
+    for (script, report) in [
+        (Job { reader: "RowErrFileName = 'bad'", ..stream }.to_string(), "./bad"),
+        (Job { file: "*.txt", ..stream }.to_string(), "report.txt"),
+        (Job { file: "late.dat", ..stream }.to_string(), "late.dat"),
+        (Job { file: "list", reader: "FileList = 'Y'", ..stream }.to_string(), "named"),
+        (job(&[copy("", &["FileName = 'o', FileSizeMax = '1'"])]), "o-007"),
+        (stream.to_string(), "pintail.duckdb.wal"),
+    ] {
+        site.run(script, &["--report", report]).exits(8).says("would destroy");
+    }
+    site.write("job.tpt", Job { file: "*.out", ..stream }.to_string());
+    site.pintail(&["tbuild", "-f", "job.tpt", "-L", "."]).exits(8).says("would destroy");
+    assert_eq!(files(&site, ""), ["in.txt", "job.tpt", "list", "named", "pintail.duckdb"]);
+    assert_eq!(site.read("named"), "2|b\n");
+}
+
+#[test]
+fn a_job_whose_report_is_lost_is_not_loaded_again() {
+    let (site, job) = (Site::new(), Job::new("STREAM", INSERT));
+    site.records("in.txt", "1|a").sql(BAG);
+    site.run(job, &["--report", "/dev/full"]).exits(12).says("cannot write");
+    site.run(job, &[]).exits(0);
+    assert_eq!(site.rows("t"), ["1|a"]);
+}

@@ -123,7 +123,7 @@ impl Arguments {
     }
 
     fn export(&self, rejects: &Rejects<'_>, path: &Path, database: &Path) -> Outcome<()> {
-        protect(rejects.files().map(Path::new).chain([database]), path)?;
+        protect(rejects.files().map(Path::new), database, path)?;
         let export = rejects.export().map_err(Failure::mistake)?;
         let records = write_file(path, |file, failed| export.write(file, failed))?;
         note!("Wrote {} to {}.", counted(records, "record"), path.display());

@@ -60,14 +60,15 @@ impl Arguments {
         let (settings, inputs) = (session.settings(), self.variables.files.iter());
         let inputs = inputs.chain([&self.script]).map(|path| settings.map.resolve(path));
         let file = ReportFile::new(settings, inputs)?;
-        file.write(&match self.execute(&mut session, sources, &file) {
+        let report = match self.execute(&mut session, sources, &file) {
             Ok(report) => report,
             Err(failure) if failure.diagnostic.code == &OUTPUT_IS_INPUT => return Err(failure),
             Err(Failure { status, diagnostic }) => {
                 render::report(sources, &diagnostic);
                 file.refusal(self.job.as_deref().unwrap_or_default(), status, &diagnostic.message)
             }
-        })
+        };
+        file.deliver(&mut session, &report)
     }
 
     fn execute(

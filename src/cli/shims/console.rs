@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use super::operators;
 use crate::cli::arguments::waiting;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::output::{cannot_write, printable};
+use crate::cli::output::{cannot_write, in_use, printable, protect};
 use crate::cli::render::Renderer;
 use crate::diagnostic::{Diagnostic, SourceMap};
 use crate::engine::report::StepReport;
 use crate::engine::sql::Activity;
 use crate::engine::{Event, Report, Status};
-use crate::environment::Environment;
+use crate::environment::{Environment, Settings};
 use crate::plan::{self, Job};
 
 pub struct Console<'a> {
@@ -41,7 +41,7 @@ impl<'a> Console<'a> {
         folder: Option<&Path>,
     ) -> Outcome<Self> {
         let id = format!("{}-{number}", job.name);
-        let log = folder.map(|folder| Log::open(folder, &id)).transpose()?;
+        let log = folder.map(|folder| Log::open(folder, &id, job, &environment.settings)).transpose()?;
         let mut console = Self {
             environment,
             job,
@@ -185,8 +185,12 @@ impl<'a> Console<'a> {
 
 impl Log {
     /// A restart may keep its job's number, so it adds to the log.
-    fn open(folder: &Path, job_id: &str) -> Outcome<Self> {
+    fn open(folder: &Path, job_id: &str, job: &Job, settings: &Settings) -> Outcome<Self> {
         let path = folder.join(job_id.replace(std::path::is_separator, "_") + ".out");
+        protect(settings.report.as_deref(), settings.database(), &path)?;
+        if job.uses(&path, &settings.map) {
+            return Err(in_use(&path));
+        }
         let opened = fs::create_dir_all(folder)
             .and_then(|()| File::options().append(true).create(true).open(&path));
         let file =

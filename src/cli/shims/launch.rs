@@ -50,7 +50,7 @@ pub fn launch(
     let started = prepare(&mut session, sources)
         .and_then(|launch| launch.run(call, &name, &mut session, sources, &file));
     let report = match started {
-        Ok(Ok(report)) => return file.write(&report),
+        Ok(Ok(report)) => return file.deliver(&mut session, &report),
         Ok(Err(mistake)) => file.refusal(&name, Status::Mistake, &mistake.message),
         Err(failure) if failure.diagnostic.code == &OUTPUT_IS_INPUT => return Err(failure),
         Err(Failure { status, diagnostic }) => {

@@ -77,6 +77,11 @@ impl Session {
         job::run(&mut Context::new(self, job, sources, options, listener), job)
     }
 
+    /// Makes the next run of the last job a restart, as a kill would.
+    pub(crate) fn leave_unfinished(&mut self) {
+        self.ending.iter_mut().for_each(JobLock::keep_mark);
+    }
+
     /// Forgets an unfinished job, and tells whether there was one.
     pub fn forget(&mut self, job: &str, mut on_wait: impl FnMut(&str)) -> Result<bool> {
         if !self.store.exists() {

@@ -25,6 +25,9 @@ pub struct StepState {
     pub written_files: Vec<String>,
     /// Whether the step, or a part of it that a restart does not repeat, ended with a warning.
     pub warned: bool,
+    /// It failed, and `-n` went on.
+    #[serde(default)]
+    pub given_up: bool,
     /// The number in `$JOBID`, which a restart must use again.
     pub job_number: u32,
 }

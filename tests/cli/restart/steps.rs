@@ -80,3 +80,11 @@ fn a_run_can_go_on_after_a_failed_step() {
     site.run(SCRIPT, &["-n"]).exits(12);
     assert_eq!((keys(&site).as_str(), is_unfinished(&site)), ("124", false));
 }
+
+#[test]
+fn a_restart_remembers_a_step_that_was_given_up() {
+    let site = site();
+    site.run(SCRIPT, &["-n", "--report", "/dev/full"]).exits(12);
+    site.run(SCRIPT, &["-n"]).exits(12).says("step `two` failed");
+    assert_eq!((keys(&site).as_str(), is_unfinished(&site)), ("124", false));
+}
