@@ -78,14 +78,19 @@ pub fn cannot_write(what: impl std::fmt::Display, error: &io::Error) -> Diagnost
 }
 
 /// Refuses to let `output` replace one of `inputs`, the database or one of its side files.
-pub fn protect<'a>(inputs: impl IntoIterator<Item = &'a Path>, database: &Path, output: &Path) -> Outcome<()> {
+pub fn protect<'a>(
+    inputs: impl IntoIterator<Item = &'a Path>,
+    database: &Path,
+    output: &Path,
+) -> Outcome<()> {
     let is_input = inputs.into_iter().any(|input| is_same_file(input, output));
     if is_input || belongs_to_database(database, output) { Err(in_use(output)) } else { Ok(()) }
 }
 
 /// The refusal to write a file that the command uses in another way.
 pub fn in_use(output: &Path) -> Failure {
-    let message = format!("writing {} would destroy a file that the command uses", output.display());
+    let message =
+        format!("writing {} would destroy a file that the command uses", output.display());
     let help = "choose another name, which no FileName or wildcard of the job matches";
     Failure::mistake(Diagnostic::error(&OUTPUT_IS_INPUT, message).help(help))
 }

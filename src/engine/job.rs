@@ -85,7 +85,8 @@ fn run_steps(
             step_report.status = step_report.status.max(Status::Warning);
         }
         if journal.state.given_up {
-            let failure = format!("step `{}` failed in the unfinished run, which went on", step.name);
+            let failure =
+                format!("step `{}` failed in the unfinished run, which went on", step.name);
             context.tell(Event::Diagnostic(&Diagnostic::error(&CANNOT_RESTART, &failure)));
             (report.status, report.failure) = (Status::Failure, Some(failure));
         }

@@ -6,7 +6,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Deferred, FileSink, FileSource, Flow, Jump, Operand, Producer, Receiver, Setting, Severities, SqlStep};
+use super::{
+    Deferred, FileSink, FileSource, Flow, Jump, Operand, Producer, Receiver, Setting, Severities,
+    SqlStep,
+};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::record::{Encoding, PathMap, WriteOptions, is_same_file};
 use crate::sql::bind::SessionState;
@@ -137,10 +140,13 @@ impl Job {
         let reads = |source: &FileSource| {
             let FileSource { files, error_file, .. } = source.mapped(paths);
             let lists = || files.peek(&|_| false).iter().any(|listed| is_same_file(listed, file));
-            files.takes(file) || error_file.is_some_and(|it| is_same_file(&it.path, file)) || lists()
+            files.takes(file)
+                || error_file.is_some_and(|it| is_same_file(&it.path, file))
+                || lists()
         };
         let writes = |sink: &FileSink| {
-            WriteOptions { path: paths.resolve(&sink.write.path), ..sink.write.clone() }.may_write(file)
+            WriteOptions { path: paths.resolve(&sink.write.path), ..sink.write.clone() }
+                .may_write(file)
         };
         self.steps.iter().any(|step| match &step.work {
             Work::Transfer(flow) => {

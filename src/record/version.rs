@@ -93,11 +93,6 @@ impl FileVersion {
         Ok(Self { digest, prefix: (length < stamp.length).then_some(length), stamp })
     }
 
-    /// The version of a file whose `content` is at hand.
-    pub(super) fn of_content(stamp: Stamp, content: &[u8]) -> Self {
-        Self { digest: xxhash_rust::xxh3::xxh3_64(content), prefix: None, stamp }
-    }
-
     /// A file that was only touched, or sent again, has not changed.
     pub fn compare(&self, path: &Path, cancel: &AtomicBool) -> Result<Change> {
         let Some(now) = Stamp::of(path) else { return Ok(Change::Gone) };

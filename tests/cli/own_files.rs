@@ -8,11 +8,14 @@ use crate::site::{INSERT, Job, Site};
 fn copy(reader: &str, writers: &[&str]) -> String {
     let writers = writers.iter().map(|it| format!("APPLY TO OPERATOR ($FILE_WRITER ATTR ({it}))"));
     let writers = writers.collect::<Vec<_>>().join(", ");
-    format!("{writers} SELECT * FROM OPERATOR ($FILE_READER(s) ATTR (FileName = 'in.txt'{reader}));")
+    format!(
+        "{writers} SELECT * FROM OPERATOR ($FILE_READER(s) ATTR (FileName = 'in.txt'{reader}));"
+    )
 }
 
 fn job(steps: &[String]) -> String {
-    let steps: String = steps.iter().zip('a'..).map(|(it, name)| format!("STEP {name} ({it});")).collect();
+    let steps: String =
+        steps.iter().zip('a'..).map(|(it, name)| format!("STEP {name} ({it});")).collect();
     format!("DEFINE JOB j (DEFINE SCHEMA s (k VARCHAR(9), v VARCHAR(9)); {steps});")
 }
 
@@ -40,7 +43,9 @@ fn the_files_of_a_step_are_kept_apart() {
 fn a_later_step_destroys_no_bad_records_and_no_export_unheard() {
     let site = Site::new();
     site.records("in.txt", "1|a torn");
-    let step = |bad, out| copy(&format!(", RecordErrorFileName = '{bad}'"), &[&format!("FileName = '{out}'")]);
+    let step = |bad, out| {
+        copy(&format!(", RecordErrorFileName = '{bad}'"), &[&format!("FileName = '{out}'")])
+    };
     for second in [step("bad2", "bad"), step("out", "out2")] {
         site.run(job(&[step("bad", "out"), second]), &["--fresh"]).exits(12).says("step `a`");
         assert_eq!([site.read("out"), site.read("bad")], ["1|a\n", "torn\n"]);
@@ -53,8 +58,12 @@ fn a_later_step_destroys_no_bad_records_and_no_export_unheard() {
 fn a_wildcard_never_matches_the_database_or_its_side_files() {
     let site = Site::new();
     site.records("pintail.txt", "1|a").sql(BAG);
-    site.run(Job { file: "pintail.*", ..Job::new("STREAM", INSERT) }, &[]).exits(0).says("from pintail.txt\n");
-    site.run(Job { file: "pintail.duckdb", ..Job::new("STREAM", INSERT) }, &[]).exits(12).says("the database");
+    site.run(Job { file: "pintail.*", ..Job::new("STREAM", INSERT) }, &[])
+        .exits(0)
+        .says("from pintail.txt\n");
+    site.run(Job { file: "pintail.duckdb", ..Job::new("STREAM", INSERT) }, &[])
+        .exits(12)
+        .says("the database");
     assert_eq!(site.rows("t"), ["1|a"]);
 }
 

@@ -82,7 +82,9 @@ fn a_character_that_the_encoding_lacks_is_an_error() {
         ("shift_jis", '円', '¥'),
     ] {
         site.write("in.txt", format!("\u{feff}1|{has}\n2|{lacks}\n"));
-        write(&site, 1, "FileName = 'out'", &["--encoding", set]).exits(12).says("record 2: field `v`");
+        write(&site, 1, "FileName = 'out'", &["--encoding", set])
+            .exits(12)
+            .says("record 2: field `v`");
     }
 }
 
@@ -154,12 +156,21 @@ fn gzip(text: &str) -> Vec<u8> {
 #[test]
 fn appended_records_start_on_a_line_of_their_own_or_not_at_all() {
     let site = site("1|a\n");
-    let append = |name, more| write(&site, 1, &format!("FileName = '{name}', OpenMode = 'WriteAppend'{more}"), &["--fresh"]);
+    let append = |name, more| {
+        write(
+            &site,
+            1,
+            &format!("FileName = '{name}', OpenMode = 'WriteAppend'{more}"),
+            &["--fresh"],
+        )
+    };
     for (old, new) in [("0|z", "0|z\n1|a\n"), ("0|z\n", "0|z\n1|a\n"), ("", "k|v\n1|a\n")] {
         site.write("out.gz", gzip(old));
         append("out.gz", ", AddHeaderRow = 'Y'").exits(0);
         let mut text = String::new();
-        MultiGzDecoder::new(fs::File::open(site.path("out.gz")).unwrap()).read_to_string(&mut text).unwrap();
+        MultiGzDecoder::new(fs::File::open(site.path("out.gz")).unwrap())
+            .read_to_string(&mut text)
+            .unwrap();
         assert_eq!(text, new);
     }
     for (name, old, more) in [
@@ -214,7 +225,8 @@ fn the_first_signal_stops_a_job_that_waits_on_a_pipe() {
         job.wait_until(|| fs::remove_file(site.path("started")).is_ok());
         job
     };
-    for reader in ["FileName = 'in.txt'", "FileName = 'list'", "FileName = 'list', FileList = 'Y'"] {
+    for reader in ["FileName = 'in.txt'", "FileName = 'list'", "FileName = 'list', FileList = 'Y'"]
+    {
         let job = start(reader);
         // Nothing shows that it waits for the other end, and an early signal must stop it too.
         std::thread::sleep(std::time::Duration::from_millis(400));
@@ -242,7 +254,12 @@ fn after_a_failure_every_consumer_accounts_for_what_was_read() {
         let report: serde_json::Value = serde_json::from_str(&site.read("report.json")).unwrap();
         let step = &report["steps"][0];
         let (load, writer) = (&step["loads"][0], &step["writers"][0]);
-        let counts = [&step["producers"][0]["read"], &load["sent"], &writer["unwritten"], &writer["records"]];
+        let counts = [
+            &step["producers"][0]["read"],
+            &load["sent"],
+            &writer["unwritten"],
+            &writer["records"],
+        ];
         assert_eq!(counts, [9, 9, 9, 0], "{step}");
     }
 }

@@ -87,7 +87,7 @@ impl Arguments {
 
     fn run_on_originals(&self, originals: &Originals<'_>, database: &Path) -> Outcome {
         if let Some(path) = &self.export {
-            protect(originals.files()?.iter().map(Path::new).chain([database]), path)?;
+            protect(originals.files()?.iter().map(Path::new), database, path)?;
             altered::export(originals, path)?;
         }
         if self.clear {

@@ -41,7 +41,8 @@ impl<'a> Console<'a> {
         folder: Option<&Path>,
     ) -> Outcome<Self> {
         let id = format!("{}-{number}", job.name);
-        let log = folder.map(|folder| Log::open(folder, &id, job, &environment.settings)).transpose()?;
+        let log =
+            folder.map(|folder| Log::open(folder, &id, job, &environment.settings)).transpose()?;
         let mut console = Self {
             environment,
             job,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::cut::{Chunk, Origin};
 use super::flaw::Flaw;
+use super::named::NamedFile;
 use super::reading::Reading;
 use super::text::Decoded;
 use super::{advice, header};
@@ -29,6 +30,7 @@ pub struct Block {
     /// How far the file on disk has been read, from its start.
     pub bytes_read: u64,
     pub(super) reading: Arc<Reading>,
+    pub(super) named_files: Vec<NamedFile>,
     pub(super) origin: Origin,
     pub(super) content: Content,
     pub(super) places: Vec<Place>,

@@ -1,12 +1,11 @@
 //! Turns what a record holds into the values that the schema declares.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use super::flaw::Flaw;
+use super::named;
 use crate::diagnostic::Result;
-use crate::record::{Encoding, Field, FieldForm, PathMap, RECORD_LIMIT, ReadOptions};
+use crate::record::{Encoding, Field, FieldForm, PathMap, ReadOptions};
 use crate::value::{Alteration, Column, Conversion, DataType, Purpose, Value, VarDate, display};
 
 #[derive(Debug)]
@@ -76,10 +75,9 @@ impl Converter {
                 })
             }
             Self::ByName { data, encoding, paths } => each_text(input, data, |name, output| {
-                let value = content(&paths.resolve(name.trim_matches(' ')), data, *encoding)
-                    .map_err(|reason| Flaw::Content {
-                        slot,
-                        problem: format!("names a file that {reason}"),
+                let value =
+                    content(&named::path_of(name, paths), data, *encoding).map_err(|reason| {
+                        Flaw::Content { slot, problem: format!("names a file that {reason}") }
                     })?;
                 output.push(&value);
                 Ok(())
@@ -107,13 +105,7 @@ fn each_text(
 }
 
 fn content(path: &Path, data: &DataType, encoding: Encoding) -> Result<Value<'static>, String> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(RECORD_LIMIT as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| format!("cannot be read: {error}"))?;
-    if bytes.len() > RECORD_LIMIT {
-        return Err(format!("is larger than {} MiB", RECORD_LIMIT >> 20));
-    }
+    let bytes = named::read(path)?;
     if data.is_bytes() {
         return Ok(Value::Bytes(bytes.into()));
     }

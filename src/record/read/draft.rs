@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::block::{BadRecord, Block, Content, Place};
 use super::cut::Chunk;
 use super::flaw::Flaw;
+use super::named;
 use super::reading::Reading;
 use crate::record::FieldForm;
 use crate::value::{Alteration, Column, Storage, Texts};
@@ -53,6 +54,7 @@ impl Draft {
         mut columns: Vec<Column>,
         lines: u32,
     ) -> Block {
+        let named_files = named::versions(reading, &self.places, &columns);
         self.convert(reading, &mut columns);
         // A record that failed in several ways is reported once, for the first that refused it.
         self.bad.sort_by_key(|bad| (bad.line, bad.also_delivered));
@@ -83,6 +85,7 @@ impl Draft {
             blank_lines: self.blank_lines,
             bytes_read: chunk.bytes_read,
             reading: Arc::clone(reading),
+            named_files,
             origin: chunk.origin,
             content,
             places: self.places,

@@ -16,6 +16,7 @@ mod flaw;
 mod header;
 mod lines;
 mod marks;
+mod named;
 mod notice;
 mod reading;
 mod simple;

@@ -28,6 +28,7 @@ pub use failure::{interrupted, is_interruption};
 pub use feed::{Chunks, Feed, ROW_GROUP_ROWS, RowSource};
 pub use function::Function;
 pub use open::{OpenOptions, belongs_to_database, beside, cannot_open};
+pub use parameters::Parameter;
 pub use prepared::{PARAMETER_PREFIX, PreparedSql};
 pub use rows::Rows;
 pub use write::VectorWriter;

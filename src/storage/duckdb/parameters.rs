@@ -2,6 +2,7 @@
 
 use super::{Database, Rows};
 use crate::diagnostic::Result;
+use crate::value::Column;
 
 /// The value of a `?`, or of `$1`, `$2` and so on.
 #[derive(Clone, Copy, Debug)]
@@ -9,19 +10,24 @@ pub enum Parameter<'a> {
     Null,
     Integer(i64),
     Text(&'a str),
+    /// In microseconds since 1970.
+    Timestamp(i64),
 }
 
 impl Database {
     /// Runs one statement, and returns its rows.
     pub fn query_with(&self, sql: &str, parameters: &[Parameter<'_>]) -> Result<Rows> {
-        let text = |parameter: &Parameter<'_>| match *parameter {
-            Parameter::Null => None,
-            Parameter::Integer(number) => Some(number.to_string()),
-            Parameter::Text(text) => Some(text.to_owned()),
-        };
-        // These are numbered from 1.
-        let arguments: Vec<_> = [None].into_iter().chain(parameters.iter().map(text)).collect();
-        self.prepare(sql)?.query(self, &arguments)
+        self.prepare(sql)?.query(self, &arguments(parameters))
+    }
+
+    /// Hands over a query's rows as DuckDB produces them. `take` must not use this connection.
+    pub fn stream_with(
+        &self,
+        sql: &str,
+        parameters: &[Parameter<'_>],
+        take: impl FnMut(Vec<Column>) -> Result<()>,
+    ) -> Result<()> {
+        self.prepare(sql)?.stream(self, &arguments(parameters), take)
     }
 
     pub fn execute_with(&self, sql: &str, parameters: &[Parameter<'_>]) -> Result<()> {
@@ -36,6 +42,19 @@ impl Database {
             self.execute_with(&sql, rows.as_flattened())
         })
     }
+}
+
+fn arguments(parameters: &[Parameter<'_>]) -> Vec<Option<String>> {
+    let text = |parameter: &Parameter<'_>| match *parameter {
+        Parameter::Null => None,
+        Parameter::Integer(number) => Some(number.to_string()),
+        Parameter::Text(text) => Some(text.to_owned()),
+        Parameter::Timestamp(time) => {
+            Some(jiff::Timestamp::from_microsecond(time).ok()?.to_string())
+        }
+    };
+    // Parameters are numbered from 1.
+    [None].into_iter().chain(parameters.iter().map(text)).collect()
 }
 
 impl<'a> From<&'a str> for Parameter<'a> {

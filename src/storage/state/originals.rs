@@ -3,12 +3,11 @@
 //! `original_groups` has a row for values of one input that one column altered in one way. That
 //! leaves only a line and a value for each row of `originals`, which a load may write for every record.
 
-use super::rejects::text_or_null;
+use super::rejects::parts_of;
 use super::schema::{exists, table};
 use crate::diagnostic::Result;
 use crate::sql::catalog::TableName;
-use crate::storage::emit::text_literal;
-use crate::storage::{Database, RowSource};
+use crate::storage::{Database, Parameter, RowSource};
 use crate::value::{DataType, Value};
 
 /// One way in which one column's values were altered.
@@ -40,14 +39,23 @@ pub fn add(
     groups: &[OriginalGroup],
     values: impl RowSource + 'static,
 ) -> Result<()> {
-    let row = |OriginalGroup { id, kind, job, started, branch, file }: &OriginalGroup| {
-        let texts = [&kind.target.database, &kind.target.name, &kind.column, &kind.alteration, job];
-        let texts = texts.map(|text| text_literal(text)).join(", ");
-        let file = text_or_null(file.as_ref());
-        format!("({id}, {texts}, make_timestamp({started}), {branch}, {file})")
-    };
-    let rows = groups.iter().map(row).collect::<Vec<_>>().join(", ");
-    database.execute(&format!("INSERT INTO {} VALUES {rows}", table("original_groups")))?;
+    let rows = groups.iter().map(|OriginalGroup { id, kind, job, started, branch, file }| {
+        let [schema, name] = parts_of(&kind.target);
+        let (column, alteration) = ((&kind.column).into(), (&kind.alteration).into());
+        let (started, file) = (Parameter::Timestamp(*started), file.as_ref().into());
+        [
+            (*id).into(),
+            schema,
+            name,
+            column,
+            alteration,
+            job.into(),
+            started,
+            (*branch).into(),
+            file,
+        ]
+    });
+    database.insert(&table("original_groups"), &rows.collect::<Vec<_>>())?;
     let feed = database.feed(values);
     let insert = format!("INSERT INTO {} FROM {}", table("originals"), feed.sql());
     database.execute_in_any_order(&insert).map(drop)
@@ -90,15 +98,13 @@ pub fn read(
 ) -> Result<()> {
     let query = format!(
         "SELECT job, epoch_us(started), file, line, value FROM {}
-         WHERE {} AND column_name = {} AND alteration = {}
+         WHERE {OF_TARGET} AND column_name = $3 AND alteration = $4
          ORDER BY started DESC, branch, file, line {}",
         joined(),
-        of_target(&kind.target),
-        text_literal(&kind.column),
-        text_literal(&kind.alteration),
         most.map(|most| format!("LIMIT {most}")).unwrap_or_default()
     );
-    database.stream(&query, |chunk| {
+    let parameters = [parts_of(&kind.target), [(&kind.column).into(), (&kind.alteration).into()]];
+    database.stream_with(&query, parameters.as_flattened(), |chunk| {
         (0..chunk[0].len()).try_for_each(|row| {
             let [job, started, file, line, value]: [Value<'_>; 5] =
                 std::array::from_fn(|column| chunk[column].get(row));
@@ -124,19 +130,14 @@ pub fn files(database: &Database) -> Result<Vec<String>> {
 }
 
 pub fn forget(database: &Database, target: &TableName) -> Result<()> {
-    let groups = format!("{} WHERE {}", table("original_groups"), of_target(target));
-    let originals = table("originals");
-    database.execute(&format!(
-        "DELETE FROM {originals} WHERE group_id IN (SELECT id FROM {groups}); DELETE FROM {groups}"
-    ))?;
-    Ok(())
+    let groups = format!("{} WHERE {OF_TARGET}", table("original_groups"));
+    let originals = format!("{} WHERE group_id IN (SELECT id FROM {groups})", table("originals"));
+    let delete = |rows| database.execute_with(&format!("DELETE FROM {rows}"), &parts_of(target));
+    [originals, groups].into_iter().try_for_each(delete)
 }
 
 fn joined() -> String {
     format!("{} JOIN {} ON group_id = id", table("originals"), table("original_groups"))
 }
 
-fn of_target(target: &TableName) -> String {
-    let (database, name) = (text_literal(&target.database), text_literal(&target.name));
-    format!("target_database = {database} AND target_table = {name}")
-}
+const OF_TARGET: &str = "target_database = $1 AND target_table = $2";

@@ -6,12 +6,11 @@
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use super::schema::{exists, random_id, table, to_sql};
+use super::schema::{exists, random_id, table, to_json};
 use crate::diagnostic::Result;
 use crate::record::{Framing, Heading};
 use crate::sql::catalog::TableName;
-use crate::storage::emit::text_literal;
-use crate::storage::{Database, RowSource};
+use crate::storage::{Database, Parameter, RowSource};
 use crate::value::DataType;
 
 #[derive(Clone, Debug)]
@@ -69,37 +68,26 @@ impl Detail {
 }
 
 pub fn add_groups(database: &Database, groups: &[RejectGroup]) -> Result<()> {
-    let row = |group: &RejectGroup| {
+    let json = |group: &RejectGroup| Ok((to_json(&group.framing)?, to_json(&group.heading)?));
+    let json = groups.iter().map(json).collect::<Result<Vec<_>>>()?;
+    let rows = groups.iter().zip(&json).map(|(group, (framing, heading))| {
         let error_table = group.error_table.as_ref();
-        let names = [
-            error_table.map(|table| &table.database),
-            error_table.map(|table| &table.name),
-            Some(&group.target.database),
-            Some(&group.target.name),
-            Some(&group.job),
-        ];
-        Ok(format!(
-            "({}, {}, make_timestamp({}), {}, {}, {}, {}, false)",
-            group.id,
-            names.map(text_or_null).join(", "),
-            group.started,
-            group.branch,
-            text_or_null(group.file.as_ref()),
-            to_sql(&group.framing)?,
-            to_sql(&group.heading)?
-        ))
-    };
-    let rows = groups.iter().map(row).collect::<Result<Vec<_>>>()?;
-    database.execute(&format!(
-        "INSERT INTO {} VALUES {}",
-        table("reject_groups"),
-        rows.join(", ")
-    ))?;
-    Ok(())
-}
-
-pub(super) fn text_or_null(text: Option<&String>) -> String {
-    text.map_or_else(|| "NULL".to_owned(), |text| text_literal(text))
+        [
+            group.id.into(),
+            error_table.map(|table| &table.database).into(),
+            error_table.map(|table| &table.name).into(),
+            (&group.target.database).into(),
+            (&group.target.name).into(),
+            (&group.job).into(),
+            Parameter::Timestamp(group.started),
+            group.branch.into(),
+            group.file.as_ref().into(),
+            framing.into(),
+            heading.into(),
+            "false".into(),
+        ]
+    });
+    database.insert(&table("reject_groups"), &rows.collect::<Vec<_>>())
 }
 
 /// `details` has the columns of `Detail::ALL`.
@@ -118,10 +106,11 @@ pub fn tables_dropped(database: &Database, names: &[TableName]) -> Result<()> {
     if names.is_empty() || !exists(database)? {
         return Ok(());
     }
-    let current = names.iter().map(current_of).collect::<Vec<_>>().join(" OR ");
-    let ids =
-        database.query(&format!("SELECT id FROM {} WHERE {current}", table("reject_groups")))?;
-    keep_as_history(database, (0..ids.len()).map(|row| ids.count(row, 0).cast_signed()))
+    let query = format!("SELECT id FROM {} WHERE {CURRENT}", table("reject_groups"));
+    names.iter().try_for_each(|name| {
+        let ids = database.query_with(&query, &parts_of(name))?;
+        keep_as_history(database, (0..ids.len()).map(|row| ids.count(row, 0).cast_signed()))
+    })
 }
 
 pub fn keep_as_history(database: &Database, groups: impl Iterator<Item = i64>) -> Result<()> {
@@ -140,11 +129,11 @@ pub fn keep_as_history(database: &Database, groups: impl Iterator<Item = i64>) -
 /// For an error table whose rows are about to be made again.
 pub fn forget(database: &Database, error_table: &TableName) -> Result<()> {
     if exists(database)? {
-        let groups = format!("{} WHERE {}", table("reject_groups"), current_of(error_table));
-        database.execute(&format!(
-            "DELETE FROM {} WHERE group_id IN (SELECT id FROM {groups}); DELETE FROM {groups}",
-            table("rejects")
-        ))?;
+        let groups = format!("{} WHERE {CURRENT}", table("reject_groups"));
+        let rejects = format!("{} WHERE group_id IN (SELECT id FROM {groups})", table("rejects"));
+        for rows in [rejects, groups] {
+            database.execute_with(&format!("DELETE FROM {rows}"), &parts_of(error_table))?;
+        }
     }
     Ok(())
 }
@@ -152,22 +141,19 @@ pub fn forget(database: &Database, error_table: &TableName) -> Result<()> {
 /// To be called when any table is renamed.
 pub fn table_renamed(database: &Database, old: &TableName, new: &TableName) -> Result<()> {
     if exists(database)? {
-        database.execute(&format!(
-            "UPDATE {} SET error_database = {}, error_table = {} WHERE {}",
-            table("reject_groups"),
-            text_literal(&new.database),
-            text_literal(&new.name),
-            current_of(old)
-        ))?;
+        let groups = table("reject_groups");
+        database.execute_with(
+            &format!("UPDATE {groups} SET error_database = $3, error_table = $4 WHERE {CURRENT}"),
+            &[parts_of(old), parts_of(new)].concat(),
+        )?;
     }
     Ok(())
 }
 
-/// The condition on `reject_groups` for the rejects that are in an error table now.
-fn current_of(error_table: &TableName) -> String {
-    format!(
-        "NOT cleared AND lower(error_database) = lower({}) AND lower(error_table) = lower({})",
-        text_literal(&error_table.database),
-        text_literal(&error_table.name)
-    )
+/// The condition on `reject_groups` for the rejects that are now in the error table `$1.$2`.
+const CURRENT: &str =
+    "NOT cleared AND lower(error_database) = lower($1) AND lower(error_table) = lower($2)";
+
+pub(super) fn parts_of(name: &TableName) -> [Parameter<'_>; 2] {
+    [(&name.database).into(), (&name.name).into()]
 }

@@ -92,10 +92,6 @@ pub fn ensure(database: &Database) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn to_sql(state: &impl serde::Serialize) -> Result<String> {
-    Ok(emit::text_literal(&to_json(state)?))
-}
-
 pub(super) fn to_json(state: &impl serde::Serialize) -> Result<String> {
     serde_json::to_string(state).map_err(Diagnostic::internal)
 }

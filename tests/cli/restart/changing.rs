@@ -29,7 +29,8 @@ impl Change {
     fn make(self, site: &Site, name: &str) {
         let (path, content) = (site.path(name), fs::read(site.path(name)).unwrap());
         let mut file = fs::File::options().write(true).open(&path).unwrap();
-        let (longer, time) = ([&content[..], b"4|d\n"].concat(), file.metadata().unwrap().modified());
+        let (longer, time) =
+            ([&content[..], b"4|d\n"].concat(), file.metadata().unwrap().modified());
         match self {
             Self::Grown => file.write_all(&longer),
             Self::CutShort => file.set_len(content.len() as u64 / 3 * 2),
@@ -62,7 +63,8 @@ fn change_at(site: &Site, point: usize, change: Change) -> bool {
     }
     let loaded: String = site.rows("t").iter().map(|row| format!("{row}\n")).collect();
     let is_loaded = |content: &str| {
-        loaded.lines().count() == content.lines().count() && content.lines().all(|it| loaded.contains(it))
+        loaded.lines().count() == content.lines().count()
+            && content.lines().all(|it| loaded.contains(it))
     };
     if ran.status != Some(0) {
         ran.exits(12).says("a.txt");
@@ -91,7 +93,9 @@ fn a_file_may_change_at_any_commit_or_move() {
     ];
     let (next, changes) = (AtomicUsize::new(0), setting("PINTAIL_CHANGES", 1) as usize);
     on_every_core(|| {
-        while let Some((index, job)) = jobs.iter().enumerate().nth(next.fetch_add(1, Ordering::Relaxed)) {
+        while let Some((index, job)) =
+            jobs.iter().enumerate().nth(next.fetch_add(1, Ordering::Relaxed))
+        {
             let has_point = |point: &usize| {
                 (0..changes).all(|turn| {
                     let site = copy_of(&empty);
@@ -126,12 +130,15 @@ fn a_file_that_changes_while_it_is_read_loads_nothing() {
         ("in.zip", &zip, "UPDATE", Change::Grown),
     ] {
         let site = copy_of(&empty);
-        site.write(file, content).write("job.tpt", Job { file, ..Job::new(operator, INSERT) }.to_string());
+        site.write(file, content)
+            .write("job.tpt", Job { file, ..Job::new(operator, INSERT) }.to_string());
         // The first commit makes the error tables, once the first block has come.
         let mut command = site.command(&["run", "job.tpt", "--threads", "1"]);
         let job = Running::suspended_at(&mut command, 1).unwrap();
         change.make(&site, file);
-        job.signal(libc::SIGCONT).exits(12).says(&format!("{file} changed while it was being read"));
+        job.signal(libc::SIGCONT)
+            .exits(12)
+            .says(&format!("{file} changed while it was being read"));
         assert!(site.rows("t").is_empty());
     }
 }
@@ -176,7 +183,8 @@ fn export(file: &str) -> String {
 
 #[test]
 fn a_restart_skips_a_step_only_if_its_files_hold_no_other_data() {
-    let refuses = |site: &Site, file| site.pintail(&["run", "job.tpt"]).exits(12).says(file).says("-s get");
+    let refuses =
+        |site: &Site, file| site.pintail(&["run", "job.tpt"]).exits(12).says(file).says("-s get");
 
     let site = Site::new();
     stopped_after(site.records("in.txt", "1|a"), "FileName = 'in.txt'", "");
@@ -213,7 +221,11 @@ fn what_the_job_wrote_itself_is_no_changed_input() {
     let command = "APPLY TO OPERATOR ($OS_COMMAND ATTR (OsCmd = 'echo done > in.txt'));";
     for work in [command, &export("in.txt")] {
         let site = Site::new();
-        stopped_after(site.records("in.txt", "1|a"), "FileName = 'in.txt'", &format!("STEP tidy ({work});"));
+        stopped_after(
+            site.records("in.txt", "1|a"),
+            "FileName = 'in.txt'",
+            &format!("STEP tidy ({work});"),
+        );
         let own = site.read("in.txt");
         site.records("in.txt", "9|z").pintail(&["run", "job.tpt"]).exits(12).says("in.txt");
         site.write("in.txt", own).pintail(&["run", "job.tpt"]).exits(0);
@@ -225,11 +237,28 @@ fn an_active_scan_takes_only_the_rest_of_a_file_that_grows() {
     let site = Site::new();
     site.records(FILE, "1|a").sql(BAG);
     let reader = "VigilElapsedTime = 10, VigilWaitTime = 0";
-    let job = Job { file: "drop/*", reader, attributes: "ErrorLimit = 1", ..Job::new("STREAM", INSERT) };
+    let job =
+        Job { file: "drop/*", reader, attributes: "ErrorLimit = 1", ..Job::new("STREAM", INSERT) };
     site.write("job.tpt", job.to_string());
     let mut running = Running::start(&mut site.command(&["run", "job.tpt"]));
     running.wait_until(|| site.sql("SEL v || '!' FROM t").stdout.contains("a!"));
     fs::rename(site.records("next", "1|a 2|b x|c").path("next"), site.path(FILE)).unwrap();
     running.finish().exits(12).says("ErrorLimit");
     assert_eq!(site.rows("t"), ["1|a", "2|b"]);
+}
+
+#[test]
+fn a_restart_checks_the_large_objects_of_committed_records_only() {
+    let site = Site::new();
+    site.sql("CREATE MULTISET TABLE t (k INTEGER, v CLOB)");
+    site.records("in.txt", "1|one x|two 3|three")
+        .write("one", "a")
+        .write("two", "b")
+        .write("three", "c");
+    let job = Job { attributes: "ErrorLimit = 1", ..Job::new("STREAM", INSERT) };
+    let job = job.to_string().replace("v VARCHAR(40)", "v CLOB AS DEFERRED BY NAME");
+    site.run(&job, &[]).exits(12).says("ErrorLimit");
+    site.write("one", "A").write("three", "C").run(&job, &[]).exits(12).says("has read one");
+    site.write("one", "a").run(&job, &[]).exits(0);
+    assert_eq!(site.rows("t"), ["1|a", "3|C"]);
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::Pipeline;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::parcel::Part;
 use crate::engine::transfer::archive::{Archive, Move};
 use crate::record::{Change, FileVersion, file_changed};
 use crate::storage::Database;
@@ -92,6 +93,26 @@ impl<'a> Pipeline<'a, '_> {
     /// Notes what a restart must find if it skips this step.
     pub fn expect(&mut self, expectation: Expectation) {
         self.expectations.push(expectation);
+    }
+
+    pub(super) fn note_named_files(&mut self, part: &Part) {
+        let files = part
+            .parcel
+            .records
+            .block()
+            .into_iter()
+            .flat_map(|block| block.named_files(part.records.clone()));
+        let expect = |(path, version): (&Path, _)| Expectation::File {
+            path: path.display().to_string(),
+            version,
+        };
+        self.named_files.extend(files.map(expect));
+    }
+
+    pub(super) fn save_named_files(&mut self, database: &Database) -> Result<()> {
+        let files: Vec<_> =
+            self.named_files.drain(..).map(|it| (self.journal.position, it)).collect();
+        expectations::add(database, &self.journal.job, &files)
     }
 
     /// In the step's last transaction. A file that waits for an archive gives way to the next.

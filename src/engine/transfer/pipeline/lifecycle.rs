@@ -137,7 +137,8 @@ impl Pipeline<'_, '_> {
             || self.context.settings().strict && is_blemished;
         state.error_file_lengths = self.branches.flush_error_files()?;
         self.journal.save(database)?;
-        self.inputs.save(database, self.journal)
+        self.inputs.save(database, self.journal)?;
+        self.save_named_files(database)
     }
 
     /// At the end of the input.

@@ -45,6 +45,8 @@ pub(super) struct Pipeline<'a, 'job> {
     whole_files: Vec<WholeFile>,
     /// What a restart must find if it skips this step, beside the files among `inputs`.
     expectations: Vec<Expectation>,
+    /// The same for the files that records name, which are saved with those records.
+    named_files: Vec<Expectation>,
     last_checkpoint: Instant,
 }
 
@@ -105,6 +107,7 @@ impl<'a, 'job> Pipeline<'a, 'job> {
             link: Link::Unopened,
             whole_files: Vec::new(),
             expectations: Vec::new(),
+            named_files: Vec::new(),
             last_checkpoint: Instant::now(),
         }
     }
@@ -255,6 +258,7 @@ impl<'a, 'job> Pipeline<'a, 'job> {
         match item {
             Item::Records(part) => {
                 self.inputs.advance(input, &part, self.commits_each_batch());
+                self.note_named_files(&part);
                 self.count_written_alterations(&part);
                 self.branches.book(&part)?;
             }
