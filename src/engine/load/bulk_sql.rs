@@ -56,20 +56,24 @@ pub fn copy(shape: &Shape, copy: &str, condition: &str) -> String {
     )
 }
 
-/// Rows for [`insert`] with the columns `given`, then `kept`. `rows` has the former, then the id of
-/// the row of `copy` that has the latter.
-pub fn joined_to_copy(
+/// Like [`insert`], with the columns `kept` as they are in `copy`. `rows` ends with their row's id.
+pub fn insert_with_copy(
     target: &Table,
-    given: usize,
-    kept: &[usize],
+    columns: &[usize],
     rows: &str,
+    kept: &[usize],
     copy: &str,
 ) -> String {
-    let new = (0..given).map(|place| format!("new.c{place}"));
-    let old = kept.iter().map(|index| format!("old.{}", identifier(&target.columns[*index].name)));
-    let values = new.chain(old).collect::<Vec<_>>().join(", ");
+    let name = |index: &usize| identifier(&target.columns[*index].name);
+    let names = columns.iter().chain(kept).map(name).collect::<Vec<_>>().join(", ");
+    let new = (0..).zip(columns);
+    let new = new.map(|(at, index)| assignable(format!("new.c{at}"), &target.columns[*index]));
+    let values = new.chain(kept.iter().map(|index| format!("old.{}", name(index))));
     format!(
-        "(SELECT {values} FROM {rows} AS new JOIN {copy} AS old ON old.{COPIED_ID} = new.c{given})"
+        "INSERT INTO {} ({names}) SELECT {} FROM {rows} AS new JOIN {copy} AS old ON old.{COPIED_ID} = new.c{}",
+        table(&target.name),
+        values.collect::<Vec<_>>().join(", "),
+        columns.len()
     )
 }
 

@@ -82,12 +82,11 @@ impl Target<'_> {
         let mut columns = self.shape.stored_columns();
         columns.retain(|column| !kept.contains(column));
         let feed = database.feed(Cells::new(self.shape, &columns, rows));
-        let source = match self.copy.as_ref().filter(|_| !kept.is_empty()) {
-            Some(copy) => bulk_sql::joined_to_copy(table, columns.len(), &kept, &feed.sql(), copy),
-            None => feed.sql(),
+        let insert = match self.copy.as_ref().filter(|_| !kept.is_empty()) {
+            Some(copy) => bulk_sql::insert_with_copy(table, &columns, &feed.sql(), &kept, copy),
+            None => bulk_sql::insert(table, &columns, &feed.sql()),
         };
-        columns.extend(kept);
-        database.execute_in_any_order(&bulk_sql::insert(table, &columns, &source)).map(drop)
+        database.execute_in_any_order(&insert).map(drop)
     }
 
     fn update(&self, database: &Database, rows: RowSet) -> Result<()> {

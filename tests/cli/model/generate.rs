@@ -295,7 +295,7 @@ impl Generator {
         let field = self.field(column);
         match (self.types[column], self.twin(column)) {
             (_, Some(other)) if self.chance(20) => Term::Column(other),
-            (Type::SmallInt, _) if self.chance(60) => Term::Quotient,
+            (Type::SmallInt, _) if self.chance(35) => Term::Quotient,
             (Type::SmallInt | Type::Decimal, _) => Term::Added(field),
             (Type::Varchar, _) if self.chance(40) => Term::Appended(field),
             (Type::Varchar | Type::Char, _) => Term::UnlessNull(field),
