@@ -289,13 +289,15 @@ impl Generator {
     }
 
     fn set_term(&mut self, column: usize) -> Term {
+        if self.types[column] == Type::SmallInt && self.chance(self.expression_percent) {
+            return Term::Quotient;
+        }
         if !self.chance(self.expression_percent) {
             return self.record_term(column);
         }
         let field = self.field(column);
         match (self.types[column], self.twin(column)) {
             (_, Some(other)) if self.chance(20) => Term::Column(other),
-            (Type::SmallInt, _) if self.chance(35) => Term::Quotient,
             (Type::SmallInt | Type::Decimal, _) => Term::Added(field),
             (Type::Varchar, _) if self.chance(40) => Term::Appended(field),
             (Type::Varchar | Type::Char, _) => Term::UnlessNull(field),
