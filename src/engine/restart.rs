@@ -83,12 +83,10 @@ pub(super) fn accept_own_changes(
     for (_, expectation) in &mut renewed {
         match expectation {
             Expectation::File { path, version }
-                if wrote(&|file| is_same_file(file, path.as_ref())) =>
+                if wrote(&|file| is_same_file(file, path.as_ref()))
+                    && version.compare(path.as_ref(), context.cancel())? != Change::None =>
             {
-                if version.compare(path.as_ref(), context.cancel())? != Change::None {
-                    *version =
-                        FileVersion::of(path.as_ref(), context.cancel())?.unwrap_or(*version);
-                }
+                *version = FileVersion::of(path.as_ref(), context.cancel())?.unwrap_or(*version);
             }
             Expectation::Listing { selection, files } if wrote(&|file| selection.takes(file)) => {
                 let now = listed(context, selection);
