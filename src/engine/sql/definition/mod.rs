@@ -29,7 +29,7 @@ pub(super) fn define(
             for column in &mut declaration.columns {
                 *column = with_lasting_default(column, session)?;
             }
-            tables::create_declared(database, &name, declaration, now)?;
+            tables::create_declared(database, &name, *declaration, now)?;
             if let Some(insert) = fill {
                 outcome.counts = execute(database, &insert, session)?.counts;
             }

@@ -46,7 +46,7 @@ impl Definer<'_> {
         }
         let fill = written.source.as_ref().filter(|_| written.with_data);
         let fill = fill.map(|source| insert_into(&written.name, source));
-        Ok(Definition::CreateTable { name, declaration, fill })
+        Ok(Definition::CreateTable { name, declaration: Box::new(declaration), fill })
     }
 
     /// What AS gives the new table, and whether that includes the indexes.

@@ -27,7 +27,7 @@ use object::Kind;
 pub enum Definition {
     CreateTable {
         name: TableName,
-        declaration: Declaration,
+        declaration: Box<Declaration>,
         /// The INSERT that WITH DATA stands for.
         fill: Option<ast::Statement>,
     },

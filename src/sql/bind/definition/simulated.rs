@@ -126,7 +126,7 @@ impl<'a> SimulatedCatalog<'a> {
         };
         self.databases.extend(database.map(|name| (name.to_lowercase(), Some(exists))));
         match change {
-            Definition::CreateTable { name, declaration, .. } => self.declare(name, declaration),
+            Definition::CreateTable { name, declaration, .. } => self.declare(name, *declaration),
             Definition::AlterTable(change) => self.declare(change.name, change.new),
             Definition::CreateView { name, view, .. } => {
                 self.put(name, Lookup::View(Arc::new(view)));
@@ -158,11 +158,12 @@ impl<'a> SimulatedCatalog<'a> {
 
     /// What is made from a table that nobody can see cannot be seen either.
     fn hide(&mut self, written: &ast::Definition, session: &SessionState) {
-        if let ast::Definition::CreateTable(ast::CreateTable { name, .. })
-        | ast::Definition::CreateView(ast::CreateView { name, .. }) = written
-        {
-            self.put(name.resolve(&session.default_database), Lookup::Unknown);
-        }
+        let name = match written {
+            ast::Definition::CreateTable(table) => &table.name,
+            ast::Definition::CreateView(view) => &view.name,
+            _ => return,
+        };
+        self.put(name.resolve(&session.default_database), Lookup::Unknown);
     }
 
     fn declare(&mut self, name: TableName, declaration: Declaration) {

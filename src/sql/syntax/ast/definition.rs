@@ -8,7 +8,7 @@ use crate::sql::catalog::{DeclaredDatabase, TableKind};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Definition {
-    CreateTable(CreateTable),
+    CreateTable(Box<CreateTable>),
     AlterTable {
         table: TableName,
         alterations: Vec<Alteration>,

@@ -12,7 +12,7 @@ use crate::sql::syntax::ast::{
 impl Builder<'_> {
     pub(super) fn definition(&self, pair: &Pair) -> Result<Definition> {
         Ok(match pair.as_rule() {
-            Rule::create_table => Definition::CreateTable(self.create_table(pair)?),
+            Rule::create_table => Definition::CreateTable(Box::new(self.create_table(pair)?)),
             Rule::alter_table => Definition::AlterTable {
                 table: self.table_in(pair)?,
                 alterations: self.alterations(pair)?,
