@@ -8,18 +8,21 @@ use super::failure::{Failure, Outcome};
 use super::{output, render};
 use crate::diagnostic::SourceMap;
 use crate::engine::Status;
-use crate::record::Encoding;
-use crate::tools::scaffold::{self, Request};
+use crate::environment::Environment;
+use crate::record::{DateOrder, DecimalMark, Encoding, HEADING_LINES};
+use crate::tools::scaffold::{self, Escape, Quote, Request, StatedType};
 
 const EXAMPLES: &str = "\
 Examples:
   pintail new people.csv --table people > people.tpt
   pintail new prices.csv --table shop.prices --key shop,item
-  pintail new feed.csv --table orders --key id --operation op --newer changed_at";
+  pintail new feed.csv --table orders --key id --operation op --newer changed_at
+  pintail new bank.csv --table bank --date-order dmy --decimal comma --type account=TEXT";
 
 /// Write a job that creates a table and loads a delimited file into it
 ///
-/// The job goes to standard output. Its comments say what was assumed about the file.
+/// The job goes to standard output. It stores each value exactly, or sets its record aside. Where
+/// the file can be read in two ways, the command ends with status 8 and names the option to pass.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
@@ -40,10 +43,28 @@ pub struct Arguments {
     /// What separates the fields, or TAB [default: judged from the file]
     #[arg(long, value_name = "TEXT")]
     delimiter: Option<String>,
+    /// The mark around values: double, single, none, or the mark itself [default: judged from the file]
+    #[arg(long, value_name = "MARK")]
+    quote: Option<Quote>,
+    /// What escapes a quote: backslash, none if it is doubled, or a mark [default: judged from the file]
+    #[arg(long, value_name = "MARK")]
+    escape: Option<Escape>,
+    /// How many lines of titles come before the header or the first record [default: judged from the file]
+    #[arg(long, value_name = "LINES", value_parser = clap::value_parser!(u64).range(..HEADING_LINES))]
+    skip: Option<u64>,
     /// Whether the file has a header [default: judged from the file]
     #[arg(long, value_name = "yes|no", value_parser = clap::builder::BoolishValueParser::new())]
     #[arg(hide_possible_values = true)]
     header: Option<bool>,
+    /// The order of day, month and year in a date like 03/04/2025 [default: judged from the file]
+    #[arg(long, value_name = "dmy|mdy|ymd", value_parser = date_order)]
+    date_order: Option<DateOrder>,
+    /// The mark before a fraction [default: judged from the file]
+    #[arg(long, value_name = "point|comma", value_parser = decimal_mark)]
+    decimal: Option<DecimalMark>,
+    /// A column's type in Teradata SQL, or TEXT. May be repeated [default: judged from its values]
+    #[arg(long = "type", value_name = "COLUMN=TYPE")]
+    types: Vec<StatedType>,
     /// The character set of the file
     #[arg(long, value_name = "NAME", env = "PINTAIL_ENCODING", default_value = "UTF8")]
     #[arg(value_parser = crate::environment::encoding)]
@@ -52,11 +73,40 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, sources: &SourceMap) -> Outcome {
-        let Self { file, table, key, operation, newer, delimiter, header, encoding } = self;
-        let request = Request { file, table, key, operation, newer, delimiter, header, encoding };
+        let today = Environment::of_process(&[]).map_err(Failure::mistake)?.now();
+        let request = Request {
+            file: self.file,
+            table: self.table,
+            key: self.key,
+            operation: self.operation,
+            newer: self.newer,
+            delimiter: self.delimiter,
+            quote: self.quote,
+            escape: self.escape,
+            header: self.header,
+            skip: self.skip,
+            date_order: self.date_order,
+            decimal_mark: self.decimal,
+            types: self.types,
+            encoding: self.encoding,
+            year: today.year().unsigned_abs(),
+        };
         let job = scaffold::job(&request).map_err(Failure::mistake)?;
         output::write(job.script.as_bytes());
         job.doubts.iter().for_each(|doubt| render::report(sources, doubt));
         Ok(Status::Success)
+    }
+}
+
+fn date_order(text: &str) -> Result<DateOrder, &'static str> {
+    let is_named = |order: &DateOrder| order.name().eq_ignore_ascii_case(text);
+    DateOrder::ALL.into_iter().find(is_named).ok_or("write dmy, mdy or ymd")
+}
+
+fn decimal_mark(text: &str) -> Result<DecimalMark, &'static str> {
+    match text.to_ascii_lowercase().as_str() {
+        "point" | "dot" | "." => Ok(DecimalMark::Point),
+        "comma" | "," => Ok(DecimalMark::Comma),
+        _ => Err("write point or comma"),
     }
 }

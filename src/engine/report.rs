@@ -114,7 +114,13 @@ pub struct ProducerReport {
     /// Committed by an earlier run, and so not counted as read.
     pub done_before: u64,
     pub skipped_rows: u64,
+    /// Whether they are the heading and what is above it.
+    #[serde(skip)]
+    pub by_heading: bool,
     pub blank_lines: u64,
+    /// Under MatchByName, the columns of the files that the schema lacks.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub extra_headings: Vec<String>,
     pub error_file: Option<String>,
     /// Bad records, and copies of records that were mended and sent on.
     pub error_file_records: u64,

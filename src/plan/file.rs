@@ -25,6 +25,8 @@ pub struct FileSource {
     pub max_files: Option<usize>,
     /// Makes the scan active.
     pub vigil: Option<Vigil>,
+    /// Whether an error row is a warning, as under `--strict`.
+    pub strict: bool,
     /// Where the script names the format.
     pub span: Span,
 }
@@ -72,6 +74,7 @@ impl FileSource {
             archive_fatal: true,
             max_files: None,
             vigil: None,
+            strict: false,
             span,
         }
     }

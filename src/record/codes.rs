@@ -28,14 +28,19 @@ codes! {
     CORRUPT_FILE = "corrupt-file";
     /// A record is longer than 16 MiB.
     ///
-    /// Usually the file has no line ends, because it is in a binary format.
+    /// Usually the file has no line ends, because it is in a binary format, or a stray quote
+    /// closes far below its line.
     RECORD_TOO_LONG = "record-too-long";
     /// More records went to RecordErrorFileName than the reader's ErrorLimit allows.
     TOO_MANY_BAD_RECORDS = "too-many-bad-records";
-    /// A skipped header names the schema's columns in another order.
+    /// A header names the schema's columns in another order.
     ///
-    /// Fields are taken by position, so values would land in the wrong columns.
+    /// Taken by position, values would land in the wrong columns. MatchByName says what to do.
     HEADER_ORDER = "header-order";
+    /// Under MatchByName, no line at the top of a file holds each of the schema's headings once.
+    NO_HEADING = "no-heading";
+    /// Under MatchByName, a file has a column that the schema lacks. Its values are not loaded.
+    EXTRA_HEADING = "extra-heading";
     /// One of the first records holds the schema's column names, and is read as data. Set SkipRows = 1.
     HEADER_AS_DATA = "header-as-data";
     /// Fields are wrapped in quotes while QuotedData is off, so the quotes are read as data.

@@ -141,6 +141,10 @@ impl Encoding {
         self.0 == UTF_16LE || self.0 == UTF_16BE
     }
 
+    pub(super) fn is_single_byte(self) -> bool {
+        self.0.is_single_byte()
+    }
+
     pub fn is_unicode(self) -> bool {
         self == Self::UTF8 || self.is_utf16()
     }

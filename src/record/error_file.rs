@@ -34,6 +34,8 @@ pub struct ErrorFile {
     options: ErrorFileOptions,
     file: Option<BufWriter<File>>,
     dry_run: bool,
+    /// Under MatchByName, the heading line that this run wrote last.
+    preface: Option<Vec<Vec<u8>>>,
     length: u64,
     records: u64,
 }
@@ -42,7 +44,7 @@ impl ErrorFile {
     /// Empties an existing file, but for the `keep_bytes` that a restarted job wrote earlier.
     pub fn open(options: &ErrorFileOptions, keep_bytes: u64, dry_run: bool) -> Result<Self> {
         let mut this =
-            Self { options: options.clone(), file: None, dry_run, length: 0, records: 0 };
+            Self { options: options.clone(), file: None, dry_run, preface: None, length: 0, records: 0 };
         if !dry_run && let Some(found) = options.path.metadata().ok().filter(|it| it.is_file()) {
             this.length = keep_bytes.min(found.len());
             let length = this.length;
@@ -57,6 +59,10 @@ impl ErrorFile {
         let mut bytes = Vec::new();
         if self.length == 0 {
             framing.write_start(&mut bytes);
+        }
+        if let Some(preface) = block.preface().filter(|&it| self.preface.as_deref() != Some(it)) {
+            preface.iter().for_each(|line| framing.write_record(line, &mut bytes));
+            self.preface = Some(preface.to_vec());
         }
         let note = match self.options.verbosity {
             Verbosity::Off => String::new(),

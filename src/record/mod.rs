@@ -4,6 +4,7 @@ mod codes;
 mod compression;
 mod encoding;
 mod error_file;
+mod exact;
 mod field;
 mod framing;
 mod gzip;
@@ -25,14 +26,18 @@ pub use codes::{CODES, access_failure};
 pub use compression::Compression;
 pub use encoding::Encoding;
 pub use error_file::{ErrorFile, ErrorFileOptions, Verbosity};
+pub use exact::{Numeral, Timing};
 pub use field::{Field, FieldForm};
 pub use framing::{Format, Framing};
 pub use heading::Heading;
 pub use identity::{full_name, is_same_file, resolved};
 pub use layout::{check_readable, check_writable};
-pub use options::{Dialect, Quotes, ReadOptions, Tolerance, Trim, WriteOptions};
 pub use paths::{PathMap, in_folder, is_windows_path};
-pub use read::{BadRecord, Block, Pace, read_file};
+pub use options::{
+    Codes, DateOrder, DecimalMark, Dialect, Matching, NULL_MARK, Notation, Quotes, ReadOptions, Tolerance,
+    Trim, WriteOptions,
+};
+pub use read::{BadRecord, Block, HEADING_LINES, Pace, Row, heading_key, opening_text, read_file, rows};
 pub use selection::{FileOrder, Listing, Selection, folder_of};
 #[cfg(any(test, fuzzing))]
 pub use trial::read_anything;

@@ -4,7 +4,12 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use super::{Encoding, Field, Format, PathMap};
+use super::codes::UNFIT_SCHEMA;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::value::Settings;
+
+/// How the dumps of MySQL and PostgreSQL write NULL.
+pub const NULL_MARK: &str = "\\N";
 
 #[derive(Clone, Debug)]
 pub struct ReadOptions {
@@ -25,9 +30,100 @@ pub struct ReadOptions {
     pub settings: Settings,
     /// For the files that BY NAME fields name.
     pub paths: PathMap,
+    pub matching: Matching,
+    /// Whether a backslash escapes what follows it, in any field, and `\N` is NULL.
+    pub backslashes: bool,
+    /// Whether a quote inside quotes may lack its escape.
+    pub bare_quotes: bool,
+    /// If set, typed fields are read by this and not by Teradata's rules.
+    pub exact: Option<Notation>,
+    pub codes: Option<Codes>,
+}
+
+/// How the fields of a delimited record find their columns in the schema.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Matching {
+    /// By position, unless a skipped header has the schema's names in other places.
+    Checked,
+    ByPosition,
+    /// With the heading of each field that a record holds, or none to go by their names.
+    ByHeading(Vec<String>),
+}
+
+impl Matching {
+    /// The heading of each field that a record holds. None if they go by position.
+    pub fn headings(&self, fields: &[Field]) -> Result<Option<Vec<String>>> {
+        let Self::ByHeading(stated) = self else { return Ok(None) };
+        let stored = fields.iter().filter(|field| field.is_stored());
+        let names: Vec<_> = stored.map(|field| field.name.clone()).collect();
+        match stated.len() {
+            0 => Ok(Some(names)),
+            count if count == names.len() => Ok(Some(stated.clone())),
+            count => {
+                let message = format!("Headings has {count} for {} fields", names.len());
+                Err(Diagnostic::error(&UNFIT_SCHEMA, message)
+                    .help("give one heading for each field, in the schema's order"))
+            }
+        }
+    }
+}
+
+/// How a file writes its numbers and dates. A value that is ambiguous without what is None here
+/// is refused.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Notation {
+    pub decimal_mark: Option<DecimalMark>,
+    pub currency: Option<String>,
+    pub date_order: Option<DateOrder>,
+    /// The first of the hundred years that two digits stand for.
+    pub first_year: Option<u16>,
+    /// The words for NULL in a typed field, in any case. `\N` counts in text too.
+    pub null_words: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DecimalMark {
+    Point,
+    Comma,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DateOrder {
+    DayFirst,
+    MonthFirst,
+    YearFirst,
+}
+
+/// The values that one field may have. It is read as the one that it equals in any case.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Codes {
+    pub field: String,
+    pub known: Vec<String>,
+}
+
+impl Codes {
+    /// The field's place in the schema.
+    pub fn place(&self, fields: &[Field]) -> Result<usize> {
+        let is_named = |field: &Field| {
+            field.name.eq_ignore_ascii_case(&self.field)
+                && field.is_stored()
+                && field.value_type.data.is_text()
+        };
+        fields.iter().position(is_named).ok_or_else(|| {
+            let message = format!("the schema has no text field `{}` for CodeField", self.field);
+            Diagnostic::error(&UNFIT_SCHEMA, message)
+                .help("name a CHAR or VARCHAR field of the reader's schema")
+        })
+    }
 }
 
 impl ReadOptions {
+    /// Whether a field of just `\N`, without quotes, is NULL.
+    pub(super) fn has_null_mark(&self) -> bool {
+        let mut words = self.exact.iter().flat_map(|notation| &notation.null_words);
+        self.backslashes || words.any(|word| word == NULL_MARK)
+    }
+
     /// What a script gets that sets nothing but Format 'Delimited'.
     pub fn delimited(fields: Vec<Field>) -> Self {
         Self {
@@ -43,6 +139,11 @@ impl ReadOptions {
             replacement: None,
             settings: Settings::default(),
             paths: PathMap::default(),
+            matching: Matching::Checked,
+            backslashes: false,
+            bare_quotes: false,
+            exact: None,
+            codes: None,
         }
     }
 }
@@ -110,6 +211,7 @@ pub struct Trim {
 
 impl Trim {
     pub const NONE: Trim = Trim { leading: false, trailing: false, character: ' ' };
+    pub const BLANKS: Trim = Trim { leading: true, trailing: true, character: ' ' };
 
     #[inline]
     pub(super) fn start(self, text: &str) -> &str {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::FieldForm;
 use super::{
-    Dialect, Encoding, Field, Format, Pace, Quotes, ReadOptions, Tolerance, Trim, read_file,
+    Dialect, Encoding, Field, Format, Matching, Pace, Quotes, ReadOptions, Tolerance, Trim, read_file,
 };
 use crate::value::{DataType, Value};
 
@@ -56,6 +56,7 @@ fn any_options(random: &mut fastrand::Rng) -> ReadOptions {
     if random.bool() {
         dialect.trim = Trim { leading: random.bool(), trailing: random.bool(), character: ' ' };
     }
+    let is_extended = format == Format::Delimited && random.bool();
     let tolerances = [Tolerance::Refuse, Tolerance::MendAndLog, Tolerance::Mend];
     ReadOptions {
         indicators: random.bool(),
@@ -63,6 +64,13 @@ fn any_options(random: &mut fastrand::Rng) -> ReadOptions {
         excess_fields: pick(random, &tolerances),
         long_fields: pick(random, &tolerances),
         replacement: random.bool().then_some('?'),
+        matching: match is_extended && random.bool() {
+            true => Matching::ByHeading(["0", "1", ""].map(String::from)[..fields.len()].into()),
+            false => Matching::Checked,
+        },
+        backslashes: is_extended && random.bool(),
+        bare_quotes: is_extended && random.bool(),
+        exact: (is_extended && random.bool()).then(Default::default),
         ..strict_options(fields, format, dialect, any_encoding(random))
     }
 }

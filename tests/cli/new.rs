@@ -36,7 +36,7 @@ fn headings_become_names_and_values_keep_their_meaning() {
     );
     assert_eq!(
         columns(&site),
-        "zip VARCHAR, unit_price DECIMAL(18,2), date_ DATE, c_2024 INTEGER, column_5 DOUBLE, \
+        "zip VARCHAR, unit_price DECIMAL(18,2), date_ DATE, c_2024 BIGINT, column_5 DOUBLE, \
          zip_6 VARCHAR, seen_at TIMESTAMP, its VARCHAR"
     );
     assert_eq!(
@@ -66,73 +66,191 @@ fn a_spreadsheet_with_a_title_and_decimal_commas_loads() {
     assert_eq!(site.rows("t"), ["Bonn|0.25|2023-12-31", "Köln|1234.50|2024-03-09"]);
 }
 
-#[test]
-fn a_file_without_a_header_keeps_its_first_record() {
-    assert_eq!(loaded("1\ta\n2\tb\n", &[]).rows("t"), ["1|a", "2|b"]);
-    assert_eq!(loaded("a|b\nc|d\n", &["--header", "no"]).rows("t"), ["a|b", "c|d"]);
-}
-
-#[test]
-fn titles_and_malformed_lines_do_not_mislead_it() {
-    let (site, _) = scaffold("sep=;\nSales;;\na;b;\n1,5;x;\n2;y;z;z\n3,5;w;\n4;v;\n", &[]);
-    site.pintail(&["run", "job.tpt"]).exits(4);
-    assert_eq!(site.rows("t"), ["1.5|x", "3.5|w", "4.0|v"]);
-}
-
-#[test]
-fn ambiguity_is_said_and_not_hidden() {
-    let (_, new) = scaffold("a,b\n01/02/2024,\"1,234\"\n03/04/2024,\"5,678\"\n", &[]);
-    assert!(new.stdout.contains("the day is taken to come first"));
-    assert!(new.stdout.contains("Ambiguous, so kept as text"));
-    assert!(new.stderr.contains("`a`") && new.stderr.contains("`b`"), "{}", new.stderr);
-    let site = loaded("a,b\n01/02/2024,01/31/2024\n", &[]);
-    assert_eq!(site.rows("t"), ["2024-01-02|2024-01-31"]);
-}
-
-#[test]
-fn a_second_day_keeps_the_rejects_of_the_first() {
-    let (site, _) = scaffold("k,v\n1,a\n2,b\n", &["--key", "k"]);
-    for (day, records) in ["1,a\nx,b\nshort\n", "1,c\ny,d\ntoo,long,here\n"].iter().enumerate() {
-        site.write(format!("{day}.csv"), format!("k,v\n{records}"));
-        site.pintail(&["run", "job.tpt", "-u", &format!("DataFile='{day}.csv'")]).exits(4);
+/// Asserts the columns and the rows of the table that each file gives with no option.
+#[track_caller]
+fn ordinary(cases: &[(&str, &str, &[&str])]) {
+    for (content, expected, rows) in cases {
+        let site = Site::new();
+        let new = site.write("in.csv", content).pintail(&["new", "in.csv", "--table", "t"]);
+        assert_eq!(new.status, Some(0), "{content}\n{}", new.stderr);
+        site.run(&new.stdout, &[]).exits(0);
+        assert_eq!(columns(&site), *expected, "{content}");
+        assert_eq!(site.rows("t"), *rows, "{content}");
     }
-    assert_eq!(site.rows("t"), ["1|c"]);
-    assert_eq!(site.query("SELECT decode(HostData) FROM t_ET ORDER BY 1"), ["x,b", "y,d"]);
-    let set_aside = glob::glob(&site.path("*.bad").to_string_lossy()).unwrap();
-    let mut lines: Vec<_> =
-        set_aside.map(|it| std::fs::read_to_string(it.unwrap()).unwrap()).collect();
-    lines.sort();
-    assert_eq!(lines, ["short\n", "too,long,here\n"]);
+}
+
+fn next(site: &Site, content: impl AsRef<[u8]>) -> Ran {
+    site.write("next.csv", content).pintail(&["run", "job.tpt", "-u", "DataFile='next.csv'"])
 }
 
 #[test]
-fn a_feed_inserts_updates_and_deletes_and_stale_records_lose() {
+fn a_heading_is_told_from_titles_and_from_records() {
+    ordinary(&[
+        ("1\ta\n2\tb\n", "column_1 BIGINT, column_2 VARCHAR", &["1|a", "2|b"]),
+        ("who,town\nAda,Ely\n", "who VARCHAR, town VARCHAR", &["Ada|Ely"]),
+        ("who\nAda\nLee, Bo\n", "who VARCHAR", &["Ada", "Lee, Bo"]),
+        ("land,2019,2020\nFiji,1,2\n", "land VARCHAR, c_2019 BIGINT, c_2020 BIGINT", &["Fiji|1|2"]),
+        (",a\n0,x\n1,y\n", "column_1 BIGINT, a VARCHAR", &["0|x", "1|y"]),
+        ("sep=;\nSales;;\na;b;\n1,5;x;\n;;\n", "a DECIMAL(18,1), b VARCHAR", &["1.5|x"]),
+        ("a,b\n1,x,\n2,,\n", "a BIGINT, b VARCHAR", &["1|x", "2|~"]),
+        (
+            "Account,Main\nOwner,Ada\n\nDay,Sum\n2024-01-02,5\n",
+            "day_ DATE, sum_ BIGINT",
+            &["2024-01-02|5"],
+        ),
+    ]);
+}
+
+#[test]
+fn the_usual_exports_need_no_option() {
+    let pair = "k BIGINT, v VARCHAR";
+    ordinary(&[
+        ("k, v\n1, \"a, b\"\n2, c\n", pair, &["1|a, b", "2|c"]),
+        ("k,v\n1,5\" disk\n2, pad \n", pair, &["1|5\" disk", "2| pad "]),
+        ("k\tv\n1\t\"Odd\" Al\n2\tb\n", pair, &["1|\"Odd\" Al", "2|b"]),
+        ("\"k\",\"v\"\n\"1\",\"a \"b\" c\"\n\"\",\"\"\n", pair, &["1|a \"b\" c"]),
+        ("k,v\n1,\"a \\\"b\\\", c\"\n", pair, &["1|a \"b\", c"]),
+        ("k,v\n1,C:\\temp\\new\n", pair, &["1|C:\\temp\\new"]),
+        ("'k','v'\n1,'a,b'\n", pair, &["1|a,b"]),
+        ("k\tv\n1\t\\N\n2\ta\\tb\\\\\n3\t\n", pair, &["1|~", "2|a\tb\\", "3|"]),
+        ("k,v\n1,\\N\n2,C:\\dir\n", pair, &["1|~", "2|C:\\dir"]),
+    ]);
+}
+
+#[test]
+fn a_column_gets_only_a_type_that_its_values_prove() {
+    ordinary(&[
+        (
+            "a,b,c,d,e\n0000-00-00,2024-01-31T10:05,$5.00,\"\",13/01/2024\n\
+             2024-05-06,2024-02-01 00:00:09,\"($1,200.10)\",7,01/02/2024\n",
+            "a DATE, b TIMESTAMP, c DECIMAL(18,2), d BIGINT, e DATE",
+            &[
+                "2024-05-06|2024-02-01 00:00:09|-1200.10|7|2024-02-01",
+                "~|2024-01-31 10:05:00|5.00|~|2024-01-13",
+            ],
+        ),
+        (
+            "a,b,c,d,e,f\n20-11-14,1.23457E+15,+4930123456,3:15,1.2.10,12E3\n\
+             20-04-15,9007199254740993,+4940123456,2:10,1.3.11,5\n",
+            "a VARCHAR, b VARCHAR, c VARCHAR, d VARCHAR, e VARCHAR, f VARCHAR",
+            &[
+                "20-04-15|9007199254740993|+4940123456|2:10|1.3.11|5",
+                "20-11-14|1.23457E+15|+4930123456|3:15|1.2.10|12E3",
+            ],
+        ),
+    ]);
+}
+
+#[test]
+fn what_the_file_leaves_open_is_asked_and_an_option_answers() {
+    for (content, answer, rows) in [
+        ("k,d\n1,03/04/2025\n", "--date-order mdy", &["1|2025-03-04"][..]),
+        ("k;n\n1;1.200\n", "--decimal comma", &["1|1200"]),
+        ("a,x\na,y\n", "--header no", &["a|x", "a|y"]),
+        ("Who,What\nk,n\n1,2\n", "--skip 1", &["1|2"]),
+        ("k,v\n1,'a'\n2,'b'\n", "--quote single", &["1|a", "2|b"]),
+        ("k\tv\n1\ta\\nb\n", "--escape backslash", &["1|a\nb"]),
+        ("a,b|c\n1,2|3\n", "--delimiter '|'", &["1,2|3"]),
+    ] {
+        let site = Site::new();
+        let new = ["new", "in.csv", "--table", "t"];
+        assert_eq!(site.write("in.csv", content).pintail(&new).exits(8).says(answer).stdout, "");
+        let options = answer.split(' ').map(|word| word.trim_matches('\''));
+        let job = site.pintail(&new.into_iter().chain(options).collect::<Vec<_>>()).exits(0);
+        site.run(&job.stdout, &[]).exits(0);
+        assert_eq!(site.rows("t"), rows, "{content}");
+    }
+}
+
+#[test]
+fn a_stated_type_holds_and_its_misfits_are_set_aside() {
+    let content = "zip,n,day\n10001,1,20240131\n10002,2,20240201\n3,3,20240202\n10003,x,20240203\n";
+    scaffold(content, &[]).1.says("--type n=");
+    let types = ["--type", "zip=TEXT", "--type", "n=DECIMAL(5,1)", "--type", "day=DATE"];
+    let (site, new) = scaffold(content, &types);
+    new.says("set 1 of 4 records aside");
+    site.pintail(&["run", "job.tpt"]).exits(4);
+    assert_eq!(columns(&site), "zip VARCHAR, n DECIMAL(5,1), day_ DATE");
+    assert_eq!(site.rows("t")[0], "10001|1.0|2024-01-31");
+}
+
+#[test]
+fn a_later_value_is_stored_exactly_or_set_aside() {
+    let site = loaded("k,n,v\n77,1.5,a\n", &["--key", "k"]);
+    let long = "x".repeat(70_000);
+    let misfits = "0077,1,b\n2.5,1,b\n3,1.25,b\n4,\"1,5\",b\n5,1\n";
+    next(&site, format!("k,n,v\n{misfits}6,2,{long}\n")).exits(4);
+    next(&site, "May\n\nV, N, K\nc, 3, 7\n,,\n").exits(0);
+    next(&site, "k,n,v\n,1,no key\n").exits(4);
+    next(&site, "k,sum,v\n8,1,d\n").exits(12).says("`n`");
+    assert_eq!(site.query("SELECT k, n, length(v) FROM t ORDER BY k"), ["6|2.0|70000", "7|3.0|1", "77|1.5|1"]);
+    let bad = glob::glob(&site.path("*.bad").to_string_lossy()).unwrap().next().unwrap().unwrap();
+    assert_eq!(std::fs::read_to_string(bad).unwrap(), format!("k,n,v\n{misfits}"));
+}
+
+#[test]
+fn a_mended_file_of_bad_records_loads_whole_below_titles_too() {
+    let (site, _) = scaffold("Title\n1,a\n2\n3,c\n", &["--skip", "1"]);
+    site.pintail(&["run", "job.tpt"]).exits(4);
+    let bad = glob::glob(&site.path("*.bad").to_string_lossy()).unwrap().next().unwrap().unwrap();
+    next(&site, std::fs::read_to_string(bad).unwrap().replace('2', "2,b")).exits(0);
+    assert_eq!(site.rows("t"), ["1|a", "2|b", "3|c"]);
+}
+
+#[test]
+fn a_job_for_another_encoding_refuses_utf8() {
+    let site = loaded(b"k,v\n1,\xE9\n", &["--encoding", "windows-1252"]);
+    next(&site, "k,v\n2,é\n").exits(12).says("--encoding utf-8");
+    assert_eq!(site.rows("t"), ["1|é"]);
+}
+
+#[test]
+fn keys_that_are_written_differently_stay_apart() {
+    assert_eq!(loaded("k,v\n1.10,a\n1.1,b\n", &["--key", "k"]).rows("t"), ["1.10|a", "1.1|b"]);
+    assert_eq!(loaded("a,b\nx,2\nx,2\nX,2\n", &["--key", "a,b"]).rows("t"), ["X|2", "x|2"]);
+}
+
+#[test]
+fn a_feed_knows_its_formats_codes_and_names_others() {
+    let options = ["--key", "k", "--operation", "op"];
+    let site = loaded("op,k,v\nr,1,a\nr,2,b\n", &options);
+    next(&site, "op,k,v\nU,1,c\nd,2,\nc,3,d\nt,4,e\n,5,f\n").exits(4);
+    assert_eq!(site.rows("t"), ["1|c", "3|d"]);
+    let site = loaded("op,k,v\ninsert,1,a\nupdate_postimage,1,b\nupdate_preimage,1,a\n", &options);
+    assert_eq!(site.rows("t"), ["1|b"]);
+}
+
+#[test]
+fn a_stale_record_neither_changes_a_row_nor_brings_one_back() {
     let site = loaded(
-        "op,id,v,version\nI,ab,a,1\nI,AB,b,1\nU,ab,c,3\nU,ab,stale,2\nI,x,d,5\nD,x,,4\n\
-         I,y,e,1\nD,y,,2\n?!,z,f,1\n",
-        &["--key", "id", "--operation", "op", "--newer", "version"],
+        "op,k,v,seq\nI,1,a,\nU,1,b,3\nU,1,stale,2\nD,1,,1\nI,2,c,1\nD,2,,5\nU,2,stale,4\n\
+         I,3,d,7\nD,3,,\nI,4,e,6\nD,4,,6\nI,4,again,6\nD,5,,9\n",
+        &["--key", "k", "--operation", "op", "--newer", "seq"],
     );
-    assert_eq!(site.rows("t"), ["AB|b|1", "ab|c|3", "x|d|5"]);
-    assert_eq!(site.query("SELECT decode(HostData) FROM t_ET ORDER BY 1"), ["?!,z,f,1", "D,x,,4"]);
-}
-
-#[test]
-fn a_table_of_nothing_but_its_key_takes_each_key_once() {
-    assert_eq!(loaded("a,b\n1,2\n1,2\n1,3\n", &["--key", "a,b"]).rows("t"), ["1|2", "1|3"]);
+    assert_eq!(site.rows("t"), ["1|b|3", "4|again|6"]);
+    next(&site, "op,k,v,seq\nU,2,stale,3\nI,3,replayed,7\nI,5,stale,8\nU,1,f,\n").exits(0);
+    assert_eq!(site.rows("t"), ["1|f|3", "4|again|6"]);
+    next(&site, "op,k,v,seq\nI,2,back,6\n").exits(0);
+    assert_eq!(site.rows("t"), ["1|f|3", "2|back|6", "4|again|6"]);
 }
 
 #[test]
 fn a_request_that_does_not_fit_the_file_is_refused() {
     let site = Site::new();
     site.write("in.csv", "k,v\n1,a\n").write("empty.csv", "").write("latin.csv", b"k,v\n1,\xE9\n");
+    site.write("short.csv", "k,v\n1,a,4\n2,b,5\n").write("in.json", "{\"k\":1,\"v\":2}\n");
     for (arguments, message) in [
         ("in.csv --table t --key id", "its columns are k, v"),
         ("in.csv --table t --key k --newer v", "holds text"),
         ("in.csv --table t --key v --operation k", "codes such as I, U and D"),
+        ("in.csv --table t --type k=WHOLE", "zip=VARCHAR(10)"),
+        ("in.csv --table t --type v=DATE", "no record fits"),
         ("in.csv --table a.b.c", "not a table name"),
         ("empty.csv --table t", "no records"),
         ("latin.csv --table t", "--encoding"),
+        ("in.json --table t", "not delimited text"),
         ("absent.csv --table t", "absent.csv"),
+        ("short.csv --table t", "has 2 fields, and the records have 3"),
     ] {
         let arguments: Vec<_> = ["new"].into_iter().chain(arguments.split(' ')).collect();
         assert_eq!(site.pintail(&arguments).exits(8).says(message).stdout, "");
@@ -141,32 +259,8 @@ fn a_request_that_does_not_fit_the_file_is_refused() {
 
 #[test]
 fn a_malformed_first_record_is_set_aside_and_not_skipped() {
-    for arguments in [&[][..], &["--header", "no"]] {
-        let (site, _) = scaffold("1,Reed, Rush,5\n2,b,6\n3,c,7\n4,d,8\n", arguments);
-        site.pintail(&["run", "job.tpt"]).exits(4);
-        site.write("in.csv", "5,e,9\n").pintail(&["run", "job.tpt"]).exits(0);
-        assert_eq!(site.query("SELECT column_1 FROM t ORDER BY 1"), ["2", "3", "4", "5"]);
-    }
-}
-
-#[test]
-fn a_header_that_is_shorter_than_the_records_draws_a_warning() {
-    for arguments in [&[][..], &["--header", "yes"]] {
-        let (site, new) = scaffold("k,v,n\n1,a,4\n2,b,5,9\n3,c,6,9\n4,d,7,9\n", arguments);
-        new.says("differ in their number of fields").says("SkipRows = 1");
-        site.pintail(&["run", "job.tpt"]).exits(4);
-        assert_eq!(columns(&site), "k INTEGER, v VARCHAR, n INTEGER, column_4 INTEGER");
-    }
-}
-
-#[test]
-fn a_key_with_a_fraction_draws_a_warning() {
-    scaffold("k,v\n1.10,a\n1.1,b\n", &["--key", "k"]).1.says("1.1 and 1.10 are one key");
-}
-
-#[test]
-fn a_delete_needs_nothing_but_its_key() {
-    let feed = "op,k,seen\nI,1,5\nI,2,5\nD,1,\nD,2,4\n";
-    let site = loaded(feed, &["--key", "k", "--newer", "seen", "--operation", "op"]);
-    assert_eq!(site.rows("t"), ["2|5"]);
+    let (site, _) = scaffold("1,Reed, Rush,5\n2,b,6\n3,c,7\n4,d,8\n", &[]);
+    site.pintail(&["run", "job.tpt"]).exits(4);
+    next(&site, "5,e,9\n").exits(0);
+    assert_eq!(site.query("SELECT column_1 FROM t ORDER BY 1"), ["2", "3", "4", "5"]);
 }

@@ -46,7 +46,7 @@ fn gzip(text: &str) -> Vec<u8> {
 #[test]
 fn ordinary_files_read_like_a_clean_one() {
     let marked = utf16("\u{feff}1|é\r\n2|b");
-    let texts = ["1|é\r2|b|\r\n\u{1a}", "\u{feff}\n1|é\n \t\n\u{feff}2|b"].map(str::as_bytes);
+    let texts = ["1|é|\r2|b\r\n\u{1a}", "\u{feff}\n1|é\n \t\n\u{feff}2|b"].map(str::as_bytes);
     for content in texts.into_iter().chain([&marked[..]]) {
         reads(PAIR, "", content, "<1>|<é>\n<2>|<b>\n");
     }
@@ -117,7 +117,6 @@ fn a_header_shows_which_column_the_schema_has_wrong() {
 
 #[test]
 fn a_file_that_may_be_misread_draws_a_warning() {
-    reads(PAIR, "SkipRows = 1", "V|K\na|1", "<a>|<1>\n").says("another order");
     reads(PAIR, "", "Title|\nk|v", "<Title>|\n<k>|<v>\n").says("SkipRows = 2");
     let repeated = reads(PAIR, "SkipRows = 1", "k|k\n1|a", "<1>|<a>\n");
     assert!(!repeated.output().contains("another order"));
@@ -125,6 +124,128 @@ fn a_file_that_may_be_misread_draws_a_warning() {
     reads(PAIR, "", "k|v", "<k>|<v>\n").says("SkipRows = 1");
     reads(PAIR, "", "1|\"a\"", "<1>|<\"a\">\n").says("QuotedData");
     reads(PAIR, "AcceptMissingColumns = 'Y'", "1,a", "<1,a>|\n").says("TextDelimiter = ','");
+}
+
+/// Returns the good records and the bad ones.
+#[track_caller]
+fn sorts(schema: &str, reader: &str, content: impl AsRef<[u8]>) -> [String; 2] {
+    let site = Site::new();
+    let reader = format!("{reader}, RecordErrorFileName = 'bad.txt'");
+    copy(site.write("in.txt", content), schema, &reader).exits(4);
+    [site.read("out.txt"), site.read("bad.txt")]
+}
+
+#[test]
+fn a_closing_delimiter_counts_only_if_the_first_record_has_one() {
+    assert_eq!(sorts(PAIR, "SkipRows = 1", "k|v|\n1|a\n2|b|\n"), ["<1>|<a>\n", "2|b|\n"]);
+    reads(PAIR, "SkipRows = 1", "k|v\n\n1|a|\n2|b|\n", "<1>|<a>\n<2>|<b>\n");
+    // Against a heading that has none, one record proves nothing.
+    let by_name = "MatchByName = 'Yes'";
+    assert_eq!(sorts(PAIR, by_name, "k|v\n1|a|\n2|b\n"), ["<2>|<b>\n", "k|v\n1|a|\n"]);
+    reads(PAIR, by_name, "k|v\n1|a|\n2|b|\n", "<1>|<a>\n<2>|<b>\n");
+}
+
+#[test]
+fn no_line_from_inside_quotes_is_a_record() {
+    let inner = "8|x\n".repeat(600_000);
+    let bad = format!("1|\"long\n{inner}\"\n\"2\"x|\"a\n9|y\n\"\n3|b|\"c\n9|z\n\"\n4|\"open\n");
+    let sorted = sorts(PAIR, "QuotedData = 'Optional'", format!("{bad}5|e\n"));
+    assert!(sorted == ["<5>|<e>\n".into(), bad], "{:.80}", sorted[0]);
+
+    let header = "k|\"v\n1|w\"\n2|b\n";
+    for rows in 1..=2 {
+        let reader = format!("QuotedData = 'Optional', SkipRows = {rows}");
+        assert!(!reads(PAIR, &reader, header, "<2>|<b>\n").output().contains("warning"));
+    }
+    let reader = "QuotedData = 'Optional', SkipRows = 1";
+    assert_eq!(sorts(PAIR, reader, "\"title\n1|a\"\n2|b\n"), ["<2>|<b>\n", "\"title\n1|a\"\n"]);
+}
+
+#[test]
+fn a_quote_that_stays_open_past_the_limit_is_followed_to_its_end() {
+    let site = Site::new();
+    let filler = format!("{}\n", " ".repeat(1 << 16)).repeat(300);
+    let reader = "QuotedData = 'Optional', RecordErrorFileName = 'bad.txt'";
+    site.write("in.txt", format!("0|a\n1|\"b\n2|c\n{filler}3|d\"\n"));
+    copy(&site, PAIR, reader).exits(12).says("line 2: this record is longer than 16 MiB");
+    site.write("in.txt", format!("0|a\n1|\"b\n2|c\n{filler}3|\"d\"\n"));
+    copy(&site, PAIR, reader).exits(4);
+    assert_eq!(site.read("out.txt"), "<0>|<a>\n<2>|<c>\n<3>|<d>\n");
+}
+
+#[test]
+fn a_header_in_another_order_stops_a_job_that_does_not_say_what_to_do() {
+    let site = Site::new();
+    for content in ["V|K\na|1", "k|new|v\n1|x|a"] {
+        let reader = "SkipRows = 1, AcceptExcessColumns = 'Y'";
+        copy(site.write("in.txt", content), PAIR, reader).exits(12).says("MatchByName");
+    }
+    reads(PAIR, "SkipRows = 1, MatchByName = 'No'", "V|K\na|1", "<a>|<1>\n");
+    reads(PAIR, "SkipRows = 1, MatchByName = 'Yes'", "V|K\na|1", "<1>|<a>\n");
+    reads(TRIPLE, "SkipRows = 2", "W|2024|\nk|v|w\n1|a|b", "<1>|<a>|<b>\n");
+}
+
+#[test]
+fn each_file_is_matched_by_its_own_heading() {
+    let site = Site::new();
+    site.write("in1.txt", "Report\n\n\"Unit\nPrice\"|note| KEY ||\n5|n|1||\n||||\nshort\n");
+    site.write("in2.txt", "key|unit_price\n2|6\nkey|unit_price\n").write("in3.txt", "");
+    let reader = "FileName = 'in?.txt', MatchByName = 'Yes', Headings = ['Key', 'Unit price'], \
+                  QuotedData = 'Optional', RecordErrorFileName = 'bad.txt'";
+    copy(&site, PAIR, reader).exits(4).says("lacks `note`");
+    assert_eq!(site.read("out.txt"), "<1>|<5>\n<2>|<6>\n");
+    assert_eq!(
+        site.read("bad.txt"),
+        "\"Unit\nPrice\"|note| KEY ||\nshort\nkey|unit_price\nkey|unit_price\n"
+    );
+}
+
+#[test]
+fn a_file_whose_headings_do_not_settle_its_columns_is_not_read() {
+    let site = Site::new();
+    for (content, message) in [
+        ("k|value\n1|a", "no column is headed `v`"),
+        ("k;v\n1;a", "TextDelimiter = ';'"),
+        ("k|v|V\n1|a|b", "more than one column is headed `V`"),
+        ("1|a\nk|v\n2|b", "above the heading"),
+        ("k|v\n1|a\nv|k\nb|2", "line 3: a second heading"),
+    ] {
+        site.write("in.txt", content);
+        copy(&site, "k INTEGER, v VARCHAR(5)", "MatchByName = 'Yes'").exits(12).says(message);
+    }
+}
+
+#[test]
+fn backslashes_escape_as_in_a_dump() {
+    let reader = "BackslashEscapes = 'Y', NullColumns = 'N', QuotedData = 'Optional'";
+    let content = "a\\|\\t|\\N\n\\\\N|\n\"\\\"\"\"\"|x\\\n1\nC:\\d|b\n";
+    let good = "<a|\t>|\n<\\N>|<>\n<\"\">|<x\n1>\n";
+    assert_eq!(sorts(PAIR, reader, content), [good, "C:\\d|b\n"]);
+}
+
+#[test]
+fn exact_values_are_read_as_written_or_not_at_all() {
+    let numbers = "ExactValues = 'Y', DecimalMark = ',', CurrencySign = '€', NullText = ['NA']";
+    let good = "1.234,5\n-€ 1 000\n(2,50)\n3,1-\n1,5e2\n7,000\nna\n";
+    let bad = "12.50\n0,125\n007\n1-2\n5%\n-\n(3)\n$4\n1.23.456\n12E3\n10000000\n";
+    let read = "<1234.50>\n<-1000.00>\n<-2.50>\n<-3.10>\n<150.00>\n<7.00>\n\n";
+    assert_eq!(sorts("n DECIMAL(9,2)", numbers, [good, bad].concat()), [read, bad]);
+
+    let dates = "ExactValues = 'Y', DateOrder = 'MDY', FirstYear = 1950";
+    let good = "2024-02-29T10:05\n3/4/49 12:00:01 AM\n31-DEC-50\nMay 6, 2024 1:02 pm\n0000-00-00\n";
+    let bad = "13/01/2024\n2023-02-29\n2024-01-01 10:00Z\n2024-01-01 10:00:00.5\n10:00\n45000\n";
+    let read = "<2024-02-29 10:05:00>\n<2049-03-04 00:00:01>\n<1950-12-31 00:00:00>\n\
+                <2024-05-06 13:02:00>\n\n";
+    assert_eq!(sorts("t TIMESTAMP(0)", dates, [good, bad].concat()), [read, bad]);
+}
+
+#[test]
+fn a_schema_may_name_macro_character_sets_and_objects_by_name() {
+    let site = Site::new();
+    site.write("in.txt", "1|a|part").write("part", "abc");
+    let schema = "k VARCHAR(5) MACROCHARSET (LATIN), v CHAR MACROCHARSET UNICODE, w CLOB BY NAME";
+    copy(&site, schema, "").exits(0);
+    assert_eq!(site.read("out.txt"), "<1>|<a>|<abc>\n");
 }
 
 #[test]

@@ -68,8 +68,11 @@ impl Summary {
             _ => format!("the query of {}", report.operator),
         };
         self.line_unless_zero(0, "Done before", report.done_before, "committed by an earlier run");
-        self.line_unless_zero(0, "Skipped lines", report.skipped_rows, "by SkipRows");
+        let skipped = if report.by_heading { "up to the heading" } else { "by SkipRows" };
+        self.line_unless_zero(0, "Skipped lines", report.skipped_rows, skipped);
         self.line_unless_zero(0, "Blank lines", report.blank_lines, "");
+        let extra = &report.extra_headings;
+        self.line_unless_zero(0, "Unread columns", extra.len() as u64, &extra.join(", "));
         self.line(0, "Read", report.read, &format!("from {origin}"));
         let kept = report.error_file.as_ref().map(|file| self.destination(file));
         let kept = kept.unwrap_or_default();

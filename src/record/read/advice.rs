@@ -13,7 +13,7 @@ const SET_ASIDE: &str = "RecordErrorFileName sets such records aside, and lets t
 pub(super) fn advise(block: &Block, bad: &BadRecord) -> String {
     let line = block.text_of(bad.place);
     let is_delimited = block.framing().format == Format::Delimited;
-    let about_marks = !matches!(bad.flaw, Flaw::Undecodable | Flaw::Content { .. });
+    let about_marks = !matches!(bad.flaw, Flaw::Undecodable | Flaw::Content { .. } | Flaw::Inexact { .. });
     other_kind_of_file(block, bad)
         .or_else(|| header_below(block, bad))
         .or_else(|| other_columns(block, bad))
@@ -43,6 +43,9 @@ fn other_kind_of_file(block: &Block, bad: &BadRecord) -> Option<String> {
 
 /// Advice for a header that SkipRows leaves in, or for a title above one.
 fn header_below(block: &Block, bad: &BadRecord) -> Option<String> {
+    if block.reading.headings.is_some() {
+        return None;
+    }
     if bad.line > TOP_LINES || !opens_file(block, bad.place) || bad.flaw == Flaw::Undecodable {
         return None;
     }
@@ -60,7 +63,9 @@ fn header_below(block: &Block, bad: &BadRecord) -> Option<String> {
 
 /// Where the header has as many fields as the record, it is the schema that does not fit.
 fn other_columns(block: &Block, bad: &BadRecord) -> Option<String> {
-    let Flaw::FieldCount { found } = bad.flaw else { return None };
+    let (&Flaw::FieldCount { found }, None) = (&bad.flaw, &block.reading.headings) else {
+        return None;
+    };
     let (accept, verb) = match found < block.reading.slots.len() {
         true => ("AcceptMissingColumns", "fills in"),
         false => ("AcceptExcessColumns", "drops"),
@@ -73,7 +78,7 @@ fn other_columns(block: &Block, bad: &BadRecord) -> Option<String> {
 }
 
 fn title(block: &Block, bad: &BadRecord) -> Option<String> {
-    let first_good = block.line_of(*block.places.first()?);
+    let first_good = block.line_of(*block.places.first().filter(|_| block.reading.headings.is_none())?);
     let is_above = opens_file(block, bad.place) && first_good <= TOP_LINES;
     (is_above && bad.flaw != Flaw::Undecodable).then(|| {
         let lines = first_good - 1;
@@ -87,7 +92,7 @@ fn title(block: &Block, bad: &BadRecord) -> Option<String> {
 pub(super) fn fitting_dialect(line: &str, reading: &Reading) -> Option<String> {
     const USUAL: &[u8] = b",;\t|~^:\x01\x1F ";
     let Dialect { delimiter, quotes, .. } = &reading.options.dialect;
-    let expected = reading.slots.len();
+    let expected = reading.width();
     let fits = |text: &str, delimiter: u8, quoting: bool| {
         let fields = csv_fields(text, delimiter, quoting);
         fields.len() == expected || fields.len() == expected + 1 && fields[expected].is_empty()
@@ -162,14 +167,18 @@ fn remedy(block: &Block, bad: &BadRecord) -> String {
             "if a backslash escapes the quotes inside a value, set EscapeQuoteDelimiter = '\\'"
         }
         Flaw::Unclosed { .. } => {
-            "a quote must close within the field's length in the schema; if quotes are data, \
-             set QuotedData = 'No'"
+            "a close quote must be followed by the delimiter or the line end; if quotes are \
+             data, set QuotedData = 'No'"
         }
         Flaw::AfterQuote { .. } => {
             "a quote inside quotes is written twice; TrimColumns = 'Both' allows blanks around \
              quotes, and QuotedData = 'No' reads them as data"
         }
         Flaw::Unquoted { .. } => "QuotedData = 'Optional' takes fields with and without quotes",
+        Flaw::Escape { .. } => "if backslashes are data in this file, remove BackslashEscapes",
+        Flaw::SkippedInPart => "SkipRows counts lines, so make it cover all those of the record",
+        Flaw::RepeatedHeading => "if files were joined, delete the line",
+        Flaw::Inexact { .. } => "mend the value, or give the field a type that holds it",
         Flaw::BodyLength { .. } => {
             let other = !reading.options.indicators;
             if binary::fits(block.bad_raw(bad), reading, other) {
@@ -198,12 +207,12 @@ fn remedy(block: &Block, bad: &BadRecord) -> String {
 fn count_remedy(line: &str, found: usize, reading: &Reading) -> String {
     let dialect = &reading.options.dialect;
     let quotes = line.matches('"').count();
-    if dialect.quotes.is_none() && quotes % 2 == 1 && found <= reading.slots.len() {
+    if dialect.quotes.is_none() && quotes % 2 == 1 && found <= reading.width() {
         return "if a quoted value goes on in the next line, set QuotedData = 'Optional'; \
                 AcceptMissingColumns = 'Yes' takes a short record"
             .into();
     }
-    if found < reading.slots.len() {
+    if found < reading.width() {
         let delimiter = if found == 1 { "check TextDelimiter; " } else { "" };
         return format!("{delimiter}AcceptMissingColumns = 'Yes' fills a short record with NULLs");
     }

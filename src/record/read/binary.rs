@@ -20,7 +20,7 @@ pub(super) fn parse(reading: &Arc<Reading>, mut chunk: Chunk) -> Block {
     for (number, body) in chunk.records.iter().enumerate() {
         let place = Place::new(body.clone(), number as u32);
         if number < chunk.skip {
-            draft.skipped.push(place);
+            draft.skip(place, 1);
         } else if let Err(flaw) = decode(&bytes[body.clone()], reading, &mut values) {
             draft.refuse(place, flaw);
         } else {

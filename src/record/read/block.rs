@@ -4,15 +4,15 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::cut::{Chunk, Origin};
+use super::cut::{Chunk, Origin, Remainder};
 use super::flaw::Flaw;
 use super::named::NamedFile;
 use super::reading::Reading;
-use super::text::Decoded;
+use super::text::{Decoded, count_line_ends};
 use super::{advice, header};
 use crate::diagnostic::Diagnostic;
-use crate::record::Framing;
-use crate::record::codes::BAD_RECORD;
+use crate::record::codes::{BAD_RECORD, HEADER_ORDER, RECORD_TOO_LONG};
+use crate::record::{Framing, RECORD_LIMIT};
 use crate::value::{Alteration, Column};
 
 #[derive(Debug)]
@@ -25,6 +25,8 @@ pub struct Block {
     pub warnings: Vec<Diagnostic>,
     /// How often the values of a field were cut or rounded to fit the schema.
     pub alterations: Vec<(usize, Alteration, u64)>,
+    /// Each of those values, in the order of the records.
+    pub altered: Vec<AlteredField>,
     pub skipped_rows: u64,
     pub blank_lines: u64,
     /// How far the file on disk has been read, from its start.
@@ -37,8 +39,11 @@ pub struct Block {
     pub(super) skipped: Vec<Place>,
     pub(super) first_empty: Option<Place>,
     pub(super) first_unsplit: Option<Place>,
-    /// The start of a record that the next chunk may complete.
-    pub(super) unfinished: Option<Vec<u8>>,
+    pub(super) unfinished: Option<Remainder>,
+    /// The record before which the block ends, and the file fails.
+    pub(super) halt: Option<(Place, Halt)>,
+    /// As its chunk had it.
+    pub(super) skip: usize,
     pub(super) lines: u32,
     pub(super) lines_before: u64,
 }
@@ -53,6 +58,24 @@ pub struct BadRecord {
     pub also_delivered: bool,
     pub(super) place: Place,
     pub(super) flaw: Flaw,
+}
+
+/// A value that was changed to fit the schema.
+#[derive(Clone, Debug)]
+pub struct AlteredField {
+    /// Among the block's good records.
+    pub record: u32,
+    /// Its place in the schema.
+    pub field: usize,
+    pub alteration: Alteration,
+    pub original: String,
+}
+
+/// Why nothing can be read past a record.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Halt {
+    TooLong,
+    OtherHeading,
 }
 
 #[derive(Debug)]
@@ -77,6 +100,17 @@ impl Place {
 
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
+    }
+}
+
+impl BadRecord {
+    pub fn is_undecodable(&self) -> bool {
+        self.flaw == Flaw::Undecodable
+    }
+
+    /// Whether a quote or an escape is broken.
+    pub fn is_misquoted(&self) -> bool {
+        self.flaw.is_of_quoting()
     }
 }
 
@@ -116,8 +150,19 @@ impl Block {
         self.raw_of(bad.place)
     }
 
-    pub fn skipped_raw(&self) -> impl Iterator<Item = &[u8]> {
-        self.skipped.iter().map(|place| self.raw_of(*place))
+    /// Each skipped record, with the count of line ends inside it.
+    pub fn skipped_raw(&self) -> impl Iterator<Item = (&[u8], usize)> {
+        self.skipped.iter().map(|&place| (self.raw_of(place), count_line_ends(self.text_of(place))))
+    }
+
+    /// The raw lines, if any, that must precede this file's records in another file.
+    pub fn preface(&self) -> Option<&[Vec<u8>]> {
+        self.reading.top.get()?.preface.as_deref()
+    }
+
+    /// Under MatchByName, the headings of this file that the schema lacks.
+    pub fn extra_headings(&self) -> &[String] {
+        self.reading.heading().map_or(&[], |heading| &heading.extra)
     }
 
     pub fn looks_like_header(&self, index: usize) -> bool {
@@ -129,10 +174,39 @@ impl Block {
         bad.flaw.describe(&self.reading, self.origin.framing.encoding)
     }
 
+    /// The reason without the field and its value, so that like records share it.
+    pub fn cause(&self, bad: &BadRecord) -> String {
+        match &bad.flaw {
+            Flaw::Value { fault, .. } => fault.reason().into(),
+            Flaw::Inexact { reason, .. } => reason.to_string(),
+            Flaw::TooLong { .. } => "too long for the schema".into(),
+            _ => self.reason(bad),
+        }
+    }
+
+    /// The field and the value, if one value makes the record bad.
+    pub fn culprit<'a>(&'a self, bad: &'a BadRecord) -> Option<(&'a str, &'a str)> {
+        let (Flaw::Value { slot, text, .. } | Flaw::Inexact { slot, text, .. }) = &bad.flaw else {
+            return None;
+        };
+        Some((&self.reading.field(*slot).name, text))
+    }
+
     /// The error that ends a job: the place, the reason, the record, and what would accept it.
     pub fn diagnose(&self, bad: &BadRecord) -> Diagnostic {
         let message = self.message(bad.place, &self.reason(bad));
         Diagnostic::error(&BAD_RECORD, message).help(advice::advise(self, bad))
+    }
+
+    pub(super) fn failure(&self) -> Option<Diagnostic> {
+        Some(match self.halt? {
+            (place, Halt::TooLong) => too_long(self.path(), self.line_of(place)),
+            (place, Halt::OtherHeading) => {
+                let problem = "a second heading line has the columns in other places";
+                Diagnostic::error(&HEADER_ORDER, self.message(place, problem))
+                    .help("split the file before this line; each file has one order of columns")
+            }
+        })
     }
 
     /// The place, then `problem`, then the start of the record on a line of its own.
@@ -176,17 +250,28 @@ impl Block {
     }
 
     /// This block's bytes, behind the `start` of a record that it turned out to continue.
-    pub(super) fn into_chunk_after(self, mut start: Vec<u8>) -> Chunk {
-        start.extend_from_slice(match &self.content {
+    pub(super) fn into_chunk_after(self, start: Remainder) -> Chunk {
+        let Remainder { mut bytes, skip } = start;
+        let origin = Origin { offset: self.origin.offset - bytes.len() as u64, ..self.origin };
+        bytes.extend_from_slice(match &self.content {
             Content::Text(decoded) => decoded.bytes(),
             Content::Binary(bytes) => bytes,
         });
-        Chunk { bytes: start, origin: self.origin, ..Chunk::empty(&self.reading, self.bytes_read) }
+        let empty = Chunk::empty(&self.reading, self.bytes_read);
+        Chunk { bytes, skip: skip + self.skip, origin, ..empty }
     }
 }
 
+/// For the record of several lines that starts on `line`.
+pub(super) fn too_long(path: &Path, line: u64) -> Diagnostic {
+    let (path, limit) = (path.display(), RECORD_LIMIT >> 20);
+    let message = format!("{path}, line {line}: this record is longer than {limit} MiB");
+    Diagnostic::error(&RECORD_TOO_LONG, message)
+        .help("a field of it spans many lines; if its quote is a stray one, remove that")
+}
+
 /// The start of `text`, with nothing in it that a terminal would obey.
-fn excerpt(text: &str) -> String {
+pub(super) fn excerpt(text: &str) -> String {
     const LENGTH: usize = 160;
     let mut excerpt = String::new();
     for (count, character) in text.chars().enumerate() {

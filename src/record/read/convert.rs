@@ -1,10 +1,12 @@
 //! Turns what a record holds into the values that the schema declares.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use super::flaw::Flaw;
 use super::named;
 use crate::diagnostic::Result;
+use crate::record::exact::Exact;
 use crate::record::{Encoding, Field, FieldForm, PathMap, ReadOptions};
 use crate::value::{Alteration, Column, Conversion, DataType, Purpose, Value, VarDate, display};
 
@@ -14,6 +16,9 @@ pub(super) enum Converter {
         conversion: Conversion,
         from: DataType,
     },
+    Exact(Exact),
+    /// The text is one of these, in any case.
+    Code(Vec<String>),
     VarDate(VarDate),
     /// The text names a file that holds the value.
     ByName {
@@ -23,7 +28,7 @@ pub(super) enum Converter {
     },
 }
 
-/// A column with NULL at each flaw. Rows come in order.
+/// A column with NULL at each flaw.
 pub(super) struct Outcome {
     pub column: Column,
     pub flaws: Vec<(u32, Flaw)>,
@@ -48,9 +53,19 @@ impl Converter {
                 let (source, settings) = (from.clone().into(), &options.settings);
                 let conversion =
                     Conversion::new(&source, &field.value_type, Purpose::Store, settings)?;
-                Self::Typed { conversion, from: from.clone() }
+                match options.exact.clone() {
+                    Some(notation) => Self::Exact(Exact { data: data.clone(), notation, conversion }),
+                    None => Self::Typed { conversion, from: from.clone() },
+                }
             }
         }))
+    }
+
+    /// Whether `text` would become a value.
+    pub fn takes(&self, text: &str) -> bool {
+        let mut column = Column::new(&DataType::TEXT);
+        column.push(&text.into());
+        self.apply(&column, 0).flaws.is_empty()
     }
 
     pub fn apply(&self, input: &Column, slot: usize) -> Outcome {
@@ -63,6 +78,23 @@ impl Converter {
                 };
                 let flaws = converted.faults.iter().map(flaw).collect();
                 Outcome { column: converted.column, flaws, alterations: converted.alterations }
+            }
+            Self::Exact(exact) => each_text(input, &exact.data, |text, output| {
+                let refusal = |reason: &'static str| inexact(slot, text, reason.into());
+                output.push(&exact.read(text).map_err(refusal)?);
+                Ok(())
+            }),
+            Self::Code(known) => {
+                let reason = format!("an unknown code, none of {}", known.join(", "));
+                let mut outcome = each_text(input, &DataType::TEXT, |text, output| {
+                    let code = known.iter().find(|code| code.eq_ignore_ascii_case(text.trim()));
+                    let code = code.ok_or_else(|| inexact(slot, text, reason.clone().into()))?;
+                    output.push(&code.as_str().into());
+                    Ok(())
+                });
+                let empty = (0..).zip(input.nulls()).filter(|(_, is_null)| **is_null);
+                outcome.flaws.extend(empty.map(|(row, _)| (row, inexact(slot, "", "no code".into()))));
+                outcome
             }
             Self::VarDate(vardate) => {
                 let mut rewritten = String::new();
@@ -84,6 +116,10 @@ impl Converter {
             }),
         }
     }
+}
+
+fn inexact(slot: usize, text: &str, reason: Cow<'static, str>) -> Flaw {
+    Flaw::Inexact { slot, text: text.into(), reason }
 }
 
 /// `convert` appends one value to the column, or fails and appends none.

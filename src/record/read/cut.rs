@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::reading::Reading;
-use super::text::{last_line_end, lines};
+use super::text::{Decoded, last_line_end, lines};
+use super::top::{HEADING_LINES, Top};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::codes::{CORRUPT_FILE, RECORD_TOO_LONG};
 use crate::record::compression::Input;
@@ -18,6 +19,16 @@ pub(super) struct Chunk {
     pub skip: usize,
     pub bytes_read: u64,
     pub origin: Origin,
+    /// Whether a quote that is open at its end is known to have no valid close.
+    pub never_closes: bool,
+}
+
+/// The end of a chunk: the start of a record that the next one may complete.
+#[derive(Debug)]
+pub(super) struct Remainder {
+    pub bytes: Vec<u8>,
+    /// How many of its lines SkipRows drops.
+    pub skip: usize,
 }
 
 /// Where a chunk lies in its file.
@@ -36,7 +47,11 @@ impl Chunk {
         let (format, encoding) = (reading.options.format, reading.options.encoding);
         let framing = Framing { format, encoding, marked: false };
         let origin = Origin { framing, offset: 0, is_first: false, is_last: false };
-        Self { bytes: Vec::new(), records: Vec::new(), skip: 0, bytes_read, origin }
+        Self { bytes: Vec::new(), records: Vec::new(), skip: 0, bytes_read, origin, never_closes: false }
+    }
+
+    pub fn is_final(&self) -> bool {
+        self.origin.is_last || self.never_closes
     }
 }
 
@@ -55,6 +70,9 @@ pub(super) fn cut(
             cutter.take_byte_order_mark()?;
         }
         loop {
+            if reading.options.format == Format::Delimited && reading.top.get().is_none() {
+                cutter.settle_top(&mut skip_rows)?;
+            }
             let (length, records) = if is_text {
                 (cutter.whole_lines()?, Vec::new())
             } else {
@@ -77,7 +95,7 @@ pub(super) fn cut(
             cutter.origin.is_first &= found == skip;
 
             let bytes_read = cutter.input.position();
-            if !send(Chunk { bytes, records, skip, bytes_read, origin }) || origin.is_last {
+            if !send(Chunk { bytes, records, skip, bytes_read, origin, never_closes: false }) || origin.is_last {
                 return Ok(());
             }
         }
@@ -136,6 +154,34 @@ impl Cutter<'_, '_> {
             return Err(self.corrupt(&problem).help(help));
         }
         Ok(())
+    }
+
+    /// Reads on until the heading and the first record are known, unless SkipRows puts them far off.
+    fn settle_top(&mut self, skip_rows: &mut u64) -> Result<()> {
+        let (reading, encoding) = (self.reading, self.origin.framing.encoding);
+        self.whole_lines()?;
+        let skips_all = lines(&self.pending, encoding).count() as u64 + HEADING_LINES < *skip_rows;
+        if skips_all && reading.headings.is_none() {
+            return Ok(());
+        }
+        let mut judged = None;
+        loop {
+            let is_last = self.origin.is_last;
+            let length = match is_last {
+                true => self.pending.len(),
+                false => last_line_end(&self.pending, encoding).unwrap_or(0),
+            };
+            let is_final = is_last || self.pending.len() >= RECORD_LIMIT;
+            if judged.replace(length) != Some(length) || is_final {
+                let text = Decoded::new(self.pending[..length].to_vec(), encoding, None);
+                if let Some(top) = Top::of(&text, reading, *skip_rows, is_final)? {
+                    *skip_rows = top.heading.as_ref().map_or(0, |it| it.end).max(*skip_rows);
+                    reading.top.get_or_init(|| top);
+                    return Ok(());
+                }
+            }
+            self.fill()?;
+        }
     }
 
     /// Reads until there are whole lines, and returns their length.

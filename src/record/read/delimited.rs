@@ -3,47 +3,15 @@
 //! The csv crate cannot: it has no marks of several characters and no escaped delimiter, does not
 //! say whether an empty field was quoted, lets an unclosed quote swallow the file, and copies.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
+use super::cell::{Cell, escape_at, starts_with};
 use super::flaw::Flaw;
-use super::reading::{Reading, Slot};
+use super::reading::Reading;
 use super::text::line_end;
-use crate::record::{Dialect, Quotes, RECORD_LIMIT};
+use crate::record::{Dialect, NULL_MARK, Quotes, ReadOptions, Trim};
 
-/// A field's place in the text, without its quotes and what was trimmed.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Cell {
-    pub start: usize,
-    pub end: usize,
-    pub quoted: bool,
-    /// Whether it may hold escapes, so that its value is not simply that part of the text.
-    pub escaped: bool,
-}
-
-impl Cell {
-    pub fn bare(start: usize, end: usize) -> Self {
-        Self { start, end, quoted: false, escaped: false }
-    }
-
-    /// Whether nothing at all was written, as opposed to two quotes.
-    pub fn is_absent(self) -> bool {
-        self.start == self.end && !self.quoted
-    }
-
-    pub fn value<'t>(self, text: &'t str, dialect: &Dialect) -> Cow<'t, str> {
-        let written = &text[self.start..self.end];
-        match (&dialect.quotes, &dialect.escape) {
-            (Some(quotes), _) if self.escaped && self.quoted => unquote(written, quotes).into(),
-            (_, Some(escape)) if self.escaped => written
-                .replace(&format!("{escape}{}", dialect.delimiter), &dialect.delimiter)
-                .into(),
-            _ => written.into(),
-        }
-    }
-}
-
-/// The extent of a record, which starts as one line and grows with each quoted line end.
+/// The extent of a record, which starts as one line and grows with each line end in a field.
 #[derive(Clone, Copy)]
 pub(super) struct Extent {
     pub start: usize,
@@ -52,59 +20,90 @@ pub(super) struct Extent {
     pub next: usize,
 }
 
-pub(super) enum Interruption {
-    Flaw(Flaw),
-    /// The text ends inside a quoted field that may yet close.
-    Unfinished,
-}
+/// The text ends inside a field that may go on.
+pub(super) struct Unfinished;
 
 pub(super) struct Splitter<'a> {
     text: &'a str,
-    dialect: &'a Dialect,
-    slots: &'a [Slot],
-    ends_file: bool,
-    /// The last record's fields, up to one more than the schema has.
+    options: &'a ReadOptions,
+    most_cells: usize,
+    pub trim: Trim,
+    /// Whether no field that is open at the end of the text will ever close.
+    pub is_final: bool,
+    /// The last record's first fields.
     pub cells: Vec<Cell>,
     /// How many fields it had.
     pub count: usize,
+    /// The first thing wrong with it.
+    flaw: Option<Flaw>,
     /// The last stretch that was searched in vain for a close quote.
     unclosed: Range<usize>,
 }
 
 impl<'a> Splitter<'a> {
-    pub fn new(text: &'a str, reading: &'a Reading, ends_file: bool) -> Self {
-        let (dialect, slots) = (&reading.options.dialect, &reading.slots[..]);
-        Self { text, dialect, slots, ends_file, cells: Vec::new(), count: 0, unclosed: 0..0 }
+    pub fn new(text: &'a str, options: &'a ReadOptions, most_cells: usize, is_final: bool) -> Self {
+        Self {
+            text,
+            options,
+            most_cells,
+            trim: options.dialect.trim,
+            is_final,
+            cells: Vec::new(),
+            count: 0,
+            flaw: None,
+            unclosed: 0..0,
+        }
     }
 
-    pub fn split(&mut self, record: &mut Extent) -> Result<(), Interruption> {
+    /// A flawed record is split to its end too, since a later field of it may span lines.
+    pub fn split(&mut self, record: &mut Extent) -> Result<Option<Flaw>, Unfinished> {
         self.cells.clear();
-        self.count = 0;
-        let Dialect { delimiter, quotes, trim, .. } = self.dialect;
+        (self.count, self.flaw) = (0, None);
+        let Dialect { delimiter, quotes, .. } = &self.options.dialect;
         let mut start = record.start;
         loop {
-            if trim.leading {
-                start = self.skip_padding(start);
+            if self.trim.leading {
+                start = self.skip(self.trim.character, start);
             }
             let end = match quotes {
                 Some(quotes) if self.has(&quotes.open, start) => {
                     self.quoted(start + quotes.open.len(), quotes, record)?
                 }
-                _ => self.bare(start, record.end)?,
+                Some(quotes) if self.options.exact.is_some() && self.has(" ", start) => {
+                    self.after_blanks(start, quotes, record)?
+                }
+                _ => self.bare(start, record)?,
             };
             if end == record.end {
-                return Ok(());
+                return Ok(self.flaw.take());
             }
             start = end + delimiter.len();
         }
     }
 
+    /// For a text that starts inside quotes: whether they close validly, if they close at all.
+    pub fn closes_validly(&mut self) -> Option<bool> {
+        let quotes = self.options.dialect.quotes.as_ref()?;
+        let (close, _) = self.find_close(0, quotes)?;
+        Some(self.field_end(close, quotes).is_some())
+    }
+
     #[inline]
     fn push(&mut self, cell: Cell) {
-        if self.count <= self.slots.len() {
+        if cell.escaped && self.options.backslashes {
+            self.check_escapes(cell);
+        }
+        if self.count < self.most_cells {
             self.cells.push(cell);
         }
         self.count += 1;
+    }
+
+    fn check_escapes(&mut self, cell: Cell) {
+        let is_null = !cell.quoted && self.text[cell.start..cell.end] == *NULL_MARK;
+        if !is_null && cell.unescaped(self.text, self.options).is_none() {
+            self.flaw.get_or_insert(Flaw::Escape { position: self.count });
+        }
     }
 
     #[inline]
@@ -112,9 +111,9 @@ impl<'a> Splitter<'a> {
         starts_with(&self.text.as_bytes()[at..], mark)
     }
 
-    fn skip_padding(&self, mut at: usize) -> usize {
-        let padding = self.dialect.trim.character;
-        while self.text[at..].starts_with(padding) && !self.has(&self.dialect.delimiter, at) {
+    fn skip(&self, padding: char, mut at: usize) -> usize {
+        while self.text[at..].starts_with(padding) && !self.has(&self.options.dialect.delimiter, at)
+        {
             at += padding.len_utf8();
         }
         at
@@ -122,29 +121,65 @@ impl<'a> Splitter<'a> {
 
     /// Takes the unquoted field at `start`, and returns where it ends.
     #[inline]
-    fn bare(&mut self, start: usize, line_end: usize) -> Result<usize, Interruption> {
-        let Dialect { delimiter, escape, quotes, trim } = self.dialect;
+    fn bare(&mut self, start: usize, record: &mut Extent) -> Result<usize, Unfinished> {
+        let (end, escaped) = match self.options.backslashes {
+            true => self.backslashed_end(start, record)?,
+            false => self.bare_end(start, record.end),
+        };
+        let trim = self.trim;
+        let kept = if trim.trailing { trim.end(&self.text[start..end]).len() } else { end - start };
+        if kept > 0 && self.options.dialect.quotes.as_ref().is_some_and(|quotes| quotes.required) {
+            self.flaw.get_or_insert(Flaw::Unquoted { position: self.count });
+        }
+        self.push(Cell { escaped, ..Cell::bare(start, start + kept) });
+        Ok(end)
+    }
+
+    /// Where the field ends, and whether it has an escape.
+    #[inline]
+    fn bare_end(&self, start: usize, line_end: usize) -> (usize, bool) {
+        let Dialect { delimiter, escape, .. } = &self.options.dialect;
         let line = &self.text.as_bytes()[..line_end];
         let (mut from, mut escaped) = (start, false);
-        let end = loop {
-            let Some(found) = memchr::memchr(delimiter.as_bytes()[0], &line[from..]) else {
-                break line_end;
-            };
+        while let Some(found) = memchr::memchr(delimiter.as_bytes()[0], &line[from..]) {
             let at = from + found;
             if !self.has(delimiter, at) {
                 from = at + 1;
             } else if escape.as_ref().is_some_and(|it| line[start..at].ends_with(it.as_bytes())) {
                 (from, escaped) = (at + delimiter.len(), true);
             } else {
-                break at;
+                return (at, escaped);
             }
-        };
-        let kept = if trim.trailing { trim.end(&self.text[start..end]).len() } else { end - start };
-        if kept > 0 && quotes.as_ref().is_some_and(|quotes| quotes.required) {
-            return Err(Interruption::Flaw(Flaw::Unquoted { position: self.count }));
         }
-        self.push(Cell { start, end: start + kept, quoted: false, escaped });
-        Ok(end)
+        (line_end, escaped)
+    }
+
+    /// Like `bare_end`, where a backslash escapes anything, a line end too.
+    fn backslashed_end(
+        &self,
+        mut at: usize,
+        record: &mut Extent,
+    ) -> Result<(usize, bool), Unfinished> {
+        let (bytes, delimiter) = (self.text.as_bytes(), &self.options.dialect.delimiter);
+        let mut escaped = false;
+        while let Some(found) = memchr::memchr2(delimiter.as_bytes()[0], b'\\', &bytes[at..record.end]) {
+            at += found;
+            if self.has(delimiter, at) {
+                return Ok((at, escaped));
+            }
+            let is_backslash = bytes[at] == b'\\';
+            escaped |= is_backslash;
+            at += 1;
+            if is_backslash && at < record.end {
+                at += 1;
+            } else if is_backslash && record.next < bytes.len() {
+                at = record.next;
+                (record.end, record.next) = line_end(bytes, at);
+            } else if is_backslash && !self.is_final {
+                return Err(Unfinished);
+            }
+        }
+        Ok((record.end, escaped))
     }
 
     /// Takes the quoted field whose content begins at `start`, and returns where it ends.
@@ -154,58 +189,113 @@ impl<'a> Splitter<'a> {
         start: usize,
         quotes: &Quotes,
         record: &mut Extent,
-    ) -> Result<usize, Interruption> {
-        let position = self.count;
-        let unclosed = || Interruption::Flaw(Flaw::Unclosed { position });
-        let limit = self.slots.get(position).map_or(usize::MAX, |slot| slot.limit);
-        // No character takes more bytes than this, even escaped.
-        let widest = 4 + quotes.escape.len() + quotes.open.len() + quotes.close.len();
-        let reach = start.saturating_add(limit.saturating_add(1).saturating_mul(widest));
-        let reach = reach.min(record.start + RECORD_LIMIT).max(record.end);
-
-        let Some((close, escaped)) = self.find_close(start..reach.min(self.text.len()), quotes)
-        else {
-            let may_close = reach > self.text.len() && !self.ends_file;
-            return Err(if may_close { Interruption::Unfinished } else { unclosed() });
+    ) -> Result<usize, Unfinished> {
+        let close = match self.close(start, quotes, record)? {
+            Ok(end) => return Ok(end),
+            Err(close) => close.filter(|&close| close < record.end),
         };
-        let cell = Cell { start, end: close, quoted: true, escaped };
-        let mut end = close + quotes.close.len();
-        if self.dialect.trim.trailing {
-            end = self.skip_padding(end);
+        if let Some(end) = self.close_past_bare_quotes(start, quotes, record.end) {
+            return Ok(end);
         }
-        let ends_field = self.has(&self.dialect.delimiter, end)
-            || matches!(self.text.as_bytes().get(end), None | Some(b'\n' | b'\r'));
+        let position = self.count;
+        let Some(close) = close else {
+            self.flaw.get_or_insert(Flaw::Unclosed { position });
+            return Ok(record.end);
+        };
+        self.flaw.get_or_insert(Flaw::AfterQuote { position });
+        self.bare(close + quotes.close.len(), record)
+    }
+
+    /// A field that starts with blanks is quoted if all the rest of it is.
+    fn after_blanks(
+        &mut self,
+        start: usize,
+        quotes: &Quotes,
+        record: &mut Extent,
+    ) -> Result<usize, Unfinished> {
+        let open = self.skip(' ', start);
+        if self.has(&quotes.open, open)
+            && let Ok(end) = self.close(open + quotes.open.len(), quotes, record)?
+        {
+            return Ok(end);
+        }
+        self.bare(start, record)
+    }
+
+    /// If the quotes close validly, takes the field and says where it ends. If not, gives the
+    /// close quote that does not end it, if any.
+    #[inline]
+    fn close(
+        &mut self,
+        start: usize,
+        quotes: &Quotes,
+        record: &mut Extent,
+    ) -> Result<Result<usize, Option<usize>>, Unfinished> {
+        let Some((close, escaped)) = self.find_close(start, quotes) else {
+            return if self.is_final { Ok(Err(None)) } else { Err(Unfinished) };
+        };
+        let Some(end) = self.field_end(close, quotes) else { return Ok(Err(Some(close))) };
         if close > record.end {
-            if !ends_field || cell.value(self.text, self.dialect).chars().count() > limit {
-                return Err(unclosed());
-            }
             (record.end, record.next) = line_end(self.text.as_bytes(), end);
-        } else if !ends_field {
-            return Err(Interruption::Flaw(Flaw::AfterQuote { position }));
         }
-        self.push(cell);
-        Ok(end)
+        self.push(Cell { escaped, ..Cell::quoted(start, close) });
+        Ok(Ok(end))
+    }
+
+    /// Under BareQuotes, takes all up to the first quote of the line that ends a field.
+    fn close_past_bare_quotes(
+        &mut self,
+        start: usize,
+        quotes: &Quotes,
+        line_end: usize,
+    ) -> Option<usize> {
+        let line = self.options.bare_quotes.then(|| &self.text[start..line_end])?;
+        let mut closes = line.match_indices(&quotes.close).map(|(at, _)| start + at);
+        let (close, end) = closes.find_map(|close| Some((close, self.field_end(close, quotes)?)))?;
+        // That is the start of another field, and this one was cut short.
+        let opening = format!("{}{}", self.options.dialect.delimiter, quotes.open);
+        if self.text[start..close].contains(&opening) {
+            return None;
+        }
+        self.push(Cell::quoted(start, close));
+        Some(end)
+    }
+
+    /// Where the field ends, if it does so after the quote at `close`.
+    #[inline]
+    fn field_end(&self, close: usize, quotes: &Quotes) -> Option<usize> {
+        let mut end = close + quotes.close.len();
+        if self.trim.trailing {
+            end = self.skip(self.trim.character, end);
+        } else if self.options.exact.is_some() {
+            end = self.skip(' ', end);
+        }
+        let ends = self.has(&self.options.dialect.delimiter, end)
+            || matches!(self.text.as_bytes().get(end), None | Some(b'\n' | b'\r'));
+        ends.then_some(end)
     }
 
     /// Where the close quote is, and whether escapes may come before it.
     #[inline]
-    fn find_close(&mut self, within: Range<usize>, quotes: &Quotes) -> Option<(usize, bool)> {
-        let bytes = self.text.as_bytes();
-        let (close, escape) = (quotes.close.as_bytes()[0], quotes.escape.as_bytes()[0]);
-        let (mut at, mut escaped) = (within.start, false);
+    fn find_close(&mut self, start: usize, quotes: &Quotes) -> Option<(usize, bool)> {
+        let (bytes, backslashes) = (self.text.as_bytes(), self.options.backslashes);
+        let close = quotes.close.as_bytes()[0];
+        let escape = if backslashes { b'\\' } else { quotes.escape.as_bytes()[0] };
+        let (mut at, mut escaped) = (start, false);
         // An open quote unlike the close quote does not end a search, so every line of a file
         // could search the same text again.
         if self.unclosed.contains(&at) && quotes.open != quotes.close {
             (at, escaped) = (self.unclosed.end, true);
         }
         let found = loop {
-            let rest = bytes.get(at..within.end).unwrap_or_default();
-            let Some(found) = memchr::memchr2(close, escape, rest) else {
-                at = at.max(within.end);
+            let Some(found) = memchr::memchr2(close, escape, &bytes[at..]) else {
+                at = bytes.len();
                 break None;
             };
             at += found;
-            if let Some((mark, length)) = escape_at(&bytes[at..], quotes) {
+            if backslashes && bytes[at] == b'\\' {
+                (at, escaped) = (bytes.len().min(at + 2), true);
+            } else if let Some((mark, length)) = escape_at(&bytes[at..], quotes) {
                 (at, escaped) = (at + length + mark.len(), true);
             } else if self.has(&quotes.close, at) {
                 break Some((at, escaped));
@@ -213,57 +303,16 @@ impl<'a> Splitter<'a> {
                 at += 1;
             }
         };
-        self.unclosed = within.start..at;
+        self.unclosed = start..at;
         found
     }
 }
 
-/// Faster than a call to `memcmp`, since nearly every mark is one byte.
-#[inline]
-fn starts_with(bytes: &[u8], mark: &str) -> bool {
-    match *mark.as_bytes() {
-        [only] => bytes.first() == Some(&only),
-        ref several => bytes.starts_with(several),
-    }
-}
-
-/// If `bytes` starts with an escape, the mark that it stands for and the length of what precedes it.
-#[inline]
-fn escape_at<'q>(bytes: &[u8], quotes: &'q Quotes) -> Option<(&'q str, usize)> {
-    let Quotes { open, close, escape, .. } = quotes;
-    if starts_with(bytes, escape) {
-        let mut marks = [close, open, escape].into_iter();
-        if let Some(mark) = marks.find(|mark| starts_with(&bytes[escape.len()..], mark)) {
-            return Some((mark, escape.len()));
-        }
-    }
-    let doubled = starts_with(bytes, close) && starts_with(&bytes[close.len()..], close);
-    doubled.then_some((close, close.len()))
-}
-
-fn unquote(written: &str, quotes: &Quotes) -> String {
-    let bytes = written.as_bytes();
-    let (close, escape) = (quotes.close.as_bytes()[0], quotes.escape.as_bytes()[0]);
-    let mut value = String::with_capacity(written.len());
-    let (mut copied, mut at) = (0, 0);
-    while let Some(found) = memchr::memchr2(close, escape, &bytes[at..]) {
-        at += found;
-        match escape_at(&bytes[at..], quotes) {
-            Some((mark, length)) => {
-                value.push_str(&written[copied..at]);
-                copied = at + length;
-                at = copied + mark.len();
-            }
-            None => at += 1,
-        }
-    }
-    value + &written[copied..]
-}
-
-/// The values of a line by itself, as far as it can be split.
-pub(super) fn values(line: &str, reading: &Reading) -> Vec<String> {
-    let mut splitter = Splitter::new(line, reading, true);
-    let (end, next) = line_end(line.as_bytes(), 0);
+/// The values of a record by itself, as far as it can be split.
+pub(super) fn values(record: &str, reading: &Reading) -> Vec<String> {
+    let options = &reading.options;
+    let mut splitter = Splitter::new(record, options, reading.most_cells(), true);
+    let (end, next) = line_end(record.as_bytes(), 0);
     let _ = splitter.split(&mut Extent { start: 0, end, next });
-    splitter.cells.iter().map(|cell| cell.value(line, splitter.dialect).into_owned()).collect()
+    splitter.cells.iter().map(|cell| cell.value(record, options).into_owned()).collect()
 }

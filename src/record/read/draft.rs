@@ -3,33 +3,40 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::block::{BadRecord, Block, Content, Place};
-use super::cut::Chunk;
+use super::block::{AlteredField, BadRecord, Block, Content, Halt, Place};
+use super::cut::{Chunk, Remainder};
 use super::flaw::Flaw;
 use super::named;
 use super::reading::Reading;
 use crate::record::FieldForm;
-use crate::value::{Alteration, Column, Storage, Texts};
+use crate::value::{Alteration, Column, Storage, Texts, display};
 
 /// What a parser notes on its way through a chunk.
 #[derive(Default)]
 pub(super) struct Draft {
     pub places: Vec<Place>,
-    pub skipped: Vec<Place>,
+    skipped: Vec<Place>,
+    skipped_rows: u64,
     pub blank_lines: u64,
-    /// Each with its line and slot.
-    pub alterations: Vec<(u32, usize, Alteration)>,
+    /// Each with its line, its slot and what was written.
+    pub alterations: Vec<(u32, usize, Alteration, String)>,
     /// The first record whose fields are all empty.
     pub first_empty: Option<Place>,
     /// The first record in which the delimiter was not found.
     pub first_unsplit: Option<Place>,
-    pub unfinished: Option<Vec<u8>>,
+    pub unfinished: Option<Remainder>,
+    pub halt: Option<(Place, Halt)>,
     bad: Vec<BadRecord>,
 }
 
 impl Draft {
     pub fn with_capacity(records: usize) -> Self {
         Self { places: Vec::with_capacity(records), ..Self::default() }
+    }
+
+    pub fn skip(&mut self, place: Place, lines: u32) {
+        self.skipped.push(place);
+        self.skipped_rows += u64::from(lines);
     }
 
     pub fn refuse(&mut self, place: Place, flaw: Flaw) {
@@ -63,11 +70,15 @@ impl Draft {
             bad.before = self.places.partition_point(|place| place.line < bad.place.line);
         }
         let mut alterations = BTreeMap::new();
-        for (line, slot, alteration) in self.alterations {
-            if self.places.binary_search_by_key(&line, |place| place.line).is_ok() {
-                *alterations.entry((reading.slots[slot].field, alteration)).or_insert(0) += 1;
+        let mut altered = Vec::with_capacity(self.alterations.len());
+        for (line, slot, alteration, original) in self.alterations {
+            if let Ok(record) = self.places.binary_search_by_key(&line, |place| place.line) {
+                let field = reading.slots[slot].field;
+                *alterations.entry((field, alteration)).or_insert(0) += 1;
+                altered.push(AlteredField { record: record as u32, field, alteration, original });
             }
         }
+        altered.sort_by_key(|it| it.record);
         for (index, field) in reading.options.fields.iter().enumerate() {
             let text = match &field.form {
                 FieldForm::FileName => reading.path.to_string_lossy(),
@@ -81,7 +92,8 @@ impl Draft {
             bad: self.bad,
             warnings: Vec::new(),
             alterations: alterations.into_iter().map(|((a, b), count)| (a, b, count)).collect(),
-            skipped_rows: self.skipped.len() as u64,
+            altered,
+            skipped_rows: self.skipped_rows,
             blank_lines: self.blank_lines,
             bytes_read: chunk.bytes_read,
             reading: Arc::clone(reading),
@@ -93,6 +105,8 @@ impl Draft {
             first_empty: self.first_empty,
             first_unsplit: self.first_unsplit,
             unfinished: self.unfinished,
+            halt: self.halt,
+            skip: chunk.skip,
             lines,
             lines_before: 0,
         }
@@ -104,13 +118,14 @@ impl Draft {
         for (index, (slot, column)) in reading.slots.iter().zip(&mut *columns).enumerate() {
             let Some(converter) = &slot.converter else { continue };
             let outcome = converter.apply(column, index);
-            *column = outcome.column;
+            let written = std::mem::replace(column, outcome.column);
             for (row, flaw) in outcome.flaws {
                 refused.push(row);
                 self.refuse(self.places[row as usize], flaw);
             }
             for (row, alteration) in outcome.alterations {
-                self.alterations.push((self.places[row as usize].line, index, alteration));
+                let original = display(&written.get(row as usize), &slot.read_as.clone().into());
+                self.alterations.push((self.places[row as usize].line, index, alteration, original));
             }
         }
         if refused.is_empty() {

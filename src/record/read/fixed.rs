@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::delimited::Cell;
+use super::cell::Cell;
 use super::flaw::Flaw;
 use super::reading::Reading;
 use crate::record::Tolerance;

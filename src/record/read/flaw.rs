@@ -1,5 +1,8 @@
 //! Why a record is bad.
 
+use std::borrow::Cow;
+
+use super::block::excerpt;
 use super::reading::Reading;
 use crate::record::Encoding;
 use crate::value::Fault;
@@ -24,6 +27,13 @@ pub(super) enum Flaw {
     Unquoted {
         position: usize,
     },
+    /// A backslash starts no escape.
+    Escape {
+        position: usize,
+    },
+    /// SkipRows ends inside its quotes.
+    SkippedInPart,
+    RepeatedHeading,
     /// Of a fixed-width record, in characters.
     LineLength {
         found: usize,
@@ -39,6 +49,12 @@ pub(super) enum Flaw {
         text: String,
         fault: Fault,
     },
+    /// A field's text that ExactValues or Codes refuses.
+    Inexact {
+        slot: usize,
+        text: String,
+        reason: Cow<'static, str>,
+    },
     /// `problem` follows the field's name.
     Content {
         slot: usize,
@@ -47,28 +63,41 @@ pub(super) enum Flaw {
 }
 
 impl Flaw {
+    pub fn is_of_quoting(&self) -> bool {
+        matches!(self, Flaw::Unclosed { .. } | Flaw::AfterQuote { .. } | Flaw::Escape { .. })
+    }
+
     /// One line, without the record.
     pub fn describe(&self, reading: &Reading, encoding: Encoding) -> String {
-        let name = |position: usize| match position < reading.slots.len() {
-            true => format!("field `{}`", reading.field(position).name),
-            false => format!("field {}", position + 1),
+        let name = |slot: usize| format!("field `{}`", reading.field(slot).name);
+        let placed = |position: usize| {
+            reading.slot_at(position).map_or_else(|| format!("field {}", position + 1), name)
         };
         match *self {
             Flaw::Undecodable => format!("the record is not {encoding} text"),
             Flaw::FieldCount { found } => {
-                let expected = reading.slots.len();
+                let expected = reading.width();
                 let amount = if found < expected { "few" } else { "many" };
-                format!("too {amount} fields: {found} where the schema has {expected}")
+                let norm = if reading.heading().is_some() { "heading" } else { "schema" };
+                format!("too {amount} fields: {found} where the {norm} has {expected}")
             }
             Flaw::TooLong { slot, found } => {
                 let data = &reading.field(slot).value_type.data;
                 format!("{} is too long for {data}: its length is {found}", name(slot))
             }
-            Flaw::Unclosed { position } => format!("the quote of {} never closes", name(position)),
+            Flaw::Unclosed { position } => format!("the quote of {} never closes", placed(position)),
             Flaw::AfterQuote { position } => {
-                format!("{} goes on after its close quote", name(position))
+                format!("{} goes on after its close quote", placed(position))
             }
-            Flaw::Unquoted { position } => format!("{} has no quotes", name(position)),
+            Flaw::Unquoted { position } => format!("{} has no quotes", placed(position)),
+            Flaw::Escape { position } => {
+                format!("{} has a backslash that escapes nothing", placed(position))
+            }
+            Flaw::SkippedInPart => "SkipRows ends inside a quoted field of this record".into(),
+            Flaw::RepeatedHeading => "this line repeats the heading".into(),
+            Flaw::Inexact { slot, ref text, ref reason } => {
+                format!("{} '{}': {reason}", name(slot), excerpt(text))
+            }
             Flaw::LineLength { found, expected } => {
                 format!("the line has {found} characters where the schema has {expected}")
             }

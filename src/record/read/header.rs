@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::block::{Block, Place};
 use super::delimited::values;
 use super::reading::Reading;
+use super::rows::Row;
 use crate::record::Format;
 
 /// How many lines a title and a header are believed to take at most.
@@ -45,6 +46,7 @@ pub(super) fn is_past_header(block: &Block, place: Place) -> bool {
     };
     let mut earlier = block.places.iter().take_while(|other| other.line < place.line);
     !block.origin.is_first
+        || block.reading.headings.is_some()
         || block.line_of(place) > TOP_LINES
         || block.skipped.last().map(words).is_some_and(is_header)
         || earlier.any(|it| words(it).iter().any(|word| word.starts_with(char::is_numeric)))
@@ -71,15 +73,25 @@ pub(super) fn opens_file(block: &Block, place: Place) -> bool {
     block.origin.is_first && block.places.first().is_none_or(|first| first.line >= place.line)
 }
 
-/// The first field of a header that names another column of the schema than its own, and that column.
-pub(super) fn misplaced(line: &str, reading: &Reading) -> Option<(usize, usize)> {
+/// Among the `skipped` rows, a header with a field that names another column of the schema than its
+/// own: the row, the field's position and that column.
+pub(super) fn misplaced<'r>(skipped: &'r [Row], reading: &Reading) -> Option<(&'r Row, usize, usize)> {
     let names = names(reading);
     let slots: HashMap<_, _> = names.iter().zip(0..).filter(|(name, _)| !name.is_empty()).collect();
-    let words = words(line, reading);
+    let words = |row: &Row| -> Vec<_> { row.values.iter().map(|it| simplified(it)).collect() };
+    let known = |row: &Row| words(row).iter().filter(|word| slots.contains_key(word)).count();
+    let header = skipped.iter().max_by_key(|row| known(row))?;
+    let words = words(header);
+    // One name may turn up in a title too.
+    let is_all_words =
+        words.len() >= names.len() && words.iter().all(|it| it.starts_with(char::is_alphabetic));
+    if known(header) < 2 && !is_all_words {
+        return None;
+    }
     words.iter().enumerate().find_map(|(position, word)| {
         // A heading that the file repeats is in its place once.
         let slot = *slots.get(word).filter(|&&slot| words.get(slot) != Some(word))?;
-        (names.get(position) != Some(word)).then_some((position, slot))
+        (names.get(position) != Some(word)).then_some((header, position, slot))
     })
 }
 

@@ -5,8 +5,10 @@
 //! that holds a line end and was cut in two; then the two parts are joined and parsed again.
 
 mod advice;
+mod arrange;
 mod binary;
 mod block;
+mod cell;
 mod convert;
 mod cut;
 mod delimited;
@@ -15,12 +17,16 @@ mod fixed;
 mod flaw;
 mod header;
 mod lines;
+mod lookahead;
 mod marks;
 mod named;
 mod notice;
 mod reading;
+mod records;
+mod rows;
 mod simple;
 mod text;
+mod top;
 
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -31,10 +37,12 @@ use std::thread;
 use std::time::Duration;
 
 pub use block::{BadRecord, Block};
-use cut::Chunk;
+use cut::{Chunk, Remainder};
 use reading::Reading;
+pub use rows::{Row, opening_text, rows};
+pub use top::{HEADING_LINES, heading_key};
 
-use super::{Compression, FieldForm, ReadOptions};
+use super::{Compression, FieldForm, RECORD_LIMIT, ReadOptions};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// How long a silent pipe keeps a thread from doing anything else.
@@ -97,7 +105,7 @@ pub fn read_file<T: Send>(
         };
         let block_queues: Vec<_> = chunk_queues.into_iter().map(start_worker).collect();
         let outcome = deliver_in_order(&reading, &block_queues, parse, |block, prepared| {
-            *skip_rows -= block.skipped_rows;
+            *skip_rows = skip_rows.saturating_sub(block.skipped_rows);
             deliver(block, prepared)
         });
         stopped.store(true, Ordering::Relaxed);
@@ -158,15 +166,21 @@ fn deliver_in_order<T>(
     mut deliver: impl FnMut(Block, T) -> Result<ControlFlow<()>>,
 ) -> Result<()> {
     let (mut turn, mut lines_before, mut bytes_read) = (0, 0, 0);
-    let mut unfinished = None;
-    let mut noticed = Vec::new();
+    let mut unfinished: Option<Remainder> = None;
+    let (mut noticed, mut is_encoding_settled) = (Vec::new(), false);
     loop {
         let (mut block, prepared) = match queues[turn % queues.len()].recv_timeout(PATIENCE) {
             Ok(parsed) => {
                 turn += 1;
                 let (block, prepared) = parsed?;
                 match unfinished.take() {
-                    Some(start) => parse(block.into_chunk_after(start)),
+                    Some(start) => {
+                        let never_closes = start.bytes.len() > RECORD_LIMIT;
+                        if never_closes {
+                            lookahead::check_unclosed(reading, block.origin, lines_before + 1)?;
+                        }
+                        parse(Chunk { never_closes, ..block.into_chunk_after(start) })
+                    }
                     None => (block, prepared),
                 }
             }
@@ -178,10 +192,13 @@ fn deliver_in_order<T>(
         unfinished = unfinished.or(block.unfinished.take());
         lines_before = block.number_lines(lines_before);
         notice::warn(&mut block, &mut noticed);
+        notice::check_encoding(&block, &mut is_encoding_settled)?;
         bytes_read = block.bytes_read;
-        let is_last = block.origin.is_last;
-        if deliver(block, prepared)?.is_break() || is_last {
-            return Ok(());
+        let (is_last, failure) = (block.origin.is_last, block.failure());
+        match (deliver(block, prepared)?, failure) {
+            (ControlFlow::Continue(()), Some(failure)) => return Err(failure),
+            (ControlFlow::Continue(()), None) if !is_last => {}
+            _ => return Ok(()),
         }
     }
 }

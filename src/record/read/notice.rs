@@ -3,10 +3,10 @@
 use super::advice::fitting_dialect;
 use super::block::{Block, Content, Place};
 use super::delimited::values;
-use super::header::{TOP_LINES, holds_names, is_past_header, misplaced};
-use crate::diagnostic::{Code, Diagnostic};
+use super::header::{TOP_LINES, holds_names, is_past_header};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::record::codes::{
-    BLANKS_AS_DATA, DOUBTFUL_TEXT, EMPTY_RECORD, HEADER_AS_DATA, HEADER_ORDER, OTHER_DELIMITER,
+    BLANKS_AS_DATA, CORRUPT_FILE, DOUBTFUL_TEXT, EMPTY_RECORD, EXTRA_HEADING, HEADER_AS_DATA, OTHER_DELIMITER,
     QUOTES_AS_DATA,
 };
 use crate::record::{Encoding, Format};
@@ -16,7 +16,7 @@ type Notice = (Place, String, String);
 type Check = fn(&Block) -> Option<Notice>;
 
 static CHECKS: [(&Code, Check); 7] = [
-    (&HEADER_ORDER, header_order),
+    (&EXTRA_HEADING, extra_headings),
     (&HEADER_AS_DATA, header_as_data),
     (&QUOTES_AS_DATA, quotes_as_data),
     (&BLANKS_AS_DATA, blanks_as_data),
@@ -38,24 +38,17 @@ pub(super) fn warn(block: &mut Block, given: &mut Vec<&'static Code>) {
     }
 }
 
-fn header_order(block: &Block) -> Option<Notice> {
-    let reading = &block.reading;
-    let early = block.skipped.iter().take_while(|&&place| block.line_of(place) <= TOP_LINES);
-    early.filter(|_| reading.options.format == Format::Delimited).find_map(|&place| {
-        let (position, slot) = misplaced(block.text_of(place), reading)?;
-        let problem = format!(
-            "the header has the columns in another order: `{}` is field {} here and {} in the schema",
-            reading.field(slot).name,
-            position + 1,
-            slot + 1
-        );
-        let help = "fields are taken by position; list the schema's columns in the file's order";
-        Some((place, problem, help.into()))
-    })
+fn extra_headings(block: &Block) -> Option<Notice> {
+    let extra = Some(block.extra_headings()).filter(|extra| !extra.is_empty())?;
+    let end = block.reading.heading()?.end;
+    let place = *block.skipped.iter().rfind(|&&place| block.line_of(place) <= end)?;
+    let problem = format!("the schema lacks `{}`, which is not loaded", extra.join("`, `"));
+    Some((place, problem, "to load such a column, add it to the schema and to the table".into()))
 }
 
 fn header_as_data(block: &Block) -> Option<Notice> {
     let top = block.places.iter().take_while(|&&place| block.line_of(place) <= TOP_LINES);
+    let top = top.filter(|_| block.reading.headings.is_none());
     top.copied().find(|&place| holds_names(block.text_of(place), &block.reading)).map(|place| {
         let help = match is_past_header(block, place) {
             true => "if files were joined, delete the line, or leave it out with a WHERE".into(),
@@ -73,7 +66,7 @@ fn quotes_as_data(block: &Block) -> Option<Notice> {
     let (Content::Text(decoded), options) = (&block.content, &block.reading.options) else {
         return None;
     };
-    if options.format != Format::Delimited || options.dialect.quotes.is_some() {
+    if options.format != Format::Delimited || options.dialect.quotes.is_some() || options.exact.is_some() {
         return None;
     }
     let from = block.places.first()?.range().start;
@@ -90,7 +83,7 @@ fn quotes_as_data(block: &Block) -> Option<Notice> {
 
 /// One text that starts with a blank may be meant, so every field after a delimiter must.
 fn blanks_as_data(block: &Block) -> Option<Notice> {
-    let is_delimited = block.framing().format == Format::Delimited;
+    let is_delimited = block.framing().format == Format::Delimited && !block.reading.trim().leading;
     let place = *block.places.first().filter(|_| block.origin.is_first && is_delimited)?;
     let fields = values(block.text_of(place), &block.reading);
     let later = fields.get(1..).filter(|later| later.len() > 1)?;
@@ -127,11 +120,31 @@ fn doubtful_text(block: &Block) -> Option<Notice> {
         let help = "ValidUTF8 asks for that; to keep them, name their encoding with `--encoding`";
         return Some((place, problem, help.into()));
     }
-    let bytes = decoded.bytes();
-    if encoding.is_unicode() || bytes.is_ascii() || Encoding::UTF8.decode(bytes).is_none() {
-        return None;
-    }
-    let place = *block.places.iter().find(|&&place| !block.text_of(place).is_ascii())?;
+    let place = looks_like_utf8(block)?;
     let problem = format!("the text is read as {encoding}, but looks like UTF-8");
     Some((place, problem, "if its letters are garbled here, pass `--encoding utf-8`".into()))
+}
+
+/// The first record that is not ASCII, in a block that is valid UTF-8 and is read as something else.
+fn looks_like_utf8(block: &Block) -> Option<Place> {
+    let Content::Text(decoded) = &block.content else { return None };
+    let bytes = decoded.bytes();
+    if decoded.encoding.is_unicode() || bytes.is_ascii() || Encoding::UTF8.decode(bytes).is_none() {
+        return None;
+    }
+    block.places.iter().copied().find(|&place| !block.text_of(place).is_ascii())
+}
+
+/// Under ExactValues, fails where a warning would leave garbled text in the table. The first block
+/// that is not ASCII settles it. In a set with several bytes a character, valid UTF-8 proves nothing.
+pub(super) fn check_encoding(block: &Block, is_settled: &mut bool) -> Result<()> {
+    let (Content::Text(decoded), false) = (&block.content, *is_settled) else { return Ok(()) };
+    if block.reading.options.exact.is_none() || !decoded.encoding.is_single_byte() {
+        return Ok(());
+    }
+    *is_settled = !decoded.bytes().is_ascii();
+    let Some(place) = looks_like_utf8(block) else { return Ok(()) };
+    let problem = format!("the job reads {}, but this file is UTF-8", decoded.encoding);
+    Err(Diagnostic::error(&CORRUPT_FILE, block.message(place, &problem))
+        .help("pass `--encoding utf-8`"))
 }

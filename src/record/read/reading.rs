@@ -1,11 +1,13 @@
 //! What every thread knows about the file that is being read.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use super::convert::Converter;
+use super::top::{HeadingLine, Top};
 use crate::diagnostic::Result;
 use crate::record::layout::{Layout, Width};
-use crate::record::{Field, FieldForm, Format, ReadOptions};
+use crate::record::{Field, FieldForm, Format, ReadOptions, Trim};
 use crate::value::{DataType, Decimal};
 
 #[derive(Debug)]
@@ -18,6 +20,10 @@ pub(super) struct Reading {
     pub layouts: Vec<Layout>,
     /// One for each slot, if the format is Text.
     pub widths: Vec<Width>,
+    /// One for each slot, if fields go by heading.
+    pub headings: Option<Vec<String>>,
+    /// Of a delimited file. It is set before any line that is not skipped is parsed.
+    pub top: OnceLock<Top>,
 }
 
 #[derive(Debug)]
@@ -39,6 +45,8 @@ pub(super) struct Slot {
 impl Reading {
     pub fn new(path: &Path, options: &ReadOptions) -> Result<Self> {
         let (mut slots, mut layouts, mut widths) = (Vec::new(), Vec::new(), Vec::new());
+        let codes = options.codes.as_ref();
+        let coded = codes.map(|codes| codes.place(&options.fields)).transpose()?;
         for (index, field) in options.fields.iter().enumerate().filter(|(_, it)| it.is_stored()) {
             let mut read_as = DataType::TEXT;
             if options.format == Format::Text {
@@ -54,7 +62,10 @@ impl Reading {
                 };
                 layouts.push(layout);
             }
-            let converter = Converter::new(&read_as, field, options)?;
+            let converter = match codes.filter(|_| coded == Some(index)) {
+                Some(codes) => Some(Converter::Code(codes.known.clone())),
+                None => Converter::new(&read_as, field, options)?,
+            };
             slots.push(Slot {
                 field: index,
                 limit: limit(field),
@@ -64,7 +75,38 @@ impl Reading {
                 read_as,
             });
         }
-        Ok(Self { path: path.into(), options: options.clone(), slots, layouts, widths })
+        let (headings, top) = (options.matching.headings(&options.fields)?, OnceLock::new());
+        let (path, options) = (path.into(), options.clone());
+        Ok(Self { path, options, slots, layouts, widths, headings, top })
+    }
+
+    pub fn heading(&self) -> Option<&HeadingLine> {
+        self.top.get()?.heading.as_ref()
+    }
+
+    /// How many fields a delimited record must have.
+    pub fn width(&self) -> usize {
+        self.heading().map_or(self.slots.len(), |heading| heading.width)
+    }
+
+    /// One more than a record may have.
+    pub fn most_cells(&self) -> usize {
+        self.heading().map_or(self.slots.len(), |heading| heading.headings.len()) + 1
+    }
+
+    /// The slot that takes the field at `position` of a record.
+    pub fn slot_at(&self, position: usize) -> Option<usize> {
+        match self.heading() {
+            Some(heading) => heading.positions.iter().position(|&at| at == position),
+            None => Some(position).filter(|&slot| slot < self.slots.len()),
+        }
+    }
+
+    pub fn trim(&self) -> Trim {
+        match self.options.dialect.trim {
+            Trim::NONE if self.top.get().is_some_and(|top| top.padded) => Trim::BLANKS,
+            stated => stated,
+        }
     }
 
     pub fn field(&self, slot: usize) -> &Field {

@@ -3,7 +3,7 @@
 //! Such a line has marks of one byte, and no escape or line end inside a field. Any other line is
 //! left to `Splitter`, so this changes the speed and never the result.
 
-use super::delimited::Cell;
+use super::cell::Cell;
 use super::marks::Marks;
 use crate::record::{Dialect, Format, ReadOptions, Trim};
 
@@ -18,21 +18,24 @@ pub(super) struct SimpleSplitter<'a> {
 
 impl<'a> SimpleSplitter<'a> {
     /// None if no line is simple under `options`.
-    pub fn new(text: &'a str, options: &ReadOptions, most_fields: usize) -> Option<Self> {
-        let (Format::Delimited, Dialect { delimiter, escape: None, quotes, trim: Trim::NONE }) =
-            (options.format, &options.dialect)
+    pub fn new(text: &'a str, options: &ReadOptions, trim: Trim, most_fields: usize) -> Option<Self> {
+        let (Format::Delimited, Dialect { delimiter, escape: None, quotes, .. }, Trim::NONE) =
+            (options.format, &options.dialect, trim)
         else {
             return None;
         };
         let byte = |mark: &str| if let [only] = *mark.as_bytes() { Some(only) } else { None };
         let delimiter = byte(delimiter)?;
-        let (quote, wanted) = match quotes {
+        let (quote, mut wanted) = match quotes {
             None => (None, [delimiter; 3]),
             Some(quotes) => {
                 let quote = byte(&quotes.close).filter(|_| quotes.open == quotes.close)?;
                 (Some(quote), [delimiter, quote, byte(&quotes.escape)?])
             }
         };
+        if options.backslashes {
+            wanted[2] = b'\\';
+        }
         let requires_quotes = quotes.as_ref().is_some_and(|quotes| quotes.required);
         let text = text.as_bytes();
         let marks = Marks::new(text, wanted);
@@ -52,7 +55,7 @@ impl<'a> SimpleSplitter<'a> {
                     return None;
                 }
                 (end, mark) = self.marks.next().filter(|&(next, _)| next == close + 1)?;
-                cells.push(Cell { start: start + 1, end: close, quoted: true, escaped: false });
+                cells.push(Cell::quoted(start + 1, close));
             } else if self.requires_quotes && end > start {
                 return None;
             } else {
@@ -74,7 +77,6 @@ mod tests {
     use super::*;
     use crate::record::Field;
     use crate::record::read::delimited::{Extent, Splitter};
-    use crate::record::read::reading::Reading;
     use crate::record::read::text::line_end;
     use crate::record::trial::{any_quoted_dialect, pick};
     use crate::value::DataType;
@@ -89,16 +91,15 @@ mod tests {
             let pieces = ["abcdefghij", "é", ",", ",", "|", "\"", "\"a,|\"", "\\", "\n", "\r"];
             let text: String = (0..200).map(|_| pick(random, &pieces)).collect();
             let fields = vec![Field::new("c", DataType::TEXT.into()); 3];
-            let options = ReadOptions { dialect, ..ReadOptions::delimited(fields) };
-            let reading = Reading::new("in.txt".as_ref(), &options).unwrap();
-            let Some(mut simple) = SimpleSplitter::new(&text, &options, 4) else { continue };
-            let (mut general, mut cells) = (Splitter::new(&text, &reading, true), Vec::new());
+            let options = ReadOptions { dialect, backslashes: seed % 4 == 0, ..ReadOptions::delimited(fields) };
+            let Some(mut simple) = SimpleSplitter::new(&text, &options, Trim::NONE, 4) else { continue };
+            let (mut general, mut cells) = (Splitter::new(&text, &options, 4, true), Vec::new());
             let mut start = 0;
             while start < text.len() {
                 let (end, next) = line_end(text.as_bytes(), start);
                 if let Some(found) = simple.split(start, &mut cells) {
                     let mut extent = Extent { start, end, next };
-                    assert!(general.split(&mut extent).is_ok(), "seed {seed}");
+                    assert!(matches!(general.split(&mut extent), Ok(None)), "seed {seed}");
                     assert_eq!((found, &cells), ((extent.end, extent.next), &general.cells));
                     compared += 1;
                 }

@@ -16,6 +16,12 @@ pub(super) fn line_end(text: &[u8], from: usize) -> (usize, usize) {
     }
 }
 
+/// DOS ends a file with Control-Z.
+#[inline]
+pub(super) fn is_blank(line: &str, delimiter: &str) -> bool {
+    line.bytes().all(|byte| matches!(byte, b' ' | b'\t' | 0x1A)) && !line.contains(delimiter)
+}
+
 pub(super) fn count_line_ends(text: &str) -> usize {
     let bytes = text.as_bytes();
     memchr::memchr2_iter(b'\n', b'\r', bytes)
@@ -68,7 +74,7 @@ pub(super) struct Decoded {
     pub text: Arc<String>,
     /// The lines, from 0, that hold bytes which do not decode.
     pub undecodable: Vec<u32>,
-    encoding: Encoding,
+    pub encoding: Encoding,
     /// None if they are the text's own.
     original: Option<Vec<u8>>,
     original_lines: OnceLock<Vec<Range<usize>>>,

@@ -59,8 +59,8 @@ fn any_text_reads_the_same_at_any_pace_and_every_line_is_accounted_for() {
 #[test]
 fn any_bytes_read_the_same_at_any_pace_in_any_format() {
     let alphabets: [&[u8]; 2] =
-        [b"\0\0\0\0\0\0\x01\x02\x03\x04\n\r\xFF", b"01,,||\t\"\" \n\r\xC3\xA9"];
-    for seed in 0..400_u16 {
+        [b"\0\0\0\0\0\0\x01\x02\x03\x04\n\r\xFF", b"01,,||\t\"\"\\ \n\r\xC3\xA9"];
+    for seed in 0..1200_u16 {
         let random = &mut fastrand::Rng::with_seed(seed.into());
         let content =
             (0..random.usize(..80)).map(|_| pick(random, alphabets[usize::from(seed % 2)]));

@@ -74,16 +74,6 @@ impl Database {
         Ok(database)
     }
 
-    /// A database with no tables, whose SQL may read `file` and nothing else.
-    pub fn for_reading(file: &Path) -> Result<Self> {
-        let database = Self::in_memory(&OpenOptions::default(), None)?;
-        database.execute(&format!(
-            "SET allowed_paths = [{}]; SET enable_external_access = false",
-            quoted(file)?
-        ))?;
-        Ok(database)
-    }
-
     /// The file that is open.
     pub fn file(&self) -> Result<PathBuf> {
         let query =

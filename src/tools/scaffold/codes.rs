@@ -1,6 +1,6 @@
 //! Why no job can be written, or why it may be the wrong one.
 
-use crate::diagnostic::codes;
+use crate::diagnostic::{Diagnostic, codes};
 
 codes! {
     /// `pintail new` found no records in the file, or cannot read it twice because it is a pipe.
@@ -9,8 +9,23 @@ codes! {
     ///
     /// It names a column that the file lacks, or one whose values cannot play that part.
     BAD_REQUEST = "bad-request";
-    /// The values of a column do not settle its name, its type or its format.
+    /// The file can be read in several ways, and `pintail new` does not guess.
     ///
-    /// A comment in the job says what `pintail new` assumed.
+    /// The message names the option that decides.
+    OPEN_QUESTION = "open-question";
+    /// A column is text, although most of its values look like numbers or dates.
+    ///
+    /// The job stores them as they are written. `--type` gives the column another type.
     DOUBTFUL_COLUMN = "doubtful-column";
+    /// The job from `pintail new` will set some records of its own sample aside.
+    UNFIT_SAMPLE = "unfit-sample";
+}
+
+pub(super) fn question(problem: impl Into<String>, options: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(&OPEN_QUESTION, problem).help(options)
+}
+
+/// The start of a value from the file, in quotes, with nothing in it that a terminal would obey.
+pub(super) fn shown(value: &str) -> String {
+    format!("{:?}", value.chars().take(60).collect::<String>())
 }

@@ -2,117 +2,217 @@
 
 use std::collections::BTreeSet;
 
-use super::kind::Kind;
-use crate::value::{Column, DataType, Decimal, NULL_MARKS};
+use crate::record::{DateOrder, DecimalMark, Numeral, Timing};
+use crate::value::calendar::Civil;
+use crate::value::{Column, NULL_MARKS};
 
 /// More than any set of operation codes has.
 const DISTINCT_VALUES: usize = 32;
+const CURRENCIES: [&str; 10] = ["R$", "$", "£", "€", "¥", "₹", "₩", "₽", "₺", "₪"];
 
-#[derive(Clone)]
-pub(super) struct Evidence<'a> {
-    /// The kinds that every value fits, in order of preference.
-    pub kinds: Vec<&'a Kind>,
-    pub longest: usize,
-    /// Of the widest numbers, if the point marks decimals and if the comma does.
-    pub digits: [Digits; 2],
+#[derive(Clone, Default)]
+pub(super) struct Evidence {
+    /// How many values there were, blanks and words for NULL aside.
+    pub count: u64,
+    /// Whether a field held anything at all.
+    pub is_used: bool,
     /// The first few distinct ones.
     pub values: BTreeSet<String>,
-    pub null_marks: BTreeSet<String>,
-    /// How many values there were, NULL marks aside.
-    count: u64,
-    /// How many of them hold what no number or numeric date does, and the first that does.
-    wordy: (u64, Option<String>),
+    pub null_words: BTreeSet<&'static str>,
+    /// Under each of `DecimalMark::ALL`.
+    pub numbers: [Numbers; 2],
+    /// A value that is another number under each mark.
+    pub two_way_number: Option<String>,
+    pub currencies: BTreeSet<&'static str>,
+    pub leading_zeros: u64,
+    pub timings: Timings,
+    /// A value that is neither a number nor a date.
+    pub misfit: Option<String>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Digits {
-    whole: usize,
-    pub fraction: usize,
+pub(super) struct Numbers {
+    pub count: u64,
+    pub whole_digits: u32,
+    pub scale: i32,
+    pub has_exponent: bool,
+    pub has_rounded: bool,
+    pub exceeds_float: bool,
+    pub exceeds_bigint: bool,
+    /// How many are grouped as telephone numbers and identity numbers may be.
+    pub like_codes: u64,
 }
 
-impl<'a> Evidence<'a> {
-    pub fn new(kinds: &'a [Kind]) -> Self {
-        Self {
-            kinds: kinds.iter().collect(),
-            longest: 0,
-            digits: Default::default(),
-            values: BTreeSet::new(),
-            null_marks: BTreeSet::new(),
-            count: 0,
-            wordy: (0, None),
-        }
-    }
+#[derive(Clone, Default)]
+pub(super) struct Timings {
+    /// How many values are valid under each of `DateOrder::ALL`.
+    pub valid: [u64; 3],
+    /// Whether a two-digit year is too far off to know its century, under each.
+    pub has_far_year: [bool; 3],
+    /// A date that does not show its order.
+    pub unordered: Option<String>,
+    pub has_short_year: bool,
+    pub is_like_code: bool,
+    pub is_like_score: bool,
+    pub has_fraction: bool,
+    /// These four are counts. A date of zeros is in no other.
+    pub zeros: u64,
+    pub dates: u64,
+    pub clocks: u64,
+    pub zones: u64,
+}
 
-    pub fn of(column: &Column, kinds: &'a [Kind]) -> Self {
-        let mut evidence = Self::new(kinds);
+pub(super) fn null_word(text: &str) -> Option<&'static str> {
+    NULL_MARKS.into_iter().find(|word| word.eq_ignore_ascii_case(text))
+}
+
+pub(super) fn currency(text: &str) -> Option<&'static str> {
+    let may_have = text.bytes().any(|byte| byte == b'$' || !byte.is_ascii());
+    may_have.then(|| CURRENCIES.into_iter().find(|sign| text.contains(sign)))?
+}
+
+/// The first of the hundred years that two digits stand for, in a job written in `year`.
+pub(super) fn first_year(year: u16) -> u16 {
+    year.saturating_sub(79).max(1)
+}
+
+impl Evidence {
+    pub fn of(column: &Column, year: u16) -> Self {
+        let mut evidence = Self::default();
         for value in (0..column.len()).map(|row| column.get(row)) {
-            value.as_text().into_iter().for_each(|text| evidence.add(text));
+            value.as_text().into_iter().for_each(|text| evidence.add(text, year));
         }
         evidence
     }
 
-    fn add(&mut self, text: &str) {
-        self.longest = self.longest.max(text.chars().count());
-        if let Some(&mark) = NULL_MARKS.iter().find(|mark| mark.eq_ignore_ascii_case(text)) {
-            self.null_marks.insert(mark.into());
+    fn add(&mut self, text: &str, year: u16) {
+        self.is_used |= !text.is_empty();
+        let text = text.trim();
+        if text.is_empty() {
+            return;
+        }
+        if let Some(word) = null_word(text) {
+            self.null_words.insert(word);
             return;
         }
         if self.values.len() < DISTINCT_VALUES && !self.values.contains(text) {
             self.values.insert(text.into());
         }
         self.count += 1;
-        if !text.bytes().all(|byte| byte.is_ascii_digit() || b" +-.,/:".contains(&byte)) {
-            self.wordy.0 += 1;
-            self.wordy.1.get_or_insert_with(|| text.into());
+        let sign = currency(text);
+        let numerals = DecimalMark::ALL.map(|mark| Numeral::read(text, mark, sign));
+        for (numbers, numeral) in self.numbers.iter_mut().zip(numerals) {
+            numeral.into_iter().for_each(|numeral| numbers.add(numeral));
         }
-        self.kinds.retain(|kind| kind.fits(text.trim_matches(' ')));
-        if matches!(self.best(), Some(Kind::Number(_))) {
-            for (digits, point) in self.digits.iter_mut().zip(['.', ',']) {
-                let (whole, fraction) = text.split_once(point).unwrap_or((text, ""));
-                let count = |part: &str| part.bytes().filter(u8::is_ascii_digit).count();
-                digits.widen(Digits { whole: count(whole), fraction: count(fraction) });
+        match numerals {
+            [Ok(point), Ok(comma)] if point.scale != comma.scale => {
+                self.two_way_number.get_or_insert_with(|| text.into());
             }
+            [Err(first), Err(second)] => {
+                self.leading_zeros += u64::from([first, second].contains(&Numeral::LEADING_ZERO));
+                if !self.timings.add(text, year) {
+                    self.misfit.get_or_insert_with(|| text.into());
+                }
+                return;
+            }
+            _ => {}
         }
+        self.currencies.extend(sign);
     }
 
     pub fn merge(&mut self, other: Self) {
-        self.kinds.retain(|kind| other.kinds.iter().any(|other| std::ptr::eq(*kind, *other)));
-        self.longest = self.longest.max(other.longest);
-        self.digits.iter_mut().zip(other.digits).for_each(|(digits, other)| digits.widen(other));
+        self.count += other.count;
+        self.is_used |= other.is_used;
         let room = DISTINCT_VALUES.saturating_sub(self.values.len());
         let unseen: Vec<_> = other.values.difference(&self.values).take(room).cloned().collect();
         self.values.extend(unseen);
-        self.null_marks.extend(other.null_marks);
-        self.count += other.count;
-        self.wordy = (self.wordy.0 + other.wordy.0, self.wordy.1.take().or(other.wordy.1));
-    }
-
-    /// None for text, and where no value was seen.
-    pub fn best(&self) -> Option<&'a Kind> {
-        self.kinds.first().copied().filter(|_| self.count > 0)
-    }
-
-    /// A value with letters, if at least three in four have none.
-    pub fn rare_misfit(&self) -> Option<&str> {
-        self.wordy.1.as_deref().filter(|_| self.wordy.0 * 4 <= self.count)
+        self.null_words.extend(other.null_words);
+        self.numbers.iter_mut().zip(other.numbers).for_each(|(all, more)| all.merge(more));
+        self.two_way_number = self.two_way_number.take().or(other.two_way_number);
+        self.currencies.extend(other.currencies);
+        self.leading_zeros += other.leading_zeros;
+        self.timings.merge(other.timings);
+        self.misfit = self.misfit.take().or(other.misfit);
     }
 }
 
-impl Digits {
-    fn widen(&mut self, other: Self) {
-        self.whole = self.whole.max(other.whole);
-        self.fraction = self.fraction.max(other.fraction);
+impl Numbers {
+    fn add(&mut self, numeral: Numeral) {
+        let is_dotted_code = numeral.grouping == Some('.') && numeral.digits > 6;
+        self.merge(Self {
+            count: 1,
+            whole_digits: numeral.whole_digits(),
+            scale: numeral.scale,
+            has_exponent: numeral.has_exponent,
+            has_rounded: numeral.is_rounded(),
+            exceeds_float: (numeral.has_exponent || numeral.digits > f64::DIGITS)
+                && numeral.float().is_none(),
+            exceeds_bigint: i64::try_from(numeral.unscaled).is_err(),
+            like_codes: u64::from(numeral.scale == 0 && (numeral.grouping == Some(' ') || is_dotted_code)),
+        });
     }
 
-    /// With room for larger numbers than were seen.
-    pub fn exact_type(self) -> Option<DataType> {
-        let scale = u8::try_from(self.fraction).ok()?;
-        match (self.whole + self.fraction, scale) {
-            (..=7, 0) => Some(DataType::Integer),
-            (..=18, 0) => Some(DataType::BigInt),
-            (..=15, _) => Some(DataType::Decimal { precision: 18, scale }),
-            (..=38, _) => Some(DataType::Decimal { precision: Decimal::MAX_DIGITS, scale }),
-            _ => None,
+    fn merge(&mut self, other: Self) {
+        self.count += other.count;
+        self.whole_digits = self.whole_digits.max(other.whole_digits);
+        self.scale = self.scale.max(other.scale);
+        self.has_exponent |= other.has_exponent;
+        self.has_rounded |= other.has_rounded;
+        self.exceeds_float |= other.exceeds_float;
+        self.exceeds_bigint |= other.exceeds_bigint;
+        self.like_codes += other.like_codes;
+    }
+}
+
+impl Timings {
+    /// Whether `text` is a date or a time in some order.
+    fn add(&mut self, text: &str, year: u16) -> bool {
+        let Some(timing) = Timing::read(text) else { return false };
+        let date = timing.date.filter(|_| !timing.is_zero());
+        let mut is_valid = false;
+        for (at, order) in DateOrder::ALL.into_iter().enumerate() {
+            let Ok(days) = date.map(|it| it.days(Some(order), Some(first_year(year)))).transpose() else {
+                continue;
+            };
+            (is_valid, self.valid[at]) = (true, self.valid[at] + 1);
+            let ahead = days.map_or(0, |days| Civil::from_days(days).year - i32::from(year));
+            self.has_far_year[at] |=
+                date.is_some_and(|it| it.has_short_year) && !(-60..=5).contains(&ahead);
         }
+        if timing.is_zero() {
+            self.zeros += 1;
+            return true;
+        }
+        if let Some(date) = date {
+            self.dates += 1;
+            self.has_short_year |= date.has_short_year;
+            self.is_like_code |= date.is_like_code;
+            if date.order.is_none() {
+                self.unordered.get_or_insert_with(|| text.into());
+            }
+        }
+        if let Some(clock) = timing.clock {
+            self.clocks += 1;
+            self.zones += u64::from(clock.zone.is_some());
+            self.has_fraction |= clock.has_fraction;
+            self.is_like_score |= clock.is_like_score && date.is_none();
+        }
+        is_valid
+    }
+
+    fn merge(&mut self, other: Self) {
+        for at in 0..DateOrder::ALL.len() {
+            self.valid[at] += other.valid[at];
+            self.has_far_year[at] |= other.has_far_year[at];
+        }
+        self.unordered = self.unordered.take().or(other.unordered);
+        self.has_short_year |= other.has_short_year;
+        self.is_like_code |= other.is_like_code;
+        self.is_like_score |= other.is_like_score;
+        self.has_fraction |= other.has_fraction;
+        self.zeros += other.zeros;
+        self.dates += other.dates;
+        self.clocks += other.clocks;
+        self.zones += other.zones;
     }
 }

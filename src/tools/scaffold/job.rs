@@ -2,69 +2,74 @@
 //!
 //! It uses Stream, the one operator that can add to the error table of an earlier run.
 
-use super::Request;
-use super::feed::{Feed, Operation};
-use super::kind::iso_format;
-use super::layout::Layout;
+use super::feed::Feed;
 use super::names::{self, Table};
-use super::profile::{Column, Profile, Reading};
-use super::statements::Statements;
+use super::profile::Column;
+use super::reader;
+use super::sample::Sample;
+use super::script::{apply, block, comment, group, harmless, indented, operator, remarked, string, text};
+use super::statements::{Statements, Versions};
+use crate::value::DataType;
+
+const DEFINER: &str = "/* The table may exist already. */\nVARCHAR ErrorList = '3803'";
+const VERSIONS: &str = "_versions";
 
 pub(super) struct Job<'a> {
-    pub request: &'a Request,
+    pub sample: &'a Sample,
+    /// How many the sample has.
+    pub records: u64,
     pub table: &'a Table,
-    pub layout: &'a Layout,
-    pub profile: &'a Profile,
+    pub columns: &'a [Column],
     pub feed: &'a Feed,
 }
 
 impl Job<'_> {
     pub fn text(&self) -> String {
-        let sql = Statements {
-            table: self.table.spelled(""),
-            columns: &self.profile.columns,
-            feed: self.feed,
-        };
-        let file = format!("SET DataFile = {};", string(&self.request.file.to_string_lossy()));
-        let create = format!("{}\nTO OPERATOR (definer);", apply(&group(&[sql.create()])));
-        let load = format!(
-            "{}\nTO OPERATOR (loader)\nSELECT * FROM OPERATOR (reader);",
-            apply(&self.changes(&sql))
-        );
-        let parts = [
-            file,
+        let Self { sample, table, columns, feed, .. } = *self;
+        let rows = &Statements { table: table.spelled(""), columns, feed };
+        let versions = feed.newer.filter(|_| feed.operation.is_some());
+        let versions = versions.map(|at| Versions { table: table.spelled(VERSIONS), rows, newer: &columns[at] });
+        let mut parts = vec![
+            format!("SET DataFile = {};", string(&sample.path.to_string_lossy())),
             self.schema(),
-            self.reader(),
+            operator("reader", "DATACONNECTOR PRODUCER", Some("fields"), &reader::attributes(sample, columns)),
             operator("definer", "DDL", None, &[DEFINER.into()]),
-            self.loader(),
-            block("STEP create_table", &create),
-            block("STEP load_table", &load),
+            self.loader("loader", ""),
         ];
-        let name = names::legal(&format!("load {}", self.table.name));
+        let mut tables = vec![rows.create()];
+        let mut load = format!("{}\nTO OPERATOR (loader)", apply(&self.changes(rows)));
+        if let Some(versions) = &versions {
+            parts.push(self.loader("tracker", VERSIONS));
+            tables.push(versions.create());
+            let notes = self.by_operation(&guarded(&versions.note_write()), &guarded(&versions.note_delete()));
+            let remark = "This remembers the versions of deleted rows, for the next step.";
+            load += &format!(",\n{}\nTO OPERATOR (tracker)", remarked(remark, &apply(&notes)));
+        }
+        parts.push(defining("STEP create_table", &tables));
+        parts.push(block("STEP load_table", &format!("{load}\nSELECT * FROM OPERATOR (reader);")));
+        parts.extend(versions.map(|versions| {
+            let remark = "A record older than the delete of its row does not bring the row back.";
+            remarked(remark, &defining("STEP remove_stale_rows", &versions.remove_stale()))
+        }));
+        let name = names::legal(&format!("load {}", table.name));
         format!(
             "{}\nUSING CHARACTER SET {}\n{}\n",
             self.introduction(),
-            self.request.encoding.script_name(),
+            sample.options.encoding.script_name(),
             block(&format!("DEFINE JOB {name}"), &parts.join("\n\n"))
         )
     }
 
     fn introduction(&self) -> String {
-        let Profile { records, malformed, .. } = self.profile;
         let table = self.table.spelled("");
         let purpose = match (&self.feed.operation, self.feed.key.is_empty()) {
             (Some(_), _) => "Applies a feed of inserts, updates and deletes to",
             (None, false) => "Updates or inserts a row for each record of a file in",
             (None, true) => "Adds every record of a file, each time it runs, to",
         };
-        let malformed = match malformed {
-            0 => String::new(),
-            1 => " One line was malformed.".into(),
-            many => format!(" {many} lines were malformed."),
-        };
         let lines = [
             format!("{purpose} the table {table}."),
-            format!("Records that the types and lengths were judged from: {records}.{malformed}"),
+            format!("Records that the types were judged from: {}.", self.records),
             String::new(),
             "Run it:       pintail run SCRIPT".into(),
             "Another file: pintail run SCRIPT -u \"DataFile='NAME'\"".into(),
@@ -75,163 +80,72 @@ impl Job<'_> {
     }
 
     fn schema(&self) -> String {
-        let columns = &self.profile.columns;
-        let field = |column: &Column| {
-            let Column { name, heading, text, .. } = column;
-            let declared = match &column.reading {
-                Reading::VarDate(format) => format!(
-                    "VARDATE(50) FORMATIN('{format}') FORMATOUT('{}')",
-                    iso_format(&column.data)
-                ),
-                _ => text.to_string(),
-            };
-            let is_renamed = !heading.is_empty() && !heading.trim().eq_ignore_ascii_case(name);
-            let heading = is_renamed.then(|| format!("Headed \"{heading}\"."));
-            let remarks = heading.into_iter().chain(column.remarks.iter().map(|it| it.to_string()));
-            let remarks: String = remarks.map(|remark| comment(&remark) + "\n").collect();
-            format!("{remarks}{} {declared}", names::in_script(name))
+        let field = |Column { name, data, remark, .. }: &Column| {
+            let remark = remark.as_ref().map(|it| comment(&format!("Text, since {it}.")) + "\n");
+            let data = if *data == DataType::Date { "ANSIDATE".into() } else { data.to_string() };
+            format!("{}{} {data}", remark.unwrap_or_default(), names::in_script(name))
         };
-        block("DEFINE SCHEMA fields", &columns.iter().map(field).collect::<Vec<_>>().join(",\n"))
+        block("DEFINE SCHEMA fields", &self.columns.iter().map(field).collect::<Vec<_>>().join(",\n"))
     }
 
-    fn reader(&self) -> String {
-        let Layout { dialect, skip_rows, has_header, .. } = self.layout;
-        let text = |name: &str, value: &str| format!("VARCHAR {name} = {}", string(value));
-        let mut attributes =
-            vec!["VARCHAR FileName = @DataFile".into(), text("Format", "Delimited")];
-        attributes.push(match dialect.delimiter.as_str() {
-            "\t" => text("TextDelimiter", "TAB"),
-            marks if marks.contains(char::is_control) => {
-                let digits: String = marks.bytes().map(|byte| format!("{byte:02X}")).collect();
-                text("TextDelimiterHex", &digits)
-            }
-            marks => text("TextDelimiter", marks),
-        });
-        if let Some(quotes) = &dialect.quotes {
-            attributes.push(text("QuotedData", "Optional"));
-            if quotes.open != "\"" {
-                attributes.push(text("OpenQuoteMark", &quotes.open));
-                attributes.push(text("CloseQuoteMark", &quotes.close));
-            }
-            if quotes.escape != quotes.close {
-                attributes.push(text("EscapeQuoteDelimiter", &quotes.escape));
-            }
-        }
-        if dialect.trim.leading {
-            attributes.push(remarked("Blanks pad the fields.", &text("TrimColumns", "Both")));
-        }
-        let skipped = match (has_header, skip_rows) {
-            (true, 1) => "The first line is taken for a header.".into(),
-            (true, _) => format!("Line {skip_rows} is taken for the end of a header."),
-            (false, _) => "The file is taken to have no header.".into(),
-        };
-        attributes.push(remarked(&skipped, &format!("INTEGER SkipRows = {skip_rows}")));
-        attributes.push(text("SkipRowsEveryFile", "Yes"));
-        attributes.push(remarked(
-            "Malformed lines go here, to a new file each run.",
-            "VARCHAR RecordErrorFileName = $JOBID || '.bad'",
-        ));
-        operator("reader", "DATACONNECTOR PRODUCER", Some("fields"), &attributes)
-    }
-
-    fn loader(&self) -> String {
-        let table =
-            |name, suffix| format!("VARCHAR {name} = {}", string(&self.table.spelled(suffix)));
+    /// For the table with `suffix` after its name.
+    fn loader(&self, name: &str, suffix: &str) -> String {
+        let table = |attribute, own: &str| text(attribute, &self.table.spelled(&format!("{suffix}{own}")));
         let attributes = [
-            remarked("On Teradata, this keeps the records in order.", "INTEGER MaxSessions = 1"),
+            remarked("This keeps the records in order.", "INTEGER MaxSessions = 1"),
+            text("AlteredValues", "Reject"),
+            text("LeadingZeros", "Reject"),
             table("LogTable", "_RL"),
             remarked(
                 "Records that the table refuses go here, and stay from run to run.",
                 &table("ErrorTable", "_ET"),
             ),
-            "VARCHAR AppendErrorTable = 'Yes'".into(),
+            text("AppendErrorTable", "Yes"),
         ];
-        operator("loader", "STREAM", Some("*"), &attributes)
+        operator(name, "STREAM", Some("*"), &attributes)
     }
 
     fn changes(&self, sql: &Statements<'_>) -> String {
+        let has_versions = self.feed.newer.is_some();
         let upsert = match sql.update() {
             _ if self.feed.key.is_empty() => return group(&[sql.insert()]),
             None => group(&[sql.insert()]) + "\nIGNORE DUPLICATE INSERT ROWS",
-            Some(update) => {
-                let upsert = group(&[update, sql.insert()]) + "\nINSERT FOR MISSING UPDATE ROWS";
-                let stale =
-                    "A record older than its row updates nothing, and its insert is dropped.";
-                match self.feed.newer {
-                    Some(_) => {
-                        format!("{upsert}\n{}", remarked(stale, "IGNORE DUPLICATE INSERT ROWS"))
-                    }
-                    None => upsert,
-                }
-            }
+            Some(update) if has_versions => remarked(
+                "A record older than its row updates nothing, and its insert is dropped.",
+                &guarded(&[update, sql.insert()]),
+            ),
+            Some(update) => group(&[update, sql.insert()]) + "\nINSERT FOR MISSING UPDATE ROWS",
         };
-        let Some(Operation { column, upserts, deletes }) = &self.feed.operation else {
-            return upsert;
+        let delete = match has_versions {
+            true => group(&[sql.delete()]) + "\nIGNORE MISSING DELETE ROWS",
+            false => remarked("A delete that finds no row is set aside.", &group(&[sql.delete()])),
         };
-        let when = |codes: &[String], change: &str| {
-            let name = names::in_script(&self.profile.columns[*column].name);
+        self.by_operation(&upsert, &delete)
+    }
+
+    /// Just `upsert`, if the records have no operation code.
+    fn by_operation(&self, upsert: &str, delete: &str) -> String {
+        let Some((column, operations)) = &self.feed.operation else { return upsert.into() };
+        let name = names::in_script(&self.columns[*column].name);
+        let when = |codes: &[&str], change: &str| {
             let tests: Vec<_> = codes.iter().map(|it| format!("{name} = {}", string(it))).collect();
-            format!("WHEN {} THEN\n{}", tests.join(" OR "), indented(change))
+            let lines: Vec<_> = tests.chunks(4).map(|tests| tests.join(" OR ")).collect();
+            format!("WHEN {} THEN\n{}", lines.join("\n  OR "), indented(change))
         };
-        let about_deletes = match self.feed.newer {
-            Some(_) => "A deleted row leaves no trace, so a stale record can bring it back.",
-            None => "A delete that finds no row goes to the error table.",
-        };
-        let about_others = "Any other code is given a NULL key, which sends it to the error table.";
-        let branches = [
-            when(upserts, &upsert),
-            when(deletes, &remarked(about_deletes, &group(&[sql.delete()]))),
-            format!("ELSE\n{}", indented(&remarked(about_others, &group(&[sql.refusal()])))),
-        ];
-        format!("CASE\n{}\nEND", indented(&branches.join("\n")))
+        let mut branches = [when(&operations.upserts, upsert), when(&operations.deletes, delete)].join("\n");
+        if operations.has_before_images() {
+            branches = remarked("The image of a row before its update is passed over.", &branches);
+        }
+        format!("CASE\n{}\nEND", indented(&branches))
     }
 }
 
-const DEFINER: &str = "/* The table may exist already. */\nVARCHAR ErrorList = '3803'";
-
-fn operator(name: &str, kind: &str, schema: Option<&str>, attributes: &[String]) -> String {
-    let schema = schema.map(|schema| format!("SCHEMA {schema}\n")).unwrap_or_default();
-    block(
-        &format!("DEFINE OPERATOR {name}\nTYPE {kind}\n{schema}ATTRIBUTES"),
-        &attributes.join(",\n"),
-    )
+/// An upsert whose UPDATE passes over some rows, so that its INSERT may meet the key.
+fn guarded(upsert: &[String; 2]) -> String {
+    group(upsert) + "\nINSERT FOR MISSING UPDATE ROWS\nIGNORE DUPLICATE INSERT ROWS"
 }
 
-/// A lone statement shares the keyword's line.
-fn apply(changes: &str) -> String {
-    match changes.ends_with(')') {
-        true => format!("APPLY {}", changes.replace('\n', "\n      ")),
-        false => format!("APPLY\n{}", indented(changes)),
-    }
-}
-
-fn group(statements: &[String]) -> String {
-    let strings: Vec<_> = statements.iter().map(|statement| string(statement)).collect();
-    format!("({})", strings.join(",\n").replace('\n', "\n "))
-}
-
-fn block(head: &str, body: &str) -> String {
-    format!("{head} (\n{}\n);", indented(body))
-}
-
-fn indented(text: &str) -> String {
-    let line = |line: &str| if line.is_empty() { String::new() } else { format!("  {line}") };
-    text.split('\n').map(line).collect::<Vec<_>>().join("\n")
-}
-
-fn string(text: &str) -> String {
-    format!("'{}'", text.replace('\'', "''"))
-}
-
-fn remarked(remark: &str, text: &str) -> String {
-    format!("{}\n{text}", comment(remark))
-}
-
-fn comment(text: &str) -> String {
-    format!("/* {} */", harmless(text))
-}
-
-/// `text` with nothing in it that would end a comment or its line.
-fn harmless(text: &str) -> String {
-    text.replace(char::is_control, " ").replace("*/", "* /").replace("/*", "/ *")
+fn defining(step: &str, statements: &[String]) -> String {
+    let groups: Vec<_> = statements.iter().map(|it| group(std::slice::from_ref(it))).collect();
+    block(step, &format!("{}\nTO OPERATOR (definer);", apply(&groups.join(",\n"))))
 }

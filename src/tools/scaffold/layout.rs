@@ -1,148 +1,175 @@
 //! Finds where a file's records start, and what its columns are called.
 
-use std::ops::ControlFlow;
-
-use super::codes::NO_SAMPLE;
-use super::{Request, dialect};
+use super::Request;
+use super::codes::{NO_SAMPLE, question, shown};
+use super::delimiter::Split;
+use super::sample::Sample;
+use super::verdict::{Contrast, Shape, Verdict, is_names, verdict};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::record::{Block, Dialect, Field, Pace, ReadOptions, Tolerance, read_file};
-use crate::value::{DataType, NULL_MARKS};
+use crate::record::{Matching, Row, Trim};
 
-/// Enough to judge from, and few enough for the sniffer to be quick.
-const SAMPLE_RECORDS: usize = 2000;
+/// The most rows that may stand above a heading that the file has to prove.
+const MOST_TITLES: usize = 50;
 
-pub(super) struct Layout {
-    pub dialect: Dialect,
-    /// The lines before the first record: titles, and the header.
-    pub skip_rows: u64,
-    /// One for each field. Empty where the file has no header, or the header has no name.
-    pub headings: Vec<String>,
-    pub has_header: bool,
-    /// False if the header has more or fewer fields than most records.
-    pub header_fits: bool,
+/// The first rows of the file.
+struct Top<'a> {
+    rows: &'a [Row],
+    shapes: Vec<Vec<Shape>>,
+    /// The usual number of fields.
+    width: usize,
+    /// Whether the rows of that width all end in a delimiter.
+    closes: bool,
+    delimiter: &'a str,
 }
 
-struct Record {
-    line: u64,
-    text: String,
-    values: Vec<String>,
+/// Sets how fields are matched and trimmed, and returns a heading for each, which may be empty.
+pub(super) fn settle(sample: &mut Sample, request: &Request) -> Result<Vec<String>> {
+    let rows = &sample.top_rows(&sample.options);
+    if rows.is_empty() {
+        let message = format!("found no records in {}", sample.path.display());
+        return Err(Diagnostic::error(&NO_SAMPLE, message).help("give a file with a few records"));
+    }
+    let width = Split::of(rows).width;
+    let top = Top {
+        rows,
+        shapes: rows.iter().map(|row| row.values.iter().map(|it| Shape::of(it)).collect()).collect(),
+        width,
+        closes: rows.iter().all(|row| row.values.len() != width || row.ends_in_delimiter),
+        delimiter: &sample.options.dialect.delimiter,
+    };
+    let heading = top.heading(request)?;
+    let mut table = rows[heading.unwrap_or(0)..].iter().filter(|row| row.values.len() > 1);
+    if width > 1 && top.delimiter != " " && table.all(|row| row.is_padded) {
+        sample.options.dialect.trim = Trim::BLANKS;
+    }
+    let Some(at) = heading else { return Ok(vec![String::new(); width]) };
+
+    let mut headings: Vec<String> = rows[at].values.iter().map(|it| it.trim().into()).collect();
+    while headings.len() > width && headings.pop_if(|last| last.is_empty()).is_some() {}
+    // The next file may have fewer titles, so they are not counted off.
+    sample.skip_rows = 0;
+    sample.options.matching = Matching::ByHeading(headings.clone());
+    Ok(headings)
 }
 
-impl Record {
-    fn is_full(&self) -> bool {
-        2 * self.values.iter().filter(|value| !value.is_empty()).count() > self.values.len()
-    }
-
-    fn is_words(&self) -> bool {
-        !self.values.iter().any(|value| value.parse::<f64>().is_ok())
-    }
-}
-
-pub(super) fn of(request: &Request) -> Result<Layout> {
-    let path = &request.file;
-    if path.metadata().is_ok_and(|found| !found.is_file()) {
-        return Err(Diagnostic::error(&NO_SAMPLE, format!("{} is not a file", path.display()))
-            .help("name a file that holds a sample of the records"));
-    }
-    // The sniffer knows fewer encodings and line ends than the job's reader, which so feeds it.
-    let whole_lines = Dialect { delimiter: "\u{FFFF}".into(), ..Dialect::default() };
-    let refuse = |block: &Block| block.bad.first().map_or(Ok(()), |bad| Err(block.diagnose(bad)));
-    let lines = sample(request, &text_options(request, whole_lines, 1), refuse)?;
-    let (dialect, fields) = dialect::dialect(&joined(&lines), request.delimiter.as_deref())?;
-
-    let strict = text_options(request, dialect.clone(), fields);
-    let records = sample(request, &strict, |_| Ok(()))?;
-    let untitled = &records[titles(&records)..];
-    let mending =
-        ReadOptions { missing_fields: Tolerance::Mend, excess_fields: Tolerance::Mend, ..strict };
-    let mended = sample(request, &mending, |_| Ok(()))?;
-    // A header with another number of fields than the records have.
-    let misfit = mended.iter().take_while(|it| it.line < untitled[0].line).find(|it| it.is_full());
-    let misfit = misfit.filter(|_| !untitled[0].is_words());
-    let has_header = match (request.header, misfit) {
-        (Some(stated), _) => stated,
-        (None, Some(misfit)) => misfit.is_words(),
-        (None, None) => {
-            has_words_over_numbers(untitled)
-                || dialect::starts_with_header(&joined(untitled), &dialect)?
+impl Top<'_> {
+    /// The row that holds the headings, if one does.
+    fn heading(&self, request: &Request) -> Result<Option<usize>> {
+        let at = match (request.header, request.skip) {
+            (Some(false), _) => return Ok(None),
+            (_, Some(_)) => 0,
+            (stated, None) => self.first_of_table(stated.is_some())?,
+        };
+        let (row, above) = (&self.rows[at], &self.rows[..at]);
+        let verdict = verdict(row, &self.below(at), self.contrast(at));
+        let is_apart = above.last().is_none_or(|last| last.lines.end < row.lines.start);
+        if verdict != Verdict::Heading && !is_apart && self.is_uneven_heading(at - 1) {
+            return self.uneven_heading(at - 1).map(Some);
         }
-    };
-    // Without a header nothing is skipped, since tomorrow's file may have a record in that place.
-    let (skip_rows, headings) = if has_header {
-        let Record { line, text, values } = misfit.unwrap_or(&untitled[0]);
-        let line_ends = text.replace("\r\n", "\n").matches(['\n', '\r']).count();
-        (line + line_ends as u64, values.clone())
-    } else {
-        (0, vec![String::new(); fields])
-    };
-    let header_fits = !has_header || misfit.is_none();
-    Ok(Layout { dialect, skip_rows, headings, has_header, header_fits })
-}
-
-/// Options that read `count` fields of unlimited text.
-pub(super) fn text_options(request: &Request, dialect: Dialect, count: usize) -> ReadOptions {
-    let fields = vec![Field::new("", DataType::TEXT.into()); count];
-    ReadOptions { dialect, encoding: request.encoding, ..ReadOptions::delimited(fields) }
-}
-
-/// The first records that fit. There is at least one.
-fn sample(
-    request: &Request,
-    options: &ReadOptions,
-    check: impl Fn(&Block) -> Result<()>,
-) -> Result<Vec<Record>> {
-    let mut records = Vec::new();
-    read_file(
-        &request.file,
-        options,
-        &mut 0,
-        &Pace::new(1),
-        |_| (),
-        |block, ()| {
-            check(&block)?;
-            let record = |row| {
-                let values = block.columns.iter().map(|column| column.get(row));
-                let values = values.map(|it| it.as_text().unwrap_or("").to_owned()).collect();
-                Record {
-                    line: block.line(row),
-                    text: block.framing().display(block.raw(row)),
-                    values,
-                }
-            };
-            let written = (0..block.len()).map(record).filter(|record| !record.text.is_empty());
-            records.extend(written.take(SAMPLE_RECORDS));
-            Ok(if records.len() < 2 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
-        },
-    )?;
-    if records.is_empty() {
-        let message = format!("found no records in {}", request.file.display());
-        return Err(Diagnostic::error(&NO_SAMPLE, message)
-            .help("give a delimited file with a few records; `--delimiter` names its delimiter"));
+        let is_title = |title: &Row| {
+            title.values.iter().filter(|it| !it.trim().is_empty()).count() == 1
+                && (is_apart || title.values.len() > 1 || title.values[0].starts_with("sep="))
+        };
+        let is_record = |at: usize| self.shapes[at].len() > 1 && self.shapes[at].iter().any(|it| it.is_figure());
+        match (verdict, request.header) {
+            (Verdict::Heading, _) => Ok(Some(at)),
+            (Verdict::Names, _) if above.iter().all(is_title) => Ok(Some(at)),
+            (Verdict::Record, Some(true)) => Ok(Some((0..at).rfind(|&it| self.fits(it)).unwrap_or(at))),
+            (_, Some(true)) => Ok(Some(at)),
+            (Verdict::Record, _) if (0..at).all(is_record) => Ok(None),
+            _ if at == 0 => Err(question(
+                format!("{} may be a header or a record", self.described(0)),
+                "pass `--header yes` or `--header no`",
+            )),
+            _ => Err(question(
+                format!("{} may be a title, a header or a record", self.described(0)),
+                format!(
+                    "pass `--skip N` for N lines of titles, and `--header yes` or `--header no`; \
+                     the table seems to start after `--skip {}`\n\
+                     if the file has one column, pass `--delimiter TAB`",
+                    row.lines.start
+                ),
+            )),
+        }
     }
-    Ok(records)
-}
 
-fn joined(records: &[Record]) -> String {
-    records.iter().flat_map(|record| [&record.text, "\n"]).collect()
-}
+    /// The first row that is no title.
+    fn first_of_table(&self, has_header: bool) -> Result<usize> {
+        let early = 0..self.rows.len().min(MOST_TITLES);
+        let first = early.clone().find(|&at| self.fits(at) && self.is_full(at)).unwrap_or(0);
+        // Details of the export, or names of groups of columns, may be as wide as the table.
+        for at in early.skip(first).filter(|&at| self.fits(at)) {
+            let Contrast { columns, words, alike, .. } = self.contrast(at);
+            if alike > 0 && alike + 1 >= columns && words == 0 && (at > first || alike == columns) {
+                break;
+            }
+            let is_words = !self.shapes[at].iter().any(|shape| shape.is_figure());
+            let is_other = self.rows[at].values != self.rows[first].values;
+            if words == 0 || words < columns || !is_words || !is_other || !self.is_full(at) {
+                continue;
+            }
+            let is_apart = self.rows[at - 1].lines.end < self.rows[at].lines.start;
+            if is_apart || !self.fits(at - 1) {
+                return Ok(at);
+            } else if has_header {
+                break;
+            }
+            let problem = format!("{} or {} may be the header", self.described(first), self.described(at));
+            let [upper, lower] = [first, at].map(|it| self.rows[it].lines.start);
+            return Err(question(problem, format!(
+                "pass `--skip {lower}` for the lower one, or `--skip {upper}` for the upper one, \
+                 below which every line is a record"
+            )));
+        }
+        Ok(first)
+    }
 
-/// Spreadsheets save a title as a record with few values, above a header that has many words.
-fn titles(records: &[Record]) -> usize {
-    const MOST_TITLES: usize = 10;
-    let first_full = records.iter().take(MOST_TITLES + 1).position(Record::is_full);
-    first_full.filter(|at| records[*at].is_words()).unwrap_or(0)
-}
+    /// Names, but more or fewer than most rows have fields.
+    fn is_uneven_heading(&self, at: usize) -> bool {
+        let count = self.rows[at].values.len();
+        !self.fits(at) && count > 1 && 2 * count >= self.width && is_names(&self.rows[at], &[])
+    }
 
-/// The sniffer overlooks such a header where it takes the numbers for text, as with decimal commas.
-fn has_words_over_numbers(records: &[Record]) -> bool {
-    let [first, others @ ..] = records else { return false };
-    let is_number = |value: &str| value.trim_start_matches('-').starts_with(char::is_numeric);
-    let heads_numbers = |(column, heading): (usize, &String)| {
-        heading.starts_with(char::is_alphabetic)
-            && !NULL_MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(heading))
-            && others.iter().all(|record| is_number(&record.values[column]))
-    };
-    !others.is_empty()
-        && !first.values.iter().any(|value| is_number(value))
-        && first.values.iter().enumerate().any(heads_numbers)
+    fn uneven_heading(&self, at: usize) -> Result<usize> {
+        let (row, width) = (&self.rows[at], self.width);
+        let count = row.values.len();
+        if self.rows[at + 1..].iter().any(|other| other.values.len() == count) {
+            return Ok(at);
+        }
+        Err(question(
+            format!("{} has {count} fields, and the records have {width}", self.described(at)),
+            format!(
+                "give each column a heading in the file, or pass `--skip {}` and `--header no`",
+                row.lines.end
+            ),
+        ))
+    }
+
+    fn fits(&self, at: usize) -> bool {
+        let Row { values, is_flawed, .. } = &self.rows[at];
+        let is_spare = |rest: &[String]| rest.iter().all(String::is_empty);
+        let is_even = values.get(self.width..).is_some_and(is_spare);
+        !is_flawed && (is_even || self.closes && values.len() + 1 == self.width)
+    }
+
+    /// Spreadsheets save a title as a row of the table's width, with few values.
+    fn is_full(&self, at: usize) -> bool {
+        let has = |row: &Row, column: usize| row.values.get(column).is_some_and(|it| !it.trim().is_empty());
+        let used = (0..self.width).filter(|&column| self.rows.iter().any(|row| has(row, column)));
+        2 * (0..self.width).filter(|&column| has(&self.rows[at], column)).count() > used.count()
+    }
+
+    fn below(&self, at: usize) -> Vec<&Row> {
+        (at + 1..self.rows.len()).filter(|&it| self.fits(it)).map(|it| &self.rows[it]).collect()
+    }
+
+    fn contrast(&self, at: usize) -> Contrast {
+        let below = (at + 1..self.rows.len()).filter(|&it| self.fits(it));
+        Contrast::of(&self.shapes[at], &below.map(|it| &self.shapes[it][..]).collect::<Vec<_>>())
+    }
+
+    fn described(&self, at: usize) -> String {
+        let row = &self.rows[at];
+        format!("line {} ({})", row.lines.start + 1, shown(&row.values.join(self.delimiter)))
+    }
 }

@@ -1,55 +1,91 @@
 //! Writes a job for a delimited file: `pintail new`.
+//!
+//! It reads the file with the job's own reader. What the file proves goes into the job; what it
+//! leaves open is a question for the user.
 
 mod codes;
-mod dialect;
-mod doubts;
+mod delimiter;
 mod evidence;
 mod feed;
 mod job;
-mod kind;
 mod layout;
 mod names;
+mod notation;
+mod operations;
 mod profile;
+mod quoting;
+mod reader;
 mod remark;
+mod request;
+mod sample;
+mod script;
 mod statements;
-
-use std::path::PathBuf;
+mod verdict;
 
 pub use codes::CODES;
+pub use request::{Escape, Quote, Request, StatedType};
 
+use self::codes::{NO_SAMPLE, UNFIT_SAMPLE};
+use self::sample::Sample;
 use crate::diagnostic::{Diagnostic, Result, SourceMap};
-use crate::record::Encoding;
+use crate::record::{Codes, Field};
 use crate::tools::editor;
-
-/// What the user asked for. What is None is judged from the file.
-#[derive(Clone, Debug)]
-pub struct Request {
-    pub file: PathBuf,
-    pub table: String,
-    pub key: Vec<String>,
-    pub operation: Option<String>,
-    pub newer: Option<String>,
-    pub delimiter: Option<String>,
-    pub header: Option<bool>,
-    pub encoding: Encoding,
-}
 
 /// A job that creates the table and loads the file.
 pub struct Scaffold {
     pub script: String,
-    /// The assumptions that the user should check first.
+    /// What the user should check first.
     pub doubts: Vec<Diagnostic>,
 }
 
 pub fn job(request: &Request) -> Result<Scaffold> {
     let table = &names::Table::new(&request.table)?;
-    let layout = &layout::of(request)?;
-    let profile = &profile::of(request, layout)?;
-    let feed = &feed::Feed::new(request, profile)?;
-    let doubts = doubts::all(layout, profile, feed);
+    let mut sample = Sample::open(request)?;
+    let width = delimiter::settle(&mut sample, request)?;
+    quoting::settle(&mut sample, request, width)?;
+    let headings = layout::settle(&mut sample, request)?;
+    let columns = &profile::columns(&mut sample, request, &headings)?;
+    let feed = &feed::Feed::new(request, columns)?;
+
+    let field = |column: &profile::Column| Field::new(&column.name, column.data.clone().into());
+    sample.options.fields = columns.iter().map(field).collect();
+    sample.options.codes = feed.operation.as_ref().map(|(column, operations)| Codes {
+        field: columns[*column].name.clone(),
+        known: operations.codes(),
+    });
+    let mut doubts: Vec<_> = columns.iter().filter_map(profile::Column::doubt).collect();
+    let records = try_out(&mut sample, request, &mut doubts)?;
+
+    let text = job::Job { sample: &sample, records, table, columns, feed }.text();
     let mut sources = SourceMap::default();
-    let source = sources.add("", job::Job { request, table, layout, profile, feed }.text());
+    let source = sources.add("", text);
     let script = editor::format(&mut sources, source)
         .map_err(|_| Diagnostic::internal("the new job does not parse"))?;
     Ok(Scaffold { script, doubts })
+}
+
+/// Reads the file as the job will, and counts the records that it would load.
+fn try_out(sample: &mut Sample, request: &Request, doubts: &mut Vec<Diagnostic>) -> Result<u64> {
+    let tally = match (sample.tally(&sample.options), request.skip) {
+        // The reader passes over titles by itself, unless one of them reads as a record.
+        (Err(_), Some(skip)) => {
+            sample.skip_rows = skip;
+            sample.tally(&sample.options)?
+        }
+        (Err(failure), None) => return Err(failure.help("`--skip` takes the count of title lines")),
+        (Ok(tally), _) => tally,
+    };
+    match tally.first_bad {
+        None => {}
+        Some(first) if tally.good == 0 => {
+            return Err(Diagnostic::error(&NO_SAMPLE, format!("no record fits: {first}"))
+                .help("check `--delimiter`, `--quote`, `--skip` and `--type` against the file"));
+        }
+        Some(first) => {
+            let (bad, all) = (tally.bad, tally.bad + tally.good);
+            let message = format!("the job will set {bad} of {all} records aside, first {first}");
+            doubts.push(Diagnostic::warning(&UNFIT_SAMPLE, message));
+        }
+    }
+    Ok(tally.good)
 }

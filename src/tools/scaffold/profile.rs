@@ -1,188 +1,170 @@
 //! Reads the whole file as the job will, and gives each column a type that holds all its values.
 
 use std::collections::BTreeSet;
-use std::ops::ControlFlow;
 
-use super::evidence::Evidence;
-use super::kind::{Kind, Notation};
-use super::layout::{Layout, text_options};
+use super::codes::DOUBTFUL_COLUMN;
+use super::evidence::{Evidence, Numbers};
+use super::notation::{self, Witness};
 use super::remark::Remark;
+use super::sample::{Sample, text_fields};
 use super::{Request, names};
-use crate::diagnostic::Result;
-use crate::record::{Block, Pace, read_file};
-use crate::value::DataType;
-
-pub(super) struct Profile {
-    pub columns: Vec<Column>,
-    pub records: u64,
-    pub malformed: u64,
-}
+use crate::diagnostic::{Diagnostic, Result};
+use crate::record::{Block, DateOrder, Matching, Notation};
+use crate::value::{DataType, Decimal};
 
 pub(super) struct Column {
     pub name: String,
     pub heading: String,
     pub data: DataType,
-    pub reading: Reading,
-    /// Words that are read as NULL.
-    pub null_marks: Vec<String>,
-    /// The type of the field in the file's schema.
-    pub text: DataType,
-    pub remarks: Vec<Remark>,
-    /// Its first few distinct values, as written.
+    /// Whether `--type` gave it.
+    pub is_stated: bool,
+    pub remark: Option<Remark>,
+    /// Its first few distinct values.
     pub values: BTreeSet<String>,
 }
 
-/// What the job must say to turn the field's text into the column's value.
-pub(super) enum Reading {
-    Plain,
-    Format(String),
-    VarDate(String),
-    DecimalComma,
+impl Column {
+    pub fn doubt(&self) -> Option<Diagnostic> {
+        let remark = self.remark.as_ref().filter(|remark| remark.is_doubt())?;
+        let message = format!("the column `{}` is text, since {remark}", self.name);
+        let help = format!("`--type {}=TYPE` gives it a type, and sets misfits aside", self.name);
+        Some(Diagnostic::warning(&DOUBTFUL_COLUMN, message).help(help))
+    }
 }
 
-pub(super) fn of(request: &Request, layout: &Layout) -> Result<Profile> {
-    let kinds = Kind::all()?;
-    let mut evidence = vec![Evidence::new(&kinds); layout.headings.len()];
-    let (mut records, mut malformed) = (0, 0);
-    let options = text_options(request, layout.dialect.clone(), layout.headings.len());
-    let pace = Pace::new(std::thread::available_parallelism().map_or(1, usize::from));
+/// A type, or why the column is text.
+type Judged = std::result::Result<DataType, Option<Remark>>;
+
+/// Also sets the notation in which the job reads their values.
+pub(super) fn columns(sample: &mut Sample, request: &Request, headings: &[String]) -> Result<Vec<Column>> {
+    sample.options.fields = text_fields(headings.len());
+    let mut evidence = vec![Evidence::default(); headings.len()];
     let examine = |block: &Block| -> Vec<_> {
-        block.columns.iter().map(|column| Evidence::of(column, &kinds)).collect()
+        block.columns.iter().map(|column| Evidence::of(column, request.year)).collect()
     };
-    read_file(
-        &request.file,
-        &options,
-        &mut { layout.skip_rows },
-        &pace,
-        examine,
-        |block, found| {
-            evidence.iter_mut().zip(found).for_each(|(all, more)| all.merge(more));
-            records += block.len() as u64;
-            malformed += block.bad.len() as u64;
-            Ok(ControlFlow::Continue(()))
-        },
-    )?;
-
-    // A delimiter that ends every line, the header too, is no column.
-    if layout.has_header && matches!(&layout.headings[..], [_, .., last] if last.is_empty()) {
-        evidence.pop_if(|last| last.longest == 0);
+    sample.read(&sample.options, examine, |_, found| {
+        evidence.iter_mut().zip(found).for_each(|(all, more)| all.merge(more));
+    })?;
+    // A delimiter that ends every line, the header too, starts no column.
+    if let Matching::ByHeading(wanted) = &mut sample.options.matching {
+        let is_column = |&at: &usize| !headings[at].is_empty() || evidence[at].is_used;
+        wanted.truncate((0..headings.len()).rfind(is_column).map_or(1, |last| last + 1));
+        evidence.truncate(wanted.len());
     }
-    let habits = Habits::of(&evidence);
-    let named = names::columns(&layout.headings).into_iter().zip(&layout.headings);
-    let column = |((name, heading), evidence): ((_, &String), Evidence<'_>)| {
-        let text = roomy(evidence.longest);
-        let mut remarks = Vec::new();
-        let typed = judge(&evidence, habits, &mut remarks);
-        let null_marks =
-            Vec::from_iter(evidence.null_marks.into_iter().filter(|_| typed.is_some()));
-        if !null_marks.is_empty() {
-            remarks.push(Remark::NullMarks(null_marks.clone()));
-        }
-        let (data, reading) = typed.unwrap_or((text.clone(), Reading::Plain));
-        let (heading, values) = (heading.clone(), evidence.values);
-        Column { name, heading, data, reading, null_marks, text, remarks, values }
-    };
-    Ok(Profile { columns: named.zip(evidence).map(column).collect(), records, malformed })
-}
 
-/// What some column of the file shows beyond doubt, and so is likely of the others.
-#[derive(Clone, Copy)]
-struct Habits {
-    month_first: bool,
-    decimal_comma: bool,
-}
-
-impl Habits {
-    fn of(columns: &[Evidence<'_>]) -> Self {
-        let any = |test: fn(&Kind) -> bool| columns.iter().filter_map(Evidence::best).any(test);
-        Self {
-            month_first: any(|kind| kind.format().is_some_and(|it| it.starts_with("MM/DD"))),
-            decimal_comma: any(|kind| matches!(kind, Kind::Number(Notation::DecimalComma))),
-        }
+    let names = names::columns(&headings[..evidence.len()]);
+    let position = |flag, name: &String| names::position(&names, headings, flag, name);
+    let mut stated = vec![None; names.len()];
+    for it in &request.types {
+        stated[position("--type", &it.column)?] = Some(&it.data);
     }
-}
+    if let Some(name) = &request.operation {
+        stated[position("--operation", name)?] = Some(&DataType::TEXT);
+    }
+    let key = request.key.iter().map(|name| position("--key", name)).collect::<Result<Vec<_>>>()?;
+    let witness = |at: usize| Witness { name: &names[at], evidence: &evidence[at], stated: stated[at] };
+    let witnesses: Vec<_> = (0..names.len()).map(witness).collect();
+    let mut notation = notation::of(&witnesses, request, &sample.options.dialect.delimiter)?;
+    // `--date-order` speaks of what looks like a code only if it can speak of nothing else.
+    let takes_codes = request.date_order.is_some()
+        && evidence.iter().all(|it| it.timings.unordered.is_none() || it.timings.is_like_code);
 
-/// None for text.
-fn judge(
-    evidence: &Evidence<'_>,
-    habits: Habits,
-    remarks: &mut Vec<Remark>,
-) -> Option<(DataType, Reading)> {
-    let is_digits = |value: &String| value.bytes().all(|byte| byte.is_ascii_digit());
-    let Some(best) = evidence.best() else {
-        remarks.extend(match &evidence.values {
-            values if values.is_empty() => Some(Remark::NoValue),
-            values if values.iter().all(is_digits) => Some(Remark::LeadingZeros),
-            _ => evidence.rare_misfit().map(|value| Remark::Misfit(value.into())),
+    let mut null_words = BTreeSet::new();
+    let mut columns = Vec::new();
+    for (at, witness) in witnesses.iter().enumerate() {
+        let judged = match witness.stated {
+            Some(data) => Ok(data.clone()),
+            None => judge(witness, &notation, key.contains(&at), takes_codes),
+        };
+        if judged.as_ref().is_ok_and(|data| !data.is_text()) {
+            null_words.extend(witness.evidence.null_words.iter().map(|&word| word.to_owned()));
+        }
+        columns.push(Column {
+            name: witness.name.into(),
+            heading: headings[at].clone(),
+            data: judged.clone().unwrap_or(DataType::TEXT),
+            is_stated: witness.stated.is_some(),
+            remark: judged.err().flatten(),
+            values: witness.evidence.values.clone(),
         });
-        return None;
-    };
-    match best {
-        Kind::Number(Notation::Scientific) => Some((DataType::Float, Reading::Plain)),
-        Kind::Number(notation) => judge_number(*notation, evidence, habits, remarks),
-        Kind::Moment { value_type, .. } => {
-            let format = best.format().map(|format| date_format(format, evidence, habits, remarks));
-            Some((value_type.data.clone(), format.map_or(Reading::Plain, Reading::Format)))
-        }
-        // The reader would refuse the marks before any SQL saw them.
-        Kind::LooseMoment { .. } if !evidence.null_marks.is_empty() => None,
-        Kind::LooseMoment { data, format, .. } => {
-            Some((data.clone(), Reading::VarDate(date_format(format, evidence, habits, remarks))))
-        }
+    }
+    null_words.extend(sample.options.exact.take().into_iter().flat_map(|it| it.null_words));
+    notation.null_words = null_words.into_iter().collect();
+    sample.options.exact = Some(notation);
+    Ok(columns)
+}
+
+fn judge(column: &Witness<'_>, notation: &Notation, is_key: bool, takes_codes: bool) -> Judged {
+    let evidence = column.evidence;
+    let (marks, orders) = (column.marks(), column.orders());
+    if let Some(&first) = marks.first() {
+        let mark = notation.decimal_mark.unwrap_or(first);
+        let is_priced_alike = evidence.currencies.iter().all(|&it| notation.currency.as_deref() == Some(it));
+        let numbers = evidence.numbers[mark as usize];
+        return match marks.contains(&mark) && is_priced_alike {
+            true if is_key && numbers.scale > 0 => Err(Some(Remark::FractionInKey)),
+            true => number_type(numbers).ok_or(Some(Remark::TooManyDigits)),
+            false => Err(Some(Remark::MixedNotation)),
+        };
+    }
+    if !orders.is_empty() {
+        return moment_type(column, &orders, notation.date_order, takes_codes);
+    }
+    let numbers = evidence.numbers.iter().map(|it| it.count).max().unwrap_or(0);
+    let dates = evidence.timings.valid.into_iter().max().unwrap_or(0);
+    Err(match &evidence.misfit {
+        _ if !evidence.is_used => Some(Remark::NoValue),
+        _ if evidence.count == 0 => None,
+        _ if numbers + evidence.leading_zeros == evidence.count => Some(Remark::Codes),
+        None => Some(Remark::MixedNotation),
+        Some(misfit) if 4 * numbers.max(dates) >= 3 * evidence.count => Some(Remark::Misfit(misfit.clone())),
+        Some(_) => None,
+    })
+}
+
+/// With room for larger numbers than were seen.
+fn number_type(numbers: Numbers) -> Option<DataType> {
+    if numbers.has_exponent && numbers.scale > 0 && !numbers.exceeds_float {
+        return Some(DataType::Float);
+    }
+    let scale = u8::try_from(numbers.scale).ok().filter(|_| !numbers.has_rounded)?;
+    match (numbers.whole_digits + u32::from(scale), scale) {
+        (..=19, 0) if !numbers.exceeds_bigint => Some(DataType::BigInt),
+        (..=15, ..=6) => Some(DataType::Decimal { precision: 18, scale }),
+        (..=38, _) => Some(DataType::Decimal { precision: Decimal::MAX_DIGITS, scale }),
+        _ => None,
     }
 }
 
-fn judge_number(
-    notation: Notation,
-    evidence: &Evidence<'_>,
-    habits: Habits,
-    remarks: &mut Vec<Remark>,
-) -> Option<(DataType, Reading)> {
-    let [with_point, with_comma] = evidence.digits;
-    let may_have_comma =
-        evidence.kinds.iter().any(|kind| matches!(kind, Kind::Number(Notation::DecimalComma)));
-    // `1,234` reads both ways. So does `1.234`, which is doubted only beside decimal commas.
-    let is_ambiguous = match notation {
-        Notation::Grouped => may_have_comma,
-        Notation::Plain => may_have_comma && habits.decimal_comma && with_point.fraction > 0,
-        _ => false,
-    };
-    let has_comma = notation == Notation::DecimalComma;
-    let data = if has_comma { with_comma } else { with_point }.exact_type();
-    let (typed, remark) = match data {
-        _ if is_ambiguous => (None, Some(Remark::AmbiguousComma)),
-        None => (None, Some(Remark::TooManyDigits)),
-        Some(data) if has_comma => {
-            (Some((data, Reading::DecimalComma)), Some(Remark::DecimalComma))
-        }
-        Some(data) => (Some((data, Reading::Plain)), None),
-    };
-    remarks.extend(remark);
-    typed
-}
-
-/// The best of the formats that fit, with the separator that the file's dates have.
-fn date_format(
-    best: &str,
-    evidence: &Evidence<'_>,
-    Habits { month_first, .. }: Habits,
-    remarks: &mut Vec<Remark>,
-) -> String {
-    let swapped = best.replace("DD/MM/", "MM/DD/");
-    let is_ambiguous =
-        swapped != best && evidence.kinds.iter().any(|kind| kind.format() == Some(&swapped));
-    remarks.extend(is_ambiguous.then_some(Remark::AmbiguousDate { month_first }));
-    remarks.extend((!best.contains("YYYY")).then_some(Remark::ShortYear));
-    let format = if is_ambiguous && month_first { &swapped } else { best };
-    let own = evidence.values.first().and_then(|value| value.matches(['/', '-', '.']).next());
-    own.map_or(format.into(), |own| format.replace(['/', '-'], own))
-}
-
-/// A text type of a round length, at least twice the longest value.
-fn roomy(longest: usize) -> DataType {
-    let round = [50, 100, 255, 500, 1000, 4000, 10_000, 32_000];
-    match round.into_iter().find(|&length| length as usize >= 2 * longest) {
-        None => DataType::Clob { length: None },
-        length => DataType::VarChar { length },
+fn moment_type(
+    column: &Witness<'_>,
+    orders: &[DateOrder],
+    file_order: Option<DateOrder>,
+    takes_codes: bool,
+) -> Judged {
+    let timings = &column.evidence.timings;
+    let order = if timings.unordered.is_some() { file_order } else { orders.first().copied() };
+    if timings.is_like_score || timings.is_like_code && !timings.has_short_year {
+        return Err(None);
     }
+    if timings.is_like_code && !takes_codes || order.is_none_or(|it| column.has_far_year(it)) {
+        return Err(Some(Remark::ShortYears));
+    }
+    let count = column.evidence.count - timings.zeros;
+    let is_all_or_none = |some: u64| some == 0 || some == count;
+    if !order.is_some_and(|it| orders.contains(&it))
+        || !is_all_or_none(timings.zones)
+        || !is_all_or_none(timings.dates)
+        || timings.zeros > 0 && timings.dates < count
+    {
+        return Err(Some(Remark::MixedNotation));
+    }
+    let (precision, zoned) = (if timings.has_fraction { 6 } else { 0 }, timings.zones > 0);
+    Ok(match (timings.dates, timings.clocks) {
+        // All were zeros, so it may get dates or timestamps.
+        (0, 0) => return Err(None),
+        (_, 0) => DataType::Date,
+        (0, _) => DataType::Time { precision, zoned },
+        _ => DataType::Timestamp { precision, zoned },
+    })
 }

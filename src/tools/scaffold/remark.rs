@@ -1,54 +1,39 @@
-//! What was assumed about a column, for the user to check.
+//! Why a column is text although it looks like something else, and how its values are read.
 
 use std::fmt;
+
+use super::codes::shown;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Remark {
     NoValue,
-    LeadingZeros,
+    Codes,
     TooManyDigits,
-    DecimalComma,
-    AmbiguousComma,
-    AmbiguousDate {
-        month_first: bool,
-    },
-    ShortYear,
-    /// Words that stand among numbers or dates.
-    NullMarks(Vec<String>),
+    FractionInKey,
+    /// Numbers or dates, but not all written as the others in the file are.
+    MixedNotation,
+    ShortYears,
     /// Most of a column is numbers or dates, but not this value.
     Misfit(String),
 }
 
 impl Remark {
-    /// Whether the job may misread the file, or make a column of the wrong type.
+    /// Whether the user probably wants another type.
     pub fn is_doubt(&self) -> bool {
-        matches!(self, Self::AmbiguousComma | Self::AmbiguousDate { .. } | Self::Misfit(_))
+        matches!(self, Self::MixedNotation | Self::ShortYears | Self::Misfit(_))
     }
 }
 
 impl fmt::Display for Remark {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NoValue => out.write_str("Text, since no value was seen."),
-            Self::LeadingZeros => out.write_str("Text, to keep its leading zeros."),
-            Self::TooManyDigits => out.write_str("Text, since no number has this many digits."),
-            Self::DecimalComma => out.write_str("Read with a decimal comma."),
-            Self::AmbiguousComma => out.write_str(
-                "Ambiguous, so kept as text: its marks may be for thousands or for decimals.",
-            ),
-            Self::AmbiguousDate { month_first } => write!(
-                out,
-                "Ambiguous: the {} is taken to come first. If not, swap DD and MM in each of its \
-                 formats.",
-                if *month_first { "month" } else { "day" }
-            ),
-            Self::ShortYear => out.write_str("Two-digit years are read as 1969 to 2068."),
-            Self::NullMarks(marks) => {
-                write!(out, "The text '{}' is read as NULL.", marks.join("' or '"))
-            }
-            Self::Misfit(value) => {
-                write!(out, "Text only because of a few values, such as {value:.40?}.")
-            }
-        }
+        out.write_str(match self {
+            Self::NoValue => "no value was seen",
+            Self::Codes => "its digits are written as codes are",
+            Self::TooManyDigits => "no type of number holds its values exactly",
+            Self::FractionInKey => "as numbers, 1.1 and 1.10 would be one key",
+            Self::MixedNotation => "its values are not all written in the file's one way",
+            Self::ShortYears => "its values may be dates, but do not prove it or their century",
+            Self::Misfit(value) => return write!(out, "a few values are like {}", shown(value)),
+        })
     }
 }

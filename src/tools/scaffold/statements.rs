@@ -1,7 +1,11 @@
 //! The SQL of the job.
 
 use super::feed::Feed;
-use super::profile::{Column, Reading};
+use super::profile::Column;
+use crate::value::DataType;
+
+/// Teradata's most for Unicode text that is compared, which a CLOB is not.
+const LONGEST_KEY: u32 = 32_000;
 
 pub(super) struct Statements<'a> {
     pub table: String,
@@ -9,63 +13,82 @@ pub(super) struct Statements<'a> {
     pub feed: &'a Feed,
 }
 
+/// The table that remembers deleted rows, so that a stale record does not bring one back.
+///
+/// For each key it has the highest version that a record wrote, the highest that deleted it, and
+/// the last that its row had when a run left it deleted. Asking it about each record would cost a
+/// query each, so the job looks once, after the load.
+pub(super) struct Versions<'a> {
+    pub table: String,
+    pub rows: &'a Statements<'a>,
+    pub newer: &'a Column,
+}
+
 impl Statements<'_> {
     pub fn create(&self) -> String {
         let Feed { key, newer, .. } = self.feed;
-        let width = self.stored().map(|(_, it)| it.name.chars().count()).max().unwrap_or(0);
-        let definitions = self.stored().map(|(position, Column { name, data, .. })| {
-            // Otherwise the keys `ab` and `AB` would be one.
-            let case = if key.contains(&position) && data.is_text() { " CASESPECIFIC" } else { "" };
-            let is_required = key.contains(&position) || *newer == Some(position);
-            format!("{name:width$} {data}{case}{}", if is_required { " NOT NULL" } else { "" })
+        let definitions = self.stored().map(|(position, column)| {
+            let data = match column.data {
+                _ if key.contains(&position) => compared_type(column) + " NOT NULL",
+                _ if *newer == Some(position) => compared_type(column),
+                DataType::TEXT => "CLOB".into(),
+                ref data => data.to_string(),
+            };
+            (column.name.as_str(), data)
         });
-        let index = match key.is_empty() {
-            true => "NO PRIMARY INDEX".into(),
-            false => format!("UNIQUE PRIMARY INDEX ({})", self.key_names()),
-        };
-        format!("CREATE MULTISET TABLE {} (\n{}\n) {index};", self.table, listed(definitions))
+        self.created(&self.table, definitions.collect())
     }
 
     pub fn insert(&self) -> String {
         let names = listed(self.stored().map(|(_, column)| column.name.clone()));
-        let values = listed(self.stored().map(|(_, column)| value(column)));
+        let values = listed(self.stored().map(|(_, column)| format!(":{}", column.name)));
         format!("INSERT INTO {} (\n{names}\n) VALUES (\n{values}\n);", self.table)
     }
 
     /// None if the row has nothing but its key.
     pub fn update(&self) -> Option<String> {
         let others = self.stored().filter(|(position, _)| !self.feed.key.contains(position));
-        let assignments = listed(others.map(|(_, column)| compared(column, "=")));
-        let condition = self.condition(|newer| compared(newer, "<="));
+        let assignments = listed(others.map(|(position, Column { name, .. })| {
+            match self.feed.newer == Some(position) {
+                true => format!("{name} = COALESCE(:{name}, {name})"),
+                false => format!("{name} = :{name}"),
+            }
+        }));
         (!assignments.is_empty())
-            .then(|| format!("UPDATE {} SET\n{assignments}\n{};", self.table, condition))
+            .then(|| format!("UPDATE {} SET\n{assignments}\n{};", self.table, self.unless_stale()))
     }
 
-    /// Many feeds give nothing but the key of a deleted row.
     pub fn delete(&self) -> String {
-        let unless_stale =
-            |it: &Column| format!("({} IS NULL OR {})", value(it), compared(it, "<="));
-        format!("DELETE FROM {}\n{};", self.table, self.condition(unless_stale))
+        format!("DELETE FROM {}\n{};", self.table, self.unless_stale())
     }
 
-    /// Fails for any record, and so sends it to the error table.
-    pub fn refusal(&self) -> String {
-        let required = self.feed.key.iter().chain(&self.feed.newer);
-        let names: Vec<_> =
-            required.map(|&position| self.columns[position].name.as_str()).collect();
-        let nulls = listed(names.iter().map(|name| format!("NULLIF(:{name}, :{name})")));
-        format!("INSERT INTO {} ({}) VALUES (\n{nulls}\n);", self.table, names.join(", "))
+    /// Where a version is missing, nothing shows that the record is stale.
+    fn unless_stale(&self) -> String {
+        let newer = self.feed.newer.map(|position| &self.columns[position].name);
+        self.by_key(newer.map(|it| format!("(:{it} IS NULL OR {it} IS NULL OR {it} <= :{it})")))
     }
 
-    fn condition(&self, is_fresh: impl Fn(&Column) -> String) -> String {
-        let key = self.feed.key.iter().map(|&position| compared(&self.columns[position], "="));
-        let newer = self.feed.newer.map(|position| is_fresh(&self.columns[position]));
-        format!("WHERE {}", key.chain(newer).collect::<Vec<_>>().join("\n  AND "))
+    fn by_key(&self, condition: Option<String>) -> String {
+        let key = self.key().map(|Column { name, .. }| format!("{name} = :{name}"));
+        format!("WHERE {}", key.chain(condition).collect::<Vec<_>>().join("\n  AND "))
     }
 
-    fn key_names(&self) -> String {
-        let names = self.feed.key.iter().map(|&position| self.columns[position].name.as_str());
-        names.collect::<Vec<_>>().join(", ")
+    fn created(&self, table: &str, columns: Vec<(&str, String)>) -> String {
+        let width = columns.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
+        let definitions = listed(columns.iter().map(|(name, data)| format!("{name:width$} {data}")));
+        let index = match self.feed.key.is_empty() {
+            true => "NO PRIMARY INDEX".into(),
+            false => format!("UNIQUE PRIMARY INDEX ({})", self.key_names("")),
+        };
+        format!("CREATE MULTISET TABLE {table} (\n{definitions}\n) {index};")
+    }
+
+    fn key(&self) -> impl Iterator<Item = &Column> {
+        self.feed.key.iter().map(|&position| &self.columns[position])
+    }
+
+    fn key_names(&self, prefix: &str) -> String {
+        self.key().map(|column| format!("{prefix}{}", column.name)).collect::<Vec<_>>().join(", ")
     }
 
     fn stored(&self) -> impl Iterator<Item = (usize, &Column)> {
@@ -73,18 +96,56 @@ impl Statements<'_> {
     }
 }
 
-fn compared(column: &Column, operator: &str) -> String {
-    format!("{} {operator} {}", column.name, value(column))
+impl Versions<'_> {
+    pub fn create(&self) -> String {
+        let key = self.rows.key().map(|column| (column.name.as_str(), compared_type(column)));
+        let versions = ["_written", "_deleted", "_gone"].map(|name| (name, compared_type(self.newer)));
+        self.rows.created(&self.table, key.chain(versions).collect())
+    }
+
+    pub fn note_write(&self) -> [String; 2] {
+        self.raise("_written", &format!(":{}", self.newer.name))
+    }
+
+    /// Many feeds give nothing but the key of a deleted row.
+    pub fn note_delete(&self) -> [String; 2] {
+        self.raise("_deleted", &format!("COALESCE(:{}, _written)", self.newer.name))
+    }
+
+    /// Removes the rows that stale records brought back.
+    pub fn remove_stale(&self) -> [String; 2] {
+        let (rows, versions, newer) = (&self.rows.table, &self.table, &self.newer.name);
+        let same = self.rows.key().map(|Column { name, .. }| format!("{versions}.{name} = {rows}.{name}"));
+        let same = same.collect::<Vec<_>>().join("\n    AND ");
+        [
+            format!(
+                "DELETE FROM {rows} WHERE EXISTS (\n  SELECT 1 FROM {versions}\n  WHERE {same}\n    \
+                 AND ({rows}.{newer} < _deleted OR {rows}.{newer} <= _gone)\n);"
+            ),
+            format!(
+                "UPDATE {versions} SET _gone = _written\n\
+                 WHERE _written = _deleted AND NOT EXISTS (\n  SELECT 1 FROM {rows}\n  WHERE {same}\n);"
+            ),
+        ]
+    }
+
+    fn raise(&self, column: &str, value: &str) -> [String; 2] {
+        let (table, newer) = (&self.table, &self.newer.name);
+        let condition = self.rows.by_key(Some(format!("({column} IS NULL OR {column} < {value})")));
+        let (names, values) = (self.rows.key_names(""), self.rows.key_names(":"));
+        [
+            format!("UPDATE {table} SET {column} = {value}\n{condition};"),
+            format!("INSERT INTO {table} ({names}, {column}) VALUES ({values}, :{newer});"),
+        ]
+    }
 }
 
-fn value(column: &Column) -> String {
-    let Column { name, data, reading, null_marks, .. } = column;
-    let text =
-        null_marks.iter().fold(format!(":{name}"), |it, mark| format!("NULLIF({it}, '{mark}')"));
-    match reading {
-        Reading::Plain | Reading::VarDate(_) => text,
-        Reading::Format(format) => format!("CAST({text} AS {data} FORMAT '{format}')"),
-        Reading::DecimalComma => format!("OTRANSLATE({text}, ',.', '.')"),
+/// Without CASESPECIFIC, the keys `ab` and `AB` would be one.
+fn compared_type(column: &Column) -> String {
+    match &column.data {
+        &DataType::TEXT => format!("VARCHAR({LONGEST_KEY}) CASESPECIFIC"),
+        data if data.is_text() => format!("{data} CASESPECIFIC"),
+        data => data.to_string(),
     }
 }
 

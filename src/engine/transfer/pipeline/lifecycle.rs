@@ -132,9 +132,11 @@ impl Pipeline<'_, '_> {
         let reports = &self.branches.reports;
         let is_blemished = self.loads.iter().any(Load::has_blemishes)
             || reports.iter().any(|report| !report.altered.is_empty());
+        let is_strict =
+            self.context.settings().strict || self.branches.profiles.iter().any(|it| it.strict);
         let state = &mut self.journal.state;
         state.warned |= reports.iter().any(|report| report.error_file_records > 0)
-            || self.context.settings().strict && is_blemished;
+            || is_strict && is_blemished;
         state.error_file_lengths = self.branches.flush_error_files()?;
         self.journal.save(database)?;
         self.inputs.save(database, self.journal)?;

@@ -19,7 +19,7 @@ use crate::engine::transfer::inputs::Cursor;
 use crate::engine::transfer::pipeline::Pipeline;
 use crate::engine::transfer::preparer::unfaulted;
 use crate::plan::{Branch, FileSource};
-use crate::record::{Block, FileVersion, Heading, Pace, Stamp, file_changed, read_file};
+use crate::record::{Block, FileVersion, Heading, Matching, Pace, Stamp, file_changed, read_file};
 use crate::storage::state::expectations::Expectation;
 
 pub(super) struct FileProducer<'a> {
@@ -45,6 +45,7 @@ impl<'a> Producer<'a> for FileProducer<'a> {
             error_file: source.error_file.as_ref(),
             archive: Archive::of(source),
             vigil: source.vigil.as_ref(),
+            strict: source.strict,
         }
     }
 
@@ -233,6 +234,12 @@ impl<'a> FileProducer<'a> {
         let report = &mut pipeline.branches.reports[self.index];
         report.skipped_rows += block.skipped_rows;
         report.blank_lines += block.blank_lines;
+        report.by_heading = matches!(self.source.read.matching, Matching::ByHeading(_));
+        for heading in block.extra_headings().iter().filter(|_| block.skipped_rows > 0) {
+            if !report.extra_headings.contains(heading) {
+                report.extra_headings.push(heading.clone());
+            }
+        }
         for (field, alteration, count) in &block.alterations {
             let name = &self.source.read.fields[*field].name;
             pipeline.branches.count_altered(self.index, name, *alteration, *count);

@@ -33,11 +33,13 @@ pub(super) struct Profile<'a> {
     pub archive: Option<Archive<'a>>,
     /// Asks for further passes.
     pub vigil: Option<&'a Vigil>,
+    /// Whether an error row is a warning, as under `--strict`.
+    pub strict: bool,
 }
 
 impl Profile<'_> {
     fn of(kind: OperatorKind) -> Self {
-        Self { kind, limit: None, error_file: None, archive: None, vigil: None }
+        Self { kind, limit: None, error_file: None, archive: None, vigil: None, strict: false }
     }
 }
 

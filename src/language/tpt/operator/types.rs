@@ -154,7 +154,14 @@ impl OperatorType {
             BULK, DDL, EXPORT, INSERTER, LOAD, QUERY, SELECTOR, STREAM, UPDATE, VALUES,
         };
         match self {
-            Self::Reader => &[file::SHARED, file::READER, file::PLATFORM, LOGGING, NOTIFY],
+            Self::Reader => &[
+                file::SHARED,
+                file::READER,
+                file::READER_EXTENSIONS,
+                file::PLATFORM,
+                LOGGING,
+                NOTIFY,
+            ],
             Self::Writer => &[file::SHARED, file::WRITER, file::PLATFORM, LOGGING, NOTIFY],
             Self::Ddl => &[DDL, SESSION, LOGON, LOGGING],
             Self::Load => &[LOAD, BULK, VALUES, SESSION, LOGON, SESSIONS, LOGGING, NOTIFY],

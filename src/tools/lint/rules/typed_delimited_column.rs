@@ -12,6 +12,9 @@ rule! {
 }
 
 fn check(reading: &Reading, findings: &mut Findings) {
+    if reading.attributes.flag("ExactValues") {
+        return;
+    }
     let fields = reading.producer.schema.written().filter(|_| reading.is_delimited());
     let typed: Vec<_> = fields.unwrap_or_default().iter().filter(|it| !is_text(it)).collect();
     let Some(first) = typed.first() else { return };

@@ -1,6 +1,7 @@
 //! What a DataConnector reads or writes, from its attributes.
 
 mod dialect;
+mod extensions;
 mod sink;
 mod source;
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use jiff::civil::DateTime;
 
-use super::{all_known, dialect, file_name, format};
+use super::{all_known, dialect, extensions, file_name, format};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::language::tpt::operator::Attributes;
 use crate::plan::{FileSource, Vigil};
@@ -21,6 +21,7 @@ pub fn check_reader(attributes: &Attributes, fields: Option<&[Field]>) -> Vec<Di
     let mut problems = vec![replacement(attributes).err(), vigil(attributes).err()];
     if let Ok(format) = format(attributes) {
         problems.push(dialect::check(attributes, format));
+        problems.push(extensions::check(attributes, format, fields).err());
         problems.push(fields.and_then(|fields| {
             let problem = check_readable(fields, format).err()?;
             Some(problem.or_label(attributes.span("Format"), "read in this format"))
@@ -50,6 +51,11 @@ pub fn file_source(attributes: &Attributes, encoding: Encoding) -> Result<FileSo
         replacement: replacement(attributes)?,
         settings: Settings::default(),
         paths: PathMap::default(),
+        matching: extensions::matching(attributes),
+        backslashes: attributes.flag("BackslashEscapes"),
+        bare_quotes: attributes.flag("BareQuotes"),
+        exact: extensions::notation(attributes),
+        codes: extensions::codes(attributes)?,
     };
     let by_time = attributes.choice("VigilSortField") == Some("Time");
     let files = Selection {
@@ -72,6 +78,7 @@ pub fn file_source(attributes: &Attributes, encoding: Encoding) -> Result<FileSo
         archive_fatal: attributes.flag("ArchiveFatal"),
         max_files: max_files.and_then(|count| count.try_into().ok()),
         vigil: vigil(attributes)?,
+        strict: attributes.flag("StrictStatus"),
         span: attributes.span("Format"),
     })
 }

@@ -66,6 +66,27 @@ pub const WRITER: &[A] = &[
     A::text("FileSizeMax", "Starts another file past this many bytes. Takes K, M and G."),
 ];
 
+/// For delimited files. They are Pintail's own: TPT has none of them.
+pub const READER_EXTENSIONS: &[A] = &[
+    A::new("MatchByName", Kind::FLAG, "Takes fields by heading. 'No' takes them by position."),
+    A::text("Headings", "The heading of each field, where it is not the field's name.").array(),
+    A::flag("BackslashEscapes", "Reads `\\t`, `\\n`, `\\N` and so on as MySQL and PostgreSQL do."),
+    A::flag("BareQuotes", "A quote inside quotes is data, unless the field ends after it."),
+    A::flag("ExactValues", "A typed field holds just what its text says, or the record is bad."),
+    A::new("DecimalMark", Kind::Choice(&[".", ","]), "For ExactValues: what precedes a fraction."),
+    A::text("CurrencySign", "For ExactValues: the sign that an amount may carry."),
+    A::new(
+        "DateOrder",
+        Kind::Choice(&["DMY", "MDY", "YMD"]),
+        "For ExactValues: how 01/02/2003 reads.",
+    ),
+    A::new("FirstYear", Kind::Integer(1, 9900), "For ExactValues: where two-digit years start."),
+    A::text("NullText", "For ExactValues: the words that are NULL in a typed field.").array(),
+    A::text("CodeField", "A field that holds one of Codes, in any case, or the record is bad."),
+    A::text("Codes", "The values of CodeField.").array(),
+    A::flag("StrictStatus", "An error row makes the step end with status 4."),
+];
+
 /// Plug-ins, tuning and z/OS data sets.
 pub const PLATFORM: &[A] = &[
     A::text("AccessModuleName", "A library that does the I/O.").unsupported("access modules"),
