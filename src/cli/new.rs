@@ -65,15 +65,14 @@ pub struct Arguments {
     /// A column's type in Teradata SQL, or TEXT. May be repeated [default: judged from its values]
     #[arg(long = "type", value_name = "COLUMN=TYPE")]
     types: Vec<StatedType>,
-    /// The character set of the file
-    #[arg(long, value_name = "NAME", env = "PINTAIL_ENCODING", default_value = "UTF8")]
-    #[arg(value_parser = crate::environment::encoding)]
-    encoding: Encoding,
+    /// The character set of the file [default: UTF8]
+    #[arg(long, value_name = "NAME", value_parser = crate::environment::encoding)]
+    encoding: Option<Encoding>,
 }
 
 impl Arguments {
     pub fn run(self, sources: &SourceMap) -> Outcome {
-        let today = Environment::of_process(&[]).map_err(Failure::mistake)?.now();
+        let environment = Environment::of_process().map_err(Failure::mistake)?;
         let request = Request {
             file: self.file,
             table: self.table,
@@ -88,8 +87,8 @@ impl Arguments {
             date_order: self.date_order,
             decimal_mark: self.decimal,
             types: self.types,
-            encoding: self.encoding,
-            year: today.year().unsigned_abs(),
+            encoding: self.encoding.or(environment.settings.encoding).unwrap_or_default(),
+            year: environment.now().year().unsigned_abs(),
         };
         let job = scaffold::job(&request).map_err(Failure::mistake)?;
         output::write(job.script.as_bytes());

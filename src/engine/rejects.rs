@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 
 use super::unfinished_jobs;
 use crate::diagnostic::{Diagnostic, MappedText, Result};
+use crate::record::Heading;
 use crate::sql::catalog::TableName;
 use crate::sql::syntax;
 use crate::storage::Database;
@@ -153,16 +154,24 @@ impl Export<'_> {
         let Some(RejectGroup { framing, heading, .. }) = self.groups.last() else { return Ok(0) };
         let (mut bytes, mut records) = (Vec::new(), 0);
         framing.write_start(&mut bytes);
-        heading
-            .lines()
-            .into_iter()
-            .flatten()
-            .for_each(|line| framing.write_record(line, &mut bytes));
-        inquiry::refused_records(self.database, &self.groups, |record| {
-            framing.write_record(record, &mut bytes);
-            records += 1;
-            file.write_all(&bytes).map(|()| bytes.clear()).map_err(&failed)
-        })?;
+        // Files that were matched by heading may differ in the order of their columns.
+        let mut sections: Vec<(&Heading, Vec<&RejectGroup>)> = Vec::new();
+        for &group in &self.groups {
+            let own = if group.heading.is_of_one_file() { &group.heading } else { heading };
+            match sections.iter_mut().find(|(known, _)| *known == own) {
+                Some((_, groups)) => groups.push(group),
+                None => sections.push((own, vec![group])),
+            }
+        }
+        for (heading, groups) in sections {
+            let mut lines = heading.lines();
+            inquiry::refused_records(self.database, &groups, |record| {
+                lines.take().into_iter().flatten().for_each(|it| framing.write_record(it, &mut bytes));
+                framing.write_record(record, &mut bytes);
+                records += 1;
+                file.write_all(&bytes).map(|()| bytes.clear()).map_err(&failed)
+            })?;
+        }
         file.flush().map_err(failed)?;
         Ok(records)
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{FileSink, FileSource, Load, Named, Operator, QueryKind};
 use crate::diagnostic::Span;
-use crate::record::Field;
+use crate::record::{Encoding, Field};
 use crate::sql::syntax::ast::{Expression, ExpressionKind, Name, Query};
 
 #[derive(Clone, Debug)]
@@ -22,6 +22,8 @@ pub struct Producer {
     pub operator: Operator,
     pub input: Input,
     pub schema: Schema,
+    /// The set that the script names, unless that is ASCII. It widens a generated schema's CHARs.
+    pub character_set: Option<Encoding>,
     /// Empty for all the fields of the schema.
     pub items: Vec<Item>,
     pub condition: Option<Formula>,

@@ -46,6 +46,11 @@ impl Heading {
         }
     }
 
+    /// Whether MatchByName found them, so that they fit only their own file's records.
+    pub fn is_of_one_file(&self) -> bool {
+        self.skip_rows == 0 && !self.lines.is_empty()
+    }
+
     /// The raw lines, if all of them are known.
     pub fn lines(&self) -> Option<&[Vec<u8>]> {
         ((self.lines.len() + self.inner_ends) as u64 >= self.skip_rows).then_some(&self.lines)

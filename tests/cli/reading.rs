@@ -249,6 +249,21 @@ fn a_schema_may_name_macro_character_sets_and_objects_by_name() {
 }
 
 #[test]
+fn a_generated_schema_has_the_widths_of_the_named_character_set() {
+    let site = Site::new();
+    site.sql("CREATE MULTISET TABLE t (a CHAR(2) CHARACTER SET LATIN, b CHAR(1), k BYTEINT)");
+    for (set, record) in [("UTF8", "\x08\0é  €\x07"), ("ASCII", "\x04\0abc\x08")] {
+        let script = format!(
+            "USING CHARACTER SET {set} DEFINE JOB j (APPLY $INSERT TO OPERATOR ($STREAM ATTR (
+               TargetTable = 't')) SELECT * FROM OPERATOR ($FILE_READER ('t') ATTR (
+               FileName = 'in.dat', Format = 'Binary')););"
+        );
+        site.write("in.dat", record).run(script, &["-u", "TargetTable='t'"]).exits(0);
+    }
+    assert_eq!(site.rows("t"), ["ab|c|8", "é|€|7"]);
+}
+
+#[test]
 fn the_error_file_has_a_verbosity_and_a_limit() {
     let site = Site::new();
     site.write("in.txt", "1|a\n2\n3|c|d\n4|toolong\n");

@@ -241,7 +241,9 @@ impl<'a> Load<'a> {
         else {
             return Ok(());
         };
-        self.malformed.push_malformed(part, block, &target.table.name);
+        let target = &target.table.name.clone();
+        self.keep_reader_originals(connections, part, block, target)?;
+        self.malformed.push_malformed(part, block, target);
         let samples = &mut self.received.malformed;
         let refused = part.bad().iter().filter(|bad| !bad.also_delivered);
         samples.extend(refused.take(SAMPLES - samples.len()).map(|bad| MalformedLine {

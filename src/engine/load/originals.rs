@@ -6,8 +6,10 @@ use std::sync::Arc;
 use super::judge::Attempt;
 use super::{Connections, Load, Sizes};
 use crate::diagnostic::Result;
-use crate::engine::parcel::Origin;
+use crate::engine::parcel::{Origin, Part};
 use crate::engine::replay::AlteredValue;
+use crate::record::Block;
+use crate::sql::catalog::TableName;
 use crate::storage::state::originals::{self, Kind, OriginalGroup};
 use crate::storage::state::rejects::RejectGroup;
 use crate::storage::{Chunks, Database};
@@ -15,6 +17,9 @@ use crate::value::{Alteration, Column, Storage, Texts};
 
 /// A target, one of its columns, and how that altered a value.
 pub(super) type AlterationKind = (usize, usize, Alteration);
+
+/// Stands for the target, where the reader altered a field.
+const READER: usize = usize::MAX;
 
 /// Those that wait to be written.
 #[derive(Default)]
@@ -58,6 +63,35 @@ impl Load<'_> {
         let kind = (dml.target, altered.column, altered.alteration);
         *self.application.alterations.entry(kind).or_default() += 1;
 
+        let table = &dml.statement.table;
+        let place = (&table.name, table.columns[altered.column].name.as_str());
+        self.keep(connections, (part, visit.record), kind, place, &altered.original)
+    }
+
+    /// For what the reader cut or rounded to fit its schema. They count as `target`'s.
+    pub(super) fn keep_reader_originals(
+        &mut self,
+        connections: &Connections,
+        part: &Part,
+        block: &Block,
+        target: &TableName,
+    ) -> Result<()> {
+        let first = block.altered.partition_point(|it| it.record < part.records.start);
+        for it in block.altered[first..].iter().take_while(|it| it.record < part.records.end) {
+            let (kind, place) = ((READER, it.field, it.alteration), (target, block.field_name(it.field)));
+            self.keep(connections, (part, it.record), kind, place, &it.original)?;
+        }
+        Ok(())
+    }
+
+    fn keep(
+        &mut self,
+        connections: &Connections,
+        (part, record): (&Part, u32),
+        kind: AlterationKind,
+        (target, column): (&TableName, &str),
+        original: &str,
+    ) -> Result<()> {
         let (waiting, origin) = (&mut self.originals, &part.parcel.origin);
         if !waiting.origin.as_ref().is_some_and(|latest| Arc::ptr_eq(latest, origin)) {
             waiting.origin = Some(Arc::clone(origin));
@@ -65,14 +99,14 @@ impl Load<'_> {
         }
         let open = waiting.open_groups.iter().find(|(known, _)| *known == kind);
         let id = open.map(|(_, id)| *id).unwrap_or_else(|| {
-            let (id, table) = (RejectGroup::new_id(), &dml.statement.table);
+            let id = RejectGroup::new_id();
             waiting.open_groups.push((kind, id));
             waiting.groups.push(OriginalGroup {
                 id,
                 kind: Kind {
-                    target: table.name.clone(),
-                    column: table.columns[altered.column].name.clone(),
-                    alteration: altered.alteration.describe().to_owned(),
+                    target: target.clone(),
+                    column: column.into(),
+                    alteration: kind.2.describe().to_owned(),
                 },
                 job: self.job.clone(),
                 started: self.started.utc,
@@ -82,9 +116,9 @@ impl Load<'_> {
             id
         });
         waiting.ids.push(id);
-        waiting.lines.push(part.parcel.records.line(visit.record).cast_signed());
-        waiting.values.push(&altered.original);
-        waiting.bytes += altered.original.len();
+        waiting.lines.push(part.parcel.records.line(record).cast_signed());
+        waiting.values.push(original);
+        waiting.bytes += original.len();
         if waiting.is_full(self.sizes) { waiting.write(&connections.main) } else { Ok(()) }
     }
 }

@@ -62,6 +62,7 @@ impl RejectLog {
     /// The lines of a part that did not fit the reader's schema.
     pub fn push_malformed(&mut self, part: &Part, block: &Block, target: &TableName) {
         for bad in part.bad() {
+            let (column, value) = block.culprit(bad).unzip();
             self.push(&Entry {
                 origin: &part.parcel.origin,
                 target,
@@ -70,10 +71,10 @@ impl RejectLog {
                     + (bad.before as u64).saturating_sub(part.records.start.into())
                     + u64::from(bad.also_delivered),
                 line: bad.line,
-                column: None,
-                value: None,
+                column,
+                value,
                 code: None,
-                reason: &block.reason(bad),
+                reason: &block.cause(bad),
                 applied: bad.also_delivered,
                 record: block.bad_raw(bad),
             });

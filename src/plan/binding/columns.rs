@@ -22,7 +22,13 @@ impl Binding<'_> {
             }
         };
         let columns = self.report.ok(columns)?;
-        Some(columns.into_iter().map(|column| self.generated_field(column, delimited)).collect())
+        let field = |column: bind::Field| {
+            // A server sends each character in the most bytes that its column's set can need.
+            let most = producer.character_set.map_or(1, |set| set.bytes_per_character());
+            let bytes_per_character = if column.value_type.latin { most.min(2) } else { most };
+            Field { bytes_per_character, ..self.generated_field(column, delimited) }
+        };
+        Some(columns.into_iter().map(field).collect())
     }
 
     /// Of a table or a view.

@@ -132,6 +132,10 @@ impl Block {
         &self.reading.path
     }
 
+    pub fn field_name(&self, field: usize) -> &str {
+        &self.reading.options.fields[field].name
+    }
+
     pub fn framing(&self) -> Framing {
         self.origin.framing
     }

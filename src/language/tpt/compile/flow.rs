@@ -198,7 +198,10 @@ impl<'a> Compiler<'a> {
             schema = schema.or(own).or(Some(Schema::Unknown));
         }
         let stated = schema.is_some();
+        let named = self.script.character_set.as_ref().and_then(|name| name.known());
+        let is_ascii = named.is_some_and(|name| name.as_str().to_uppercase().contains("ASCII"));
         let producer = Producer {
+            character_set: self.encoding.filter(|_| !is_ascii),
             operator: operator.lowered(),
             input: self.input(operator, queries).unwrap_or(Input::Unknown),
             schema: schema.unwrap_or(Schema::Unknown),
