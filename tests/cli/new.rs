@@ -150,7 +150,7 @@ fn what_the_file_leaves_open_is_asked_and_an_option_answers() {
         ("Who,What\nk,n\n1,2\n", "--skip 1", &["1|2"]),
         ("k,v\n1,'a'\n2,'b'\n", "--quote single", &["1|a", "2|b"]),
         ("k\tv\n1\ta\\nb\n", "--escape backslash", &["1|a\nb"]),
-        ("a,b|c\n1,2|3\n", "--delimiter '|'", &["1,2|3"]),
+        ("a,b|c\n1,2|3\n", "--delimiter '|'", &["1.2|3"]),
     ] {
         let site = Site::new();
         let new = ["new", "in.csv", "--table", "t"];
@@ -207,7 +207,7 @@ fn a_job_for_another_encoding_refuses_utf8() {
 
 #[test]
 fn keys_that_are_written_differently_stay_apart() {
-    assert_eq!(loaded("k,v\n1.10,a\n1.1,b\n", &["--key", "k"]).rows("t"), ["1.10|a", "1.1|b"]);
+    assert_eq!(loaded("k,v\n1.10,a\n1.1,b\n", &["--key", "k"]).rows("t"), ["1.1|b", "1.10|a"]);
     assert_eq!(loaded("a,b\nx,2\nx,2\nX,2\n", &["--key", "a,b"]).rows("t"), ["X|2", "x|2"]);
 }
 

@@ -111,8 +111,9 @@ fn a_file_that_does_not_fit_is_told_what_would() {
 #[test]
 fn a_header_shows_which_column_the_schema_has_wrong() {
     let site = Site::new();
-    copy(site.write("in.txt", "k|w\n1|b"), TRIPLE, "SkipRows = 1").exits(12).says("lacks `v`");
-    copy(site.write("in.txt", "k|x|v\n1|a|b"), PAIR, "SkipRows = 1").exits(12).says("as field 2");
+    let reader = "SkipRows = 1, MatchByName = 'No'";
+    copy(site.write("in.txt", "k|w\n1|b"), TRIPLE, reader).exits(12).says("lacks `v`");
+    copy(site.write("in.txt", "k|x|v\n1|a|b"), PAIR, reader).exits(12).says("as field 2");
 }
 
 #[test]
@@ -243,9 +244,14 @@ fn exact_values_are_read_as_written_or_not_at_all() {
 fn a_schema_may_name_macro_character_sets_and_objects_by_name() {
     let site = Site::new();
     site.write("in.txt", "1|a|part").write("part", "abc");
-    let schema = "k VARCHAR(5) MACROCHARSET (LATIN), v CHAR MACROCHARSET UNICODE, w CLOB BY NAME";
-    copy(&site, schema, "").exits(0);
-    assert_eq!(site.read("out.txt"), "<1>|<a>|<abc>\n");
+    site.sql("CREATE MULTISET TABLE t (k INTEGER, v CHAR, w CLOB)");
+    let script = "DEFINE JOB j (
+      DEFINE SCHEMA s DEFAULT MACROCHARSET (UNICODE) (
+        k VARCHAR(5) MACROCHARSET (LATIN), v CHAR MACROCHARSET UNICODE, w CLOB BY NAME);
+      APPLY ('INS t (:k, :v, :w);') TO OPERATOR ($STREAM)
+      SELECT * FROM OPERATOR ($FILE_READER (s) ATTR (FileName = 'in.txt')););";
+    site.run(script, &[]).exits(0);
+    assert_eq!(site.rows("t"), ["1|a|abc"]);
 }
 
 #[test]

@@ -156,7 +156,9 @@ impl Top<'_> {
     fn is_full(&self, at: usize) -> bool {
         let has = |row: &Row, column: usize| row.values.get(column).is_some_and(|it| !it.trim().is_empty());
         let used = (0..self.width).filter(|&column| self.rows.iter().any(|row| has(row, column)));
-        2 * (0..self.width).filter(|&column| has(&self.rows[at], column)).count() > used.count()
+        let filled = (0..self.width).filter(|&column| has(&self.rows[at], column)).count();
+        // The column of a data frame's index has no heading.
+        2 * filled > used.count() || filled + 1 == self.width && !has(&self.rows[at], 0)
     }
 
     fn below(&self, at: usize) -> Vec<&Row> {
