@@ -166,7 +166,11 @@ impl Export<'_> {
         for (heading, groups) in sections {
             let mut lines = heading.lines();
             inquiry::refused_records(self.database, &groups, |record| {
-                lines.take().into_iter().flatten().for_each(|it| framing.write_record(it, &mut bytes));
+                lines
+                    .take()
+                    .into_iter()
+                    .flatten()
+                    .for_each(|it| framing.write_record(it, &mut bytes));
                 framing.write_record(record, &mut bytes);
                 records += 1;
                 file.write_all(&bytes).map(|()| bytes.clear()).map_err(&failed)

@@ -43,8 +43,14 @@ pub struct ErrorFile {
 impl ErrorFile {
     /// Empties an existing file, but for the `keep_bytes` that a restarted job wrote earlier.
     pub fn open(options: &ErrorFileOptions, keep_bytes: u64, dry_run: bool) -> Result<Self> {
-        let mut this =
-            Self { options: options.clone(), file: None, dry_run, preface: None, length: 0, records: 0 };
+        let mut this = Self {
+            options: options.clone(),
+            file: None,
+            dry_run,
+            preface: None,
+            length: 0,
+            records: 0,
+        };
         if !dry_run && let Some(found) = options.path.metadata().ok().filter(|it| it.is_file()) {
             this.length = keep_bytes.min(found.len());
             let length = this.length;

@@ -32,12 +32,14 @@ pub use framing::{Format, Framing};
 pub use heading::Heading;
 pub use identity::{full_name, is_same_file, resolved};
 pub use layout::{check_readable, check_writable};
-pub use paths::{PathMap, in_folder, is_windows_path};
 pub use options::{
-    Codes, DateOrder, DecimalMark, Dialect, Matching, NULL_MARK, Notation, Quotes, ReadOptions, Tolerance,
-    Trim, WriteOptions,
+    Codes, DateOrder, DecimalMark, Dialect, Matching, NULL_MARK, Notation, Quotes, ReadOptions,
+    Tolerance, Trim, WriteOptions,
 };
-pub use read::{BadRecord, Block, HEADING_LINES, Pace, Row, heading_key, opening_text, read_file, rows};
+pub use paths::{PathMap, in_folder, is_windows_path};
+pub use read::{
+    BadRecord, Block, HEADING_LINES, Pace, Row, heading_key, opening_text, read_file, rows,
+};
 pub use selection::{FileOrder, Listing, Selection, folder_of};
 #[cfg(any(test, fuzzing))]
 pub use trial::read_anything;

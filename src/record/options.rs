@@ -3,8 +3,8 @@
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 
-use super::{Encoding, Field, Format, PathMap};
 use super::codes::UNFIT_SCHEMA;
+use super::{Encoding, Field, Format, PathMap};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::value::Settings;
 

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use super::FieldForm;
 use super::{
-    Dialect, Encoding, Field, Format, Matching, Pace, Quotes, ReadOptions, Tolerance, Trim, read_file,
+    Dialect, Encoding, Field, Format, Matching, Pace, Quotes, ReadOptions, Tolerance, Trim,
+    read_file,
 };
 use crate::value::{DataType, Value};
 

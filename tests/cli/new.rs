@@ -183,7 +183,10 @@ fn a_later_value_is_stored_exactly_or_set_aside() {
     next(&site, "May\n\nV, N, K\nc, 3, 7\n,,\n").exits(0);
     next(&site, "k,n,v\n,1,no key\n").exits(4);
     next(&site, "k,sum,v\n8,1,d\n").exits(12).says("`n`");
-    assert_eq!(site.query("SELECT k, n, length(v) FROM t ORDER BY k"), ["6|2.0|70000", "7|3.0|1", "77|1.5|1"]);
+    assert_eq!(
+        site.query("SELECT k, n, length(v) FROM t ORDER BY k"),
+        ["6|2.0|70000", "7|3.0|1", "77|1.5|1"]
+    );
     site.pintail(&["errors", "t"]).says("next.csv:2").says("0077").says("leading zero");
     let bad = glob::glob(&site.path("*.bad").to_string_lossy()).unwrap().next().unwrap().unwrap();
     assert_eq!(std::fs::read_to_string(bad).unwrap(), format!("k,n,v\n{misfits}"));

@@ -78,7 +78,8 @@ impl Load<'_> {
     ) -> Result<()> {
         let first = block.altered.partition_point(|it| it.record < part.records.start);
         for it in block.altered[first..].iter().take_while(|it| it.record < part.records.end) {
-            let (kind, place) = ((READER, it.field, it.alteration), (target, block.field_name(it.field)));
+            let (kind, place) =
+                ((READER, it.field, it.alteration), (target, block.field_name(it.field)));
             self.keep(connections, (part, it.record), kind, place, &it.original)?;
         }
         Ok(())

@@ -30,7 +30,8 @@ pub(super) struct Exact {
 impl Exact {
     pub fn read(&self, text: &str) -> Result<Value<'static>, Refusal> {
         let text = text.trim();
-        if text.is_empty() || self.notation.null_words.iter().any(|it| it.eq_ignore_ascii_case(text))
+        if text.is_empty()
+            || self.notation.null_words.iter().any(|it| it.eq_ignore_ascii_case(text))
         {
             Ok(Value::Null)
         } else if self.data.is_numeric() {
@@ -80,7 +81,9 @@ impl Exact {
         let shift = i32::from(scale) - numeral.scale;
         let unscaled = match 10_i128.checked_pow(shift.unsigned_abs()) {
             _ if shift == 0 || numeral.unscaled == 0 => numeral.unscaled,
-            unit if shift > 0 => unit.and_then(|it| it.checked_mul(numeral.unscaled)).ok_or(TOO_LARGE)?,
+            unit if shift > 0 => {
+                unit.and_then(|it| it.checked_mul(numeral.unscaled)).ok_or(TOO_LARGE)?
+            }
             Some(unit) if numeral.unscaled % unit == 0 => numeral.unscaled / unit,
             _ if scale == 0 => return Err("not a whole number"),
             _ => return Err("has more decimals than its type"),

@@ -78,7 +78,9 @@ impl Numeral {
             // India puts two digits in each group but the last.
             let follows = match numeral.grouping.replace(grouping) {
                 None => (1..=3).contains(&first.len()) && !first.starts_with('0'),
-                Some(earlier) if last.len() == 2 => (earlier, grouping) == (',', ',') && first.len() < 3,
+                Some(earlier) if last.len() == 2 => {
+                    (earlier, grouping) == (',', ',') && first.len() < 3
+                }
                 Some(earlier) => earlier == grouping && last.len() == 3,
             };
             if !follows {

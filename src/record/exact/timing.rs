@@ -81,7 +81,8 @@ impl Calendar {
         if first.is_empty() {
             let (month, rest) = month(text)?;
             let (day, rest) = digits(rest.strip_prefix([' ', '-', '/'])?.trim_start());
-            let (year, rest) = digits(rest.strip_prefix(", ").or(rest.strip_prefix([' ', '-', '/']))?);
+            let (year, rest) =
+                digits(rest.strip_prefix(", ").or(rest.strip_prefix([' ', '-', '/']))?);
             let parts = [month, number(day, 1, 2)?, number(year, 4, 4)?];
             return Some((date(parts, Some(DateOrder::MonthFirst), false, false), rest));
         }
@@ -150,7 +151,8 @@ impl Clock {
             if let Some((written, after)) = rest.strip_prefix(['.', ',']).map(digits) {
                 let (kept, finer) = written.split_at(written.len().min(6));
                 finer.bytes().all(|digit| digit == b'0').then_some(())?;
-                (fraction, rest) = (Some(number(kept, 1, 6)? * 10_u32.pow(6 - kept.len() as u32)), after);
+                (fraction, rest) =
+                    (Some(number(kept, 1, 6)? * 10_u32.pow(6 - kept.len() as u32)), after);
             }
         }
         rest = rest.trim_start();
@@ -161,8 +163,14 @@ impl Clock {
             }
         }
         let zone = if rest.is_empty() { None } else { Some(zone(rest)?) };
-        let microseconds = i64::from((hour * 60 + minute) * 60 + second) * SECOND + i64::from(fraction.unwrap_or(0));
-        (hour < 24 && minute < 60 && second < 60).then_some(Self { microseconds, has_fraction: fraction.is_some(), zone, is_like_score })
+        let microseconds = i64::from((hour * 60 + minute) * 60 + second) * SECOND
+            + i64::from(fraction.unwrap_or(0));
+        (hour < 24 && minute < 60 && second < 60).then_some(Self {
+            microseconds,
+            has_fraction: fraction.is_some(),
+            zone,
+            is_like_score,
+        })
     }
 }
 

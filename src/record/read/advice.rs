@@ -13,7 +13,8 @@ const SET_ASIDE: &str = "RecordErrorFileName sets such records aside, and lets t
 pub(super) fn advise(block: &Block, bad: &BadRecord) -> String {
     let line = block.text_of(bad.place);
     let is_delimited = block.framing().format == Format::Delimited;
-    let about_marks = !matches!(bad.flaw, Flaw::Undecodable | Flaw::Content { .. } | Flaw::Inexact { .. });
+    let about_marks =
+        !matches!(bad.flaw, Flaw::Undecodable | Flaw::Content { .. } | Flaw::Inexact { .. });
     other_kind_of_file(block, bad)
         .or_else(|| header_below(block, bad))
         .or_else(|| other_columns(block, bad))
@@ -78,7 +79,8 @@ fn other_columns(block: &Block, bad: &BadRecord) -> Option<String> {
 }
 
 fn title(block: &Block, bad: &BadRecord) -> Option<String> {
-    let first_good = block.line_of(*block.places.first().filter(|_| block.reading.headings.is_none())?);
+    let first_good =
+        block.line_of(*block.places.first().filter(|_| block.reading.headings.is_none())?);
     let is_above = opens_file(block, bad.place) && first_good <= TOP_LINES;
     (is_above && bad.flaw != Flaw::Undecodable).then(|| {
         let lines = first_good - 1;

@@ -54,7 +54,8 @@ impl<'a> Arranger<'a> {
         if found < self.width {
             return Some((Flaw::FieldCount { found }, options.missing_fields));
         }
-        let closes = self.closing_delimiter && cells.get(self.most).is_some_and(|it| it.is_absent());
+        let closes =
+            self.closing_delimiter && cells.get(self.most).is_some_and(|it| it.is_absent());
         let fits = found <= self.most + usize::from(closes)
             && cells[self.width..].iter().all(|cell| cell.is_empty());
         (!fits).then_some((Flaw::FieldCount { found }, options.excess_fields))
@@ -70,7 +71,8 @@ impl<'a> Arranger<'a> {
             // A spreadsheet may write more fields than were kept.
             let delimiter = &self.reading.options.dialect.delimiter;
             let mut fields = record.split(delimiter);
-            let is_empty = fields.all(|it| it.trim_matches([' ', '"', '\'', '\u{feff}']).is_empty());
+            let is_empty =
+                fields.all(|it| it.trim_matches([' ', '"', '\'', '\u{feff}']).is_empty());
             return is_empty.then_some(Intruder::EmptyRow);
         }
         let heading = self.heading.filter(|heading| heading.width > 1)?;
@@ -102,7 +104,8 @@ impl<'a> Arranger<'a> {
             }
         }
         if self.has_null_mark {
-            let is_mark = |cell: &Cell| !cell.quoted && self.text[cell.start..cell.end] == *NULL_MARK;
+            let is_mark =
+                |cell: &Cell| !cell.quoted && self.text[cell.start..cell.end] == *NULL_MARK;
             self.arranged.iter_mut().filter(|it| is_mark(it)).for_each(|cell| *cell = Cell::NULL);
         }
         &self.arranged

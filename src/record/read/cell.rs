@@ -63,7 +63,8 @@ impl Cell {
                 rest = doubled.and_then(|close| rest.strip_prefix(close)).unwrap_or(rest);
                 continue;
             }
-            let is_mark = close.into_iter().chain([&*dialect.delimiter]).any(|it| rest.starts_with(it));
+            let is_mark =
+                close.into_iter().chain([&*dialect.delimiter]).any(|it| rest.starts_with(it));
             value.push(match take_character(&mut rest)? {
                 't' => '\t',
                 'n' => '\n',

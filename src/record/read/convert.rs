@@ -54,7 +54,9 @@ impl Converter {
                 let conversion =
                     Conversion::new(&source, &field.value_type, Purpose::Store, settings)?;
                 match options.exact.clone() {
-                    Some(notation) => Self::Exact(Exact { data: data.clone(), notation, conversion }),
+                    Some(notation) => {
+                        Self::Exact(Exact { data: data.clone(), notation, conversion })
+                    }
                     None => Self::Typed { conversion, from: from.clone() },
                 }
             }
@@ -93,7 +95,9 @@ impl Converter {
                     Ok(())
                 });
                 let empty = (0..).zip(input.nulls()).filter(|(_, is_null)| **is_null);
-                outcome.flaws.extend(empty.map(|(row, _)| (row, inexact(slot, "", "no code".into()))));
+                outcome
+                    .flaws
+                    .extend(empty.map(|(row, _)| (row, inexact(slot, "", "no code".into()))));
                 outcome
             }
             Self::VarDate(vardate) => {

@@ -47,7 +47,14 @@ impl Chunk {
         let (format, encoding) = (reading.options.format, reading.options.encoding);
         let framing = Framing { format, encoding, marked: false };
         let origin = Origin { framing, offset: 0, is_first: false, is_last: false };
-        Self { bytes: Vec::new(), records: Vec::new(), skip: 0, bytes_read, origin, never_closes: false }
+        Self {
+            bytes: Vec::new(),
+            records: Vec::new(),
+            skip: 0,
+            bytes_read,
+            origin,
+            never_closes: false,
+        }
     }
 
     pub fn is_final(&self) -> bool {
@@ -95,7 +102,9 @@ pub(super) fn cut(
             cutter.origin.is_first &= found == skip;
 
             let bytes_read = cutter.input.position();
-            if !send(Chunk { bytes, records, skip, bytes_read, origin, never_closes: false }) || origin.is_last {
+            if !send(Chunk { bytes, records, skip, bytes_read, origin, never_closes: false })
+                || origin.is_last
+            {
                 return Ok(());
             }
         }

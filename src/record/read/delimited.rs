@@ -162,7 +162,9 @@ impl<'a> Splitter<'a> {
     ) -> Result<(usize, bool), Unfinished> {
         let (bytes, delimiter) = (self.text.as_bytes(), &self.options.dialect.delimiter);
         let mut escaped = false;
-        while let Some(found) = memchr::memchr2(delimiter.as_bytes()[0], b'\\', &bytes[at..record.end]) {
+        while let Some(found) =
+            memchr::memchr2(delimiter.as_bytes()[0], b'\\', &bytes[at..record.end])
+        {
             at += found;
             if self.has(delimiter, at) {
                 return Ok((at, escaped));
@@ -251,7 +253,8 @@ impl<'a> Splitter<'a> {
     ) -> Option<usize> {
         let line = self.options.bare_quotes.then(|| &self.text[start..line_end])?;
         let mut closes = line.match_indices(&quotes.close).map(|(at, _)| start + at);
-        let (close, end) = closes.find_map(|close| Some((close, self.field_end(close, quotes)?)))?;
+        let (close, end) =
+            closes.find_map(|close| Some((close, self.field_end(close, quotes)?)))?;
         // That is the start of another field, and this one was cut short.
         let opening = format!("{}{}", self.options.dialect.delimiter, quotes.open);
         if self.text[start..close].contains(&opening) {

@@ -125,7 +125,12 @@ impl Draft {
             }
             for (row, alteration) in outcome.alterations {
                 let original = display(&written.get(row as usize), &slot.read_as.clone().into());
-                self.alterations.push((self.places[row as usize].line, index, alteration, original));
+                self.alterations.push((
+                    self.places[row as usize].line,
+                    index,
+                    alteration,
+                    original,
+                ));
             }
         }
         if refused.is_empty() {

@@ -85,7 +85,9 @@ impl Flaw {
                 let data = &reading.field(slot).value_type.data;
                 format!("{} is too long for {data}: its length is {found}", name(slot))
             }
-            Flaw::Unclosed { position } => format!("the quote of {} never closes", placed(position)),
+            Flaw::Unclosed { position } => {
+                format!("the quote of {} never closes", placed(position))
+            }
             Flaw::AfterQuote { position } => {
                 format!("{} goes on after its close quote", placed(position))
             }

@@ -75,7 +75,10 @@ pub(super) fn opens_file(block: &Block, place: Place) -> bool {
 
 /// Among the `skipped` rows, a header with a field that names another column of the schema than its
 /// own: the row, the field's position and that column.
-pub(super) fn misplaced<'r>(skipped: &'r [Row], reading: &Reading) -> Option<(&'r Row, usize, usize)> {
+pub(super) fn misplaced<'r>(
+    skipped: &'r [Row],
+    reading: &Reading,
+) -> Option<(&'r Row, usize, usize)> {
     let names = names(reading);
     let slots: HashMap<_, _> = names.iter().zip(0..).filter(|(name, _)| !name.is_empty()).collect();
     let words = |row: &Row| -> Vec<_> { row.values.iter().map(|it| simplified(it)).collect() };

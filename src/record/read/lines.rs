@@ -48,8 +48,12 @@ pub(super) fn parse(reading: &Arc<Reading>, mut chunk: Chunk) -> Block {
         }
 
         let misfit = match split {
-            _ if !is_delimited => fixed::split(text, extent.start..end, reading, &mut splitter.cells),
-            Some(_) if extent.start == start => arranger.misfit(&splitter.cells, splitter.cells.len()),
+            _ if !is_delimited => {
+                fixed::split(text, extent.start..end, reading, &mut splitter.cells)
+            }
+            Some(_) if extent.start == start => {
+                arranger.misfit(&splitter.cells, splitter.cells.len())
+            }
             _ => match splitter.split(&mut extent) {
                 Ok(None) => arranger.misfit(&splitter.cells, splitter.count),
                 Ok(Some(flaw)) => Some((flaw, Tolerance::Refuse)),

@@ -6,8 +6,8 @@ use super::delimited::values;
 use super::header::{TOP_LINES, holds_names, is_past_header};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::record::codes::{
-    BLANKS_AS_DATA, CORRUPT_FILE, DOUBTFUL_TEXT, EMPTY_RECORD, EXTRA_HEADING, HEADER_AS_DATA, OTHER_DELIMITER,
-    QUOTES_AS_DATA,
+    BLANKS_AS_DATA, CORRUPT_FILE, DOUBTFUL_TEXT, EMPTY_RECORD, EXTRA_HEADING, HEADER_AS_DATA,
+    OTHER_DELIMITER, QUOTES_AS_DATA,
 };
 use crate::record::{Encoding, Format};
 
@@ -66,7 +66,10 @@ fn quotes_as_data(block: &Block) -> Option<Notice> {
     let (Content::Text(decoded), options) = (&block.content, &block.reading.options) else {
         return None;
     };
-    if options.format != Format::Delimited || options.dialect.quotes.is_some() || options.exact.is_some() {
+    if options.format != Format::Delimited
+        || options.dialect.quotes.is_some()
+        || options.exact.is_some()
+    {
         return None;
     }
     let from = block.places.first()?.range().start;

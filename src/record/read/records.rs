@@ -51,7 +51,12 @@ impl<'a> Records<'a> {
             let whole = cell.value(self.text, options);
             let value = fitted(&whole, slot.limit, slot.padded);
             if value.len() < unpadded(&whole, slot.padded).len() {
-                self.draft.alterations.push((place.line, index, Alteration::TextCut, whole.to_string()));
+                self.draft.alterations.push((
+                    place.line,
+                    index,
+                    Alteration::TextCut,
+                    whole.to_string(),
+                ));
             }
             match cell.escaped {
                 true => texts.push(value),
@@ -72,8 +77,7 @@ impl<'a> Records<'a> {
             if cell.end - cell.start <= slot.limit {
                 return None;
             }
-            let found =
-                unpadded(&cell.value(self.text, options), slot.padded).chars().count();
+            let found = unpadded(&cell.value(self.text, options), slot.padded).chars().count();
             (found > slot.limit)
                 .then_some((Flaw::TooLong { slot: index, found }, options.long_fields))
         });

@@ -18,7 +18,12 @@ pub(super) struct SimpleSplitter<'a> {
 
 impl<'a> SimpleSplitter<'a> {
     /// None if no line is simple under `options`.
-    pub fn new(text: &'a str, options: &ReadOptions, trim: Trim, most_fields: usize) -> Option<Self> {
+    pub fn new(
+        text: &'a str,
+        options: &ReadOptions,
+        trim: Trim,
+        most_fields: usize,
+    ) -> Option<Self> {
         let (Format::Delimited, Dialect { delimiter, escape: None, quotes, .. }, Trim::NONE) =
             (options.format, &options.dialect, trim)
         else {
@@ -91,8 +96,14 @@ mod tests {
             let pieces = ["abcdefghij", "é", ",", ",", "|", "\"", "\"a,|\"", "\\", "\n", "\r"];
             let text: String = (0..200).map(|_| pick(random, &pieces)).collect();
             let fields = vec![Field::new("c", DataType::TEXT.into()); 3];
-            let options = ReadOptions { dialect, backslashes: seed % 4 == 0, ..ReadOptions::delimited(fields) };
-            let Some(mut simple) = SimpleSplitter::new(&text, &options, Trim::NONE, 4) else { continue };
+            let options = ReadOptions {
+                dialect,
+                backslashes: seed % 4 == 0,
+                ..ReadOptions::delimited(fields)
+            };
+            let Some(mut simple) = SimpleSplitter::new(&text, &options, Trim::NONE, 4) else {
+                continue;
+            };
             let (mut general, mut cells) = (Splitter::new(&text, &options, 4, true), Vec::new());
             let mut start = 0;
             while start < text.len() {

@@ -43,7 +43,12 @@ pub(super) struct HeadingLine {
 
 impl Top {
     /// None if `text` is too short to tell. `skip` is what is left of SkipRows at its start.
-    pub fn of(text: &Decoded, reading: &Reading, skip: u64, is_final: bool) -> Result<Option<Self>> {
+    pub fn of(
+        text: &Decoded,
+        reading: &Reading,
+        skip: u64,
+        is_final: bool,
+    ) -> Result<Option<Self>> {
         let mut rows = rows(&text.text, &reading.options, is_final);
         let Some(wanted) = &reading.headings else {
             let (mut skipped, mut first) = (Vec::new(), None);
@@ -59,7 +64,8 @@ impl Top {
             }
             check_order(&skipped, text, reading)?;
             let closing_delimiter = first.is_some_and(|row| closes(&row, reading.slots.len()));
-            let is_prefaced = reading.options.exact.is_some() && (1..=HEADING_LINES).contains(&skip);
+            let is_prefaced =
+                reading.options.exact.is_some() && (1..=HEADING_LINES).contains(&skip);
             let preface = is_prefaced.then(|| vec![Vec::new(); skip as usize]);
             return Ok(Some(Self { closing_delimiter, preface, ..Self::default() }));
         };
@@ -82,7 +88,8 @@ impl Top {
         let heading = HeadingLine::new(&row, positions);
         check_repeats(&heading, &row, text, reading)?;
         titles.retain(|title| title.lines.start >= skip);
-        if let Some(record) = titles.iter().find(|title| reads_as_record(title, &heading, reading)) {
+        if let Some(record) = titles.iter().find(|title| reads_as_record(title, &heading, reading))
+        {
             let message = at(record, text, reading, "this record stands above the heading line");
             let help = format!(
                 "move the heading to the top; if this is a title, set SkipRows = {}",
@@ -101,8 +108,9 @@ impl Top {
             None if first.is_none() && !is_final => return Ok(None),
             _ => {}
         }
-        let padded =
-            reading.options.exact.is_some() && row.is_padded && first.is_some_and(|it| it.is_padded);
+        let padded = reading.options.exact.is_some()
+            && row.is_padded
+            && first.is_some_and(|it| it.is_padded);
         let mut preface = vec![text.raw(row.range.clone(), row.lines.start as u32).to_vec()];
         let more = skip.min(HEADING_LINES).saturating_sub(row.lines.end - row.lines.start);
         preface.extend((0..more).map(|_| Vec::new()));
@@ -171,7 +179,12 @@ fn reads_as_record(row: &Row, heading: &HeadingLine, reading: &Reading) -> bool 
     typed.reduce(|all, one| all && one).unwrap_or(false)
 }
 
-fn check_repeats(heading: &HeadingLine, row: &Row, text: &Decoded, reading: &Reading) -> Result<()> {
+fn check_repeats(
+    heading: &HeadingLine,
+    row: &Row,
+    text: &Decoded,
+    reading: &Reading,
+) -> Result<()> {
     let others = &heading.extra;
     let wanted = reading.headings.as_deref().unwrap_or_default();
     let Some(repeated) = find(wanted, others).into_iter().flatten().next() else { return Ok(()) };
@@ -207,7 +220,8 @@ fn no_heading(top: &[Row], wanted: &[String], text: &Decoded, reading: &Reading)
         return Diagnostic::error(&NO_HEADING, message).help("remove the empty lines at its top");
     };
     let missing = missing(likeliest);
-    let named: Vec<_> = missing.iter().take(MOST_NAMED).map(|it| format!("`{}`", excerpt(it))).collect();
+    let named: Vec<_> =
+        missing.iter().take(MOST_NAMED).map(|it| format!("`{}`", excerpt(it))).collect();
     let problem = match missing.len() {
         0 => "the heading line has a broken quote".into(),
         1..=MOST_NAMED => format!("no column is headed {}", named.join(", ")),
@@ -219,7 +233,9 @@ fn no_heading(top: &[Row], wanted: &[String], text: &Decoded, reading: &Reading)
     let other_dialect = lines.find_map(|line| fitting_dialect(line, reading));
     let help = match other_dialect.filter(|_| missing.len() == wanted.len()) {
         Some(advice) => advice,
-        None if is_garbled => "if its letters are garbled, name its encoding with `--encoding`".into(),
+        None if is_garbled => {
+            "if its letters are garbled, name its encoding with `--encoding`".into()
+        }
         None => "MatchByName needs every field's heading at the top of each file; if a column was \
                  renamed, change the file's heading, or the schema and Headings"
             .into(),

@@ -30,7 +30,9 @@ impl Split {
         for row in rows.iter().filter(splits).filter(|row| !row.is_flawed) {
             *counts.entry(row.values.len()).or_insert(0) += 1;
         }
-        let weight = |&(width, rows): &(usize, usize)| Reverse(if rows > 1 { (width - 1) * rows } else { 0 });
+        let weight = |&(width, rows): &(usize, usize)| {
+            Reverse(if rows > 1 { (width - 1) * rows } else { 0 })
+        };
         let table = rows.iter().skip_while(|row| !splits(row));
         let mostly_splits = 2 * table.clone().filter(splits).count() >= table.count();
         let starts_split = rows.first().is_some_and(|row| splits(&row));
@@ -65,7 +67,8 @@ pub(super) fn settle(sample: &mut Sample, request: &Request) -> Result<usize> {
 fn judge(sample: &Sample, request: &Request) -> Result<&'static str> {
     let is_quote = |it: &str| matches!(request.quote, Some(Quote::Mark(mark)) if it.contains(mark));
     let present = USUAL.into_iter().filter(|it| sample.opening.contains(it) && !is_quote(it));
-    let mut found: Vec<_> = present.map(|it| (it, best_split(sample, request, it).agreeing)).collect();
+    let mut found: Vec<_> =
+        present.map(|it| (it, best_split(sample, request, it).agreeing)).collect();
     found.sort_by_key(|&(_, agreeing)| Reverse(agreeing));
     let has_only_decimal_commas = || {
         let mut triples = sample.opening.as_bytes().windows(3);
@@ -73,14 +76,21 @@ fn judge(sample: &Sample, request: &Request) -> Result<&'static str> {
     };
     match found[..] {
         // One column: the delimiter is one that its values lack.
-        [] | [(_, 0), ..] => {
-            Ok([",", "\t", "|"].into_iter().find(|it| !sample.opening.contains(it)).unwrap_or("\u{1F}"))
-        }
+        [] | [(_, 0), ..] => Ok([",", "\t", "|"]
+            .into_iter()
+            .find(|it| !sample.opening.contains(it))
+            .unwrap_or("\u{1F}")),
         [(";", _), (",", _), ..] if has_only_decimal_commas() => Ok(";"),
         // A control character is rarely a part of values.
-        [(first, most), (second, next), ..] if most == next && !first.contains(char::is_control) => {
-            let problem = format!("the lines split evenly at {} and at {}", shown(first), shown(second));
-            Err(question(problem, format!("pass `--delimiter '{first}'` or `--delimiter '{second}'`")))
+        [(first, most), (second, next), ..]
+            if most == next && !first.contains(char::is_control) =>
+        {
+            let problem =
+                format!("the lines split evenly at {} and at {}", shown(first), shown(second));
+            Err(question(
+                problem,
+                format!("pass `--delimiter '{first}'` or `--delimiter '{second}'`"),
+            ))
         }
         [(first, _), ..] => Ok(first),
     }

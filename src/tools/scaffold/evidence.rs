@@ -148,7 +148,9 @@ impl Numbers {
             exceeds_float: (numeral.has_exponent || numeral.digits > f64::DIGITS)
                 && numeral.float().is_none(),
             exceeds_bigint: i64::try_from(numeral.unscaled).is_err(),
-            like_codes: u64::from(numeral.scale == 0 && (numeral.grouping == Some(' ') || is_dotted_code)),
+            like_codes: u64::from(
+                numeral.scale == 0 && (numeral.grouping == Some(' ') || is_dotted_code),
+            ),
         });
     }
 
@@ -171,7 +173,8 @@ impl Timings {
         let date = timing.date.filter(|_| !timing.is_zero());
         let mut is_valid = false;
         for (at, order) in DateOrder::ALL.into_iter().enumerate() {
-            let Ok(days) = date.map(|it| it.days(Some(order), Some(first_year(year)))).transpose() else {
+            let Ok(days) = date.map(|it| it.days(Some(order), Some(first_year(year)))).transpose()
+            else {
                 continue;
             };
             (is_valid, self.valid[at]) = (true, self.valid[at] + 1);

@@ -21,7 +21,8 @@ impl Feed {
         let position = |flag, name: &String| names::position(&names, &headings, flag, name);
         let key = request.key.iter().map(|name| position("--key", name));
         let key = key.collect::<Result<Vec<_>>>()?;
-        let optional = |flag, name: &Option<String>| name.as_ref().map(|it| position(flag, it)).transpose();
+        let optional =
+            |flag, name: &Option<String>| name.as_ref().map(|it| position(flag, it)).transpose();
         let newer = optional("--newer", &request.newer)?;
         let operation = optional("--operation", &request.operation)?;
 
@@ -31,7 +32,8 @@ impl Feed {
             return Err(Diagnostic::error(&BAD_REQUEST, message)
                 .help("--key, --operation and --newer each take columns of their own"));
         }
-        if let Some(Column { name, data, values, is_stated: false, .. }) = newer.map(|it| &columns[it])
+        if let Some(Column { name, data, values, is_stated: false, .. }) =
+            newer.map(|it| &columns[it])
             && data.is_text()
         {
             let content = if values.is_empty() { "no value" } else { "text" };

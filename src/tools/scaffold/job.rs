@@ -7,7 +7,9 @@ use super::names::{self, Table};
 use super::profile::Column;
 use super::reader;
 use super::sample::Sample;
-use super::script::{apply, block, comment, group, harmless, indented, operator, remarked, string, text};
+use super::script::{
+    apply, block, comment, group, harmless, indented, operator, remarked, string, text,
+};
 use super::statements::{Statements, Versions};
 use crate::value::DataType;
 
@@ -28,11 +30,20 @@ impl Job<'_> {
         let Self { sample, table, columns, feed, .. } = *self;
         let rows = &Statements { table: table.spelled(""), columns, feed };
         let versions = feed.newer.filter(|_| feed.operation.is_some());
-        let versions = versions.map(|at| Versions { table: table.spelled(VERSIONS), rows, newer: &columns[at] });
+        let versions = versions.map(|at| Versions {
+            table: table.spelled(VERSIONS),
+            rows,
+            newer: &columns[at],
+        });
         let mut parts = vec![
             format!("SET DataFile = {};", string(&sample.path.to_string_lossy())),
             self.schema(),
-            operator("reader", "DATACONNECTOR PRODUCER", Some("fields"), &reader::attributes(sample, columns)),
+            operator(
+                "reader",
+                "DATACONNECTOR PRODUCER",
+                Some("fields"),
+                &reader::attributes(sample, columns),
+            ),
             operator("definer", "DDL", None, &[DEFINER.into()]),
             self.loader("loader", ""),
         ];
@@ -41,7 +52,8 @@ impl Job<'_> {
         if let Some(versions) = &versions {
             parts.push(self.loader("tracker", VERSIONS));
             tables.push(versions.create());
-            let notes = self.by_operation(&guarded(&versions.note_write()), &guarded(&versions.note_delete()));
+            let notes = self
+                .by_operation(&guarded(&versions.note_write()), &guarded(&versions.note_delete()));
             let remark = "This remembers the versions of deleted rows, for the next step.";
             load += &format!(",\n{}\nTO OPERATOR (tracker)", remarked(remark, &apply(&notes)));
         }
@@ -85,12 +97,16 @@ impl Job<'_> {
             let data = if *data == DataType::Date { "ANSIDATE".into() } else { data.to_string() };
             format!("{}{} {data}", remark.unwrap_or_default(), names::in_script(name))
         };
-        block("DEFINE SCHEMA fields", &self.columns.iter().map(field).collect::<Vec<_>>().join(",\n"))
+        block(
+            "DEFINE SCHEMA fields",
+            &self.columns.iter().map(field).collect::<Vec<_>>().join(",\n"),
+        )
     }
 
     /// For the table with `suffix` after its name.
     fn loader(&self, name: &str, suffix: &str) -> String {
-        let table = |attribute, own: &str| text(attribute, &self.table.spelled(&format!("{suffix}{own}")));
+        let table =
+            |attribute, own: &str| text(attribute, &self.table.spelled(&format!("{suffix}{own}")));
         let attributes = [
             remarked("This keeps the records in order.", "INTEGER MaxSessions = 1"),
             text("AlteredValues", "Reject"),
@@ -132,7 +148,8 @@ impl Job<'_> {
             let lines: Vec<_> = tests.chunks(4).map(|tests| tests.join(" OR ")).collect();
             format!("WHEN {} THEN\n{}", lines.join("\n  OR "), indented(change))
         };
-        let mut branches = [when(&operations.upserts, upsert), when(&operations.deletes, delete)].join("\n");
+        let mut branches =
+            [when(&operations.upserts, upsert), when(&operations.deletes, delete)].join("\n");
         if operations.has_before_images() {
             branches = remarked("The image of a row before its update is passed over.", &branches);
         }

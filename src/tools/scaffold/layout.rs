@@ -32,7 +32,10 @@ pub(super) fn settle(sample: &mut Sample, request: &Request) -> Result<Vec<Strin
     let width = Split::of(rows).width;
     let top = Top {
         rows,
-        shapes: rows.iter().map(|row| row.values.iter().map(|it| Shape::of(it)).collect()).collect(),
+        shapes: rows
+            .iter()
+            .map(|row| row.values.iter().map(|it| Shape::of(it)).collect())
+            .collect(),
         width,
         closes: rows.iter().all(|row| row.values.len() != width || row.ends_in_delimiter),
         delimiter: &sample.options.dialect.delimiter,
@@ -70,11 +73,15 @@ impl Top<'_> {
             title.values.iter().filter(|it| !it.trim().is_empty()).count() == 1
                 && (is_apart || title.values.len() > 1 || title.values[0].starts_with("sep="))
         };
-        let is_record = |at: usize| self.shapes[at].len() > 1 && self.shapes[at].iter().any(|it| it.is_figure());
+        let is_record = |at: usize| {
+            self.shapes[at].len() > 1 && self.shapes[at].iter().any(|it| it.is_figure())
+        };
         match (verdict, request.header) {
             (Verdict::Heading, _) => Ok(Some(at)),
             (Verdict::Names, _) if above.iter().all(is_title) => Ok(Some(at)),
-            (Verdict::Record, Some(true)) => Ok(Some((0..at).rfind(|&it| self.fits(it)).unwrap_or(at))),
+            (Verdict::Record, Some(true)) => {
+                Ok(Some((0..at).rfind(|&it| self.fits(it)).unwrap_or(at)))
+            }
             (_, Some(true)) => Ok(Some(at)),
             (Verdict::Record, _) if (0..at).all(is_record) => Ok(None),
             _ if at == 0 => Err(question(
@@ -114,12 +121,16 @@ impl Top<'_> {
             } else if has_header {
                 break;
             }
-            let problem = format!("{} or {} may be the header", self.described(first), self.described(at));
+            let problem =
+                format!("{} or {} may be the header", self.described(first), self.described(at));
             let [upper, lower] = [first, at].map(|it| self.rows[it].lines.start);
-            return Err(question(problem, format!(
-                "pass `--skip {lower}` for the lower one, or `--skip {upper}` for the upper one, \
+            return Err(question(
+                problem,
+                format!(
+                    "pass `--skip {lower}` for the lower one, or `--skip {upper}` for the upper one, \
                  below which every line is a record"
-            )));
+                ),
+            ));
         }
         Ok(first)
     }
@@ -154,7 +165,9 @@ impl Top<'_> {
 
     /// Spreadsheets save a title as a row of the table's width, with few values.
     fn is_full(&self, at: usize) -> bool {
-        let has = |row: &Row, column: usize| row.values.get(column).is_some_and(|it| !it.trim().is_empty());
+        let has = |row: &Row, column: usize| {
+            row.values.get(column).is_some_and(|it| !it.trim().is_empty())
+        };
         let used = (0..self.width).filter(|&column| self.rows.iter().any(|row| has(row, column)));
         let filled = (0..self.width).filter(|&column| has(&self.rows[at], column)).count();
         // The column of a data frame's index has no heading.

@@ -92,7 +92,12 @@ pub(super) fn columns(headings: &[String]) -> Vec<String> {
 }
 
 /// Finds the column that `flag` names, by its heading or by the name that the job gives it.
-pub(super) fn position(names: &[String], headings: &[String], flag: &str, name: &str) -> Result<usize> {
+pub(super) fn position(
+    names: &[String],
+    headings: &[String],
+    flag: &str,
+    name: &str,
+) -> Result<usize> {
     let by_heading = headings.iter().position(|heading| heading == name && !name.is_empty());
     let by_name = || names.iter().position(|known| *known == legal(name));
     by_heading.or_else(by_name).ok_or_else(|| {

@@ -33,7 +33,9 @@ impl Witness<'_> {
 
     pub fn marks(&self) -> Vec<DecimalMark> {
         let is_code = |at: usize| self.evidence.numbers[at].like_codes == self.evidence.count;
-        let count = |at| if is_code(at) && self.stated.is_none() { 0 } else { self.evidence.numbers[at].count };
+        let count = |at| {
+            if is_code(at) && self.stated.is_none() { 0 } else { self.evidence.numbers[at].count }
+        };
         self.fitting(DecimalMark::ALL, &[count(0), count(1)], DataType::is_numeric)
     }
 
@@ -81,7 +83,11 @@ fn decimal_mark(columns: &[Witness<'_>], delimiter: &str) -> Result<Option<Decim
         (_, None) => Ok(None),
         ([], _) if open.any(has_point) => Ok(Some(DecimalMark::Point)),
         (_, Some((column, value))) => Err(question(
-            format!("{} in the column `{}` may have decimals or thousands", shown(value), column.name),
+            format!(
+                "{} in the column `{}` may have decimals or thousands",
+                shown(value),
+                column.name
+            ),
             "pass `--decimal point` for numbers like 1,234.5, or `--decimal comma` for 1.234,5",
         )),
     }
@@ -93,7 +99,8 @@ fn date_order(columns: &[Witness<'_>]) -> Result<Option<DateOrder>> {
         (column.stated.is_some() || !column.evidence.timings.is_like_code)
             && column.orders().into_iter().any(|order| !column.has_far_year(order))
     });
-    let open: Vec<_> = open.filter_map(|it| Some((it, it.evidence.timings.unordered.as_deref()?))).collect();
+    let open: Vec<_> =
+        open.filter_map(|it| Some((it, it.evidence.timings.unordered.as_deref()?))).collect();
     let Some((column, value)) = open.first() else { return Ok(None) };
     let fits_all = |order: &DateOrder| open.iter().all(|(it, _)| it.orders().contains(order));
     let mut orders: Vec<_> = DateOrder::ALL.into_iter().filter(fits_all).collect();

@@ -14,7 +14,11 @@ struct Format {
     before_images: &'static str,
 }
 
-const fn format(upserts: &'static str, deletes: &'static str, before_images: &'static str) -> Format {
+const fn format(
+    upserts: &'static str,
+    deletes: &'static str,
+    before_images: &'static str,
+) -> Format {
     Format { heading: "", upserts, deletes, before_images }
 }
 
@@ -25,7 +29,11 @@ const FORMATS: [Format; 10] = [
     format("c r u", "d", ""),
     format("A C M U", "D", ""),
     format("INS UPD ADD", "DEL", ""),
-    format("insert update upsert create replace modify refresh snapshot", "delete remove", "beforeimage"),
+    format(
+        "insert update upsert create replace modify refresh snapshot",
+        "delete remove",
+        "beforeimage",
+    ),
     format("inserted updated created modified add change", "deleted delete removed", ""),
     // Delta Lake
     format("insert update_postimage", "delete", "update_preimage"),
@@ -64,7 +72,8 @@ impl Operations {
                 "it takes a column of codes such as I, U and D, or insert, update and delete",
             ));
         }
-        let mut fitting: Vec<_> = formats.clone().filter(|it| seen.iter().all(|code| it.has(code))).collect();
+        let mut fitting: Vec<_> =
+            formats.clone().filter(|it| seen.iter().all(|code| it.has(code))).collect();
         // Beside codes that Debezium lacks, R may as well mean "remove".
         let is_mixed = fitting.is_empty();
         let is_doubtful = |code: &str| is_mixed && code.eq_ignore_ascii_case("r");

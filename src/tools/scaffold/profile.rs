@@ -36,7 +36,11 @@ impl Column {
 type Judged = std::result::Result<DataType, Option<Remark>>;
 
 /// Also sets the notation in which the job reads their values.
-pub(super) fn columns(sample: &mut Sample, request: &Request, headings: &[String]) -> Result<Vec<Column>> {
+pub(super) fn columns(
+    sample: &mut Sample,
+    request: &Request,
+    headings: &[String],
+) -> Result<Vec<Column>> {
     sample.options.fields = text_fields(headings.len());
     let mut evidence = vec![Evidence::default(); headings.len()];
     let examine = |block: &Block| -> Vec<_> {
@@ -62,7 +66,8 @@ pub(super) fn columns(sample: &mut Sample, request: &Request, headings: &[String
         stated[position("--operation", name)?] = Some(&DataType::TEXT);
     }
     let key = request.key.iter().map(|name| position("--key", name)).collect::<Result<Vec<_>>>()?;
-    let witness = |at: usize| Witness { name: &names[at], evidence: &evidence[at], stated: stated[at] };
+    let witness =
+        |at: usize| Witness { name: &names[at], evidence: &evidence[at], stated: stated[at] };
     let witnesses: Vec<_> = (0..names.len()).map(witness).collect();
     let mut notation = notation::of(&witnesses, request, &sample.options.dialect.delimiter)?;
     // `--date-order` speaks of what looks like a code only if it can speak of nothing else.
@@ -99,7 +104,8 @@ fn judge(column: &Witness<'_>, notation: &Notation, is_key: bool, takes_codes: b
     let (marks, orders) = (column.marks(), column.orders());
     if let Some(&first) = marks.first() {
         let mark = notation.decimal_mark.unwrap_or(first);
-        let is_priced_alike = evidence.currencies.iter().all(|&it| notation.currency.as_deref() == Some(it));
+        let is_priced_alike =
+            evidence.currencies.iter().all(|&it| notation.currency.as_deref() == Some(it));
         let numbers = evidence.numbers[mark as usize];
         return match marks.contains(&mark) && is_priced_alike {
             true if is_key && numbers.scale > 0 => Err(Some(Remark::FractionInKey)),
@@ -117,7 +123,9 @@ fn judge(column: &Witness<'_>, notation: &Notation, is_key: bool, takes_codes: b
         _ if evidence.count == 0 => None,
         _ if numbers + evidence.leading_zeros == evidence.count => Some(Remark::Codes),
         None => Some(Remark::MixedNotation),
-        Some(misfit) if 4 * numbers.max(dates) >= 3 * evidence.count => Some(Remark::Misfit(misfit.clone())),
+        Some(misfit) if 4 * numbers.max(dates) >= 3 * evidence.count => {
+            Some(Remark::Misfit(misfit.clone()))
+        }
         Some(_) => None,
     })
 }

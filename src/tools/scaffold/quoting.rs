@@ -43,8 +43,11 @@ pub(super) fn settle(sample: &mut Sample, request: &Request, width: usize) -> Re
     if matches!(request.quote, Some(Quote::Mark(mark)) if clashes(mark))
         || matches!(request.escape, Some(Escape::Mark(mark)) if clashes(mark))
     {
-        return Err(Diagnostic::error(&BAD_REQUEST, "the delimiter cannot be a quote or an escape")
-            .help("check `--delimiter`, `--quote` and `--escape` against the file"));
+        return Err(Diagnostic::error(
+            &BAD_REQUEST,
+            "the delimiter cannot be a quote or an escape",
+        )
+        .help("check `--delimiter`, `--quote` and `--escape` against the file"));
     }
     // Tomorrow's file may quote a value even if today's has no need to.
     sample.options.dialect.quotes = quotes(request.quote.unwrap_or(Quote::Mark('"')));
@@ -59,7 +62,8 @@ pub(super) fn settle(sample: &mut Sample, request: &Request, width: usize) -> Re
     })?;
     // Beside other letters that do decode, it is one damaged record.
     if let Some(failure) = undecodable.filter(|_| !has_accents) {
-        let help = "name the file's encoding; for a file from Windows, try `--encoding windows-1252`";
+        let help =
+            "name the file's encoding; for a file from Windows, try `--encoding windows-1252`";
         return Err(failure.help(help));
     }
 
@@ -111,7 +115,9 @@ impl Judge<'_> {
     fn escaped(&self, plain: Trial) -> Result<Trial> {
         let Hints { null_marks, backslashed, opened, .. } = self.hints;
         let before_quotes = |mark: char| {
-            self.vary(&plain, |it| it.dialect.quotes.iter_mut().for_each(|it| it.escape = mark.into()))
+            self.vary(&plain, |it| {
+                it.dialect.quotes.iter_mut().for_each(|it| it.escape = mark.into())
+            })
         };
         match self.request.escape {
             Some(Escape::None) => return Ok(plain),
@@ -143,7 +149,9 @@ impl Judge<'_> {
         let Tally { good, bad, misquoted, .. } = quoted.tally;
         let is_stated = self.request.quote.is_some();
         let may_be_bare = misquoted > 0 && self.request.escape.is_none_or(|it| it == Escape::None);
-        if may_be_bare && (is_stated || wrapped > misquoted && !self.is_tabbed() || wrapped >= records) {
+        if may_be_bare
+            && (is_stated || wrapped > misquoted && !self.is_tabbed() || wrapped >= records)
+        {
             let bare = self.vary(&quoted, |options| options.bare_quotes = true)?;
             return Ok(if bare.tally.bad < bad { bare } else { quoted });
         }
@@ -161,7 +169,8 @@ impl Judge<'_> {
         if wrapped == 0 && (is_better || is_as_good && is_dump) {
             Ok(none)
         } else if is_better || is_as_good {
-            let help = "pass `--quote double` if they wrap the values, or `--quote none` to keep them";
+            let help =
+                "pass `--quote double` if they wrap the values, or `--quote none` to keep them";
             Err(question("the double quotes in this file may be marks or data", help))
         } else {
             Ok(quoted)

@@ -14,7 +14,8 @@ pub(super) fn attributes(sample: &Sample, columns: &[Column]) -> Vec<String> {
         attributes.push(remarked(remark, &text("MatchByName", "Yes")));
         if columns.iter().any(|column| heading_key(&column.heading) != heading_key(&column.name)) {
             let on_one_line = |it: &Column| it.heading.replace(char::is_control, " ");
-            attributes.push(array("Headings", &columns.iter().map(on_one_line).collect::<Vec<_>>()));
+            attributes
+                .push(array("Headings", &columns.iter().map(on_one_line).collect::<Vec<_>>()));
         }
     }
     if sample.skip_rows > 0 {

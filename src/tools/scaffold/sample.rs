@@ -46,7 +46,8 @@ impl Sample {
         if first_line.is_empty() {
             return unfit("has no records", "give a delimited file with a few records");
         }
-        let is_markup = ["{\"", "[{", "<?xml", "<!DOCTYPE", "<html", "PK\u{3}\u{4}", "PAR1", "%PDF"];
+        let is_markup =
+            ["{\"", "[{", "<?xml", "<!DOCTYPE", "<html", "PK\u{3}\u{4}", "PAR1", "%PDF"];
         let is_other_kind = is_markup.iter().any(|start| first_line.starts_with(start))
             || matches!(first_line.trim_end(), "{" | "[")
             || first_line.contains('\0');

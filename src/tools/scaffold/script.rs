@@ -1,6 +1,11 @@
 //! Pieces of a script, in which the user's text stays text.
 
-pub(super) fn operator(name: &str, kind: &str, schema: Option<&str>, attributes: &[String]) -> String {
+pub(super) fn operator(
+    name: &str,
+    kind: &str,
+    schema: Option<&str>,
+    attributes: &[String],
+) -> String {
     let schema = schema.map(|schema| format!("SCHEMA {schema}\n")).unwrap_or_default();
     block(
         &format!("DEFINE OPERATOR {name}\nTYPE {kind}\n{schema}ATTRIBUTES"),

@@ -48,12 +48,13 @@ impl Statements<'_> {
     /// None if the row has nothing but its key.
     pub fn update(&self) -> Option<String> {
         let others = self.stored().filter(|(position, _)| !self.feed.key.contains(position));
-        let assignments = listed(others.map(|(position, Column { name, .. })| {
-            match self.feed.newer == Some(position) {
-                true => format!("{name} = COALESCE(:{name}, {name})"),
-                false => format!("{name} = :{name}"),
-            }
-        }));
+        let assignments =
+            listed(others.map(|(position, Column { name, .. })| {
+                match self.feed.newer == Some(position) {
+                    true => format!("{name} = COALESCE(:{name}, {name})"),
+                    false => format!("{name} = :{name}"),
+                }
+            }));
         (!assignments.is_empty())
             .then(|| format!("UPDATE {} SET\n{assignments}\n{};", self.table, self.unless_stale()))
     }
@@ -75,7 +76,8 @@ impl Statements<'_> {
 
     fn created(&self, table: &str, columns: Vec<(&str, String)>) -> String {
         let width = columns.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
-        let definitions = listed(columns.iter().map(|(name, data)| format!("{name:width$} {data}")));
+        let definitions =
+            listed(columns.iter().map(|(name, data)| format!("{name:width$} {data}")));
         let index = match self.feed.key.is_empty() {
             true => "NO PRIMARY INDEX".into(),
             false => format!("UNIQUE PRIMARY INDEX ({})", self.key_names("")),
@@ -99,7 +101,8 @@ impl Statements<'_> {
 impl Versions<'_> {
     pub fn create(&self) -> String {
         let key = self.rows.key().map(|column| (column.name.as_str(), compared_type(column)));
-        let versions = ["_written", "_deleted", "_gone"].map(|name| (name, compared_type(self.newer)));
+        let versions =
+            ["_written", "_deleted", "_gone"].map(|name| (name, compared_type(self.newer)));
         self.rows.created(&self.table, key.chain(versions).collect())
     }
 
@@ -115,7 +118,8 @@ impl Versions<'_> {
     /// Removes the rows that stale records brought back.
     pub fn remove_stale(&self) -> [String; 2] {
         let (rows, versions, newer) = (&self.rows.table, &self.table, &self.newer.name);
-        let same = self.rows.key().map(|Column { name, .. }| format!("{versions}.{name} = {rows}.{name}"));
+        let same =
+            self.rows.key().map(|Column { name, .. }| format!("{versions}.{name} = {rows}.{name}"));
         let same = same.collect::<Vec<_>>().join("\n    AND ");
         [
             format!(

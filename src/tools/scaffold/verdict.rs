@@ -64,7 +64,8 @@ impl Contrast {
         for (column, &own) in row.iter().enumerate() {
             let shapes = below.iter().filter_map(|other| other.get(column).copied());
             let shapes: Vec<_> = shapes.filter(|&shape| shape != Shape::Empty).collect();
-            let count = |test: &dyn Fn(Shape) -> bool| shapes.iter().filter(|&&it| test(it)).count();
+            let count =
+                |test: &dyn Fn(Shape) -> bool| shapes.iter().filter(|&&it| test(it)).count();
             if shapes.is_empty() || 5 * count(&Shape::is_figure) < 4 * shapes.len() {
                 continue;
             }

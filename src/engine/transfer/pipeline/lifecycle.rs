@@ -135,8 +135,8 @@ impl Pipeline<'_, '_> {
         let is_strict =
             self.context.settings().strict || self.branches.profiles.iter().any(|it| it.strict);
         let state = &mut self.journal.state;
-        state.warned |= reports.iter().any(|report| report.error_file_records > 0)
-            || is_strict && is_blemished;
+        state.warned |=
+            reports.iter().any(|report| report.error_file_records > 0) || is_strict && is_blemished;
         state.error_file_lengths = self.branches.flush_error_files()?;
         self.journal.save(database)?;
         self.inputs.save(database, self.journal)?;
