@@ -285,4 +285,22 @@ fn inline_record_values(query: &mut Query) {
             values.iter().find(is_it).map(|(_, value)| value.kind.clone())
         });
     });
+    // One that nothing reads any more must not fail where no column can be blamed.
+    query.each_expression(&mut |expression| {
+        expression.walk(&mut |part| values.retain(|(column, _)| *column != part.kind));
+    });
+    let Body::Select { from, .. } = &mut *query.body else { return };
+    for source in from {
+        let source = if let Source::Joined { first, .. } = source { &mut **first } else { source };
+        if let Source::Query { query, relation } = source
+            && let Body::Select { items, .. } = &mut *query.body
+        {
+            for (index, item) in items.iter_mut().enumerate() {
+                let own = ExpressionKind::Column { relation: *relation, index };
+                if values.iter().any(|(column, _)| *column == own) {
+                    item.kind = ExpressionKind::Literal(Value::Null);
+                }
+            }
+        }
+    }
 }
