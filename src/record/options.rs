@@ -89,9 +89,9 @@ pub enum DecimalMark {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DateOrder {
-    DayFirst,
-    MonthFirst,
-    YearFirst,
+    Dmy,
+    Mdy,
+    Ymd,
 }
 
 /// The values that one field may have. It is read as the one that it equals in any case.

@@ -36,13 +36,13 @@ pub struct Clock {
 }
 
 impl DateOrder {
-    pub const ALL: [Self; 3] = [Self::DayFirst, Self::MonthFirst, Self::YearFirst];
+    pub const ALL: [Self; 3] = [Self::Dmy, Self::Mdy, Self::Ymd];
 
     pub fn name(self) -> &'static str {
         match self {
-            Self::DayFirst => "DMY",
-            Self::MonthFirst => "MDY",
-            Self::YearFirst => "YMD",
+            Self::Dmy => "DMY",
+            Self::Mdy => "MDY",
+            Self::Ymd => "YMD",
         }
     }
 }
@@ -84,12 +84,12 @@ impl Calendar {
             let (year, rest) =
                 digits(rest.strip_prefix(", ").or(rest.strip_prefix([' ', '-', '/']))?);
             let parts = [month, number(day, 1, 2)?, number(year, 4, 4)?];
-            return Some((date(parts, Some(DateOrder::MonthFirst), false, false), rest));
+            return Some((date(parts, Some(DateOrder::Mdy), false, false), rest));
         }
         if first.len() == 8 {
             let all = number(first, 8, 8)?;
             let parts = [all / 10_000, all / 100 % 100, all % 100];
-            return Some((date(parts, Some(DateOrder::YearFirst), false, true), rest));
+            return Some((date(parts, Some(DateOrder::Ymd), false, true), rest));
         }
         let (separator, rest) = rest.split_at(usize::from(rest.starts_with(['-', '/', '.', ' '])));
         let (second, after_second) = digits(rest);
@@ -101,8 +101,8 @@ impl Calendar {
         };
         let (third, rest) = digits(rest.strip_prefix(separator)?);
         let (order, has_short_year) = match (first.len(), third.len()) {
-            (4, 1 | 2) => (Some(DateOrder::YearFirst), false),
-            (1 | 2, year @ (2 | 4)) => (named.map(|_| DateOrder::DayFirst), year == 2),
+            (4, 1 | 2) => (Some(DateOrder::Ymd), false),
+            (1 | 2, year @ (2 | 4)) => (named.map(|_| DateOrder::Dmy), year == 2),
             _ => return None,
         };
         let is_unpadded = [first, second, third].iter().any(|part| part.len() == 1);
@@ -122,12 +122,12 @@ impl Calendar {
         let [first, second, third] = self.parts;
         let [mut year, month, day] = match self.order.or(order) {
             None => return Err("the day or the month may come first, and no DateOrder says which"),
-            Some(DateOrder::DayFirst) => [third, second, first],
-            Some(DateOrder::MonthFirst) => [third, first, second],
-            Some(DateOrder::YearFirst) if self.order.is_none() && !self.has_short_year => {
+            Some(DateOrder::Dmy) => [third, second, first],
+            Some(DateOrder::Mdy) => [third, first, second],
+            Some(DateOrder::Ymd) if self.order.is_none() && !self.has_short_year => {
                 return Err(INVALID);
             }
-            Some(DateOrder::YearFirst) => self.parts,
+            Some(DateOrder::Ymd) => self.parts,
         };
         if self.has_short_year {
             let from = u32::from(first_year.ok_or("a two-digit year, and no FirstYear is set")?);

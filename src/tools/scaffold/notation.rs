@@ -107,7 +107,7 @@ fn date_order(columns: &[Witness<'_>]) -> Result<Option<DateOrder>> {
     let problem = match orders[..] {
         [only] => return Ok(Some(only)),
         [] => {
-            orders = vec![DateOrder::DayFirst, DateOrder::MonthFirst];
+            orders = vec![DateOrder::Dmy, DateOrder::Mdy];
             "the columns of dates differ in their order; those in the other one will be text".into()
         }
         _ => format!("{} in the column `{}` may be more than one date", shown(value), column.name),

@@ -57,9 +57,9 @@ pub(super) fn notation(attributes: &Attributes) -> Option<Notation> {
         }),
         currency: attributes.text("CurrencySign").map(String::from),
         date_order: attributes.choice("DateOrder").map(|order| match order {
-            "DMY" => DateOrder::DayFirst,
-            "MDY" => DateOrder::MonthFirst,
-            _ => DateOrder::YearFirst,
+            "DMY" => DateOrder::Dmy,
+            "MDY" => DateOrder::Mdy,
+            _ => DateOrder::Ymd,
         }),
         first_year: attributes.integer("FirstYear").and_then(|year| year.try_into().ok()),
         null_words: texts(attributes, "NullText"),
