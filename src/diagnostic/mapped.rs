@@ -8,6 +8,8 @@ use super::{SourceId, Span};
 pub struct MappedText {
     text: String,
     pieces: Vec<Piece>,
+    /// Whether its placeholders stand for unknown text, and not for themselves.
+    pub partial: bool,
 }
 
 /// A piece as long as its origin maps byte by byte; any other maps to its origin as a whole.
@@ -43,14 +45,6 @@ impl MappedText {
         let start = self.text.len();
         self.text.push_str(text);
         self.pieces.push(Piece { start, end: self.text.len(), origin });
-    }
-
-    /// Appends a part of `other`, keeping its origins.
-    pub fn push_slice(&mut self, other: &MappedText, range: Range<usize>) {
-        for piece in other.pieces_in(&range) {
-            let part = piece.start.max(range.start)..piece.end.min(range.end);
-            self.push(other.text.get(part).unwrap_or_default(), piece.origin_of(&range));
-        }
     }
 
     /// Where the user wrote `range` of this text.

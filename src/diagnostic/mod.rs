@@ -32,6 +32,8 @@ pub struct Diagnostic {
     pub labels: Vec<Label>,
     pub help: Option<String>,
     pub fix: Option<Box<Fix>>,
+    /// What Pintail lacks, if that is the trouble.
+    pub feature: Option<Box<str>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -59,6 +61,7 @@ impl Diagnostic {
             labels: Vec::new(),
             help: None,
             fix: None,
+            feature: None,
         }
     }
 
@@ -68,7 +71,8 @@ impl Diagnostic {
 
     /// Valid TPT or Teradata SQL that Pintail cannot run. `feature` is a short, stable name.
     pub fn unsupported(feature: impl std::fmt::Display) -> Self {
-        Self::error(&UNSUPPORTED, format!("not supported: {feature}"))
+        let error = Self::error(&UNSUPPORTED, format!("not supported: {feature}"));
+        Self { feature: Some(feature.to_string().into()), ..error }
     }
 
     /// A broken assumption in Pintail itself, reported instead of a panic.

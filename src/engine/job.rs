@@ -11,6 +11,7 @@ use super::{Event, Options, Report, Status, commands, requests, restart, transfe
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{self, BindContext, Flow, Job, Step, Transfer, Work};
 use crate::sql::bind::Field;
+use crate::sql::syntax::NOT_TERADATA;
 use crate::storage::state::paused;
 use crate::storage::state::steps::{Phase, StepState, StoredStep};
 use crate::storage::tables::LiveCatalog;
@@ -249,7 +250,9 @@ fn bind(
         settings: context.session.environment().session_state().settings,
         acquired_fields,
     };
-    Ok(plan::bind(flow, &LiveCatalog::new(&database), &bind_context, diagnostics))
+    let transfer = plan::bind(flow, &LiveCatalog::new(&database), &bind_context, diagnostics);
+    diagnostics.retain(|diagnostic| diagnostic.code != &NOT_TERADATA);
+    Ok(transfer)
 }
 
 fn end(context: &mut Context<'_>, report: &mut Report, mut lock: JobLock) -> Result<()> {

@@ -3,8 +3,8 @@
 //! To add one, write its folder with a `LANGUAGE` in it, and name that in `LANGUAGES`.
 
 mod bteq;
-mod placeholder;
 mod sql;
+mod sql_text;
 pub mod tdload;
 pub mod tpt;
 

@@ -23,11 +23,6 @@ codes! {
     TABLE_CLASH = "table-clash";
     /// An APPLY with no SELECT finishes a load that PauseAcq stopped, and there is none.
     NOT_PAUSED = "not-paused";
-    /// SQL or a table name still holds a mark such as `{{name}}`, `${name}` or `$(name)`.
-    ///
-    /// Neither TPT nor Pintail fills these in; some other program must, before the job runs.
-    /// `lint` warns, and skips the checks that need the text.
-    UNFILLED_PLACEHOLDER = "unfilled-placeholder";
     /// A request ran ABORT or ROLLBACK, which ends it and undoes its transaction (3514).
     ABORTED = "aborted";
     /// The statements began a transaction with BT and never ended it, so its changes were undone.

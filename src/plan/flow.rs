@@ -136,14 +136,11 @@ impl Schema {
 impl Formula {
     /// The fields that it reads, in written order.
     pub fn fields(&self) -> Vec<&Name> {
-        let (mut pending, mut fields) = (vec![&self.sql], Vec::new());
-        while let Some(next) = pending.pop() {
-            match &next.kind {
-                ExpressionKind::Column { name, .. } => fields.push(name),
-                _ => pending.extend(next.children().into_iter().rev()),
-            }
-        }
-        fields
+        let names = self.sql.descendants().filter_map(|part| match &part.kind {
+            ExpressionKind::Column { name, .. } => Some(name),
+            _ => None,
+        });
+        names.collect()
     }
 }
 

@@ -30,8 +30,6 @@ pub struct Job {
     pub severities: Severities,
     /// What to say when the script's session ends between BT and ET. An error fails the job.
     pub open_transaction: Option<Diagnostic>,
-    /// The names that stand in a partial job's SQL for undefined variables.
-    pub unknown_names: Vec<String>,
 }
 
 #[derive(Clone, Debug)]

@@ -20,7 +20,7 @@ mod sql;
 
 pub use binding::{bind, unequal_branches};
 pub use bound::*;
-pub use codes::{CODES, UNFILLED_PLACEHOLDER};
+pub use codes::CODES;
 pub use control::*;
 pub use fields::FieldNames;
 pub use file::{FileSink, FileSource, Vigil};

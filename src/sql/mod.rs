@@ -2,7 +2,11 @@
 
 pub mod bind;
 pub mod catalog;
+mod difference;
+mod placeholder;
 pub mod syntax;
 mod violation;
 
+pub use difference::Difference;
+pub use placeholder::{holds_placeholder, placeholder_for, placeholders};
 pub use violation::Violation;

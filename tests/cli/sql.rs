@@ -178,7 +178,6 @@ fn what_is_not_supported_is_named() {
     for (statement, feature) in [
         ("SEL * FROM t SAMPLE .1, .2", "SAMPLE with several sizes"),
         ("SEL a FROM t WITH SUM(a) BY b", "WITH .. BY summaries"),
-        ("SEL CASE_N(a < 1, NO CASE) FROM t", "CASE_N"),
         ("SEL * FROM t UNPIVOT (v FOR k IN (a, b)) u", "PIVOT and UNPIVOT"),
         ("SEL DEFAULT(t.a) FROM t", "the DEFAULT function"),
         ("REPLACE VIEW v AS SEL a FROM t WITH CHECK OPTION", "WITH CHECK OPTION"),

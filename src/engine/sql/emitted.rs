@@ -113,11 +113,11 @@ impl Emitted {
             rows.chunks.push(chunk);
             Ok(())
         });
-        match self.calls.failure() {
-            Some(refusal) => Ok(Err(refusal)),
-            None => streamed
-                .map(|()| Ok(Outcome { rows: Some(rows), ..Outcome::new(Activity::Select) })),
+        if let Some(refusal) = self.calls.failure() {
+            return Ok(Err(refusal));
         }
+        streamed?;
+        Ok(Ok(Outcome { rows: Some(rows), ..Outcome::new(Activity::Select) }))
     }
 }
 

@@ -8,7 +8,7 @@ use super::link::{self, Mark, Outside};
 use super::script::{Item, Reader, hide_logons};
 use crate::diagnostic::{Diagnostic, MappedText, SourceId, SourceMap, Span, UNSUPPORTED, number};
 use crate::language::tpt::script::{Mode, read};
-use crate::language::{Lines, placeholder};
+use crate::language::{Lines, sql_text};
 use crate::plan::{Condition, Jump, OnError, SqlStep, Step, Work};
 use crate::record::PathMap;
 use crate::sql::syntax;
@@ -130,7 +130,7 @@ impl<'a> Compiler<'a> {
 
     /// Lint takes text with a placeholder for unknown, since a shell will have filled it in.
     fn excuses(&mut self, text: &MappedText, error: &Diagnostic) -> bool {
-        let unfilled = placeholder::unfilled(text, error).filter(|_| self.mode == Mode::Lint);
+        let unfilled = syntax::unfilled(text, error).filter(|_| self.mode == Mode::Lint);
         let Some(unfilled) = unfilled else { return false };
         self.warnings.push(self.mode.absent(unfilled));
         self.add(Work::Unknown);
@@ -139,8 +139,12 @@ impl<'a> Compiler<'a> {
 
     fn request(&mut self, span: Span) {
         let text = self.text(span);
-        match syntax::parse(&text) {
-            Err(error) if self.excuses(&text, &error) => {}
+        let parsed = sql_text::statements(&text, self.mode, self.warnings).transpose();
+        let Some(parsed) = parsed else {
+            self.add(Work::Unknown);
+            return;
+        };
+        match parsed.map(|parsed| parsed.statements) {
             Err(error) if error.code == &UNSUPPORTED => self.refuse(error),
             Ok(statements) if statements.is_empty() => _ = self.add(Work::Nothing),
             parsed => {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::bteq::hide_logons;
 use super::tpt::script::Options;
-use super::{Compiled, Language, Likeness, Lines, job_name, placeholder};
+use super::{Compiled, Language, Likeness, Lines, job_name, sql_text};
 use crate::diagnostic::{MappedText, Result, SourceId, SourceMap, Span, number};
 use crate::plan::{Job, OnError, SqlStep, Step, Work, unended_transaction};
 use crate::sql::syntax::{self, ast::Statement, lexer::tokens};
@@ -38,29 +38,27 @@ fn compile(sources: &mut SourceMap, source: SourceId, options: &Options) -> Comp
     let parse = |range: Range<usize>| {
         let (mut part, span) = (MappedText::default(), Span::new(source, range.clone()));
         part.push(&text[range], span);
-        syntax::parse(&part).map_err(|error| {
-            let unfilled = placeholder::unfilled(&part, &error);
-            (span, unfilled.map_or(error, |unfilled| options.mode.absent(unfilled)))
-        })
+        let mut diagnostics = Vec::new();
+        let parsed = sql_text::statements(&part, options.mode, &mut diagnostics);
+        let parsed = parsed.map_err(|mistake| diagnostics.push(mistake)).ok().flatten();
+        (span, parsed, diagnostics)
     };
     // Only the grammar knows where a statement ends, but it stops at the first mistake.
     let parsed = match parse(0..text.len()) {
-        Ok(statements) => vec![Ok(statements)],
-        Err(_) => parts(text).into_iter().map(parse).collect(),
+        (_, None, _) => parts(text).into_iter().map(parse).collect(),
+        whole => vec![whole],
     };
     let (mut steps, mut diagnostics, mut lines) = (Vec::new(), Vec::new(), Lines::default());
     let mut add = |span, work| steps.push(Step::new(lines.name(text, span), span, work));
-    for part in parsed {
+    for (span, part, found) in parsed {
+        diagnostics.extend(found);
         match part {
-            Ok(statements) => statements.into_iter().for_each(|statement| {
+            Some(parsed) => parsed.statements.into_iter().for_each(|statement| {
                 // ROLLBACK fails its request on Teradata, but here it is what was asked for.
                 let on_error = OnError::Stop { except: vec![number::TRANSACTION_ABORTED] };
                 add(statement.span, Work::Sql(SqlStep::of(Ok(vec![statement]), on_error)));
             }),
-            Err((span, mistake)) => {
-                diagnostics.push(mistake);
-                add(span, Work::Unknown);
-            }
+            None => add(span, Work::Unknown),
         }
     }
     let name = job_name(sources, source, options);

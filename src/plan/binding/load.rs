@@ -56,8 +56,10 @@ impl Binding<'_> {
             };
             Some(Route { condition, groups: groups.clone() })
         }));
-        let targets = targets?;
-        let groups = load.groups.iter().map(|it| self.group(load, it, &targets, &fields, &session));
+        let groups = load
+            .groups
+            .iter()
+            .map(|it| self.group(load, it, targets.as_deref(), &fields, &session));
         let groups = all(groups)?;
         let name = |table: &Option<Named>| table.as_ref().map(|table| table.name.clone());
         Some(Loader {
@@ -67,7 +69,7 @@ impl Binding<'_> {
             error_limit: options.error_limit,
             session,
             span: load.span,
-            targets,
+            targets: targets?,
             error_table: name(&load.error_table),
             log_table: name(&load.log_table),
             drop_error_table: options.drop_error_table,
@@ -105,8 +107,11 @@ impl Binding<'_> {
     fn targets(&mut self, load: &Load) -> Option<Vec<Target>> {
         let name = |table: &Option<Named>| table.as_ref().map(|table| table.name.clone());
         let mut targets = all(load.targets.iter().map(|names| {
+            let table = self.target_table(&names.table);
+            self.lacks_target |=
+                table.as_ref().is_err_and(|it| it.code == &bind::codes::MISSING_TABLE);
             Some(Target {
-                table: self.report.ok(self.target_table(&names.table))?,
+                table: self.report.ok(table)?,
                 acquisition_errors: name(&names.acquisition_errors),
                 application_errors: name(&names.application_errors),
                 work_table: name(&names.work_table),
@@ -129,8 +134,10 @@ impl Binding<'_> {
                 let delete = Delete { target, alias: None, from: Vec::new(), condition: None };
                 let kind = StatementKind::Delete(Box::new(delete));
                 let delete = Statement { kind, text: String::new(), span };
-                Ok(bind::record_statement(&delete, self.catalog, &SessionState::default(), &[])?
-                    .table)
+                match bind::statement(&delete, self.catalog, &SessionState::default(), &[])? {
+                    bind::Statement::Change(change) => Ok(change.table),
+                    bind::Statement::Query(_) => Err(Diagnostic::internal("a DELETE gave rows")),
+                }
             }
         }
     }
@@ -139,28 +146,26 @@ impl Binding<'_> {
         &mut self,
         load: &Load,
         group: &DmlGroup,
-        targets: &[Target],
+        targets: Option<&[Target]>,
         fields: &[bind::Field],
         session: &SessionState,
     ) -> Option<Group> {
         let written = all(group.statements.iter().map(|request| {
             self.report.ok(self.statement(request, fields, &session.default_database))
         }))?;
-        let bind_one =
-            if load.delete_task { bind::table_statement } else { bind::record_statement };
-        let bound = match &written[..] {
+        let bound = self.checked(session, Some(fields), |checker| match &written[..] {
             [update, insert] if group.upsert => vec![(
-                bind::record_upsert(update, insert, self.catalog, session, fields),
+                checker.record_upsert(update, insert),
                 format!("{} ELSE {}", update.text, insert.text),
             )],
-            _ => written
-                .into_iter()
-                .map(|it| (bind_one(&it, self.catalog, session, fields), it.text))
-                .collect(),
-        };
+            [delete] if load.delete_task => {
+                vec![(checker.table_statement(delete), delete.text.clone())]
+            }
+            _ => written.iter().map(|it| (checker.record_statement(it), it.text.clone())).collect(),
+        });
         let statements = all(bound.into_iter().map(|(statement, text)| {
-            let statement = self.report.ok(statement)?;
-            let target = self.report.ok(target_of(&statement, targets))?;
+            let statement = statement?;
+            let target = self.report.ok(target_of(&statement, targets?))?;
             Some(Dml { target, statement, text })
         }))?;
         Some(Group { statements, marks: group.marks })
@@ -170,6 +175,9 @@ impl Binding<'_> {
 fn target_of(statement: &bind::RecordStatement, targets: &[Target]) -> Result<usize> {
     let table = &statement.table.name;
     targets.iter().position(|target| target.table.name == *table).ok_or_else(|| {
+        if targets.iter().any(|target| target.table.name.may_be(table)) {
+            return bind::unseen_table(table, statement.span);
+        }
         let listed: Vec<_> = targets.iter().map(|it| format!("`{}`", it.table.name)).collect();
         Diagnostic::error(&WRONG_TARGET, format!("TargetTable does not name `{table}`"))
             .label(statement.span, "this statement changes it")

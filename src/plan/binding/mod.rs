@@ -11,9 +11,10 @@ mod source;
 pub use select::unequal_branches;
 
 use super::report::{Report, all};
-use super::{BindContext, Consumer, FileSink, Flow, Output, Receiver, Transfer};
+use super::{BindContext, Consumer, DmlStatement, FileSink, Flow, Output, Receiver, Transfer};
 use crate::diagnostic::Diagnostic;
 use crate::record::{Field, FieldForm, check_writable};
+use crate::sql::bind::{self, Checker, SessionState};
 use crate::sql::catalog::Catalog;
 use crate::value::DateForm;
 
@@ -25,7 +26,12 @@ pub fn bind(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Transfer> {
     let report = Report::new(diagnostics);
-    Binding { flow, catalog, context, report }.transfer().filter(|_| flow.complete)
+    let mut binding = Binding { flow, catalog, context, report, lacks_target: false };
+    let transfer = binding.transfer();
+    if transfer.is_none() {
+        binding.check_sql();
+    }
+    transfer.filter(|_| flow.complete)
 }
 
 struct Binding<'a> {
@@ -33,6 +39,8 @@ struct Binding<'a> {
     catalog: &'a dyn Catalog,
     context: &'a BindContext,
     report: Report<'a>,
+    /// A missing target has been reported, which each statement would report again.
+    lacks_target: bool,
 }
 
 impl Binding<'_> {
@@ -48,6 +56,41 @@ impl Binding<'_> {
             fields: columns::typed(&fields),
             consumers: consumers?,
         })
+    }
+
+    /// Gives the binder this step's catalog and report.
+    fn checked<T>(
+        &mut self,
+        session: &SessionState,
+        fields: Option<&[bind::Field]>,
+        work: impl FnOnce(&mut Checker<'_>) -> T,
+    ) -> T {
+        let sink = &mut |found: Diagnostic| {
+            if !(self.lacks_target && found.code == &bind::codes::MISSING_TABLE) {
+                self.report.add(found);
+            }
+        };
+        work(&mut Checker { catalog: self.catalog, session, fields, sink })
+    }
+
+    /// Reaches the SQL that a mistake or an unknown schema has kept from being bound.
+    fn check_sql(&mut self) {
+        for producer in &self.flow.producers {
+            let session = producer.operator.session(&self.context.settings);
+            for (query, _) in producer.queries() {
+                self.checked(&session, Some(&[]), |checker| checker.query(query));
+            }
+        }
+        for receiver in &self.flow.receivers {
+            let Some(load) = receiver.load() else { continue };
+            let session = receiver.operator.session(&self.context.settings);
+            let session = SessionState { default_database: load.database.clone(), ..session };
+            for statement in load.statements() {
+                if let DmlStatement::Written(written) = statement {
+                    self.checked(&session, None, |checker| checker.record_statement(written));
+                }
+            }
+        }
     }
 
     fn consumer(&mut self, receiver: &Receiver, fields: &[Field]) -> Option<Consumer> {

@@ -42,8 +42,8 @@ impl Binding<'_> {
         let Queries { kind, limit: out_limit, span, .. } = *written;
         self.report.ok(check_forms(fields, operator))?;
         let queries = all(written.queries.iter().map(|(query, _)| {
-            let query = bind::query(query, self.catalog, &session);
-            self.report.ok(query.and_then(|query| check_width(query, fields, span)))
+            let query = self.checked(&session, Some(&[]), |checker| checker.query(query))?;
+            self.report.ok(check_width(query, fields, span))
         }))?;
         if !self.has_fixed_widths() {
             for (field, column) in queries.iter().flat_map(|it| it.columns.iter().enumerate()) {

@@ -14,6 +14,7 @@ use super::{Job, OnError, Severities, SqlStep, Step, Transfer, Work};
 use crate::diagnostic::{Diagnostic, Severity, UNSUPPORTED, number};
 use crate::sql::bind::{self, SessionState, codes::UNSEEN_TABLE};
 use crate::sql::catalog::Catalog;
+use crate::sql::syntax::NOT_TERADATA;
 use crate::sql::syntax::ast::StatementKind;
 use session::SimulatedSession;
 
@@ -35,6 +36,8 @@ pub struct Simulation {
     /// What Pintail would not even try. They are errors if the job cannot end well without
     /// meeting one of them, and warnings otherwise.
     pub refusals: Vec<Diagnostic>,
+    /// What Teradata would refuse, beyond what the SQL's text shows.
+    pub differences: Vec<Diagnostic>,
 }
 
 /// A step as the simulation meets it. What has an unknown table or a mistake is not bound.
@@ -85,7 +88,7 @@ pub fn simulate(
         let (catalog, transfer, statements) = (session.catalog(), transfer.as_ref(), &statements);
         visit(&SimulatedStep { position, step, catalog, transfer, statements });
         effects.push(session.end_step(step, transfer));
-        for failure in found.into_iter().filter(|failure| is_certain(failure, job)) {
+        for failure in found.into_iter().filter(is_certain) {
             let list = if failure.code == &UNSUPPORTED { &mut refusals } else { &mut failures };
             list.push((position, failure));
         }
@@ -95,8 +98,10 @@ pub fn simulate(
     refusals.retain(|(position, _)| reachable[*position]);
     let blocked = refusals.iter().filter(|(_, it)| it.is_error()).map(|(position, _)| *position);
     let unavoidable = paths::unavoidable(&job.steps, &blocked.collect());
+    let differences = failures.extract_if(.., |(_, it)| it.code == &NOT_TERADATA).collect();
     Simulation {
         effects,
+        differences: listed(differences, |_| false),
         failures: listed(failures, |position| reachable[position]),
         refusals: listed(refusals, |position| unavoidable.contains(&position)),
     }
@@ -121,7 +126,9 @@ fn weighed(
     severities: &Severities,
     is_tested: bool,
 ) -> Option<Diagnostic> {
-    let Some(code) = failure.database_code else { return Some(failure) };
+    let Some(code) = failure.database_code.filter(|_| failure.is_error()) else {
+        return Some(failure);
+    };
     if sql.on_error != OnError::Continue {
         return (!sql.on_error.passes(code)).then_some(failure);
     }
@@ -136,8 +143,7 @@ fn weighed(
     (severities.of(code) > 0).then(|| if defines || is_tested { warning(failure) } else { failure })
 }
 
-/// False for what only a run could tell, and for what follows from an undefined variable.
-fn is_certain(diagnostic: &Diagnostic, job: &Job) -> bool {
+/// False for what only a run could tell.
+fn is_certain(diagnostic: &Diagnostic) -> bool {
     ![&UNSEEN_TABLE, &NOT_PAUSED].contains(&diagnostic.code)
-        && !job.unknown_names.iter().any(|name| diagnostic.message.contains(name))
 }

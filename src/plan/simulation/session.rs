@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{BindContext, Consumer, Flow, Request, SqlStep, Step, Transfer, Work};
 use crate::plan::{aborted, unended_transaction};
 use crate::sql::bind::codes::UNSEEN_TABLE;
-use crate::sql::bind::{self, SessionState, SimulatedCatalog};
+use crate::sql::bind::{self, Checker, SessionState, SimulatedCatalog};
 use crate::sql::catalog::Catalog;
 use crate::sql::syntax::ast::{SessionStatement, Statement, StatementKind};
 
@@ -23,6 +23,8 @@ pub(super) struct SimulatedSession<'a> {
     depth: usize,
     /// Of the step so far.
     effects: Effects,
+    /// What the binder has found in it, beside the failure of each request.
+    found: Vec<Diagnostic>,
 }
 
 impl<'a> SimulatedSession<'a> {
@@ -35,6 +37,7 @@ impl<'a> SimulatedSession<'a> {
             before: None,
             depth: 0,
             effects: Effects::default(),
+            found: Vec::new(),
         }
     }
 
@@ -60,6 +63,7 @@ impl<'a> SimulatedSession<'a> {
             }
             self.log_off();
         }
+        failures.append(&mut self.found);
         failures
     }
 
@@ -104,7 +108,9 @@ impl<'a> SimulatedSession<'a> {
             StatementKind::Session(SessionStatement::Rollback) => {
                 return Err(aborted(statement.span));
             }
-            StatementKind::Session(_) | StatementKind::Definition(_) => {
+            StatementKind::Session(_) => self.catalog.apply(statement, &mut self.state)?,
+            StatementKind::Definition(definition) => {
+                self.check(|checker| checker.definition(definition))?;
                 self.catalog.apply(statement, &mut self.state)?;
             }
             StatementKind::Show(inquiry) => {
@@ -112,9 +118,24 @@ impl<'a> SimulatedSession<'a> {
                     bind::describe(table, &self.catalog, &self.state)?;
                 }
             }
-            _ => return bind::statement(statement, &self.catalog, &self.state, &[]).map(Some),
+            _ => return self.check(|checker| checker.statement(statement)),
         }
         Ok(None)
+    }
+
+    /// Fails with the first mistake that `work` meets, and keeps all else that it finds.
+    fn check<T>(&mut self, work: impl FnOnce(&mut Checker<'_>) -> T) -> Result<T> {
+        let mut failure = None;
+        let sink = &mut |found: Diagnostic| {
+            if found.is_error() && found.code != &UNSEEN_TABLE && failure.is_none() {
+                failure = Some(found);
+            } else {
+                self.found.push(found);
+            }
+        };
+        let (catalog, session) = (&self.catalog, &self.state);
+        let result = work(&mut Checker { catalog, session, fields: Some(&[]), sink });
+        failure.map_or(Ok(result), Err)
     }
 
     fn begin(&mut self) {

@@ -3,22 +3,30 @@
 use std::sync::Arc;
 
 use super::scope::Scope;
-use super::tree::{Expression, Field, Relation};
+use super::tree::{Expression, Field, Relation, Unknown};
 use super::{SessionState, codes};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::sql::catalog::{Catalog, DeclaredView, Lookup, TableName};
+use crate::sql::syntax::ast;
 use crate::value::Settings;
 
 /// Aliases, views and NULLIF repeat what they stand for, so a short text can grow without bound.
 const MAX_NODES: usize = 1_000_000;
 /// Of expressions and queries together, through aliases and views.
 const MAX_DEPTH: usize = 400;
+/// After so many in one statement, the next ends its checking.
+const MAX_MISTAKES: usize = 100;
 
 pub(super) struct Binder<'a> {
     pub catalog: &'a dyn Catalog,
     pub settings: &'a Settings,
     pub default_database: String,
     pub fields: &'a [Field],
+    /// Whether there may be more of them, which nobody can see.
+    pub open_fields: bool,
+    /// Takes each mistake and each difference from Teradata. Without it, the first mistake ends
+    /// the work, and so does anything unknown.
+    pub sink: Option<Sink>,
     /// In a producer's SELECT, fields are written without a colon.
     pub bare_fields: bool,
     /// The query or statement being typed.
@@ -33,12 +41,21 @@ pub(super) struct Binder<'a> {
     depth: usize,
 }
 
+#[derive(Default)]
+pub(super) struct Sink {
+    pub mistakes: Vec<Diagnostic>,
+    /// The first thing that nobody can see.
+    pub unseen: Option<Diagnostic>,
+    pub differences: Vec<Diagnostic>,
+}
+
 /// A table of a WITH clause that is in reach.
 pub(super) struct CommonName {
     pub name: String,
     pub relation: Relation,
     /// Missing while the first SELECT of a recursive table is typed.
     pub columns: Option<Vec<Field>>,
+    pub unknowns: Vec<Option<Unknown>>,
     pub uses: usize,
 }
 
@@ -58,6 +75,8 @@ impl<'a> Binder<'a> {
             settings: &session.settings,
             default_database: session.default_database.clone(),
             fields,
+            open_fields: false,
+            sink: None,
             bare_fields: false,
             scope: Scope::new(Relation(1), Relation(2)),
             outer: Vec::new(),
@@ -95,6 +114,41 @@ impl<'a> Binder<'a> {
         let result = self.spend(1, 0).and_then(|()| work(self));
         self.depth -= 1;
         result.map_err(|error| error.or_label(span, "here"))
+    }
+
+    /// Fails unless the work can go on after `problem`.
+    pub fn report(&mut self, problem: Diagnostic) -> Result<()> {
+        match &mut self.sink {
+            Some(sink) if problem.code == &codes::UNSEEN_TABLE => {
+                _ = sink.unseen.get_or_insert(problem)
+            }
+            Some(sink)
+                if problem.code != &codes::STATEMENT_TOO_COMPLEX
+                    && sink.mistakes.len() < MAX_MISTAKES =>
+            {
+                sink.mistakes.push(problem);
+            }
+            _ => return Err(problem),
+        }
+        Ok(())
+    }
+
+    /// Whether `name` may be any name, and more text besides. If so, the statement stays untyped.
+    pub fn is_hidden(&mut self, name: &ast::Name) -> bool {
+        name.is_unknown() && self.report(unseen(name.span)).is_ok()
+    }
+
+    /// `None` for a failure that has been reported.
+    pub fn recover<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
+        result.map(Some).or_else(|problem| self.report(problem).map(|()| None))
+    }
+
+    /// Runs `work` on text that is stored in the catalog, of which only the first mistake matters.
+    pub fn without_sink<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let sink = self.sink.take();
+        let result = work(self);
+        self.sink = sink;
+        result
     }
 
     /// A second use of something already typed.
@@ -136,4 +190,10 @@ pub(super) fn list_length(message: impl Into<String>, code: u16) -> Diagnostic {
 /// `3 columns`, `1 value`.
 pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Not a mistake, unless the statement is to run.
+pub(super) fn unseen(span: Span) -> Diagnostic {
+    Diagnostic::error(&codes::UNSEEN_TABLE, "what this stands for is not known")
+        .label(span, "it depends on a placeholder, or on records that cannot be seen")
 }

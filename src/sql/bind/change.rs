@@ -3,22 +3,23 @@
 use std::sync::Arc;
 
 use super::SessionState;
-use super::binder::{Binder, misplaced};
+use super::binder::{Binder, misplaced, unseen};
 use super::condition::{is_null, not};
 use super::query::reselect;
 use super::select::Rows;
-use super::target::{Target, check_value_count};
+use super::target::Target;
 use super::tree::{
     Assignment, Change, Expression, ExpressionKind, Join, JoinKind, NewValues, Query,
     RecordStatement, Relation, RowChange, Source, Statement, Verb,
 };
 use crate::diagnostic::{Result, Span, number};
+use crate::sql::Difference;
 use crate::sql::catalog::{SqlText, Table};
 use crate::sql::syntax::ast;
 use crate::value::DataType;
 
 /// A typed statement, before it is known whether the replay or DuckDB will run it.
-pub(super) struct Draft {
+pub(super) struct TypedChange {
     table: Arc<Table>,
     relation: Relation,
     verb: Verb,
@@ -60,7 +61,7 @@ fn row_id(relation: Relation) -> Expression {
     Expression::new(ExpressionKind::RowId(relation), DataType::BigInt)
 }
 
-impl Draft {
+impl TypedChange {
     fn new(target: &Target, verb: Verb) -> Self {
         let (table, relation) = (Arc::clone(&target.table), target.relation);
         Self { table, relation, verb, delete: None, update: None, insert: None }
@@ -121,14 +122,14 @@ impl Draft {
                 }
             }
             Self { insert: Some(part), .. } if is_simple => RowChange::Insert(part.assignments),
-            draft => RowChange::General(Statement::Change(draft.into_change(span, session)?)),
+            typed => RowChange::General(Statement::Change(typed.into_change(span, session)?)),
         };
         Ok(RecordStatement { table, change, span })
     }
 }
 
 impl Binder<'_> {
-    pub fn draft(&mut self, statement: &ast::Statement) -> Result<Draft> {
+    pub fn change(&mut self, statement: &ast::Statement) -> Result<TypedChange> {
         self.nested(statement.span, |binder| match &statement.kind {
             ast::StatementKind::Insert(insert) => binder.insert(insert),
             ast::StatementKind::Update(update) => binder.update(update),
@@ -142,22 +143,21 @@ impl Binder<'_> {
         })
     }
 
-    fn insert(&mut self, insert: &ast::Insert) -> Result<Draft> {
+    fn insert(&mut self, insert: &ast::Insert) -> Result<TypedChange> {
         let (target, _) = self.in_new_scope(|binder| binder.target(&insert.table, None, &[]))?;
-        let (table, span) = (&target.table, insert.span);
+        let (names, span) = (&insert.columns, insert.span);
         let by_position = |binder: &mut Self, values: Vec<Expression>| {
-            let columns = target.columns(&insert.columns)?;
-            check_value_count(columns.len(), values.len(), span)?;
-            let given =
-                columns.into_iter().zip(values).map(|(column, value)| (column, value, span));
-            binder.new_row(table, given.collect(), span)
+            let given = values.into_iter().map(|value| (Some(value), span));
+            binder.inserted_row(&target, names, given.collect(), span)
         };
         let (mut from, mut verb) = (Vec::new(), Verb::Insert);
         let assignments = match &insert.source {
             ast::InsertSource::Values(values) => {
-                self.inserted_values(&target, &insert.columns, values, span)?
+                let values = self.written_values(values)?;
+                self.inserted_row(&target, names, values, span)?
             }
-            ast::InsertSource::DefaultValues => self.new_row(table, Vec::new(), span)?,
+            ast::InsertSource::DefaultValues => self.defaults(&target.table, &[], span)?,
+            ast::InsertSource::Wildcard if self.open_fields => return Err(unseen(span)),
             ast::InsertSource::Wildcard => {
                 let fields = (0..self.fields.len()).map(|index| self.field_at(index));
                 let values = fields.collect::<Result<_>>()?;
@@ -172,39 +172,52 @@ impl Binder<'_> {
         };
         from.append(&mut self.scope.implied);
         let insert = Some(Part { rows: Rows { from, filter: None }, assignments });
-        Ok(Draft { insert, ..Draft::new(&target, verb) })
+        Ok(TypedChange { insert, ..TypedChange::new(&target, verb) })
     }
 
-    fn update(&mut self, update: &ast::Update) -> Result<Draft> {
-        let mut draft = self.in_new_scope(|binder| {
+    fn update(&mut self, update: &ast::Update) -> Result<TypedChange> {
+        let mut typed = self.in_new_scope(|binder| {
             let (target, from) =
                 binder.target(&update.target, update.alias.as_ref(), &update.from)?;
             let assignments = binder.assignments(&target, &update.assignments)?;
             let rows = binder.matched_rows(&target, from, update.condition.as_ref())?;
-            Ok(Draft {
+            // A load's upserts have lint rules of their own.
+            if update.otherwise.is_some() && binder.fields.is_empty() && !binder.open_fields {
+                let (filter, span) = (rows.filter.as_ref(), update.target.span());
+                binder.note_partial_index(&target, filter, Difference::UpsertWithoutIndex, span);
+                binder.note_changed_index(
+                    &target,
+                    &assignments,
+                    Difference::UpsertChangesIndex,
+                    span,
+                );
+            }
+            Ok(TypedChange {
                 update: Some(Part { rows, assignments }),
-                ..Draft::new(&target, Verb::Update)
+                ..TypedChange::new(&target, Verb::Update)
             })
         })?;
         if let Some(insert) = &update.otherwise {
             let second = self.insert(insert)?;
-            if second.table.name != draft.table.name {
+            // A table that nobody can see has no columns, and may be a view of the other.
+            let is_seen = [&typed, &second].iter().all(|half| !half.table.columns.is_empty());
+            if is_seen && second.table.name != typed.table.name {
                 return Err(misplaced(
                     "both halves of an upsert must name the same table",
                     number::INVALID_UPSERT,
                 )
-                .label(insert.table.span(), format!("not `{}`", draft.table.name)));
+                .label(insert.table.span(), format!("not `{}`", typed.table.name)));
             }
-            draft.insert = second.insert;
+            typed.insert = second.insert;
         }
-        Ok(draft)
+        Ok(typed)
     }
 
-    fn delete(&mut self, delete: &ast::Delete) -> Result<Draft> {
+    fn delete(&mut self, delete: &ast::Delete) -> Result<TypedChange> {
         let (target, from) = self.target(&delete.target, delete.alias.as_ref(), &delete.from)?;
         let rows = self.matched_rows(&target, from, delete.condition.as_ref())?;
         let delete = Some(Part { rows, assignments: Vec::new() });
-        Ok(Draft { delete, ..Draft::new(&target, Verb::Delete) })
+        Ok(TypedChange { delete, ..TypedChange::new(&target, Verb::Delete) })
     }
 
     fn matched_rows(
@@ -223,34 +236,42 @@ impl Binder<'_> {
         Ok(Rows { from, filter })
     }
 
-    fn merge(&mut self, merge: &ast::Merge, span: Span) -> Result<Draft> {
+    fn merge(&mut self, merge: &ast::Merge, span: Span) -> Result<TypedChange> {
         let (target, _) = self.target(&merge.target, merge.alias.as_ref(), &[])?;
         let source = self.source(&merge.source)?;
         let condition = self.row_condition(Some(&merge.condition), "ON")?;
         let condition = Expression::all(target.filter.clone().into_iter().chain(condition));
+        let on = merge.condition.span;
+        self.note_partial_index(&target, condition.as_ref(), Difference::MergeWithoutIndex, on);
         let matched =
             || Rows { from: vec![target.source(), source.clone()], filter: condition.clone() };
-        let mut draft = Draft::new(&target, Verb::Merge);
+        let mut typed = TypedChange::new(&target, Verb::Merge);
         for clause in &merge.clauses {
             match &clause.action {
                 ast::MergeAction::Delete => {
-                    draft.delete = Some(Part { rows: matched(), assignments: Vec::new() });
+                    typed.delete = Some(Part { rows: matched(), assignments: Vec::new() });
                 }
                 ast::MergeAction::Update(written) => {
                     let assignments = self.assignments(&target, written)?;
-                    draft.update = Some(Part { rows: matched(), assignments });
+                    self.note_changed_index(
+                        &target,
+                        &assignments,
+                        Difference::MergeChangesIndex,
+                        clause.span,
+                    );
+                    typed.update = Some(Part { rows: matched(), assignments });
                 }
                 ast::MergeAction::Insert { columns, values } => {
                     // The values see the source alone.
                     self.scope.first_visible = 1;
-                    let assignments =
-                        self.inserted_values(&target, columns, values, clause.span)?;
+                    let values = self.written_values(values)?;
+                    let assignments = self.inserted_row(&target, columns, values, clause.span)?;
                     self.scope.first_visible = 0;
                     let (kind, condition) = (JoinKind::Left, condition.clone());
                     let joins = vec![Join { kind, source: target.source(), condition }];
                     let from = vec![Source::Joined { first: Box::new(source.clone()), joins }];
                     let rows = Rows { from, filter: Some(is_null(row_id(target.relation))) };
-                    draft.insert = Some(Part { rows, assignments });
+                    typed.insert = Some(Part { rows, assignments });
                 }
             }
         }
@@ -262,6 +283,6 @@ impl Binder<'_> {
             .label(span, "this names another table")
             .help("join the other table inside USING"));
         }
-        Ok(draft)
+        Ok(typed)
     }
 }

@@ -9,6 +9,7 @@ codes! {
     /// `main`. To let a DDL step go on when it drops a missing table, put '3807' in ErrorList.
     MISSING_TABLE = "missing-table";
     /// The statement names a table that the script does not create, and no database was given.
+    /// Or a placeholder hides a part of it.
     ///
     /// This is no mistake: the statement just cannot be checked. Give `--db` to check it.
     UNSEEN_TABLE = "unseen-table";

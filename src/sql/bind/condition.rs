@@ -8,6 +8,7 @@ use super::tree::{
     Comparison, Expression, ExpressionKind, Quantifier, Query, Relation, Subquery, SubqueryTest,
 };
 use crate::diagnostic::{Diagnostic, Result, Span, number};
+use crate::sql::Difference;
 use crate::sql::syntax::ast;
 use crate::value::{DataType, Decimal, Operator, Purpose, TextRule, Value, comparison_type};
 
@@ -33,7 +34,7 @@ fn reads_before(query: &Query, first: Relation) -> bool {
 }
 
 pub(super) fn expect_condition(value: Expression, span: Span) -> Result<Expression> {
-    if value.value_type.data == DataType::Boolean {
+    if value.value_type.data == DataType::Boolean || value.is_unknown() {
         return Ok(value);
     }
     let message = format!("expected a condition, and this is {}", value.value_type.data);
@@ -73,7 +74,8 @@ fn check_width(operator: Comparison, values: usize, others: usize) -> Result<()>
 
 impl Binder<'_> {
     pub fn condition(&mut self, written: &ast::Expression) -> Result<Expression> {
-        expect_condition(self.expression(written)?, written.span)
+        let condition = expect_condition(self.expression(written)?, written.span);
+        Ok(self.recover(condition)?.unwrap_or_else(Expression::unknown))
     }
 
     /// The condition of a clause that sees one row at a time.
@@ -121,6 +123,11 @@ impl Binder<'_> {
         left: Vec<Expression>,
         right: &ast::Expression,
     ) -> Result<Expression> {
+        let is_open = left.iter().any(Expression::is_unknown_columns)
+            || row(right).iter().any(|value| value.kind == ast::ExpressionKind::Unknown);
+        if is_open {
+            return self.expressions(row(right)).map(|_| Expression::unknown());
+        }
         check_width(operator, left.len(), row(right).len())?;
         let mut tests = Vec::new();
         for (left, right) in left.into_iter().zip(row(right)) {
@@ -160,6 +167,9 @@ impl Binder<'_> {
 
     /// A column that meets a field stays as it is, so that its rows can be looked up by it.
     fn comparable(&self, left: Expression, right: Expression) -> Result<(Expression, Expression)> {
+        if left.is_unknown() || right.is_unknown() {
+            return Ok((left, right));
+        }
         let yields = |value: &Expression, other: &Expression| {
             value.is_null()
                 || pads_to(&value.value_type.data, &other.value_type.data)
@@ -238,6 +248,9 @@ impl Binder<'_> {
     ) -> Result<Expression> {
         let first_inner = self.relation();
         let query = self.query(query)?;
+        if query.is_open() || left.iter().any(Expression::is_unknown_columns) {
+            return Ok(Expression::unknown());
+        }
         check_width(operator, left.len(), query.columns.len())?;
         let negated = (operator, quantifier) == (Comparison::NotEqual, Quantifier::All);
         if left.len() > 1
@@ -283,9 +296,10 @@ impl Binder<'_> {
         patterns: &ast::Set,
         escape: Option<&ast::Expression>,
     ) -> Result<Expression> {
-        let mut value = self.expression(value)?;
+        let (span, mut value) = (value.span, self.expression(value)?);
         // The blanks that an implicit conversion puts before a number would hide every match.
         if value.value_type.data.is_numeric() {
+            self.note_if(!value.is_unknown() && !value.is_null(), Difference::LikeOnNumber, span);
             value = self.convert(value, &DataType::TEXT.into(), Purpose::Cast)?;
         }
         let escape = escape.map(|escape| self.expression(escape)).transpose()?;
@@ -293,6 +307,9 @@ impl Binder<'_> {
             ast::Set::List(patterns) => (None, self.expressions(patterns)?),
             ast::Set::Query(query) => {
                 let query = self.query(query)?;
+                if query.is_open() {
+                    return Ok(Expression::unknown());
+                }
                 check_width(Comparison::Equal, 1, query.columns.len())?;
                 let (source, patterns) = self.read(query);
                 (Some(source), patterns)

@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use super::binder::{Binder, counted, list_length, misplaced};
 use super::codes;
-use super::scope::NamedTable;
-use super::tree::{Field, Join, Query, Relation, Source};
+use super::scope::{NamedTable, unknown_columns};
+use super::tree::{Expression, Field, Join, Query, Relation, Source};
 use crate::diagnostic::{Diagnostic, MappedText, Result, Span, number};
-use crate::sql::catalog::{Catalog, DeclaredView, Lookup, Table, TableName};
+use crate::sql::catalog::{
+    Catalog, DeclaredView, Lookup, STATE_SCHEMA, Table, TableName, is_reserved,
+};
 use crate::sql::syntax::{self, ast};
 
 /// What a name in the catalog stands for.
@@ -69,6 +71,19 @@ pub(super) fn locate(
     }
 }
 
+pub(super) fn is_dictionary(name: &TableName) -> bool {
+    is_reserved(&name.database)
+        && !name.database.eq_ignore_ascii_case(STATE_SCHEMA)
+        && !name.is_volatile()
+}
+
+/// Pintail has only a part of Teradata's dictionary, so a name that it lacks may well be right.
+pub(super) fn lacking_in_dictionary(feature: &str, span: Span) -> Diagnostic {
+    Diagnostic::unsupported(feature)
+        .label(span, "read here")
+        .help("docs/tables.md lists the views and columns that Pintail has")
+}
+
 pub(super) fn table_fields(table: &Table) -> impl Iterator<Item = Field> {
     let columns = table.columns.iter();
     columns.map(|column| Field { name: column.name.clone(), value_type: column.value_type.clone() })
@@ -98,13 +113,15 @@ impl Binder<'_> {
     pub fn source(&mut self, source: &ast::Source) -> Result<Source> {
         match source {
             ast::Source::Table { name, alias } => self.table_source(name, alias.as_ref()),
-            ast::Source::Derived { query, alias } => {
+            ast::Source::Derived { query: written, alias } => {
                 // A derived table cannot see the tables beside it.
                 let before = mem::replace(&mut self.scope.first_visible, usize::MAX);
-                let query = self.query(query)?;
+                let query = self.query(written)?;
+                self.note_column_names(alias, written, &query);
                 self.scope.first_visible = before;
                 let relation = self.relation();
-                let table = NamedTable::new("", relation, query.columns.iter().cloned());
+                let table = NamedTable::new("", relation, query.columns.iter().cloned())
+                    .with_unknowns(&query.unknowns());
                 self.add_table(table, relation, Some(alias), alias.name.span)?;
                 Ok(Source::Query { query, relation })
             }
@@ -142,20 +159,23 @@ impl Binder<'_> {
         alias: Option<&ast::Alias>,
     ) -> Result<Source> {
         let relation = self.relation();
-        if let Some((common, columns)) = self.common_table(name)? {
-            let table = NamedTable::new(&name.name.text, relation, columns);
+        if let Some((common, table)) = self.common_table(name, relation)? {
             self.add_table(table, relation, alias, name.span())?;
             return Ok(Source::Common { name: common, relation });
         }
-        let (fields, source) = match self.object(name)? {
+        let found = self.object(name).and_then(|object| match object {
             Object::Table(table) => {
-                (table_fields(&table).collect(), Source::Table { table, relation })
+                Ok((table_fields(&table).collect(), Source::Table { table, relation }))
             }
             Object::View(view) => {
-                let query = self.view_query(&view)?;
-                (query.columns.clone(), Source::Query { query, relation })
+                let query = self.without_sink(|binder| binder.view_query(&view))?;
+                Ok((query.columns.clone(), Source::Query { query, relation }))
             }
-        };
+        });
+        let found = self.recover(found)?;
+        let is_open = found.is_none();
+        let (fields, source) =
+            found.unwrap_or_else(|| (Vec::new(), Source::Query { query: Query::open(), relation }));
         let object = name.resolve(&self.default_database);
         let mut table = NamedTable::new(&name.name.text, relation, fields);
         let mut sources = self.view.iter().flat_map(|view| &view.sources);
@@ -167,17 +187,25 @@ impl Binder<'_> {
             table.columns = known.filter_map(|name| present.remove(&name)).collect();
         }
         table.object = Some(object);
+        table.columns.extend(is_open.then(unknown_columns));
         self.add_table(table, relation, alias, name.span())?;
         Ok(source)
     }
 
-    fn common_table(&mut self, name: &ast::TableName) -> Result<Option<(Relation, Vec<Field>)>> {
+    fn common_table(
+        &mut self,
+        name: &ast::TableName,
+        relation: Relation,
+    ) -> Result<Option<(Relation, NamedTable)>> {
         let mut reachable = self.common_tables.iter_mut().rev();
         let found = reachable.find(|common| name.database.is_none() && name.name.is(&common.name));
         let Some(common) = found else { return Ok(None) };
         common.uses += 1;
         match &common.columns {
-            Some(columns) => Ok(Some((common.relation, columns.clone()))),
+            Some(columns) => {
+                let table = NamedTable::new(&name.name.text, relation, columns.clone());
+                Ok(Some((common.relation, table.with_unknowns(&common.unknowns))))
+            }
             None => Err(misplaced(
                 "a recursive table must start from rows of other tables",
                 number::INVALID_RECURSION,
@@ -197,7 +225,14 @@ impl Binder<'_> {
     ) -> Result<()> {
         if let Some(alias) = alias {
             (table.is_alias, table.name) = (true, alias.name.text.clone());
-            rename(table.columns.iter_mut().map(|(name, _)| name), &alias.columns)?;
+            if alias.columns.iter().chain([&alias.name]).any(|name| self.is_hidden(name)) {
+                table.columns = vec![unknown_columns()];
+            } else if table.is_open() && !alias.columns.is_empty() {
+                let unknown = |name: &ast::Name| (name.text.clone(), Expression::unknown());
+                table.columns = alias.columns.iter().map(unknown).collect();
+            } else {
+                rename(table.columns.iter_mut().map(|(name, _)| name), &alias.columns)?;
+            }
         }
         let is_same = |other: &NamedTable| {
             other.name.eq_ignore_ascii_case(&table.name)
@@ -227,6 +262,10 @@ impl Binder<'_> {
         let reference = written.span();
         match self.catalog.find(&name)? {
             Lookup::Table(table) => Ok(Object::Table(table)),
+            Lookup::Missing | Lookup::Unknown if is_dictionary(&name) && !name.is_unknown() => {
+                let feature = format!("the view {}", name.to_string().to_uppercase());
+                Err(lacking_in_dictionary(&feature, reference))
+            }
             Lookup::Missing => Err(missing_table(&name, reference)),
             Lookup::Unknown => Err(unseen_table(&name, reference)),
             Lookup::View(declared) => {

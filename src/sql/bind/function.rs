@@ -3,9 +3,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::binder::{Binder, counted, list_length, misplaced};
+use super::binder::{Binder, counted, list_length, misplaced, unseen};
 use super::condition::is_null;
-use super::grouping::aggregate_named;
+use super::grouping::{ORDERED, aggregate_named};
 use super::literal;
 use super::tree::{AggregateFunction, Comparison, Expression, ExpressionKind};
 use super::window::POSITIONAL;
@@ -49,6 +49,9 @@ impl Binder<'_> {
             return Ok(value);
         }
         let arguments = self.expressions(&call.arguments)?;
+        if call.name.is_unknown() {
+            return Err(unseen(call.name.span));
+        }
         self.named_function(call, arguments)
     }
 
@@ -58,6 +61,12 @@ impl Binder<'_> {
         arguments: Vec<Expression>,
     ) -> Result<Expression> {
         let name = call.name.text.to_ascii_uppercase();
+        if arguments.iter().any(Expression::is_unknown) && is_typed_here(&name) {
+            let order = call.window.iter().flat_map(|over| &over.order_by).chain(&call.order_by);
+            self.expressions(call.window.iter().flat_map(|over| &over.partition_by))?;
+            self.expressions(order.map(|key| &key.value))?;
+            return Ok(Expression::unknown());
+        }
         if call.window.is_none()
             && !call.distinct
             && let Some(typed) = self.ordered_aggregate(&name, call, &arguments)?
@@ -142,6 +151,13 @@ impl Binder<'_> {
         }
         self.case(branches, otherwise.unwrap_or_else(literal::null))
     }
+}
+
+/// Whether the binder itself, and not `value`, looks at the arguments of this function.
+fn is_typed_here(name: &str) -> bool {
+    aggregate_named(name).is_some()
+        || ORDERED.iter().chain(&POSITIONAL).any(|known| *known == name)
+        || CHOICES.iter().any(|(known, _)| *known == name)
 }
 
 fn unknown_function(name: &str) -> Diagnostic {

@@ -5,7 +5,7 @@ use std::mem;
 use super::binder::{Binder, misplaced};
 use super::codes;
 use super::function::check_arity;
-use super::select::{Projection, Rows, sort_key, written_position};
+use super::select::{Projection, Rows, has_unknown_position, sort_key, written_position};
 use super::tree::{
     Aggregate, AggregateFunction, Body, Expression, ExpressionKind, Field, Query, SortKey, Source,
 };
@@ -14,6 +14,9 @@ use crate::sql::syntax::ast;
 use crate::value::{DataType, IntervalType, Operator, Purpose, Type};
 
 const MAX_GROUPING_SETS: usize = 4096;
+
+/// The aggregates that take their rows in an order.
+pub(super) const ORDERED: [&str; 3] = ["PERCENTILE_CONT", "PERCENTILE_DISC", "XMLAGG"];
 
 /// Teradata's name, DuckDB's, and the number of arguments.
 const STATISTICS: [(&str, &str, usize); 19] = [
@@ -76,6 +79,9 @@ pub(super) fn aggregate_named(name: &str) -> Option<(AggregateFunction, usize)> 
 
 impl Binder<'_> {
     pub fn aggregate(&mut self, call: AggregateCall, span: Span) -> Result<Expression> {
+        if call.arguments.iter().any(Expression::is_unknown) {
+            return Ok(Expression::unknown());
+        }
         for argument in call.arguments.iter().chain(call.order_by.iter().map(|(key, _)| key)) {
             self.refuse_aggregates(argument, span, "an aggregate")?;
         }
@@ -89,7 +95,7 @@ impl Binder<'_> {
         self.convert(column, &result, Purpose::Implicit)
     }
 
-    /// XMLAGG and the percentiles, which take their rows in an order. `None` for any other name.
+    /// `None` for a name that is not in `ORDERED`.
     pub fn ordered_aggregate(
         &mut self,
         name: &str,
@@ -97,7 +103,7 @@ impl Binder<'_> {
         arguments: &[Expression],
     ) -> Result<Option<AggregateCall>> {
         let continuous = name == "PERCENTILE_CONT";
-        if !continuous && !matches!(name, "PERCENTILE_DISC" | "XMLAGG") {
+        if !ORDERED.contains(&name) {
             return Ok(None);
         }
         check_arity(name, arguments.len(), 1..=1)?;
@@ -231,6 +237,9 @@ impl Binder<'_> {
     }
 
     fn group_key(&mut self, key: &ast::Expression, items: &[Expression]) -> Result<Expression> {
+        if has_unknown_position(key, items) {
+            return Ok(Expression::unknown());
+        }
         let value = match written_position(key, items.len(), "GROUP BY")? {
             Some(position) => self.repeat(&items[position])?,
             None => self.expression(key)?,
@@ -253,7 +262,12 @@ impl Binder<'_> {
             user.substitute(&mut |part| {
                 let key = inputs.0.iter().position(|key| key.kind == part.kind);
                 match (&part.kind, key) {
-                    (ExpressionKind::Literal(_) | ExpressionKind::Now(_), _) => None,
+                    (
+                        ExpressionKind::Literal(_)
+                        | ExpressionKind::Now(_)
+                        | ExpressionKind::Unknown(_),
+                        _,
+                    ) => None,
                     (_, Some(key)) => {
                         Some(ExpressionKind::Column { relation, index: calls.len() + key })
                     }
@@ -267,14 +281,18 @@ impl Binder<'_> {
                 }
             });
         }
-        ungrouped.map_or(Ok(()), Err)?;
+        let has_known_keys = !inputs.0.iter().any(Expression::holds_unknown);
+        ungrouped.filter(|_| has_known_keys).map_or(Ok(()), Err)?;
 
         let mut types: Vec<_> = calls.iter().map(|call| call.computed.clone()).collect();
         types.extend(inputs.0.iter().map(|key| key.value_type.clone()));
         let mut aggregates = Vec::new();
         for AggregateCall { function, distinct, arguments, order_by, .. } in calls {
             let arguments: Vec<_> = arguments.into_iter().map(|value| inputs.add(value)).collect();
-            if function == AggregateFunction::Grouping && arguments.iter().any(|key| *key >= keys) {
+            if function == AggregateFunction::Grouping
+                && has_known_keys
+                && arguments.iter().any(|key| *key >= keys)
+            {
                 return Err(misplaced(
                     "GROUPING takes a value of the GROUP BY clause",
                     number::UNGROUPED_VALUE,

@@ -1,10 +1,13 @@
 //! Types SQL trees against a catalog.
 
+mod assignment;
 mod binder;
 mod change;
+mod checker;
 pub mod codes;
 mod condition;
 mod definition;
+mod differences;
 mod from;
 mod function;
 mod grouping;
@@ -23,6 +26,7 @@ mod usage;
 mod window;
 mod zone;
 
+pub use checker::Checker;
 pub use codes::CODES;
 pub use definition::{
     Definition, OutsideRows, SimulatedCatalog, TableChange, definition, describe, fix_view, show,
@@ -30,8 +34,7 @@ pub use definition::{
 pub use from::{missing_table, unseen_table};
 pub use session::SessionState;
 pub use statement::{
-    check, constant, field_condition, field_expression, field_value, query, record_statement,
-    record_upsert, statement, table_statement,
+    check, constant, field_condition, field_expression, field_value, query, statement,
 };
 pub use tree::*;
-pub use usage::{query_usage, usage, written_expressions};
+pub use usage::{query_usage, usage};

@@ -15,24 +15,23 @@ fn is_old(call: &ast::Call) -> bool {
 }
 
 fn holds_old(value: &ast::Expression) -> bool {
-    matches!(&value.kind, ast::ExpressionKind::Call(call) if is_old(call))
-        || value.children().into_iter().any(holds_old)
-}
-
-fn value(item: &ast::SelectItem) -> Option<&ast::Expression> {
-    if let ast::SelectItem::Value { value, .. } = item { Some(value) } else { None }
+    value
+        .descendants()
+        .any(|it| matches!(&it.kind, ast::ExpressionKind::Call(call) if is_old(call)))
 }
 
 /// Beside one of these functions GROUP BY groups nothing, and gives their partitions instead.
 pub(super) fn partitions(select: &ast::Select) -> Result<Option<Vec<ast::Expression>>> {
-    let mut values = select.items.iter().filter_map(value).chain(&select.qualify);
+    let mut values = select.items.iter().filter_map(ast::SelectItem::value).chain(&select.qualify);
     if select.group_by.is_empty() || !values.any(holds_old) {
         return Ok(None);
     }
     let key = |grouping: &ast::Grouping| {
         let ast::Grouping::Value(key) = grouping else { return Ok(None) };
         Ok(match written_position(key, select.items.len(), "GROUP BY")? {
-            Some(position) => select.items[..=position].iter().try_fold(key, |_, item| value(item)),
+            Some(position) => {
+                select.items[..=position].iter().try_fold(key, |_, item| item.value())
+            }
             None => Some(key),
         }
         .cloned())
@@ -55,6 +54,9 @@ impl Binder<'_> {
         }
         let name = call.name.text.to_ascii_uppercase();
         let mut arguments = self.expressions(&call.arguments)?;
+        if arguments.iter().any(Expression::is_unknown) {
+            return Ok(Some(Expression::unknown()));
+        }
         let partition_by = self.scope.old_partitions.clone();
         let over =
             ast::Window { partition_by, order_by: call.order_by.clone(), ..Default::default() };

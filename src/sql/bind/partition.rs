@@ -64,7 +64,11 @@ impl Binder<'_> {
         let write = Writer(span);
         let (mut branches, mut count) = (Vec::new(), written.conditions.len() as i64);
         if let Some(value) = &written.value {
-            let scale = Scale::of(&self.expression(value)?.value_type.data);
+            let typed = self.expression(value)?;
+            if typed.is_unknown() {
+                return Ok(typed);
+            }
+            let scale = Scale::of(&typed.value_type.data);
             for range in &written.ranges {
                 let (number, partitions) = self.range_number(value, range, scale, count + 1)?;
                 branches.push((write.within(value, range), number));

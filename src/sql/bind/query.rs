@@ -1,11 +1,12 @@
 //! WITH and set operations.
 
-use super::binder::{Binder, CommonName, counted, list_length, misplaced};
+use super::binder::{Binder, CommonName, counted, list_length, misplaced, unseen};
 use super::codes;
 use super::from::rename;
 use super::select::{sort_key, written_position};
-use super::tree::{Body, CommonTable, Expression, Field, Query, SetOperator, Source};
+use super::tree::{Body, CommonTable, Expression, Field, Query, SetOperator, Source, Unknown};
 use crate::diagnostic::{Diagnostic, Result, Span, number};
+use crate::sql::Difference;
 use crate::sql::syntax::ast;
 use crate::value::{DataType, Purpose, Type, common_type};
 
@@ -22,7 +23,7 @@ impl Binder<'_> {
             })
         });
         self.common_tables.truncate(reachable);
-        typed
+        Ok(self.recover(typed)?.unwrap_or_else(Query::open))
     }
 
     /// Teradata lets a table of WITH read one that is written after it, too.
@@ -51,6 +52,7 @@ impl Binder<'_> {
             name: table.alias.name.text.clone(),
             relation: name,
             columns: None,
+            unknowns: Vec::new(),
             uses: 0,
         };
         let reads_itself = table.recursive
@@ -62,11 +64,24 @@ impl Binder<'_> {
             let (query, step) = self.recursion(table)?;
             return Ok(CommonTable { name, query, step });
         }
-        let mut query = self.query(&table.query)?;
-        rename(query.columns.iter_mut().map(|column| &mut column.name), &table.alias.columns)?;
-        entry.columns = Some(query.columns.clone());
+        let query = self.query(&table.query)?;
+        self.note_column_names(&table.alias, &table.query, &query);
+        let query = self.renamed(query, &table.alias.columns)?;
+        (entry.columns, entry.unknowns) = (Some(query.columns.clone()), query.unknowns());
         self.common_tables.push(entry);
         Ok(CommonTable { name, query, step: None })
+    }
+
+    /// `query` under the names of a column list, if there is one.
+    fn renamed(&mut self, mut query: Query, names: &[ast::Name]) -> Result<Query> {
+        if names.iter().any(|name| self.is_hidden(name)) {
+            return Ok(Query::open());
+        }
+        if query.is_open() && !names.is_empty() {
+            query = Query::select(Vec::new(), None, vec![Expression::unknown(); names.len()]);
+        }
+        rename(query.columns.iter_mut().map(|column| &mut column.name), names)?;
+        Ok(query)
     }
 
     /// The first rows of the recursive table that was named last, and the step that adds to them.
@@ -88,13 +103,17 @@ impl Binder<'_> {
             }
         };
         let first = self.body(first, &[])?;
-        let mut columns = first.columns.clone();
-        rename(columns.iter_mut().map(|column| &mut column.name), &table.alias.columns)?;
+        let first = self.renamed(first, &table.alias.columns)?;
+        let (columns, is_known) = (first.columns.clone(), !first.has_unknown_column());
+        self.common_tables[entry].unknowns = first.unknowns();
         self.common_tables[entry].columns = Some(columns.clone());
         let (mut seeds, mut steps) = (vec![first], Vec::new());
         for next in rest {
             let uses = self.common_tables[entry].uses;
             let operand = self.body(&next.body, &[])?;
+            if !is_known || operand.has_unknown_column() {
+                continue;
+            }
             check_operand(&columns, &operand, next.span)?;
             let operand = self.conform(operand, &columns)?;
             let recurs = self.common_tables[entry].uses > uses;
@@ -112,7 +131,7 @@ impl Binder<'_> {
             ast::QueryBody::Nested(query) => self.query(query)?,
             ast::QueryBody::Set { first, rest } => self.set_operations(first, rest)?,
         };
-        if order_by.is_empty() {
+        if order_by.is_empty() || input.is_open() {
             return Ok(input);
         }
         let keys = order_by
@@ -129,23 +148,31 @@ impl Binder<'_> {
         rest: &[ast::SetOperand],
     ) -> Result<Query> {
         let first = self.body(first, &[])?;
+        let operands = rest.iter().map(|next| self.body(&next.body, &[]));
+        let operands = operands.collect::<Result<Vec<_>>>()?;
+        if operands.iter().chain([&first]).any(Query::has_unknown_column) {
+            return unknown_set(first, rest.iter().zip(&operands));
+        }
         let mut columns = first.columns.clone();
         let mut untyped: Vec<_> = (0..columns.len()).map(|index| first.is_null(index)).collect();
-        let mut operands = Vec::new();
-        for next in rest {
-            let operand = self.body(&next.body, &[])?;
+        for (next, operand) in rest.iter().zip(&operands) {
             if operand.columns.len() == columns.len() {
                 for index in (0..columns.len()).filter(|index| !operand.is_null(*index)) {
                     let (own, other) = (&columns[index].value_type, &operand.columns[index]);
                     columns[index].value_type = if std::mem::take(&mut untyped[index]) {
                         other.value_type.clone()
                     } else {
-                        widened(own, &other.value_type)?
+                        let wider = widened(own, &other.value_type)?;
+                        self.note_if(
+                            wider.data != own.data,
+                            Difference::OperandOverflow,
+                            next.span,
+                        );
+                        wider
                     };
                 }
             }
-            check_operand(&columns, &operand, next.span)?;
-            operands.push(operand);
+            check_operand(&columns, operand, next.span)?;
         }
         // A run of unions stays flat, since scripts make tables of hundreds of one-row SELECTs.
         let mut run = vec![self.conform(first, &columns)?];
@@ -184,8 +211,11 @@ impl Binder<'_> {
     /// A query as a source, and the values of its columns.
     pub fn read(&mut self, query: Query) -> (Source, Vec<Expression>) {
         let relation = self.relation();
+        let unknowns = query.unknowns();
         let value = |(index, column): (usize, &Field)| {
-            if query.is_null(index) {
+            if let Some(Some(unknown)) = unknowns.get(index) {
+                Expression::from(*unknown)
+            } else if query.is_null(index) {
                 Expression::literal(crate::value::Value::Null, column.value_type.clone())
             } else {
                 Expression::column(relation, index, column.value_type.clone())
@@ -240,7 +270,20 @@ fn widened(first: &Type, later: &Type) -> Result<Type> {
     Ok(Type { data, rule: first.rule.max(later.rule), ..first.clone() })
 }
 
-fn check_operand(columns: &[Field], operand: &Query, span: Span) -> Result<()> {
+/// Of a set operation with an unknown column, only the widths and the names are left to go by.
+fn unknown_set<'a>(
+    first: Query,
+    rest: impl Iterator<Item = (&'a ast::SetOperand, &'a Query)>,
+) -> Result<Query> {
+    for (next, operand) in rest.filter(|(_, operand)| !first.is_open() && !operand.is_open()) {
+        check_operand_width(&first.columns, operand, next.span)?;
+    }
+    let items =
+        first.unknowns().into_iter().map(|it| it.unwrap_or(Unknown::Value).into()).collect();
+    Ok(Query::new(first.columns, Body::Select { from: Vec::new(), filter: None, items }))
+}
+
+fn check_operand_width(columns: &[Field], operand: &Query, span: Span) -> Result<()> {
     if operand.columns.len() != columns.len() {
         let (own, first) = (counted(operand.columns.len(), "column"), columns.len());
         return Err(list_length(
@@ -250,6 +293,11 @@ fn check_operand(columns: &[Field], operand: &Query, span: Span) -> Result<()> {
         .label(span, "this one")
         .help("give every SELECT the same columns, in the same order"));
     }
+    Ok(())
+}
+
+fn check_operand(columns: &[Field], operand: &Query, span: Span) -> Result<()> {
+    check_operand_width(columns, operand, span)?;
     for (index, (first, own)) in columns.iter().zip(&operand.columns).enumerate() {
         let (first, own) = (&first.value_type.data, &own.value_type.data);
         if first.is_text() != own.is_text() && !operand.is_null(index) {
@@ -267,6 +315,9 @@ fn check_operand(columns: &[Field], operand: &Query, span: Span) -> Result<()> {
 fn result_column(key: &ast::Expression, columns: &[Field]) -> Result<usize> {
     if let Some(position) = written_position(key, columns.len(), "ORDER BY")? {
         return Ok(position);
+    }
+    if key.kind == ast::ExpressionKind::Unknown {
+        return Err(unseen(key.span));
     }
     if let ast::ExpressionKind::Column { name, .. } = &key.kind
         && let Some(position) = columns.iter().position(|column| name.is(&column.name))

@@ -1,9 +1,12 @@
 //! Expressions that yield a value.
 
-use super::binder::{Binder, counted, list_length, misplaced};
+use super::binder::{Binder, counted, list_length, misplaced, unseen};
 use super::literal;
-use super::tree::{Comparison, Expression, ExpressionKind, Subquery, SubqueryTest, adds_today};
+use super::tree::{
+    Comparison, Expression, ExpressionKind, Subquery, SubqueryTest, Unknown, adds_today,
+};
 use crate::diagnostic::{Diagnostic, Result, number};
+use crate::sql::holds_placeholder;
 use crate::sql::syntax::ast;
 use crate::value::{
     Conversion, DataType, DatePart, Operation, Operator, Purpose, Type, Value, check_format,
@@ -12,14 +15,15 @@ use crate::value::{
 
 impl Binder<'_> {
     pub fn expression(&mut self, written: &ast::Expression) -> Result<Expression> {
-        self.nested(written.span, |binder| binder.unnested(written))
+        let typed = self.nested(written.span, |binder| binder.unnested(written));
+        Ok(self.recover(typed)?.unwrap_or_else(Expression::unknown))
     }
 
     /// A value in a clause that sees one row at a time.
     pub fn row_value(&mut self, written: &ast::Expression, place: &str) -> Result<Expression> {
         let value = self.expression(written)?;
-        self.refuse_aggregates(&value, written.span, place)?;
-        Ok(value)
+        let allowed = self.recover(self.refuse_aggregates(&value, written.span, place))?;
+        Ok(allowed.map_or_else(Expression::unknown, |()| value))
     }
 
     pub fn expressions<'e>(
@@ -36,6 +40,8 @@ impl Binder<'_> {
         match &written.kind {
             Kind::Literal(value) => self.literal(value),
             Kind::Column { table, name } => self.column(table.as_deref(), name),
+            Kind::Unknown => self.report(unseen(written.span)).map(|()| Unknown::Columns.into()),
+            Kind::Field(_) | Kind::Parameter(_) if self.open_fields => Err(unseen(written.span)),
             Kind::Field(name) => self.field(name),
             Kind::Parameter(index) => self.field_at(*index),
             Kind::BuiltIn { value, precision } => self.built_in(*value, *precision),
@@ -100,6 +106,9 @@ impl Binder<'_> {
     }
 
     pub fn operation(&self, operator: Operator, operands: Vec<Expression>) -> Result<Expression> {
+        if operands.iter().any(Expression::is_unknown) {
+            return Ok(Expression::unknown());
+        }
         let resolve = |null: Option<&Type>| {
             let types = operands.iter().map(|operand| {
                 null.filter(|_| operand.is_null()).unwrap_or(&operand.value_type).clone()
@@ -118,6 +127,9 @@ impl Binder<'_> {
     }
 
     pub fn convert(&self, value: Expression, to: &Type, purpose: Purpose) -> Result<Expression> {
+        if value.is_unknown() {
+            return Ok(value);
+        }
         if value.is_null() {
             return Ok(Expression::literal(Value::Null, to.clone()));
         }
@@ -185,6 +197,7 @@ impl Binder<'_> {
         let to = phrase.applied_to(&value.value_type);
         let converts = phrase.data.is_some() || phrase.uppercase;
         let converted = match style {
+            _ if value.is_unknown() => cast_unknown(phrase, to),
             _ if !converts => {
                 if let Some(format) = phrase.format.as_ref().filter(|_| !to.data.is_text()) {
                     check_format(format, &to.data).map_err(|e| e.or_label(phrase.span, "here"))?;
@@ -202,7 +215,10 @@ impl Binder<'_> {
             ast::CastStyle::Postfix => self.convert(value, &to, Purpose::Postfix),
             _ => self.convert(value, &to, Purpose::Cast),
         };
-        let converted = converted.map_err(|error| error.or_label(phrase.span, "this type"))?;
+        let converted = converted.map_err(|error| match &phrase.format {
+            Some(format) if holds_placeholder(format) => unseen(phrase.span),
+            _ => error.or_label(phrase.span, "this type"),
+        })?;
         // A NULL that was given a type keeps it, where a bare one takes any.
         Ok(if converted.is_null() && phrase.data.is_some() {
             let value_type = converted.value_type.clone();
@@ -236,6 +252,9 @@ impl Binder<'_> {
         branches: Vec<(Expression, Expression)>,
         otherwise: Expression,
     ) -> Result<Expression> {
+        if otherwise.is_unknown() || branches.iter().any(|(_, value)| value.is_unknown()) {
+            return Ok(Expression::unknown());
+        }
         let result = shared_type(branches.iter().map(|(_, value)| value).chain([&otherwise]))?;
         let branches = branches
             .into_iter()
@@ -246,6 +265,9 @@ impl Binder<'_> {
     }
 
     pub fn coalesce(&self, operands: Vec<Expression>) -> Result<Expression> {
+        if operands.iter().any(Expression::is_unknown) {
+            return Ok(Expression::unknown());
+        }
         let result = shared_type(&operands)?;
         let operands =
             operands.into_iter().map(|operand| self.convert(operand, &result, Purpose::Implicit));
@@ -254,6 +276,9 @@ impl Binder<'_> {
 
     fn scalar_subquery(&mut self, query: &ast::Query) -> Result<Expression> {
         let query = self.query(query)?;
+        if query.is_open() || query.unknowns() == [Some(Unknown::Value)] {
+            return Ok(Expression::unknown());
+        }
         let [column] = query.columns.as_slice() else {
             let columns = counted(query.columns.len(), "column");
             return Err(list_length(
@@ -266,6 +291,15 @@ impl Binder<'_> {
         let subquery = Subquery { query, test: SubqueryTest::Value, operands: Vec::new() };
         Ok(Expression::new(ExpressionKind::Subquery(Box::new(subquery)), value_type))
     }
+}
+
+/// It has the type that is written, if one is.
+fn cast_unknown(phrase: &ast::TypePhrase, to: Type) -> Result<Expression> {
+    let Some(data) = &phrase.data else { return Ok(Expression::unknown()) };
+    if let Some(format) = phrase.format.as_ref().filter(|_| data.is_moment()) {
+        check_format(format, data)?;
+    }
+    Ok(Expression::new(ExpressionKind::Coalesce(vec![Expression::unknown()]), to))
 }
 
 fn shared_type<'a>(values: impl IntoIterator<Item = &'a Expression>) -> Result<Type> {

@@ -2,13 +2,15 @@
 
 use std::rc::Rc;
 
-use super::binder::{Binder, misplaced};
+use super::binder::{Binder, misplaced, unseen};
 use super::codes;
+use super::from::{is_dictionary, lacking_in_dictionary};
 use super::grouping::AggregateCall;
-use super::tree::{Expression, ExpressionKind, Field, Relation, Source};
+use super::tree::{Expression, ExpressionKind, Field, Relation, Source, Unknown};
 use super::window::WindowCall;
 use crate::diagnostic::{Diagnostic, Result, closest, number};
 use crate::sql::catalog::{Lookup, TableName};
+use crate::sql::holds_placeholder;
 use crate::sql::syntax::ast;
 
 /// Teradata's keywords for a value that Pintail does not have.
@@ -64,6 +66,21 @@ impl NamedTable {
         Self { name: name.to_owned(), is_alias: false, object: None, columns: columns.collect() }
     }
 
+    /// The table with those columns unknown that are so in its query.
+    pub fn with_unknowns(mut self, unknowns: &[Option<Unknown>]) -> Self {
+        for ((_, value), unknown) in self.columns.iter_mut().zip(unknowns) {
+            if let Some(unknown) = *unknown {
+                *value = unknown.into();
+            }
+        }
+        self
+    }
+
+    /// Whether it may have a column of any name.
+    pub fn is_open(&self) -> bool {
+        self.columns.iter().any(|(_, value)| value.is_unknown_columns())
+    }
+
     pub fn answers_to(&self, name: &ast::TableName) -> bool {
         name.name.is(&self.name)
             && name
@@ -76,6 +93,10 @@ impl NamedTable {
     pub fn database(&self) -> Option<&str> {
         self.object.as_ref().filter(|_| !self.is_alias).map(|object| object.database.as_str())
     }
+}
+
+pub(super) fn unknown_columns() -> (String, Expression) {
+    (String::new(), Unknown::Columns.into())
 }
 
 impl Scope {
@@ -121,6 +142,9 @@ impl Scope {
                     .database_code(number::AMBIGUOUS_COLUMN)
                     .label(name.span, "which one?")
                     .help(format!("say which, as in `{}.{}`", first.name, name.text)))
+            }
+            (None, _) => {
+                Ok(self.visible(qualifier).any(NamedTable::is_open).then(Expression::unknown))
             }
             (only, _) => Ok(only.map(|(_, value)| value.clone())),
         }
@@ -216,6 +240,14 @@ impl Binder<'_> {
                 .label(name.span(), "out of reach here")
                 .help("join it with JOIN instead of a comma, or move the condition to WHERE"));
         }
+        let may_be_meant = |table: &NamedTable| {
+            holds_placeholder(&table.name)
+                || name.name.is_unknown()
+                || name.name.is(&table.name) && table.database().is_some_and(holds_placeholder)
+        };
+        if self.outer.iter().chain([&self.scope]).flat_map(|it| &it.tables).any(may_be_meant) {
+            return Err(unseen(name.span()));
+        }
         let object = name.resolve(&self.default_database);
         // Teradata would join the table to itself, row by row, which nobody means.
         let is_meant = |table: &&NamedTable| {
@@ -291,6 +323,9 @@ pub(super) fn unknown_column<'a>(
     code: u16,
 ) -> Diagnostic {
     let tables: Vec<_> = tables.into_iter().collect();
+    if tables.iter().filter_map(|table| table.object.as_ref()).any(is_dictionary) {
+        return lacking_in_dictionary("some columns of the dictionary", name.span);
+    }
     let names = || tables.iter().flat_map(|table| &table.columns).map(|(name, _)| name.as_str());
     let message = match tables.as_slice() {
         [table] => format!("`{}` has no column `{}`", table.name, name.text),

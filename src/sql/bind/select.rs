@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::binder::{Binder, counted, misplaced};
 use super::old_window;
-use super::scope::{Item, ItemState};
+use super::scope::{Item, ItemState, unknown_columns};
 use super::tree::{Body, Expression, ExpressionKind, Query, SortKey, Source};
 use crate::diagnostic::{Result, number};
 use crate::sql::syntax::ast;
@@ -57,6 +57,12 @@ pub(super) fn written_position(
         .label(key.span, "no such position")
         .help(format!("the list has {}", counted(columns, "column")))),
     }
+}
+
+/// Whether `key` is a position in a list of values that nobody can count.
+pub(super) fn has_unknown_position(key: &ast::Expression, items: &[Expression]) -> bool {
+    matches!(key.kind, ast::ExpressionKind::Literal(ast::Literal::Number(_)))
+        && items.iter().any(Expression::is_unknown_columns)
 }
 
 /// The name that AS or NAMED gives to a value.
@@ -132,14 +138,18 @@ impl Binder<'_> {
         for item in list {
             match item {
                 ast::SelectItem::All { table, span } => {
-                    columns
-                        .extend(self.nested(*span, |binder| binder.all_columns(table.as_ref()))?);
+                    let all = self.nested(*span, |binder| binder.all_columns(table.as_ref()));
+                    columns.extend(self.recover(all)?.unwrap_or_else(|| vec![unknown_columns()]));
                 }
-                ast::SelectItem::Value { value, text, .. } => {
+                ast::SelectItem::Value { value, text, alias } => {
                     let name = self.scope.items[values].alias.as_ref().or(column_name(value));
                     let name = name.unwrap_or(text).clone();
                     columns.push((name, self.nested(value.span, |binder| binder.item(values))?));
                     values += 1;
+                    // A placeholder after a value may go on with the list.
+                    if alias.as_ref().is_some_and(|alias| self.is_hidden(alias)) {
+                        columns.push(unknown_columns());
+                    }
                 }
             }
         }
@@ -160,6 +170,7 @@ impl Binder<'_> {
                 ast::ExpressionKind::Column { table: None, name } => {
                     names.iter().position(|column| name.is(column))
                 }
+                _ if has_unknown_position(&key.value, items) => continue,
                 _ => written_position(&key.value, names.len(), "ORDER BY")?,
             };
             let column = match named {
@@ -186,7 +197,7 @@ impl Binder<'_> {
 }
 
 fn is_made_of(value: &Expression, parts: &[Expression]) -> bool {
-    parts.iter().any(|part| part.kind == value.kind)
+    parts.iter().any(|part| part.kind == value.kind || part.is_unknown())
         || !matches!(value.kind, ExpressionKind::Column { .. } | ExpressionKind::Subquery(_))
             && value.children().into_iter().all(|child| is_made_of(child, parts))
 }
@@ -198,7 +209,7 @@ fn written_item(item: &ast::SelectItem) -> Option<Item> {
 }
 
 /// A column keeps its name through a conversion.
-fn column_name(value: &ast::Expression) -> Option<&String> {
+pub(super) fn column_name(value: &ast::Expression) -> Option<&String> {
     match &value.kind {
         ast::ExpressionKind::Column { name, .. } => Some(&name.text),
         ast::ExpressionKind::Cast { value, .. } => column_name(value),

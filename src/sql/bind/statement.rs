@@ -1,9 +1,9 @@
-//! The ways into the binder.
+//! The ways into the binder that end at the first mistake. `Checker` goes on to find them all.
 
 use super::binder::{Binder, NoTables, misplaced};
 use super::from::table_fields;
 use super::scope::NamedTable;
-use super::{Expression, Field, Query, RecordStatement, Relation, SessionState, Statement};
+use super::{Expression, Field, Query, Relation, SessionState, Statement};
 use crate::diagnostic::{Diagnostic, MappedText, Result, Span, number};
 use crate::sql::catalog::{Catalog, Table};
 use crate::sql::syntax::{self, ast};
@@ -16,66 +16,11 @@ pub fn statement(
     session: &SessionState,
     parameters: &[Field],
 ) -> Result<Statement> {
-    let mut binder = Binder::new(catalog, session, parameters);
-    match &statement.kind {
-        ast::StatementKind::Query(query) => binder.query(query).map(Statement::Query),
-        _ => binder.draft(statement)?.into_change(statement.span, session).map(Statement::Change),
-    }
+    Binder::new(catalog, session, parameters).statement(statement, session)
 }
 
 pub fn query(query: &ast::Query, catalog: &dyn Catalog, session: &SessionState) -> Result<Query> {
     Binder::new(catalog, session, &[]).query(query)
-}
-
-/// Types a statement that runs for each record.
-pub fn record_statement(
-    statement: &ast::Statement,
-    catalog: &dyn Catalog,
-    session: &SessionState,
-    fields: &[Field],
-) -> Result<RecordStatement> {
-    let draft = Binder::new(catalog, session, fields).draft(statement)?;
-    draft.into_record_statement(statement.span, session)
-}
-
-/// Types a statement that runs once on its whole table, and may read the fields of one record.
-pub fn table_statement(
-    statement: &ast::Statement,
-    catalog: &dyn Catalog,
-    session: &SessionState,
-    fields: &[Field],
-) -> Result<RecordStatement> {
-    let draft = Binder::new(catalog, session, fields).draft(statement)?;
-    let change = draft.into_change(statement.span, session)?;
-    let (table, span) = (change.table.clone(), statement.span);
-    Ok(RecordStatement {
-        table,
-        change: super::RowChange::General(Statement::Change(change)),
-        span,
-    })
-}
-
-/// Types the two statements of a group that says INSERT FOR MISSING UPDATE ROWS, as one.
-pub fn record_upsert(
-    update: &ast::Statement,
-    insert: &ast::Statement,
-    catalog: &dyn Catalog,
-    session: &SessionState,
-    fields: &[Field],
-) -> Result<RecordStatement> {
-    let (ast::StatementKind::Update(first), ast::StatementKind::Insert(second)) =
-        (&update.kind, &insert.kind)
-    else {
-        return Err(misplaced(
-            "an upsert is one UPDATE followed by one INSERT",
-            number::INVALID_UPSERT,
-        )
-        .label(update.span, "this group"));
-    };
-    let joined = ast::Update { otherwise: Some((**second).clone()), ..(**first).clone() };
-    let kind = ast::StatementKind::Update(Box::new(joined));
-    let span = update.span.to(insert.span);
-    record_statement(&ast::Statement { kind, text: String::new(), span }, catalog, session, fields)
 }
 
 /// Types a value or a condition of a producer's SELECT, where a bare name is a field.
@@ -133,9 +78,21 @@ fn stored(
 }
 
 impl Binder<'_> {
+    pub(super) fn statement(
+        &mut self,
+        written: &ast::Statement,
+        session: &SessionState,
+    ) -> Result<Statement> {
+        match &written.kind {
+            ast::StatementKind::Query(query) => self.query(query).map(Statement::Query),
+            _ => self.change(written)?.into_change(written.span, session).map(Statement::Change),
+        }
+    }
+
     pub(super) fn stored_value(&mut self, text: &str, to: &Type) -> Result<Expression> {
         stored(text, |written| {
-            let value = self.in_new_scope(|binder| binder.standalone(written))?;
+            let value =
+                self.in_new_scope(|binder| binder.without_sink(|it| it.standalone(written)))?;
             self.convert(value, to, Purpose::Store)
         })
     }

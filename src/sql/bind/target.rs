@@ -1,17 +1,14 @@
-//! The table that a statement changes, and the values that it gives to its columns.
+//! The table that a statement changes.
 
-use std::mem;
 use std::sync::Arc;
 
-use super::binder::{Binder, counted, list_length};
+use super::binder::Binder;
 use super::codes;
-use super::literal;
 use super::scope::{NamedTable, unknown_column};
-use super::tree::{Assignment, Body, Expression, ExpressionKind, Query, Relation, Source};
-use crate::diagnostic::{Diagnostic, Result, Span, number};
-use crate::sql::catalog::{ColumnDefault, Origin, STATE_SCHEMA, SqlText, Table};
+use super::tree::{Body, Expression, ExpressionKind, Query, Relation, Source};
+use crate::diagnostic::{Diagnostic, Result, number};
+use crate::sql::catalog::{ColumnDefault, Origin, STATE_SCHEMA, Table};
 use crate::sql::syntax::ast;
-use crate::value::{Purpose, Type};
 
 /// A table, perhaps seen through views.
 pub(super) struct Target {
@@ -41,56 +38,26 @@ impl Target {
         })
     }
 
-    /// The columns of an INSERT's list, or else all that can take a value.
-    pub fn columns(&self, names: &[ast::Name]) -> Result<Vec<usize>> {
-        if names.is_empty() {
-            return Ok(self
-                .named
-                .columns
-                .iter()
-                .filter_map(|(_, value)| self.stored(value))
-                .collect());
-        }
-        let mut taken = vec![false; self.table.columns.len()];
-        let distinct = |name: &ast::Name| {
-            let column = self.column(name)?;
-            if mem::replace(&mut taken[column], true) {
-                return Err(bad_assignment(
-                    format!("column `{}` gets two values", name.text),
-                    number::COLUMN_ASSIGNED_TWICE,
-                )
-                .label(name.span, "the second")
-                .help("name each column once"));
-            }
-            Ok(column)
-        };
-        names.iter().map(distinct).collect()
+    /// All that can take a value.
+    pub fn columns(&self) -> impl Iterator<Item = usize> {
+        self.named.columns.iter().filter_map(|(_, value)| self.stored(value))
+    }
+
+    /// Whether nobody can see its columns. `table` then has none.
+    pub fn is_open(&self) -> bool {
+        self.named.is_open()
     }
 
     fn stored(&self, value: &Expression) -> Option<usize> {
         let ExpressionKind::Column { index, .. } = value.kind else { return None };
         let generated =
-            matches!(self.table.columns[index].default, Some(ColumnDefault::Generated(_)));
+            matches!(self.table.columns.get(index)?.default, Some(ColumnDefault::Generated(_)));
         (!generated).then_some(index)
     }
 }
 
-fn bad_assignment(message: String, code: u16) -> Diagnostic {
+pub(super) fn bad_assignment(message: String, code: u16) -> Diagnostic {
     Diagnostic::error(&codes::BAD_ASSIGNMENT, message).database_code(code)
-}
-
-pub(super) fn check_value_count(columns: usize, values: usize, span: Span) -> Result<()> {
-    if columns == values {
-        return Ok(());
-    }
-    let message =
-        format!("the INSERT has {} for {}", counted(values, "value"), counted(columns, "column"));
-    Err(list_length(
-        message,
-        if values < columns { number::TOO_FEW_VALUES } else { number::TOO_MANY_VALUES },
-    )
-    .label(span, "this INSERT")
-    .help("give one value for each column, or list the columns that get one"))
 }
 
 impl Binder<'_> {
@@ -113,10 +80,15 @@ impl Binder<'_> {
             }
         };
         let seen_as = self.scope.relations[place];
+        if self.scope.tables[place].is_open() {
+            let table = Arc::new(Table::plain(name.resolve(&self.default_database), Vec::new()));
+            let named = self.scope.tables[place].clone();
+            return Ok((Target { table, relation: seen_as, named, filter: None }, sources));
+        }
         let found = sources.iter_mut().find_map(|source| find_source(source, seen_as));
         let source = found.ok_or_else(|| Diagnostic::internal("the target is not in FROM"))?;
-        let Flat { table, relation, columns, filter } =
-            self.flatten(source.clone())?.ok_or_else(|| not_writable(name))?;
+        let BaseTable { table, relation, columns, filter } =
+            self.base_table(source.clone())?.ok_or_else(|| not_writable(name))?;
         if table.name.database.eq_ignore_ascii_case(STATE_SCHEMA) {
             let message = format!("`{}` is Pintail's own record of its jobs", table.name);
             return Err(Diagnostic::error(&codes::NOT_WRITABLE, message)
@@ -150,14 +122,14 @@ impl Binder<'_> {
     }
 
     /// Sees through views that only pick rows and compute columns.
-    fn flatten(&mut self, source: Source) -> Result<Option<Flat>> {
+    fn base_table(&mut self, source: Source) -> Result<Option<BaseTable>> {
         match source {
             Source::Table { table, relation } if table.origin != Origin::ForeignView => {
                 let column = |(index, column): (usize, &crate::sql::catalog::Column)| {
                     Expression::column(relation, index, column.value_type.clone())
                 };
                 let columns = table.columns.iter().enumerate().map(column).collect();
-                Ok(Some(Flat { table, relation, columns, filter: None }))
+                Ok(Some(BaseTable { table, relation, columns, filter: None }))
             }
             Source::Query { query, .. } => {
                 let Body::Select { from, mut filter, mut items } = *query.body else {
@@ -169,142 +141,21 @@ impl Binder<'_> {
                 else {
                     return Ok(None);
                 };
-                let Some(flat) = self.flatten(below)? else { return Ok(None) };
+                let Some(base) = self.base_table(below)? else { return Ok(None) };
                 for expression in items.iter_mut().chain(&mut filter) {
-                    inline(expression, seen_as, &flat.columns);
+                    inline(expression, seen_as, &base.columns);
                     self.repeat(expression)?;
                 }
-                let filter = Expression::all(flat.filter.into_iter().chain(filter));
-                Ok(Some(Flat { columns: items, filter, ..flat }))
+                let filter = Expression::all(base.filter.into_iter().chain(filter));
+                Ok(Some(BaseTable { columns: items, filter, ..base }))
             }
             _ => Ok(None),
         }
     }
-
-    pub fn assignments(
-        &mut self,
-        target: &Target,
-        written: &[ast::Assignment],
-    ) -> Result<Vec<Assignment>> {
-        let names: Vec<_> = written.iter().map(|each| each.column.clone()).collect();
-        let mut assignments = Vec::new();
-        for (column, ast::Assignment { column: name, value }) in
-            target.columns(&names)?.into_iter().zip(written)
-        {
-            let declared = &target.table.columns[column];
-            let typed = match (&value.kind, &declared.default) {
-                (_, Some(ColumnDefault::Identity(identity))) if identity.always => {
-                    let message = format!("column `{}` is GENERATED ALWAYS", name.text);
-                    return Err(bad_assignment(message, number::IDENTITY_ASSIGNED)
-                        .label(name.span, "leave this out"));
-                }
-                (ast::ExpressionKind::Default, None) => literal::null(),
-                (
-                    ast::ExpressionKind::Default,
-                    Some(ColumnDefault::Value(SqlText::Teradata(text))),
-                ) => self.stored_value(text, &declared.value_type)?,
-                (ast::ExpressionKind::Default, Some(_)) => {
-                    return Err(Diagnostic::unsupported("SET to a DEFAULT that DuckDB computes")
-                        .label(value.span, "write the value itself"));
-                }
-                _ => self.row_value(value, "SET")?,
-            };
-            assignments.push(self.assignment(&target.table, column, typed, value.span)?);
-        }
-        Ok(assignments)
-    }
-
-    /// The values of one new row. The keyword DEFAULT leaves its column out.
-    pub fn inserted_values(
-        &mut self,
-        target: &Target,
-        names: &[ast::Name],
-        values: &[ast::Expression],
-        span: Span,
-    ) -> Result<Vec<Assignment>> {
-        let columns = target.columns(names)?;
-        check_value_count(columns.len(), values.len(), span)?;
-        let mut typed = Vec::new();
-        for (column, value) in columns.into_iter().zip(values) {
-            if value.kind != ast::ExpressionKind::Default {
-                typed.push((column, self.row_value(value, "VALUES")?, value.span));
-            }
-        }
-        self.new_row(&target.table, typed, span)
-    }
-
-    /// Converts the given values, and adds the defaults of the other columns.
-    pub fn new_row(
-        &mut self,
-        table: &Table,
-        given: Vec<(usize, Expression, Span)>,
-        span: Span,
-    ) -> Result<Vec<Assignment>> {
-        let mut has_value = vec![false; table.columns.len()];
-        let mut assignments = Vec::new();
-        for (column, value, span) in given {
-            has_value[column] = true;
-            assignments.push(self.assignment(table, column, value, span)?);
-        }
-        for (column, declared) in table.columns.iter().enumerate() {
-            match &declared.default {
-                _ if has_value[column] => {}
-                Some(ColumnDefault::Value(SqlText::Teradata(text))) => {
-                    let value = self.stored_value(text, &declared.value_type)?;
-                    assignments.push(Assignment { column, value, written: false });
-                }
-                None if declared.not_null => {
-                    return Err(needs_value(&declared.name).label(span, "this leaves it out"));
-                }
-                _ => {}
-            }
-        }
-        Ok(assignments)
-    }
-
-    fn assignment(
-        &self,
-        table: &Table,
-        column: usize,
-        mut value: Expression,
-        span: Span,
-    ) -> Result<Assignment> {
-        let declared = &table.columns[column];
-        let is_identity = matches!(declared.default, Some(ColumnDefault::Identity(_)));
-        if value.is_null() && declared.not_null && !is_identity {
-            return Err(needs_value(&declared.name).label(span, "NULL"));
-        }
-        self.read_choices_as(&mut value, &declared.value_type)?;
-        let value = self
-            .convert(value, &declared.value_type, Purpose::Store)
-            .map_err(|error| error.or_label(span, format!("for column `{}`", declared.name)))?;
-        Ok(Assignment { column, value, written: true })
-    }
-
-    /// Text that a CASE or COALESCE puts beside dates is read by the FORMAT of its column, as it
-    /// would be on its own.
-    fn read_choices_as(&self, value: &mut Expression, column: &Type) -> Result<()> {
-        let is_same_kind =
-            mem::discriminant(&value.value_type.data) == mem::discriminant(&column.data);
-        let choices: Vec<&mut Expression> = match &mut value.kind {
-            _ if column.format.is_none() || !is_same_kind => return Ok(()),
-            ExpressionKind::Coalesce(choices) => choices.iter_mut().collect(),
-            ExpressionKind::Case { branches, otherwise } => {
-                branches.iter_mut().map(|(_, value)| value).chain([&mut **otherwise]).collect()
-            }
-            ExpressionKind::Convert(text, conversion) if conversion.reads_moment_implicitly() => {
-                let read = self.convert((**text).clone(), column, Purpose::Store)?;
-                *value = self.convert(read, &value.value_type, Purpose::Implicit)?;
-                return Ok(());
-            }
-            _ => return Ok(()),
-        };
-        choices.into_iter().try_for_each(|choice| self.read_choices_as(choice, column))
-    }
 }
 
 /// A table, and the columns and rows of it that a view shows.
-struct Flat {
+struct BaseTable {
     table: Arc<Table>,
     relation: Relation,
     columns: Vec<Expression>,
@@ -329,14 +180,6 @@ fn find_source(source: &mut Source, wanted: Relation) -> Option<&mut Source> {
         Source::Joined { first, joins } => find_source(first, wanted)
             .or_else(|| joins.iter_mut().find_map(|join| find_source(&mut join.source, wanted))),
     }
-}
-
-fn needs_value(column: &str) -> Diagnostic {
-    bad_assignment(
-        format!("column `{column}` is NOT NULL and gets no value"),
-        number::NOT_NULL_NEEDS_VALUE,
-    )
-    .help("give it a value, or give the column a DEFAULT")
 }
 
 fn not_writable(name: &ast::TableName) -> Diagnostic {

@@ -49,7 +49,7 @@ impl WindowCall {
 }
 
 /// A function with its arguments converted.
-struct Typed {
+struct TypedFunction {
     function: WindowFunction,
     arguments: Vec<Expression>,
     /// The frame without a ROWS clause, if the function has one at all.
@@ -153,14 +153,14 @@ impl Binder<'_> {
         Expression::column(windowed, index, computed)
     }
 
-    fn window_function(&self, name: &str, mut arguments: Vec<Expression>) -> Result<Typed> {
+    fn window_function(&self, name: &str, mut arguments: Vec<Expression>) -> Result<TypedFunction> {
         if let Some((function, count)) = aggregate_named(name)
             && function != AggregateFunction::Grouping
         {
             let least = if function == AggregateFunction::Count { 0 } else { count };
             check_arity(name, arguments.len(), least..=count)?;
             let call = self.aggregate_call(function, false, arguments)?;
-            return Ok(Typed {
+            return Ok(TypedFunction {
                 function: WindowFunction::Aggregate(function),
                 arguments: call.arguments,
                 frame: Some(WHOLE_PARTITION),
@@ -197,7 +197,7 @@ impl Binder<'_> {
         }
         let frame = name.ends_with("_VALUE").then_some(UP_TO_CURRENT_ROW);
         let function = WindowFunction::Positional(name);
-        Ok(Typed { function, arguments, frame, computed: result.clone(), result })
+        Ok(TypedFunction { function, arguments, frame, computed: result.clone(), result })
     }
 
     pub fn refuse_windows(&self, value: &Expression, span: Span, place: &str) -> Result<()> {

@@ -21,7 +21,7 @@ impl Binder<'_> {
         }
         let moved = match zone {
             ast::At::Local => self.operation(Operator::At, vec![value])?,
-            ast::At::Source if value.value_type.data.is_zoned() => value,
+            ast::At::Source if value.value_type.data.is_zoned() || value.is_unknown() => value,
             ast::At::Source => {
                 let error = Zone::unknown().label(written.span, "this value has no time zone");
                 return Err(error.help("write AT LOCAL, or name a zone"));

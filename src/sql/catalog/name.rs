@@ -3,6 +3,8 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
+use crate::sql::holds_placeholder;
+
 /// Keeps its case and compares without it, for ASCII letters only, as DuckDB does.
 #[derive(Clone, Debug, Eq, serde::Serialize, serde::Deserialize)]
 pub struct TableName {
@@ -28,6 +30,17 @@ impl TableName {
 
     pub fn new(database: impl Into<String>, name: impl Into<String>) -> Self {
         Self { database: database.into(), name: name.into() }
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        holds_placeholder(&self.database) || holds_placeholder(&self.name)
+    }
+
+    /// Whether the two could be equal once their placeholders are filled in.
+    pub fn may_be(&self, other: &Self) -> bool {
+        [(&self.database, &other.database), (&self.name, &other.name)].iter().all(|(own, other)| {
+            own.eq_ignore_ascii_case(other) || holds_placeholder(own) || holds_placeholder(other)
+        })
     }
 
     /// As Teradata SQL that means this table in any default database.

@@ -1,6 +1,6 @@
 //! Says why SQL did not parse: a mistake, a habit from another dialect, or a feature we lack.
 
-use pest::error::Error;
+use pest::error::{Error, ErrorVariant};
 
 use super::Rule;
 use super::codes::SYNTAX;
@@ -104,6 +104,10 @@ pub fn explain(text: &MappedText, error: &Error<Rule>) -> Diagnostic {
 
     let diagnostic = syntax_error(text, error, &SYNTAX, Rule::all_rules(), describe);
     let diagnostic = diagnostic.database_code(number::SYNTAX_ERROR);
+    let expects = |test: &dyn Fn(Rule) -> bool| match &error.variant {
+        ErrorVariant::ParsingError { positives, .. } => positives.iter().copied().any(test),
+        ErrorVariant::CustomError { .. } => false,
+    };
     if let Some((_, help)) = HABITS.iter().find(|(habit, _)| *habit == word) {
         diagnostic.help(*help)
     } else if text.as_str().get(stop.range()).is_some_and(|found| found.starts_with('@')) {
@@ -113,11 +117,12 @@ pub fn explain(text: &MappedText, error: &Error<Rule>) -> Diagnostic {
     {
         diagnostic
             .help("an INSERT lists its columns without types; convert a value as :v (INTEGER)")
-    } else if let Some(meant) =
-        closest(&word, TYPES).filter(|_| diagnostic.message.contains("a data type"))
+    } else if let Some(meant) = closest(&word, TYPES)
+        .filter(|_| expects(&|rule| describe(rule) == describe(Rule::data_type)))
     {
         diagnostic.help(format!("is `{word}` meant to be {meant}?"))
-    } else if STARTS_STATEMENT.contains(&word.as_str()) && diagnostic.message.contains("`;`") {
+    } else if STARTS_STATEMENT.contains(&word.as_str()) && expects(&|rule| rule == Rule::semicolon)
+    {
         diagnostic.help("end the statement before this one with a semicolon")
     } else {
         diagnostic

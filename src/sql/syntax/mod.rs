@@ -3,52 +3,94 @@
 pub mod ast;
 mod build;
 mod codes;
+mod differences;
 mod failure;
 pub mod lexer;
+mod partial;
+mod reserved;
 #[cfg(test)]
 mod tests;
 
 use pest::Parser;
-use pest::iterators::Pairs;
+use pest::iterators::{Pair, Pairs};
 
-pub use codes::CODES;
+pub use codes::{CODES, NOT_TERADATA, UNFILLED_PLACEHOLDER};
+pub use partial::unfilled;
 
-use crate::diagnostic::{MappedText, Result};
+use crate::diagnostic::{Diagnostic, MappedText, Result};
 use build::Builder;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/sql.pest"]
 struct Grammar;
 
-/// Any number of statements. The last needs no semicolon.
-pub fn parse(text: &MappedText) -> Result<Vec<ast::Statement>> {
-    parse_with_fields(text).map(|(statements, _)| statements)
+/// Statements, and what else their text shows.
+#[derive(Debug, Default)]
+pub struct Parsed {
+    pub statements: Vec<ast::Statement>,
+    /// Each `:name`.
+    pub fields: Vec<ast::Name>,
+    /// A warning for each place that Teradata would refuse.
+    pub differences: Vec<Diagnostic>,
 }
 
-/// Like `parse`, and also gives each `:name` in the statements.
-pub fn parse_with_fields(text: &MappedText) -> Result<(Vec<ast::Statement>, Vec<ast::Name>)> {
-    let (mut statements, mut fields) = (Vec::new(), Vec::new());
-    for pair in pairs(Rule::statements, text)?.filter(|pair| pair.as_rule() == Rule::statement) {
-        let builder = Builder::new(text, &pair);
-        statements.push(builder.statement(&pair)?);
-        for field in pair.into_inner().flatten().filter(|part| part.as_rule() == Rule::field) {
-            fields.push(builder.name_in(&field)?);
+/// Any number of statements. The last needs no semicolon.
+pub fn parse(text: &MappedText) -> Result<Vec<ast::Statement>> {
+    with_pairs(Rule::statements, text, |pairs| {
+        statements(pairs).map(|pair| statement(text, &pair)).collect()
+    })
+}
+
+pub fn parse_in_full(text: &MappedText) -> Result<Parsed> {
+    with_pairs(Rule::statements, text, |pairs| {
+        let mut parsed = Parsed::default();
+        for pair in statements(pairs) {
+            let statement = statement(text, &pair)?;
+            parsed.fields.extend(statement.fields().cloned());
+            parsed.differences.extend(differences::find(text, pair, &statement));
+            parsed.statements.push(statement);
         }
-    }
-    Ok((statements, fields))
+        Ok(parsed)
+    })
 }
 
 pub fn parse_expression(text: &MappedText) -> Result<ast::Expression> {
-    let pair = build::first(pairs(Rule::whole_expression, text)?)?;
-    Builder::new(text, &pair).expression(&pair)
+    with_pairs(Rule::whole_expression, text, |pairs| {
+        let pair = build::first(pairs)?;
+        Builder::new(text, &pair).expression(&pair)
+    })
 }
 
 pub fn parse_table_name(text: &MappedText) -> Result<ast::TableName> {
-    let pair = build::first(pairs(Rule::whole_table_name, text)?)?;
-    Builder::new(text, &pair).table_name(&pair)
+    with_pairs(Rule::whole_table_name, text, |pairs| {
+        let pair = build::first(pairs)?;
+        Builder::new(text, &pair).table_name(&pair)
+    })
 }
 
-fn pairs(rule: Rule, text: &MappedText) -> Result<Pairs<'_, Rule>> {
+fn statements(pairs: Pairs<'_, Rule>) -> impl Iterator<Item = Pair<'_, Rule>> {
+    pairs.filter(|pair| pair.as_rule() == Rule::statement)
+}
+
+fn statement(text: &MappedText, pair: &Pair<'_, Rule>) -> Result<ast::Statement> {
+    let range = pair.as_span().start()..pair.as_span().end();
+    let built = Builder::new(text, pair).statement(pair);
+    built.map_err(|mistake| match mistake.feature {
+        Some(_) => mistake,
+        None => partial::doubt(text, range).unwrap_or(mistake),
+    })
+}
+
+/// In partial text, a failure that a placeholder's value could mend is `UNFILLED_PLACEHOLDER`.
+fn with_pairs<T>(
+    rule: Rule,
+    text: &MappedText,
+    build: impl FnOnce(Pairs<'_, Rule>) -> Result<T>,
+) -> Result<T> {
     lexer::check_nesting(text)?;
-    Grammar::parse(rule, text.as_str()).map_err(|error| failure::explain(text, &error))
+    let readable = partial::as_words(text);
+    build(Grammar::parse(rule, &readable).map_err(|error| {
+        let stop = lexer::Stop::new(&readable, &error);
+        partial::doubt(text, 0..stop.range().end).unwrap_or_else(|| failure::explain(text, &error))
+    })?)
 }

@@ -98,6 +98,7 @@ impl Emitter<'_> {
             }
             ExpressionKind::Literal(value) => literal(value, data),
             ExpressionKind::Parameter(index) => self.functions.parameter(*index, data)?,
+            ExpressionKind::Unknown(_) => return Err(Diagnostic::internal("a value is unknown")),
             ExpressionKind::Now(_) => self.functions.now(data)?,
             ExpressionKind::Column { relation, index } => self.column_of(*relation, *index),
             ExpressionKind::RowId(relation) => self.row_id(*relation)?,

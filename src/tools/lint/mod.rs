@@ -17,8 +17,8 @@ mod sample;
 mod saved;
 mod silence;
 mod subject;
-mod unbound;
-mod uncertain;
+#[cfg(test)]
+mod tests;
 
 pub use batch::{Report, Totals, check_files};
 pub use codes::{CODES, unknown_code};
@@ -121,26 +121,20 @@ fn examine(name: &str, text: &str, options: &Options, catalog: Option<&dyn Catal
         sound,
         paths: &parsing.settings.map,
     };
-    let (mut findings, mut of_text) = (Vec::new(), Vec::new());
+    let mut findings = Vec::new();
     let simulation =
         plan::simulate(&job, catalog, &options.environment.session_state(), &mut |simulated| {
             let SimulatedStep { step, transfer, catalog, .. } = *simulated;
             let view = StepView { subject: &subject, step, transfer, catalog };
             rules::check_step(&view, &mut findings);
-            unbound::check(&view, &mut of_text);
         });
     let subject = Subject { effects: &simulation.effects, ..subject };
     rules::check_script(&subject, &mut findings);
     // A malformed command is a mistake even in a branch that a run may not take.
     let refusals = simulation.refusals.into_iter();
     let refusals = refusals.map(|it| Diagnostic { severity: Severity::Error, ..it });
-    let mut of_binder: Vec<_> = simulation.failures.into_iter().chain(refusals).collect();
-    uncertain::drop_about_unknown_values(&subject, &mut of_binder);
-    uncertain::drop_about_unknown_databases(&subject, &mut of_binder);
-    let mut of_sql = unbound::merged(of_binder, of_text);
-    uncertain::drop_about_unknown_names(&subject, &mut of_sql);
-    uncertain::excuse_dictionary(&subject, &mut of_sql);
-    diagnostics.extend(of_sql);
+    diagnostics.extend(simulation.failures.into_iter().chain(refusals));
+    findings.extend(simulation.differences);
 
     // A place that stops the job needs no advice as well.
     let place = |diagnostic: &Diagnostic| diagnostic.labels.first().map(|label| label.span);

@@ -1,33 +1,13 @@
 //! What a templating tool or a shell is meant to replace before the job runs.
 //!
-//! `plan` knows the placeholders in SQL and in table names. These are the others.
-
-use std::ops::Range;
-use std::sync::LazyLock;
-
-use regex::Regex;
+//! The SQL parser knows the placeholders in SQL and in table names. These are the others.
 
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap, Span};
 use crate::language::tpt::compile::Operator;
 use crate::language::tpt::operator::{BAD_ATTRIBUTE, Effect};
 use crate::language::tpt::script::{TokenKind, lexemes};
-use crate::plan::UNFILLED_PLACEHOLDER;
-
-static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"\{\{ *\w[^{}\n]*\}\}|\{%[^{}\n]*%\}|\$\{\w[^{}\n]*\}|\$\(\w+\)").ok()
-});
-
-fn placeholders(text: &str) -> Vec<Range<usize>> {
-    // Most scripts have none, and then the pattern need not be built.
-    if !["{{", "{%", "${", "$("].iter().any(|start| text.contains(start)) {
-        return Vec::new();
-    }
-    PATTERN.iter().flat_map(|pattern| pattern.find_iter(text)).map(|it| it.range()).collect()
-}
-
-pub(super) fn is_in(text: &str) -> bool {
-    !placeholders(text).is_empty()
-}
+use crate::sql::syntax::UNFILLED_PLACEHOLDER;
+use crate::sql::{holds_placeholder, placeholders};
 
 /// The error for a placeholder outside strings and comments.
 pub(super) fn in_code(sources: &SourceMap, source: SourceId) -> Option<Diagnostic> {
@@ -56,7 +36,7 @@ pub(super) fn excuse_attributes(
         let (name, span) = (setting.attribute.name, setting.value_span);
         // The shell that runs a command does replace them.
         if name == "OsCmd"
-            || !is_in(sources.text(span.source).get(span.range()).unwrap_or_default())
+            || !holds_placeholder(sources.text(span.source).get(span.range()).unwrap_or_default())
         {
             continue;
         }

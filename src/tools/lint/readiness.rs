@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::Report;
-use crate::diagnostic::{Diagnostic, UNSUPPORTED};
+use crate::diagnostic::Diagnostic;
 use crate::language::tpt::script::{UNDEFINED_VARIABLE, UNREADABLE_SCRIPT};
-use crate::plan::UNFILLED_PLACEHOLDER;
+use crate::sql::syntax::UNFILLED_PLACEHOLDER;
 
 /// Neither `--allow` nor `--deny` changes it.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -21,12 +21,11 @@ pub struct Readiness {
 
 impl Readiness {
     pub(super) fn of(diagnostics: &[Diagnostic]) -> Self {
-        let unsupported = diagnostics.iter().filter(|it| it.code == &UNSUPPORTED);
-        let feature = |it: &Diagnostic| it.message.trim_start_matches("not supported: ").to_owned();
+        let features = diagnostics.iter().filter_map(|it| it.feature.as_deref());
         let unknowns = [&UNDEFINED_VARIABLE, &UNREADABLE_SCRIPT, &UNFILLED_PLACEHOLDER];
         Self {
             errors: diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count(),
-            unsupported: unsupported.map(feature).collect(),
+            unsupported: features.map(str::to_owned).collect(),
             partly_unknown: diagnostics.iter().any(|it| unknowns.contains(&it.code)),
         }
     }

@@ -130,7 +130,7 @@ impl Compiler<'_> {
         let variable = self.variables.text("TargetTable");
         let table = match (written, listed, variable) {
             (None, [only], _) => only.clone(),
-            (Some(text), ..) | (None, _, Some(text)) => self.parse_text(text, table_name)?,
+            (Some(text), ..) | (None, _, Some(text)) => self.parse(&text.value, table_name)?,
             (None, [], None) if !self.complete || operator.attributes.incomplete => return None,
             (None, _, None) => {
                 return self.report.fail(

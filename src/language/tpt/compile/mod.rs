@@ -20,7 +20,7 @@ mod usage;
 pub use codes::CODES;
 pub use usage::Operator;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use crate::diagnostic::{Diagnostic, Result, SourceMap, Span};
@@ -59,7 +59,6 @@ pub fn compile(
         operators: Names::default(),
         columns: HashMap::new(),
         helper_tables: HelperTables::default(),
-        unknown_names: BTreeSet::new(),
         complete: true,
     };
     compiler.define(&script.definitions);
@@ -72,7 +71,6 @@ pub fn compile(
         encoding: compiler.file_encoding,
         steps,
         restarts: true,
-        unknown_names: compiler.unknown_names.into_iter().collect(),
         ..Job::default()
     };
     (job, compiler.used)
@@ -94,7 +92,6 @@ struct Compiler<'a> {
     /// The first column of each name, in lower case, in any schema.
     columns: HashMap<String, Field>,
     helper_tables: HelperTables,
-    unknown_names: BTreeSet<String>,
     /// Whether all of the present step has been made out.
     complete: bool,
 }

@@ -124,6 +124,7 @@ impl<'a> Compiler<'a> {
                         name_span: span,
                         value_span: span,
                         values: Some(vec![text]),
+                        partial: None,
                     }
                 }
                 _ => continue,
@@ -191,5 +192,7 @@ fn assign(attributes: &mut Attributes, written: &[ast::Attribute]) -> Vec<Diagno
 
 fn setting(attribute: &'static Attribute, name: &ast::Name, value: &ast::Value) -> Setting {
     let values = value.items.iter().map(|item| item.known().cloned()).collect();
-    Setting { attribute, name_span: name.span, value_span: value.span, values }
+    let partial = value.items.first().filter(|item| item.value.partial);
+    let partial = partial.map(|item| item.value.as_str().to_owned());
+    Setting { attribute, name_span: name.span, value_span: value.span, values, partial }
 }

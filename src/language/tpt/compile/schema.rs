@@ -106,7 +106,7 @@ impl<'a> Compiler<'a> {
         table: &ast::Text,
         delimited: bool,
     ) -> Option<DefinedSchema<'a>> {
-        let table = self.parse_text(table, table_name)?;
+        let table = self.parse(&table.value, table_name)?;
         Some(DefinedSchema::Table { table, delimited })
     }
 
@@ -115,7 +115,7 @@ impl<'a> Compiler<'a> {
         text: &ast::Text,
         delimited: bool,
     ) -> Option<DefinedSchema<'a>> {
-        let statements = self.parse(text.known()?, syntax::parse)?;
+        let statements = self.parse_statements(text.known()?).map(|parsed| parsed.statements)?;
         let (query, _) = self.queries(statements, &text.value)?.into_iter().next()?;
         Some(DefinedSchema::Query { query: Arc::new(query), delimited })
     }
@@ -188,7 +188,7 @@ impl<'a> Compiler<'a> {
     ) -> Option<Vec<(syntax::ast::Query, String)>> {
         let supported = attributes.operator_type.unsupported().is_none();
         let text = attributes.values("SelectStmt").first().filter(|_| supported)?;
-        let statements = self.parse(text, syntax::parse)?;
+        let statements = self.parse_statements(text).map(|parsed| parsed.statements)?;
         self.queries(statements, text)
     }
 }

@@ -2,65 +2,38 @@
 
 use super::Compiler;
 use crate::diagnostic::{Diagnostic, MappedText, Result};
-use crate::language::placeholder;
-use crate::language::tpt::script::ast::{self as script, Text, UNKNOWN_MARK};
+use crate::language::sql_text;
+use crate::language::tpt::script::ast::{self as script, Text};
 use crate::plan::Formula;
 use crate::plan::codes::UNFIT_STATEMENT;
 use crate::sql::syntax::{self, ast, ast::Name};
 
 impl Compiler<'_> {
-    /// Text with undefined variables may still parse, and need not be wrong if it does not.
-    pub(super) fn parse_text<T>(
-        &mut self,
-        text: &Text,
-        parse: fn(&MappedText) -> Result<T>,
-    ) -> Option<T> {
-        if text.undefined.is_empty() {
-            return self.parse(&text.value, parse);
-        }
-        let marked = text.undefined.iter().map(|name| [UNKNOWN_MARK, &name.text].concat());
-        self.unknown_names.extend(marked);
-        let parsed = parse(&text.value).map_err(|error| {
-            // No value can mend what goes wrong in the same way before the first variable.
-            let known = text.value.as_str().split(UNKNOWN_MARK).next().unwrap_or_default();
-            let mut start = MappedText::default();
-            start.push_slice(&text.value, 0..known.rfind(char::is_whitespace).unwrap_or(0));
-            let is_same = |other: Diagnostic| {
-                other.message == error.message && other.labels.first() == error.labels.first()
-            };
-            let is_open = ["closed", "the end of"].iter().any(|it| error.message.contains(it));
-            if !is_open && parse(&start).is_err_and(is_same) {
-                self.parse(&start, parse);
-            }
-        });
-        self.needed(parsed.ok())
-    }
-
     pub(super) fn parse<T>(
         &mut self,
         text: &MappedText,
         parse: fn(&MappedText) -> Result<T>,
     ) -> Option<T> {
-        let parsed = parse(text).map_err(|error| match placeholder::unfilled(text, &error) {
-            Some(placeholder) => self.mode.absent(placeholder.help(
-                "run that program first, or join a job variable to the text: ' || @name || '",
-            )),
-            None => error,
-        });
-        let parsed = self.report.ok(parsed);
-        self.needed(parsed)
+        let mut warnings = Vec::new();
+        let parsed = sql_text::parse(text, parse, self.mode, &mut warnings);
+        self.parsed(parsed, warnings)
     }
 
     /// The statements, and each `:name` in them.
     pub(super) fn statements(&mut self, text: &Text) -> Option<(Vec<ast::Statement>, Vec<Name>)> {
-        let (statements, fields) = self.parse_text(text, syntax::parse_with_fields)?;
-        Some((statements, self.field_names(fields)))
+        self.parse_statements(&text.value).map(|parsed| (parsed.statements, parsed.fields))
     }
 
-    /// Those that no undefined variable has a part in.
-    pub(super) fn field_names(&self, mut fields: Vec<Name>) -> Vec<Name> {
-        fields.retain(|field| !self.unknown_names.iter().any(|name| field.text.contains(name)));
-        fields
+    pub(super) fn parse_statements(&mut self, text: &MappedText) -> Option<syntax::Parsed> {
+        let mut warnings = Vec::new();
+        let parsed = sql_text::statements(text, self.mode, &mut warnings);
+        self.parsed(parsed, warnings)
+    }
+
+    fn parsed<T>(&mut self, parsed: Result<Option<T>>, warnings: Vec<Diagnostic>) -> Option<T> {
+        self.report.extend(warnings);
+        let parsed = self.report.ok(parsed).flatten();
+        self.needed(parsed)
     }
 
     /// Each query with its text.

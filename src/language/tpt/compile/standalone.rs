@@ -90,8 +90,8 @@ impl Compiler<'_> {
         let source = self.report.ok(source)?;
         script::hide_secrets(self.sources, &[source]);
         let text = MappedText::whole(source, self.sources.text(source));
-        let (statements, fields) = self.parse(&text, syntax::parse_with_fields)?;
-        self.report.extend(FieldNames::new([]).check(&self.field_names(fields)));
+        let syntax::Parsed { statements, fields, .. } = self.parse_statements(&text)?;
+        self.report.extend(FieldNames::new([]).check(&fields));
         Some(
             statements
                 .into_iter()

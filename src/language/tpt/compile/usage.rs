@@ -50,7 +50,9 @@ impl Operator {
 
     /// Where its table names without a database go.
     pub fn database(&self) -> &str {
-        let written = self.attributes.text("WorkingDatabase").unwrap_or_default();
+        let partial =
+            self.attributes.setting("WorkingDatabase").and_then(|it| it.partial.as_deref());
+        let written = partial.or(self.attributes.text("WorkingDatabase")).unwrap_or_default();
         match written.trim().trim_matches('"') {
             "" => &self.default_database,
             name => name,

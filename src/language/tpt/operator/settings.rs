@@ -26,6 +26,8 @@ pub struct Setting {
     pub value_span: Span,
     /// One item unless it is an array. None if the value is unknown, or was refused.
     pub values: Option<Vec<MappedText>>,
+    /// Its first item, if that holds the placeholder of an undefined variable.
+    pub partial: Option<String>,
 }
 
 impl Attributes {

@@ -10,6 +10,7 @@ use crate::sql::catalog::{
     Catalog, DatabaseLookup, Declaration, Lookup, SystemView, Table, TableName,
 };
 use crate::sql::syntax::ast;
+use crate::sql::{holds_placeholder, placeholders};
 
 /// Changes held in memory, over a real catalog or over one of which nothing is known.
 #[derive(Clone)]
@@ -18,6 +19,8 @@ pub struct SimulatedCatalog<'a> {
     changed: HashMap<TableName, Entry>,
     /// Databases in which nothing of `base` is left.
     emptied: Vec<String>,
+    /// The changed names that hold a placeholder.
+    vague: Vec<TableName>,
     /// Whether each exists, by its name in lower case. None if only a run could tell.
     databases: HashMap<String, Option<bool>>,
 }
@@ -35,6 +38,9 @@ impl Catalog for SimulatedCatalog<'_> {
         }
         let found = match (self.changed.get(name), self.base) {
             (Some(entry), _) => entry.found.clone(),
+            _ if name.is_unknown() || self.vague.iter().any(|it| it.may_be(name)) => {
+                Lookup::Unknown
+            }
             _ if self.is_emptied(name) => Lookup::Missing,
             (None, Some(base)) => base.find(name)?,
             (None, None) => Lookup::Unknown,
@@ -58,6 +64,9 @@ impl Catalog for SimulatedCatalog<'_> {
         let mut objects = match (self.databases.get(&name.to_lowercase()), in_base) {
             (Some(Some(false)), _) => return Ok(DatabaseLookup::Missing),
             (Some(None), _) => return Ok(DatabaseLookup::Unknown),
+            _ if holds_placeholder(name) || !self.vague.is_empty() => {
+                return Ok(DatabaseLookup::Unknown);
+            }
             (_, Some(DatabaseLookup::Found(objects))) => objects,
             (Some(Some(true)), _) => Vec::new(),
             (None, _) if name.eq_ignore_ascii_case(TableName::DEFAULT_DATABASE) => Vec::new(),
@@ -75,7 +84,13 @@ impl Catalog for SimulatedCatalog<'_> {
 
 impl<'a> SimulatedCatalog<'a> {
     pub fn new(base: Option<&'a dyn Catalog>) -> Self {
-        Self { base, changed: HashMap::new(), emptied: Vec::new(), databases: HashMap::new() }
+        Self {
+            base,
+            changed: HashMap::new(),
+            emptied: Vec::new(),
+            vague: Vec::new(),
+            databases: HashMap::new(),
+        }
     }
 
     /// Does to the catalog and the session what running the statement would. A failure changes nothing.
@@ -83,6 +98,10 @@ impl<'a> SimulatedCatalog<'a> {
         match &statement.kind {
             ast::StatementKind::Session(setting) => session.set(setting),
             ast::StatementKind::Definition(written) => {
+                if let Some(name) = partly_hidden(written, &statement.text) {
+                    self.obscure(&name.resolve(&session.default_database));
+                    return Ok(());
+                }
                 match definition(written, &statement.text, self, session) {
                     Ok(change) => self.change(change)?,
                     Err(error) if error.code == &codes::UNSEEN_TABLE => self.hide(written, session),
@@ -168,11 +187,24 @@ impl<'a> SimulatedCatalog<'a> {
 
     fn declare(&mut self, name: TableName, declaration: Declaration) {
         let found = Lookup::Table(Arc::new(declaration.table(&name)));
-        self.changed.insert(name, Entry { found, declaration: Some(Arc::new(declaration)) });
+        self.enter(name, Entry { found, declaration: Some(Arc::new(declaration)) });
     }
 
     fn put(&mut self, name: TableName, found: Lookup) {
-        self.changed.insert(name, Entry { found, declaration: None });
+        self.enter(name, Entry { found, declaration: None });
+    }
+
+    /// Under a placeholder, the change may have met a table that goes by another spelling.
+    fn enter(&mut self, name: TableName, entry: Entry) {
+        if name.is_unknown() && !self.vague.contains(&name) {
+            self.vague.push(name.clone());
+        }
+        if !self.vague.is_empty() {
+            for (_, other) in self.changed.iter_mut().filter(|(other, _)| other.may_be(&name)) {
+                *other = Entry { found: Lookup::Unknown, declaration: None };
+            }
+        }
+        self.changed.insert(name, entry);
     }
 
     fn is_emptied(&self, name: &TableName) -> bool {
@@ -200,4 +232,19 @@ impl<'a> SimulatedCatalog<'a> {
         }
         table
     }
+}
+
+/// The object that `written` makes or alters, if a placeholder hides more of it than its name.
+fn partly_hidden<'w>(written: &'w ast::Definition, text: &str) -> Option<&'w ast::TableName> {
+    let name = match written {
+        // Its text is parsed again wherever it is read.
+        ast::Definition::CreateView(view) => return holds_placeholder(text).then_some(&view.name),
+        ast::Definition::CreateTable(table) => &table.name,
+        ast::Definition::AlterTable { table: name, .. }
+        | ast::Definition::CreateIndex { table: name, .. }
+        | ast::Definition::DropIndex { table: name, .. } => name,
+        _ => return None,
+    };
+    let in_name = name.database.iter().chain([&name.name]).flat_map(|it| placeholders(&it.text));
+    (placeholders(text).len() > in_name.count()).then_some(name)
 }

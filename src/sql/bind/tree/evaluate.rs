@@ -109,6 +109,7 @@ impl Expression {
                 .map(|operand| operand.evaluate(inputs))
                 .find(|value| !matches!(value, Ok(Value::Null)))
                 .unwrap_or(Ok(Value::Null))?,
+            ExpressionKind::Unknown(_) => Value::Null,
             ExpressionKind::RowId(_) | ExpressionKind::Subquery(_) => {
                 unreachable!("only DuckDB can evaluate {:?}", self.kind)
             }

@@ -63,6 +63,16 @@ pub enum ExpressionKind {
     RowId(Relation),
     /// Never in a `RowChange`.
     Subquery(Box<Subquery>),
+    /// Stands for a mistake, or for what nobody can see. Its type means nothing, and whatever is
+    /// computed from it is unknown too, without a second complaint. It never leaves the binder.
+    Unknown(Unknown),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unknown {
+    Value,
+    /// Any number of values with any names, such as the `*` of a table that nobody can see.
+    Columns,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -88,6 +98,7 @@ macro_rules! operands {
             ExpressionKind::Literal(_)
             | ExpressionKind::Parameter(_)
             | ExpressionKind::Now(_)
+            | ExpressionKind::Unknown(_)
             | ExpressionKind::Column { .. }
             | ExpressionKind::RowId(_) => Vec::new(),
             ExpressionKind::Convert(operand, _)
@@ -111,6 +122,12 @@ macro_rules! operands {
     };
 }
 
+impl From<Unknown> for Expression {
+    fn from(unknown: Unknown) -> Self {
+        Self::new(ExpressionKind::Unknown(unknown), DataType::Integer)
+    }
+}
+
 impl Expression {
     pub fn new(kind: ExpressionKind, value_type: impl Into<Type>) -> Self {
         Self { kind, value_type: value_type.into() }
@@ -126,6 +143,22 @@ impl Expression {
 
     pub fn condition(kind: ExpressionKind) -> Self {
         Self::new(kind, DataType::Boolean)
+    }
+
+    pub fn unknown() -> Self {
+        Unknown::Value.into()
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        matches!(self.kind, ExpressionKind::Unknown(_))
+    }
+
+    pub fn is_unknown_columns(&self) -> bool {
+        matches!(self.kind, ExpressionKind::Unknown(Unknown::Columns))
+    }
+
+    pub fn holds_unknown(&self) -> bool {
+        self.any(|kind| matches!(kind, ExpressionKind::Unknown(_)))
     }
 
     /// The condition that all of `conditions` hold, if there are any.

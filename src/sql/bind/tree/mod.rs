@@ -8,7 +8,9 @@ mod query;
 pub use change::{Assignment, Change, NewValues, RecordStatement, RowChange, Statement, Verb};
 pub use evaluate::{Inputs, Row};
 pub(super) use expression::adds_today;
-pub use expression::{Expression, ExpressionKind, Field, Relation, Subquery, SubqueryTest};
+pub use expression::{
+    Expression, ExpressionKind, Field, Relation, Subquery, SubqueryTest, Unknown,
+};
 pub use query::{
     Aggregate, AggregateFunction, Body, CommonTable, Join, Query, SortKey, Source, Window,
     WindowFunction,

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Expression, Field, Frame, JoinKind, Relation, Sample, SetOperator, Top};
+use super::{
+    Expression, ExpressionKind, Field, Frame, JoinKind, Relation, Sample, SetOperator, Top, Unknown,
+};
 use crate::sql::catalog::Table;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -210,6 +212,40 @@ impl Query {
             Body::Set { operands, .. } => operands.iter().all(|operand| operand.is_null(column)),
             Body::Group { .. } | Body::Window { .. } => false,
         }
+    }
+
+    /// One of which nothing is known.
+    pub fn open() -> Self {
+        Self::select(Vec::new(), None, vec![Unknown::Columns.into()])
+    }
+
+    /// For each column, whether it is unknown, and how.
+    pub fn unknowns(&self) -> Vec<Option<Unknown>> {
+        let unknown = |item: &Expression| match item.kind {
+            ExpressionKind::Unknown(unknown) => Some(unknown),
+            _ => None,
+        };
+        match &*self.body {
+            Body::Select { items, .. } => items.iter().map(unknown).collect(),
+            Body::Distinct(input)
+            | Body::Sample { input, .. }
+            | Body::Order { input, .. }
+            | Body::With { input, .. } => {
+                input.unknowns().into_iter().take(self.columns.len()).collect()
+            }
+            Body::Set { .. } | Body::Group { .. } | Body::Window { .. } => {
+                vec![None; self.columns.len()]
+            }
+        }
+    }
+
+    pub fn has_unknown_column(&self) -> bool {
+        self.unknowns().iter().any(Option::is_some)
+    }
+
+    /// Whether nobody can tell how many columns it has.
+    pub fn is_open(&self) -> bool {
+        self.unknowns().contains(&Some(Unknown::Columns))
     }
 
     /// True only where the query's shape allows no second row.

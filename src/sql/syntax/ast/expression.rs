@@ -21,6 +21,7 @@ impl Expression {
             | Kind::Field(_)
             | Kind::Parameter(_)
             | Kind::Default
+            | Kind::Unknown
             | Kind::BuiltIn { .. }
             | Kind::Exists(_)
             | Kind::Subquery(_) => Vec::new(),
@@ -88,6 +89,8 @@ pub enum ExpressionKind {
     Field(Name),
     /// The statement's nth `?`, from 0.
     Parameter(usize),
+    /// In partial text, a column, a field or a literal that holds a placeholder. It may be several.
+    Unknown,
     /// The keyword DEFAULT, as a value to insert or assign.
     Default,
     BuiltIn {

@@ -8,6 +8,7 @@ mod definition;
 mod expression;
 mod partition;
 mod query;
+mod visit;
 
 pub use change::{
     Assignment, Delete, Insert, InsertSource, Merge, MergeAction, MergeClause, Update,
@@ -26,9 +27,10 @@ pub use query::{
     Alias, CommonTable, Grouping, Join, JoinKind, OrderItem, Query, QueryBody, Sample, Select,
     SelectItem, SetOperand, SetOperator, Source, Top,
 };
+pub use visit::Node;
 
 use crate::diagnostic::Span;
-use crate::sql::catalog;
+use crate::sql::{catalog, holds_placeholder};
 use crate::value::Zone;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -86,6 +88,10 @@ pub struct Name {
 impl Name {
     pub fn is(&self, other: &str) -> bool {
         self.text.eq_ignore_ascii_case(other)
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        holds_placeholder(&self.text)
     }
 }
 

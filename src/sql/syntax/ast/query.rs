@@ -102,6 +102,12 @@ pub enum SelectItem {
     Value { value: Expression, alias: Option<Name>, text: String },
 }
 
+impl SelectItem {
+    pub fn value(&self) -> Option<&Expression> {
+        if let Self::Value { value, .. } = self { Some(value) } else { None }
+    }
+}
+
 /// A bare number is a position in the select list, here and in `OrderItem`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Grouping {

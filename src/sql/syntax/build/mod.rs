@@ -19,6 +19,7 @@ use super::Rule;
 use super::ast::{Name, SessionStatement, Statement, StatementKind, TableName};
 use super::codes::SYNTAX;
 use crate::diagnostic::{Diagnostic, MappedText, Result, Span, number};
+use crate::sql::holds_placeholder;
 use crate::sql::syntax::lexer;
 
 type Pair<'a> = pest::iterators::Pair<'a, Rule>;
@@ -89,11 +90,8 @@ impl<'a> Builder<'a> {
     }
 
     fn name(&self, pair: &Pair) -> Result<Name> {
-        let text = if pair.as_str().starts_with('"') {
-            unquote(pair.as_str(), "\"")
-        } else {
-            pair.as_str().to_owned()
-        };
+        let written = self.written(pair);
+        let text = if written.starts_with('"') { unquote(&written, "\"") } else { written };
         if text.chars().count() > NAME_LIMIT {
             return Err(self.mistake(
                 pair,
@@ -112,7 +110,7 @@ impl<'a> Builder<'a> {
             .collect()
     }
 
-    pub fn name_in(&self, pair: &Pair) -> Result<Name> {
+    fn name_in(&self, pair: &Pair) -> Result<Name> {
         first(self.names(pair)?)
     }
 
@@ -151,6 +149,10 @@ impl<'a> Builder<'a> {
 
     fn written(&self, pair: &Pair) -> String {
         self.slice(extent(pair))
+    }
+
+    fn is_unknown(&self, pair: &Pair) -> bool {
+        self.text.partial && holds_placeholder(&self.written(pair))
     }
 
     fn slice(&self, range: Range<usize>) -> String {

@@ -90,6 +90,14 @@ impl Builder<'_> {
 
     pub(super) fn primary(&self, pair: &Pair) -> Result<ExpressionKind> {
         Ok(match pair.as_rule() {
+            Rule::field | Rule::text | Rule::typed_literal | Rule::interval_literal
+                if self.is_unknown(pair) =>
+            {
+                ExpressionKind::Unknown
+            }
+            Rule::column_name if self.is_unknown(&first(pair.children().rev())?) => {
+                ExpressionKind::Unknown
+            }
             Rule::column_name => {
                 let mut parts = self.names(pair)?;
                 let name = first(parts.pop())?;

@@ -1,6 +1,6 @@
 use super::{Findings, rule};
 use crate::sql::syntax::ast::{ExpressionKind, Literal};
-use crate::tools::lint::subject::{Subject, descendants};
+use crate::tools::lint::subject::Subject;
 
 rule! {
     /// The script's own SELECT, WHERE or CASE calls an SQL function or casts a field.
@@ -16,7 +16,7 @@ fn check(subject: &Subject, findings: &mut Findings) {
         .selects()
         .flat_map(|select| select.items.iter().map(|item| &item.value).chain(&select.condition));
     for expression in routes.flat_map(|route| &route.condition).chain(selected) {
-        let outermost = descendants(&expression.sql).into_iter().find(|part| match &part.kind {
+        let outermost = expression.sql.descendants().find(|part| match &part.kind {
             ExpressionKind::Call(_) | ExpressionKind::Trim { .. } => true,
             ExpressionKind::Cast { value, .. } => {
                 value.kind != ExpressionKind::Literal(Literal::Null)

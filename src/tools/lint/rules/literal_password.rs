@@ -1,6 +1,6 @@
 use super::{Findings, rule};
 use crate::language::tpt::script::ast::{Name, Value};
-use crate::tools::lint::placeholder;
+use crate::sql::holds_placeholder;
 use crate::tools::lint::subject::Subject;
 
 rule! {
@@ -32,7 +32,7 @@ fn is_password(name: &Name) -> bool {
 
 fn is_literal(value: &Value) -> bool {
     let mut texts = value.items.iter().filter_map(|item| Some(item.known()?.as_str().trim()));
-    let stands_in = |text: &str| text.starts_with("$tdwallet") || placeholder::is_in(text);
+    let stands_in = |text: &str| text.starts_with("$tdwallet") || holds_placeholder(text);
     !value.from_variable && texts.any(|text| !text.is_empty() && !stands_in(text))
 }
 

@@ -1,6 +1,6 @@
 use super::{Findings, rule};
 use crate::plan::Protocol;
-use crate::tools::lint::subject::{Loading, descendants, field_of, insert_of, values};
+use crate::tools::lint::subject::{Loading, field_of, insert_of, values};
 
 rule! {
     /// Under the Load operator, a value is computed from a field.
@@ -14,7 +14,7 @@ fn check(loading: &Loading, findings: &mut Findings) {
     let inserts = loading.statements().filter_map(insert_of);
     for insert in inserts.filter(|_| loading.load.protocol == Protocol::Load) {
         let computed = values(insert).iter().find(|value| {
-            field_of(value).is_none() && descendants(value).iter().any(|it| field_of(it).is_some())
+            field_of(value).is_none() && value.descendants().any(|it| field_of(it).is_some())
         });
         findings.extend(computed.map(|value| {
             RULE.warning("Teradata's Load operator does not compute values")

@@ -1,7 +1,7 @@
 use super::{Findings, rule};
 use crate::plan::Protocol;
 use crate::sql::syntax::ast::ExpressionKind;
-use crate::tools::lint::subject::{Loading, descendants};
+use crate::tools::lint::subject::Loading;
 
 rule! {
     /// Under the Update operator, a WHERE has OR.
@@ -16,8 +16,7 @@ fn check(loading: &Loading, findings: &mut Findings) {
         return;
     }
     for condition in loading.changes().filter_map(|change| change.condition) {
-        let or =
-            descendants(condition).into_iter().find(|it| matches!(it.kind, ExpressionKind::Or(_)));
+        let or = condition.descendants().find(|it| matches!(it.kind, ExpressionKind::Or(_)));
         findings.extend(or.map(|or| {
             RULE.warning("Teradata's Update operator takes no OR in WHERE")
                 .label(or.span, "only Pintail can run this")

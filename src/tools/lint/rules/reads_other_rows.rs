@@ -2,7 +2,7 @@ use super::{Findings, rule};
 use crate::diagnostic::Span;
 use crate::plan::Protocol;
 use crate::sql::syntax::ast::{ExpressionKind, InsertSource, Set, Source, Statement};
-use crate::tools::lint::subject::{Change, Loading, descendants, insert_of, parts, written};
+use crate::tools::lint::subject::{Change, Loading, insert_of, parts, written};
 
 rule! {
     /// A statement that runs for each record has a join, a subquery or INSERT ... SELECT.
@@ -48,14 +48,16 @@ fn query(statement: &Statement) -> Option<(&'static str, Span)> {
     if let Some(InsertSource::Query(query)) = insert_of(statement).map(|insert| &insert.source) {
         return Some(("INSERT ... SELECT", query.span));
     }
-    parts(statement).into_iter().flat_map(descendants).find_map(|part| match &part.kind {
-        ExpressionKind::Subquery(query)
-        | ExpressionKind::Exists(query)
-        | ExpressionKind::Like { patterns: Set::Query(query), .. }
-        | ExpressionKind::Quantified { set: Set::Query(query), .. } => {
-            Some(("subquery", query.span))
+    parts(statement).into_iter().flat_map(|part| part.descendants()).find_map(|part| {
+        match &part.kind {
+            ExpressionKind::Subquery(query)
+            | ExpressionKind::Exists(query)
+            | ExpressionKind::Like { patterns: Set::Query(query), .. }
+            | ExpressionKind::Quantified { set: Set::Query(query), .. } => {
+                Some(("subquery", query.span))
+            }
+            _ => None,
         }
-        _ => None,
     })
 }
 

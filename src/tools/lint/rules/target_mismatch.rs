@@ -1,5 +1,4 @@
 use super::{Findings, rule};
-use crate::language::tpt::script::ast::UNKNOWN_MARK;
 use crate::sql::catalog::Lookup;
 use crate::tools::lint::subject::{Change, Loading, insert_of};
 
@@ -18,8 +17,7 @@ fn check(loading: &Loading, findings: &mut Findings) {
         let changed = Change::of(statement).filter(|it| it.from.is_empty()).map(|it| it.target);
         let Some(written) = changed.or(insert_of(statement).map(|it| &it.table)) else { continue };
         let name = written.resolve(&load.database);
-        if !load.targets.iter().any(|target| target.table.name == name)
-            && !name.to_string().contains(UNKNOWN_MARK)
+        if !load.targets.iter().any(|target| target.table.name.may_be(&name))
             && matches!(loading.catalog.find(&name), Ok(Lookup::Unknown))
         {
             findings.push(

@@ -1,6 +1,6 @@
 use super::{Findings, rule};
 use crate::sql::syntax::ast::{Expression, ExpressionKind};
-use crate::tools::lint::subject::{Loading, descendants, is_unknown};
+use crate::tools::lint::subject::{Loading, is_unknown};
 
 rule! {
     /// An UPDATE or DELETE runs for each record, and its WHERE uses no field of the record.
@@ -22,7 +22,7 @@ fn check(loading: &Loading, findings: &mut Findings) {
     for change in loading.changes().filter(|it| !loading.load.delete_task && it.from.is_empty()) {
         let (span, label) = match change.condition {
             None => (change.span, "no WHERE, so each record changes every row"),
-            Some(condition) if descendants(condition).into_iter().any(may_be_field) => continue,
+            Some(condition) if condition.descendants().any(may_be_field) => continue,
             // Fixed values may pick one row on purpose, as for a running total.
             Some(_) if !change.equalities().is_empty() => continue,
             Some(condition) => (condition.span, "the same rows match for every record"),

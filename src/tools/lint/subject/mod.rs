@@ -7,9 +7,7 @@ mod step;
 
 pub use loading::Loading;
 pub use reading::Reading;
-pub use statement::{
-    Change, descendants, field_of, insert_of, inserted, is_unknown, parts, values, written,
-};
+pub use statement::{Change, field_of, insert_of, inserted, is_unknown, parts, values, written};
 pub use step::{StepView, error_tables, expressions, loads, may_be_on, statements};
 
 use crate::diagnostic::{SourceId, SourceMap, Span};
@@ -102,8 +100,7 @@ impl<'a> Subject<'a> {
     /// Each step with the tables that it drops or renames, unless it may do more than can be seen.
     pub fn removals(&self) -> impl Iterator<Item = (&'a Step, Option<&'a [TableName]>)> + use<'a> {
         self.job.steps.iter().zip(self.effects).map(|(step, effects)| {
-            let is_unknown = |name: &TableName| name.to_string().contains(ast::UNKNOWN_MARK);
-            let is_seen = !effects.open_ended && !effects.dropped.iter().any(is_unknown);
+            let is_seen = !effects.open_ended && !effects.dropped.iter().any(TableName::is_unknown);
             (step, is_seen.then_some(&effects.dropped[..]))
         })
     }
@@ -131,7 +128,7 @@ impl<'a> Subject<'a> {
     /// Every value and condition, in SQL and in the script's own SELECTs.
     pub fn expressions(&self) -> Vec<&'a sql::Expression> {
         let conditions = self.selects().filter_map(|select| select.condition.as_ref());
-        let conditions = conditions.filter(|it| !it.unknown).flat_map(|it| descendants(&it.sql));
+        let conditions = conditions.filter(|it| !it.unknown).flat_map(|it| it.sql.descendants());
         self.job.steps.iter().flat_map(expressions).chain(conditions).collect()
     }
 }

@@ -1,7 +1,6 @@
 //! The parts of SQL statements that the rules ask about.
 
 use crate::diagnostic::Span;
-use crate::language::tpt::script::ast;
 use crate::plan::{DmlGroup, DmlStatement};
 use crate::sql::catalog::Table;
 use crate::sql::syntax::ast::{self as sql, Comparison, ExpressionKind, StatementKind};
@@ -45,7 +44,7 @@ impl<'a> Change<'a> {
     pub fn equalities(&self) -> Vec<(&'a sql::Name, &'a sql::Expression)> {
         let fixes = |column: &'a sql::Expression, value: &'a sql::Expression| {
             let ExpressionKind::Column { name, .. } = &column.kind else { return None };
-            (!descendants(value).into_iter().any(is_column)).then_some((name, value))
+            (!value.descendants().any(is_column)).then_some((name, value))
         };
         let equality = |term: &'a sql::Expression| match &term.kind {
             ExpressionKind::Compare { operator: Comparison::Equal, left, right } => {
@@ -65,24 +64,12 @@ impl<'a> Change<'a> {
     }
 }
 
-/// The name that stands for an undefined variable is no column.
 fn is_column(value: &sql::Expression) -> bool {
-    matches!(&value.kind, ExpressionKind::Column { .. }) && !is_unknown(value)
+    matches!(&value.kind, ExpressionKind::Column { .. })
 }
 
 pub fn is_unknown(value: &sql::Expression) -> bool {
-    let ExpressionKind::Column { name, .. } = &value.kind else { return false };
-    name.text.contains(ast::UNKNOWN_MARK)
-}
-
-/// The expression and all below it, outside subqueries, parents first.
-pub fn descendants(expression: &sql::Expression) -> Vec<&sql::Expression> {
-    let (mut pending, mut found) = (vec![expression], Vec::new());
-    while let Some(next) = pending.pop() {
-        found.push(next);
-        pending.extend(next.children().into_iter().rev());
-    }
-    found
+    value.kind == ExpressionKind::Unknown
 }
 
 /// The field that a value is, with any conversions around it.

@@ -3,9 +3,8 @@
 use super::{Subject, written};
 use crate::language::tpt::compile::Operator;
 use crate::plan::{self, Load, Named, Step, Transfer, Work};
-use crate::sql::bind;
 use crate::sql::catalog::Catalog;
-use crate::sql::syntax::ast as sql;
+use crate::sql::syntax::ast::{self as sql, Node};
 
 /// A step, with the tables as a transfer finds them.
 pub struct StepView<'a> {
@@ -58,5 +57,6 @@ pub fn expressions(step: &Step) -> Vec<&sql::Expression> {
         _ => &[],
     };
     let queries = producers.iter().flat_map(|producer| producer.queries()).map(|(query, _)| query);
-    bind::written_expressions(statements(step), queries)
+    let roots = statements(step).into_iter().map(Node::Statement).chain(queries.map(Node::Query));
+    roots.flat_map(Node::walk).filter_map(Node::expression).collect()
 }

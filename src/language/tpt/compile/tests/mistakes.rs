@@ -57,7 +57,7 @@ fn mistakes_of_syntax() {
             ("STEP fill", "/* STEP fill", "syntax: /"),
             (JOB, ".LOGON a/b;\nSEL 1;", "syntax: ."),
             ("VALUES", "' ||\n 'VALUS", "sql-syntax: VALUS"),
-            ("INTO t", "INTO {{table}}", "unfilled-placeholder: {{"),
+            ("INTO t", "INTO {{table}}", "unfilled-placeholder: {{table}}"),
             ("INTO t", "INTO ' || @Table || '", "undefined-variable: @Table"),
         ],
     );

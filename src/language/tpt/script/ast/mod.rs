@@ -73,18 +73,14 @@ impl Name {
 /// Strings and numbers joined by `||`, with their quotes removed.
 #[derive(Clone, Debug, Default)]
 pub struct Text {
-    /// Holds `UNKNOWN_MARK` and its name in place of each undefined variable.
+    /// Partial, with a placeholder for each variable, if any is undefined.
     pub value: MappedText,
     pub span: Span,
-    pub undefined: Vec<Name>,
 }
-
-/// Makes an undefined variable a plain SQL name, so that the SQL around it may still parse.
-pub const UNKNOWN_MARK: &str = "__";
 
 impl Text {
     pub fn known(&self) -> Option<&MappedText> {
-        self.undefined.is_empty().then_some(&self.value)
+        (!self.value.partial).then_some(&self.value)
     }
 }
 

@@ -5,6 +5,7 @@ use crate::diagnostic::{Diagnostic, MappedText, Span};
 use crate::language::tpt::script::grammar::Rule;
 use crate::language::tpt::script::token::{Token, TokenKind};
 use crate::language::tpt::script::{SCRIPT_ENCODING, ast};
+use crate::sql::placeholder_for;
 
 pub fn name_of(token: &Token, span: Span) -> ast::Name {
     ast::Name {
@@ -39,8 +40,8 @@ impl Builder<'_> {
         for token in self.tokens(pair).iter().filter(|token| !token.is("||")) {
             self.check_encoding(token);
             if token.kind == TokenKind::Variable {
-                text.value.push(&[ast::UNKNOWN_MARK, &token.contents()].concat(), token.span);
-                text.undefined.push(name_of(token, token.origin));
+                text.value.push(&placeholder_for(&token.contents()), token.span);
+                text.value.partial = true;
             } else {
                 push_contents(&mut text.value, token);
             }
