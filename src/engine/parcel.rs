@@ -35,7 +35,7 @@ impl Origin {
 
 /// Records as their producer had them.
 pub(super) enum Records {
-    File(Block),
+    File(Box<Block>),
     Rows {
         columns: Vec<Arc<Column>>,
         types: Arc<[Type]>,

@@ -215,7 +215,8 @@ impl<'a> FileProducer<'a> {
             }));
             let (bytes_read, (bytes_before, total_bytes)) = (block.bytes_read, self.bytes);
             let is_silent = block.len() == 0 && total_bytes.is_none();
-            let part = Part::whole(Parcel { origin, records: Records::File(block), prepared });
+            let part =
+                Part::whole(Parcel { origin, records: Records::File(block.into()), prepared });
             let wants_more = pipeline.deliver(cursor, part)?;
             pipeline.tell_progress(bytes_before + bytes_read, total_bytes);
             if is_silent {
