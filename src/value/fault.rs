@@ -132,7 +132,7 @@ pub enum Alteration {
     TimeDropped,
     /// Reports and stored rejects name it as they did when every session was in UTC.
     #[serde(rename = "moved_to_utc")]
-    MovedToSessionZone,
+    MovedToOtherZone,
     LeapSecond,
     Asterisks,
 }
@@ -148,7 +148,7 @@ impl Alteration {
             Alteration::SeparatorDropped => "read without a dash, slash, colon or percent sign",
             Alteration::TwoDigitYear => "with a two-digit year, given a century by --century-break",
             Alteration::TimeDropped => "stripped of a time of day",
-            Alteration::MovedToSessionZone => "moved to the session's time zone",
+            Alteration::MovedToOtherZone => "moved to another time zone",
             Alteration::LeapSecond => "with second 60 or 61, read as 59",
             Alteration::Asterisks => "too wide for the FORMAT, written as asterisks",
         }

@@ -19,7 +19,7 @@ impl Strictness {
                 | Alteration::FractionDropped
                 | Alteration::FractionRounded
                 | Alteration::TimeDropped
-                | Alteration::MovedToSessionZone => false,
+                | Alteration::MovedToOtherZone => false,
                 // The script expects such years, though it does not say their century.
                 Alteration::TwoDigitYear => !self.rejects_altered,
                 _ => true,

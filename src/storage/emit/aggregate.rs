@@ -75,6 +75,13 @@ impl Emitter<'_> {
             AggregateFunction::Joined => format!("string_agg({values}, ' '{order})"),
             AggregateFunction::Percentile { fraction, continuous } => {
                 let kind = if continuous { "cont" } else { "disc" };
+                // DuckDB returns what it sorts by, and a zoned value's key has no offset.
+                let order = if data.is_zoned() {
+                    let direction = if order_by.iter().any(|key| key.descending) { "DESC" } else { "ASC" };
+                    format!("ORDER BY {values} {direction}")
+                } else {
+                    order
+                };
                 format!("percentile_{kind}({fraction:e}) WITHIN GROUP ({})", order.trim_start())
             }
             AggregateFunction::Statistic(name @ ("median" | "regr_count")) => {

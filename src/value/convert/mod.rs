@@ -15,6 +15,7 @@ use self::moments::MomentChange;
 use self::to_text::{Speller, TextTarget};
 use super::decimal::{Digits, Rounding};
 use super::fault::Outcome;
+use super::moment::Moment;
 use super::numeral::{self, NumberTarget, Style, digits_of};
 use super::unify::mismatch;
 use super::{
@@ -225,7 +226,9 @@ impl Conversion {
                 let [begin, end] = period::read(text, read_as, &change.zone)?;
                 let (begin, first) = change.apply(&begin, element)?;
                 let (end, second) = change.apply(&end, element)?;
-                Ok((period::join(&begin, &end, element)?.into(), first.or(second)))
+                let loses_offset = |bound| Moment::of(bound).is_some_and(|it| it.offset.is_some_and(|it| it != 0));
+                let moved = [&begin, &end].into_iter().any(loses_offset).then_some(Alteration::MovedToOtherZone);
+                Ok((period::join(&begin, &end, element)?.into(), first.or(second).or(moved)))
             }
             Step::Bytes { length, padded } => to_bytes(value, *length, *padded),
             Step::Boolean => Ok((Value::Boolean(from_text::boolean(&value)?), None)),

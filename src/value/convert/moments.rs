@@ -29,7 +29,7 @@ impl MomentChange {
         }
         let time = truncate_fraction(moment.time, to.fraction_digits());
         let alteration = match given.offset {
-            Some(_) if given.offset != moment.offset => Some(Alteration::MovedToSessionZone),
+            Some(_) if given.offset != moment.offset => Some(Alteration::MovedToOtherZone),
             _ => (time != moment.time).then_some(Alteration::FractionDropped),
         };
         Ok((Moment { time, ..moment }.value(to)?, alteration))

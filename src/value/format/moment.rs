@@ -9,7 +9,7 @@ use crate::value::moment::Moment;
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::value) struct MomentFormat {
     pub(super) tokens: Vec<Token>,
-    /// A number may lack its leading zero.
+    /// A number may lack its leading zero, and a time its last parts.
     pub(super) lenient: bool,
 }
 

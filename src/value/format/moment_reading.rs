@@ -102,6 +102,7 @@ impl MomentFormat {
                     cursor.0 = strip_prefix_blind(cursor.0, letter.encode_utf8(&mut [0; 4]))?
                 }
                 (Token::Literal(_), [Token::Zone]) if cursor.0.is_empty() => {}
+                (Token::Literal(_), _) if cursor.0.is_empty() && self.may_end(rest, &reading) => break,
                 (Token::Literal(_), _) => {
                     cursor.separator()?;
                     if self.lenient && !matches!(rest, [Token::Literal(_), ..]) {
@@ -111,6 +112,12 @@ impl MomentFormat {
             }
         }
         cursor.0.is_empty().then_some(reading)
+    }
+
+    /// Whether the text may lack the rest of its time, which is then zero. An hour needs its AM or PM.
+    fn may_end(&self, rest: &[Token], reading: &Reading) -> bool {
+        let is_needed = |token: &Token| token.is_of_date() || matches!(token, Token::Meridiem(_)) && reading.hour.is_some();
+        self.lenient && !rest.iter().any(is_needed)
     }
 
     fn number(&self, field: Field, following: &[Token], cursor: &mut Cursor<'_>) -> Option<u32> {
@@ -222,7 +229,7 @@ impl Reading {
             _ if *data == DataType::Date => None,
             _ if self.second > Some(59) => Some(Alteration::LeapSecond),
             _ => (self.offset.is_some() && held.offset != self.offset)
-                .then_some(Alteration::MovedToSessionZone),
+                .then_some(Alteration::MovedToOtherZone),
         };
         Some((held.value(data).ok()?, alteration))
     }

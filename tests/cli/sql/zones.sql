@@ -13,6 +13,8 @@ SEL seen, opens, noted FROM visit ORDER BY seen, id DESC;
 --> 2030-07-01 22:30:00-03:00|23:30:00-03:00|2030-07-02 01:30:00
 SEL COUNT(DISTINCT seen), COUNT(DISTINCT opens), MIN(seen), MAX(opens), COUNT(seen) FROM visit;
 --> 2|2|2030-07-02 01:00:00+00:00|03:00:00+00:00|3
+SEL PERCENTILE_DISC(0.1) WITHIN GROUP (ORDER BY seen) AT 2 FROM visit;
+--> 2030-07-02 03:00:00+02:00
 SEL COUNT(*) FROM visit GROUP BY seen, opens ORDER BY 1;
 --> 1
 --> 1
