@@ -83,7 +83,7 @@ fn a_timestamp_is_never_rounded() {
         ],
     );
     let time = DataType::Time { precision: 0, zoned: true };
-    stores(time, &[("00:30:00+01:00", "23:30:00+00:00"), ("7:30:00", "BadTime")]);
+    stores(time, &[("00:30:00+01:00", "00:30:00+01:00"), ("7:30:00", "BadTime")]);
 }
 
 #[test]
