@@ -180,6 +180,10 @@ impl Column {
         self.nulls.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.nulls.is_empty()
+    }
+
     /// The values at `rows`, in that order. Text stays shared.
     pub fn take(&self, rows: &[u32]) -> Self {
         fn pick<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {

@@ -77,7 +77,8 @@ impl Emitter<'_> {
                 let kind = if continuous { "cont" } else { "disc" };
                 // DuckDB returns what it sorts by, and a zoned value's key has no offset.
                 let order = if data.is_zoned() {
-                    let direction = if order_by.iter().any(|key| key.descending) { "DESC" } else { "ASC" };
+                    let direction =
+                        if order_by.iter().any(|key| key.descending) { "DESC" } else { "ASC" };
                     format!("ORDER BY {values} {direction}")
                 } else {
                     order

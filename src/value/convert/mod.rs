@@ -226,8 +226,12 @@ impl Conversion {
                 let [begin, end] = period::read(text, read_as, &change.zone)?;
                 let (begin, first) = change.apply(&begin, element)?;
                 let (end, second) = change.apply(&end, element)?;
-                let loses_offset = |bound| Moment::of(bound).is_some_and(|it| it.offset.is_some_and(|it| it != 0));
-                let moved = [&begin, &end].into_iter().any(loses_offset).then_some(Alteration::MovedToOtherZone);
+                let loses_offset =
+                    |bound| Moment::of(bound).is_some_and(|it| it.offset.is_some_and(|it| it != 0));
+                let moved = [&begin, &end]
+                    .into_iter()
+                    .any(loses_offset)
+                    .then_some(Alteration::MovedToOtherZone);
                 Ok((period::join(&begin, &end, element)?.into(), first.or(second).or(moved)))
             }
             Step::Bytes { length, padded } => to_bytes(value, *length, *padded),

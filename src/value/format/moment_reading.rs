@@ -102,7 +102,9 @@ impl MomentFormat {
                     cursor.0 = strip_prefix_blind(cursor.0, letter.encode_utf8(&mut [0; 4]))?
                 }
                 (Token::Literal(_), [Token::Zone]) if cursor.0.is_empty() => {}
-                (Token::Literal(_), _) if cursor.0.is_empty() && self.may_end(rest, &reading) => break,
+                (Token::Literal(_), _) if cursor.0.is_empty() && self.may_end(rest, &reading) => {
+                    break;
+                }
                 (Token::Literal(_), _) => {
                     cursor.separator()?;
                     if self.lenient && !matches!(rest, [Token::Literal(_), ..]) {
@@ -116,7 +118,9 @@ impl MomentFormat {
 
     /// Whether the text may lack the rest of its time, which is then zero. An hour needs its AM or PM.
     fn may_end(&self, rest: &[Token], reading: &Reading) -> bool {
-        let is_needed = |token: &Token| token.is_of_date() || matches!(token, Token::Meridiem(_)) && reading.hour.is_some();
+        let is_needed = |token: &Token| {
+            token.is_of_date() || matches!(token, Token::Meridiem(_)) && reading.hour.is_some()
+        };
         self.lenient && !rest.iter().any(is_needed)
     }
 
