@@ -74,6 +74,13 @@ impl Bench {
                 command.args(work.memory_limit.iter().flat_map(|limit| ["--memory-limit", limit]));
                 command
             }
+            Program::Bteq(script) => {
+                fs::write(self.scratch.join("job.btq"), script)?;
+                let threads = self.threads.to_string();
+                let mut command = self.pintail(&["bteq", "--db", DATABASE, "--threads", &threads]);
+                command.stdin(File::open(self.scratch.join("job.btq"))?);
+                command
+            }
             Program::Lint(script) => {
                 for number in 0..LINTED_SCRIPTS {
                     let script = script.replace("account", &format!("account{number}"));

@@ -50,6 +50,13 @@ pub fn all(scale: f64) -> Vec<Comparison> {
     ] {
         add(name, description, work, Some(Work { way, ..work }), Ratio(limit));
     }
+    for (name, description, peer) in [
+        ("import", "BTEQ .IMPORT of inserts / Stream", sized(load, rows / 30)),
+        ("import-upsert", "BTEQ .IMPORT of upserts / Stream", sized(upsert, rows / 6)),
+    ] {
+        let stream = Some(Work { way: Way::Stream, ..peer });
+        add(name, description, Work { way: Way::Import, ..peer }, stream, Ratio(3.0));
+    }
     add("dirty", "Load with half the records bad / clean", dirty, Some(load), Ratio(2.0));
     let altered = work(Way::Load, Shape::Altered);
     add("altered", "Load with every record altered / clean", altered, Some(load), Ratio(1.6));

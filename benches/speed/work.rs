@@ -16,6 +16,7 @@ pub enum Way {
     Load,
     Update,
     Stream,
+    Import,
     Export,
     Lint,
     ReadKeyed,
@@ -27,6 +28,7 @@ pub enum Way {
 
 pub enum Program {
     Job(String),
+    Bteq(String),
     Lint(String),
     DuckDb(String),
 }
@@ -44,6 +46,7 @@ impl Work {
             Way::Load => Program::Job(load_job("$LOAD", self.feed)),
             Way::Update => Program::Job(load_job("$UPDATE", self.feed)),
             Way::Stream => Program::Job(load_job("$STREAM", self.feed)),
+            Way::Import => Program::Bteq(import_script(self.feed)),
             Way::Export => Program::Job(export_job()),
             Way::Lint => {
                 Program::Lint(load_job("$UPDATE", Feed { shape: Shape::Changes, ..self.feed }))
@@ -175,6 +178,23 @@ fn load_job(operator: &str, feed: Feed) -> String {
 );
 ",
         feed.name()
+    )
+}
+
+/// Inserts, or upserts into a table that is full. It prints a message for each record.
+fn import_script(feed: Feed) -> String {
+    let fields = columns(0, |name, _, length| format!("{name} VARCHAR({length})"));
+    let values = columns(0, |name, _, _| format!(":{name}"));
+    let set = columns(1, |name, _, _| format!("{name} = :{name}"));
+    let update = format!("UPDATE account SET {set} WHERE id = :id ELSE");
+    format!(
+        ".IMPORT VARTEXT '|' FILE = ../{}.txt
+.REPEAT *
+USING ({fields})
+{} INSERT INTO account VALUES ({values});
+",
+        feed.name(),
+        if feed.fills_the_table() { "" } else { &update }
     )
 }
 

@@ -1,7 +1,7 @@
 //! Prints what the requests of a script's own session do, for `sql` and `run`.
 
 use super::arguments::waiting;
-use super::output::printable;
+use super::output::{counted, grouped, printable};
 use super::render::Renderer;
 use super::results::{Format, Results};
 use crate::diagnostic::{Diagnostic, Result, SourceMap};
@@ -15,6 +15,8 @@ pub struct RequestPrinter {
     /// Of the request under way.
     results: Results,
     renderer: Renderer,
+    /// The records of an import are summed up.
+    is_repeating: bool,
     /// The first result that could not be printed.
     failure: Option<Diagnostic>,
 }
@@ -22,7 +24,7 @@ pub struct RequestPrinter {
 impl RequestPrinter {
     pub fn new(format: Format) -> Self {
         let (results, renderer) = (Results::of(&[], format), Renderer::for_stderr());
-        Self { format, results, renderer, failure: None }
+        Self { format, results, renderer, is_repeating: false, failure: None }
     }
 
     pub fn end(self) -> Result<()> {
@@ -40,7 +42,11 @@ impl Listener for RequestPrinter {
     fn event(&mut self, sources: &SourceMap, event: Event<'_>) {
         match event {
             Event::Waiting { holder } => waiting(holder),
-            Event::Executed { completion, .. } => self.print(completion),
+            Event::Executed { completion, .. }
+                if !self.is_repeating || completion.activity == Activity::Select =>
+            {
+                self.print(completion);
+            }
             Event::Tolerated { failure, severity: 0, .. } if failure.code == &ABORTED => {
                 self.print(Completion { activity: Activity::Rollback, count: 0 });
             }
@@ -50,9 +56,21 @@ impl Listener for RequestPrinter {
             Event::Tolerated { failure, .. } | Event::Diagnostic(failure) => {
                 note!("{}", self.renderer.render(sources, failure));
             }
+            Event::Line(line) => {
+                say!("{}", line.split('\t').map(printable).collect::<Vec<_>>().join("\t"));
+            }
+            Event::RepeatStarted { .. } => self.is_repeating = true,
+            Event::RepeatEnded { accepted, rejected, .. } => {
+                self.is_repeating = false;
+                note!("{} accepted, {} rejected", counted(accepted, "record"), grouped(rejected));
+            }
             Event::Remark(text) => note!("{}", printable(text)),
             _ => {}
         }
+    }
+
+    fn takes_reports(&self) -> bool {
+        self.format == Format::Table
     }
 
     fn rows(&mut self, request: &[Statement]) -> &mut dyn RowSink {

@@ -1,4 +1,4 @@
-//! The rows of queries, in each of the forms that `pintail sql` and `bteq` print.
+//! The rows of queries, in each of the forms that `pintail sql` prints.
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
@@ -72,20 +72,6 @@ impl Results {
         };
         result.map_or(Ok(()), Waiting::print).map_err(cannot_keep)?;
         note!("{}{verb}", counted(count, "row"));
-        Ok(())
-    }
-
-    /// How many columns the next result has.
-    pub fn width(&self) -> usize {
-        self.waiting.front().map_or(0, |result| result.columns.len())
-    }
-
-    /// Prints the next result and a blank line, unless it has no rows.
-    pub fn print_rows(&mut self) -> Result<()> {
-        if let Some(result) = self.waiting.pop_front().filter(|result| !result.is_empty) {
-            result.print().map_err(cannot_keep)?;
-            say!();
-        }
         Ok(())
     }
 }

@@ -53,4 +53,16 @@ crate::diagnostic::codes! {
     UNDONE_GROUPS = "undone-groups";
     /// A command of the OS Command operator could not start, or ended with a status other than 0.
     COMMAND_FAILED = "command-failed";
+    /// A request has a USING clause, and no .IMPORT has opened a file for it (3593).
+    NO_IMPORT = "no-import";
+    /// An import cut, rounded or reread values to fit their columns, as Teradata does in silence.
+    ///
+    /// `pintail errors --altered` shows each original with its file and line.
+    ALTERED_VALUES = "altered-values";
+    /// A request follows .LOGOFF with no .LOGON between them.
+    ///
+    /// As under BTEQ it is not sent, and the return code is at least 2.
+    NOT_LOGGED_ON = "not-logged-on";
+    /// In ANSI transaction mode, only COMMIT or ROLLBACK may follow DDL (3722).
+    AWAITS_COMMIT = "awaits-commit";
 }

@@ -1,4 +1,4 @@
-//! The OS Command operator.
+//! The OS Command operator, and any other command for the shell.
 
 use std::io;
 use std::process;
@@ -10,7 +10,7 @@ use super::context::Context;
 use super::journal::Journal;
 use super::report::{OperatorKind, StandaloneReport, StepReport};
 use super::{Event, restart};
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Diagnostic, Result, Severity, Span};
 use crate::plan::{Command, Operator};
 use crate::storage::is_interruption;
 
@@ -32,8 +32,6 @@ pub(super) fn run(
             counts.skipped += 1;
             continue;
         }
-        // The command may want the database itself.
-        context.release_database();
         match execute(context, command) {
             Ok(()) => counts.succeeded += 1,
             Err(failure) if command.ignore_error && !is_interruption(&failure) => {
@@ -56,24 +54,38 @@ pub(super) fn run(
     Ok(())
 }
 
-fn execute(context: &Context<'_>, command: &Command) -> Result<()> {
-    let failed = |message: String| {
-        Diagnostic::error(&COMMAND_FAILED, message)
-            .label(command.span, "this command")
-            .help("mend it and run the job again, or set IgnoreError = 'Yes'")
-    };
-    let not_run = |error: io::Error| failed(format!("the command could not be run: {error}"));
-    let mut child =
-        process::Command::new(SHELL[0]).args([SHELL[1], &command.text]).spawn().map_err(not_run)?;
+fn execute(context: &mut Context<'_>, command: &Command) -> Result<()> {
+    let outcome = shell(context, &command.text, command.span).and_then(|status| match status {
+        0 => Ok(()),
+        _ => Err(failed(format!("the command ended with exit status: {status}"), command.span)),
+    });
+    outcome.map_err(|failure| match is_interruption(&failure) {
+        true => failure,
+        false => failure.help("mend it and run the job again, or set IgnoreError = 'Yes'"),
+    })
+}
+
+/// Waits for a command, and gives its exit status.
+pub(super) fn shell(context: &mut Context<'_>, text: &str, span: Span) -> Result<i32> {
+    /// What shells give for a command that a signal has ended, beside the signal's number.
+    const KILLED: i32 = 128;
+    // The command may want the database itself.
+    if !context.session.needs_connection()? {
+        context.release_database();
+    }
+    let not_run = |error: io::Error| failed(format!("the command could not be run: {error}"), span);
+    let mut child = process::Command::new(SHELL[0]).args([SHELL[1], text]).spawn().map_err(not_run)?;
     loop {
         if let Err(interrupted) = context.sleep(Duration::from_millis(5)) {
             let _ = child.kill().and_then(|()| child.wait());
             return Err(interrupted);
         }
-        match child.try_wait().map_err(not_run)? {
-            Some(status) if status.success() => return Ok(()),
-            Some(status) => return Err(failed(format!("the command ended with {status}"))),
-            None => {}
+        if let Some(status) = child.try_wait().map_err(not_run)? {
+            return Ok(status.code().unwrap_or(KILLED));
         }
     }
+}
+
+fn failed(message: String, span: Span) -> Diagnostic {
+    Diagnostic::error(&COMMAND_FAILED, message).label(span, "this command")
 }

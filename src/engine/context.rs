@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::client::Client;
 use super::{Access, Event, Listener, Options, Session};
 use crate::diagnostic::{Result, SourceMap};
 use crate::environment::Settings;
@@ -25,6 +26,9 @@ pub(super) struct Context<'a> {
     pub unwritten: Vec<PathBuf>,
     /// Whether the job keeps its progress in the database.
     pub restarts: bool,
+    /// The name of the job.
+    pub job: String,
+    pub client: Client,
     pub facts: Facts,
     pub severities: Severities,
     /// Whether the job stopped at something that Pintail does not run, rather than at a failure.
@@ -47,6 +51,8 @@ impl<'a> Context<'a> {
             targets: Vec::new(),
             unwritten: Vec::new(),
             restarts: job.restarts,
+            job: job.name.clone(),
+            client: Client::new(job.lays_out_results),
             facts: Facts::default(),
             severities: job.severities.clone(),
             refused: false,

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
-use super::Event;
+use super::{Event, client};
 use super::context::Context;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{self, Job, Step, Work};
@@ -38,12 +38,16 @@ impl<'a> Course<'a> {
                 Work::Sql(_) | Work::Transfer(_) | Work::Commands(..) => {
                     return Ok(Some((self.passed - 1, step)));
                 }
-                Work::Jump(jump) if jump.when.is_none_or(|when| when.holds(&context.facts)) => {
-                    self.passed += self.ahead.drain(..jump.over.min(self.ahead.len())).count();
+                Work::Jump(jump) if jump.when.as_ref().is_none_or(|it| it.holds(&context.facts)) => {
+                    for skipped in self.ahead.drain(..jump.over.min(self.ahead.len())) {
+                        self.passed += 1;
+                        skipped.echo.iter().for_each(|echo| context.tell(Event::Skipped(echo)));
+                    }
                 }
                 Work::Jump(_) | Work::Nothing => {}
                 Work::Exit(code) => self.exit = Some(code.value(&context.facts)),
                 Work::Set(settings) => settings.iter().for_each(|it| context.severities.set(it)),
+                Work::Directive(directive) => client::direct(context, directive, step.span)?,
                 Work::Remark(text) => context.tell(Event::Remark(text)),
                 Work::Logoff => self.log_off(context)?,
                 Work::Deferred(deferred) => {
@@ -60,12 +64,18 @@ impl<'a> Course<'a> {
                 Work::Unknown => return Err(Diagnostic::internal("a step was not compiled")),
             }
         }
+        if self.exit.is_none() && self.ahead.is_empty() {
+            context.tell(Event::EndOfScript);
+        }
         self.log_off(context).map(|()| None)
     }
 
     fn log_off(&self, context: &mut Context<'_>) -> Result<()> {
         let open = self.job.open_transaction.as_ref().filter(|_| context.session.in_transaction());
         context.session.log_off()?;
+        if context.client.log_off() {
+            context.tell(Event::LoggedOff);
+        }
         match open {
             Some(failure) if failure.is_error() => return Err(failure.clone()),
             Some(warning) => context.tell(Event::Diagnostic(warning)),

@@ -2,9 +2,12 @@
 
 use std::path::Path;
 
+use jiff::civil::DateTime;
+
 use super::report::StepReport;
 use super::{Completion, IgnoreRows, RowSink};
 use crate::diagnostic::{Diagnostic, SourceMap};
+use crate::plan::Directive;
 use crate::sql::syntax::ast::Statement;
 
 /// Whoever prints for a job. A closure is one that wants no rows.
@@ -16,6 +19,11 @@ pub trait Listener {
     fn rows(&mut self, _request: &[Statement]) -> &mut dyn RowSink {
         // It has no size, so nothing is leaked.
         Box::leak(Box::new(IgnoreRows))
+    }
+
+    /// Whether it wants the results of a BTEQ script as the lines of reports, in place of rows.
+    fn takes_reports(&self) -> bool {
+        false
     }
 }
 
@@ -49,7 +57,36 @@ pub enum Event<'a> {
     },
     /// The text of the command or the request that comes next, with stars for its passwords.
     Echo(&'a str),
+    /// Likewise, of one that a jump passes over.
+    Skipped(&'a str),
     Remark(&'a str),
+    /// It has been carried out.
+    Directed(&'a Directive),
+    /// Comes before the `Executed` of a query whose result is a report, or is exported as data.
+    Answer {
+        columns: usize,
+        is_data: bool,
+    },
+    /// Of a report that is not exported. They follow the `Executed` of their query.
+    Line(&'a str),
+    /// `row` records of the import have been used so far.
+    RepeatStarted {
+        row: u64,
+        at: DateTime,
+    },
+    /// A request has found no record left to use.
+    OutOfData,
+    /// The counts are of records.
+    RepeatEnded {
+        row: u64,
+        at: DateTime,
+        accepted: u64,
+        rejected: u64,
+    },
+    /// The last step lies behind, and none has ended the job.
+    EndOfScript,
+    /// A logon of the script has ended.
+    LoggedOff,
     /// Told once its whole request has succeeded. The script's own session has no `operator`.
     Executed {
         operator: Option<&'a str>,
@@ -62,6 +99,8 @@ pub enum Event<'a> {
         failure: &'a Diagnostic,
         /// What it adds to the return code.
         severity: i64,
+        /// There it has undone no more than its own request.
+        in_ansi_mode: bool,
     },
     /// A warning, or the failure that ends a step or the job.
     Diagnostic(&'a Diagnostic),

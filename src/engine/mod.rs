@@ -1,6 +1,7 @@
 //! Orders a job's phases, owns every commit and reports events.
 
 mod checkpoint;
+mod client;
 mod codes;
 mod commands;
 mod commit;

@@ -1,16 +1,25 @@
 //! A step of SQL requests, in an operator's own session or in the script's.
 
+use super::client::{self, Answers};
 use super::codes::UNDONE_GROUPS;
 use super::commit::transaction;
 use super::context::Context;
 use super::journal::Journal;
 use super::report::{OperatorKind, StandaloneReport, StepReport};
-use super::{Completion, Event};
+use super::sql::Activity;
+use super::{Completion, Event, Parameter, RowSink};
 use crate::diagnostic::{Diagnostic, Result, UNSUPPORTED};
 use crate::plan::codes::ABORTED;
 use crate::plan::{OnError, Request, SqlStep, unended_transaction};
-use crate::sql::syntax::ast::StatementKind;
+use crate::sql::syntax::ast::{Statement, StatementKind};
 use crate::storage::Database;
+
+/// Sends the requests of one step, and books how each ends.
+pub(super) struct Sender<'a, 'b> {
+    pub context: &'a mut Context<'b>,
+    step: &'a SqlStep,
+    counts: StandaloneReport,
+}
 
 pub(super) fn run(
     context: &mut Context<'_>,
@@ -18,7 +27,7 @@ pub(super) fn run(
     journal: &mut Journal,
     report: &mut StepReport,
 ) -> Result<()> {
-    let mut counts = match &step.operator {
+    let counts = match &step.operator {
         Some(operator) => StandaloneReport::new(&operator.name, OperatorKind::Ddl),
         None => StandaloneReport::new("", OperatorKind::Sql),
     };
@@ -28,7 +37,9 @@ pub(super) fn run(
         let logon = context.session.environment().session_state();
         context.session.state = operator.session(&logon.settings);
     }
-    let outcome = send_all(context, step, journal, &mut counts);
+    let mut sender = Sender { context, step, counts };
+    let outcome = sender.send_all(journal);
+    let mut counts = sender.counts;
     if step.operator.is_none() {
         counts.error_code = Some(context.facts.error_code);
         counts.activity_count = Some(context.facts.activity_count);
@@ -42,81 +53,125 @@ pub(super) fn run(
     if is_open { Err(unended_transaction()) } else { Ok(()) }
 }
 
-fn send_all(
-    context: &mut Context<'_>,
-    step: &SqlStep,
-    journal: &mut Journal,
-    counts: &mut StandaloneReport,
-) -> Result<()> {
-    let operator = step.operator.as_ref().map(|operator| operator.name.as_str());
-    let restarts = context.restarts;
-    for (index, request) in step.requests.iter().enumerate() {
-        let text = request.text();
-        if journal.has_done(index, &text)? {
-            // DATABASE and SET SESSION still hold for the requests to come.
-            for statement in request.statements() {
-                if let StatementKind::Session(setting) = &statement.kind {
-                    context.session.state.set(setting);
-                }
-            }
-            counts.skipped += 1;
-            continue;
-        }
-        let is_last = index + 1 == step.requests.len();
-        let mut save_done = |database: &Database| match restarts {
-            true => journal.save_done(database, index, &text, is_last),
-            false => Ok(()),
-        };
-        let was_in_transaction = context.session.in_transaction();
-        let failure = match send(context, request, &mut save_done) {
-            Ok(completions) => {
-                counts.succeeded += 1;
-                for (statement, completion) in request.statements().iter().zip(completions) {
-                    (context.facts.error_code, context.facts.activity_count) =
-                        (0, completion.count);
-                    context.tell(Event::Executed { operator, statement, completion });
-                }
+impl<'a> Sender<'a, '_> {
+    fn send_all(&mut self, journal: &mut Journal) -> Result<()> {
+        let (step, restarts) = (self.step, self.context.restarts);
+        for (index, request) in step.requests.iter().enumerate() {
+            if !restarts {
+                client::send(self, request)?;
                 continue;
+            }
+            let text = request.text();
+            if journal.has_done(index, &text)? {
+                // DATABASE and SET SESSION still hold for the requests to come.
+                for statement in request.statements() {
+                    if let StatementKind::Session(setting) = &statement.kind {
+                        self.context.session.state.set(setting);
+                    }
+                }
+                self.counts.skipped += 1;
+                continue;
+            }
+            let is_last = index + 1 == step.requests.len();
+            let mut save_done =
+                |database: &Database| journal.save_done(database, index, &text, is_last);
+            if !self.send(request, &[Vec::new()], &mut save_done)? {
+                let database = self.context.database()?;
+                transaction(&database, || save_done(&database))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the statements once for each of `records`, as one request, and tells whether that
+    /// succeeded. `save` writes the job's state in its transaction.
+    pub fn send(
+        &mut self,
+        request: &Request,
+        records: &[Vec<Parameter>],
+        save: impl FnOnce(&Database) -> Result<()>,
+    ) -> Result<bool> {
+        let was_in_transaction = self.context.session.in_transaction();
+        let mut answers = Answers::of(self.context);
+        let outcome = match &request.parsed {
+            Ok(statements) => self.open(statements).and_then(|()| {
+                let Context { session, listener, .. } = &mut *self.context;
+                let rows: &mut dyn RowSink = match &mut answers {
+                    Some(answers) => answers,
+                    None => listener.rows(statements),
+                };
+                session.request_and_record(statements, records, rows, save)
+            }),
+            Err(mistake) => {
+                self.context.session.fail_request();
+                Err(mistake.clone())
+            }
+        };
+        let failure = match outcome {
+            Ok(completions) => {
+                self.succeed(request.statements(), completions, answers.as_mut())?;
+                return Ok(true);
             }
             Err(failure) => failure,
         };
-        (context.facts.error_code, context.facts.activity_count) =
-            (failure.database_code.unwrap_or_default(), 0);
-        let goes_on = step.on_error == OnError::Continue;
-        let Some(code) = failure.database_code.filter(|code| step.on_error.passes(*code)) else {
+        self.fail(failure.clone())?;
+        if was_in_transaction && self.step.on_error != OnError::Continue && failure.code != &ABORTED {
+            self.context.tell(Event::Diagnostic(&undone_groups(failure)));
+        }
+        Ok(false)
+    }
+
+    pub fn open(&mut self, statements: &[Statement]) -> Result<()> {
+        self.context.check_signal()?;
+        let Context { session, listener, sources, .. } = &mut *self.context;
+        let on_wait = |holder: &str| listener.event(sources, Event::Waiting { holder });
+        session.open_for(statements, on_wait).map(drop)
+    }
+
+    /// There is a completion for each statement, once for each record.
+    pub fn succeed(
+        &mut self,
+        statements: &[Statement],
+        completions: impl IntoIterator<Item = Completion>,
+        mut answers: Option<&mut Answers>,
+    ) -> Result<()> {
+        self.counts.succeeded += 1;
+        let operator = self.operator();
+        for (statement, completion) in statements.iter().cycle().zip(completions) {
+            self.context.facts.end_request(0, completion.count);
+            let executed = Event::Executed { operator, statement, completion };
+            match answers.as_mut().filter(|_| completion.activity == Activity::Select) {
+                Some(answers) => answers.deliver(self.context, executed)?,
+                None => self.context.tell(executed),
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives `failure` back unless the job goes on after it.
+    pub fn fail(&mut self, failure: Diagnostic) -> Result<()> {
+        let (operator, on_error) = (self.operator(), &self.step.on_error);
+        let context = &mut *self.context;
+        context.facts.end_request(failure.database_code.unwrap_or_default(), 0);
+        let goes_on = *on_error == OnError::Continue;
+        let Some(code) = failure.database_code.filter(|code| on_error.passes(*code)) else {
             context.refused = goes_on && failure.code == &UNSUPPORTED;
             return Err(match failure.code == &ABORTED {
                 true => failure.help("put 3514 in ErrorList to go on after it"),
                 false => failure,
             });
         };
-        if restarts {
-            let database = context.database()?;
-            transaction(&database, || save_done(&database))?;
-        }
-        counts.tolerated += 1;
+        self.counts.tolerated += 1;
         let severity = if goes_on { context.severities.of(code) } else { 0 };
         context.facts.error_level = context.facts.error_level.max(severity);
-        context.tell(Event::Tolerated { operator, failure: &failure, severity });
-        if was_in_transaction && !goes_on && failure.code != &ABORTED {
-            context.tell(Event::Diagnostic(&undone_groups(failure)));
-        }
+        let in_ansi_mode = context.session.state.settings.ansi;
+        context.tell(Event::Tolerated { operator, failure: &failure, severity, in_ansi_mode });
+        Ok(())
     }
-    Ok(())
-}
 
-/// `record` writes the job's state in the request's transaction.
-fn send(
-    context: &mut Context<'_>,
-    request: &Request,
-    record: impl FnOnce(&Database) -> Result<()>,
-) -> Result<Vec<Completion>> {
-    let statements = request.parsed.as_ref().map_err(Diagnostic::clone);
-    let statements = statements.inspect_err(|_| context.session.undo())?;
-    context.check_signal()?;
-    let Context { session, listener, sources, .. } = context;
-    session.open_for(statements, |holder| listener.event(sources, Event::Waiting { holder }))?;
-    session.request_and_record(statements, &[], listener.rows(statements), record)
+    fn operator(&self) -> Option<&'a str> {
+        self.step.operator.as_ref().map(|operator| operator.name.as_str())
+    }
 }
 
 fn undone_groups(failure: Diagnostic) -> Diagnostic {

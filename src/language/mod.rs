@@ -75,7 +75,14 @@ impl Language {
             true => Likeness::Possible,
             false => Likeness::Certain,
         };
-        (likeness >= needed).then_some(language)
+        let is_sql = || language == SQL && sql::starts_with_statement(text);
+        (likeness >= needed || is_sql()).then_some(language)
+    }
+
+    /// Of a text that can be nothing else.
+    pub fn certain_of(text: &str) -> Option<&'static Self> {
+        let (language, likeness) = likeliest(text);
+        (likeness == Likeness::Certain).then_some(language)
     }
 }
 
@@ -145,6 +152,7 @@ mod tests {
             ("/* DEFINE JOB */\n.logon h/u,p", "BTEQ"),
             ("DEL t;\n.QUIT", "BTEQ"),
             ("logon h/u,p;\nSEL 1;", "BTEQ"),
+            ("CT ${db}.t (k INT);", "SQL"),
         ] {
             assert_eq!(found("any", text), Some(language), "{text}");
         }
@@ -163,9 +171,9 @@ mod tests {
             ". ./env.sh\nexit 1",
             ".title { color: red; }",
             "Run the job each night.",
-            "CREATE TABLE t (k SERIAL);",
+            "Create the tables first; then load them.",
         ] {
-            assert_eq!(found("a.sql", other), None, "{other}");
+            assert_eq!(found("a.txt", other), None, "{other}");
         }
     }
 }

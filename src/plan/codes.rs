@@ -29,4 +29,6 @@ codes! {
     ///
     /// End the transaction with ET or COMMIT. In the DDL operator, that must be in the same step.
     UNENDED_TRANSACTION = "unended-transaction";
+    /// BT or ET was sent in ANSI transaction mode, where only COMMIT and ROLLBACK end a transaction.
+    NOT_IN_ANSI_MODE = "not-in-ansi-mode";
 }

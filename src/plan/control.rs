@@ -16,6 +16,12 @@ pub struct Facts {
     pub error_level: i64,
     /// The rows that the last statement returned or changed.
     pub activity_count: u64,
+    /// Of the last request.
+    pub warning_code: u16,
+    /// Of the last command that the shell ran.
+    pub shell_status: i64,
+    /// What the mistakes that were passed over, and are no request's failure, make the return code.
+    pub least_return_code: i64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,14 +30,22 @@ pub enum Operand {
     ErrorCode,
     ErrorLevel,
     ActivityCount,
+    WarningCode,
+    ShellStatus,
+    /// That with which the job would end now.
+    ReturnCode,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Condition {
-    pub left: Operand,
-    /// Whether it holds when `left` is less than, equal to and greater than `right`.
-    pub holds_if: [bool; 3],
-    pub right: Operand,
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Condition {
+    Compare {
+        left: Operand,
+        /// Whether it holds when `left` is less than, equal to and greater than `right`.
+        holds_if: [bool; 3],
+        right: Operand,
+    },
+    All(Vec<Condition>),
+    Any(Vec<Condition>),
 }
 
 /// Jumps only go forward, so every job ends and one pass can follow all its paths.
@@ -79,6 +93,12 @@ pub enum Setting {
     SeverityLimit(i64),
 }
 
+impl Facts {
+    pub fn end_request(&mut self, error_code: u16, activity_count: u64) {
+        (self.error_code, self.warning_code, self.activity_count) = (error_code, 0, activity_count);
+    }
+}
+
 impl Operand {
     pub fn value(self, facts: &Facts) -> i64 {
         match self {
@@ -86,28 +106,52 @@ impl Operand {
             Operand::ErrorCode => facts.error_code.into(),
             Operand::ErrorLevel => facts.error_level,
             Operand::ActivityCount => facts.activity_count.cast_signed(),
+            Operand::WarningCode => facts.warning_code.into(),
+            Operand::ShellStatus => facts.shell_status,
+            Operand::ReturnCode => facts.error_level.max(facts.least_return_code),
         }
     }
 }
 
 impl Condition {
     pub fn holds(&self, facts: &Facts) -> bool {
-        let [less, equal, greater] = self.holds_if;
-        match self.left.value(facts).cmp(&self.right.value(facts)) {
-            Ordering::Less => less,
-            Ordering::Equal => equal,
-            Ordering::Greater => greater,
+        match self {
+            Self::Compare { left, holds_if: [less, equal, greater], right } => {
+                *match left.value(facts).cmp(&right.value(facts)) {
+                    Ordering::Less => less,
+                    Ordering::Equal => equal,
+                    Ordering::Greater => greater,
+                }
+            }
+            Self::All(parts) => parts.iter().all(|part| part.holds(facts)),
+            Self::Any(parts) => parts.iter().any(|part| part.holds(facts)),
         }
     }
 
     /// Whether it holds while nothing has failed. None if that depends on the data.
     pub(super) fn holds_without_failure(&self) -> Option<bool> {
-        let counts = [self.left, self.right].contains(&Operand::ActivityCount);
-        (!counts).then(|| self.holds(&Facts::default()))
+        let (parts, decisive) = match self {
+            Self::Compare { left, right, .. } => {
+                let varies = |it: &&Operand| matches!(it, Operand::ActivityCount | Operand::ShellStatus);
+                return (![left, right].iter().any(varies)).then(|| self.holds(&Facts::default()));
+            }
+            Self::All(parts) => (parts, false),
+            Self::Any(parts) => (parts, true),
+        };
+        let each: Vec<_> = parts.iter().map(Self::holds_without_failure).collect();
+        let otherwise = (!each.contains(&None)).then_some(!decisive);
+        if each.contains(&Some(decisive)) { Some(decisive) } else { otherwise }
     }
 
     pub fn negated(self) -> Self {
-        Self { holds_if: self.holds_if.map(|holds| !holds), ..self }
+        let each = |parts: Vec<Self>| parts.into_iter().map(Self::negated).collect();
+        match self {
+            Self::Compare { left, holds_if, right } => {
+                Self::Compare { left, holds_if: holds_if.map(|holds| !holds), right }
+            }
+            Self::All(parts) => Self::Any(each(parts)),
+            Self::Any(parts) => Self::All(each(parts)),
+        }
     }
 }
 
@@ -146,14 +190,24 @@ impl fmt::Display for Operand {
             Operand::ErrorCode => out.write_str("ERRORCODE"),
             Operand::ErrorLevel => out.write_str("ERRORLEVEL"),
             Operand::ActivityCount => out.write_str("ACTIVITYCOUNT"),
+            Operand::WarningCode => out.write_str("WARNINGCODE"),
+            Operand::ShellStatus => out.write_str("SYSTEMRETURNCODE"),
+            Operand::ReturnCode => out.write_str("BTEQRETURNCODE"),
         }
     }
 }
 
 impl fmt::Display for Condition {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let signs = ["<", ">", "="].into_iter().zip([0, 2, 1]);
-        let sign: String = signs.filter(|(_, at)| self.holds_if[*at]).map(|it| it.0).collect();
-        write!(out, "{} {sign} {}", self.left, self.right)
+        let (parts, word) = match self {
+            Self::Compare { left, holds_if, right } => {
+                let signs = ["<", ">", "="].into_iter().zip([0, 2, 1]);
+                let sign: String = signs.filter(|(_, at)| holds_if[*at]).map(|it| it.0).collect();
+                return write!(out, "{left} {sign} {right}");
+            }
+            Self::All(parts) => (parts, " AND "),
+            Self::Any(parts) => (parts, " OR "),
+        };
+        out.write_str(&parts.iter().map(|part| format!("({part})")).collect::<Vec<_>>().join(word))
     }
 }

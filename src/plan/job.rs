@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{
-    Deferred, FileSink, FileSource, Flow, Jump, Operand, Producer, Receiver, Setting, Severities,
+    Deferred, Directive, FileSink, FileSource, Flow, Jump, Operand, Producer, Receiver, Setting, Severities,
     SqlStep,
 };
 use crate::diagnostic::{Diagnostic, Span};
@@ -28,6 +28,8 @@ pub struct Job {
     pub restarts: bool,
     /// Those that it starts with.
     pub severities: Severities,
+    /// Whether its results are laid out as reports on the console too.
+    pub lays_out_results: bool,
     /// What to say when the script's session ends between BT and ET. An error fails the job.
     pub open_transaction: Option<Diagnostic>,
 }
@@ -52,6 +54,7 @@ pub enum Work {
     /// Ends the job with this return code.
     Exit(Operand),
     Set(Vec<Setting>),
+    Directive(Directive),
     /// A line for whoever watches the job.
     Remark(String),
     /// Ends the script's session. The next request starts another.
@@ -128,7 +131,7 @@ impl Job {
     pub fn only_reads(&self) -> bool {
         self.steps.iter().all(|step| match &step.work {
             Work::Sql(sql) => sql.statements().all(Statement::only_reads),
-            Work::Transfer(_) | Work::Commands(..) | Work::Deferred(_) => false,
+            Work::Directive(Directive::Shell(_)) | Work::Transfer(_) | Work::Commands(..) | Work::Deferred(_) => false,
             _ => true,
         })
     }
@@ -150,6 +153,10 @@ impl Job {
             Work::Transfer(flow) => {
                 flow.producers.iter().filter_map(Producer::files).any(reads)
                     || flow.receivers.iter().filter_map(Receiver::file).any(writes)
+            }
+            Work::Directive(directive) => {
+                let named = directive.file_read().or(directive.file_written());
+                named.is_some_and(|named| is_same_file(&paths.resolve(named), file))
             }
             _ => false,
         })

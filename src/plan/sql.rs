@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use super::Operator;
-use super::codes::{ABORTED, UNENDED_TRANSACTION};
+use super::codes::{ABORTED, NOT_IN_ANSI_MODE, UNENDED_TRANSACTION};
 use crate::diagnostic::{Diagnostic, Result, Span, number};
-use crate::sql::syntax::ast::Statement;
+use crate::record::Field;
+use crate::sql::bind;
+use crate::sql::syntax::ast::{SessionStatement, Statement, StatementKind};
 
 #[derive(Clone, Debug)]
 pub struct SqlStep {
@@ -24,6 +26,8 @@ pub struct SqlStep {
 pub struct Request {
     /// Or the syntax error with which the request fails when it is sent.
     pub parsed: Result<Vec<Statement>>,
+    /// The fields of the record that it takes from the open import, if it takes one.
+    pub using: Vec<Field>,
 }
 
 /// What follows a failure that Teradata has a number for. Any other ends the job.
@@ -41,7 +45,7 @@ pub enum OnError {
 impl SqlStep {
     /// One request in the script's session.
     pub fn of(parsed: Result<Vec<Statement>>, on_error: OnError) -> Self {
-        let requests = vec![Request { parsed }];
+        let requests = vec![Request::of(parsed)];
         Self { operator: None, requests, on_error, file: None, complete: true }
     }
 
@@ -51,6 +55,16 @@ impl SqlStep {
 }
 
 impl Request {
+    pub fn of(parsed: Result<Vec<Statement>>) -> Self {
+        Self { parsed, using: Vec::new() }
+    }
+
+    /// What each `:name` stands for.
+    pub fn fields(&self) -> Vec<bind::Field> {
+        let typed = |it: &Field| bind::Field { name: it.name.clone(), value_type: it.value_type.clone() };
+        self.using.iter().map(typed).collect()
+    }
+
     pub fn statements(&self) -> &[Statement] {
         self.parsed.as_deref().unwrap_or_default()
     }
@@ -77,6 +91,19 @@ pub fn aborted(span: Span) -> Diagnostic {
     Diagnostic::error(&ABORTED, "the script aborted its transaction")
         .database_code(number::TRANSACTION_ABORTED)
         .label(span, "this undoes it")
+}
+
+/// Refuses BT and ET, for a session in ANSI mode.
+pub fn check_ansi(statement: &Statement) -> Result<()> {
+    use SessionStatement::{Begin, End};
+    let is_commit = statement.text.get(..6).is_some_and(|word| word.eq_ignore_ascii_case("COMMIT"));
+    if is_commit || !matches!(statement.kind, StatementKind::Session(Begin | End)) {
+        return Ok(());
+    }
+    Err(Diagnostic::error(&NOT_IN_ANSI_MODE, "ANSI mode has neither BT nor ET")
+        .database_code(number::SYNTAX_ERROR)
+        .label(statement.span, "here")
+        .help("a transaction starts by itself, and ends with COMMIT"))
 }
 
 pub fn unended_transaction() -> Diagnostic {

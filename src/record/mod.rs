@@ -16,6 +16,7 @@ mod paths;
 mod period;
 mod pipe;
 mod read;
+mod report;
 mod selection;
 #[cfg(any(test, fuzzing))]
 mod trial;
@@ -40,6 +41,7 @@ pub use paths::{PathMap, in_folder, is_windows_path};
 pub use read::{
     BadRecord, Block, HEADING_LINES, Pace, Row, heading_key, opening_text, read_file, rows,
 };
+pub use report::{ColumnRule, Report, ReportStyle, StyleSetting};
 pub use selection::{FileOrder, Listing, Selection, folder_of};
 #[cfg(any(test, fuzzing))]
 pub use trial::read_anything;

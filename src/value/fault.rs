@@ -29,10 +29,12 @@ pub enum Fault {
     BadPattern,
     BadEscape,
     TooLong,
+    /// In ANSI mode, text would lose more than blanks to its column.
+    TextCut,
 }
 
 impl Fault {
-    pub const ALL: [Fault; 20] = [
+    pub const ALL: [Fault; 21] = [
         Fault::BadNumber,
         Fault::Overflow,
         Fault::BadDate,
@@ -51,6 +53,7 @@ impl Fault {
         Fault::BadPattern,
         Fault::BadEscape,
         Fault::TooLong,
+        Fault::TextCut,
         Fault::TooPrecise,
         Fault::BadZone,
     ];
@@ -73,6 +76,7 @@ impl Fault {
             Fault::BadArgument | Fault::BadFormat | Fault::BadPattern | Fault::TooLong => {
                 number::FUNCTION_FAILED
             }
+            Fault::TextCut => number::TEXT_CUT,
             Fault::BadEscape => number::INVALID_ESCAPE,
         }
     }
@@ -109,6 +113,7 @@ impl Fault {
             Fault::BadFormat => "the function's format is not valid",
             Fault::BadPattern => "the regular expression is not valid, or backtracks without end",
             Fault::BadEscape => "ESCAPE must be one character, followed by %, _ or itself",
+            Fault::TextCut => "the text is too long for its column",
             Fault::TooLong => "the function's result is too long",
         }
     }

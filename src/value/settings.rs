@@ -12,6 +12,8 @@ pub struct Settings {
     pub century_break: u8,
     pub random: super::Random,
     pub date_form: DateForm,
+    /// Whether the session is in ANSI transaction mode.
+    pub ansi: bool,
     /// Fixed when a step starts, so that all its records see one time.
     pub now: Clock,
     /// The zone of the clock, and of every time that has no offset.

@@ -68,7 +68,7 @@ fn plain_sql_stops_at_its_first_failure_and_starts_over_next_time() {
 fn what_is_certain_to_be_refused_is_refused_before_anything_commits() {
     let site = keyed();
     for rest in [
-        ".SET SESSION TRANSACTION ANSI",
+        ".EXPORT DIF FILE = out",
         "SEL no_such_function(1);",
         ".QUIT soon",
         ".IF ERRORCODE <> 0 THEN .QUIT 3\n.QUIT soon",

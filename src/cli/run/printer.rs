@@ -77,6 +77,9 @@ impl Listener for Printer {
             Event::StepStarted(step) | Event::StepEnded(step) if is_request(step) => {}
             Event::Executed { operator: None, .. }
             | Event::Tolerated { operator: None, .. }
+            | Event::Line(_)
+            | Event::RepeatStarted { .. }
+            | Event::RepeatEnded { .. }
             | Event::Remark(_) => self.progress.around(|| self.requests.event(sources, event)),
             Event::Waiting { holder } => self.progress.around(|| waiting(holder)),
             Event::Restarting { step } => {
@@ -92,7 +95,6 @@ impl Listener for Printer {
             Event::Progress { records, bytes, total_bytes } => {
                 self.progress.advance(records, bytes, total_bytes);
             }
-            Event::Executed { .. } | Event::Echo(_) => {}
             Event::Tolerated { failure, .. } => self.tolerated.extend(failure.database_code),
             Event::Diagnostic(diagnostic) => {
                 let text = self.renderer.render(sources, diagnostic);
@@ -100,7 +102,12 @@ impl Listener for Printer {
             }
             Event::StepEnded(step) if step.skipped => say!("{} skipped\n", heading(step)),
             Event::StepEnded(step) => self.end_step(step),
+            _ => {}
         }
+    }
+
+    fn takes_reports(&self) -> bool {
+        self.requests.takes_reports()
     }
 
     fn rows(&mut self, request: &[Statement]) -> &mut dyn RowSink {

@@ -1,22 +1,20 @@
-//! `bteq`, and the lines that it prints.
+//! `bteq`.
 
 use std::io;
 
 use clap::Args;
 
 use super::banner;
-use crate::cli::arguments::{RunFlags, waiting};
+use super::transcript::Transcript;
+use crate::cli::arguments::RunFlags;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::output::printable;
-use crate::cli::render::{self, Renderer};
+use crate::cli::render;
 use crate::cli::report::ReportFile;
-use crate::cli::results::{Format, Results};
-use crate::diagnostic::SourceMap;
-use crate::engine::sql::Activity;
-use crate::engine::{self, Completion, Event, Listener, RowSink, Script};
+use crate::diagnostic::{SourceMap, Span};
+use crate::engine::{self, Script};
 use crate::language::tpt::script;
 use crate::language::{BTEQ, Compiled};
-use crate::sql::syntax::ast::{Definition, Statement, StatementKind};
+use crate::plan::{Directive, Step, Work};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,12 +27,12 @@ Examples:
 pub struct Arguments {
     /// A command to run before the script, such as .LOGON or .RUN FILE
     command: Vec<String>,
-    /// The session's character set, which has no effect
-    #[arg(short = 'c', value_name = "SET")]
-    character_set: Option<String>,
-    /// The script's encoding, which its byte order mark decides instead
-    #[arg(short = 'e', value_name = "SET")]
-    script_encoding: Option<String>,
+    /// The character set of the session's files, and of the script
+    #[arg(short = 'c', value_name = "SET", value_parser = charset)]
+    character_set: Option<Directive>,
+    /// The script's encoding, if it differs and has no byte order mark
+    #[arg(short = 'e', value_name = "SET", value_parser = charset)]
+    script_encoding: Option<Directive>,
     /// Use the locale's encoding at a prompt, which has no effect
     #[arg(short = 'm')]
     locale: bool,
@@ -52,8 +50,15 @@ impl Arguments {
         if self.version.is_some() {
             return Ok(0);
         }
-        let mut text = script::decode("standard input", io::stdin(), encoding_rs::UTF_8)
-            .map_err(Failure::mistake)?;
+        let encoding = match self.script_encoding.as_ref().or(self.character_set.as_ref()) {
+            Some(Directive::Charset(Some(named))) => {
+                encoding_rs::Encoding::for_label(named.to_string().as_bytes())
+            }
+            _ => None,
+        };
+        let encoding = encoding.unwrap_or(encoding_rs::UTF_8);
+        let mut text =
+            script::decode("standard input", io::stdin(), encoding).map_err(Failure::mistake)?;
         if !self.command.is_empty() {
             text = format!("{}\n{text}", self.command.join(" "));
         }
@@ -61,99 +66,20 @@ impl Arguments {
         let file = ReportFile::new(session.settings(), [])?;
         let mut options = engine::Options::default();
         let script = Script { job_name: Some("bteq".into()), ..Script::of(BTEQ, source) };
-        let Compiled { job, diagnostics, .. } =
+        let Compiled { mut job, diagnostics, .. } =
             file.compile(&mut session, sources, script, &mut options)?;
+        if let Some(charset) = self.character_set {
+            job.steps.insert(0, Step::new("-c".into(), Span::default(), Work::Directive(charset)));
+        }
         render::report_all(sources, &diagnostics);
-        let (results, renderer) = (Results::of(&[], Format::Table), Renderer::for_stderr());
-        let report = session.run(&job, sources, &options, &mut Printer { results, renderer });
-        say!(" *** Exiting BTEQ...\n *** RC (return code) = {}", report.return_code);
-        file.write(&report)
+        let mut transcript = Transcript::new();
+        let report = session.run(&job, sources, &options, &mut transcript);
+        let printed = transcript.end(report.return_code);
+        let code = file.write(&report)?;
+        Ok(printed.map(|()| code)?)
     }
 }
 
-struct Printer {
-    /// Of the request under way.
-    results: Results,
-    renderer: Renderer,
-}
-
-impl Listener for Printer {
-    fn event(&mut self, sources: &SourceMap, event: Event<'_>) {
-        match event {
-            Event::Waiting { holder } => waiting(holder),
-            Event::Echo(text) | Event::Remark(text) => {
-                text.lines().for_each(|line| say!("{}", printable(&line.replace('\t', "    "))));
-            }
-            Event::Executed { statement, completion: done, .. } => {
-                say!(" *** {}\n", completion(statement, done, self.results.width() as u64));
-                if done.activity == Activity::Select
-                    && let Err(failure) = self.results.print_rows()
-                {
-                    note!("{}", self.renderer.render(sources, &failure));
-                }
-            }
-            Event::Tolerated { failure, severity, .. } => {
-                let code = failure.database_code.unwrap_or_default();
-                say!(" *** Failure {code} {}.\n", printable(&failure.message));
-                if severity > 0 {
-                    note!("{}", self.renderer.render(sources, failure));
-                }
-            }
-            Event::Diagnostic(diagnostic) => note!("{}", self.renderer.render(sources, diagnostic)),
-            _ => {}
-        }
-    }
-
-    fn rows(&mut self, request: &[Statement]) -> &mut dyn RowSink {
-        self.results = Results::of(request, Format::Table);
-        &mut self.results
-    }
-}
-
-fn completion(statement: &Statement, outcome: Completion, columns: u64) -> String {
-    let rows = spelt(outcome.count, "row");
-    let done = match outcome.activity {
-        Activity::Select => {
-            return match outcome.count {
-                0 => "Query completed. No rows found.".to_owned(),
-                _ => {
-                    format!("Query completed. {rows} found. {} returned.", spelt(columns, "column"))
-                }
-            };
-        }
-        Activity::Insert => return format!("Insert completed. {rows} added."),
-        Activity::Update => return format!("Update completed. {rows} changed."),
-        Activity::Delete => return format!("Delete completed. {rows} removed."),
-        Activity::Merge => return format!("Merge completed. {rows} affected."),
-        Activity::Begin => "Begin transaction accepted.",
-        Activity::End => "End transaction accepted.",
-        Activity::Rollback => "Rollback done.",
-        Activity::Definition | Activity::Session => match &statement.kind {
-            StatementKind::Definition(definition) => defined(definition),
-            _ => "Statement accepted.",
-        },
-    };
-    done.to_owned()
-}
-
-fn defined(definition: &Definition) -> &'static str {
-    match definition {
-        Definition::CreateTable(_) => "Table has been created.",
-        Definition::DropTable(_) => "Table has been dropped.",
-        Definition::AlterTable { .. } => "Table has been modified.",
-        Definition::RenameTable { .. } => "Table has been renamed.",
-        Definition::CreateView(view) if view.replace => "View has been replaced.",
-        Definition::CreateView(_) => "View has been created.",
-        Definition::DropView(_) => "View has been dropped.",
-        Definition::CreateDatabase(..) => "Database has been created.",
-        _ => "Statement accepted.",
-    }
-}
-
-fn spelt(count: u64, noun: &str) -> String {
-    match count {
-        0 => format!("No {noun}s"),
-        1 => format!("One {noun}"),
-        _ => format!("{count} {noun}s"),
-    }
+fn charset(name: &str) -> Result<Directive, &'static str> {
+    Directive::charset(name).ok_or("name a character set, such as ASCII, UTF8 or LATIN1_0A")
 }

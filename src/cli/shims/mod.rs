@@ -7,6 +7,7 @@ mod launch;
 mod operators;
 pub mod tbuild;
 pub mod tdload;
+mod transcript;
 
 use std::ffi::OsString;
 #[cfg(unix)]

@@ -32,13 +32,24 @@ impl Batches {
         program: &Program,
         work: &[Work<'work>],
     ) -> Result<(Vec<Outcome>, Alterations<'work>)> {
+        self.apply_if(connections, program, work, &mut |_| true)
+    }
+
+    /// Changes no table unless `keeps` agrees to the outcomes.
+    pub fn apply_if<'work>(
+        &mut self,
+        connections: &Connections,
+        program: &Program,
+        work: &[Work<'work>],
+        keeps: &mut dyn FnMut(&[Outcome]) -> bool,
+    ) -> Result<(Vec<Outcome>, Alterations<'work>)> {
         if work.is_empty() {
             return Ok(Default::default());
         }
         let database = &*connections.main;
         let conditions = conditions(database, program, work)?;
         let go_on = || database.check_signal();
-        self.fetch_and_write(database, program, &conditions, |fetched, departures| {
+        self.fetch_and_write(database, program, &conditions, keeps, |fetched, departures| {
             match program.last_wins().and_then(|it| it.apply(work, &fetched[0])) {
                 None => replay::replay(
                     program,
@@ -72,7 +83,7 @@ impl Batches {
             let others = sql.take().map(|others| format!(" OR {others}")).unwrap_or_default();
             *sql = Some(format!("rowid IN (FROM {}){others}", ids.sql()));
         }
-        self.fetch_and_write(database, program, &conditions, |fetched, departures| {
+        self.fetch_and_write(database, program, &conditions, &mut |_| true, |fetched, departures| {
             queried.replay(turn, found, fetched, departures, &connections.evaluator)
         })
     }
@@ -82,6 +93,7 @@ impl Batches {
         database: &Database,
         program: &Program,
         conditions: &[Condition],
+        keeps: &mut dyn FnMut(&[Outcome]) -> bool,
         replay: impl Fn(Vec<Fetched>, &Departures) -> Result<Option<Replayed<'work>>>,
     ) -> Result<(Vec<Outcome>, Alterations<'work>)> {
         let mut targets = targets(program, conditions);
@@ -91,8 +103,10 @@ impl Batches {
                 None => self.whole_rows = true,
             }
         };
-        write(database, targets, replayed.changes)?;
-        self.departures.extend(replayed.departures);
+        if keeps(&replayed.outcomes) {
+            write(database, targets, replayed.changes)?;
+            self.departures.extend(replayed.departures);
+        }
         Ok((replayed.outcomes, replayed.alterations))
     }
 

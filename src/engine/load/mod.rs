@@ -16,6 +16,7 @@ mod limit;
 mod originals;
 mod refused_rows;
 mod reject_log;
+mod repeater;
 mod sink;
 mod summary;
 mod tables;
@@ -36,6 +37,7 @@ use limit::Limit;
 use originals::Originals;
 use refused_rows::RefusedRows;
 use reject_log::RejectLog;
+pub(super) use repeater::{Repeater, Verdict};
 use sink::Sink;
 
 use super::commit::transaction;

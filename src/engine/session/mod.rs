@@ -1,5 +1,6 @@
 //! One logon: the owner of the database, the transaction and what SQL remembers between requests.
 
+mod mode;
 mod parameter;
 mod request;
 mod stack;
@@ -31,8 +32,10 @@ pub struct Session {
     store: Store,
     /// The default database, the date form and the instant of the request under way.
     pub(super) state: SessionState,
-    /// How many BTs wait for their ET. Only the outermost pair commits.
+    /// How many BTs wait for their ET. Only the outermost pair commits. In ANSI mode it is 1
+    /// while changes wait for COMMIT.
     depth: usize,
+    progress: mode::Progress,
     /// Until then no temporary table has anything to lose, and the database may be read-only.
     has_written: bool,
     /// Of the last job, which a kill leaves unfinished until this is dropped. So it comes last.
@@ -51,7 +54,7 @@ impl Session {
     /// For a caller that is on such a thread already.
     pub(crate) fn new(environment: Environment) -> Self {
         let (store, state) = (Store::new(&environment), environment.session_state());
-        Self { environment, store, state, depth: 0, has_written: false, ending: None }
+        Self { environment, store, state, depth: 0, progress: Default::default(), has_written: false, ending: None }
     }
 
     /// What the session was made with.
@@ -93,14 +96,14 @@ impl Session {
         journal::discard(&database, job, None)
     }
 
-    /// Whether a BT has had no ET.
+    /// Whether a BT has had no ET, or in ANSI mode a change no COMMIT.
     pub fn in_transaction(&self) -> bool {
         self.depth > 0
     }
 
     /// Undoes the open transaction, if there is one.
     pub fn undo(&mut self) {
-        self.depth = 0;
+        (self.depth, self.progress) = Default::default();
         if let Some((database, _)) = self.store.connection() {
             database.rollback();
         }
@@ -109,7 +112,9 @@ impl Session {
     /// Undoes an open transaction, ends the temporary tables, and forgets what statements have set.
     pub fn log_off(&mut self) -> Result<()> {
         self.undo();
+        let ansi = self.state.settings.ansi;
         self.state = self.environment.session_state();
+        self.set_ansi_mode(ansi);
         match (std::mem::take(&mut self.has_written), self.store.connection()) {
             (true, Some((database, _))) => end_temporary_tables(database),
             _ => Ok(()),
@@ -132,6 +137,16 @@ impl Session {
         on_wait: impl FnMut(&str),
     ) -> Result<Option<Rc<Database>>> {
         self.store.exists().then(|| self.open(access, on_wait)).transpose()
+    }
+
+    /// Whether a transaction or a temporary table would not be safe once the database is released.
+    pub(super) fn needs_connection(&self) -> Result<bool> {
+        match self.store.connection() {
+            Some((database, _)) if !self.in_transaction() => {
+                Ok(self.has_written && tables::has_temporary_data(database)?)
+            }
+            _ => Ok(self.in_transaction()),
+        }
     }
 
     /// Lets other processes have the database until it is next needed.

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::{Access, Parameter, Session, end_temporary_tables};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::commit::commit;
 use crate::engine::sql::{self, Activity};
 use crate::plan::aborted;
-use crate::sql::bind::{self, Field};
+use crate::sql::bind::{self, Field, SessionState};
 use crate::sql::syntax::ast::{Statement, StatementKind};
 use crate::storage::Database;
 use crate::storage::tables::{self, Ending, LiveCatalog};
@@ -15,6 +15,9 @@ use crate::value::Column;
 
 /// Takes the rows of each query as they are made. A failure of its own fails the request.
 pub trait RowSink {
+    /// Comes before `columns`: what heads each in a report, if not its name, and whether the
+    /// result is text that keeps its own lines.
+    fn heading(&mut self, _titles: Vec<Option<String>>, _is_verbatim: bool) {}
     /// A result begins.
     fn columns(&mut self, columns: &[Field]) -> Result<()>;
     /// Some of its rows, as one `Column` for each of its columns.
@@ -53,28 +56,62 @@ impl Session {
         parameters: &[Parameter],
         rows: &mut dyn RowSink,
     ) -> Result<Vec<Completion>> {
-        self.request_and_record(statements, parameters, rows, |_| Ok(()))
+        self.request_and_record(statements, &[parameters.to_vec()], rows, |_| Ok(()))
     }
 
-    /// Like `request`. `record` writes a job's state in the transaction of the statements.
+    /// Like `request`, once for each of `records`. `save` writes a job's state in the same
+    /// transaction.
     pub(in crate::engine) fn request_and_record(
         &mut self,
         statements: &[Statement],
-        parameters: &[Parameter],
+        records: &[Vec<Parameter>],
         rows: &mut dyn RowSink,
-        record: impl FnOnce(&Database) -> Result<()>,
+        save: impl FnOnce(&Database) -> Result<()>,
     ) -> Result<Vec<Completion>> {
+        self.as_request(statements, |session, database| {
+            let mut completions = Vec::new();
+            for parameters in records {
+                for statement in statements {
+                    let placed = |it: Diagnostic| it.or_label(statement.span, "in this statement");
+                    session.check_mode(statement).map_err(placed)?;
+                    let outcome = session.execute(database, statement, parameters, rows);
+                    session.note_statement(statement, outcome.as_ref().err());
+                    completions.push(outcome.map_err(placed)?);
+                }
+            }
+            save(database).map(|()| completions)
+        })
+    }
+
+    /// Lets `work` stand in for requests of `statements`. It tells whether it has changed a row.
+    pub(in crate::engine) fn change_in_bulk<T>(
+        &mut self,
+        statements: &[Statement],
+        work: impl FnOnce(&Rc<Database>, &SessionState) -> Result<(T, bool)>,
+    ) -> Result<T> {
+        self.as_request(statements, |session, database| {
+            statements.first().map_or(Ok(()), |first| session.check_mode(first))?;
+            let (value, has_changed) = work(database, &session.state)?;
+            if has_changed {
+                session.note_change();
+            }
+            Ok(value)
+        })
+    }
+
+    fn as_request<T>(
+        &mut self,
+        statements: &[Statement],
+        work: impl FnOnce(&mut Self, &Rc<Database>) -> Result<T>,
+    ) -> Result<T> {
+        let was_open = self.in_transaction();
+        self.progress.has_changed = false;
         let outcome = self.begin(statements).and_then(|database| {
             self.state.settings.now = self.environment.clock();
-            let completions = statements.iter().map(|statement| {
-                self.execute(&database, statement, parameters, rows)
-                    .map_err(|failure| failure.or_label(statement.span, "in this statement"))
-            });
-            let completions = completions.collect::<Result<_>>()?;
-            record(&database)?;
-            self.settle(&database).map(|()| completions)
+            let value = work(self, &database)?;
+            self.settle(&database).map(|()| value)
         });
-        outcome.inspect_err(|_| self.undo())
+        outcome.map_err(|failure| self.after_failure(was_open, failure))
     }
 
     /// Opens the database as `statements` need it. Queries alone do not create it.
@@ -122,6 +159,8 @@ impl Session {
             let typed =
                 bind::statement(statement, &LiveCatalog::new(database), &self.state, &fields)?;
             if let bind::Statement::Query(query) = &typed {
+                let titles = (0..query.columns.len()).map(|it| query.title(it).map(Into::into));
+                rows.heading(titles.collect(), false);
                 rows.columns(&query.columns)?;
             }
             let (activity, count) =
@@ -131,6 +170,7 @@ impl Session {
         let outcome = sql::execute(database, statement, &mut self.state)?;
         let completion = Completion { activity: outcome.activity, count: outcome.count() };
         if let Some(shown) = outcome.rows {
+            rows.heading(Vec::new(), matches!(&statement.kind, StatementKind::Show(it) if it.is_text()));
             rows.columns(&shown.columns)?;
             shown.chunks.into_iter().try_for_each(|chunk| rows.rows(chunk))?;
         }

@@ -7,23 +7,15 @@ use pest::Parser;
 use pest::error::{Error, ErrorVariant, InputLocation};
 
 use super::codes::BAD_COMMAND;
-use super::script::is_any;
-use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::plan::{Condition, Operand, Setting, Work};
-use crate::sql::syntax::lexer::tokens;
+use crate::diagnostic::{Diagnostic, MappedText, Result, Span};
+use crate::plan::{Condition, Directive, Operand, Repeat, Setting, Times, Work};
+use crate::sql::syntax::lexer::{check_nesting, tokens};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/bteq.pest"]
 struct Grammar;
 
-type Pair<'a> = pest::iterators::Pair<'a, Rule>;
-
-/// They shape a report or a connection, and change no row.
-const WITHOUT_EFFECT: &str = "BRANCHMSG DATAENCRYPTION DECIMALDIGITS DEFAULTS ECHOREQ ENCRYPTION \
-    ERROROUT FOLDLINE FOOTER FOOTING FORMAT FORMCHAR FULLYEAR HEADER HEADING INDICDATA LOGDATA \
-    LOGMECH LOGONPROMPT NULL OMIT PAGEBREAK PAGELENGTH QUIET RECORDMODE REPORTALIGN RETCANCEL \
-    RETLIMIT RETRY RTITLE SEPARATOR SESSION SESSIONS SHOW SIDETITLES SKIPDOUBLE SKIPLINE \
-    SUPPRESS TDP TIMEMSG TITLEDASHES TRIMTRAILINGSPACES UNDERLINE WIDTH";
+pub(super) type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 
 #[derive(Debug)]
 pub(super) enum Command {
@@ -37,91 +29,115 @@ pub(super) enum Command {
     EndIf,
     Goto(String),
     Label(String),
+    /// `= n`, which sends the previous request so many more times.
+    Again(u64),
 }
 
 #[derive(Debug)]
 pub(super) struct RunFile {
     pub path: PathBuf,
     pub skipped_lines: usize,
+    /// For .COMPILE, whose file is one request.
+    pub is_procedure: bool,
     pub span: Span,
 }
 
-/// `text` is what `span` covers.
-pub(super) fn parse(text: &str, span: Span) -> Result<Command> {
-    let builder = Builder { text, span };
-    let mut pairs = Grammar::parse(Rule::command, text).map_err(|it| builder.explain(&it))?;
-    let is_setting = pairs.peek().is_some_and(|first| first.as_rule() == Rule::kw_set);
-    let command = pairs.nth(usize::from(is_setting)).ok_or_else(unforeseen)?;
-    builder.command(&command, is_setting)
+impl From<Directive> for Command {
+    fn from(directive: Directive) -> Self {
+        Self::Work(Work::Directive(directive))
+    }
 }
 
-struct Builder<'a> {
+/// `text` is as long as `span`.
+pub(super) fn parse(text: &str, span: Span) -> Result<Command> {
+    let builder = Builder { text, span };
+    let mut mapped = MappedText::default();
+    mapped.push(text, span);
+    check_nesting(&mapped)?;
+    let mut pairs = Grammar::parse(Rule::command, text).map_err(|it| builder.explain(&it))?;
+    let command = pairs.find(|pair| pair.as_rule() != Rule::kw_set).ok_or_else(unforeseen)?;
+    builder.command(&command)
+}
+
+pub(super) struct Builder<'a> {
     text: &'a str,
-    span: Span,
+    pub span: Span,
 }
 
 impl Builder<'_> {
-    fn command(&self, pair: &Pair, is_setting: bool) -> Result<Command> {
-        let name = || part(pair, Rule::name).map(|name| name.as_str().to_owned());
-        let work = match pair.as_rule() {
+    fn command(&self, pair: &Pair) -> Result<Command> {
+        let label = || part(pair, Rule::label_name).map(|name| name.as_str().to_owned());
+        let condition = || self.condition(&part(pair, Rule::condition)?);
+        let text = || part(pair, Rule::text).map(|text| text.as_str().trim());
+        Ok(match pair.as_rule() {
             Rule::conditional => {
                 let action = part(pair, Rule::action).ok().map(|action| self.place(&action));
-                return Ok(Command::If(self.condition(pair)?, action));
+                Command::If(condition()?, action)
             }
-            Rule::else_if => return Ok(Command::Else(Some(self.condition(pair)?))),
-            Rule::otherwise => return Ok(Command::Else(None)),
-            Rule::end_if => return Ok(Command::EndIf),
-            Rule::goto => return name().map(Command::Goto),
-            Rule::label => return name().map(Command::Label),
-            Rule::run => {
-                let path = part(pair, Rule::path)?.into_inner().as_str().into();
-                let skipped_lines = self.numbers(pair)?.pop().unwrap_or(0);
-                return Ok(Command::Run(RunFile { path, skipped_lines, span: self.span }));
-            }
-            Rule::logon | Rule::export_reset => Work::Nothing,
-            Rule::logoff => Work::Logoff,
-            Rule::quit => match part(pair, Rule::operand) {
-                Ok(code) => Work::Exit(self.operand(&code)?),
-                Err(_) => Work::Exit(Operand::ErrorLevel),
-            },
+            Rule::else_if => Command::Else(Some(condition()?)),
+            Rule::otherwise => Command::Else(None),
+            Rule::end_if => Command::EndIf,
+            Rule::goto => Command::Goto(label()?),
+            Rule::label => Command::Label(label()?),
+            Rule::again => Command::Again(self.numbers(pair)?.pop().unwrap_or(1)),
+            Rule::with_file => self.with_file(pair)?,
+            Rule::logon => Directive::Logon.into(),
+            Rule::logoff => Command::Work(Work::Logoff),
+            Rule::quit => Command::Work(Work::Exit(match part(pair, Rule::operand) {
+                Ok(code) => self.operand(&code)?,
+                Err(_) => Operand::ReturnCode,
+            })),
             Rule::error_level => {
                 let settings = pair.clone().into_inner().skip(1).map(|it| self.severity(&it));
-                Work::Set(settings.collect::<Result<_>>()?)
+                Command::Work(Work::Set(settings.collect::<Result<_>>()?))
             }
-            Rule::max_error => {
-                Work::Set(vec![Setting::SeverityLimit(self.number(&part(pair, Rule::number)?)?)])
-            }
+            Rule::repeat => Directive::Repeat(self.repeat(pair)?).into(),
             Rule::remark => {
-                let text = part(pair, Rule::text)?.as_str().trim().trim_end_matches(';').trim_end();
-                Work::Remark(text.trim_matches(['\'', '"']).to_owned())
+                let text = unquoted(text()?.trim_end_matches(';').trim_end());
+                Command::Work(Work::Remark(text.replace("//", "\n")))
             }
-            _ => self.other(pair, is_setting)?,
+            Rule::shell => Directive::Shell(shell_text(text()?)).into(),
+            _ => Command::Work(self.setting(pair)?),
+        })
+    }
+
+    fn repeat(&self, pair: &Pair) -> Result<Repeat> {
+        let count = |rule| match part(pair, rule) {
+            Ok(clause) => self.numbers(&clause).map(|mut numbers| numbers.pop()),
+            Err(_) => Ok(None),
         };
-        Ok(Command::Work(work))
+        let times = match (part(pair, Rule::stars), count(Rule::records)?) {
+            (Ok(_), _) => Times::UntilEnd,
+            (_, Some(records)) => Times::Records(records),
+            _ => Times::Requests(self.numbers(pair)?.pop().unwrap_or(1)),
+        };
+        Ok(Repeat { times, pack: count(Rule::pack)? })
     }
 
-    fn other(&self, pair: &Pair, is_setting: bool) -> Result<Work> {
-        let name = part(pair, Rule::name).map_err(|_| self.expected("a command", self.span))?;
-        let word = name.as_str().to_ascii_uppercase();
-        if word == "SESSION" && tokens(self.text).any(|word| is_any(word.text, &["ANSI"])) {
-            return Err(Diagnostic::unsupported("ANSI transaction mode")
-                .label(self.span, "asked for here")
-                .help("Pintail follows Teradata mode; write MULTISET, CASESPECIFIC, BT and ET"));
-        }
-        if !WITHOUT_EFFECT.split(' ').any(|known| known == word) {
-            let set = if is_setting { "SET " } else { "" };
-            return Err(Diagnostic::unsupported(format!("the BTEQ command .{set}{word}"))
-                .label(self.place(&name), "the script cannot go past this")
-                .help("move files with tdload or tbuild, and run programs from the wrapper"));
-        }
-        match part(pair, Rule::action) {
-            Ok(more) => Err(self.expected(END, self.place(&more))),
-            Err(_) => Ok(Work::Nothing),
-        }
+    fn condition(&self, pair: &Pair) -> Result<Condition> {
+        let each = |rule| -> Result<Vec<_>> {
+            let parts = pair.clone().into_inner().filter(|part| part.as_rule() == rule);
+            parts.map(|part| self.condition(&part)).collect()
+        };
+        let joined = |mut parts: Vec<Condition>, join: fn(_) -> _| match parts.len() {
+            1 => parts.remove(0),
+            _ => join(parts),
+        };
+        Ok(match pair.as_rule() {
+            Rule::condition => joined(each(Rule::term)?, Condition::Any),
+            Rule::term => joined(each(Rule::factor)?, Condition::All),
+            Rule::factor => {
+                let inner = part(pair, Rule::condition).or_else(|_| part(pair, Rule::comparison))?;
+                let nots = pair.clone().into_inner().filter(|it| it.as_rule() == Rule::kw_not);
+                let condition = self.condition(&inner)?;
+                if nots.count() % 2 == 1 { condition.negated() } else { condition }
+            }
+            _ => self.comparison(pair)?,
+        })
     }
 
-    fn condition(&self, command: &Pair) -> Result<Condition> {
-        let mut parts = part(command, Rule::condition)?.into_inner();
+    fn comparison(&self, pair: &Pair) -> Result<Condition> {
+        let mut parts = pair.clone().into_inner();
         let mut next = || parts.next().ok_or_else(unforeseen);
         let left = self.operand(&next()?)?;
         let holds_if = match next()?.into_inner().next().map(|sign| sign.as_rule()) {
@@ -132,7 +148,7 @@ impl Builder<'_> {
             Some(Rule::greater) => [false, false, true],
             _ => [true, false, true],
         };
-        Ok(Condition { left, holds_if, right: self.operand(&next()?)? })
+        Ok(Condition::Compare { left, holds_if, right: self.operand(&next()?)? })
     }
 
     fn operand(&self, pair: &Pair) -> Result<Operand> {
@@ -141,8 +157,9 @@ impl Builder<'_> {
             Some(Rule::kw_errorcode) => Operand::ErrorCode,
             Some(Rule::kw_errorlevel) => Operand::ErrorLevel,
             Some(Rule::kw_activitycount) => Operand::ActivityCount,
-            // No statement of Pintail's ends with a warning.
-            Some(Rule::kw_warningcode) => Operand::Number(0),
+            Some(Rule::kw_warningcode) => Operand::WarningCode,
+            Some(Rule::kw_bteqreturncode) => Operand::ReturnCode,
+            Some(Rule::kw_systemreturncode) => Operand::ShellStatus,
             Some(Rule::minus) => Operand::Number(-number()?),
             _ => Operand::Number(number()?),
         })
@@ -165,11 +182,13 @@ impl Builder<'_> {
         numbers.map(|number| self.number(&number)).collect()
     }
 
-    fn number<T: FromStr>(&self, pair: &Pair) -> Result<T> {
-        pair.as_str().parse().map_err(|_| self.expected("a smaller number", self.place(pair)))
+    pub fn number<T: FromStr>(&self, pair: &Pair) -> Result<T> {
+        let is_digits = pair.as_str().bytes().all(|byte| byte.is_ascii_digit());
+        let wanted = if is_digits { "a smaller number" } else { "a number" };
+        pair.as_str().parse().map_err(|_| self.expected(wanted, self.place(pair)))
     }
 
-    fn place(&self, pair: &Pair) -> Span {
+    pub fn place(&self, pair: &Pair) -> Span {
         let (start, end) = (pair.as_span().start(), pair.as_span().end());
         Span::new(self.span.source, self.span.start + start..self.span.start + end)
     }
@@ -179,40 +198,70 @@ impl Builder<'_> {
         let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
         let found = tokens(&self.text[at..]).next().map_or(0..0, |token| token.range);
         let start = self.span.start + at;
-        let expected: indexmap::IndexSet<_> = match &error.variant {
-            ErrorVariant::ParsingError { positives, .. } => {
-                positives.iter().map(describe).collect()
-            }
-            ErrorVariant::CustomError { .. } => [END.to_owned()].into(),
-        };
+        let mut expected = indexmap::IndexSet::new();
+        if let ErrorVariant::ParsingError { positives, .. } = &error.variant {
+            expected.extend(positives.iter().map(describe));
+        }
+        // Any word before FILE is taken for an option, and so most likely FILE is missing.
+        if expected.contains("FILE") {
+            expected.retain(|what| what == "FILE");
+        } else if expected.is_empty() {
+            expected.insert(END.to_owned());
+        }
         let place = Span::new(self.span.source, start + found.start..start + found.end);
         self.expected(&Vec::from_iter(expected).join(" or "), place)
     }
 
-    fn expected(&self, what: &str, place: Span) -> Diagnostic {
+    pub fn expected(&self, what: &str, place: Span) -> Diagnostic {
         Diagnostic::error(&BAD_COMMAND, format!("expected {what}"))
             .label(place, "here")
             .help("a command ends with its line, unless a dash ends that")
     }
 }
 
-const END: &str = "the end of the command";
+pub(super) const END: &str = "the end of the command";
 
 fn describe(rule: &Rule) -> String {
     let words = match rule {
-        Rule::condition | Rule::operand => "a number, ERRORCODE, ERRORLEVEL or ACTIVITYCOUNT",
+        Rule::condition | Rule::term | Rule::factor | Rule::comparison | Rule::operand => {
+            "a number, ERRORCODE, ERRORLEVEL or ACTIVITYCOUNT"
+        }
         Rule::comparator => "a comparison, such as = or <>",
-        Rule::number | Rule::severity | Rule::minus => "a number",
-        Rule::name => "the name of a label",
-        Rule::path | Rule::single_quoted | Rule::double_quoted => "the name of a file",
+        Rule::number | Rule::severity | Rule::minus | Rule::records | Rule::pack => "a number",
+        Rule::label_name => "the name of a label",
+        Rule::path | Rule::bare_path => "the name of a file",
+        Rule::name | Rule::option | Rule::quoted => "an option",
+        Rule::action => "a command or a request",
+        Rule::stars => "`*`",
         Rule::rparen => "`)`",
-        Rule::EOI => END,
+        Rule::EOI | Rule::text => END,
         keyword => return format!("{keyword:?}").trim_start_matches("kw_").to_uppercase(),
     };
     words.into()
 }
 
-fn part<'a>(pair: &Pair<'a>, rule: Rule) -> Result<Pair<'a>> {
+/// The text inside quotes of either kind, or the characters that `'09'XC` spells.
+pub(super) fn unquoted(written: &str) -> String {
+    let Some(quote) = written.get(..1).filter(|first| ["'", "\""].contains(first)) else {
+        return written.to_owned();
+    };
+    let (inner, mark) = written[1..].rsplit_once(quote).unwrap_or((&written[1..], ""));
+    let byte = |at: usize| u8::from_str_radix(inner.get(at..at + 2)?, 16).ok();
+    let bytes: Option<Vec<u8>> = (0..inner.len()).step_by(2).map(byte).collect();
+    match bytes.filter(|_| mark.starts_with(['x', 'X'])) {
+        Some(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
+        None => inner.replace(&quote.repeat(2), quote),
+    }
+}
+
+/// On one line, and without the semicolon that ends it, unless that is `find`'s.
+fn shell_text(written: &str) -> String {
+    let lines: Vec<_> = written.lines().map(str::trim).collect();
+    let joined = lines.join("\n").replace("-\n", "");
+    joined.strip_suffix(';').filter(|rest| !rest.ends_with('\\')).unwrap_or(&joined).to_owned()
+}
+
+pub(super) fn part<'a>(pair: &Pair<'a>, rule: Rule) -> Result<Pair<'a>> {
     pair.clone().into_inner().find(|part| part.as_rule() == rule).ok_or_else(unforeseen)
 }
 

@@ -1,38 +1,46 @@
 //! Lowers a script's commands and requests to steps.
 
-use std::path::Path;
-
 use super::codes::BAD_COMMAND;
-use super::command::{self, Command, RunFile};
+use super::command::{self, Command};
 use super::link::{self, Mark, Outside};
 use super::script::{Item, Reader, hide_logons};
-use crate::diagnostic::{Diagnostic, MappedText, SourceId, SourceMap, Span, UNSUPPORTED, number};
-use crate::language::tpt::script::{Mode, read};
-use crate::language::{Lines, sql_text};
-use crate::plan::{Condition, Jump, OnError, SqlStep, Step, Work};
-use crate::record::PathMap;
-use crate::sql::syntax;
-
-/// How many files may be open through .RUN FILE.
-const DEEPEST: usize = 20;
-/// How many files are read before they are reached. Files that run each other multiply quickly.
-const MOST_READ_AHEAD: usize = 1000;
+use super::setting::ignored;
+use crate::diagnostic::{Diagnostic, MappedText, SourceId, SourceMap, Span};
+use crate::environment::Settings;
+use crate::language::Lines;
+use crate::language::tpt::script::Mode;
+use crate::plan::{Condition, Directive, Jump, Repeat, SqlStep, Step, Times, Work};
+use crate::sql::placeholders;
 
 pub(super) struct Compiler<'a> {
-    sources: &'a mut SourceMap,
-    mode: Mode,
-    paths: &'a PathMap,
-    warnings: &'a mut Vec<Diagnostic>,
+    pub sources: &'a mut SourceMap,
+    pub mode: Mode,
+    pub settings: &'a Settings,
+    pub warnings: &'a mut Vec<Diagnostic>,
     steps: Vec<Step>,
     /// Each with the position of its step.
-    marks: Vec<(usize, Mark)>,
-    /// The files being read, the innermost last.
-    pub open: Vec<SourceId>,
-    read_ahead: usize,
+    pub marks: Vec<(usize, Mark)>,
+    pub behind: Behind,
+    pub read_ahead: usize,
+    /// Whether an export or a command may have changed a file by now.
+    pub may_have_written: bool,
     /// The open .IF blocks, the innermost last.
     blocks: Vec<Block>,
     /// The name and the place of the steps to come, and the echo of the first of them.
     next: Step,
+}
+
+/// What the text so far means for the text to come.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Behind {
+    /// The files being read, the innermost last.
+    pub open: Vec<SourceId>,
+    pub is_logged_on: bool,
+    /// Every way here leads through .LOGOFF or .QUIT, so what follows may be notes.
+    pub has_ended: bool,
+    /// An export or a command lies behind, which a dry run leaves out.
+    pub may_lack_files: bool,
+    pub last_request: Option<SqlStep>,
 }
 
 struct Block {
@@ -47,18 +55,19 @@ impl<'a> Compiler<'a> {
     pub fn new(
         sources: &'a mut SourceMap,
         mode: Mode,
-        paths: &'a PathMap,
+        settings: &'a Settings,
         warnings: &'a mut Vec<Diagnostic>,
     ) -> Self {
         Self {
             sources,
             mode,
-            paths,
+            settings,
             warnings,
             steps: Vec::new(),
             marks: Vec::new(),
-            open: Vec::new(),
+            behind: Behind::default(),
             read_ahead: 0,
+            may_have_written: false,
             blocks: Vec::new(),
             next: Step::new(String::new(), Span::default(), Work::Nothing),
         }
@@ -67,12 +76,13 @@ impl<'a> Compiler<'a> {
     pub fn file(&mut self, source: SourceId, skipped_lines: usize) {
         hide_logons(self.sources, source);
         let masked = self.sources.masked_text(source);
-        let of_file = match self.open[..] {
+        let of_file = match self.behind.open[..] {
             [] => String::new(),
             _ => format!(" of {}", self.sources.name(source)),
         };
-        self.open.push(source);
+        self.behind.open.push(source);
         let (mut reader, mut lines) = (Reader::default(), Lines::default());
+        reader.expects_placeholders = self.mode == Mode::Lint;
         reader.skip_lines(self.sources.text(source), skipped_lines);
         while let Some(item) = reader.next(self.sources.text(source)) {
             let (Item::Command(range) | Item::Request(range)) = &item;
@@ -84,8 +94,9 @@ impl<'a> Compiler<'a> {
                 Item::Command(_) => self.command(span, false),
                 Item::Request(_) => self.request(span),
             }
+            reader.expects_notes = self.behind.has_ended;
         }
-        self.open.pop();
+        self.behind.open.pop();
     }
 
     pub fn finish(mut self, outside: &Outside) -> Vec<Step> {
@@ -96,12 +107,12 @@ impl<'a> Compiler<'a> {
             self.close(block);
             self.refuse(unclosed);
         }
-        link::link(&mut self.steps, self.marks, outside, self.paths, self.warnings);
+        link::link(&mut self.steps, self.marks, outside, self.settings, self.warnings);
         self.steps
     }
 
     /// Gives the step's position.
-    fn add(&mut self, work: Work) -> usize {
+    pub fn add(&mut self, work: Work) -> usize {
         let echo = self.next.echo.take();
         self.steps.push(Step { echo, work, ..self.next.clone() });
         self.steps.len() - 1
@@ -109,6 +120,14 @@ impl<'a> Compiler<'a> {
 
     pub fn refuse(&mut self, refusal: Diagnostic) {
         self.add(Work::Refusal(Box::new(refusal)));
+    }
+
+    /// For text that lint cannot see. Before any request, that is nearly always the logon, and so
+    /// casts no doubt on the tables.
+    pub fn add_unknown(&mut self) {
+        let is_logon = self.behind.last_request.is_none() && !self.behind.is_logged_on;
+        self.add(if is_logon { Work::Nothing } else { Work::Unknown });
+        self.behind.has_ended = false;
     }
 
     /// Where it lands is settled later.
@@ -120,51 +139,43 @@ impl<'a> Compiler<'a> {
     fn land(&mut self, jump: usize) {
         let over = self.steps.len() - jump - 1;
         link::aim(&mut self.steps[jump], over);
+        self.behind.has_ended = false;
     }
 
-    fn text(&self, span: Span) -> MappedText {
+    pub fn text(&self, span: Span) -> MappedText {
         let mut text = MappedText::default();
         text.push(&self.sources.text(span.source)[span.range()], span);
         text
     }
 
-    /// Lint takes text with a placeholder for unknown, since a shell will have filled it in.
-    fn excuses(&mut self, text: &MappedText, error: &Diagnostic) -> bool {
-        let unfilled = syntax::unfilled(text, error).filter(|_| self.mode == Mode::Lint);
-        let Some(unfilled) = unfilled else { return false };
-        self.warnings.push(self.mode.absent(unfilled));
-        self.add(Work::Unknown);
-        true
-    }
-
-    fn request(&mut self, span: Span) {
-        let text = self.text(span);
-        let parsed = sql_text::statements(&text, self.mode, self.warnings).transpose();
-        let Some(parsed) = parsed else {
-            self.add(Work::Unknown);
-            return;
-        };
-        match parsed.map(|parsed| parsed.statements) {
-            Err(error) if error.code == &UNSUPPORTED => self.refuse(error),
-            Ok(statements) if statements.is_empty() => _ = self.add(Work::Nothing),
-            parsed => {
-                let parsed = parsed.map_err(|error| error.database_code(number::SYNTAX_ERROR));
-                self.add(Work::Sql(SqlStep::of(parsed, OnError::Continue)));
-            }
-        }
-    }
-
     fn command(&mut self, span: Span, follows_then: bool) {
         let text = self.text(span);
-        match command::parse(text.as_str(), span) {
-            Err(error) if self.excuses(&text, &error) => {}
+        let mut parsed = command::parse(text.as_str(), span);
+        let is_flawed = matches!(parsed, Err(_) | Ok(Command::Work(Work::Directive(Directive::Mistake { .. }))));
+        let holes = placeholders(text.as_str());
+        if is_flawed && self.mode == Mode::Lint && !holes.is_empty() {
+            // A shell will have filled them in, most likely with a number.
+            let mut filled = text.as_str().to_owned();
+            for hole in holes {
+                filled.replace_range(hole.clone(), &format!("{:<1$}", 1, hole.len()));
+            }
+            parsed = match command::parse(&filled, span) {
+                Ok(Command::Work(Work::Directive(_))) => Ok(Command::Work(Work::Nothing)),
+                Err(_) => return self.add_unknown(),
+                steering => steering,
+            };
+        } else if is_flawed && self.behind.has_ended && !text.as_str().starts_with('.') {
+            return;
+        }
+        match parsed {
             Err(error) => self.refuse(error),
-            Ok(Command::Work(work)) => _ = self.add(work),
+            Ok(Command::Work(work)) => self.work(work, span, follows_then),
             Ok(Command::Run(file)) => self.run(file),
+            Ok(Command::Again(times)) => self.again(times, span),
             Ok(Command::If(..)) if follows_then => self.refuse(
                 Diagnostic::error(&BAD_COMMAND, "an .IF cannot follow THEN")
                     .label(span, "here")
-                    .help("put it on the next line, in a block that ends with .ENDIF"),
+                    .help("join the conditions with AND, or write a block that ends with .ENDIF"),
             ),
             Ok(Command::If(condition, None)) => {
                 let skip = Some(self.jump(Some(condition.negated())));
@@ -186,13 +197,47 @@ impl<'a> Compiler<'a> {
             }
             Ok(Command::Goto(label)) => {
                 let position = self.jump(None);
-                self.marks.push((position, Mark::Goto(label, self.open.clone())));
+                self.marks.push((position, Mark::Goto(label, self.behind.open.clone())));
             }
             Ok(Command::Label(label)) => {
                 let position = self.add(Work::Nothing);
                 self.marks.push((position, Mark::Label(label)));
+                self.behind.has_ended = false;
             }
         }
+    }
+
+    fn work(&mut self, mut work: Work, span: Span, is_conditional: bool) {
+        let behind = &mut self.behind;
+        match &work {
+            Work::Directive(Directive::Logon) => {
+                (behind.is_logged_on, behind.has_ended) = (true, false);
+            }
+            Work::Logoff if !is_conditional => {
+                (behind.is_logged_on, behind.has_ended) = (false, true);
+            }
+            Work::Exit(_) => behind.has_ended = true,
+            Work::Directive(Directive::Export(Some(_)) | Directive::Shell(_)) => {
+                (self.may_have_written, behind.may_lack_files) = (true, true);
+            }
+            Work::Directive(Directive::Mode { ansi: true }) if behind.is_logged_on => {
+                let message = "the transaction mode cannot change after the logon".into();
+                work = ignored(message, span, "put this line before .LOGON");
+            }
+            Work::Directive(Directive::Mode { .. }) if behind.is_logged_on => work = Work::Nothing,
+            _ => {}
+        }
+        self.add(work);
+    }
+
+    fn again(&mut self, times: u64, span: Span) {
+        let Some(request) = self.behind.last_request.clone() else {
+            self.add(ignored("no request precedes this `=`".into(), span, "remove it"));
+            return;
+        };
+        let repeat = Repeat { times: Times::Requests(times), pack: None };
+        self.add(Work::Directive(Directive::Repeat(repeat)));
+        self.add(Work::Sql(request));
     }
 
     fn innermost_block(&mut self) -> Option<Block> {
@@ -200,7 +245,7 @@ impl<'a> Compiler<'a> {
             self.refuse(
                 Diagnostic::error(&BAD_COMMAND, "no .IF block is open")
                     .label(self.next.span, "here")
-                    .help("a block starts with an .IF that has nothing after its THEN"),
+                    .help("a block starts with an .IF that has nothing after its condition"),
             );
         }
         self.blocks.pop()
@@ -222,41 +267,5 @@ impl<'a> Compiler<'a> {
 
     fn close(&mut self, block: Block) {
         block.exits.into_iter().chain(block.skip).for_each(|jump| self.land(jump));
-    }
-
-    /// A file that can be read now is compiled in place. Any other waits until it is reached.
-    fn run(&mut self, file: RunFile) {
-        let path = self.paths.resolve(&file.path);
-        let is_open = self.open.iter().any(|it| Path::new(self.sources.name(*it)) == path);
-        // Reading a pipe would take its text from whatever is meant to have it.
-        if path.is_file() && !is_open && self.read_ahead < MOST_READ_AHEAD {
-            self.read_ahead += 1;
-            self.add(Work::Nothing);
-            return self.include(&file);
-        }
-        if self.mode == Mode::Lint && !path.exists() {
-            let absent = read(self.sources, &path).err();
-            let absent = absent.map(|it| self.mode.absent(it.label(file.span, "named here")));
-            self.warnings.extend(absent);
-        }
-        let position = self.add(Work::Nothing);
-        self.add(Work::Unknown);
-        self.marks.push((position, Mark::Run(file, self.open.clone())));
-    }
-
-    pub fn include(&mut self, file: &RunFile) {
-        if self.open.len() >= DEEPEST {
-            let message = format!(".RUN FILE is nested more than {DEEPEST} deep");
-            return self.refuse(
-                Diagnostic::error(&BAD_COMMAND, message)
-                    .label(file.span, "here")
-                    .help("look for a file that runs itself"),
-            );
-        }
-        match read(self.sources, &self.paths.resolve(&file.path)) {
-            Ok(source) => self.file(source, file.skipped_lines),
-            Err(error) => self
-                .refuse(Diagnostic { code: &BAD_COMMAND, ..error.label(file.span, "named here") }),
-        }
     }
 }

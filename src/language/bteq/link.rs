@@ -5,18 +5,18 @@ use std::sync::Arc;
 
 use super::codes::MISSING_LABEL;
 use super::command::RunFile;
-use super::compile::Compiler;
+use super::compile::{Behind, Compiler};
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap};
+use crate::environment::Settings;
 use crate::language::tpt::script::Mode;
 use crate::plan::{Deferred, Facts, Step, Work};
-use crate::record::PathMap;
 
 /// A step that has to do with labels. The files are those that are open there, the innermost last.
 pub(super) enum Mark {
     Label(String),
     Goto(String, Vec<SourceId>),
     /// A file that is not read until it is reached.
-    Run(RunFile, Vec<SourceId>),
+    Run(RunFile, Behind),
 }
 
 /// The labels that follow a series of steps, by their names in upper case, each with the number of
@@ -26,9 +26,9 @@ pub(super) type Outside = HashMap<String, usize>;
 #[derive(Debug)]
 struct DeferredFile {
     file: RunFile,
-    open: Vec<SourceId>,
+    behind: Behind,
     outside: Outside,
-    paths: PathMap,
+    settings: Settings,
 }
 
 impl Deferred for DeferredFile {
@@ -42,8 +42,8 @@ impl Deferred for DeferredFile {
         sources: &mut SourceMap,
         warnings: &mut Vec<Diagnostic>,
     ) -> Vec<Step> {
-        let mut compiler = Compiler::new(sources, Mode::Run, &self.paths, warnings);
-        compiler.open.clone_from(&self.open);
+        let mut compiler = Compiler::new(sources, Mode::Run, &self.settings, warnings);
+        compiler.behind.clone_from(&self.behind);
         compiler.include(&self.file);
         compiler.finish(&self.outside)
     }
@@ -60,7 +60,7 @@ pub(super) fn link(
     steps: &mut [Step],
     marks: Vec<(usize, Mark)>,
     outside: &Outside,
-    paths: &PathMap,
+    settings: &Settings,
     warnings: &mut Vec<Diagnostic>,
 ) {
     let count = steps.len();
@@ -88,16 +88,16 @@ pub(super) fn link(
                     warnings.push(warning);
                 }
             }
-            Mark::Run(file, open) => {
+            Mark::Run(file, behind) => {
                 let labels = next.keys().chain(outside.keys());
                 let beyond =
-                    |label: &String| Some((label.clone(), find(label, &open)? - position - 2));
+                    |label: &String| Some((label.clone(), find(label, &behind.open)? - position - 2));
                 let outside = labels.filter_map(beyond).collect();
                 step.work = Work::Deferred(Arc::new(DeferredFile {
                     file,
-                    open,
+                    behind,
                     outside,
-                    paths: paths.clone(),
+                    settings: settings.clone(),
                 }));
             }
         }

@@ -1,10 +1,14 @@
-//! Enough of BTEQ for the scripts that stand around a load: SQL, and the commands that steer it.
+//! BTEQ: requests, and the commands that steer them, lay out their results and move files.
 
 mod codes;
 mod command;
 mod compile;
+mod file;
+mod include;
 mod link;
+mod request;
 mod script;
+mod setting;
 
 use super::tpt::script::Options;
 use super::{Compiled, Language, Likeness, job_name, sql};
@@ -31,7 +35,8 @@ fn likeness(text: &str) -> Likeness {
     let mut items = std::iter::from_fn(|| reader.next(text)).peekable();
     let starts_well = match items.peek() {
         Some(Item::Request(range)) => {
-            tokens(&text[range.clone()]).next().is_some_and(|it| sql::starts_statement(it.text))
+            let first = tokens(&text[range.clone()]).next().map_or("", |first| first.text);
+            sql::starts_statement(first) || ["$", "{"].contains(&first)
         }
         _ => true,
     };
@@ -53,15 +58,16 @@ fn likeness(text: &str) -> Likeness {
 fn compile(sources: &mut SourceMap, source: SourceId, options: &Options) -> Compiled {
     let (name, mut diagnostics) = (job_name(sources, source, options), Vec::new());
     let mut compiler =
-        Compiler::new(sources, options.mode, &options.settings.map, &mut diagnostics);
+        Compiler::new(sources, options.mode, &options.settings, &mut diagnostics);
     compiler.file(source, 0);
     let steps = compiler.finish(&link::Outside::default());
     let message = "a transaction was still open at logoff, and has been undone";
-    let open = Diagnostic::warning(&codes::OPEN_TRANSACTION, message).help("end it with ET");
+    let open = Diagnostic::warning(&codes::OPEN_TRANSACTION, message).help("end it with ET, or in ANSI mode with COMMIT");
     let job = Job {
         name,
         steps,
         severities: severities(),
+        lays_out_results: true,
         open_transaction: Some(open),
         ..Job::default()
     };
@@ -91,6 +97,7 @@ mod tests {
     fn any_jumble_of_words_compiles() {
         const PIECES: &str = ".|\n.IF |ERRORCODE|<|=| THEN |\n.RUN FILE x|.LOGON |logon\t|QUIT|SKIP|\
             \n.SET ERRORLEVEL |SEVERITY|1| -|\n|\r| |;|,|'|\"|/*|*/|--|*|(|)|é|\u{2003}|SEL|\
+            \n.EXPORT FILE |\n.IMPORT VARTEXT |\n.REPEAT |USING |x INT|\n.OS |\n.WIDTH |\n=| AND |NOT |\
             \n.IF 1=1 THEN|\n.ELSE\n|\n.ENDIF\n|\n.GOTO a\n|\n.LABEL a\n";
         let pieces: Vec<_> = PIECES.split('|').collect();
         let mut random = fastrand::Rng::with_seed(9);

@@ -5,13 +5,23 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::setting::is_setting;
 use crate::diagnostic::{SourceId, SourceMap, Span};
 use crate::language::sql;
 use crate::language::tpt::script::hide_secrets;
+use crate::sql::placeholders;
 use crate::sql::syntax::lexer::{Token, tokens};
 
 /// The commands that may go without their dot, since no SQL starts with these words.
-const UNDOTTED: &[&str] = &["LOGON", "LOGOFF", "QUIT", "EXIT", "GOTO", "LABEL", "REMARK", "RUN"];
+const UNDOTTED: &[&str] = &[
+    "LOGON", "LOGOFF", "QUIT", "EXIT", "GOTO", "LABEL", "REMARK", "RUN", "EXPORT", "IMPORT", "OS",
+    "COMPILE", "ENDIF",
+];
+
+/// What an IF can test.
+const STATUS_VALUES: &[&str] = &[
+    "ERRORCODE", "ERRORLEVEL", "ACTIVITYCOUNT", "WARNINGCODE", "BTEQRETURNCODE", "SYSTEMRETURNCODE",
+];
 
 /// The word of a logon, or of any command that is followed by `system/user,` as a misspelt one is.
 static LOGON: LazyLock<Option<Regex>> = LazyLock::new(|| {
@@ -43,7 +53,11 @@ pub fn hide_logons(sources: &mut SourceMap, source: SourceId) {
 
 #[derive(Default)]
 pub(super) struct Reader {
-    pub position: usize,
+    position: usize,
+    /// Passes over each line that starts neither a command nor a statement.
+    pub expects_notes: bool,
+    /// Takes a line of one placeholder between items for an item of its own.
+    pub expects_placeholders: bool,
 }
 
 impl Reader {
@@ -53,9 +67,14 @@ impl Reader {
             let start = self.position + first.range.start;
             if first.text == "*" {
                 self.position = line_end(text, start);
-            } else if first.text == "." || is_any(first.text, UNDOTTED) {
+            } else if is_command(&text[start..]) {
                 self.position = command_end(text, start);
                 return Some(Item::Command(start..self.position));
+            } else if self.expects_placeholders && is_lone_placeholder(&text[start..]) {
+                self.position = line_end(text, start);
+                return Some(Item::Request(start..self.position));
+            } else if self.expects_notes && !sql::starts_statement(first.text) {
+                self.position = line_end(text, start);
             } else {
                 self.position = start + request_length(&text[start..]);
                 return Some(Item::Request(start..self.position));
@@ -71,6 +90,35 @@ impl Reader {
 
 pub(super) fn is_any(word: &str, words: &[&str]) -> bool {
     words.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
+fn is_command(text: &str) -> bool {
+    let mut words = tokens(text).map(|token| token.text);
+    let mut next = || words.next().unwrap_or_default();
+    match next().to_ascii_uppercase().as_str() {
+        "." | "=" => true,
+        "IF" | "ELSEIF" => {
+            let tested = words.find(|word| !is_any(word, &["(", "NOT"]));
+            tested.is_some_and(|word| is_any(word, STATUS_VALUES))
+        }
+        "REPEAT" => next().starts_with(|first: char| first == '*' || first.is_ascii_digit()),
+        "SET" => match (next(), next()) {
+            (name, second) if is_any(name, &["SESSION"]) => {
+                is_any(second, &["CHARSET", "TRANS", "TRANSACTION"])
+            }
+            (name, second) => is_setting(name) && second != "=",
+        },
+        word => is_any(word, UNDOTTED) || is_setting(word) && !sql::starts_statement(word),
+    }
+}
+
+fn is_lone_placeholder(text: &str) -> bool {
+    let (line, rest) = text.split_at(line_end(text, 0));
+    let is_whole = |it: &Range<usize>| it.start == 0 && ["", ";"].contains(&line[it.end..].trim());
+    let starts_item = |next: Token<'_>| {
+        is_command(rest) || sql::starts_statement(next.text) || ["$", "{"].contains(&next.text)
+    };
+    placeholders(line).first().is_some_and(is_whole) && tokens(rest).next().is_none_or(starts_item)
 }
 
 fn line_end(text: &str, from: usize) -> usize {
@@ -89,7 +137,7 @@ fn command_end(text: &str, start: usize) -> usize {
         && let Some(then) = words.find(|token| is_any(token.text, &["THEN"]))
         && let Some(next) = tokens(&text[start + then.range.end..end]).next()
         && next.text.starts_with(char::is_alphabetic)
-        && !is_any(next.text, UNDOTTED)
+        && !is_command(&text[start + then.range.end..end])
     {
         let request = start + then.range.end;
         return request + request_length(&text[request..]);
@@ -99,9 +147,11 @@ fn command_end(text: &str, start: usize) -> usize {
     while end < text.len() && carries_on(&text[start..end]) {
         end = line_end(text, text.len() - text[end..].trim_start().len());
     }
-    // A comment that opens on the command's line may close on a later one.
-    match tokens(&text[start..end]).last() {
-        Some(last) if last.text.starts_with("/*") => start + last.range.start,
+    // A comment that opens on the command's line may close on a later one. A shell has wildcards.
+    let line = &text[start..end];
+    let is_shell = tokens(line).any(|word| is_any(word.text, &["OS"]));
+    match tokens(line).last() {
+        Some(last) if last.text.starts_with("/*") && !is_shell => start + last.range.start,
         _ => end,
     }
 }
@@ -129,7 +179,7 @@ fn is_statement(word: &str) -> bool {
 
 /// A request ends with a semicolon that ends its line, or where a line starts with a command.
 fn request_length(text: &str) -> usize {
-    let mut previous: Option<Token<'_>> = None;
+    let (mut previous, mut body) = (None::<Token<'_>>, Body::of(text));
     for token in tokens(text) {
         if let Some(previous) = previous {
             let gap = &text[previous.range.end..token.range.start];
@@ -137,19 +187,52 @@ fn request_length(text: &str) -> usize {
             let is_command = token.text == "."
                 && (previous.text == ";"
                     || starts_line && starts_command(&text[token.range.end..]));
-            if is_command || starts_line && previous.text == ";" {
+            if is_command || starts_line && previous.text == ";" && body.depth == 0 {
                 return previous.range.end;
             }
         }
+        body.see(token.text, &text[token.range.end..]);
         previous = Some(token);
     }
     previous.map_or(text.len(), |last| last.range.end)
 }
 
+/// How deep a request is inside a macro or a procedure, whose semicolons do not end it.
+struct Body {
+    is_macro: bool,
+    is_procedure: bool,
+    depth: usize,
+}
+
+impl Body {
+    fn of(request: &str) -> Self {
+        let words: Vec<_> = tokens(request).take(2).map(|token| token.text).collect();
+        let makes = |kind| matches!(words[..], [verb, noun] if is_any(verb, &["CREATE", "REPLACE"]) && is_any(noun, &[kind]));
+        let is_macro = makes("MACRO") || words.first().is_some_and(|it| is_any(it, &["CM"]));
+        Self { is_macro, is_procedure: makes("PROCEDURE"), depth: 0 }
+    }
+
+    fn see(&mut self, word: &str, rest: &str) {
+        let is_followed_by = |words| tokens(rest).next().is_some_and(|it| is_any(it.text, words));
+        let (opens, closes) = match word {
+            _ if self.is_macro => (word == "(", word == ")"),
+            _ if !self.is_procedure => return,
+            _ if is_any(word, &["BEGIN"]) => (!is_followed_by(&["(", "TRANSACTION"]), false),
+            _ if is_any(word, &["CASE"]) => (!is_followed_by(&[";"]), false),
+            _ if is_any(word, &["END"]) => {
+                let others = &["(", "TRANSACTION", "IF", "WHILE", "LOOP", "FOR", "REPEAT"];
+                (false, !is_followed_by(others))
+            }
+            _ => return,
+        };
+        self.depth = (self.depth + usize::from(opens)).saturating_sub(closes.into());
+    }
+}
+
 /// Tells a command after a forgotten semicolon from the second half of `database.table`.
 fn starts_command(text: &str) -> bool {
     let word = tokens(text).next().map_or("", |word| word.text);
-    is_any(word, &["IF", "QUIT", "EXIT", "LOGON", "LOGOFF", "GOTO", "SET"])
+    is_any(word, UNDOTTED) || is_any(word, &["IF", "ELSE", "ELSEIF", "SET"])
 }
 
 #[cfg(test)]

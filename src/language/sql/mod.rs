@@ -10,18 +10,28 @@ use crate::plan::{Job, OnError, SqlStep, Step, Work, unended_transaction};
 use crate::sql::syntax::{self, ast::Statement, lexer::tokens};
 
 pub(super) static LANGUAGE: Language =
-    Language { name: "SQL", extensions: &[], likeness, compile, codes: &[] };
+    Language { name: "SQL", extensions: &["sql", "ddl", "dml", "spl"], likeness, compile, codes: &[] };
 
 /// The words that a statement can start with, whether or not Pintail runs it.
 const STARTS: &str = "ABORT ALTER BEGIN BT CALL CM COLLECT COMMENT COMMIT CREATE CT CV DATABASE \
     DEL DELETE DROP END ET EXEC EXECUTE EXPLAIN GRANT HELP INS INSERT LOCK LOCKING MERGE MODIFY \
-    RELEASE RENAME REPLACE REVOKE ROLLBACK SEL SELECT SET SHOW UPD UPDATE WITH";
+    RELEASE RENAME REPLACE REVOKE ROLLBACK SEL SELECT SET SHOW UPD UPDATE USING WITH";
 
 pub(super) fn starts_statement(word: &str) -> bool {
     STARTS.split(' ').any(|start| start.eq_ignore_ascii_case(word))
 }
 
-/// Never certain, since a folder may hold the SQL of any database.
+/// Whether a file of any name starts with a whole statement, where prose may start with its word.
+pub(super) fn starts_with_statement(text: &str) -> bool {
+    let Some(end) = tokens(text).find(|token| token.text == ";") else { return false };
+    let mut first = MappedText::whole(SourceId::default(), &text[..end.range.end]);
+    first.partial = true;
+    let mut words = tokens(first.as_str()).skip(1);
+    let is_routine = words.next().is_some_and(|it| ["MACRO", "PROCEDURE"].contains(&&*it.text.to_uppercase()));
+    is_routine || syntax::parse(&first).map_or_else(|error| error.feature.is_some(), |_| true)
+}
+
+/// Never certain, since a script of another language may start with SQL.
 fn likeness(text: &str) -> Likeness {
     let mut words = tokens(text).map(|token| token.text).skip_while(|word| *word == "(");
     let first = words.next().unwrap_or_default();

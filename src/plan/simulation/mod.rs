@@ -10,7 +10,7 @@ use std::collections::HashMap;
 
 use super::codes::NOT_PAUSED;
 use super::report::Report;
-use super::{Job, OnError, Severities, SqlStep, Step, Transfer, Work};
+use super::{Directive, Job, OnError, Severities, SqlStep, Step, Transfer, Work};
 use crate::diagnostic::{Diagnostic, Severity, UNSUPPORTED, number};
 use crate::sql::bind::{self, SessionState, codes::UNSEEN_TABLE};
 use crate::sql::catalog::Catalog;
@@ -46,6 +46,8 @@ pub struct SimulatedStep<'a> {
     pub step: &'a Step,
     /// As a transfer finds it, or as SQL leaves it.
     pub catalog: &'a dyn Catalog,
+    /// Those of its SQL.
+    pub effects: &'a Effects,
     pub transfer: Option<&'a Transfer>,
     /// One for each statement of an SQL step. Only queries and changes to rows are bound.
     pub statements: &'a [Option<bind::Statement>],
@@ -81,12 +83,16 @@ pub fn simulate(
                 landings.entry(jump.destination(position, job.steps.len())).or_insert(position);
             }
             Work::Set(settings) => settings.iter().for_each(|setting| severities.set(setting)),
+            Work::Directive(Directive::Mistake { diagnostic, .. }) => {
+                found.push(Diagnostic::clone(diagnostic));
+            }
+            Work::Directive(directive) => session.direct(directive),
             Work::Logoff => session.log_off(),
             Work::Refusal(refusal) => refusals.push((position, Diagnostic::clone(refusal))),
             _ => {}
         }
         let (catalog, transfer, statements) = (session.catalog(), transfer.as_ref(), &statements);
-        visit(&SimulatedStep { position, step, catalog, transfer, statements });
+        visit(&SimulatedStep { position, step, catalog, effects: session.effects(), transfer, statements });
         effects.push(session.end_step(step, transfer));
         for failure in found.into_iter().filter(is_certain) {
             let list = if failure.code == &UNSUPPORTED { &mut refusals } else { &mut failures };

@@ -40,7 +40,7 @@ fn follow(steps: &[Step], blocked: &HashSet<usize>) -> (Vec<Reached>, bool) {
         let unless_failed = here.min(Reached::AfterFailure);
         let next = match &step.work {
             Work::Jump(jump) => {
-                let (taken, next) = match jump.when.map(|when| when.holds_without_failure()) {
+                let (taken, next) = match jump.when.as_ref().map(|when| when.holds_without_failure()) {
                     None => (here, Reached::Never),
                     Some(None) => (here, here),
                     Some(Some(true)) => (here, unless_failed),

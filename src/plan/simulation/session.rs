@@ -4,8 +4,8 @@ use std::mem;
 
 use super::Effects;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::{BindContext, Consumer, Flow, Request, SqlStep, Step, Transfer, Work};
-use crate::plan::{aborted, unended_transaction};
+use crate::plan::{BindContext, Consumer, Directive, Flow, Request, SqlStep, Step, Transfer, Work};
+use crate::plan::{aborted, check_ansi, unended_transaction};
 use crate::sql::bind::codes::UNSEEN_TABLE;
 use crate::sql::bind::{self, Checker, SessionState, SimulatedCatalog};
 use crate::sql::catalog::Catalog;
@@ -21,6 +21,8 @@ pub(super) struct SimulatedSession<'a> {
     before: Option<SimulatedCatalog<'a>>,
     /// How many BTs wait for their ET.
     depth: usize,
+    /// Of the request under way.
+    fields: Vec<bind::Field>,
     /// Of the step so far.
     effects: Effects,
     /// What the binder has found in it, beside the failure of each request.
@@ -36,6 +38,7 @@ impl<'a> SimulatedSession<'a> {
             state: logon.clone(),
             before: None,
             depth: 0,
+            fields: Vec::new(),
             effects: Effects::default(),
             found: Vec::new(),
         }
@@ -43,6 +46,18 @@ impl<'a> SimulatedSession<'a> {
 
     pub fn catalog(&self) -> &dyn Catalog {
         &self.catalog
+    }
+
+    pub fn effects(&self) -> &Effects {
+        &self.effects
+    }
+
+    pub fn direct(&mut self, directive: &Directive) {
+        self.effects.files_read.extend(directive.file_read().map(Into::into));
+        self.effects.files_written.extend(directive.file_written().map(Into::into));
+        if let Directive::Mode { ansi } = *directive {
+            (self.state.settings.ansi, self.logon.settings.ansi) = (ansi, ansi);
+        }
     }
 
     /// Gives the failure of each request that has one. `bound` gains an entry for each statement.
@@ -74,6 +89,7 @@ impl<'a> SimulatedSession<'a> {
         bound: &mut Vec<Option<bind::Statement>>,
     ) -> Result<()> {
         let statements = request.statements();
+        self.fields = request.fields();
         if statements.len() > 1 {
             self.begin();
         }
@@ -97,6 +113,9 @@ impl<'a> SimulatedSession<'a> {
     }
 
     fn execute(&mut self, statement: &Statement) -> Result<Option<bind::Statement>> {
+        if self.state.settings.ansi {
+            check_ansi(statement)?;
+        }
         match &statement.kind {
             StatementKind::Session(SessionStatement::Begin) => {
                 self.begin();
@@ -134,7 +153,7 @@ impl<'a> SimulatedSession<'a> {
             }
         };
         let (catalog, session) = (&self.catalog, &self.state);
-        let result = work(&mut Checker { catalog, session, fields: Some(&[]), sink });
+        let result = work(&mut Checker { catalog, session, fields: Some(&self.fields), sink });
         failure.map_or(Ok(result), Err)
     }
 

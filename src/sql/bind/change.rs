@@ -166,7 +166,9 @@ impl Binder<'_> {
             ast::InsertSource::Query(query) => {
                 let query = self.query(query)?;
                 let (source, values) = self.read(query);
-                (from, verb) = (vec![source], Verb::InsertSelect);
+                from = vec![source];
+                // In ANSI mode a duplicate row is an error here too.
+                verb = if self.settings.ansi { verb } else { Verb::InsertSelect };
                 by_position(self, values)?
             }
         };

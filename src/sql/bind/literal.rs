@@ -5,7 +5,7 @@ use super::tree::{Expression, ExpressionKind};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::catalog::USER_NAME;
 use crate::sql::syntax::ast;
-use crate::value::{Conversion, DataType, Decimal, Fault, Purpose, Type, Value};
+use crate::value::{Conversion, DataType, Decimal, Fault, Purpose, TextRule, Type, Value};
 
 /// Pintail has one session at a time.
 const SESSION_NUMBER: i64 = 1;
@@ -63,6 +63,11 @@ impl Binder<'_> {
         match literal {
             ast::Literal::Null => Ok(null()),
             ast::Literal::Number(written) => number(written),
+            ast::Literal::Text(written) if self.settings.ansi => {
+                let mut literal = text(written);
+                literal.value_type.rule = TextRule::CaseSpecific;
+                Ok(literal)
+            }
             ast::Literal::Text(written) => Ok(text(written)),
             ast::Literal::Bytes(bytes) => {
                 let data = DataType::VarByte { length: Some(length_of(bytes.len())) };

@@ -21,6 +21,7 @@ mod select;
 mod session;
 mod statement;
 mod target;
+mod title;
 mod tree;
 mod usage;
 mod window;

@@ -4,7 +4,7 @@ use std::mem;
 use std::rc::Rc;
 
 use super::binder::{Binder, counted, misplaced};
-use super::old_window;
+use super::{old_window, title};
 use super::scope::{Item, ItemState, unknown_columns};
 use super::tree::{Body, Expression, ExpressionKind, Query, SortKey, Source};
 use crate::diagnostic::{Result, number};
@@ -85,8 +85,13 @@ impl Binder<'_> {
         self.scope.old_partitions = partitions.unwrap_or_default();
         let mut from: Vec<_> =
             select.from.iter().map(|source| self.source(source)).collect::<Result<_>>()?;
+        let mut titles = Vec::new();
         let (names, mut items): (Vec<_>, Vec<_>) =
-            self.select_list(&select.items)?.into_iter().unzip();
+            self.select_list(&select.items, &mut titles)?.into_iter().unzip();
+        titles.resize(names.len(), None);
+        for ((title, name), item) in titles.iter_mut().zip(&names).zip(&items) {
+            *title = title.take().or_else(|| title::inherited(item, &from, Some(name)).map(Into::into));
+        }
         let filter = self.row_condition(select.condition.as_ref(), "WHERE")?;
         let grouping = self.grouping(group_by, &items)?;
         let mut having = select.having.as_ref().map(|having| self.condition(having)).transpose()?;
@@ -112,7 +117,7 @@ impl Binder<'_> {
         }
         rows.filter = Expression::all(rows.filter.into_iter().chain(qualify));
 
-        let mut query = Projection(items).over(rows);
+        let mut query = Query { titles, ..Projection(items).over(rows) };
         query
             .columns
             .iter_mut()
@@ -131,8 +136,8 @@ impl Binder<'_> {
         Ok(query)
     }
 
-    /// The name and the value of each column of the result.
-    fn select_list(&mut self, list: &[ast::SelectItem]) -> Result<Vec<(String, Expression)>> {
+    /// The name and the value of each column of the result. `titles` gains those that are written.
+    fn select_list(&mut self, list: &[ast::SelectItem], titles: &mut Vec<Option<String>>) -> Result<Vec<(String, Expression)>> {
         self.scope.items = list.iter().filter_map(written_item).collect();
         let (mut columns, mut values) = (Vec::new(), 0);
         for item in list {
@@ -144,6 +149,8 @@ impl Binder<'_> {
                 ast::SelectItem::Value { value, text, alias } => {
                     let name = self.scope.items[values].alias.as_ref().or(column_name(value));
                     let name = name.unwrap_or(text).clone();
+                    titles.resize(columns.len(), None);
+                    titles.push(title::written(value, text, &name));
                     columns.push((name, self.nested(value.span, |binder| binder.item(values))?));
                     values += 1;
                     // A placeholder after a value may go on with the list.

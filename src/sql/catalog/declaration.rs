@@ -190,6 +190,7 @@ impl DeclaredColumn {
             value_type: self.value_type.clone(),
             foreign_type: self.foreign_type.clone(),
             collation: self.collation.clone(),
+            title: self.title.clone(),
             not_null: self.not_null,
             default,
         }

@@ -56,6 +56,7 @@ pub struct Column {
     pub foreign_type: Option<String>,
     /// Another client's. Pintail compares exactly all the same, as DuckDB's own keys do.
     pub collation: Option<String>,
+    pub title: Option<String>,
     pub not_null: bool,
     pub default: Option<ColumnDefault>,
 }
@@ -132,6 +133,7 @@ impl Column {
             value_type,
             foreign_type: None,
             collation: None,
+            title: None,
             not_null: false,
             default: None,
         }

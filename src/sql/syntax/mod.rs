@@ -54,6 +54,16 @@ pub fn parse_in_full(text: &MappedText) -> Result<Parsed> {
     })
 }
 
+/// The fields of the USING clause that `text` starts with, and the length of that clause.
+pub fn parse_using(text: &MappedText) -> Result<(Vec<ast::UsingField>, usize)> {
+    with_pairs(Rule::using_clause, text, |pairs| {
+        let length = pairs.clone().last().map_or(0, |last| last.as_span().end());
+        let fields = pairs.filter(|pair| pair.as_rule() == Rule::using_field);
+        let fields = fields.map(|pair| Builder::new(text, &pair).using_field(&pair));
+        Ok((fields.collect::<Result<_>>()?, length))
+    })
+}
+
 pub fn parse_expression(text: &MappedText) -> Result<ast::Expression> {
     with_pairs(Rule::whole_expression, text, |pairs| {
         let pair = build::first(pairs)?;

@@ -28,5 +28,5 @@ pub use read::LiveCatalog;
 pub(super) use upgrade::move_definitions;
 pub use write::{
     Ending, create_declared, create_table, create_view, drop_empty_tables, drop_table, expire,
-    has_rows, rename,
+    has_rows, has_temporary_data, rename,
 };

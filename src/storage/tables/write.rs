@@ -288,3 +288,14 @@ pub fn expire(database: &Database, ending: Ending) -> Result<()> {
     }
     Ok(())
 }
+
+/// Whether the end of the session would take a table or a row away.
+pub fn has_temporary_data(database: &Database) -> Result<bool> {
+    for object in Listing::of(database)?.those(|object| object.temporary) {
+        let first_row = format!("SELECT 1 FROM {} LIMIT 1", emit::table(&object.name));
+        if object.name.is_volatile() || !database.query(&first_row)?.is_empty() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

@@ -70,6 +70,7 @@ impl Outliner<'_> {
     /// None for a step that does nothing to see.
     fn work(&self, simulated: &SimulatedStep<'_>) -> Result<Option<Work>> {
         Ok(Some(match &simulated.step.work {
+            plan::Work::Directive(plan::Directive::Logon) => return Ok(None),
             plan::Work::Sql(sql) => Work::Sql {
                 operator: sql.operator.as_ref().map(operator),
                 transactions: self.transactions(sql, simulated.statements),
@@ -87,12 +88,12 @@ impl Outliner<'_> {
                 let rest =
                     &self.job.steps[jump.destination(simulated.position, self.job.steps.len())..];
                 Work::Jump {
-                    when: jump.when.map(|condition| condition.to_string()),
+                    when: jump.when.as_ref().map(ToString::to_string),
                     to: rest.iter().find(|step| is_shown(step)).map(|step| step.name.clone()),
                 }
             }
             plan::Work::Exit(code) => Work::Exit { code: code.to_string() },
-            plan::Work::Set(_) | plan::Work::Logoff | plan::Work::Remark(_) => {
+            plan::Work::Set(_) | plan::Work::Directive(_) | plan::Work::Logoff | plan::Work::Remark(_) => {
                 Work::Directive { text: self.masked(simulated.step) }
             }
             plan::Work::Deferred(_) => Work::Deferred { text: self.masked(simulated.step) },
@@ -204,7 +205,8 @@ impl Outliner<'_> {
 }
 
 fn is_shown(step: &plan::Step) -> bool {
-    !matches!(step.work, plan::Work::Nothing | plan::Work::Unknown)
+    use plan::Work::{Directive, Nothing, Unknown};
+    !matches!(step.work, Nothing | Unknown | Directive(plan::Directive::Logon))
 }
 
 fn operator(operator: &plan::Operator) -> Operator {

@@ -113,6 +113,12 @@ impl Conversion {
             }
             step => step,
         };
+        let step = step.map(|step| match step {
+            Step::Text(speller, target) if settings.ansi && purpose == Purpose::Store => {
+                Step::Text(speller, target.uncut())
+            }
+            step => step,
+        });
         let step = step.ok_or_else(|| {
             let bytes = from.data.is_bytes() || to.data.is_bytes();
             let message = format!("{} cannot be converted to {}", from.data, to.data);
@@ -135,6 +141,11 @@ impl Conversion {
     /// Whether it reads text as a date or a time though nobody asked for that.
     pub fn reads_moment_implicitly(&self) -> bool {
         self.is_implicit() && matches!(self.step, Step::ReadMoment(_))
+    }
+
+    /// The most characters that it makes of a value that is not text, where there is a limit.
+    pub fn spelt_width(&self) -> Option<u32> {
+        if let Step::Text(Some(speller), _) = &self.step { speller.width() } else { None }
     }
 
     /// Whether every value comes out as it went in.

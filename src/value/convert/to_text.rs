@@ -162,6 +162,8 @@ pub(super) struct TextTarget {
     uppercase: bool,
     latin: bool,
     json: bool,
+    /// Text that does not fit is a fault.
+    uncut: bool,
 }
 
 impl TextTarget {
@@ -185,7 +187,12 @@ impl TextTarget {
             latin: to.latin && !from.latin && purpose != Purpose::Implicit,
             // A JSON field of a file is only declared to be JSON.
             json: to.data == DataType::Json && (from.data != to.data || purpose == Purpose::Store),
+            uncut: false,
         }
+    }
+
+    pub fn uncut(self) -> Self {
+        Self { uncut: self.length.is_some(), ..self }
     }
 
     pub fn keeps_all(&self) -> bool {
@@ -193,7 +200,7 @@ impl TextTarget {
     }
 
     pub fn never_fails(&self) -> bool {
-        !self.latin && !self.json
+        !self.latin && !self.json && !self.uncut
     }
 
     /// Whether `fit` would return the text as it is. It may say no when in doubt.
@@ -220,6 +227,9 @@ impl TextTarget {
         let (kept, lost) =
             split_at_character(&text, self.length.map_or(usize::MAX, |l| l as usize));
         let alteration = lost.bytes().any(|byte| byte != b' ').then_some(Alteration::TextCut);
+        if self.uncut && alteration.is_some() {
+            return Err(Fault::TextCut);
+        }
         let end = if self.unpadded { kept.trim_end_matches(' ').len() } else { kept.len() };
         match &mut text {
             Cow::Borrowed(borrowed) => *borrowed = &borrowed[..end],

@@ -80,7 +80,7 @@ impl Compiler<'_> {
                 }
             }
         }
-        (!statements.is_empty()).then_some(Request { parsed: Ok(statements) })
+        (!statements.is_empty()).then_some(Request::of(Ok(statements)))
     }
 
     /// Each statement of the file is a group.
@@ -95,7 +95,7 @@ impl Compiler<'_> {
         Some(
             statements
                 .into_iter()
-                .map(|statement| Request { parsed: Ok(vec![statement]) })
+                .map(|statement| Request::of(Ok(vec![statement])))
                 .collect(),
         )
     }

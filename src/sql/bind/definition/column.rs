@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Result, Span, closest, number};
 use crate::sql::bind::{self, Row, codes};
 use crate::sql::catalog::{Declaration, DeclaredColumn, DeclaredDefault, Sequence};
 use crate::sql::syntax::ast;
-use crate::value::{DataType, Fault, check_format};
+use crate::value::{DataType, Fault, TextRule, Type, check_format};
 
 /// Every column needs a name of its own.
 pub(super) fn check_names<'a>(names: impl Iterator<Item = (&'a str, Span)>) -> Result<()> {
@@ -60,7 +60,11 @@ impl Definer<'_> {
                 "give it one, such as INTEGER",
             ));
         };
-        self.column(written, DeclaredColumn::new(&written.name.text, data.into()))
+        let mut value_type = Type::from(data);
+        if self.session.settings.ansi && value_type.data.is_text() {
+            value_type.rule = TextRule::CaseSpecific;
+        }
+        self.column(written, DeclaredColumn::new(&written.name.text, value_type))
     }
 
     /// `column` with every attribute that is written for it.

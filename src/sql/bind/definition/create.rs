@@ -26,7 +26,7 @@ impl Definer<'_> {
             Some(source) => self.copied(source, written)?,
             None => {
                 let columns = written.columns.iter().map(|column| self.new_column(column));
-                (Declaration::new(TableKind::Set, columns.collect::<Result<_>>()?), false)
+                (Declaration::new(self.usual_kind(), columns.collect::<Result<_>>()?), false)
             }
         };
         if let Some(ast::PrimaryIndex::On(index)) = &written.primary_index {
@@ -47,6 +47,10 @@ impl Definer<'_> {
         let fill = written.source.as_ref().filter(|_| written.with_data);
         let fill = fill.map(|source| insert_into(&written.name, source));
         Ok(Definition::CreateTable { name, declaration: Box::new(declaration), fill })
+    }
+
+    fn usual_kind(&self) -> TableKind {
+        if self.session.settings.ansi { TableKind::Multiset } else { TableKind::Set }
     }
 
     /// What AS gives the new table, and whether that includes the indexes.
@@ -70,7 +74,7 @@ impl Definer<'_> {
                 let columns = fields
                     .into_iter()
                     .map(|field| DeclaredColumn::new(field.name, field.value_type));
-                Declaration::new(TableKind::Set, columns.collect())
+                Declaration::new(self.usual_kind(), columns.collect())
             }
         };
         let mut names: Vec<_> = declaration.columns.iter().map(|old| old.name.clone()).collect();

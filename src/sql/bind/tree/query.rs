@@ -11,6 +11,8 @@ use crate::sql::catalog::Table;
 pub struct Query {
     pub columns: Vec<Field>,
     pub body: Box<Body>,
+    /// Of a select list as written: what heads each column in a report, if not its name.
+    pub titles: Vec<Option<String>>,
 }
 
 /// A `usize` here is a column of `input`.
@@ -191,7 +193,7 @@ visit_expressions!(each_expression_mut, mut);
 
 impl Query {
     pub fn new(columns: Vec<Field>, body: Body) -> Self {
-        Self { columns, body: Box::new(body) }
+        Self { columns, body: Box::new(body), titles: Vec::new() }
     }
 
     /// A query whose columns have no names.

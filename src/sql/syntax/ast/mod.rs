@@ -78,6 +78,15 @@ pub enum SessionStatement {
     Rollback,
 }
 
+/// A field of the record that a request's USING clause describes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct UsingField {
+    pub name: Name,
+    pub value_type: crate::value::Type,
+    /// The record names a file that holds the value.
+    pub by_name: bool,
+}
+
 /// An identifier, with its quotes removed and its case kept.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Name {

@@ -6,7 +6,7 @@ use super::literal::text;
 use super::{Builder, Pair, Parts, disagreement, first};
 use crate::diagnostic::Result;
 use crate::sql::syntax::Rule;
-use crate::sql::syntax::ast::TypePhrase;
+use crate::sql::syntax::ast::{TypePhrase, UsingField};
 use crate::value::{DataType, IntervalType, IntervalUnit};
 
 const LONGEST_STRING: u32 = 64_000;
@@ -41,6 +41,16 @@ impl Builder<'_> {
             }
         }
         Ok(phrase)
+    }
+
+    pub fn using_field(&self, pair: &Pair) -> Result<UsingField> {
+        let phrase = match pair.find(Rule::conversion) {
+            Some(conversion) => self.type_phrase(&conversion.child(Rule::type_phrase)?)?,
+            None => self.type_phrase(pair)?,
+        };
+        let untyped = || self.mistake(pair, "this field has no data type", "give it one");
+        let value_type = phrase.applied_to(&phrase.data.clone().ok_or_else(untyped)?.into());
+        Ok(UsingField { name: self.name_in(pair)?, value_type, by_name: pair.has(Rule::by_name) })
     }
 
     fn is_latin(&self, set: &Pair) -> Result<bool> {

@@ -1,5 +1,8 @@
 //! BTEQ scripts, through `bteq` and `pintail sql -f`.
 
+mod export;
+mod import;
+
 use std::fs::File;
 
 use crate::site::{KEYED_TABLE, PASSWORD, Ran, Site};
@@ -30,9 +33,9 @@ fn conditions_and_jumps_steer_the_script() {
     let ran = bteq(site.write("logon.txt", &logon), script.replace('\n', "\r\n"))
         .exits(2801 % 256)
         .says(" *** Failure 3807 Object 't' does not exist.\n")
-        .says(" *** Query completed. No rows found.\n")
-        .says(" *** Insert completed. One row added.\n")
-        .says(" *** RC (return code) = 2801\n");
+        .says(" *** Query completed. No rows found. \n")
+        .says(" *** Insert completed. One row added. \n")
+        .says(" *** RC (return code) = 2801 \n");
     assert!(ran.stdout.starts_with("Pintail "));
     other.write("logon.txt", &logon).write("script.btq", &script);
     other.pintail(&["sql", "-f", "script.btq"]).exits(2801 % 256);
@@ -79,9 +82,9 @@ fn one_branch_of_a_block_runs() {
 fn what_cannot_be_done_stops_the_script() {
     let site = keyed();
     for (line, words) in [
-        (".EXPORT REPORT FILE = out.txt", "the BTEQ command .EXPORT"),
-        (".SET SESSION TRANSACTION ANSI", "ANSI transaction mode"),
-        ("CALL p();", "not supported"),
+        (".EXPORT DIF FILE = out.txt", "DIF files"),
+        (".IMPORT VARTEXT in.txt", "expected FILE"),
+        ("SEL HASHROW(1);", "not supported"),
         (".IF ERRORCODE THEN .QUIT", "expected a comparison"),
         (".RUN FILE script.btq", "nested more than 20 deep"),
         (".RUN FILE absent.btq", "cannot read absent.btq"),
@@ -118,4 +121,68 @@ fn nothing_after_a_command_is_passed_over() {
     ] {
         site.write("in.btq", line).pintail(&["sql", "-f", "in.btq"]).exits(status);
     }
+}
+
+#[test]
+fn conditions_combine_and_blocks_need_no_then() {
+    let site = keyed();
+    let script = "SEL * FROM t;\n.IF (ACTIVITYCOUNT = 0) AND (NOT (ERRORCODE > 0) OR (1 = 2))\nINS t (1, 'a');\n\
+                  .ELSE\nINS t (2, 'a');\n.ENDIF\n.IF NOT ((ERRORLEVEL = 0) AND (WARNINGCODE = 0))\n.QUIT 1\n\
+                  .ELSEIF BTEQRETURNCODE = 0\nINS t (3, 'a');\n.ENDIF\n.GOTO end-1\nDEL t;\n.LABEL end-1:\n\
+                  IF ERRORCODE = 0 THEN EXIT (5);";
+    bteq(&site, script).exits(5).says("DEL t;\n *** Skipped.\n");
+    assert_eq!(site.rows("t"), ["1|a", "3|a"]);
+}
+
+#[test]
+fn scripts_run_as_people_write_them() {
+    let site = Site::new();
+    site.sql("CREATE MULTISET TABLE t (k INT)");
+    let script = "logon h/u,p;\nset width 200;\n.SET SESSION TRANSACTION BTET\nINS t (1);\n= 2\n.REPEAT 2\nINS t (2);\n\
+                  .LOGOFF\nIt's run each night.\nRun it by hand, if need be\nCreate the table first";
+    bteq(&site, script).exits(0).says("You are now logged off");
+    bteq(&site, "INS t (3);\nEOF").exits(0).says("not SQL");
+    let script = ".SET WIDHT 9\n.IF ERRORLEVEL > 0 THEN .QUIT 1\nINS t (4);\n.QUIT";
+    bteq(&site, script).exits(8).says("did you mean .WIDTH?");
+    bteq(&site, ".LOGON h/u,p\n.LOGOFF\nDEL t;").exits(2).says("this is not sent");
+    assert_eq!(site.rows("t"), ["1", "1", "1", "2", "2", "3", "4"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_command_keeps_the_session_and_a_dry_run_starts_none() {
+    let site = keyed();
+    let script = "CREATE VOLATILE TABLE w (k INT) ON COMMIT PRESERVE ROWS;\nINS w (7);\nBT;\nINS t (1, 'a');\n\
+                  .OS rm -f none/* -\n  && echo 'INS t SEL k, NULL FROM w;' > made.btq; exit 3;\nET;\n\
+                  .IF SYSTEMRETURNCODE = 3 THEN .RUN FILE = made.btq";
+    site.write("in.btq", script).pintail(&["run", "in.btq", "--dry-run"]).exits(0);
+    assert!(!site.path("made.btq").exists());
+    site.write("made.btq", "INS t (9, 'stale');").pintail(&["run", "in.btq"]).exits(0);
+    assert_eq!(site.query("SELECT k FROM t ORDER BY k"), ["1", "7"]);
+}
+
+#[test]
+fn a_procedure_that_does_not_compile_is_a_warning_code() {
+    let site = Site::new();
+    site.write("p.spl", "REPLCE PROCEDURE p () BEGIN END;");
+    let script = ".COMPILE FILE = p.spl WITH NOSPL\n.IF (WARNINGCODE = 5526) AND (ERRORCODE = 0) THEN .QUIT 3";
+    bteq(&site, script).exits(3).says("Warning: 5526");
+}
+
+#[test]
+fn ansi_mode_commits_only_when_told_and_undoes_only_what_failed() {
+    let site = Site::new();
+    let script = ".SET SESSION TRANSACTION ANSI\n.LOGON h/u,p\nCT m (v VARCHAR(2));\nSEL 1;\nCOMMIT;\n\
+                  CREATE SET TABLE s (v VARCHAR(2));\nCOMMIT WORK;\nINS m ('a');\nINS m ('a   ');\nINS m ('abc');\n\
+                  BT;\nSELEKT;\nINS m ('a');\nINS s SEL * FROM m;\nDEL m WHERE v = 'A';\nCOMMIT;\nINS m ('z');";
+    let ran = bteq(&site, script).exits(8).says("still open at logoff");
+    let errors = ran.stderr.lines().filter_map(|line| line.strip_prefix(" *** Error "));
+    let codes: Vec<_> = errors.map(|rest| &rest[..4]).collect();
+    assert_eq!(codes, ["3722", "3996", "3706", "3706", "2802"]);
+    assert_eq!(site.query("SELECT trim(v) FROM m"), ["a"; 3]);
+
+    let script = ".SET SESSION TRANS ANSI\nINS s ('a');\nINS s ('b'); INS s ('b');\nCOMMIT;";
+    bteq(&site, script).exits(8).says("half a request");
+    bteq(&site, ".LOGON h/u,p\n.SET SESSION TRANS ANSI\nINS s ('c');").exits(8).says("before .LOGON");
+    assert_eq!(site.rows("s"), ["c"]);
 }

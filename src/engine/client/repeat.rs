@@ -1,0 +1,211 @@
+//! Sends a request as often as it is repeated, with the records that it uses.
+//!
+//! Each pack of records is a request of its own. Where they only change rows, many packs go
+//! through the replay at once, and are then told of one by one.
+
+use super::import::{ImportFile, Record};
+use crate::diagnostic::{Diagnostic, Result, number};
+use crate::engine::codes::{ALTERED_VALUES, NO_IMPORT, NOT_LOGGED_ON};
+use crate::engine::load::{Repeater, Verdict};
+use crate::engine::requests::Sender;
+use crate::engine::{Event, Parameter, Status};
+use crate::plan::{Repeat, Request, Times};
+use crate::sql::bind::Field;
+
+/// The most records that are applied at once.
+const BATCH_RECORDS: usize = 1 << 19;
+/// BTEQ's return code for a request with no session.
+const NO_SESSION: i64 = 2;
+
+pub(in crate::engine) fn send(sender: &mut Sender<'_, '_>, request: &Request) -> Result<()> {
+    let client = &mut sender.context.client;
+    let repeat = client.repeat.take();
+    if client.is_logged_on == Some(false) {
+        let mut warning = Diagnostic::warning(&NOT_LOGGED_ON, "a request follows .LOGOFF");
+        if let Some(first) = request.statements().first() {
+            warning = warning.label(first.span, "this is not sent");
+        }
+        super::pass_over(sender.context, &warning.help("log on again before it"), NO_SESSION);
+        return Ok(());
+    }
+    let Repeat { times, pack } = repeat.unwrap_or(Repeat { times: Times::Requests(1), pack: Some(1) });
+    if request.using.is_empty() {
+        let times = match times {
+            Times::Requests(times) if request.parsed.is_ok() => times,
+            _ => 1,
+        };
+        for _ in 0..times {
+            if !sender.send(request, &[Vec::new()], |_| Ok(()))? && must_stop(sender) {
+                break;
+            }
+        }
+        return Ok(());
+    }
+    let pack = pack.unwrap_or(client.pack).max(1);
+    let Some(mut file) = client.import.take() else {
+        sender.context.session.fail_request();
+        let failure = Diagnostic::error(&NO_IMPORT, "no file is open for USING to take a record from");
+        return sender.fail(failure.database_code(number::NO_RECORD));
+    };
+    let left = match times {
+        Times::Requests(requests) => requests.saturating_mul(pack),
+        Times::Records(records) => records,
+        Times::UntilEnd => u64::MAX,
+    };
+    let (left, pack) = (left as usize, pack as usize);
+    file.read_as(sender.context, &request.using)?;
+    if repeat.is_some() {
+        let at = sender.context.session.environment().now().datetime();
+        sender.context.tell(Event::RepeatStarted { row: file.used, at });
+    }
+    let mut import = Importer { sender, request, pack, left, accepted: 0, rejected: 0 };
+    let outcome = import.run(&mut file);
+    let Importer { accepted, rejected, .. } = import;
+    if outcome.as_ref().is_ok_and(|has_run_out| *has_run_out) {
+        if accepted + rejected == 0 {
+            sender.context.facts.activity_count = 0;
+        }
+        sender.context.tell(Event::OutOfData);
+    }
+    if repeat.is_some() {
+        let at = sender.context.session.environment().now().datetime();
+        sender.context.tell(Event::RepeatEnded { row: file.used, at, accepted, rejected });
+    }
+    sender.context.client.import = Some(file);
+    outcome.map(drop)
+}
+
+/// After a failure.
+fn must_stop(sender: &Sender<'_, '_>) -> bool {
+    let context = &sender.context;
+    context.client.stops_repeat || !context.severities.allow(context.facts.error_level)
+}
+
+struct Importer<'a, 'b, 'c> {
+    sender: &'a mut Sender<'b, 'c>,
+    request: &'a Request,
+    pack: usize,
+    /// How many more records may be used.
+    left: usize,
+    accepted: u64,
+    rejected: u64,
+}
+
+impl Importer<'_, '_, '_> {
+    /// Tells whether the file ended first.
+    fn run(&mut self, file: &mut ImportFile) -> Result<bool> {
+        let (statements, fields) = (self.request.statements(), self.request.fields());
+        self.sender.open(statements)?;
+        let is_alone = self.pack == 1 && statements.len() == 1;
+        let prepared = self.sender.context.session.change_in_bulk(statements, |database, state| {
+            Ok((Repeater::new(database, statements, &fields, state, is_alone)?, false))
+        });
+        let mut repeater = match prepared {
+            Ok(repeater) => repeater,
+            // It would fail for every record, so it is sent once.
+            Err(failure) => return self.sender.fail(failure).map(|()| false),
+        };
+        let (mut size, mut has_run_out) = (BATCH_RECORDS, false);
+        while self.left > 0 {
+            let packs = if repeater.is_some() { (size / self.pack).max(1) } else { 1 };
+            let most = packs.saturating_mul(self.pack).min(self.left);
+            let records = file.ahead(self.sender.context, most, self.pack)?;
+            has_run_out = records.is_empty();
+            if has_run_out {
+                break;
+            }
+            let (used, has_failed) = match &mut repeater {
+                Some(repeater) => self.send_many(repeater, records)?,
+                None => (records.len(), !self.send_pack(records, &fields)?),
+            };
+            // What follows a failure that cuts a batch short is tried in vain, so batches shrink.
+            size = (2 * used).min(BATCH_RECORDS);
+            file.advance(used);
+            self.left -= used;
+            if has_failed && must_stop(self.sender) {
+                break;
+            }
+        }
+        self.warn_of_alterations(repeater.map_or(0, |repeater| repeater.altered));
+        Ok(has_run_out)
+    }
+
+    /// Tells whether it succeeded.
+    fn send_pack(&mut self, records: &[Record], fields: &[Field]) -> Result<bool> {
+        let parameters = records.iter().map(|record| {
+            let values = record.values()?.into_iter().zip(fields);
+            Ok(values.map(|(value, it)| Parameter { field: it.clone(), value: value.into_owned() }).collect())
+        });
+        let succeeded = match parameters.collect::<Result<Vec<Vec<_>>>>() {
+            Ok(parameters) => self.sender.send(self.request, &parameters, |_| Ok(()))?,
+            Err(misfit) => {
+                self.sender.context.session.fail_request();
+                self.sender.fail(misfit).map(|()| false)?
+            }
+        };
+        *(if succeeded { &mut self.accepted } else { &mut self.rejected }) += records.len() as u64;
+        Ok(succeeded)
+    }
+
+    /// Gives the number of records that it used, and whether the last of them failed.
+    fn send_many(&mut self, repeater: &mut Repeater, records: &[Record]) -> Result<(usize, bool)> {
+        let statements = self.request.statements();
+        let context = &mut *self.sender.context;
+        let per_pack = self.pack.saturating_mul(statements.len());
+        let ends_all = context.client.stops_repeat || context.session.loses_all_at_failure();
+        let (severities, job) = (&context.severities, &context.job);
+        // Whether the packs after this one would meet other rows than they did, or not be sent.
+        let cuts = |pack: &[Verdict]| {
+            let Some(failure) = pack.iter().find_map(|it| it.as_ref().err()) else { return false };
+            ends_all
+                || pack.iter().flatten().any(|done| done.count > 0)
+                || !severities.allow(severities.of(failure.database_code.unwrap_or_default()))
+        };
+        let verdicts = context.session.change_in_bulk(statements, |_, state| {
+            let cut = |verdicts: &[Verdict]| verdicts.chunks(per_pack).position(&cuts);
+            let (mut verdicts, is_written) =
+                repeater.apply(records, job, state, &|verdicts| cut(verdicts).is_none())?;
+            if let Some(pack) = cut(&verdicts).filter(|_| !is_written) {
+                repeater.apply(&records[..pack * self.pack], job, state, &|_| true)?;
+                verdicts.truncate((pack + 1).saturating_mul(per_pack));
+            }
+            let has_changed = verdicts.iter().flatten().any(|done| done.count > 0);
+            Ok((verdicts, has_changed))
+        });
+        let verdicts = match verdicts {
+            Ok(verdicts) => verdicts,
+            Err(failure) => {
+                self.left = 0;
+                return self.sender.fail(failure).map(|()| (0, true));
+            }
+        };
+        let mut has_failed = false;
+        for pack in verdicts.chunks(per_pack) {
+            let count = (pack.len() / statements.len()) as u64;
+            let failure = pack.iter().find_map(|verdict| verdict.as_ref().err());
+            has_failed = failure.is_some();
+            if let Some(failure) = failure {
+                self.rejected += count;
+                self.sender.context.session.fail_request();
+                self.sender.fail(Diagnostic::clone(failure))?;
+            } else {
+                self.accepted += count;
+                self.sender.succeed(statements, pack.iter().flatten().copied(), None)?;
+            }
+        }
+        if !self.sender.context.session.in_transaction() {
+            repeater.transaction_ended();
+        }
+        Ok((verdicts.len() / statements.len(), has_failed))
+    }
+
+    fn warn_of_alterations(&mut self, count: u64) {
+        if count > 0 {
+            let message = format!("values that were altered to fit their columns: {count}");
+            let warning = Diagnostic::warning(&ALTERED_VALUES, message)
+                .help("`pintail errors --altered` shows what they were");
+            let status = if self.sender.context.settings().strict { Status::Warning } else { Status::Success };
+            super::pass_over(self.sender.context, &warning, status as i64);
+        }
+    }
+}
