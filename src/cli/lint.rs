@@ -25,6 +25,8 @@ Examples:
 To silence one place, put /* pintail: allow CODE */ on its line or the line above.
 `pintail explain` lists the codes. The exit status is 8 if there is an error.";
 
+/// How many variables or files a survey names. Its JSON has them all.
+const LISTED: usize = 20;
 /// Stands for every warning in `--allow` and `--deny`.
 const WARNINGS: &str = "warnings";
 
@@ -77,25 +79,32 @@ impl Arguments {
             note!("There is no database {}, so its tables are not checked.", printable(&path));
         }
         let threads = session.settings().threads;
-        let reports =
+        let mut reports =
             lint::check_files(&found.scripts, &options, database.as_deref(), self.fix, threads)?;
         drop((database, session));
 
         render::report_all(&SourceMap::default(), &found.problems);
+        let is_survey = self.paths.iter().any(|path| path.is_dir());
+        if is_survey && matches!(self.format, Format::Text) {
+            lint::leave_out_unknowns(&mut reports);
+        }
+        let passed_over: Vec<_> =
+            found.passed_over.iter().map(|it| it.display().to_string()).collect();
         let totals = Totals::of(&reports);
         match self.format {
-            Format::Json => say!("{:#}", lint::json(&reports, &found.problems)),
+            Format::Json => say!("{:#}", lint::json(&reports, &found.problems, &passed_over)),
             Format::Sarif => say!("{:#}", lint::sarif(&reports, &found.problems)),
             Format::Text => {
                 print_diagnostics(&reports);
                 print_totals(&totals, reports.len());
-                if !reports.is_empty() && self.paths.iter().any(|path| path.is_dir()) {
+                if !reports.is_empty() && is_survey {
                     print_readiness(&Survey::of(&reports));
                 }
+                print_passed_over(&passed_over);
             }
         }
         if reports.is_empty() {
-            note!("No script was found. One starts with DEFINE JOB, or has BTEQ's dot commands.");
+            note!("No script was found. One starts with DEFINE JOB, a dot command or SQL.");
         }
         Ok(if totals.errors > 0 { Status::Mistake } else { Status::Success })
     }
@@ -145,13 +154,30 @@ fn print_totals(totals: &Totals, scripts: usize) {
     }
 }
 
+fn print_passed_over(files: &[String]) {
+    if !files.is_empty() {
+        say!("\nPassed over {} with no script:", counted(files.len() as u64, "file"));
+        files.iter().take(LISTED).for_each(|file| say!("  {}", printable(file)));
+    }
+    if files.len() > LISTED {
+        say!("  and {} more, which --format json lists", grouped((files.len() - LISTED) as u64));
+    }
+}
+
 fn print_readiness(survey: &Survey) {
     let number = |number: usize| grouped(number as u64);
     let scripts = counted(survey.scripts as u64, "script");
     say!("\n{}", style(format!("Pintail can run {} of {scripts}.", number(survey.can_run))).bold());
     if survey.partly_unknown > 0 {
         let partly = number(survey.partly_unknown);
-        say!("Of those, {partly} could be checked only in part: give the variables with -v or -u.");
+        say!("Of those, {partly} could be checked only in part.");
+    }
+    if !survey.undefined.is_empty() {
+        let mut names = survey.undefined[..survey.undefined.len().min(LISTED)].join(", ");
+        if survey.undefined.len() > LISTED {
+            names += &format!(" and {} more", number(survey.undefined.len() - LISTED));
+        }
+        say!("Undefined variables, taken for unknown: {}.", printable(&names));
     }
     let blockers = survey.blockers.iter().map(|blocker| (blocker.feature, &blocker.scripts));
     let mistakes = [("errors in the script", &survey.with_errors)];

@@ -74,7 +74,8 @@ pub(super) fn shell(context: &mut Context<'_>, text: &str, span: Span) -> Result
         context.release_database();
     }
     let not_run = |error: io::Error| failed(format!("the command could not be run: {error}"), span);
-    let mut child = process::Command::new(SHELL[0]).args([SHELL[1], text]).spawn().map_err(not_run)?;
+    let mut child =
+        process::Command::new(SHELL[0]).args([SHELL[1], text]).spawn().map_err(not_run)?;
     loop {
         if let Err(interrupted) = context.sleep(Duration::from_millis(5)) {
             let _ = child.kill().and_then(|()| child.wait());

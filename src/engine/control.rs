@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
-use super::{Event, client};
 use super::context::Context;
+use super::{Event, client};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{self, Job, Step, Work};
 
@@ -38,7 +38,9 @@ impl<'a> Course<'a> {
                 Work::Sql(_) | Work::Transfer(_) | Work::Commands(..) => {
                     return Ok(Some((self.passed - 1, step)));
                 }
-                Work::Jump(jump) if jump.when.as_ref().is_none_or(|it| it.holds(&context.facts)) => {
+                Work::Jump(jump)
+                    if jump.when.as_ref().is_none_or(|it| it.holds(&context.facts)) =>
+                {
                     for skipped in self.ahead.drain(..jump.over.min(self.ahead.len())) {
                         self.passed += 1;
                         skipped.echo.iter().for_each(|echo| context.tell(Event::Skipped(echo)));

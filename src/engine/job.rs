@@ -36,7 +36,8 @@ pub(super) fn run(context: &mut Context<'_>, job: &Job) -> Report {
     context.session.set_ansi_mode(false);
     let own = if context.refused { Status::Mistake } else { report.status };
     let named = course.exit.filter(|_| report.status <= Status::Warning);
-    report.return_code = named.unwrap_or(plan::Operand::ReturnCode.value(&context.facts).max(own as i64));
+    report.return_code =
+        named.unwrap_or(plan::Operand::ReturnCode.value(&context.facts).max(own as i64));
     if report.status <= Status::Warning {
         report.status = match report.return_code {
             0 => Status::Success,

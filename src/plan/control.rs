@@ -132,7 +132,8 @@ impl Condition {
     pub(super) fn holds_without_failure(&self) -> Option<bool> {
         let (parts, decisive) = match self {
             Self::Compare { left, right, .. } => {
-                let varies = |it: &&Operand| matches!(it, Operand::ActivityCount | Operand::ShellStatus);
+                let varies =
+                    |it: &&Operand| matches!(it, Operand::ActivityCount | Operand::ShellStatus);
                 return (![left, right].iter().any(varies)).then(|| self.holds(&Facts::default()));
             }
             Self::All(parts) => (parts, false),

@@ -7,8 +7,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{
-    Deferred, Directive, FileSink, FileSource, Flow, Jump, Operand, Producer, Receiver, Setting, Severities,
-    SqlStep,
+    Deferred, Directive, FileSink, FileSource, Flow, Jump, Operand, Producer, Receiver, Setting,
+    Severities, SqlStep,
 };
 use crate::diagnostic::{Diagnostic, Span};
 use crate::record::{Encoding, PathMap, WriteOptions, is_same_file};
@@ -131,7 +131,10 @@ impl Job {
     pub fn only_reads(&self) -> bool {
         self.steps.iter().all(|step| match &step.work {
             Work::Sql(sql) => sql.statements().all(Statement::only_reads),
-            Work::Directive(Directive::Shell(_)) | Work::Transfer(_) | Work::Commands(..) | Work::Deferred(_) => false,
+            Work::Directive(Directive::Shell(_))
+            | Work::Transfer(_)
+            | Work::Commands(..)
+            | Work::Deferred(_) => false,
             _ => true,
         })
     }

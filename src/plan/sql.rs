@@ -61,7 +61,8 @@ impl Request {
 
     /// What each `:name` stands for.
     pub fn fields(&self) -> Vec<bind::Field> {
-        let typed = |it: &Field| bind::Field { name: it.name.clone(), value_type: it.value_type.clone() };
+        let typed =
+            |it: &Field| bind::Field { name: it.name.clone(), value_type: it.value_type.clone() };
         self.using.iter().map(typed).collect()
     }
 

@@ -9,6 +9,7 @@ mod bteq;
 mod command_line;
 mod editor;
 mod error_tables;
+mod estate;
 mod examples;
 mod language;
 mod layers;

@@ -137,7 +137,9 @@ impl Transcript {
             Directive::Mistake { diagnostic, warning_code } => {
                 let message = printable(&diagnostic.message);
                 self.complain(match warning_code {
-                    Some(code) => format!(" *** Warning: {code} The procedure is not made: {message}."),
+                    Some(code) => {
+                        format!(" *** Warning: {code} The procedure is not made: {message}.")
+                    }
                     None => format!(" *** Error: {message}."),
                 });
             }
@@ -193,7 +195,10 @@ impl Listener for Transcript {
         }
         let more_follows = matches!(
             event,
-            Event::Line(_) | Event::Answer { .. } | Event::Executed { .. } | Event::Tolerated { .. }
+            Event::Line(_)
+                | Event::Answer { .. }
+                | Event::Executed { .. }
+                | Event::Tolerated { .. }
         );
         match event {
             Event::Waiting { holder } => waiting(holder),
@@ -219,7 +224,10 @@ impl Listener for Transcript {
             }
             Event::OutOfData => self.message("Warning: Out of data."),
             Event::RepeatEnded { row, at, accepted, rejected } => {
-                self.message(format_args!("Finished at input row {row} at {}", at.strftime(MOMENT)));
+                self.message(format_args!(
+                    "Finished at input row {row} at {}",
+                    at.strftime(MOMENT)
+                ));
                 self.message(format_args!(
                     "Total number of statements: {},  Accepted : {accepted},  Rejected : {rejected}",
                     accepted + rejected
@@ -249,7 +257,10 @@ const MOMENT: &str = "%a %b %d %H:%M:%S %Y";
 fn accepted(statement: &Statement) -> String {
     let words: Vec<_> = tokens(&statement.text).take(2).map(|it| it.text.to_lowercase()).collect();
     let done = match (&statement.kind, &words.iter().map(String::as_str).collect::<Vec<_>>()[..]) {
-        (_, [verb @ ("create" | "replace" | "drop"), noun @ ("macro" | "procedure" | "function")]) => {
+        (
+            _,
+            [verb @ ("create" | "replace" | "drop"), noun @ ("macro" | "procedure" | "function")],
+        ) => {
             let verb = if *verb == "drop" { "droppe" } else { verb };
             return format!("{}{} has been {verb}d.", noun[..1].to_uppercase(), &noun[1..]);
         }
@@ -258,7 +269,9 @@ fn accepted(statement: &Statement) -> String {
         (_, ["commit", ..]) => "COMMIT done.",
         (StatementKind::Session(SessionStatement::Begin), _) => "Begin transaction accepted.",
         (StatementKind::Session(SessionStatement::End), _) => "End transaction accepted.",
-        (StatementKind::Session(SessionStatement::Database(_)), _) => "New default database accepted.",
+        (StatementKind::Session(SessionStatement::Database(_)), _) => {
+            "New default database accepted."
+        }
         (StatementKind::Definition(definition), _) => defined(definition),
         _ => "Statement accepted.",
     };

@@ -67,8 +67,10 @@ impl Answers {
 
     /// Writes the next result to its file or to the console, where it follows `executed`.
     pub fn deliver(&mut self, context: &mut Context<'_>, executed: Event<'_>) -> Result<()> {
-        let Answer { columns, content, .. } =
-            self.waiting.pop_front().ok_or_else(|| Diagnostic::internal("a query gave no result"))?;
+        let Answer { columns, content, .. } = self
+            .waiting
+            .pop_front()
+            .ok_or_else(|| Diagnostic::internal("a query gave no result"))?;
         let shown = match (content, &self.export) {
             (Content::Report(report), None) => Some(report),
             (Content::Report(report), Some(file)) => file.write_report(*report).map(|()| None)?,

@@ -52,7 +52,8 @@ impl ExportFile {
         let (mut pipe, found) = (None, path.metadata().ok());
         if export.replaces || found.as_ref().is_none_or(|found| !found.is_file()) {
             let writer = Writer::create(&lines, &[line_field()], 1, writing.clone());
-            let writer = writer.map_err(|it| it.help("name a file in a folder that you may write to"))?;
+            let writer =
+                writer.map_err(|it| it.help("name a file in a folder that you may write to"))?;
             match found.is_some_and(|found| !found.is_file()) {
                 true => pipe = Some(writer),
                 false => writer.finish()?.publish()?,
@@ -96,7 +97,8 @@ impl Target {
 
     pub fn start_records(&self, fields: &[Field], indicators: bool) -> Result<Writer> {
         let format = self.records;
-        let options = WriteOptions { format, indicators, byte_order_mark: false, ..self.lines.clone() };
+        let options =
+            WriteOptions { format, indicators, byte_order_mark: false, ..self.lines.clone() };
         Writer::create(&options, fields, 1, self.writing.clone())
     }
 }

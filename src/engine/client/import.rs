@@ -104,9 +104,15 @@ impl ImportFile {
     }
 
     /// Up to `most` records, in whole packs unless they are the last. None at the end of the file.
-    pub fn ahead(&mut self, context: &mut Context<'_>, most: usize, pack: usize) -> Result<&[Record]> {
+    pub fn ahead(
+        &mut self,
+        context: &mut Context<'_>,
+        most: usize,
+        pack: usize,
+    ) -> Result<&[Record]> {
         let mut has_ended = false;
-        while self.ahead.len() < most && (self.ahead.len() < pack || self.ahead_bytes < AHEAD_BYTES) {
+        while self.ahead.len() < most && (self.ahead.len() < pack || self.ahead_bytes < AHEAD_BYTES)
+        {
             context.check_signal()?;
             match self.reader.as_ref().and_then(|(_, blocks)| blocks.recv().ok()) {
                 Some(Ok(block)) => self.add(context, block),

@@ -28,7 +28,8 @@ pub(in crate::engine) fn send(sender: &mut Sender<'_, '_>, request: &Request) ->
         super::pass_over(sender.context, &warning.help("log on again before it"), NO_SESSION);
         return Ok(());
     }
-    let Repeat { times, pack } = repeat.unwrap_or(Repeat { times: Times::Requests(1), pack: Some(1) });
+    let Repeat { times, pack } =
+        repeat.unwrap_or(Repeat { times: Times::Requests(1), pack: Some(1) });
     if request.using.is_empty() {
         let times = match times {
             Times::Requests(times) if request.parsed.is_ok() => times,
@@ -44,7 +45,8 @@ pub(in crate::engine) fn send(sender: &mut Sender<'_, '_>, request: &Request) ->
     let pack = pack.unwrap_or(client.pack).max(1);
     let Some(mut file) = client.import.take() else {
         sender.context.session.fail_request();
-        let failure = Diagnostic::error(&NO_IMPORT, "no file is open for USING to take a record from");
+        let failure =
+            Diagnostic::error(&NO_IMPORT, "no file is open for USING to take a record from");
         return sender.fail(failure.database_code(number::NO_RECORD));
     };
     let left = match times {
@@ -134,7 +136,9 @@ impl Importer<'_, '_, '_> {
     fn send_pack(&mut self, records: &[Record], fields: &[Field]) -> Result<bool> {
         let parameters = records.iter().map(|record| {
             let values = record.values()?.into_iter().zip(fields);
-            Ok(values.map(|(value, it)| Parameter { field: it.clone(), value: value.into_owned() }).collect())
+            Ok(values
+                .map(|(value, it)| Parameter { field: it.clone(), value: value.into_owned() })
+                .collect())
         });
         let succeeded = match parameters.collect::<Result<Vec<Vec<_>>>>() {
             Ok(parameters) => self.sender.send(self.request, &parameters, |_| Ok(()))?,
@@ -204,7 +208,11 @@ impl Importer<'_, '_, '_> {
             let message = format!("values that were altered to fit their columns: {count}");
             let warning = Diagnostic::warning(&ALTERED_VALUES, message)
                 .help("`pintail errors --altered` shows what they were");
-            let status = if self.sender.context.settings().strict { Status::Warning } else { Status::Success };
+            let status = if self.sender.context.settings().strict {
+                Status::Warning
+            } else {
+                Status::Success
+            };
             super::pass_over(self.sender.context, &warning, status as i64);
         }
     }

@@ -83,9 +83,15 @@ impl Batches {
             let others = sql.take().map(|others| format!(" OR {others}")).unwrap_or_default();
             *sql = Some(format!("rowid IN (FROM {}){others}", ids.sql()));
         }
-        self.fetch_and_write(database, program, &conditions, &mut |_| true, |fetched, departures| {
-            queried.replay(turn, found, fetched, departures, &connections.evaluator)
-        })
+        self.fetch_and_write(
+            database,
+            program,
+            &conditions,
+            &mut |_| true,
+            |fetched, departures| {
+                queried.replay(turn, found, fetched, departures, &connections.evaluator)
+            },
+        )
     }
 
     fn fetch_and_write<'work>(

@@ -56,13 +56,19 @@ impl Repeater {
         is_alone: bool,
     ) -> Result<Option<Self>> {
         use StatementKind::{Delete, Insert, Merge, Update};
-        if !statements.iter().all(|it| matches!(it.kind, Insert(_) | Update(_) | Delete(_) | Merge(_))) {
+        if !statements
+            .iter()
+            .all(|it| matches!(it.kind, Insert(_) | Update(_) | Delete(_) | Merge(_)))
+        {
             return Ok(None);
         }
         let (catalog, mut mistake) = (&LiveCatalog::new(database), None);
-        let sink = &mut |found: Diagnostic| mistake = mistake.take().or(Some(found).filter(Diagnostic::is_error));
+        let sink = &mut |found: Diagnostic| {
+            mistake = mistake.take().or(Some(found).filter(Diagnostic::is_error))
+        };
         let mut checker = Checker { catalog, session, fields: Some(fields), sink };
-        let bound: Option<Vec<_>> = statements.iter().map(|it| checker.record_statement(it)).collect();
+        let bound: Option<Vec<_>> =
+            statements.iter().map(|it| checker.record_statement(it)).collect();
         let Some(bound) = bound else { return mistake.map_or(Ok(None), Err) };
         let is_general = |it: &RecordStatement| matches!(it.change, RowChange::General(_));
         let way = match &bound[..] {
@@ -93,26 +99,36 @@ impl Repeater {
         let program = match way {
             Way::Replay(program) => program,
             Way::Sql(prepared) => {
-                return Ok((each(prepared, &connections.main, &tables[0], records, session)?, true));
+                return Ok((
+                    each(prepared, &connections.main, &tables[0], records, session)?,
+                    true,
+                ));
             }
         };
         let (mut runs, mut acquired) = (Vec::new(), Vec::new());
         for run in records.chunk_by(|left, right| Rc::ptr_eq(&left.block, &right.block)) {
             let good: Vec<u32> = run.iter().filter_map(|record| record.index.ok()).collect();
-            let fields = run[0].block.columns.iter().map(|column| match column.len() == good.len() {
-                true => Evaluated::from(Arc::clone(column)),
-                false => Evaluated::from(Arc::new(column.take(&good))),
-            });
+            let fields =
+                run[0].block.columns.iter().map(|column| match column.len() == good.len() {
+                    true => Evaluated::from(Arc::clone(column)),
+                    false => Evaluated::from(Arc::new(column.take(&good))),
+                });
             let (fields, all) = (fields.collect::<Vec<_>>(), Vec::from_iter(0..good.len() as u32));
             if !good.is_empty() {
-                acquired.push(program.acquire(&fields, good.len(), &all, &connections.evaluator)?);
+                acquired.push(program.acquire(
+                    &fields,
+                    good.len(),
+                    &all,
+                    &connections.evaluator,
+                )?);
                 runs.push((&run[0], good));
             }
         }
         if acquired.iter().any(|acquired| !acquired.refused.is_empty()) {
             return Err(Diagnostic::internal("a record was screened"));
         }
-        let work: Vec<_> = acquired.iter().map(|it| Work { acquired: it, visits: &it.visits }).collect();
+        let work: Vec<_> =
+            acquired.iter().map(|it| Work { acquired: it, visits: &it.visits }).collect();
         let mut judged = None;
         let (_, alterations) = batches.apply_if(connections, program, &work, &mut |outcomes| {
             let verdicts = verdicts(records, tables, outcomes);
@@ -148,14 +164,25 @@ impl Repeater {
         let mut columns = originals::COLUMNS.map(|data| Column::new(&data));
         for (run, visit, altered) in alterations {
             let ((record, good), table) = (&runs[run], &self.tables[visit.statement as usize]);
-            let id = ids.entry((visit.statement, altered.column, altered.alteration)).or_insert_with(|| {
-                let (id, column) = (RejectGroup::new_id(), table.columns[altered.column].name.clone());
-                let alteration = altered.alteration.describe().to_owned();
-                let kind = Kind { target: table.name.clone(), column, alteration };
-                let (started, file) = (session.settings.now.utc, Some(record.block.path().display().to_string()));
-                groups.push(OriginalGroup { id, kind, job: job.into(), started, branch: 1, file });
-                id
-            });
+            let id = ids
+                .entry((visit.statement, altered.column, altered.alteration))
+                .or_insert_with(|| {
+                    let (id, column) =
+                        (RejectGroup::new_id(), table.columns[altered.column].name.clone());
+                    let alteration = altered.alteration.describe().to_owned();
+                    let kind = Kind { target: table.name.clone(), column, alteration };
+                    let (started, file) =
+                        (session.settings.now.utc, Some(record.block.path().display().to_string()));
+                    groups.push(OriginalGroup {
+                        id,
+                        kind,
+                        job: job.into(),
+                        started,
+                        branch: 1,
+                        file,
+                    });
+                    id
+                });
             let line = record.block.line(good[visit.record as usize] as usize).cast_signed();
             let values = [Value::Integer(*id), Value::Integer(line), Value::Text(altered.original)];
             columns.iter_mut().zip(&values).for_each(|(column, value)| column.push(value));
@@ -175,7 +202,8 @@ fn request<'a>(bound: &'a [RecordStatement], session: &'a SessionState) -> Reque
         statements.push((target.unwrap_or(targets.len()), statement, Screening::Nothing));
         if target.is_none() {
             let rejects_altered = table.origin != Origin::Teradata;
-            targets.push((Arc::clone(table), Strictness { rejects_altered, ..Strictness::default() }));
+            targets
+                .push((Arc::clone(table), Strictness { rejects_altered, ..Strictness::default() }));
         }
     }
     let routes = vec![RouteRequest { condition: None, statements: 0..bound.len() }];
@@ -238,7 +266,12 @@ fn verdict(record: &Record, table: &Table, outcome: &Outcome) -> Verdict {
     Ok(Completion { activity, count: count.into() })
 }
 
-fn failure(record: &Record, table: &Table, cause: Violation, column: Option<usize>) -> Box<Diagnostic> {
+fn failure(
+    record: &Record,
+    table: &Table,
+    cause: Violation,
+    column: Option<usize>,
+) -> Box<Diagnostic> {
     // A load calls an equal row a duplicate row, where a request finds its key first.
     let cause = match (cause, table.unique_keys.iter().find(|key| key.nulls_equal)) {
         (Violation::DuplicateRow, Some(key)) => Violation::DuplicateKey { primary: key.primary },

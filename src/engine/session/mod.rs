@@ -54,7 +54,15 @@ impl Session {
     /// For a caller that is on such a thread already.
     pub(crate) fn new(environment: Environment) -> Self {
         let (store, state) = (Store::new(&environment), environment.session_state());
-        Self { environment, store, state, depth: 0, progress: Default::default(), has_written: false, ending: None }
+        Self {
+            environment,
+            store,
+            state,
+            depth: 0,
+            progress: Default::default(),
+            has_written: false,
+            ending: None,
+        }
     }
 
     /// What the session was made with.

@@ -50,9 +50,12 @@ impl Session {
         check_ansi(statement)?;
         let ends = matches!(statement.kind, StatementKind::Session(End | Rollback));
         if self.progress.awaits_commit && !ends {
-            return Err(Diagnostic::error(&AWAITS_COMMIT, "only COMMIT may follow DDL in ANSI mode")
-                .database_code(number::ONLY_COMMIT_AFTER_DDL)
-                .help("put COMMIT after each DDL statement"));
+            return Err(Diagnostic::error(
+                &AWAITS_COMMIT,
+                "only COMMIT may follow DDL in ANSI mode",
+            )
+            .database_code(number::ONLY_COMMIT_AFTER_DDL)
+            .help("put COMMIT after each DDL statement"));
         }
         Ok(())
     }
@@ -69,7 +72,8 @@ impl Session {
             (Insert(_) | Update(_) | Delete(_) | Merge(_), Some(_)) => {}
             (Definition(_), Some(code)) if BEFORE_ANY_CHANGE.contains(&code) => {}
             (kind, _) => {
-                self.progress.awaits_commit = self.state.settings.ansi && matches!(kind, Definition(_));
+                self.progress.awaits_commit =
+                    self.state.settings.ansi && matches!(kind, Definition(_));
                 self.note_change();
             }
         }

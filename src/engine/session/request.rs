@@ -170,7 +170,10 @@ impl Session {
         let outcome = sql::execute(database, statement, &mut self.state)?;
         let completion = Completion { activity: outcome.activity, count: outcome.count() };
         if let Some(shown) = outcome.rows {
-            rows.heading(Vec::new(), matches!(&statement.kind, StatementKind::Show(it) if it.is_text()));
+            rows.heading(
+                Vec::new(),
+                matches!(&statement.kind, StatementKind::Show(it) if it.is_text()),
+            );
             rows.columns(&shown.columns)?;
             shown.chunks.into_iter().try_for_each(|chunk| rows.rows(chunk))?;
         }

@@ -127,7 +127,8 @@ impl Builder<'_> {
             Rule::condition => joined(each(Rule::term)?, Condition::Any),
             Rule::term => joined(each(Rule::factor)?, Condition::All),
             Rule::factor => {
-                let inner = part(pair, Rule::condition).or_else(|_| part(pair, Rule::comparison))?;
+                let inner =
+                    part(pair, Rule::condition).or_else(|_| part(pair, Rule::comparison))?;
                 let nots = pair.clone().into_inner().filter(|it| it.as_rule() == Rule::kw_not);
                 let condition = self.condition(&inner)?;
                 if nots.count() % 2 == 1 { condition.negated() } else { condition }

@@ -151,7 +151,10 @@ impl<'a> Compiler<'a> {
     fn command(&mut self, span: Span, follows_then: bool) {
         let text = self.text(span);
         let mut parsed = command::parse(text.as_str(), span);
-        let is_flawed = matches!(parsed, Err(_) | Ok(Command::Work(Work::Directive(Directive::Mistake { .. }))));
+        let is_flawed = matches!(
+            parsed,
+            Err(_) | Ok(Command::Work(Work::Directive(Directive::Mistake { .. })))
+        );
         let holes = placeholders(text.as_str());
         if is_flawed && self.mode == Mode::Lint && !holes.is_empty() {
             // A shell will have filled them in, most likely with a number.

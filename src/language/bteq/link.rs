@@ -90,8 +90,9 @@ pub(super) fn link(
             }
             Mark::Run(file, behind) => {
                 let labels = next.keys().chain(outside.keys());
-                let beyond =
-                    |label: &String| Some((label.clone(), find(label, &behind.open)? - position - 2));
+                let beyond = |label: &String| {
+                    Some((label.clone(), find(label, &behind.open)? - position - 2))
+                };
                 let outside = labels.filter_map(beyond).collect();
                 step.work = Work::Deferred(Arc::new(DeferredFile {
                     file,

@@ -57,12 +57,12 @@ fn likeness(text: &str) -> Likeness {
 
 fn compile(sources: &mut SourceMap, source: SourceId, options: &Options) -> Compiled {
     let (name, mut diagnostics) = (job_name(sources, source, options), Vec::new());
-    let mut compiler =
-        Compiler::new(sources, options.mode, &options.settings, &mut diagnostics);
+    let mut compiler = Compiler::new(sources, options.mode, &options.settings, &mut diagnostics);
     compiler.file(source, 0);
     let steps = compiler.finish(&link::Outside::default());
     let message = "a transaction was still open at logoff, and has been undone";
-    let open = Diagnostic::warning(&codes::OPEN_TRANSACTION, message).help("end it with ET, or in ANSI mode with COMMIT");
+    let open = Diagnostic::warning(&codes::OPEN_TRANSACTION, message)
+        .help("end it with ET, or in ANSI mode with COMMIT");
     let job = Job {
         name,
         steps,

@@ -20,7 +20,12 @@ const UNDOTTED: &[&str] = &[
 
 /// What an IF can test.
 const STATUS_VALUES: &[&str] = &[
-    "ERRORCODE", "ERRORLEVEL", "ACTIVITYCOUNT", "WARNINGCODE", "BTEQRETURNCODE", "SYSTEMRETURNCODE",
+    "ERRORCODE",
+    "ERRORLEVEL",
+    "ACTIVITYCOUNT",
+    "WARNINGCODE",
+    "BTEQRETURNCODE",
+    "SYSTEMRETURNCODE",
 ];
 
 /// The word of a logon, or of any command that is followed by `system/user,` as a misspelt one is.

@@ -60,9 +60,8 @@ impl Builder<'_> {
         if let Ok(more) = part(pair, Rule::action) {
             return Err(self.expected(END, self.place(&more)));
         }
-        let is_value = |it: &Pair| {
-            it.as_rule() != Rule::EOI && !["=", ",", "(", ")"].contains(&it.as_str())
-        };
+        let is_value =
+            |it: &Pair| it.as_rule() != Rule::EOI && !["=", ",", "(", ")"].contains(&it.as_str());
         let values = pair.clone().into_inner().skip(1).filter(is_value).map(|it| it.as_str());
         Ok(Values(values.collect()).setting(&word).unwrap_or_else(|| {
             let message = format!(".{word} does not take these values");
@@ -96,7 +95,9 @@ impl Values<'_> {
             "HEADING" | "HEADER" => style(StyleSetting::Heading(self.text().unwrap_or_default())),
             "FOOTING" | "FOOTER" => style(StyleSetting::Footing(self.text().unwrap_or_default())),
             "RTITLE" => style(StyleSetting::Title(self.text().unwrap_or_default())),
-            "RETLIMIT" => style(StyleSetting::Limits { rows: self.limit()?, columns: self.limit()? }),
+            "RETLIMIT" => {
+                style(StyleSetting::Limits { rows: self.limit()?, columns: self.limit()? })
+            }
             "FOLDLINE" => self.columns(ColumnRule::Fold)?,
             "OMIT" => self.columns(ColumnRule::Omit)?,
             "SUPPRESS" => self.columns(ColumnRule::Suppress)?,

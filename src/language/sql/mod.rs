@@ -9,8 +9,13 @@ use crate::diagnostic::{MappedText, Result, SourceId, SourceMap, Span, number};
 use crate::plan::{Job, OnError, SqlStep, Step, Work, unended_transaction};
 use crate::sql::syntax::{self, ast::Statement, lexer::tokens};
 
-pub(super) static LANGUAGE: Language =
-    Language { name: "SQL", extensions: &["sql", "ddl", "dml", "spl"], likeness, compile, codes: &[] };
+pub(super) static LANGUAGE: Language = Language {
+    name: "SQL",
+    extensions: &["sql", "ddl", "dml", "spl"],
+    likeness,
+    compile,
+    codes: &[],
+};
 
 /// The words that a statement can start with, whether or not Pintail runs it.
 const STARTS: &str = "ABORT ALTER BEGIN BT CALL CM COLLECT COMMENT COMMIT CREATE CT CV DATABASE \
@@ -27,7 +32,8 @@ pub(super) fn starts_with_statement(text: &str) -> bool {
     let mut first = MappedText::whole(SourceId::default(), &text[..end.range.end]);
     first.partial = true;
     let mut words = tokens(first.as_str()).skip(1);
-    let is_routine = words.next().is_some_and(|it| ["MACRO", "PROCEDURE"].contains(&&*it.text.to_uppercase()));
+    let is_routine =
+        words.next().is_some_and(|it| ["MACRO", "PROCEDURE"].contains(&&*it.text.to_uppercase()));
     is_routine || syntax::parse(&first).map_or_else(|error| error.feature.is_some(), |_| true)
 }
 

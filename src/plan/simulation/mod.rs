@@ -92,7 +92,14 @@ pub fn simulate(
             _ => {}
         }
         let (catalog, transfer, statements) = (session.catalog(), transfer.as_ref(), &statements);
-        visit(&SimulatedStep { position, step, catalog, effects: session.effects(), transfer, statements });
+        visit(&SimulatedStep {
+            position,
+            step,
+            catalog,
+            effects: session.effects(),
+            transfer,
+            statements,
+        });
         effects.push(session.end_step(step, transfer));
         for failure in found.into_iter().filter(is_certain) {
             let list = if failure.code == &UNSUPPORTED { &mut refusals } else { &mut failures };

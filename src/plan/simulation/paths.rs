@@ -40,12 +40,13 @@ fn follow(steps: &[Step], blocked: &HashSet<usize>) -> (Vec<Reached>, bool) {
         let unless_failed = here.min(Reached::AfterFailure);
         let next = match &step.work {
             Work::Jump(jump) => {
-                let (taken, next) = match jump.when.as_ref().map(|when| when.holds_without_failure()) {
-                    None => (here, Reached::Never),
-                    Some(None) => (here, here),
-                    Some(Some(true)) => (here, unless_failed),
-                    Some(Some(false)) => (unless_failed, here),
-                };
+                let (taken, next) =
+                    match jump.when.as_ref().map(|when| when.holds_without_failure()) {
+                        None => (here, Reached::Never),
+                        Some(None) => (here, here),
+                        Some(Some(true)) => (here, unless_failed),
+                        Some(Some(false)) => (unless_failed, here),
+                    };
                 let landing = &mut reached[jump.destination(position, steps.len())];
                 *landing = taken.max(*landing);
                 next

@@ -27,7 +27,8 @@ impl ReportColumn {
     pub fn new(index: usize, title: &str, value_type: &Type, settings: &Settings) -> Self {
         let data = &value_type.data;
         let is_spelt = !data.is_text() && !data.is_bytes();
-        let spelling = Conversion::new(value_type, &DataType::TEXT.into(), Purpose::Postfix, settings);
+        let spelling =
+            Conversion::new(value_type, &DataType::TEXT.into(), Purpose::Postfix, settings);
         let conversion = spelling.ok().filter(|_| is_spelt);
         let length = value_type.format.as_deref().filter(|_| data.is_text()).and_then(text_length);
         let width = length.or_else(|| conversion.as_ref()?.spelt_width()).or(data.text_width());

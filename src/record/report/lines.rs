@@ -30,7 +30,8 @@ impl<'a> Lines<'a> {
         let is_folded = columns.iter().any(|column| style.has(ColumnRule::Fold, column.index));
         let mut folds = vec![Vec::new()];
         for (number, column) in columns.iter().enumerate() {
-            let mut place = Place { number, column, side_title: String::new(), width: column.width };
+            let mut place =
+                Place { number, column, side_title: String::new(), width: column.width };
             if !style.side_titles {
                 let titles = column.title.iter().map(|line| style.measure(line));
                 place.width = titles.fold(column.width, usize::max);
@@ -49,7 +50,8 @@ impl<'a> Lines<'a> {
     /// Of the widest line.
     pub fn width(&self) -> usize {
         let gap = self.style.measure(&self.style.separator);
-        let of_place = |place: &Place<'_>| self.style.measure(&place.side_title) + place.width + gap;
+        let of_place =
+            |place: &Place<'_>| self.style.measure(&place.side_title) + place.width + gap;
         self.folds.iter().map(|it| it.iter().map(of_place).sum::<usize>() - gap).max().unwrap_or(0)
     }
 
@@ -60,7 +62,8 @@ impl<'a> Lines<'a> {
             let height = height(fold).filter(|_| !self.style.side_titles).unwrap_or(0);
             // Titles of fewer lines stand at the bottom.
             for below in (0..height).rev() {
-                let title = |it: &Place<'a>| it.column.title.iter().nth_back(below).map_or("", |it| it);
+                let title =
+                    |it: &Place<'a>| it.column.title.iter().nth_back(below).map_or("", |it| it);
                 lines.push(self.line(number, title));
             }
             if height > 0 && self.style.title_dashes {

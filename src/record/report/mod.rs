@@ -48,7 +48,9 @@ impl Report {
         let columns = columns.enumerate().take(style.column_limit.unwrap_or(usize::MAX));
         let columns = columns
             .filter(|(index, _)| !style.has(ColumnRule::Omit, *index))
-            .map(|(index, (title, value_type))| ReportColumn::new(index, title, value_type, settings))
+            .map(|(index, (title, value_type))| {
+                ReportColumn::new(index, title, value_type, settings)
+            })
             .collect();
         let cells = BufWriter::with_capacity(64 << 10, SpooledTempFile::new(HELD_BYTES));
         Self { style, settings: settings.clone(), columns, is_verbatim, cells, is_empty: true }
@@ -61,11 +63,14 @@ impl Report {
             for column in &mut self.columns {
                 let mut text = column.text(chunk[column.index].get(row))?;
                 let is_control = |letter: char| letter.is_ascii_control();
-                if let Some(text) = text.as_mut().filter(|it| blanks_controls && it.contains(is_control)) {
+                if let Some(text) =
+                    text.as_mut().filter(|it| blanks_controls && it.contains(is_control))
+                {
                     *text = text.replace(is_control, " ").into();
                 }
                 let text = text.as_deref().map(|text| text.trim_end_matches(' '));
-                column.width = column.width.max(self.style.measure(text.unwrap_or(&self.style.null)));
+                column.width =
+                    column.width.max(self.style.measure(text.unwrap_or(&self.style.null)));
                 let length = text.map_or(NULL, |text| text.len() as u32);
                 let written = self.cells.write_all(&length.to_le_bytes());
                 let text = text.unwrap_or_default().as_bytes();

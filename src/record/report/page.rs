@@ -111,10 +111,14 @@ impl<'a> Pages<'a> {
             (format!("&{}", column.index + 1), cell.as_deref().unwrap_or_default().trim())
         });
         let marks = [("&DATE", &self.date), ("&TIME", &self.time), ("&PAGE", &page)];
-        let marks: Vec<_> =
-            marks.into_iter().map(|(mark, text)| (mark.into(), text.as_str())).chain(values).collect();
+        let marks: Vec<_> = marks
+            .into_iter()
+            .map(|(mark, text)| (mark.into(), text.as_str()))
+            .chain(values)
+            .collect();
         let centred = |line: &str| {
-            let line = marks.iter().fold(line.to_owned(), |line, (mark, text)| line.replace(mark, text));
+            let line =
+                marks.iter().fold(line.to_owned(), |line, (mark, text)| line.replace(mark, text));
             let spare = self.style.page_width().saturating_sub(self.style.measure(&line));
             " ".repeat(spare / 2) + &line
         };

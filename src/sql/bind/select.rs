@@ -4,9 +4,9 @@ use std::mem;
 use std::rc::Rc;
 
 use super::binder::{Binder, counted, misplaced};
-use super::{old_window, title};
 use super::scope::{Item, ItemState, unknown_columns};
 use super::tree::{Body, Expression, ExpressionKind, Query, SortKey, Source};
+use super::{old_window, title};
 use crate::diagnostic::{Result, number};
 use crate::sql::syntax::ast;
 
@@ -90,7 +90,8 @@ impl Binder<'_> {
             self.select_list(&select.items, &mut titles)?.into_iter().unzip();
         titles.resize(names.len(), None);
         for ((title, name), item) in titles.iter_mut().zip(&names).zip(&items) {
-            *title = title.take().or_else(|| title::inherited(item, &from, Some(name)).map(Into::into));
+            *title =
+                title.take().or_else(|| title::inherited(item, &from, Some(name)).map(Into::into));
         }
         let filter = self.row_condition(select.condition.as_ref(), "WHERE")?;
         let grouping = self.grouping(group_by, &items)?;
@@ -137,7 +138,11 @@ impl Binder<'_> {
     }
 
     /// The name and the value of each column of the result. `titles` gains those that are written.
-    fn select_list(&mut self, list: &[ast::SelectItem], titles: &mut Vec<Option<String>>) -> Result<Vec<(String, Expression)>> {
+    fn select_list(
+        &mut self,
+        list: &[ast::SelectItem],
+        titles: &mut Vec<Option<String>>,
+    ) -> Result<Vec<(String, Expression)>> {
         self.scope.items = list.iter().filter_map(written_item).collect();
         let (mut columns, mut values) = (Vec::new(), 0);
         for item in list {

@@ -31,13 +31,24 @@ pub(super) fn written(value: &ast::Expression, text: &str, name: &str) -> Option
 /// A TITLE after the last operand, as in `a || b (TITLE '')`, is that of the whole value.
 fn phrase(value: &ast::Expression) -> Option<&String> {
     match &value.kind {
-        ast::ExpressionKind::Cast { value, target, .. } => target.title.as_ref().or_else(|| phrase(value)),
-        _ => value.children().into_iter().last().filter(|last| last.span.end >= value.span.end).and_then(phrase),
+        ast::ExpressionKind::Cast { value, target, .. } => {
+            target.title.as_ref().or_else(|| phrase(value))
+        }
+        _ => value
+            .children()
+            .into_iter()
+            .last()
+            .filter(|last| last.span.end >= value.span.end)
+            .and_then(phrase),
     }
 }
 
 /// The title of the column that `value` reads from `from`, unless it has become `name` by an alias.
-pub(super) fn inherited<'a>(value: &Expression, from: &'a [Source], name: Option<&str>) -> Option<&'a str> {
+pub(super) fn inherited<'a>(
+    value: &Expression,
+    from: &'a [Source],
+    name: Option<&str>,
+) -> Option<&'a str> {
     let (wanted, index) = match &value.kind {
         ExpressionKind::Column { relation, index } => (relation, *index),
         ExpressionKind::Convert(operand, _) => return inherited(operand, from, name),

@@ -1,26 +1,37 @@
 //! Lints many files, on every core.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
+use super::estate::{self, Definitions, Estate, Surroundings};
 use super::rules::shared_log_table::{self, LogTable};
-use super::{Options, Readiness, Saved, check, fix, sift};
+use super::script::Script;
+use super::{Checked, Options, Readiness, Saved, check_script, fix, sift};
 use crate::diagnostic::{Diagnostic, Result, SourceId, SourceMap};
-use crate::language::tpt::script;
+use crate::language::tpt::script::{UNDEFINED_VARIABLE, read_text};
 use crate::sql::catalog::Catalog;
+use crate::sql::placeholders;
+use crate::sql::syntax::UNFILLED_PLACEHOLDER;
 use crate::storage::Database;
 use crate::storage::tables::LiveCatalog;
 
 /// Room for the deepest tree that the parsers let through.
 const STACK_SIZE: usize = 256 << 20;
 
-/// What is kept of a file once it is checked.
+/// How long a chain of views or copies, each in another file than its source, is followed.
+const ROUNDS: usize = 3;
+
+/// What is kept of a script once it is checked.
 #[derive(Debug, Default)]
 pub struct Report {
     pub name: String,
+    /// Of a here-document, the line of its wrapper that opens it.
+    pub line: Option<usize>,
+    /// The variables and placeholders that it uses and that have no value.
+    pub undefined: BTreeSet<String>,
     pub sources: SourceMap,
     pub diagnostics: Vec<Diagnostic>,
     pub readiness: Readiness,
@@ -53,7 +64,7 @@ impl Totals {
     }
 }
 
-/// One report for each path, in their order. With `mend`, safe fixes are written first.
+/// One report for each script, in the order of the paths. With `mend`, safe fixes are written first.
 pub fn check_files(
     paths: &[PathBuf],
     options: &Options,
@@ -61,62 +72,154 @@ pub fn check_files(
     mend: bool,
     threads: Option<usize>,
 ) -> Result<Vec<Report>> {
-    let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
-    let next = AtomicUsize::new(0);
-    let work = |connection: Option<Database>| {
-        let live = connection.as_ref().map(LiveCatalog::new);
-        let catalog = live.as_ref().map(|live| live as &dyn Catalog);
-        let mut done = Vec::new();
-        loop {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(path) = paths.get(index) else { return done };
-            done.push((index, check_file(path, options, catalog, mend)));
-        }
-    };
-    let mut numbered = thread::scope(|scope| {
-        let mut workers = Vec::new();
-        for _ in 0..threads.unwrap_or_else(cores).min(paths.len()) {
-            let connection = database.map(Database::another_connection).transpose()?;
-            let worker = thread::Builder::new().stack_size(STACK_SIZE);
-            workers.push(
-                worker.spawn_scoped(scope, || work(connection)).map_err(Diagnostic::internal)?,
-            );
-        }
-        let mut numbered = Vec::new();
-        for worker in workers {
-            numbered.extend(worker.join().map_err(|_| Diagnostic::internal("a check failed"))?);
-        }
-        Ok::<_, Diagnostic>(numbered)
+    let workers = Workers { database, threads };
+    let files =
+        workers.map(paths.len(), |index, catalog| open(&paths[index], options, catalog, mend))?;
+    let (scripts, mut reports): (Vec<_>, Vec<_>) = files.into_iter().flatten().unzip();
+    let (mut estate, mut defined) = (Estate::default(), vec![Definitions::new(); scripts.len()]);
+    for round in 0..if scripts.len() > 1 { ROUNDS } else { 0 } {
+        defined = workers.map(scripts.len(), |index, database| {
+            let own = &defined[index];
+            match &scripts[index] {
+                Some(script) if round == 0 || own.values().any(|it| it.is_unknown()) => {
+                    let base = Surroundings { database, estate: &estate, own };
+                    estate::definitions(script, options, Some(&base))
+                }
+                _ => own.clone(),
+            }
+        })?;
+        estate = Estate::of(&defined);
+    }
+    let checked = workers.map(scripts.len(), |index, database| {
+        let base = Surroundings { database, estate: &estate, own: &defined[index] };
+        Some(Report::of(check_script(scripts[index].as_ref()?, options, Some(&base))))
     })?;
-    numbered.sort_by_key(|(index, _)| *index);
-    let mut reports: Vec<Report> = numbered.into_iter().map(|(_, report)| report).collect();
+    for (report, checked) in reports.iter_mut().zip(checked) {
+        let Some(mut checked) = checked else { continue };
+        let Report { name, line, fixed, mut diagnostics, .. } = std::mem::take(report);
+        checked.diagnostics.append(&mut diagnostics);
+        let fixable = if line.is_some() { 0 } else { checked.fixable };
+        *report = Report { name, line, fixed, fixable, ..checked };
+    }
     add_shared_log_tables(&mut reports, options);
     drop_repeats(&mut reports);
     Ok(reports)
 }
 
-fn check_file(path: &Path, options: &Options, catalog: Option<&dyn Catalog>, mend: bool) -> Report {
+/// Leaves it to the survey to name the variables and placeholders that have no value.
+pub fn leave_out_unknowns(reports: &mut [Report]) {
+    let is_of_unknown =
+        |it: &Diagnostic| [&UNDEFINED_VARIABLE, &UNFILLED_PLACEHOLDER].contains(&it.code);
+    for report in reports {
+        report.diagnostics.retain(|it| it.is_error() || !is_of_unknown(it));
+    }
+}
+
+struct Workers<'a> {
+    database: Option<&'a Database>,
+    threads: Option<usize>,
+}
+
+impl Workers<'_> {
+    /// What `work` gives for each number below `count`, in their order.
+    fn map<T: Send>(
+        &self,
+        count: usize,
+        work: impl Fn(usize, Option<&dyn Catalog>) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let next = AtomicUsize::new(0);
+        let work = |connection: Option<Database>| {
+            let live = connection.as_ref().map(LiveCatalog::new);
+            let catalog = live.as_ref().map(|live| live as &dyn Catalog);
+            let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            indexes
+                .take_while(|it| *it < count)
+                .map(|it| (it, work(it, catalog)))
+                .collect::<Vec<_>>()
+        };
+        let mut numbered = thread::scope(|scope| {
+            let mut workers = Vec::new();
+            for _ in 0..self.threads.unwrap_or_else(cores).min(count) {
+                let connection = self.database.map(Database::another_connection).transpose()?;
+                let worker = thread::Builder::new().stack_size(STACK_SIZE);
+                workers.push(
+                    worker
+                        .spawn_scoped(scope, || work(connection))
+                        .map_err(Diagnostic::internal)?,
+                );
+            }
+            let mut numbered = Vec::new();
+            for worker in workers {
+                numbered.extend(worker.join().map_err(|_| Diagnostic::internal("a check failed"))?);
+            }
+            Ok::<_, Diagnostic>(numbered)
+        })?;
+        numbered.sort_by_key(|(index, _)| *index);
+        Ok(numbered.into_iter().map(|(_, it)| it).collect())
+    }
+}
+
+/// Each script of a file with the start of its report, or else no script and the reason.
+fn open(
+    path: &Path,
+    options: &Options,
+    catalog: Option<&dyn Catalog>,
+    mend: bool,
+) -> Vec<(Option<Script>, Report)> {
     let name = path.display().to_string();
-    let mending = if mend { mend_file(path, &name, options, catalog) } else { Ok(0) };
-    let text = match script::read_text(path, encoding_rs::UTF_8) {
-        Ok(text) => text,
+    let read = || read_text(path, encoding_rs::UTF_8).and_then(|text| Script::all_in(&name, &text));
+    let (mut scripts, mut mending) = (read(), Ok(0));
+    if mend && scripts.as_ref().is_ok_and(|scripts| scripts.iter().all(|it| it.line.is_none())) {
+        mending = mend_file(path, &name, options, catalog);
+        scripts = read();
+    }
+    let started = |script: Script| {
+        let (fixed, diagnostics) =
+            (mending.clone().unwrap_or(0), Vec::from_iter(mending.clone().err()));
+        let report = Report {
+            name: name.clone(),
+            line: script.line,
+            fixed,
+            diagnostics,
+            ..Report::default()
+        };
+        (Some(script), report)
+    };
+    match scripts {
+        Ok(scripts) => scripts.into_iter().map(started).collect(),
         Err(problem) => {
             let diagnostics = vec![problem];
             let readiness = Readiness::of(&diagnostics);
-            return Report { name, diagnostics, readiness, ..Report::default() };
+            vec![(None, Report { name, diagnostics, readiness, ..Report::default() })]
         }
-    };
-    let mut checked = check(&name, &text, options, catalog);
-    checked.diagnostics.extend(mending.clone().err());
-    Report {
-        name,
-        fixed: mending.unwrap_or(0),
-        fixable: fix::safe_fixes(&checked).len(),
-        log_tables: checked.log_tables,
-        sources: checked.sources,
-        source: checked.source,
-        diagnostics: checked.diagnostics,
-        readiness: checked.readiness,
+    }
+}
+
+impl Report {
+    fn of(checked: Checked) -> Self {
+        let (sources, masked) = (&checked.sources, checked.sources.masked_text(checked.source));
+        let variables = checked.diagnostics.iter().filter(|it| it.code == &UNDEFINED_VARIABLE);
+        let places = variables.filter_map(|it| Some(it.labels.first()?.span));
+        let variables = places.filter_map(|span| sources.text(span.source).get(span.range()));
+        let marks = placeholders(&masked).into_iter().map(|range| &masked[range]);
+        let name = |written: &str| {
+            let mut words = written.split(|it: char| !it.is_alphanumeric() && !"_.".contains(it));
+            words.find(|word| !word.is_empty()).map(str::to_owned)
+        };
+        Self {
+            undefined: variables
+                .chain(marks.filter(|it| !it.starts_with("{%")))
+                .filter_map(name)
+                .collect(),
+            fixable: fix::safe_fixes(&checked).len(),
+            log_tables: checked.log_tables,
+            sources: checked.sources,
+            source: checked.source,
+            diagnostics: checked.diagnostics,
+            readiness: checked.readiness,
+            ..Self::default()
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use super::script::holds_scripts;
 use crate::diagnostic::Diagnostic;
 use crate::language::Language;
 use crate::language::tpt::script::UNREADABLE_SCRIPT;
@@ -16,6 +17,8 @@ const HEAD: u64 = 256 << 10;
 pub struct Found {
     /// Each once, in the order given, and by name within a folder.
     pub scripts: Vec<PathBuf>,
+    /// The files of the folders that hold no script.
+    pub passed_over: Vec<PathBuf>,
     /// The files and folders that could not be looked into.
     pub problems: Vec<Diagnostic>,
     only: Option<&'static Language>,
@@ -62,10 +65,12 @@ impl Found {
         File::open(path)?.take(HEAD).read_to_end(&mut head)?;
         // Dropping NULs finds UTF-16 without a byte order mark, so that its reader can say so.
         let text = encoding_rs::UTF_8.decode(&head).0.replace('\0', "");
-        if Language::of_found(path, &text).is_some_and(|it| self.only.is_none_or(|only| it == only))
-        {
-            self.scripts.push(path.strip_prefix(".").unwrap_or(path).into());
-        }
+        let is_wanted = match self.only {
+            Some(only) => Language::of_found(path, &text) == Some(only),
+            None => holds_scripts(path, &text),
+        };
+        let list = if is_wanted { &mut self.scripts } else { &mut self.passed_over };
+        list.push(path.strip_prefix(".").unwrap_or(path).into());
         Ok(())
     }
 }

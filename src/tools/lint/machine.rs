@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::{Report, Survey, Totals};
 use crate::diagnostic::{Code, Diagnostic, Fix, Label, SourceId, SourceMap, Span};
 
-pub fn json(reports: &[Report], notices: &[Diagnostic]) -> Value {
+pub fn json(reports: &[Report], notices: &[Diagnostic], passed_over: &[String]) -> Value {
     let mut diagnostics = Vec::new();
     for report in reports {
         let mut places = Places::new(&report.sources);
@@ -23,9 +23,10 @@ pub fn json(reports: &[Report], notices: &[Diagnostic]) -> Value {
     let nothing = SourceMap::default();
     diagnostics
         .extend(notices.iter().map(|it| json_diagnostic(None, it, &mut Places::new(&nothing))));
-    let script = |Report { name, readiness, fixed, .. }: &Report| {
+    let script = |Report { name, line, readiness, fixed, .. }: &Report| {
         json!({
             "file": name,
+            "line": line,
             "can_run": readiness.can_run(),
             "errors": readiness.errors,
             "unsupported": readiness.unsupported,
@@ -37,6 +38,7 @@ pub fn json(reports: &[Report], notices: &[Diagnostic]) -> Value {
         "version": 1,
         "diagnostics": diagnostics,
         "scripts": reports.iter().map(script).collect::<Vec<_>>(),
+        "passed_over": passed_over,
         "summary": Totals::of(reports),
         "readiness": Survey::of(reports),
     })

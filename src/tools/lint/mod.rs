@@ -5,22 +5,25 @@
 
 mod batch;
 mod codes;
+mod estate;
 mod find;
 mod fix;
 mod levels;
 mod machine;
+mod marks;
 mod placeholder;
 mod readiness;
 mod rules;
 #[cfg(test)]
 mod sample;
 mod saved;
+mod script;
 mod silence;
 mod subject;
 #[cfg(test)]
 mod tests;
 
-pub use batch::{Report, Totals, check_files};
+pub use batch::{Report, Totals, check_files, leave_out_unknowns};
 pub use codes::{CODES, unknown_code};
 pub use find::find_scripts;
 pub use levels::Levels;
@@ -34,11 +37,12 @@ use std::collections::HashSet;
 
 use crate::diagnostic::{Diagnostic, Severity, SourceId, SourceMap, UNSUPPORTED};
 use crate::environment::Environment;
-use crate::language::tpt::script::{self, Mode, Variables, ast};
-use crate::language::{Compiled, Language, TPT, tpt};
+use crate::language::tpt::script::{Mode, Variables, ast};
+use crate::language::{Compiled, TPT, tpt};
 use crate::plan::{self, SimulatedStep};
 use crate::sql::catalog::Catalog;
 use rules::shared_log_table::{self, LogTable};
+use script::Script;
 use subject::{StepView, Subject};
 
 #[derive(Clone, Debug, Default)]
@@ -64,7 +68,11 @@ pub struct Checked {
 
 /// Checks `text`, whose INCLUDEs are also looked for beside the path `name`.
 pub fn check(name: &str, text: &str, options: &Options, catalog: Option<&dyn Catalog>) -> Checked {
-    let mut checked = examine(name, text, options, catalog);
+    check_script(&Script::as_written(name, text), options, catalog)
+}
+
+fn check_script(script: &Script, options: &Options, catalog: Option<&dyn Catalog>) -> Checked {
+    let mut checked = examine(script, options, catalog);
     let unknown = silence::unknown_names(&checked.sources, checked.source, &options.levels.known);
     checked.diagnostics.extend(unknown);
     checked.diagnostics = sift(&checked.sources, checked.diagnostics, &options.levels);
@@ -89,22 +97,29 @@ pub fn misspelt_variables(sources: &SourceMap, compiled: &Compiled) -> Vec<Diagn
     rules::unused_variable::unread(&subject, script.given.iter().map(|it| (&it.name, false)))
 }
 
-/// All that is wrong, before the user's wishes apply.
-fn examine(name: &str, text: &str, options: &Options, catalog: Option<&dyn Catalog>) -> Checked {
+fn compile(script: &Script, options: &Options) -> (SourceMap, SourceId, Compiled) {
     let mut sources = SourceMap::default();
-    let source = sources.add(name, text);
-    let parsing = script::Options {
+    let source = sources.add(&script.name, &script.text);
+    let parsing = tpt::script::Options {
         variables: options.variables.clone(),
         mode: Mode::Lint,
         settings: options.environment.settings.clone(),
         ..Default::default()
     };
-    let language = Language::of(text);
-    let mut compiled = (language.compile)(&mut sources, source, &parsing);
-    if let Some(refusal) = placeholder::in_code(&sources, source).filter(|_| language == TPT) {
-        // What the parser made of a template says nothing about the script that it will give.
-        compiled = Compiled { diagnostics: vec![refusal], ..Compiled::default() };
+    let mut compiled = (script.language.compile)(&mut sources, source, &parsing);
+    if let Some(refusal) = placeholder::in_code(&sources, source).filter(|_| script.language == TPT)
+    {
+        // What the parser made of a template says nothing about the script that it will give. A
+        // wrapper does fill its own in.
+        let mode = if script.line.is_some() { Mode::Lint } else { Mode::Run };
+        compiled = Compiled { diagnostics: vec![mode.absent(refusal)], ..Compiled::default() };
     }
+    (sources, source, compiled)
+}
+
+/// All that is wrong, before the user's wishes apply.
+fn examine(written: &Script, options: &Options, catalog: Option<&dyn Catalog>) -> Checked {
+    let ((sources, source, compiled), language) = (compile(written, options), written.language);
     let Compiled { job, mut diagnostics, tpt: tpt::Details { script, operators } } = compiled;
     placeholder::excuse_attributes(&sources, &operators, &mut diagnostics);
 
@@ -119,7 +134,7 @@ fn examine(name: &str, text: &str, options: &Options, catalog: Option<&dyn Catal
         used,
         effects,
         sound,
-        paths: &parsing.settings.map,
+        paths: &options.environment.settings.map,
     };
     let mut findings = Vec::new();
     let simulation =

@@ -42,6 +42,8 @@ pub struct Survey<'a> {
     pub can_run: usize,
     /// Those of `can_run` that were checked without some of their values.
     pub partly_unknown: usize,
+    /// The variables and placeholders that have no value, those of most scripts first.
+    pub undefined: Vec<&'a str>,
     pub with_errors: Vec<&'a str>,
     /// Most common first.
     pub blockers: Vec<Blocker<'a>>,
@@ -64,6 +66,12 @@ impl<'a> Survey<'a> {
         let blockers = features.into_iter().map(|(feature, scripts)| Blocker { feature, scripts });
         let mut blockers: Vec<_> = blockers.collect();
         blockers.sort_by_key(|blocker| std::cmp::Reverse(blocker.scripts.len()));
+        let mut uses: BTreeMap<&str, usize> = BTreeMap::new();
+        for name in reports.iter().flat_map(|report| &report.undefined) {
+            *uses.entry(name).or_default() += 1;
+        }
+        let mut undefined: Vec<_> = uses.keys().copied().collect();
+        undefined.sort_by_key(|name| std::cmp::Reverse(uses[name]));
         let ready = || reports.iter().filter(|report| report.readiness.can_run());
         let wrong = reports.iter().filter(|report| report.readiness.errors > 0);
         Self {
@@ -71,6 +79,7 @@ impl<'a> Survey<'a> {
             can_run: ready().count(),
             partly_unknown: ready().filter(|report| report.readiness.partly_unknown).count(),
             with_errors: wrong.map(|report| report.name.as_str()).collect(),
+            undefined,
             blockers,
         }
     }

@@ -93,9 +93,10 @@ impl Outliner<'_> {
                 }
             }
             plan::Work::Exit(code) => Work::Exit { code: code.to_string() },
-            plan::Work::Set(_) | plan::Work::Directive(_) | plan::Work::Logoff | plan::Work::Remark(_) => {
-                Work::Directive { text: self.masked(simulated.step) }
-            }
+            plan::Work::Set(_)
+            | plan::Work::Directive(_)
+            | plan::Work::Logoff
+            | plan::Work::Remark(_) => Work::Directive { text: self.masked(simulated.step) },
             plan::Work::Deferred(_) => Work::Deferred { text: self.masked(simulated.step) },
             plan::Work::Refusal(refusal) => Work::Refusal { reason: refusal.message.clone() },
             plan::Work::Nothing | plan::Work::Unknown => return Ok(None),

@@ -22,7 +22,10 @@ fn each_setting_shapes_the_report() {
             "  Item\n    No  shade     cost       due\n------  ------  ------  --------\n     \
              3  teal        .5  31/04/09\n    40  ?        -12.0         ?\n",
         ),
-        ("SEL COUNT(*), 1 AS a FROM stock;", "   Count(*)     a\n-----------  ----\n          2     1\n"),
+        (
+            "SEL COUNT(*), 1 AS a FROM stock;",
+            "   Count(*)     a\n-----------  ----\n          2     1\n",
+        ),
         ("SEL * FROM stock WHERE item < 0;", ""),
         ("SEL 'a' || TRIM(item) (TITLE '') FROM stock ORDER BY 1;", "a3\na40\n"),
         (
@@ -62,7 +65,10 @@ fn each_setting_shapes_the_report() {
     for (number, (request, expected)) in cases.iter().enumerate() {
         assert_eq!(site.read(&format!("my report {number}")), *expected, "{request}");
     }
-    ran.says(&format!("4 columns returned. \n *** Total elapsed time was 1 second.\n\n{}\n", cases[0].1));
+    ran.says(&format!(
+        "4 columns returned. \n *** Total elapsed time was 1 second.\n\n{}\n",
+        cases[0].1
+    ));
 }
 
 #[test]

@@ -183,6 +183,8 @@ fn ansi_mode_commits_only_when_told_and_undoes_only_what_failed() {
 
     let script = ".SET SESSION TRANS ANSI\nINS s ('a');\nINS s ('b'); INS s ('b');\nCOMMIT;";
     bteq(&site, script).exits(8).says("half a request");
-    bteq(&site, ".LOGON h/u,p\n.SET SESSION TRANS ANSI\nINS s ('c');").exits(8).says("before .LOGON");
+    bteq(&site, ".LOGON h/u,p\n.SET SESSION TRANS ANSI\nINS s ('c');")
+        .exits(8)
+        .says("before .LOGON");
     assert_eq!(site.rows("s"), ["c"]);
 }

@@ -92,12 +92,7 @@ impl Compiler<'_> {
         let text = MappedText::whole(source, self.sources.text(source));
         let syntax::Parsed { statements, fields, .. } = self.parse_statements(&text)?;
         self.report.extend(FieldNames::new([]).check(&fields));
-        Some(
-            statements
-                .into_iter()
-                .map(|statement| Request::of(Ok(vec![statement])))
-                .collect(),
-        )
+        Some(statements.into_iter().map(|statement| Request::of(Ok(vec![statement]))).collect())
     }
 
     fn check_no_rows(&mut self, statement: &Statement) {

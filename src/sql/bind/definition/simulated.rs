@@ -39,10 +39,12 @@ impl Catalog for SimulatedCatalog<'_> {
         let found = match (self.changed.get(name), self.base) {
             (Some(entry), _) => entry.found.clone(),
             // Another script has defined it under the same placeholder.
-            (None, Some(base)) if name.is_unknown() && self.vague.is_empty() => match base.find(name)? {
-                Lookup::Missing => Lookup::Unknown,
-                found => found,
-            },
+            (None, Some(base)) if name.is_unknown() && self.vague.is_empty() => {
+                match base.find(name)? {
+                    Lookup::Missing => Lookup::Unknown,
+                    found => found,
+                }
+            }
             _ if name.is_unknown() || self.vague.iter().any(|it| it.may_be(name)) => {
                 Lookup::Unknown
             }
