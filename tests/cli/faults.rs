@@ -107,8 +107,11 @@ impl Snapshot {
         let tables = "SELECT schema_name || '.' || table_name FROM duckdb_tables() \
                       WHERE table_name NOT IN ('reject_groups', 'steps', 'files', 'appends', 'expectations')";
         for table in texts(tables) {
-            let columns = "COLUMNS(lambda name: \
-                           name NOT IN ('LoadStartTime', 'RowInsertTime', 'group_id'))";
+            let varying = match table.as_str() {
+                "_pintail.definitions" => "'id', 'created', 'altered'",
+                _ => "'LoadStartTime', 'RowInsertTime', 'group_id'",
+            };
+            let columns = format!("COLUMNS(lambda name: name NOT IN ({varying}))");
             let query = format!(
                 "SELECT line::VARCHAR FROM (SELECT {columns} FROM {table}) line ORDER BY 1"
             );

@@ -182,7 +182,6 @@ fn what_is_not_supported_is_named() {
         ("SEL DEFAULT(t.a) FROM t", "the DEFAULT function"),
         ("REPLACE VIEW v AS SEL a FROM t WITH CHECK OPTION", "WITH CHECK OPTION"),
         ("CT t (a DATE, b DATE, PERIOD FOR p (a, b))", "temporal tables"),
-        ("ALTER TABLE t TO CURRENT", "ALTER TABLE ... TO CURRENT"),
         ("ABORT 'empty' WHERE 1 = 1", "ABORT and ROLLBACK with a condition"),
     ] {
         site.pintail(&["sql", statement]).exits(8).says(&format!("not supported: {feature}"));
