@@ -7,9 +7,9 @@ use crate::site::{PASSWORD, Site};
 fn estate() -> Site {
     let site = Site::new();
     let wrapper = format!(
-        "#!/bin/sh\n. ./env.sh\nSECRET={PASSWORD}\ncat <<END\nusage: nightly DAY\nEND\nbteq > log <<-END\n\t$LOGON\n\
+        "#!/bin/sh\n. ./env.sh\nSECRET={PASSWORD}\ncat <<END\nusage: nightly DAY\nEND\nsaid=`bteq <<-END\n\t$LOGON\n\
          \t.SET WIDTH $WIDE\n\tDEL ${{DB}}.sales WHERE day = DATE '$(date +%F)' - $1;\n\t.IF ERRORCODE <> $OK THEN\n\
-         \t.QUIT 8\n\t.ENDIF\n\tEND\ncat > next <<'E'\n.LOGON h/u,{PASSWORD}\nSEL amout FROM mart.totals;\nE\n"
+         \t.QUIT 8\n\t.ENDIF\n\tEND`\ncat > next <<'E'\n.LOGON h/u,{PASSWORD}\nSEL amout FROM mart.totals;\nE\n"
     );
     site.write("e/nightly.sh", wrapper)
         .write(

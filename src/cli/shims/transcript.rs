@@ -160,6 +160,10 @@ impl Transcript {
                 let number = self.statements;
                 self.message(format_args!("Success, Stmt# {number} ActivityCount = {count} "));
             }
+            Activity::Select if matches!(&statement.kind, StatementKind::Show(it) if it.is_text()) =>
+            {
+                self.message("Text of DDL statement returned. ");
+            }
             Activity::Select if count == 0 => self.message("Query completed. No rows found. "),
             Activity::Select => {
                 self.message(format_args!("Query completed. {rows} found. {columns} returned. "));

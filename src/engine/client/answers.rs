@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::context::Context;
 use crate::engine::{Event, RowSink};
 use crate::plan::ResultForm;
-use crate::record::{self, Encoding, FieldForm, Report, ReportStyle, Writer};
+use crate::record::{self, Encoding, FieldForm, Report, ReportStyle, StyleSetting, Writer};
 use crate::sql::bind::Field;
 use crate::value::{Column, DataType, DateForm, Settings};
 
@@ -18,6 +18,8 @@ pub(in crate::engine) struct Answers {
     settings: Settings,
     export: Option<Target>,
     form: ResultForm,
+    /// Whether the export is one of data, which has no titles even where it is text.
+    is_data_file: bool,
     /// What a record gives each character of a CHAR.
     bytes_per_character: u32,
     /// Of the result to come.
@@ -51,12 +53,16 @@ impl Answers {
         let mut settings = context.session.state.settings.clone();
         settings.now = context.session.environment().clock();
         let mut style = client.style.clone();
+        if client.file_form != ResultForm::Report {
+            style.set(StyleSetting::TitleDashes(false));
+        }
         style.counts_bytes = client.charset == Some(Encoding::UTF8);
         Some(Self {
             style,
             settings,
             form: if export.is_some() { client.form } else { ResultForm::Report },
             export,
+            is_data_file: client.file_form != ResultForm::Report,
             bytes_per_character: client.charset.map_or(1, Encoding::bytes_per_character),
             titles: Vec::new(),
             is_verbatim: false,
@@ -117,6 +123,10 @@ impl RowSink for Answers {
         }
         let (titles, is_verbatim) = (mem::take(&mut self.titles), mem::take(&mut self.is_verbatim));
         let content = match self.export.as_ref().filter(|_| self.form != ResultForm::Report) {
+            Some(_) if !self.is_data_file => {
+                return Err(Diagnostic::unsupported("records as a hexadecimal report")
+                    .help("write .EXPORT DATA, or leave RECORDMODE off"));
+            }
             Some(file) => {
                 let fields: Vec<_> = columns.iter().map(|it| self.record_field(it)).collect();
                 let indicators = self.form == ResultForm::IndicData;
@@ -125,7 +135,8 @@ impl RowSink for Answers {
             None => {
                 let titled = columns.iter().enumerate().map(|(index, column)| {
                     let title = titles.get(index).and_then(Option::as_deref);
-                    (title.unwrap_or(&column.name), &column.value_type)
+                    let title = title.unwrap_or(&column.name);
+                    (if self.is_data_file { "" } else { title }, &column.value_type)
                 });
                 let report = Report::new(self.style.clone(), titled, is_verbatim, &self.settings);
                 Content::Report(Box::new(report))

@@ -24,6 +24,8 @@ pub(super) struct Client {
     /// Whether results are reports even where they are not exported.
     lays_out: bool,
     style: ReportStyle,
+    /// Of the export, and of results, which RECORDMODE may make differ.
+    file_form: ResultForm,
     form: ResultForm,
     export: Option<ExportFile>,
     import: Option<ImportFile>,
@@ -56,9 +58,12 @@ pub(super) fn direct(context: &mut Context<'_>, directive: &Directive, span: Spa
         Directive::Charset(charset) => client.charset = *charset,
         Directive::Style(setting) => client.style.set(setting.clone()),
         Directive::Form(form) => client.form = *form,
-        Directive::Export(None) => (client.export, client.form) = (None, ResultForm::Report),
+        Directive::Export(None) => {
+            (client.export, client.file_form, client.form) = Default::default()
+        }
         Directive::Export(Some(export)) => {
-            (client.export, client.form) = (None, export.form.unwrap_or(client.form));
+            let form = export.form.unwrap_or(client.form);
+            (client.export, client.file_form, client.form) = (None, form, form);
             let file = ExportFile::create(context, export).map_err(|it| it.label(span, "here"))?;
             context.client.export = Some(file);
         }

@@ -231,7 +231,7 @@ fn describe(rule: &Rule) -> String {
         Rule::number | Rule::severity | Rule::minus | Rule::records | Rule::pack => "a number",
         Rule::label_name => "the name of a label",
         Rule::path | Rule::bare_path => "the name of a file",
-        Rule::name | Rule::option | Rule::quoted => "an option",
+        Rule::name | Rule::buffer | Rule::option | Rule::quoted => "an option",
         Rule::action => "a command or a request",
         Rule::stars => "`*`",
         Rule::rparen => "`)`",

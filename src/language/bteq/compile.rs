@@ -163,7 +163,10 @@ impl<'a> Compiler<'a> {
                 filled.replace_range(hole.clone(), &format!("{:<1$}", 1, hole.len()));
             }
             parsed = match command::parse(&filled, span) {
-                Ok(Command::Work(Work::Directive(_))) => Ok(Command::Work(Work::Nothing)),
+                Ok(Command::Work(Work::Directive(_)) | Command::Goto(_) | Command::Label(_)) => {
+                    self.behind.has_ended = false;
+                    Ok(Command::Work(Work::Nothing))
+                }
                 Err(_) => return self.add_unknown(),
                 steering => steering,
             };

@@ -18,6 +18,9 @@ const UNDOTTED: &[&str] = &[
     "COMPILE", "ENDIF",
 ];
 
+/// How far into a line the start of a second command is sought.
+const MOST_WORDS: usize = 100;
+
 /// What an IF can test.
 const STATUS_VALUES: &[&str] = &[
     "ERRORCODE",
@@ -130,7 +133,7 @@ fn line_end(text: &str, from: usize) -> usize {
     text[from..].find(['\n', '\r']).map_or(text.len(), |length| from + length)
 }
 
-/// A command ends with its line, unless a dash carries it on or it holds a request.
+/// A command ends with its line or before another, unless a dash carries it on or it holds a request.
 fn command_end(text: &str, start: usize) -> usize {
     let mut end = line_end(text, start);
     let mut words = tokens(&text[start..end]).filter(|token| token.text != ".");
@@ -146,6 +149,13 @@ fn command_end(text: &str, start: usize) -> usize {
     {
         let request = start + then.range.end;
         return request + request_length(&text[request..]);
+    }
+    if !is_any(name, &["IF", "OS", "REMARK"]) {
+        let line: Vec<_> = tokens(&text[start..end]).take(MOST_WORDS).collect();
+        if let Some(pair) = line.windows(2).find(|pair| pair[0].text == ";" && pair[1].text == ".")
+        {
+            return start + pair[0].range.end;
+        }
     }
     let carries_on =
         |line: &str| line.trim_end().strip_suffix('-').is_some_and(|it| it.ends_with([' ', '\t']));

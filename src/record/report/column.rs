@@ -36,7 +36,7 @@ impl ReportColumn {
             index,
             title: title.splitn(3, "//").filter(|_| !title.is_empty()).map(Into::into).collect(),
             width: width.filter(|width| *width <= WIDEST).unwrap_or(1) as usize,
-            is_right_aligned: is_spelt,
+            is_right_aligned: is_spelt && !matches!(data, DataType::Period(_)),
             value_type: value_type.clone(),
             conversion,
             length: length.map(|length| length as usize),

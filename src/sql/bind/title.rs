@@ -4,7 +4,7 @@ use super::tree::{Body, Expression, ExpressionKind, Query, Source};
 use crate::sql::syntax::ast;
 
 /// How Teradata spells the start of a title that has no other.
-const SPELLINGS: [(&str, &str); 11] = [
+const SPELLINGS: [(&str, &str); 12] = [
     ("COUNT(", "Count("),
     ("SUM(", "Sum("),
     ("MIN(", "Minimum("),
@@ -14,6 +14,7 @@ const SPELLINGS: [(&str, &str); 11] = [
     ("CURRENT_DATE", "Date"),
     ("TIME", "Time"),
     ("CURRENT_TIMESTAMP", "Current TimeStamp(6)"),
+    ("SESSION", "Session"),
     ("USER", "User"),
     ("DATABASE", "Database"),
 ];

@@ -83,12 +83,16 @@ fn here_documents(text: &str) -> impl Iterator<Item = Document> {
             let pattern = if is_comment || !line.contains("<<") { None } else { OPENING.as_ref() };
             let Some(opening) = pattern.and_then(|it| it.captures(line)) else { continue };
             let body = lines.by_ref().map(|(line, _)| line);
-            let mut body: String = body.take_while(|line| line.trim() != &opening[2]).collect();
+            // A substitution may close on the line of the end mark.
+            let ends = |line: &str| line.trim().trim_end_matches(['`', ')', '"']) == &opening[2];
+            let mut body: String = body.take_while(|line| !ends(line)).collect();
             if opening[1].is_empty() {
                 body = marks::of_shells(&body);
             }
-            let mut words = line.split(|letter: char| !letter.is_alphanumeric() && letter != '.');
-            let goes_to_bteq = words.any(|word| word.eq_ignore_ascii_case("bteq"));
+            let mut words =
+                line.split(|letter: char| !letter.is_alphanumeric() && !"._".contains(letter));
+            let goes_to_bteq = words
+                .any(|word| ["bteq", "bteq.exe"].iter().any(|it| word.eq_ignore_ascii_case(it)));
             if let Some(language) = Language::certain_of(&body).or(goes_to_bteq.then_some(BTEQ)) {
                 return Some((number, body, language));
             }

@@ -77,7 +77,7 @@ fn a_file_is_appended_to_and_takes_only_what_succeeded() {
     let query = "SEL TRIM(item) (TITLE '') FROM stock ORDER BY item";
     let script = format!(
         ".EXPORT FILE = 'old', LIMIT = 1;\n{query};\n{query}; SEL 1 / 0;\n.EXPORT REPORT FILE=new, CLOSE\n{query};\n\
-         .EXPORT DATA FILE = text\n.SET RECORDMODE OFF\n{query};\n.SET SESSION CHARSET 'UTF8'\n\
+         .EXPORT DATA FILE = text\n.SET RECORDMODE OFF\nSEL TRIM(item) AS untitled FROM stock ORDER BY item;\n.SET SESSION CHARSET 'UTF8'\n\
          .EXPORT REPORT FILE = marked\n{query};\n.EXPORT REPORT FILE = bare NOBOM\n{query};"
     );
     site.write("old", "x\n").write("new", "x\n").write("in.btq", &script);

@@ -114,7 +114,8 @@ fn a_logon_keeps_its_password_hidden_however_it_is_written() {
 fn nothing_after_a_command_is_passed_over() {
     let site = Site::new();
     for (line, status) in [
-        (".SET WIDTH 200; .QUIT 7", 8),
+        (".SET WIDTH 200; .LOGOFF; .QUIT 7", 7),
+        (".SET WIDTH 200; SEL 1;", 8),
         (".LOGON h/u,p; SEL 1;", 8),
         (".LOGON h/u,a;b; /* why */", 0),
         (".SET SEPARATOR ';';", 0),
