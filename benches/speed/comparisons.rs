@@ -57,6 +57,12 @@ pub fn all(scale: f64) -> Vec<Comparison> {
         let stream = Some(Work { way: Way::Stream, ..peer });
         add(name, description, Work { way: Way::Import, ..peer }, stream, Ratio(3.0));
     }
+    for (name, description, way, twin) in [
+        ("multiload", "Upsert through MultiLoad / through Update", Way::MultiLoad, upsert),
+        ("fastload", "FastLoad / Load", Way::FastLoad, load),
+    ] {
+        add(name, description, Work { way, ..twin }, Some(twin), Ratio(1.1));
+    }
     add("dirty", "Load with half the records bad / clean", dirty, Some(load), Ratio(2.0));
     let altered = work(Way::Load, Shape::Altered);
     add("altered", "Load with every record altered / clean", altered, Some(load), Ratio(1.6));

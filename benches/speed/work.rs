@@ -17,6 +17,8 @@ pub enum Way {
     Update,
     Stream,
     Import,
+    MultiLoad,
+    FastLoad,
     Export,
     Lint,
     ReadKeyed,
@@ -47,7 +49,9 @@ impl Work {
             Way::Update => Program::Job(load_job("$UPDATE", self.feed)),
             Way::Stream => Program::Job(load_job("$STREAM", self.feed)),
             Way::Import => Program::Bteq(import_script(self.feed)),
-            Way::Export => Program::Job(export_job()),
+            Way::MultiLoad => Program::Job(multiload_script(self.feed)),
+Way::FastLoad => Program::Job(fastload_script(self.feed)),
+Way::Export => Program::Job(export_job()),
             Way::Lint => {
                 Program::Lint(load_job("$UPDATE", Feed { shape: Shape::Changes, ..self.feed }))
             }
@@ -195,6 +199,40 @@ USING ({fields})
 ",
         feed.name(),
         if feed.fills_the_table() { "" } else { &update }
+    )
+}
+
+/// An upsert, with the error tables of its twin.
+fn multiload_script(feed: Feed) -> String {
+    let fields = columns(0, |name, _, length| format!(".FIELD {name} * VARCHAR({length});"));
+    format!(
+        ".LOGTABLE account_RL;
+.BEGIN IMPORT MLOAD TABLES account ERRORTABLES account_ET account_UV;
+.LAYOUT feed;
+{}
+.DML LABEL put DO INSERT FOR MISSING UPDATE ROWS;
+UPDATE account SET {} WHERE id = :id;
+INSERT INTO account.*;
+.IMPORT INFILE ../{}.txt FORMAT VARTEXT LAYOUT feed APPLY put;
+.END MLOAD;
+",
+        fields.replace(";, ", ";\n"),
+        columns(1, |name, _, _| format!("{name} = :{name}")),
+        feed.name()
+    )
+}
+
+fn fastload_script(feed: Feed) -> String {
+    format!(
+        "SET RECORD VARTEXT;
+DEFINE {} FILE = ../{}.txt;
+BEGIN LOADING account ERRORFILES account_ET, account_UV;
+INSERT INTO account VALUES ({});
+END LOADING;
+",
+        columns(0, |name, _, length| format!("{name} (VARCHAR({length}))")),
+        feed.name(),
+        columns(0, |name, _, _| format!(":{name}"))
     )
 }
 

@@ -1,11 +1,16 @@
--- Starts `pintail lsp` for TPT job scripts. Copy this file to ~/.config/nvim/plugin/.
+-- Starts `pintail lsp` for the scripts of TPT and of the load utilities. Copy this file to ~/.config/nvim/plugin/.
 
 local client
 
 vim.api.nvim_create_autocmd({ "BufRead", "BufNewFile" }, { pattern = "*.tpt", command = "set filetype=tpt" })
 
+vim.api.nvim_create_autocmd({ "BufRead", "BufNewFile" }, {
+  pattern = { "*.mload", "*.mld", "*.fastload", "*.fload", "*.fld", "*.tpump", "*.fexp" },
+  command = "set filetype=tdutility syntax=sql",
+})
+
 vim.api.nvim_create_autocmd("FileType", {
-  pattern = "tpt",
+  pattern = { "tpt", "tdutility" },
   callback = function()
     vim.bo.commentstring = "/* %s */"
     vim.bo.omnifunc = "v:lua.vim.lsp.omnifunc"

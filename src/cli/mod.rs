@@ -33,6 +33,7 @@ use clap::{Parser, Subcommand};
 use crate::diagnostic::SourceMap;
 use crate::engine::{Status, on_large_stack};
 use failure::{Failure, Outcome};
+use shims::utility::Utility;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -75,6 +76,14 @@ enum Command {
     /// Forget an unfinished job, as twbrmcp does
     Twbrmcp(shims::Words),
     Bteq(shims::bteq::Arguments),
+    /// Run a MultiLoad script from standard input
+    Mload(shims::Words),
+    /// Run a FastLoad script from standard input
+    Fastload(shims::Words),
+    /// Run a TPump script from standard input
+    Tpump(shims::Words),
+    /// Run a FastExport script from standard input
+    Fexp(shims::Words),
 }
 
 impl Command {
@@ -97,6 +106,10 @@ impl Command {
             Self::Tdload(words) => return shims::tdload::run(words, sources),
             Self::Twbrmcp(words) => shims::tbuild::forget(words),
             Self::Bteq(arguments) => return arguments.run(sources),
+            Self::Mload(words) => return Utility::MultiLoad.run(words, sources),
+            Self::Fastload(words) => return Utility::FastLoad.run(words, sources),
+            Self::Tpump(words) => return Utility::TPump.run(words, sources),
+            Self::Fexp(words) => return Utility::FastExport.run(words, sources),
         };
         outcome.map(|status| status as u8)
     }

@@ -47,6 +47,14 @@ impl MappedText {
         self.pieces.push(Piece { start, end: self.text.len(), origin });
     }
 
+    /// Appends a part of `other`, keeping its origins.
+    pub fn push_slice(&mut self, other: &MappedText, range: Range<usize>) {
+        for piece in other.pieces_in(&range) {
+            let part = piece.start.max(range.start)..piece.end.min(range.end);
+            self.push(other.text.get(part).unwrap_or_default(), piece.origin_of(&range));
+        }
+    }
+
     /// Where the user wrote `range` of this text.
     pub fn span(&self, range: Range<usize>) -> Span {
         let pieces = self.pieces_in(&range);

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::unfinished::{new_job_number, restarted_job_number};
-use super::{Options, Session};
+use super::utility::earlier_start;
+use super::{Access, Options, Session};
 use crate::diagnostic::{Result, SourceId, SourceMap};
 use crate::language::tpt::script::{self, Variables};
 use crate::language::{Compiled, Language};
@@ -52,7 +53,7 @@ impl Session {
         sources: &mut SourceMap,
         script: Script,
         options: &mut Options,
-        on_wait: impl FnMut(&str),
+        mut on_wait: impl FnMut(&str),
     ) -> Result<Compiled> {
         let Script { source, language, variables, job_name } = script;
         let mut given = script::Options {
@@ -63,6 +64,18 @@ impl Session {
             ..script::Options::default()
         };
         let mut compiled = (language.compile)(sources, source, &given);
+        // A restart of a utility's script sees the date and the time of the first run.
+        if let Ok(job) = compiled.runnable()
+            && job.resumption.is_some()
+            && !options.fresh
+            && (sources.mentions("&SYS")
+                || !sources.mentions("ERRORTABLE") && sources.mentions("BEGIN LOAD "))
+            && let Some(database) = self.open_existing(Access::Read, &mut on_wait)?
+            && let Some(started) = earlier_start(&database, job)?
+        {
+            given.settings.now = Some(started);
+            compiled = (language.compile)(sources, source, &given);
+        }
         // The job's name is known only now, and the number has already gone into its text.
         if compiled.runnable().is_ok_and(|job| job.restarts)
             && !options.fresh

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use super::context::Context;
 use super::{Event, client};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::{self, Job, Step, Work};
+use crate::plan::{self, Action, Job, Step, Work};
 
 /// The steps that are still to come.
 pub(super) struct Course<'a> {
@@ -35,7 +35,14 @@ impl<'a> Course<'a> {
                 context.tell(Event::Echo(echo));
             }
             match &step.work {
-                Work::Sql(_) | Work::Transfer(_) | Work::Commands(..) => {
+                Work::Action(Action::Route(files)) => {
+                    let mapped = |file: &Option<_>| {
+                        file.as_ref().map(|it| context.settings().map.resolve(it))
+                    };
+                    let files: Vec<_> = files.iter().map(mapped).collect();
+                    context.tell(Event::Route(&files));
+                }
+                Work::Action(_) | Work::Sql(_) | Work::Transfer(_) | Work::Commands(..) => {
                     return Ok(Some((self.passed - 1, step)));
                 }
                 Work::Jump(jump)

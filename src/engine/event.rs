@@ -1,6 +1,6 @@
 //! What a running job tells whoever prints for it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::civil::DateTime;
 
@@ -87,6 +87,8 @@ pub enum Event<'a> {
     EndOfScript,
     /// A logon of the script has ended.
     LoggedOff,
+    /// A utility's later messages go to these files. None is standard output.
+    Route(&'a [Option<PathBuf>]),
     /// Told once its whole request has succeeded. The script's own session has no `operator`.
     Executed {
         operator: Option<&'a str>,

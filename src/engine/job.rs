@@ -1,15 +1,17 @@
 //! Runs a job's steps in order, from where an earlier run left off.
 
 use super::checkpoint::checkpoint;
-use super::codes::{CANNOT_RESTART, START_STEP};
+use super::codes::{CANNOT_RESTART, ERROR_LIMIT, START_STEP};
 use super::context::Context;
 use super::control::{Course, look_ahead};
 use super::journal::{self, Journal, cannot_restart, digest};
 use super::lock::JobLock;
-use super::report::StepReport;
-use super::{Event, Options, Report, Status, commands, requests, restart, transfer};
+use super::report::{LoadReport, OperatorKind, StepReport};
+use super::{
+    Event, Options, Report, Status, actions, commands, requests, restart, transfer, utility,
+};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::{self, BindContext, Flow, Job, Step, Transfer, Work};
+use crate::plan::{self, BindContext, Flow, Job, Paused, Step, Transfer, Work};
 use crate::sql::bind::Field;
 use crate::sql::syntax::NOT_TERADATA;
 use crate::storage::state::paused;
@@ -22,7 +24,9 @@ pub(super) fn run(context: &mut Context<'_>, job: &Job) -> Report {
     let mut course = Course::new(job);
     // A job of steps that stand alone may be asked to leave the refused one out.
     let Options { start_step, continue_after_failure, .. } = context.options;
-    let is_whole = !job.restarts || start_step.is_none() && !continue_after_failure;
+    let is_whole = !job.restarts
+        || job.resumption.is_some()
+        || start_step.is_none() && !continue_after_failure;
     let checked = if is_whole { look_ahead(context, job) } else { Ok(()) };
     let has_started = checked.is_ok();
     if let Err(failure) = checked.and_then(|()| run_steps(context, job, &mut course, &mut report)) {
@@ -56,17 +60,11 @@ fn run_steps(
 ) -> Result<()> {
     let options = context.options;
     let requested = options.start_step.as_deref().map(|name| position_of(job, name)).transpose()?;
-    let (mut held, mut stored) = (None, Vec::new());
-    if job.restarts {
-        let on_wait =
-            |holder: &str| context.listener.event(context.sources, Event::Waiting { holder });
-        let lock = held.insert(context.session.lock_job(&job.name, on_wait)?);
-        journal::settle(&*context.database()?, context.settings().database(), &job.name, lock)?;
-        if options.fresh {
-            journal::discard(&*context.database()?, &job.name, None)?;
-        }
-        stored = journal::stored_steps(&*context.database()?, &job.name)?;
+    if let Some(resumption) = &job.resumption {
+        return utility::run_steps(context, job, resumption, course, report);
     }
+    let (held, stored) = job.restarts.then(|| take_over(context, job)).transpose()?.unzip();
+    let stored = stored.unwrap_or_default();
     let first = first_step(context, job, &stored, requested, report)?;
     while let Some((position, step)) = course.next(context)? {
         let earlier = stored
@@ -117,8 +115,23 @@ fn run_steps(
     held.map_or(Ok(()), |lock| end(context, report, lock))
 }
 
+/// Keeps other runs of the job out, and gives what an unfinished one has done.
+pub(super) fn take_over(
+    context: &mut Context<'_>,
+    job: &Job,
+) -> Result<(JobLock, Vec<StoredStep>)> {
+    let on_wait = |holder: &str| context.listener.event(context.sources, Event::Waiting { holder });
+    let mut lock = context.session.lock_job(&job.name, on_wait)?;
+    let database = context.database()?;
+    journal::settle(&database, context.settings().database(), &job.name, &mut lock)?;
+    if context.options.fresh {
+        journal::discard(&database, &job.name, None)?;
+    }
+    Ok((lock, journal::stored_steps(&database, &job.name)?))
+}
+
 fn position_of(job: &Job, step: &str) -> Result<usize> {
-    if !job.restarts {
+    if !job.restarts || job.resumption.is_some() {
         let message = "this script has no steps to start at, since each rests on those before it";
         return Err(Diagnostic::error(&START_STEP, message).help("leave -s out"));
     }
@@ -190,7 +203,7 @@ fn first_step(
     Ok(first)
 }
 
-fn run_step(
+pub(super) fn run_step(
     context: &mut Context<'_>,
     step: &Step,
     journal: &mut Journal,
@@ -209,10 +222,14 @@ fn run_step(
         Work::Commands(operator, commands) => {
             commands::run(context, operator, commands, journal, report)
         }
+        Work::Action(action) => actions::run(context, action, step.span, journal, report),
         Work::Transfer(flow) => match bind(context, flow, &mut diagnostics) {
-            Ok(Some(bound)) if !diagnostics.iter().any(Diagnostic::is_error) => {
+            Ok(Some(mut bound)) if !diagnostics.iter().any(Diagnostic::is_error) => {
                 diagnostics.drain(..).for_each(|warning| context.tell(Event::Diagnostic(&warning)));
-                transfer::run(context, &bound, journal, report)
+                match utility::adapt(context, &mut bound, journal) {
+                    Ok(true) => transfer::run(context, &bound, journal, report),
+                    adapted => adapted.map(drop),
+                }
             }
             unbound => {
                 context.tell(Event::StepStarted(report));
@@ -226,6 +243,9 @@ fn run_step(
         _ => Err(Diagnostic::internal("a step that only steers was run")),
     };
     if let Err(failure) = outcome {
+        // FastLoad counts too many error rows as the user's error.
+        let is_fastload = |load: &LoadReport| load.kind == OperatorKind::Load && !context.restarts;
+        context.refused |= failure.code == &ERROR_LIMIT && report.loads.iter().any(is_fastload);
         report.status = Status::Failure;
         diagnostics.push(failure);
     }
@@ -241,23 +261,28 @@ fn bind(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Option<Transfer>> {
     let database = context.database()?;
-    let mut acquired_fields = Vec::new();
+    let mut paused = Vec::new();
     for load in paused::list(&database)? {
         let fields: Vec<Field> =
             load.fields.into_iter().map(|(name, value_type)| Field { name, value_type }).collect();
-        acquired_fields.extend(load.targets.into_iter().map(|target| (target, fields.clone())));
+        let statement = &load.statement;
+        paused.extend(load.targets.into_iter().map(|target| Paused {
+            target,
+            fields: fields.clone(),
+            statement: statement.clone(),
+        }));
     }
     let bind_context = BindContext {
         paths: context.settings().map.clone(),
         settings: context.session.environment().session_state().settings,
-        acquired_fields,
+        paused,
     };
     let transfer = plan::bind(flow, &LiveCatalog::new(&database), &bind_context, diagnostics);
     diagnostics.retain(|diagnostic| diagnostic.code != &NOT_TERADATA);
     Ok(transfer)
 }
 
-fn end(context: &mut Context<'_>, report: &mut Report, mut lock: JobLock) -> Result<()> {
+pub(super) fn end(context: &mut Context<'_>, report: &mut Report, mut lock: JobLock) -> Result<()> {
     let database = context.database()?;
     if journal::stored_steps(&database, &report.job)?.is_empty() {
         return Ok(());

@@ -1,5 +1,6 @@
 //! Orders a job's phases, owns every commit and reports events.
 
+mod actions;
 mod checkpoint;
 mod client;
 mod codes;
@@ -27,6 +28,7 @@ mod session;
 pub mod sql;
 mod transfer;
 mod unfinished;
+mod utility;
 
 pub use codes::CODES;
 pub use compile::Script;

@@ -205,6 +205,17 @@ impl Part {
         rest
     }
 
+    /// Drops what follows line `last` of the file, and tells whether that line has come.
+    pub fn end_at_line(&mut self, last: u64) -> bool {
+        let lines = self.records.clone().map(|record| self.parcel.records.line(record));
+        let has_come =
+            lines.clone().chain(self.bad().iter().map(|bad| bad.line)).any(|line| line >= last);
+        self.records.end =
+            self.records.start + lines.take_while(|line| *line <= last).count() as u32;
+        self.bad.end = self.bad.start + self.bad().partition_point(|bad| bad.line <= last);
+        has_come
+    }
+
     /// Pieces of at most `size` records.
     pub fn pieces(mut self, size: u32) -> Vec<Self> {
         let mut pieces = Vec::new();

@@ -3,6 +3,7 @@
 use serde::{Serialize, Serializer};
 
 pub use crate::engine::reject::ErrorTableKind;
+use crate::plan::TaskCounts;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
@@ -48,6 +49,9 @@ pub struct StepReport {
     pub producers: Vec<ProducerReport>,
     pub loads: Vec<LoadReport>,
     pub writers: Vec<WriterReport>,
+    /// Of a utility's task, over all its runs.
+    #[serde(skip)]
+    pub(crate) counts: TaskCounts,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -158,12 +162,18 @@ pub struct LoadReport {
     pub altered: Vec<Altered>,
     /// PauseAcq kept the records for a later job.
     pub paused: bool,
+    /// Whether it drops those of its error tables that stay empty.
+    #[serde(skip)]
+    pub drops_error_tables: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct StatementReport {
     /// From 1.
     pub group: usize,
+    /// The DML label of a utility's script.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
     pub table: String,
     pub tally: Tally,
 }

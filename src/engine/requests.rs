@@ -73,11 +73,13 @@ impl<'a> Sender<'a, '_> {
                 continue;
             }
             let is_last = index + 1 == step.requests.len();
-            let mut save_done =
-                |database: &Database| journal.save_done(database, index, &text, is_last);
-            if !self.send(request, &[Vec::new()], &mut save_done)? {
+            let mut save_done = |database: &Database, error_code| {
+                journal.state.error_code = error_code;
+                journal.save_done(database, index, &text, is_last)
+            };
+            if !self.send(request, &[Vec::new()], |database| save_done(database, 0))? {
                 let database = self.context.database()?;
-                transaction(&database, || save_done(&database))?;
+                transaction(&database, || save_done(&database, self.context.facts.error_code))?;
             }
         }
         Ok(())

@@ -75,6 +75,11 @@ impl Environment {
         SessionState { default_database: self.settings.default_database.clone(), settings }
     }
 
+    /// A variable of the process that a script asks for.
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
+        std::env::var_os(name).map(|value| value.to_string_lossy().into_owned())
+    }
+
     /// The user's name on this machine, which is that of a job that has none, as on Teradata.
     pub(crate) fn login(&self) -> String {
         let named =

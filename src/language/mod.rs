@@ -7,6 +7,7 @@ mod sql;
 mod sql_text;
 pub mod tdload;
 pub mod tpt;
+mod utility;
 
 use std::path::Path;
 
@@ -14,11 +15,15 @@ use crate::diagnostic::{Code, Diagnostic, SourceId, SourceMap, Span};
 use crate::plan::Job;
 pub use sql::parse_sql;
 use tpt::script::Options;
+pub use utility::reload_script;
 
 /// Of two that are as sure of a text, the first takes it.
-static LANGUAGES: &[&Language] = &[&tpt::LANGUAGE, &bteq::LANGUAGE, &sql::LANGUAGE];
+static LANGUAGES: &[&Language] =
+    &[&tpt::LANGUAGE, &utility::MULTILOAD, &utility::FASTLOAD, &bteq::LANGUAGE, &sql::LANGUAGE];
 
 pub static BTEQ: &Language = &bteq::LANGUAGE;
+pub static FASTLOAD: &Language = &utility::FASTLOAD;
+pub static MULTILOAD: &Language = &utility::MULTILOAD;
 pub static SQL: &Language = &sql::LANGUAGE;
 pub static TPT: &Language = &tpt::LANGUAGE;
 
@@ -119,7 +124,7 @@ fn job_name(sources: &SourceMap, source: SourceId, options: &Options) -> String 
 }
 
 /// Counts the lines before each of a rising series of places, to name steps by.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 struct Lines {
     counted: usize,
     before: usize,

@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{FileSink, FileSource, Marks, Protocol};
+use super::{ExportQuery, FileSink, FileSource, Marks, Protocol, Task};
 use crate::diagnostic::Span;
 use crate::record::PathMap;
 use crate::sql::bind::{Expression, Field, Query, RecordStatement, SessionState};
@@ -17,8 +17,16 @@ pub struct BindContext {
     /// Binding puts each file of a step where it lies on this machine.
     pub paths: PathMap,
     pub settings: Settings,
-    /// The fields of the records that each paused load holds, by its first target.
-    pub acquired_fields: Vec<(TableName, Vec<Field>)>,
+    pub paused: Vec<Paused>,
+}
+
+/// The records that a paused load holds for one of its targets.
+#[derive(Clone, Debug)]
+pub struct Paused {
+    pub target: TableName,
+    pub fields: Vec<Field>,
+    /// The text of the load's statement, if it has just one.
+    pub statement: Option<String>,
 }
 
 /// Records on their way from producers to consumers.
@@ -58,6 +66,7 @@ pub struct QuerySource {
     pub conversions: Vec<Vec<Conversion>>,
     /// OutLimit, already multiplied by the instances.
     pub out_limit: Option<NonZeroU64>,
+    pub export: Option<Box<ExportQuery<Branch>>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,8 +106,19 @@ pub struct Loader {
     /// For digits with a leading zero on their way to a number column.
     pub leading_zeros: Tolerance,
     pub groups: Vec<Group>,
-    /// The first that is true wins. Without CASE there is one, with no condition.
+    /// The first that is true wins, except in a task. Without CASE there is one, with no condition.
     pub routes: Vec<Route>,
+    pub task: Option<Task>,
+    /// Of the fields that it receives.
+    pub field_names: Vec<String>,
+}
+
+impl Loader {
+    /// The text of its statement, if it has just one.
+    pub fn only_statement(&self) -> Option<&str> {
+        let mut statements = self.groups.iter().flat_map(|group| &group.statements);
+        statements.next().filter(|_| statements.next().is_none()).map(|only| only.text.as_str())
+    }
 }
 
 /// What becomes of a record with a value that its column would not keep as it is written.

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 use super::Step;
+use super::TaskCounts;
 use crate::diagnostic::{Diagnostic, SourceMap};
 
 /// What a running job knows and its script can ask.
@@ -22,6 +23,8 @@ pub struct Facts {
     pub shell_status: i64,
     /// What the mistakes that were passed over, and are no request's failure, make the return code.
     pub least_return_code: i64,
+    /// Of the last task of a load utility.
+    pub task: TaskCounts,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -16,7 +16,7 @@ pub struct FieldNames<'a> {
 
 impl<'a> FieldNames<'a> {
     pub fn new(names: impl IntoIterator<Item = &'a str>) -> Self {
-        let written: Vec<&str> = names.into_iter().collect();
+        let written: Vec<&str> = names.into_iter().filter(|name| !name.is_empty()).collect();
         Self { folded: written.iter().map(|name| name.to_ascii_lowercase()).collect(), written }
     }
 
@@ -52,7 +52,7 @@ impl<'a> FieldNames<'a> {
                 safe: false,
             }),
             None if self.written.is_empty() => {
-                error.help("this APPLY has no SELECT, so write the value itself")
+                error.help("nothing is read here, so write the value itself")
             }
             None => error.help(format!("the fields are {}", self.listed())),
         }

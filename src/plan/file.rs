@@ -17,6 +17,11 @@ pub struct FileSource {
     pub skip_rows: u64,
     pub skip_rows_every_file: bool,
     pub rows_per_instance: Option<NonZeroU64>,
+    /// The number in its file of the last record to read.
+    pub last_record: Option<u64>,
+    pub bad_records: BadRecords,
+    /// Whether each bad record is told of as it is passed over.
+    pub shows_bad: bool,
     pub error_file: Option<ErrorFileOptions>,
     pub archive: Option<PathBuf>,
     /// Whether a file that cannot be archived ends the job.
@@ -29,6 +34,17 @@ pub struct FileSource {
     pub strict: bool,
     /// Where the script names the format.
     pub span: Span,
+}
+
+/// What becomes of a record that does not fit its schema.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BadRecords {
+    /// It goes to the error file. Without one, or past its limit, it ends the step.
+    Filed,
+    Fatal,
+    Skipped,
+    /// It goes to the first error table.
+    Rejected,
 }
 
 /// When an active scan looks for files. It has a stop time or an elapsed time; times are local.
@@ -69,6 +85,9 @@ impl FileSource {
             skip_rows: 0,
             skip_rows_every_file: false,
             rows_per_instance: None,
+            last_record: None,
+            bad_records: BadRecords::Filed,
+            shows_bad: false,
             error_file: None,
             archive: None,
             archive_fatal: true,

@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{FileSink, FileSource, Load, Named, Operator, QueryKind};
+use super::{ExportQuery, FileSink, FileSource, Layout, Load, Named, Operator, QueryKind};
 use crate::diagnostic::Span;
 use crate::record::{Encoding, Field};
 use crate::sql::syntax::ast::{Expression, ExpressionKind, Name, Query};
@@ -47,12 +47,15 @@ pub struct Queries {
     pub limit: Option<NonZeroU64>,
     /// Whether a value that becomes text is laid out by its FORMAT.
     pub formatted: bool,
+    /// FastExport's additions.
+    pub export: Option<Box<ExportQuery>>,
     pub span: Span,
 }
 
 #[derive(Clone, Debug)]
 pub enum Schema {
     Written(Arc<[Field]>),
+    Layout(Arc<Layout>),
     /// With `delimited`, every column becomes text.
     Table {
         table: Named,

@@ -7,8 +7,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{
-    Deferred, Directive, FileSink, FileSource, Flow, Jump, Operand, Producer, Receiver, Setting,
-    Severities, SqlStep,
+    Action, Deferred, Directive, FileSink, FileSource, Flow, Jump, Operand, Producer, Receiver,
+    Resumption, Setting, Severities, SqlStep,
 };
 use crate::diagnostic::{Diagnostic, Span};
 use crate::record::{Encoding, PathMap, WriteOptions, is_same_file};
@@ -26,6 +26,8 @@ pub struct Job {
     pub steps: Vec<Step>,
     /// Whether it keeps its progress under its name, so that a later run goes on from there.
     pub restarts: bool,
+    /// For the script of a load utility, which has its own way to restart.
+    pub resumption: Option<Resumption>,
     /// Those that it starts with.
     pub severities: Severities,
     /// Whether its results are laid out as reports on the console too.
@@ -50,6 +52,7 @@ pub enum Work {
     Sql(SqlStep),
     Commands(Operator, Vec<Command>),
     Transfer(Flow),
+    Action(Action),
     Jump(Jump),
     /// Ends the job with this return code.
     Exit(Operand),
@@ -131,7 +134,8 @@ impl Job {
     pub fn only_reads(&self) -> bool {
         self.steps.iter().all(|step| match &step.work {
             Work::Sql(sql) => sql.statements().all(Statement::only_reads),
-            Work::Directive(Directive::Shell(_))
+            Work::Action(_)
+            | Work::Directive(Directive::Shell(_))
             | Work::Transfer(_)
             | Work::Commands(..)
             | Work::Deferred(_) => false,

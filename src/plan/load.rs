@@ -5,8 +5,9 @@ use std::num::NonZeroU64;
 use std::ops::Range;
 
 use super::codes::{TABLE_CLASH, UNFIT_STATEMENT};
-use super::{Formula, Marks, Protocol, Receiver, Tolerance, Verb};
+use super::{Formula, Marks, Protocol, Receiver, Task, Tolerance, Verb};
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::sql::bind::usage;
 use crate::sql::catalog::TableName;
 use crate::sql::syntax::ast::{self, MergeAction, Name, Statement, StatementKind};
 
@@ -26,6 +27,7 @@ pub struct Load {
     pub groups: Vec<DmlGroup>,
     /// The groups of each branch of CASE. Without CASE there is one, with no condition.
     pub routes: Vec<(Option<Formula>, Range<usize>)>,
+    pub task: Option<Task>,
     pub span: Span,
 }
 
@@ -118,6 +120,7 @@ impl Load {
             options: LoadOptions::default(),
             groups: Vec::new(),
             routes: Vec::new(),
+            task: None,
             span,
         }
     }
@@ -131,6 +134,43 @@ impl Load {
         let conditions = self.routes.iter().filter_map(|(condition, _)| condition.as_ref());
         let in_statements = self.groups.iter().flat_map(|group| &group.fields);
         conditions.flat_map(Formula::fields).chain(in_statements).collect()
+    }
+
+    /// The tables that the statements change, in written order.
+    pub fn written_tables(&self) -> Vec<Named> {
+        let mut tables = indexmap::IndexMap::new();
+        for request in self.statements() {
+            let names = match request {
+                DmlStatement::Written(statement) => usage(statement, &self.database).writes,
+                DmlStatement::Insert(table) => vec![table.name.clone()],
+            };
+            names.into_iter().for_each(|name| _ = tables.entry(name).or_insert(request.span()));
+        }
+        tables.into_iter().map(|(name, span)| Named { name, span }).collect()
+    }
+
+    /// The logon's default database, which Pintail cannot know, shows when the `listed` targets and a
+    /// statement name one table and only one of them gives its database.
+    pub fn imply_database(&mut self, listed: &[ast::TableName]) {
+        let listed: Vec<_> = listed.iter().map(|table| table.resolve(&self.database)).collect();
+        let stray =
+            self.written_tables().into_iter().map(|it| it.name).find(|it| !listed.contains(it));
+        let Some(stray) = stray else { return };
+        let namesake =
+            listed.into_iter().find(|table| table.name.eq_ignore_ascii_case(&stray.name));
+        let database = match namesake.map(|namesake| [stray.database, namesake.database]) {
+            Some([default, written] | [written, default]) if default == self.database => written,
+            _ => return,
+        };
+        for request in self.groups.iter_mut().flat_map(|group| &mut group.statements) {
+            match request {
+                DmlStatement::Insert(table) if table.name.database == self.database => {
+                    table.name.database.clone_from(&database);
+                }
+                _ => {}
+            }
+        }
+        self.database = database;
     }
 
     /// The tables that it creates, each with its role.

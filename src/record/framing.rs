@@ -15,9 +15,12 @@ pub enum Format {
     Binary,
     Binary4,
     Unformatted,
+    /// The TEXT of the load utilities: binary fields, and a line end.
+    BinaryLines,
 }
 
 impl Format {
+    /// Those that TPT names.
     pub const ALL: [Format; 7] = [
         Format::Delimited,
         Format::Text,
@@ -38,7 +41,7 @@ impl Format {
         match self {
             Format::Formatted | Format::Binary => 2,
             Format::Formatted4 | Format::Binary4 => 4,
-            Format::Delimited | Format::Text | Format::Unformatted => 0,
+            Format::Delimited | Format::Text | Format::Unformatted | Format::BinaryLines => 0,
         }
     }
 

@@ -34,8 +34,8 @@ pub use heading::Heading;
 pub use identity::{full_name, is_same_file, resolved};
 pub use layout::{check_readable, check_writable};
 pub use options::{
-    Codes, DateOrder, DecimalMark, Dialect, Matching, NULL_MARK, Notation, Quotes, ReadOptions,
-    Tolerance, Trim, WriteOptions,
+    Codes, Continuation, DateOrder, DecimalMark, Dialect, Matching, NULL_MARK, Notation, Quotes,
+    ReadOptions, Tolerance, Trim, WriteOptions,
 };
 pub use paths::{PathMap, in_folder, is_windows_path};
 pub use read::{

@@ -14,6 +14,10 @@ pub const NULL_MARK: &str = "\\N";
 #[derive(Clone, Debug)]
 pub struct ReadOptions {
     pub fields: Vec<Field>,
+    /// For a utility's layout, whose widths count bytes: where each field starts, from 0, unless that is
+    /// after the one before it. Empty for any other schema.
+    pub starts: Vec<Option<usize>>,
+    pub continuation: Option<Continuation>,
     pub format: Format,
     /// Whether a binary record starts with a bit for each NULL.
     pub indicators: bool,
@@ -128,6 +132,8 @@ impl ReadOptions {
     pub fn delimited(fields: Vec<Field>) -> Self {
         Self {
             fields,
+            starts: Vec::new(),
+            continuation: None,
             format: Format::Delimited,
             indicators: false,
             encoding: Encoding::UTF8,
@@ -146,6 +152,13 @@ impl ReadOptions {
             codes: None,
         }
     }
+}
+
+/// Joins a record to the next if it has `mark` at this byte, from 0. Those bytes are never data.
+#[derive(Clone, Debug)]
+pub struct Continuation {
+    pub position: usize,
+    pub mark: String,
 }
 
 /// What becomes of a record with a flaw that can be mended, from the strictest to the mildest.

@@ -12,7 +12,8 @@ use crate::site::{Ran, Site};
 /// Runs an example after a dry run of it, which must leave no trace and report the same.
 #[track_caller]
 fn run(site: &Site, example: &str, arguments: &[&str], status: i32) {
-    let script = format!("examples/{example}/job.tpt");
+    let script =
+        format!("examples/{example}{}", if example.contains('/') { "" } else { "/job.tpt" });
     let report = |more: &[&str]| {
         let run = [&["run", &script, "--report", "report.json"], arguments, more].concat();
         site.pintail(&run).exits(status);
@@ -63,6 +64,22 @@ fn the_quick_start_runs_twice() {
         assert_eq!(site.rows("orders"), orders);
         assert_eq!(site.tables(), ["orders", "orders_et", "orders_uv"]);
     }
+}
+
+#[test]
+fn the_load_utilities() {
+    let site = Site::with_examples();
+    for script in
+        ["fastload/berths.fl", "multiload/berths.ml", "tpump/fees.tpump", "fastexport/berths.fx"]
+    {
+        run(&site, script, &[], 0);
+    }
+    assert_eq!(
+        site.read("berths.out").lines().next(),
+        Some(format!("{:30}", "1,Sandpiper,40.00").as_str())
+    );
+    assert_eq!(site.rows("large_fees"), ["4|55.50"]);
+    assert_eq!(site.tables(), ["berths", "berths_e1", "fees_errors", "large_fees", "uv_berths"]);
 }
 
 #[test]

@@ -33,5 +33,6 @@ mod sql;
 mod steering;
 mod tables;
 mod upgrade;
+mod utilities;
 mod values;
 mod writing;

@@ -27,6 +27,11 @@ fn examples() {
 }
 
 #[test]
+fn utilities() {
+    check("docs/utilities.md");
+}
+
+#[test]
 fn guide_to_testing_in_ci() {
     check("docs/guides/ci.md");
 }

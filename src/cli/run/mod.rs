@@ -31,7 +31,7 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// A TPT job script, a BTEQ script or a file of SQL
+    /// A script of TPT, BTEQ, MultiLoad, TPump, FastLoad or FastExport, or a file of SQL
     script: PathBuf,
     /// The name by which a restart knows the job [default: the one after DEFINE JOB]
     #[arg(short, long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]

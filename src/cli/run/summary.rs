@@ -8,7 +8,7 @@ use crate::engine::report::{
 
 pub(super) fn counts(step: &StepReport, tolerated: &[u16], dry_run: bool) -> Table {
     let table = Table::plain([Align::Left, Align::Right, Align::Left]).indented(2);
-    let mut summary = Summary { table, dry_run };
+    let mut summary = Summary { table, dry_run, is_task: !step.counts.imports.is_empty() };
     let is_idle = step.producers.iter().all(|producer| producer.read + producer.done_before == 0);
     if step.failure.is_some() && step.standalone.is_none() && is_idle {
         return summary.table;
@@ -26,6 +26,8 @@ pub(super) fn counts(step: &StepReport, tolerated: &[u16], dry_run: bool) -> Tab
 struct Summary {
     table: Table,
     dry_run: bool,
+    /// Whether the script is a load utility's, whose words are not TPT's.
+    is_task: bool,
 }
 
 impl Summary {
@@ -37,6 +39,10 @@ impl Summary {
         if count > 0 {
             self.line(depth, label, count, detail);
         }
+    }
+
+    fn word<'a>(&self, of_tpt: &'a str, of_utility: &'a str) -> &'a str {
+        if self.is_task { of_utility } else { of_tpt }
     }
 
     fn destination(&self, file: &str) -> String {
@@ -68,7 +74,11 @@ impl Summary {
             _ => format!("the query of {}", report.operator),
         };
         self.line_unless_zero(0, "Done before", report.done_before, "committed by an earlier run");
-        let skipped = if report.by_heading { "up to the heading" } else { "by SkipRows" };
+        let skipped = if report.by_heading {
+            "up to the heading"
+        } else {
+            self.word("by SkipRows", "by FROM or RECORD")
+        };
         self.line_unless_zero(0, "Skipped lines", report.skipped_rows, skipped);
         self.line_unless_zero(0, "Blank lines", report.blank_lines, "");
         let extra = &report.extra_headings;
@@ -86,8 +96,14 @@ impl Summary {
     }
 
     fn load(&mut self, report: &LoadReport) {
-        self.line_unless_zero(0, "Kept before", report.resumed, "by a job with PauseAcq");
+        self.line_unless_zero(
+            0,
+            "Kept before",
+            report.resumed,
+            self.word("by a job with PauseAcq", "by a paused run"),
+        );
         let operator = format!("{:?} operator", report.kind);
+        let operator = self.word(&operator, &report.operator).to_owned();
         match report.statements.as_slice() {
             [only] => {
                 self.line(0, &operator, report.sent, &format!("for {}", only.table));
@@ -102,9 +118,11 @@ impl Summary {
                 self.unrouted(depth, report);
                 for group in statements.chunk_by(|one, next| one.group == next.group) {
                     for (position, statement) in group.iter().enumerate() {
+                        let name =
+                            statement.label.clone().unwrap_or_else(|| statement.group.to_string());
                         let label = match group.len() {
-                            1 => format!("DML group {}", statement.group),
-                            _ => format!("DML group {}.{}", statement.group, position + 1),
+                            1 => format!("DML group {name}"),
+                            _ => format!("DML group {name}.{}", position + 1),
                         };
                         let target = format!("for {}", statement.table);
                         self.line_unless_zero(depth, &label, statement.tally.records(), &target);
@@ -117,7 +135,12 @@ impl Summary {
     }
 
     fn unrouted(&mut self, depth: usize, report: &LoadReport) {
-        self.line_unless_zero(depth, "Left out", report.unrouted, "no branch of CASE took them");
+        self.line_unless_zero(
+            depth,
+            "Left out",
+            report.unrouted,
+            self.word("no branch of CASE took them", "they met no APPLY"),
+        );
     }
 
     fn outcomes(&mut self, depth: usize, tally: &Tally, paused: bool) {
@@ -140,7 +163,11 @@ impl Summary {
         self.line_unless_zero(depth, "Duplicates", tally.duplicates, "dropped");
         self.line_unless_zero(depth, "Missing", tally.missing, "matched no row, and ignored");
         self.line_unless_zero(depth, "Rejected", tally.rejected, "");
-        let why = if paused { "kept by PauseAcq for a later job" } else { "the step failed" };
+        let why = if paused {
+            self.word("kept by PauseAcq for a later job", "kept for a later run")
+        } else {
+            "the step failed"
+        };
         self.line_unless_zero(depth, "Not applied", tally.unapplied, why);
     }
 

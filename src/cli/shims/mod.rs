@@ -8,6 +8,7 @@ mod operators;
 pub mod tbuild;
 pub mod tdload;
 mod transcript;
+pub mod utility;
 
 use std::ffi::OsString;
 #[cfg(unix)]
@@ -26,14 +27,15 @@ use super::output::{cannot_write, printable};
 use crate::engine::Status;
 use crate::environment::Settings;
 
-const NAMES: [&str; 4] = ["tbuild", "tdload", "twbrmcp", "bteq"];
+const NAMES: [&str; 8] =
+    ["tbuild", "tdload", "twbrmcp", "bteq", "mload", "fastload", "tpump", "fexp"];
 
 const EXAMPLES: &str = "\
 Examples:
   pintail shims bin
   PATH=\"$PWD/bin:$PATH\" PINTAIL_DB=test.duckdb ./nightly.sh";
 
-/// Make links named tbuild, tdload, twbrmcp and bteq, so that wrappers run unchanged
+/// Make links named tbuild, bteq, mload and so on, so that wrappers run unchanged
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {

@@ -12,6 +12,8 @@ pub(super) const SAMPLES: usize = 10;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct RejectKind {
     pub sink: usize,
+    /// In a utility's task. Otherwise 0.
+    pub import: usize,
     pub mark: Mark,
     pub applied: bool,
 }

@@ -6,7 +6,7 @@ use super::refused_rows;
 use crate::diagnostic::Result;
 use crate::engine::reject::Policy;
 use crate::engine::replay::{Program, Refusal, Request, RouteRequest, Screening, Strictness};
-use crate::plan::{Dml, Loader, Protocol, Tolerance};
+use crate::plan::{Apply, Dml, Loader, Protocol, Tolerance};
 use crate::sql::Violation;
 use crate::sql::bind::{RowChange, Statement};
 use crate::sql::catalog::{Catalog, Origin, Table};
@@ -25,6 +25,8 @@ pub(super) struct Numbered<'a> {
     pub place: usize,
     /// What an upsert's INSERT is numbered.
     pub insert_place: usize,
+    /// In a utility's task.
+    pub apply: Option<&'a Apply>,
     pub dml: &'a Dml,
     pub policy: Policy,
     pub screening: Screening,
@@ -43,6 +45,7 @@ impl<'a> Compiled<'a> {
                 let has_primary_index = !dml.statement.table.primary_index.is_empty();
                 statements.push(Numbered {
                     group: group_number,
+                    apply: plan.task.as_ref().and_then(|task| task.applies.get(group_number - 1)),
                     place,
                     insert_place: place + usize::from(is_upsert && group.statements.len() == 1),
                     dml,
@@ -75,7 +78,9 @@ impl<'a> Compiled<'a> {
             session: &plan.session,
             initial_load: plan.protocol == Protocol::Load,
         };
-        Ok(Self { plan, program: Program::compile(&request, catalog)?, statements })
+        let mut program = Program::compile(&request, catalog)?;
+        program.takes_every_route = plan.task.is_some();
+        Ok(Self { plan, program, statements })
     }
 
     /// The hash of a refused row, if only the first of its kind is an error: Load drops identical

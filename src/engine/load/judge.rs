@@ -5,13 +5,14 @@ use std::borrow::Cow;
 use super::account::{Account, RejectKind, SAMPLES};
 use super::reject_log::Entry;
 use super::{Connections, Load};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, number};
 use crate::engine::codes::RECORD_FAILED;
 use crate::engine::commit::transaction;
 use crate::engine::parcel::Part;
 use crate::engine::reject::{ErrorTableKind, Mark, Reject, Verdict};
 use crate::engine::replay::{Outcome, Refusal, Verb, Visit, as_text};
 use crate::engine::report::RejectSample;
+use crate::plan::Protocol;
 use crate::sql::Violation;
 use crate::value::{self, DataType};
 
@@ -104,6 +105,64 @@ impl Load<'_> {
         Ok(())
     }
 
+    /// FastLoad gives an error row to a record whose length is not that of its fields.
+    pub(super) fn reject_misfits(&mut self, connections: &Connections, part: &Part) -> Result<()> {
+        let plan = self.compiled.plan;
+        let (Some(block), Some(sink), Some(target)) =
+            (part.parcel.records.block(), self.sinks.first_mut(), plan.targets.first())
+        else {
+            return Ok(());
+        };
+        let mark =
+            Mark { code: number::RECORD_LENGTH, reason: "the record does not fit its fields" };
+        let (origin, target) = (&part.parcel.origin, &target.table.name);
+        for bad in part.bad() {
+            let (line, record) = (bad.line, block.bad_raw(bad));
+            let (branch, sequence, column) = (origin.branch + 1, line, None);
+            let reject = Reject {
+                branch,
+                group: 1,
+                apply: 1,
+                statement: 1,
+                sequence,
+                mark,
+                column,
+                record,
+                row: None,
+            };
+            let (value, code, reason) = (None, Some(mark.code), &block.reason(bad));
+            sink.push(
+                &reject,
+                &Entry {
+                    origin,
+                    target,
+                    sequence,
+                    line,
+                    column,
+                    value,
+                    code,
+                    reason,
+                    applied: false,
+                    record,
+                },
+            );
+            self.acquisition.count(RejectKind {
+                sink: 0,
+                import: origin.branch,
+                mark,
+                applied: false,
+            });
+            self.limit.count_at(0, part.taken + part.len(), || {
+                format!("{}, record {line}", block.path().display())
+            });
+        }
+        if sink.is_full(self.sizes) {
+            transaction(&connections.side, || sink.write(&connections.side))
+        } else {
+            Ok(())
+        }
+    }
+
     fn late_table(&self) -> ErrorTableKind {
         if self.compiled.plan.protocol.is_bulk() {
             ErrorTableKind::Application
@@ -126,6 +185,7 @@ impl Load<'_> {
         let table = &statement.dml.statement.table;
         let column = refusal.and_then(|refusal| table.columns.get(refusal.column?));
         let value = refusal.and_then(|refusal| blamed_value(part, record, refusal));
+        let plan = self.compiled.plan;
         let header_line = || {
             let block = part.parcel.records.block()?;
             block.looks_like_header(record as usize).then(|| block.line(record as usize))
@@ -133,8 +193,12 @@ impl Load<'_> {
         let advice = || {
             match refusal?.cause {
             Violation::Value(_) if header_line().is_some() => Some(format!(
-                "this line looks like a header; leave it out with SkipRows = {} on the reader",
-                header_line()?
+                "this line looks like a header; leave it out with {}",
+match (&plan.task, plan.protocol) {
+    (None, _) => format!("SkipRows = {} on the reader", header_line()?),
+    (_, Protocol::Load) => format!("RECORD {}", header_line()? + 1),
+    _ => format!("FROM {} in the .IMPORT", header_line()? + 1),
+}
             )),
             Violation::Value(fault) => value::advice(value.as_deref()?, &column?.value_type, fault),
             Violation::Altered(alteration) => Some(format!(
@@ -172,18 +236,23 @@ impl Load<'_> {
         let (sink, applied, line) =
             (&mut self.sinks[index], refusal.is_none(), part.parcel.records.line(record));
         let is_insert = refusal.is_some_and(|refusal| refusal.verb == Verb::Insert);
+        let is_task = self.compiled.plan.task.is_some();
+        // FastLoad names the field, where the others name the column.
+        let field = refusal.and_then(|refusal| self.compiled.plan.field_names.get(refusal.field?));
+        let field = field.filter(|_| is_task && self.compiled.plan.protocol == Protocol::Load);
         let reject = Reject {
             branch: part.parcel.origin.branch + 1,
-            group: statement.group,
+            group: statement.apply.map_or(statement.group, |apply| apply.label_number),
+            apply: statement.apply.map_or(statement.group, |apply| apply.number),
             statement: if is_insert { statement.insert_place } else { statement.place },
-            sequence: part.sequence(record),
+            sequence: if is_task { line } else { part.sequence(record) },
             mark,
             column: column.map(|column| column.name.as_str()),
             record: &part.parcel.records.raw(record),
             row: refusal.and_then(|refusal| refusal.row.as_deref()),
         };
         sink.push(
-            &reject,
+            &Reject { column: field.map(String::as_str).or(reject.column), ..reject },
             &Entry {
                 origin: &part.parcel.origin,
                 target: &table.name,
@@ -201,7 +270,12 @@ impl Load<'_> {
         let is_early = kind == ErrorTableKind::Acquisition;
         let account: &mut Account =
             if is_early { &mut self.acquisition } else { &mut self.application };
-        account.count(RejectKind { sink: index, mark, applied });
+        account.count(RejectKind {
+            sink: index,
+            import: statement.apply.map_or(0, |it| it.import),
+            mark,
+            applied,
+        });
         if account.samples.len() < SAMPLES && !applied {
             let sample = RejectSample {
                 error_table: sink.layout().table.name.to_string(),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::codes::ERROR_LIMIT;
 use crate::engine::parcel::Part;
-use crate::plan::{Loader, Protocol};
+use crate::plan::{ErrorShare, Loader, Protocol};
 
 #[derive(Clone)]
 pub(super) struct Limit<'a> {
@@ -20,16 +20,32 @@ impl<'a> Limit<'a> {
         Self { plan, by_instance: BTreeMap::new(), reached: None }
     }
 
+    fn share(&self) -> Option<ErrorShare> {
+        self.plan.task.as_ref()?.error_share
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.plan.error_limit.is_some() || self.share().is_some()
+    }
+
     #[inline]
     pub fn count(&mut self, part: &Part, record: u32) {
-        let Some(limit) = self.plan.error_limit else { return };
-        let count = self
-            .by_instance
-            .entry((part.sequence(record) - 1) % self.plan.instances.max(1) as u64)
-            .or_default();
+        if self.is_set() {
+            let instance = (part.sequence(record) - 1) % self.plan.instances.max(1) as u64;
+            self.count_at(instance, part.position(record), || part.place(record));
+        }
+    }
+
+    pub fn count_at(&mut self, instance: u64, position: u64, place: impl FnOnce() -> String) {
+        let share = self.share();
+        let count = self.by_instance.entry(instance).or_default();
         *count += 1;
-        if *count >= limit.get() && self.reached.is_none() {
-            self.reached = Some((part.position(record), part.place(record)));
+        // A share is first judged at a later record than this one, if too few have come.
+        let judged = share.map_or(position, |share| position.max(share.after.saturating_sub(1)));
+        let is_too_many = self.plan.error_limit.is_some_and(|limit| *count >= limit.get())
+            || share.is_some_and(|share| *count * 100 > share.percent.saturating_mul(judged + 1));
+        if is_too_many && self.reached.is_none() {
+            self.reached = Some((judged, place()));
         }
     }
 
@@ -38,8 +54,11 @@ impl<'a> Limit<'a> {
         self.reached.as_ref().map(|(position, _)| *position)
     }
 
-    /// Only at a checkpoint are the instances' counts summed.
-    pub fn check(&self, at_checkpoint: bool) -> Result<()> {
+    /// Only at a checkpoint are the instances' counts summed. `taken` counts the records so far.
+    pub fn check(&self, at_checkpoint: bool, taken: u64) -> Result<()> {
+        if self.plan.task.is_some() {
+            return self.check_task(taken);
+        }
         let Some(limit) = self.plan.error_limit else { return Ok(()) };
         let (operator, total) = (&self.plan.operator, self.by_instance.values().sum::<u64>());
         let message = match &self.reached {
@@ -63,6 +82,30 @@ impl<'a> Limit<'a> {
         };
         Err(Diagnostic::error(&ERROR_LIMIT, message)
             .label(self.plan.span, "this operator stopped")
+            .help(help))
+    }
+
+    fn check_task(&self, taken: u64) -> Result<()> {
+        let Some((position, place)) = &self.reached else { return Ok(()) };
+        let errors: u64 = self.by_instance.values().sum();
+        let message = match self.share() {
+            Some(_) if taken <= *position => return Ok(()),
+            Some(share) => format!(
+                "{errors} error row(s) in {taken} records are more than ERRLIMIT's {}%",
+                share.percent
+            ),
+            None => format!("ERRLIMIT stops the task at {place}, with {errors} error row(s)"),
+        };
+        let help = match self.plan.protocol {
+            Protocol::Stream => {
+                "see the rejects with `pintail errors`; run the script again to go on after the last record taken"
+            }
+            _ => {
+                "no target was changed; see the rejects with `pintail errors`, then mend the input or raise ERRLIMIT, and run the script again"
+            }
+        };
+        Err(Diagnostic::error(&ERROR_LIMIT, message)
+            .label(self.plan.span, "this task stopped")
             .help(help))
     }
 }

@@ -8,6 +8,7 @@ mod append;
 mod batch;
 mod bulk_sql;
 mod compiled;
+mod counts;
 mod describe;
 mod each_record;
 mod evaluator;
@@ -39,6 +40,7 @@ use refused_rows::RefusedRows;
 use reject_log::RejectLog;
 pub(super) use repeater::{Repeater, Verdict};
 use sink::Sink;
+pub(super) use tables::open_log_table;
 
 use super::commit::transaction;
 use super::knobs;
@@ -48,6 +50,8 @@ use crate::engine::reject::{ErrorTableKind, Layout};
 use crate::engine::replay::{Acquired, Outcome, Refusal, Visit, Work};
 use crate::engine::report::MalformedLine;
 use crate::engine::sql::Prepared;
+use crate::plan::Protocol;
+use crate::record::Format;
 use crate::storage::{Database, ROW_GROUP_ROWS};
 use crate::value::Clock;
 
@@ -86,7 +90,8 @@ impl Sizes {
 struct Received {
     sent: u64,
     resumed: u64,
-    unrouted: u64,
+    /// For each branch.
+    unrouted: Vec<u64>,
     /// For each statement, the records that reached it.
     visits: Vec<u64>,
     malformed: Vec<MalformedLine>,
@@ -166,7 +171,7 @@ impl<'a> Load<'a> {
 
     /// The position of the record in `part` at which acquisition would reach ErrorLimit.
     pub fn foresee_limit(&self, part: &Part) -> Option<u64> {
-        self.compiled.plan.error_limit.filter(|_| self.compiled.plan.protocol.is_bulk())?;
+        (self.limit.is_set() && self.compiled.plan.protocol.is_bulk()).then_some(())?;
         let mut limit = self.limit.clone();
         self.refused(part).iter().for_each(|(visit, _)| limit.count(part, visit.record));
         limit.last_position()
@@ -178,7 +183,7 @@ impl<'a> Load<'a> {
     }
 
     pub fn check_limit(&self, at_checkpoint: bool) -> Result<()> {
-        self.limit.check(at_checkpoint)
+        self.limit.check(at_checkpoint, self.received.sent)
     }
 
     /// The records may wait here until [`Self::drain`].
@@ -190,10 +195,12 @@ impl<'a> Load<'a> {
         if matches!(part.parcel.records, Records::Paused { .. }) {
             self.received.resumed += part.selected().len() as u64;
         }
-        self.received.unrouted += part.among(&acquired.unrouted, |record| *record).len() as u64;
+        let (branch, unrouted) = (part.parcel.origin.branch, &mut self.received.unrouted);
+        unrouted.resize(unrouted.len().max(branch + 1), 0);
+        unrouted[branch] += part.among(&acquired.unrouted, |record| *record).len() as u64;
         if plan.delete_task {
             let wanted = visits.len().min(usize::from(self.received.visits[0] == 0));
-            self.received.unrouted += (visits.len() - wanted) as u64;
+            unrouted[branch] += (visits.len() - wanted) as u64;
             visits = &visits[..wanted];
         }
         for visit in visits.iter().chain(refused.iter().map(|(visit, _)| visit)) {
@@ -204,7 +211,16 @@ impl<'a> Load<'a> {
                 self.judge_early(connections, Attempt { part, visit: *visit }, refusal)?;
             }
         }
-        self.log_malformed(connections, part)?;
+        let rejects_misfits = plan.protocol == Protocol::Load
+            && plan.task.is_some()
+            && part.parcel.origin.framing.format != Format::Delimited;
+        if rejects_misfits {
+            self.reject_misfits(connections, part)?;
+        }
+        // A later run makes the error table anew, from the records that were kept.
+        if !rejects_misfits || plan.pause_acquisition {
+            self.log_malformed(connections, part)?;
+        }
         if plan.pause_acquisition {
             return Ok(());
         }

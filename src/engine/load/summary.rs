@@ -18,6 +18,7 @@ impl Load<'_> {
             tally.unapplied = self.received.visits[index].saturating_sub(tally.records());
             StatementReport {
                 group: statement.group,
+                label: statement.apply.map(|apply| apply.label.clone()).filter(|it| !it.is_empty()),
                 table: statement.dml.statement.table.name.to_string(),
                 tally,
             }
@@ -55,7 +56,7 @@ impl Load<'_> {
             instances: plan.instances,
             sent: self.received.sent,
             resumed: self.received.resumed,
-            unrouted: self.received.unrouted,
+            unrouted: self.received.unrouted.iter().sum(),
             statements: statements.collect(),
             error_tables: error_tables.collect(),
             rejects: reject_counts.collect(),
@@ -63,6 +64,7 @@ impl Load<'_> {
             malformed: self.received.malformed.clone(),
             altered: altered.collect(),
             paused: plan.pause_acquisition,
+            drops_error_tables: plan.drop_error_table,
         }
     }
 

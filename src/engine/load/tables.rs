@@ -53,7 +53,9 @@ impl Load<'_> {
                     ));
                 }
                 _ => {
-                    let append = if plan.protocol == Protocol::Stream {
+                    let append = if plan.task.is_some() {
+                        "name another; only TPump has APPEND"
+                    } else if plan.protocol == Protocol::Stream {
                         "set AppendErrorTable = 'Yes'"
                     } else {
                         "name another; only Stream has AppendErrorTable"
@@ -188,6 +190,20 @@ impl Load<'_> {
             }
         }
         Ok(())
+    }
+}
+
+/// Makes the log table of a utility's script, unless it is there.
+pub fn open_log_table(database: &Database, name: &TableName) -> Result<()> {
+    match LiveCatalog::new(database).find(name)? {
+        Lookup::Missing => tables::create_table(database, &placeholder(name)),
+        Lookup::Table(found) if has_layout(&found, &placeholder(name)) => Ok(()),
+        _ => {
+            let message = format!("table `{name}` already exists, and is no log table");
+            Err(Diagnostic::error(&TABLE_IN_THE_WAY, message)
+                .database_code(number::TABLE_EXISTS)
+                .help("DROP or RENAME it, or name another table"))
+        }
     }
 }
 

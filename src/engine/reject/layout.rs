@@ -21,6 +21,7 @@ pub enum ErrorTableKind {
 pub(super) enum Content {
     Branch,
     Group,
+    Apply,
     Statement,
     Sequence,
     Uniqueness,
@@ -46,7 +47,7 @@ const UPDATE_SEQUENCES: Columns = &[
     ("ImportSeq", Content::Branch),
     ("DMLSeq", Content::Group),
     ("SMTSeq", Content::Statement),
-    ("ApplySeq", Content::Group),
+    ("ApplySeq", Content::Apply),
     ("SourceSeq", Content::Sequence),
 ];
 
@@ -106,7 +107,9 @@ impl Layout {
 impl Content {
     fn value_type(self, target: &Table) -> Type {
         Type::from(match self {
-            Self::Branch | Self::Group | Self::Statement | Self::Code => DataType::Integer,
+            Self::Branch | Self::Group | Self::Apply | Self::Statement | Self::Code => {
+                DataType::Integer
+            }
             Self::Sequence | Self::Uniqueness => DataType::BigInt,
             Self::Reason => DataType::VarChar { length: Some(255) },
             Self::Column => DataType::VarChar { length: Some(FIELD_NAME_LENGTH) },

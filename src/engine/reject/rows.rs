@@ -8,6 +8,7 @@ use crate::value::{Clock, Column, Value};
 pub struct Reject<'a> {
     pub branch: usize,
     pub group: usize,
+    pub apply: usize,
     pub statement: usize,
     pub sequence: u64,
     pub mark: Mark,
@@ -39,6 +40,7 @@ impl ErrorRows {
             column.push(&match content {
                 Content::Branch => Value::Integer(reject.branch as i64),
                 Content::Group => Value::Integer(reject.group as i64),
+                Content::Apply => Value::Integer(reject.apply as i64),
                 Content::Statement => Value::Integer(reject.statement as i64),
                 Content::Sequence => Value::Integer(reject.sequence.cast_signed()),
                 Content::Uniqueness => Value::Integer(self.uniqueness),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::index::KeyHasher;
-use super::program::InputSource;
+use super::program::{InputSource, Route};
 use super::{AlteredValue, Evaluated, Program, Refusal, SqlEvaluator, as_text};
 use crate::diagnostic::Result;
 use crate::value::{Alteration, Column, Value};
@@ -86,17 +86,28 @@ impl Program {
             rule.mark_breakers(&acquired.inputs, &mut suspect);
         }
         for &record in selected {
-            for index in self.route(record, &mut acquired) {
-                let visit = Visit { record, statement: index as u32 };
-                let early = if suspect[record as usize] {
-                    self.statements[index].early.as_slice()
-                } else {
-                    &[]
-                };
-                match self.first_broken(early, &acquired.inputs, record) {
-                    Some((_, refusal)) => acquired.refused.push((visit, refusal)),
-                    None => acquired.visits.push(visit),
+            let mut is_routed = false;
+            for route in &self.routes {
+                let Some(statements) = self.follow(route, record, &mut acquired) else { continue };
+                for index in statements {
+                    let visit = Visit { record, statement: index as u32 };
+                    let early = if suspect[record as usize] {
+                        self.statements[index].early.as_slice()
+                    } else {
+                        &[]
+                    };
+                    match self.first_broken(early, &acquired.inputs, record) {
+                        Some((_, refusal)) => acquired.refused.push((visit, refusal)),
+                        None => acquired.visits.push(visit),
+                    }
                 }
+                is_routed = true;
+                if !self.takes_every_route {
+                    break;
+                }
+            }
+            if !is_routed {
+                acquired.unrouted.push(record);
             }
         }
         acquired.suits_last_wins = self.last_wins().is_some_and(|it| it.suits(&acquired, count));
@@ -141,27 +152,19 @@ impl Program {
         Ok(inputs)
     }
 
-    /// The statements that a record goes through. A condition that fails refuses the record.
+    /// The statements that a record goes through, if it takes `route`. A condition that fails refuses it.
     #[inline]
-    fn route(&self, record: u32, acquired: &mut Acquired) -> Range<usize> {
-        for route in &self.routes {
-            let Some(slot) = route.condition else { return route.statements.clone() };
-            let condition = &acquired.inputs[slot];
-            if condition.get(record) == Value::Boolean(true) {
-                return route.statements.clone();
-            }
-            if let Some(cause) = condition.fault(record) {
-                let statement = route.statements.start;
-                let refusal = Refusal {
-                    field: self.inputs[slot].field,
-                    ..Refusal::new(cause, self.statements[statement].verb())
-                };
-                acquired.refused.push((Visit { record, statement: statement as u32 }, refusal));
-                return 0..0;
-            }
+    fn follow(&self, route: &Route, record: u32, acquired: &mut Acquired) -> Option<Range<usize>> {
+        let Some(slot) = route.condition else { return Some(route.statements.clone()) };
+        let condition = &acquired.inputs[slot];
+        if condition.get(record) == Value::Boolean(true) {
+            return Some(route.statements.clone());
         }
-        acquired.unrouted.push(record);
-        0..0
+        let statement = route.statements.start;
+        let refusal = Refusal::new(condition.fault(record)?, self.statements[statement].verb());
+        let refusal = Refusal { field: self.inputs[slot].field, ..refusal };
+        acquired.refused.push((Visit { record, statement: statement as u32 }, refusal));
+        Some(0..0)
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Program {
     pub(super) links: Vec<Link>,
     pub(super) statements: Vec<Statement>,
     pub(super) routes: Vec<Route>,
+    /// Otherwise a record takes only the first whose condition holds.
+    pub takes_every_route: bool,
     /// Whether the targets start empty.
     pub(super) starts_empty: bool,
 }

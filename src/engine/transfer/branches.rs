@@ -9,7 +9,7 @@ use crate::engine::codes::RECORD_FAILED;
 use crate::engine::parcel::Part;
 use crate::engine::reject::Mark;
 use crate::engine::report::{Altered, ProducerReport};
-use crate::plan::{Branch, Transfer};
+use crate::plan::{BadRecords, Branch, Transfer};
 use crate::record::{ErrorFile, ErrorFileOptions, is_same_file};
 use crate::value::Alteration;
 
@@ -131,9 +131,13 @@ impl<'a> Branches<'a> {
             part.split_off((record - part.records.start).into());
             stop = Some(Stop::Failed(failure));
         }
-        let room = self.outlet(branch).map_or(0, |outlet| {
-            outlet.options.limit.map_or(u64::MAX, |limit| limit.get() - outlet.admitted)
-        });
+        let room = match self.profiles[branch].bad_records {
+            BadRecords::Filed => self.outlet(branch).map_or(0, |outlet| {
+                outlet.options.limit.map_or(u64::MAX, |limit| limit.get() - outlet.admitted)
+            }),
+            BadRecords::Fatal => 0,
+            BadRecords::Skipped | BadRecords::Rejected => u64::MAX,
+        };
         if let Some(refused) = usize::try_from(room).ok().and_then(|room| part.bad().get(room)) {
             part.records.end = refused.before as u32;
             part.bad.end = part.bad.start + room as usize;
@@ -157,7 +161,14 @@ impl<'a> Branches<'a> {
             Some(file) => file.write(block, &block.bad[index]),
             None => Ok(()),
         }?;
-        Err(block.diagnose(&block.bad[index]))
+        let failure = block.diagnose(&block.bad[index]);
+        Err(match self.profiles[branch].bad_records {
+            // The reader's other advice names attributes, which a utility lacks.
+            BadRecords::Fatal if !block.is_undecodable(&block.bad[index]) => failure.help(
+                "mend the record or the layout; with VARTEXT, NOSTOP passes over such records",
+            ),
+            _ => failure,
+        })
     }
 
     /// Counts a part that the consumers have taken, and sets its bad records aside.
@@ -170,7 +181,9 @@ impl<'a> Branches<'a> {
         report.bad += bad;
         report.sent += sent;
         report.filtered += part.len() - sent;
-        report.error_file_records += part.bad.len() as u64;
+        if self.profiles[branch].bad_records != BadRecords::Rejected {
+            report.error_file_records += part.bad.len() as u64;
+        }
         let file = self.outlet(branch).and_then(|outlet| outlet.file.as_mut());
         if let (Some(file), Some(block)) = (file, part.parcel.records.block()) {
             part.bad().iter().try_for_each(|bad| file.write(block, bad))?;

@@ -90,6 +90,7 @@ impl Pause {
             fields,
             tables: Vec::new(),
             records: 0,
+            statement: loader.only_statement().map(Into::into),
         });
         let waiting = Chunks::new(types.clone());
         Ok(Some(Self {

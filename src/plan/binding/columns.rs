@@ -14,11 +14,19 @@ impl Binding<'_> {
         let session = operator.session(&self.context.settings);
         let (columns, delimited) = match &producer.schema {
             Schema::Written(fields) => return Some(fields.to_vec()),
-            Schema::Unknown => return None,
+            Schema::Layout(_) | Schema::Unknown => return None,
             Schema::Table { table, delimited } => (self.table_columns(table), *delimited),
             Schema::Query { query, database, delimited } => {
                 let session = SessionState { default_database: database.clone(), ..session };
-                (bind::query(query, self.catalog, &session).map(|query| query.columns), *delimited)
+                let bound = match self.parameters(producer)? {
+                    Some(import) => {
+                        Ok(self.checked(&session, Some(&typed(&import.sent())), |it| {
+                            it.query(query)
+                        })?)
+                    }
+                    None => bind::query(query, self.catalog, &session),
+                };
+                (bound.map(|query| query.columns), *delimited)
             }
         };
         let columns = self.report.ok(columns)?;
@@ -38,7 +46,7 @@ impl Binding<'_> {
     }
 
     /// A record holds a column's values, and none of its FORMAT or its rules for text.
-    fn generated_field(&self, column: bind::Field, as_text: bool) -> Field {
+    pub(super) fn generated_field(&self, column: bind::Field, as_text: bool) -> Field {
         let data = column.value_type.data;
         // Bytes stay bytes, which a delimited file holds as hexadecimal digits.
         let data = if as_text && !data.is_bytes() { DataType::TEXT } else { data };

@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::codes::{NOT_PAUSED, WRONG_TARGET};
 use crate::plan::fields::FieldNames;
 use crate::plan::report::all;
-use crate::plan::{Dml, DmlGroup, Group, Load, Loader, Named, Receiver, Route, Target};
+use crate::plan::{Dml, DmlGroup, Group, Load, Loader, Named, Paused, Receiver, Route, Target};
 use crate::record::Field;
 use crate::sql::bind::{self, SessionState};
 use crate::sql::catalog::{Lookup, Table};
@@ -23,8 +23,8 @@ impl Binding<'_> {
             return Some(Vec::new());
         }
         let table = self.report.ok(self.target_table(&load.targets.first()?.table))?;
-        let mut paused = self.context.acquired_fields.iter();
-        let Some((_, fields)) = paused.rfind(|(target, _)| *target == table.name) else {
+        let mut paused = self.context.paused.iter();
+        let Some(Paused { fields, .. }) = paused.rfind(|it| it.target == table.name) else {
             let message =
                 format!("no load of `{}` is paused, so there is none to finish", table.name);
             return self.report.fail(
@@ -82,6 +82,8 @@ impl Binding<'_> {
             leading_zeros: options.leading_zeros,
             groups,
             routes: routes?,
+            task: load.task.clone(),
+            field_names: fields.into_iter().map(|field| field.name).collect(),
         })
     }
 
@@ -124,7 +126,7 @@ impl Binding<'_> {
     }
 
     /// The table itself, or the one behind a view.
-    fn target_table(&self, named: &Named) -> Result<Arc<Table>> {
+    pub(super) fn target_table(&self, named: &Named) -> Result<Arc<Table>> {
         match self.catalog.find(&named.name)? {
             Lookup::Table(table) => Ok(table),
             Lookup::Missing => Err(bind::missing_table(&named.name, named.span)),

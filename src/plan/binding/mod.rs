@@ -4,9 +4,11 @@
 
 mod columns;
 mod insert;
+mod layout;
 mod load;
 mod select;
 mod source;
+mod task;
 
 pub use select::unequal_branches;
 
@@ -46,6 +48,12 @@ struct Binding<'a> {
 impl Binding<'_> {
     fn transfer(&mut self) -> Option<Transfer> {
         let flow = self.flow;
+        if let [receiver] = &flow.receivers[..]
+            && let Some(load) = receiver.load()
+            && let Some(task) = &load.task
+        {
+            return self.task(receiver, load, task);
+        }
         let (branches, fields) = match flow.producers[..] {
             [] if flow.complete => (Some(Vec::new()), self.acquired_fields()?),
             _ => self.branches()?,
@@ -77,8 +85,11 @@ impl Binding<'_> {
     fn check_sql(&mut self) {
         for producer in &self.flow.producers {
             let session = producer.operator.session(&self.context.settings);
+            let fields = self
+                .parameters(producer)
+                .map(|it| it.map_or(Vec::new(), |it| columns::typed(&it.sent())));
             for (query, _) in producer.queries() {
-                self.checked(&session, Some(&[]), |checker| checker.query(query));
+                self.checked(&session, fields.as_deref(), |checker| checker.query(query));
             }
         }
         for receiver in &self.flow.receivers {

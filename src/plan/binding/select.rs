@@ -164,7 +164,7 @@ impl<'a> Binding<'a> {
 }
 
 /// The script's own comparisons heed case, unlike those of SQL.
-fn case_specific(fields: &[bind::Field]) -> Vec<bind::Field> {
+pub(super) fn case_specific(fields: &[bind::Field]) -> Vec<bind::Field> {
     let mut fields = fields.to_vec();
     let texts = fields.iter_mut().filter(|field| field.value_type.data.is_text());
     texts.for_each(|field| field.value_type.rule = TextRule::CaseSpecific);

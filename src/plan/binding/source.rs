@@ -1,11 +1,13 @@
 //! Where a producer's records come from.
 
 use super::Binding;
-use super::columns::make_room;
+use super::columns::{make_room, typed};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::plan::codes::SCHEMA_MISMATCH;
 use crate::plan::report::all;
-use crate::plan::{BoundInput, Input, Operator, Producer, Queries, QuerySource, Receiver};
+use crate::plan::{
+    BoundInput, ExportQuery, Input, Operator, Producer, Queries, QuerySource, Receiver,
+};
 use crate::record::{Field, FieldForm, Format, check_readable};
 use crate::sql::bind::{self, Query};
 use crate::value::{Conversion, DateForm, Purpose, Settings};
@@ -27,7 +29,7 @@ impl Binding<'_> {
                 source.read.settings = producer.operator.session(&self.context.settings).settings;
                 Some(BoundInput::Files(source))
             }
-            Input::Queries(written) => self.query_source(written, &producer.operator, fields),
+            Input::Queries(written) => self.query_source(written, producer, fields),
             Input::Unknown => None,
         }
     }
@@ -35,14 +37,16 @@ impl Binding<'_> {
     fn query_source(
         &mut self,
         written: &Queries,
-        operator: &Operator,
+        producer: &Producer,
         fields: &mut [Field],
     ) -> Option<BoundInput> {
+        let (operator, parameters) = (&producer.operator, self.parameters(producer)?);
+        let given = parameters.as_ref().map_or(Vec::new(), |import| typed(&import.sent()));
         let session = operator.session(&self.context.settings);
         let Queries { kind, limit: out_limit, span, .. } = *written;
         self.report.ok(check_forms(fields, operator))?;
         let queries = all(written.queries.iter().map(|(query, _)| {
-            let query = self.checked(&session, Some(&[]), |checker| checker.query(query))?;
+            let query = self.checked(&session, Some(&given), |checker| checker.query(query))?;
             self.report.ok(check_width(query, fields, span))
         }))?;
         if !self.has_fixed_widths() {
@@ -55,7 +59,14 @@ impl Binding<'_> {
             pairs.map(|(from, to)| conversion(from, to, written, &session.settings)).collect()
         });
         let conversions = self.report.ok(conversions.collect())?;
-        Some(BoundInput::Query(QuerySource { kind, queries, conversions, out_limit }))
+        let export = written.export.as_ref().map(|export| {
+            Box::new(ExportQuery {
+                parameters: parameters.map(|import| import.branch),
+                continues: export.continues,
+                reload_script: export.reload_script.clone(),
+            })
+        });
+        Some(BoundInput::Query(QuerySource { kind, queries, conversions, out_limit, export }))
     }
 
     /// Whether a field's length decides where the next one starts in a file that is written.

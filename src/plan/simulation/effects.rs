@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::plan::{DmlStatement, Flow};
+use crate::plan::{DmlStatement, Flow, Input, Producer, Queries};
 use crate::sql::bind::{query_usage, usage};
 use crate::sql::catalog::TableName;
 use crate::sql::syntax::ast::{self, Definition, SessionStatement, Statement, StatementKind};
@@ -63,6 +63,10 @@ impl Effects {
         for producer in &flow.producers {
             self.files_read.extend(producer.path());
             self.files_written.extend(producer.error_file());
+            if let Input::Queries(Queries { export: Some(export), .. }) = &producer.input {
+                self.files_read.extend(export.parameters.as_ref().and_then(Producer::path));
+                self.files_written.extend(export.reload_script.clone());
+            }
             for (query, _) in producer.queries() {
                 self.read.extend(query_usage(query, producer.operator.database()));
             }

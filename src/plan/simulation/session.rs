@@ -4,7 +4,9 @@ use std::mem;
 
 use super::Effects;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::{BindContext, Consumer, Directive, Flow, Request, SqlStep, Step, Transfer, Work};
+use crate::plan::{
+    BindContext, Consumer, Directive, Flow, Paused, Request, SqlStep, Step, Transfer, Work,
+};
 use crate::plan::{aborted, check_ansi, unended_transaction};
 use crate::sql::bind::codes::UNSEEN_TABLE;
 use crate::sql::bind::{self, Checker, SessionState, SimulatedCatalog};
@@ -195,8 +197,9 @@ impl<'a> SimulatedSession<'a> {
                 if let Consumer::Table(loader) = consumer
                     && let Some(first) = loader.targets.first().filter(|_| loader.pause_acquisition)
                 {
-                    let paused = (first.table.name.clone(), transfer.fields.clone());
-                    self.context.acquired_fields.push(paused);
+                    let (target, fields) = (first.table.name.clone(), transfer.fields.clone());
+                    let statement = loader.only_statement().map(Into::into);
+                    self.context.paused.push(Paused { target, fields, statement });
                 }
             }
         }

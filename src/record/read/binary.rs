@@ -9,7 +9,7 @@ use super::draft::Draft;
 use super::flaw::Flaw;
 use super::reading::Reading;
 use crate::record::layout::{Layout, indicator_bit, indicator_width};
-use crate::record::period;
+use crate::record::{Tolerance, period};
 use crate::value::{Column, DataType, Decimal, Value, date_from_integer};
 
 pub(super) fn parse(reading: &Arc<Reading>, mut chunk: Chunk) -> Block {
@@ -33,21 +33,24 @@ pub(super) fn parse(reading: &Arc<Reading>, mut chunk: Chunk) -> Block {
 
 /// Whether the schema's fields fill `body` exactly.
 pub(super) fn fits(body: &[u8], reading: &Reading, indicators: bool) -> bool {
-    let fields = body.get(indicator_width(indicators, reading.layouts.len())..);
-    let rest = reading.layouts.iter().fold(fields, |rest, layout| rest?.get(layout.size(rest?)?..));
-    rest.is_some_and(<[u8]>::is_empty)
+    reading.extent(body, indicators) == Some(body.len())
 }
 
 fn decode<'a>(body: &'a [u8], reading: &Reading, values: &mut Vec<Value<'a>>) -> Result<(), Flaw> {
     let indicators = reading.options.indicators;
-    if !fits(body, reading, indicators) {
+    let may_go_on =
+        !reading.options.starts.is_empty() && reading.options.excess_fields == Tolerance::Mend;
+    let is_whole = |extent| extent == body.len() || may_go_on && extent < body.len();
+    if !reading.extent(body, indicators).is_some_and(is_whole) {
         return Err(Flaw::BodyLength { found: body.len() });
     }
     values.clear();
-    let (null_bits, mut rest) = body.split_at(indicator_width(indicators, reading.layouts.len()));
+    let mut end = 0;
+    let (null_bits, fields) = body.split_at(indicator_width(indicators, reading.layouts.len()));
     for (slot, layout) in reading.layouts.iter().enumerate() {
-        let bytes;
-        (bytes, rest) = rest.split_at(layout.size(rest).unwrap_or_default());
+        let start = reading.start(slot, end);
+        end = start + layout.size(&fields[start..]).unwrap_or_default();
+        let bytes = &fields[start..end];
         let (byte, bit) = indicator_bit(slot);
         values.push(match null_bits.get(byte) {
             Some(bits) if bits & bit != 0 => Value::Null,

@@ -196,6 +196,10 @@ impl Block {
         Some((&self.reading.field(*slot).name, text))
     }
 
+    pub fn is_undecodable(&self, bad: &BadRecord) -> bool {
+        bad.flaw == Flaw::Undecodable
+    }
+
     /// The error that ends a job: the place, the reason, the record, and what would accept it.
     pub fn diagnose(&self, bad: &BadRecord) -> Diagnostic {
         let message = self.message(bad.place, &self.reason(bad));

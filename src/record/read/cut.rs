@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use super::continued::Joiner;
 use super::reading::Reading;
 use super::text::{Decoded, last_line_end, lines};
 use super::top::{HEADING_LINES, Top};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::codes::{CORRUPT_FILE, RECORD_TOO_LONG};
 use crate::record::compression::Input;
-use crate::record::layout::{indicator_width, read_count};
+use crate::record::layout::read_count;
 use crate::record::{Encoding, Format, Framing, RECORD_LIMIT};
 
 pub(super) struct Chunk {
@@ -73,6 +74,7 @@ pub(super) fn cut(
         let origin = Origin { is_first: true, ..Chunk::empty(reading, 0).origin };
         let mut cutter = Cutter { reading, input, block_size, pending: Vec::new(), origin };
         let is_text = reading.options.format.is_text();
+        let mut joiner = reading.options.continuation.as_ref().map(Joiner::new);
         if is_text {
             cutter.take_byte_order_mark()?;
         }
@@ -80,7 +82,7 @@ pub(super) fn cut(
             if reading.options.format == Format::Delimited && reading.top.get().is_none() {
                 cutter.settle_top(&mut skip_rows)?;
             }
-            let (length, records) = if is_text {
+            let (length, mut records) = if is_text {
                 (cutter.whole_lines()?, Vec::new())
             } else {
                 cutter.whole_records()?
@@ -88,7 +90,15 @@ pub(super) fn cut(
             let mut origin = cutter.origin;
             origin.is_last &= length == cutter.pending.len();
             let rest = cutter.pending.split_off(length);
-            let bytes = std::mem::replace(&mut cutter.pending, rest);
+            let mut bytes = std::mem::replace(&mut cutter.pending, rest);
+            if let Some(joiner) = &mut joiner {
+                joiner.join(&mut bytes, &mut records, origin.framing);
+                if let Some(problem) = joiner.problem(origin.is_last) {
+                    return Err(cutter
+                        .corrupt(problem)
+                        .help("check CONTINUEIF, and that the file is whole"));
+                }
+            }
             cutter.origin.offset += length as u64;
 
             // One more than is skipped shows whether the chunk holds anything else.
@@ -261,7 +271,10 @@ impl Cutter<'_, '_> {
         let rest = &self.pending[start..];
         let length = match format {
             _ if rest.is_empty() => None,
-            Format::Unformatted => self.unformatted_length(rest),
+            Format::BinaryLines => return Ok(self.binary_line(start)),
+            Format::Unformatted => {
+                self.reading.extent(rest, self.reading.options.indicators).map(|it| it.max(1))
+            }
             _ => rest.get(..format.prefix_width()).map(read_count),
         };
         let Some(length) = length else { return Ok(None) };
@@ -282,16 +295,23 @@ impl Cutter<'_, '_> {
         Ok(Some((body.clone(), body.end + line_end)))
     }
 
-    fn unformatted_length(&self, rest: &[u8]) -> Option<usize> {
-        let Reading { layouts, options, .. } = self.reading;
-        let mut length = indicator_width(options.indicators, layouts.len());
-        for layout in layouts {
-            if length > RECORD_LIMIT {
-                break;
-            }
-            length = length.saturating_add(layout.size(rest.get(length..)?)?);
-        }
-        Some(length.max(1))
+    /// The body and the end of a binary line. Its fields may hold the byte that ends a line.
+    fn binary_line(&self, start: usize) -> Option<(Range<usize>, usize)> {
+        let (rest, is_last) = (&self.pending[start..], self.origin.is_last);
+        let extent = self.reading.extent(rest, self.reading.options.indicators);
+        let (length, line_end) = match extent.and_then(|extent| Some((extent, rest.get(extent..)?)))
+        {
+            Some((extent, [b'\n', ..])) => (extent, 1),
+            Some((extent, [b'\r', b'\n', ..])) => (extent, 2),
+            None | Some((_, [] | [b'\r'])) if !is_last => return None,
+            Some((extent, [])) => (extent, 0),
+            _ => match memchr::memchr(b'\n', rest) {
+                Some(end) if rest[..end].ends_with(b"\r") => (end - 1, 2),
+                Some(end) => (end, 1),
+                None => is_last.then_some((rest.len(), 0))?,
+            },
+        };
+        Some((start..start + length, start + length + line_end))
     }
 
     fn format_advice(&self) -> String {

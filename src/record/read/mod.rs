@@ -9,6 +9,7 @@ mod arrange;
 mod binary;
 mod block;
 mod cell;
+mod continued;
 mod convert;
 mod cut;
 mod delimited;

@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use super::convert::Converter;
 use super::top::{HeadingLine, Top};
 use crate::diagnostic::Result;
-use crate::record::layout::{Layout, Width};
-use crate::record::{Field, FieldForm, Format, ReadOptions, Trim};
+use crate::record::layout::{Layout, Width, indicator_width};
+use crate::record::{Field, FieldForm, Format, RECORD_LIMIT, ReadOptions, Trim};
 use crate::value::{DataType, Decimal};
 
 #[derive(Debug)]
@@ -107,6 +107,26 @@ impl Reading {
             Trim::NONE if self.top.get().is_some_and(|top| top.padded) => Trim::BLANKS,
             stated => stated,
         }
+    }
+
+    /// Where a slot starts in a record, if the one before it ends at `after`.
+    pub fn start(&self, slot: usize, after: usize) -> usize {
+        self.options.starts.get(slot).copied().flatten().unwrap_or(after)
+    }
+
+    /// How many bytes the binary record at the start of `bytes` takes. None if a count is cut off.
+    pub fn extent(&self, bytes: &[u8], indicators: bool) -> Option<usize> {
+        let null_bits = indicator_width(indicators, self.layouts.len());
+        let (mut end, mut extent) = (0, 0);
+        for (slot, layout) in self.layouts.iter().enumerate() {
+            let start = self.start(slot, end);
+            if start > RECORD_LIMIT {
+                return Some(start);
+            }
+            end = start.saturating_add(layout.size(bytes.get(null_bits + start..)?)?);
+            extent = end.max(extent);
+        }
+        Some(extent.saturating_add(null_bits))
     }
 
     pub fn field(&self, slot: usize) -> &Field {

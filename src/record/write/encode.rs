@@ -112,7 +112,7 @@ impl Encoder {
             ),
             Shape::Binary(_) => (
                 "is NULL, and is written as zeros or blanks",
-                "set IndicatorMode = 'Y' to keep NULLs",
+                "set IndicatorMode = 'Y' to keep NULLs; FastExport has MODE INDICATOR",
             ),
         }
     }

@@ -71,6 +71,13 @@ pub fn parse_expression(text: &MappedText) -> Result<ast::Expression> {
     })
 }
 
+pub fn parse_type(text: &MappedText) -> Result<ast::TypePhrase> {
+    with_pairs(Rule::whole_type, text, |pairs| {
+        let pair = build::first(pairs)?;
+        Builder::new(text, &pair).type_phrase(&pair)
+    })
+}
+
 pub fn parse_table_name(text: &MappedText) -> Result<ast::TableName> {
     with_pairs(Rule::whole_table_name, text, |pairs| {
         let pair = build::first(pairs)?;

@@ -18,6 +18,9 @@ pub struct PausedLoad {
     /// Its error, log and work tables, which the later job takes over.
     pub tables: Vec<TableName>,
     pub records: u64,
+    /// The text of its statement, if it has just one. FastLoad may end a load without repeating it.
+    #[serde(default)]
+    pub statement: Option<String>,
 }
 
 impl PausedLoad {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::schema::{from_json, table, to_json};
 use crate::diagnostic::Result;
+use crate::plan::TaskCounts;
 use crate::sql::catalog::TableName;
 use crate::storage::Database;
 
@@ -30,6 +31,17 @@ pub struct StepState {
     pub given_up: bool,
     /// The number in `$JOBID`, which a restart must use again.
     pub job_number: u32,
+    /// For a utility: when its first run began.
+    #[serde(default)]
+    pub started: Option<String>,
+    /// Likewise, what the step leaves for `&SYSRC`, and for the counts.
+    #[serde(default)]
+    pub error_code: u16,
+    #[serde(default)]
+    pub counts: TaskCounts,
+    /// Whether its task was told to stop before its rows are applied.
+    #[serde(default)]
+    pub paused: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

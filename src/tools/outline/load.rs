@@ -11,7 +11,8 @@ impl Outliner<'_> {
         let mut executions = described.into_iter().flatten();
         let mut groups = Vec::new();
         for (condition, range) in &load.routes {
-            let otherwise = (load.routes.len() > 1).then(|| "ELSE".to_owned());
+            let otherwise =
+                (load.routes.len() > 1 && load.task.is_none()).then(|| "ELSE".to_owned());
             let when = condition.as_ref().map(|it| self.written(it.sql.span)).or(otherwise);
             for (index, group) in load.groups.iter().enumerate().take(range.end).skip(range.start) {
                 let texts = match bound.and_then(|loader| loader.groups.get(index)) {

@@ -93,7 +93,8 @@ impl Outliner<'_> {
                 }
             }
             plan::Work::Exit(code) => Work::Exit { code: code.to_string() },
-            plan::Work::Set(_)
+            plan::Work::Action(_)
+            | plan::Work::Set(_)
             | plan::Work::Directive(_)
             | plan::Work::Logoff
             | plan::Work::Remark(_) => Work::Directive { text: self.masked(simulated.step) },

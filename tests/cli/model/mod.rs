@@ -50,6 +50,22 @@ fn loads_end_as_if_records_were_taken_one_at_a_time() {
     }
 }
 
+/// The model is the one that TPT's jobs must agree with, so the tables are the same.
+#[test]
+fn multiload_and_tpump_end_as_their_operators_do() {
+    let first = setting("PINTAIL_MODEL_SEED", 0);
+    let seeds: Vec<u64> =
+        (first..first + setting("PINTAIL_MODEL_CASES", USUAL_CASES) / 2).collect();
+    for (seeds, batch) in seeds.chunks(75).zip(BATCHES.into_iter().step_by(2).cycle()) {
+        let cases = seeds.iter().map(|&seed| generate::case(seed)).collect();
+        if let Some((case, difference)) = Trial::run_as_tasks(cases, batch).disagreements().first()
+        {
+            let script = render::task("case", case).unwrap_or_default();
+            panic!("seed {} disagrees\n{difference}\n{script}\n{}", case.seed, render::feed(case));
+        }
+    }
+}
+
 /// Guards against a generator that drifts into cases where nothing happens.
 #[test]
 fn the_usual_cases_reach_every_error_code() {

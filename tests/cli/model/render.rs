@@ -127,7 +127,48 @@ pub fn step(name: &str, case: &Case) -> String {
     )
 }
 
+/// The case as a task of MultiLoad or TPump. None if neither has its operator or its limit.
+pub fn task(name: &str, case: &Case) -> Option<String> {
+    let targets = list(0..case.tables.len(), |table| table_name(name, table));
+    let errors = |table| format!("{0}_ET {0}_UV", table_name(name, table));
+    let (begin, end) = match case.operator {
+        _ if case.error_limit.is_some() || case.filtered_route.is_some() => return None,
+        Operator::Update => {
+            let errors = list(0..case.tables.len(), errors);
+            (format!("MLOAD TABLES {targets} ERRORTABLES {errors}"), "MLOAD")
+        }
+        Operator::Stream => (format!("LOAD SESSIONS 2 ERRORTABLE {name}_ET"), "LOAD"),
+        Operator::Load | Operator::Inserter => return None,
+    };
+    let mut script = format!(".BEGIN {begin};\n.LAYOUT feed;\n.FILLER route * VARCHAR(1);\n");
+    for field in 0..2 * case.tables[0].columns.len() {
+        script += &format!(".FIELD f{field} * VARCHAR(20);\n");
+    }
+    let mut applies = String::new();
+    for (number, group) in (1..).zip(&case.groups) {
+        let (statements, options) = statements(name, case, group);
+        let options = options.replace(" INSERT FOR", " DO INSERT FOR");
+        script += &format!(".DML LABEL g{number}{options};\n{};\n", statements.join(";\n"));
+        applies += &format!("\n  APPLY g{number}");
+        if case.routing == Routing::CaseElse && number == case.groups.len() && number > 1 {
+            applies +=
+                &format!(" WHERE route NOT IN ({})", list(1..number, |it| format!("'{it}'")));
+        } else if case.routing != Routing::EveryGroup {
+            applies += &format!(" WHERE route = '{number}'");
+        }
+    }
+    Some(format!(
+        "{script}.IMPORT INFILE {name}.txt FORMAT VARTEXT LAYOUT feed{applies};\n.END {end};\n"
+    ))
+}
+
 fn group(name: &str, case: &Case, group: &Group) -> String {
+    let (statements, options) = statements(name, case, group);
+    format!("({}){options}", list(statements, |sql| format!("'{};'", sql.replace('\'', "''"))))
+}
+
+/// With the group's options.
+fn statements(name: &str, case: &Case, group: &Group) -> (Vec<String>, String) {
     let mut statements = Vec::new();
     let mut options = String::new();
     for statement in &group.statements {
@@ -183,7 +224,7 @@ fn group(name: &str, case: &Case, group: &Group) -> String {
         let verb = option.verb.map(|verb| format!(" {verb:?}")).unwrap_or_default();
         options += &format!(" {mark} {:?}{verb} ROWS", option.rows).to_uppercase();
     }
-    format!("({}){options}", list(statements, |sql| format!("'{};'", sql.replace('\'', "''"))))
+    (statements, options)
 }
 
 fn filter(table: &Table, conditions: &[Condition]) -> String {

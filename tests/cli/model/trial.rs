@@ -3,6 +3,7 @@
 use duckdb::Connection;
 
 use super::case::{Case, TableKind};
+use super::predict::Prediction;
 use super::{compare, render};
 use crate::faults::BATCH;
 use crate::site::{Ran, Site};
@@ -21,6 +22,7 @@ struct Sources {
     teradata: String,
     duckdb: String,
     steps: String,
+    tasks: String,
 }
 
 impl Sources {
@@ -35,6 +37,7 @@ impl Sources {
             self.duckdb += &render::fill_table(&name, table);
         }
         self.steps += &render::step(name, case);
+        self.tasks.extend(render::task(name, case));
     }
 }
 
@@ -44,6 +47,17 @@ fn name(position: usize) -> String {
 
 impl Trial {
     pub fn run(cases: Vec<Case>, batch: Option<usize>) -> Self {
+        Self::of_script(cases, batch, |sources| render::job(&sources.steps))
+    }
+
+    /// Runs those of `cases` that MultiLoad or TPump can, as the tasks of one script.
+    pub fn run_as_tasks(mut cases: Vec<Case>, batch: Option<usize>) -> Self {
+        cases.retain(|case| render::task("", case).is_some() && !Prediction::of(case).failed);
+        assert!(!cases.is_empty());
+        Self::of_script(cases, batch, |sources| format!(".LOGTABLE model_log;\n{}", sources.tasks))
+    }
+
+    fn of_script(cases: Vec<Case>, batch: Option<usize>, script: fn(&Sources) -> String) -> Self {
         let site = Site::new();
         let mut sources = Sources::default();
         for (position, case) in cases.iter().enumerate() {
@@ -54,7 +68,7 @@ impl Trial {
             site.sql(&sources.teradata);
         }
         site.duck(&format!("BEGIN; {ONE_ROW} {} COMMIT;", sources.duckdb));
-        site.write("job.tpt", render::job(&sources.steps));
+        site.write("job.tpt", script(&sources));
         let mut command = site.command(&["run", "job.tpt", "-n", "--report", "report.json"]);
         // Every core has a job of its own already.
         command.args(["--threads", "1"]);

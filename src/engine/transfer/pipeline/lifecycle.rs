@@ -129,6 +129,7 @@ impl Pipeline<'_, '_> {
 
     /// Writes the state, in the transaction of the records that it describes.
     pub(super) fn save(&mut self, database: &Database) -> Result<()> {
+        self.journal.state.counts = self.counts();
         let reports = &self.branches.reports;
         let is_blemished = self.loads.iter().any(Load::has_blemishes)
             || reports.iter().any(|report| !report.altered.is_empty());

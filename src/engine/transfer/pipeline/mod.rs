@@ -18,13 +18,14 @@ use super::pause::{self, Pause};
 use super::preparer::Preparer;
 use super::producer::Profile;
 use super::written::WrittenFiles;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::engine::context::Context;
 use crate::engine::journal::Journal;
 use crate::engine::load::{Connections, Load, Sizes};
 use crate::engine::parcel::Part;
 use crate::engine::report::StepReport;
 use crate::engine::{Event, knobs};
+use crate::plan::{Counter, TaskCounts};
 use crate::storage::state::expectations::Expectation;
 
 pub(super) struct Pipeline<'a, 'job> {
@@ -48,6 +49,7 @@ pub(super) struct Pipeline<'a, 'job> {
     /// The same for the files that records name, which are saved with those records.
     named_files: Vec<Expectation>,
     last_checkpoint: Instant,
+    counted_before: TaskCounts,
 }
 
 enum Commits {
@@ -96,6 +98,7 @@ impl<'a, 'job> Pipeline<'a, 'job> {
             } else {
                 Commits::AtEnd
             },
+            counted_before: journal.state.counts.clone(),
             turn: if share_a_table { Some(1) } else { knobs::batch_records() },
             context,
             preparer,
@@ -261,6 +264,7 @@ impl<'a, 'job> Pipeline<'a, 'job> {
                 self.note_named_files(&part);
                 self.count_written_alterations(&part);
                 self.branches.book(&part)?;
+                self.show_bad(&part);
             }
             Item::End { complete, file } => {
                 self.inputs.end(input, complete);
@@ -268,6 +272,31 @@ impl<'a, 'job> Pipeline<'a, 'job> {
             }
         }
         Ok(())
+    }
+
+    fn show_bad(&mut self, part: &Part) {
+        let is_wanted = |_: &_| self.branches.profiles[part.parcel.origin.branch].shows_bad;
+        let Some(block) = part.parcel.records.block().filter(is_wanted) else { return };
+        for bad in part.bad() {
+            let warning =
+                Diagnostic { severity: Severity::Warning, help: None, ..block.diagnose(bad) };
+            self.context.tell(Event::Diagnostic(&warning));
+        }
+    }
+
+    /// What earlier runs have committed, and all of this one.
+    fn counts(&self) -> TaskCounts {
+        let mut counts = if self.commits_each_batch() {
+            self.counted_before.clone()
+        } else {
+            TaskCounts::default()
+        };
+        for (import, report) in self.branches.reports.iter().enumerate() {
+            counts.add(import, None, Counter::Read, report.read);
+            counts.add(import, None, Counter::Malformed, report.bad);
+        }
+        self.loads.iter().for_each(|load| load.add_counts(&mut counts));
+        counts
     }
 
     /// A load counts what is altered by its target's column, and a file has only the field.

@@ -42,6 +42,8 @@ impl<'a> Producer<'a> for FileProducer<'a> {
         Profile {
             kind: OperatorKind::FileReader,
             limit: source.rows_per_instance.map(|rows| rows.get().saturating_mul(instances)),
+            bad_records: source.bad_records,
+            shows_bad: source.shows_bad,
             error_file: source.error_file.as_ref(),
             archive: Archive::of(source),
             vigil: source.vigil.as_ref(),
@@ -215,9 +217,10 @@ impl<'a> FileProducer<'a> {
             }));
             let (bytes_read, (bytes_before, total_bytes)) = (block.bytes_read, self.bytes);
             let is_silent = block.len() == 0 && total_bytes.is_none();
-            let part =
+            let mut part =
                 Part::whole(Parcel { origin, records: Records::File(block.into()), prepared });
-            let wants_more = pipeline.deliver(cursor, part)?;
+            let is_past_end = source.last_record.is_some_and(|last| part.end_at_line(last));
+            let wants_more = pipeline.deliver(cursor, part)? && !is_past_end;
             pipeline.tell_progress(bytes_before + bytes_read, total_bytes);
             if is_silent {
                 pipeline.commit_waiting()?;

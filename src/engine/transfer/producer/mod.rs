@@ -1,6 +1,7 @@
 //! Where records come from. A new kind of source is a [`Producer`] and an arm in [`for_branch`].
 
 mod files;
+mod parameters;
 mod query;
 mod scan;
 
@@ -8,7 +9,7 @@ use super::archive::Archive;
 use super::pipeline::Pipeline;
 use crate::diagnostic::Result;
 use crate::engine::report::OperatorKind;
-use crate::plan::{BoundInput, Branch, Vigil};
+use crate::plan::{BadRecords, BoundInput, Branch, Vigil};
 use crate::record::ErrorFileOptions;
 
 /// Sends the records of one branch down the pipeline.
@@ -29,6 +30,8 @@ pub(super) struct Profile<'a> {
     pub kind: OperatorKind,
     /// The most records that it may deliver, over all runs.
     pub limit: Option<u64>,
+    pub bad_records: BadRecords,
+    pub shows_bad: bool,
     pub error_file: Option<&'a ErrorFileOptions>,
     pub archive: Option<Archive<'a>>,
     /// Asks for further passes.
@@ -39,7 +42,16 @@ pub(super) struct Profile<'a> {
 
 impl Profile<'_> {
     fn of(kind: OperatorKind) -> Self {
-        Self { kind, limit: None, error_file: None, archive: None, vigil: None, strict: false }
+        Self {
+            kind,
+            limit: None,
+            bad_records: BadRecords::Filed,
+            shows_bad: false,
+            error_file: None,
+            archive: None,
+            vigil: None,
+            strict: false,
+        }
     }
 }
 

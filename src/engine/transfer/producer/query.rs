@@ -3,14 +3,15 @@
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use super::{Producer, Profile};
-use crate::diagnostic::{Diagnostic, Result};
+use super::{Producer, Profile, parameters};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::engine::parcel::{Origin, Parcel, Part, Records};
 use crate::engine::replay::Evaluated;
 use crate::engine::report::OperatorKind;
-use crate::engine::sql;
 use crate::engine::transfer::pipeline::Pipeline;
+use crate::engine::{Event, sql};
 use crate::plan::{Branch, QueryKind, QuerySource};
+use crate::sql::bind::Statement;
 use crate::storage::Database;
 use crate::value::{Column, Type};
 
@@ -58,7 +59,7 @@ impl<'a> Producer<'a> for QueryProducer<'a> {
         for (query, conversions) in source.queries.iter().zip(&source.conversions) {
             let types: Arc<[Type]> =
                 query.columns.iter().map(|column| column.value_type.clone()).collect();
-            let streamed = sql::stream_query(&snapshot, query, |chunk| {
+            let mut take = |chunk: Vec<Column>| {
                 let (count, bytes) =
                     (chunk.first().map_or(0, Column::len), chunk.iter().map(Column::memory).sum());
                 let columns: Vec<Arc<Column>> = chunk.into_iter().map(Arc::new).collect();
@@ -74,11 +75,28 @@ impl<'a> Producer<'a> for QueryProducer<'a> {
                 pipeline.tell_progress(0, None);
                 // A failure is the only way to end a stream early.
                 if complete { Ok(()) } else { Err(Diagnostic::internal("enough rows")) }
-            });
+            };
+            let streamed =
+                match source.export.as_ref().and_then(|export| export.parameters.as_ref()) {
+                    Some(records) => parameters::for_each(preparer, records, |values| {
+                        sql::run_once(&snapshot, Statement::Query(query.clone()), values, &mut take)
+                            .map(drop)
+                    }),
+                    None => sql::stream_query(&snapshot, query, take).map(|()| Vec::new()),
+                };
             if !complete {
                 break;
             }
-            streamed.map_err(|failure| failure.or_label(branch.span, "while this was read"))?;
+            for bad in
+                streamed.map_err(|failure| failure.or_label(branch.span, "while this was read"))?
+            {
+                pipeline.branches.reports[index].error_file_records += 1;
+                pipeline.context.tell(Event::Diagnostic(&Diagnostic {
+                    severity: Severity::Warning,
+                    help: None,
+                    ..bad
+                }));
+            }
         }
         pipeline.end_input(&cursor, complete, None)
     }

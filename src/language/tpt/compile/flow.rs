@@ -102,6 +102,7 @@ impl<'a> Compiler<'a> {
         };
         let each = attributes.integer("OutLimit").unwrap_or(0);
         Some(Input::Queries(Queries {
+            export: None,
             kind,
             queries,
             limit: NonZeroU64::new(each.saturating_mul(operator.instances as u64)),

@@ -2,12 +2,9 @@
 
 use std::collections::HashMap;
 
-use indexmap::IndexMap;
-
 use super::sql::table_name;
 use super::{Compiler, Operator};
-use crate::plan::{DmlStatement, ErrorTables, Load, Named, TargetNames};
-use crate::sql::bind::usage;
+use crate::plan::{ErrorTables, Load, Named, TargetNames};
 use crate::sql::catalog::TableName;
 use crate::sql::syntax::ast;
 
@@ -51,23 +48,13 @@ impl Compiler<'_> {
         operator: &Operator,
         listed: &[ast::TableName],
     ) {
-        if !operator.attributes.is_set("WorkingDatabase")
-            && let Some(database) = implied_database(load, listed)
-        {
-            for request in load.groups.iter_mut().flat_map(|group| &mut group.statements) {
-                match request {
-                    DmlStatement::Insert(table) if table.name.database == load.database => {
-                        table.name.database.clone_from(&database);
-                    }
-                    _ => {}
-                }
-            }
-            load.database = database;
+        if !operator.attributes.is_set("WorkingDatabase") {
+            load.imply_database(listed);
         }
         let listed = listed.iter().map(|table| Named::resolve(table, &load.database));
         let mut tables: Vec<_> = listed.collect();
         if tables.is_empty() {
-            tables = written_tables(load);
+            tables = load.written_tables();
         }
         let (protocol, database) = (load.protocol, load.database.as_str());
         let job =
@@ -116,31 +103,6 @@ impl Compiler<'_> {
         let table = Named::resolve(&self.parse(text, table_name)?, database);
         self.helper_tables.uses.entry(table.name.clone()).or_insert(1);
         Some(table)
-    }
-}
-
-/// The tables that the statements change, in written order.
-fn written_tables(load: &Load) -> Vec<Named> {
-    let mut tables = IndexMap::new();
-    for request in load.statements() {
-        let names = match request {
-            DmlStatement::Written(statement) => usage(statement, &load.database).writes,
-            DmlStatement::Insert(table) => vec![table.name.clone()],
-        };
-        names.into_iter().for_each(|name| _ = tables.entry(name).or_insert(request.span()));
-    }
-    tables.into_iter().map(|(name, span)| Named { name, span }).collect()
-}
-
-/// The logon's default database, which Pintail cannot know, shows when TargetTable and a statement
-/// name one table and only one of them gives its database.
-fn implied_database(load: &Load, listed: &[ast::TableName]) -> Option<String> {
-    let listed: Vec<_> = listed.iter().map(|table| table.resolve(&load.database)).collect();
-    let stray = written_tables(load).into_iter().find(|table| !listed.contains(&table.name))?.name;
-    let namesake = listed.into_iter().find(|table| table.name.eq_ignore_ascii_case(&stray.name))?;
-    match [stray.database, namesake.database] {
-        [default, written] | [written, default] if default == load.database => Some(written),
-        _ => None,
     }
 }
 

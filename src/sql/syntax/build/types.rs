@@ -16,7 +16,7 @@ const MOST_FRACTION_DIGITS: u8 = 6;
 
 impl Builder<'_> {
     /// The data type and attributes directly inside `pair`, in any order.
-    pub(super) fn type_phrase(&self, pair: &Pair) -> Result<TypePhrase> {
+    pub fn type_phrase(&self, pair: &Pair) -> Result<TypePhrase> {
         if let Some(second) = pair.all(Rule::data_type).nth(1) {
             return Err(self.mistake(&second, "a second data type", "keep one, or add a comma"));
         }

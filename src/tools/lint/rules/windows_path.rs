@@ -15,6 +15,20 @@ const PATHS: [&str; 5] =
     ["DirectoryPath", "FileName", "ArchiveDirectoryPath", "RecordErrorFileName", "RowErrFileName"];
 
 fn check(subject: &Subject, findings: &mut Findings) {
+    // A load utility has no attributes, so its steps tell.
+    let steps =
+        subject.job.steps.iter().zip(subject.effects).filter(|_| subject.job.resumption.is_some());
+    for (step, effects) in steps.filter(|_| cfg!(not(windows))) {
+        let paths = effects.files_read.iter().chain(&effects.files_written);
+        let mut paths = paths.map(|path| subject.paths.resolve(path).display().to_string());
+        if let Some(path) = paths.find(|path| is_windows_path(path)) {
+            findings.push(
+                RULE.warning(format!("{path} is a Windows path"))
+                    .label(step.span, "this machine has no such place")
+                    .help("say where it is here with --map FROM=TO"),
+            );
+        }
+    }
     for attributes in subject.uses().map(|operator| &operator.attributes) {
         let is_foreign = |name: &&str| {
             let mapped = attributes.text(name).map(|path| subject.paths.resolve(path));

@@ -9,7 +9,7 @@ use jiff::civil::DateTime;
 use super::{all_known, dialect, extensions, file_name, format};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::language::tpt::operator::Attributes;
-use crate::plan::{FileSource, Vigil};
+use crate::plan::{BadRecords, FileSource, Vigil};
 use crate::record::{
     Encoding, ErrorFileOptions, Field, FileOrder, PathMap, ReadOptions, Selection, Tolerance,
     Verbosity, check_readable,
@@ -40,6 +40,8 @@ pub fn file_source(attributes: &Attributes, encoding: Encoding) -> Result<FileSo
     };
     let read = ReadOptions {
         fields: Vec::new(),
+        starts: Vec::new(),
+        continuation: None,
         format,
         indicators: attributes.flag("IndicatorMode"),
         encoding,
@@ -70,6 +72,9 @@ pub fn file_source(attributes: &Attributes, encoding: Encoding) -> Result<FileSo
     Ok(FileSource {
         files,
         read,
+        last_record: None,
+        bad_records: BadRecords::Filed,
+        shows_bad: false,
         skip_rows: attributes.integer("SkipRows").unwrap_or(0),
         skip_rows_every_file: attributes.flag("SkipRowsEveryFile"),
         rows_per_instance: attributes.integer("RowsPerInstance").and_then(NonZeroU64::new),
