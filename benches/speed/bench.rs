@@ -9,7 +9,7 @@ use std::thread;
 use crate::feed::{Feed, Shape};
 use crate::process::{self, Usage};
 use crate::work::{self, EXPORTED, Program, Way, Work};
-use crate::{Options, Result};
+use crate::{Options, Result, suite};
 
 const DATABASE: &str = "pintail.duckdb";
 const LINTED_SCRIPTS: usize = 1000;
@@ -57,7 +57,7 @@ impl Bench {
         // Otherwise the program's first commit would pay for writing out the copy.
         File::open(self.scratch.join(DATABASE))?.sync_all()?;
         let usage = process::time(&mut self.command(work)?, &self.scratch.join("output.log"))?;
-        if work.way != Way::Lint {
+        if !matches!(work.way, Way::Lint | Way::Tests | Way::TestsByHand) {
             self.check(work)?;
         }
         Ok(usage)
@@ -79,6 +79,18 @@ impl Bench {
                 let threads = self.threads.to_string();
                 let mut command = self.pintail(&["bteq", "--db", DATABASE, "--threads", &threads]);
                 command.stdin(File::open(self.scratch.join("job.btq"))?);
+                command
+            }
+            Program::Tests { by_hand: false } => {
+                suite::write(&self.scratch)?;
+                self.pintail(&["test", "--jobs", &self.threads.to_string()])
+            }
+            Program::Tests { by_hand: true } => {
+                suite::write(&self.scratch)?;
+                let folder = self.pintail.parent().unwrap_or(Path::new(".")).display();
+                let mut command = Command::new("sh");
+                command.current_dir(&self.scratch).args(["-c", &suite::by_hand(self.threads)]);
+                command.env("PATH", format!("{folder}:{}", std::env::var("PATH")?));
                 command
             }
             Program::Lint(script) => {

@@ -70,6 +70,8 @@ pub fn all(scale: f64) -> Vec<Comparison> {
     add("mixed", "Inserts, updates and deletes / upsert", mixed, Some(upsert), Ratio(2.5));
     let insert = Some(Work { way: Way::ReadBare, ..tiny });
     add("tiny", "Ten records / read_csv", tiny, insert, ExtraMilliseconds(100.0));
+    let [tests, by_hand] = [Way::Tests, Way::TestsByHand].map(|way| Work { way, ..tiny });
+    add("tests", "100 small tests / their commands by hand", tests, Some(by_hand), Ratio(1.3));
     add("lint", "Lint 1,000 scripts", Work { way: Way::Lint, ..tiny }, None, Seconds(1.0));
     for (name, work) in [
         ("load", load),

@@ -6,6 +6,7 @@ mod bench;
 mod comparisons;
 mod feed;
 mod process;
+mod suite;
 mod work;
 
 use std::num::NonZero;

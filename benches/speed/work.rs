@@ -21,6 +21,8 @@ pub enum Way {
     FastLoad,
     Export,
     Lint,
+    Tests,
+    TestsByHand,
     ReadKeyed,
     ReadBare,
     Merge,
@@ -33,6 +35,7 @@ pub enum Program {
     Bteq(String),
     Lint(String),
     DuckDb(String),
+    Tests { by_hand: bool },
 }
 
 impl Work {
@@ -55,6 +58,7 @@ Way::Export => Program::Job(export_job()),
             Way::Lint => {
                 Program::Lint(load_job("$UPDATE", Feed { shape: Shape::Changes, ..self.feed }))
             }
+            Way::Tests | Way::TestsByHand => Program::Tests { by_hand: self.way != Way::Tests },
             Way::ReadKeyed => Program::DuckDb(format!(
                 "DROP TABLE account; CREATE TABLE account ({}, PRIMARY KEY (id));
                  INSERT INTO account FROM {records};",

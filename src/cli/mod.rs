@@ -25,6 +25,7 @@ mod shims;
 mod signals;
 mod sql;
 mod table;
+mod test;
 
 use std::process::ExitCode;
 
@@ -45,7 +46,7 @@ Exit status:
   0   success
   4   ended with warnings
   8   a script or an argument is wrong, and nothing ran
-  12  a step or a statement failed";
+  12  a step, a statement or a test failed";
 
 /// Runs Teradata Parallel Transporter job scripts, unchanged, on DuckDB
 #[derive(Parser)]
@@ -61,6 +62,7 @@ enum Command {
     Errors(errors::Arguments),
     Jobs(jobs::Arguments),
     Lint(lint::Arguments),
+    Test(test::Arguments),
     Plan(plan::Arguments),
     Sql(sql::Arguments),
     New(new::Arguments),
@@ -97,6 +99,7 @@ impl Command {
             Self::Jobs(arguments) => arguments.run(),
             Self::New(arguments) => arguments.run(sources),
             Self::Lint(arguments) => arguments.run(),
+            Self::Test(arguments) => arguments.run(sources),
             Self::Explain(arguments) => arguments.run(),
             Self::Fmt(arguments) => arguments.run(),
             Self::Lsp(arguments) => arguments.run(),

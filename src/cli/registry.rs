@@ -16,6 +16,7 @@ use crate::storage::tables;
 use crate::tools::editor;
 use crate::tools::lint;
 use crate::tools::scaffold;
+use crate::tools::test;
 use crate::value;
 
 /// The codes that are not lint rules.
@@ -35,6 +36,7 @@ static OTHERS: &[&[&Code]] = &[
     state::CODES,
     tables::CODES,
     tdload::CODES,
+    test::CODES,
     super::codes::CODES,
     value::CODES,
 ];

@@ -1,7 +1,7 @@
 //! `pintail.toml`.
 
+use std::fs;
 use std::path::Path;
-use std::{env, fs};
 
 use toml::{Table, Value};
 
@@ -12,16 +12,20 @@ use crate::diagnostic::{Diagnostic, Result, closest};
 
 const NAME: &str = "pintail.toml";
 
-/// Applies the nearest file, if there is one.
-pub(super) fn read(settings: &mut Settings) -> Result<()> {
-    let working = env::current_dir().unwrap_or_default();
-    let Some(folder) = working.ancestors().find(|folder| folder.join(NAME).exists()) else {
+/// Applies the file of the first of `folders` that has one.
+pub(super) fn read<'a>(
+    settings: &mut Settings,
+    working: &Path,
+    mut folders: impl Iterator<Item = &'a Path>,
+) -> Result<()> {
+    let Some(folder) = folders.find(|folder| folder.join(NAME).exists()) else {
         return Ok(());
     };
     // Messages then show the short paths that the user wrote.
+    let full = folder.join(NAME);
     let folder = if folder == working { Path::new("") } else { folder };
     let path = folder.join(NAME);
-    for (key, value) in &table(&path)? {
+    for (key, value) in &table(&full, &path)? {
         let setting = SETTINGS.iter().find(|setting| setting.key == key);
         let setting = setting.ok_or_else(|| unknown_key(key, &path))?;
         let origin = format!("`{key}` in {}", path.display());
@@ -39,8 +43,9 @@ pub(super) fn read(settings: &mut Settings) -> Result<()> {
     Ok(())
 }
 
-fn table(path: &Path) -> Result<Table> {
-    let text = fs::read_to_string(path).map_err(|error| {
+/// Messages call the file `path`.
+fn table(full: &Path, path: &Path) -> Result<Table> {
+    let text = fs::read_to_string(full).map_err(|error| {
         Diagnostic::error(&BAD_SETTING, format!("cannot read {}: {error}", path.display()))
             .help("it must be a readable file, saved as UTF-8")
     })?;

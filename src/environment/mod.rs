@@ -3,8 +3,11 @@
 mod codes;
 mod file;
 mod parse;
+mod sandbox;
 mod settings;
 
+use std::ffi::OsString;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
@@ -13,6 +16,7 @@ use jiff::ZonedDateTime;
 
 pub use codes::CODES;
 pub use parse::{encoding, seconds};
+pub use sandbox::Sandbox;
 pub use settings::{Form, Group, SETTINGS, Setting, Settings};
 
 use crate::diagnostic::Result;
@@ -38,11 +42,24 @@ impl Environment {
 
     /// Like `of_process`, but `flags` come first.
     pub(crate) fn with_flags(flags: &[(&Setting, String)]) -> Result<Self> {
+        let working = std::env::current_dir().unwrap_or_default();
+        Self::of(&working, |name| std::env::var_os(name), flags)
+    }
+
+    /// That of a process with this working folder, these variables and these flags.
+    pub(crate) fn of(
+        working: &Path,
+        variable: impl Fn(&str) -> Option<OsString>,
+        flags: &[(&Setting, String)],
+    ) -> Result<Self> {
+        let sandbox = variable(Sandbox::VARIABLE).and_then(|value| Sandbox::read(&value));
         let mut settings = Settings::default();
-        file::read(&mut settings)?;
+        let folders = working.ancestors();
+        let is_visible = |folder: &&Path| sandbox.as_ref().is_none_or(|it| it.holds(folder));
+        file::read(&mut settings, working, folders.take_while(is_visible))?;
         for setting in SETTINGS {
             let is_overridden = flags.iter().any(|(given, _)| given.key == setting.key);
-            if let Some(value) = std::env::var_os(setting.variable())
+            if let Some(value) = variable(&setting.variable())
                 && (!is_overridden || setting.form == Form::Pairs)
             {
                 setting.set_from_variable(&mut settings, &value.to_string_lossy())?;
@@ -51,6 +68,7 @@ impl Environment {
         for (setting, value) in flags {
             setting.set_from_flag(&mut settings, value)?;
         }
+        sandbox.iter().for_each(|sandbox| sandbox.confine(&mut settings));
         Ok(Self { settings, ..Self::default() })
     }
 

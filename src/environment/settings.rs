@@ -73,6 +73,9 @@ settings! {
     /// Seek the script's paths that start with FROM under TO. May be repeated
     map: PathMap = PathMap::default(),
         Script, Form::Pairs, "", |given, earlier| parse::mapping(given, &earlier.map);
+    /// Job variables, written as for -u, that beat those of the script and of its command
+    job_variables: Option<Secret> = None,
+        Script, Form::Value("ASSIGNMENTS"), "", |given, _| Ok(Some(Secret(given.text.into())));
     /// Run on a throwaway copy of the database, write no data file and start no command
     dry_run: bool = false,
         Run, Form::Switch, "", |given, _| parse::switch(given.text);
@@ -88,6 +91,16 @@ impl Settings {
     /// The file that `db` names, or the default one.
     pub fn database(&self) -> &Path {
         self.db.as_deref().unwrap_or(Path::new(DATABASE_FILE))
+    }
+}
+
+/// Text that may hold a password, so that `Debug` leaves it out.
+#[derive(Clone)]
+pub struct Secret(pub String);
+
+impl std::fmt::Debug for Secret {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("***")
     }
 }
 
@@ -141,6 +154,11 @@ impl Setting {
 
     pub fn variable(&self) -> String {
         format!("PINTAIL_{}", self.key.to_ascii_uppercase())
+    }
+
+    /// Fails if the setting cannot have this value. `origin` is where the user wrote it.
+    pub fn check(&self, text: &str, origin: &str) -> Result<()> {
+        self.set(&mut Settings::default(), Given::text(text), origin)
     }
 
     pub(super) fn set_from_flag(&self, settings: &mut Settings, text: &str) -> Result<()> {

@@ -37,7 +37,7 @@ pub use options::{
     Codes, Continuation, DateOrder, DecimalMark, Dialect, Matching, NULL_MARK, Notation, Quotes,
     ReadOptions, Tolerance, Trim, WriteOptions,
 };
-pub use paths::{PathMap, in_folder, is_windows_path};
+pub use paths::{PathMap, in_folder, is_windows_path, without_dots};
 pub use read::{
     BadRecord, Block, HEADING_LINES, Pace, Row, heading_key, opening_text, read_file, rows,
 };

@@ -1,7 +1,7 @@
 //! Where the paths that a script names lie on this machine.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use super::folder_of;
 
@@ -9,6 +9,9 @@ use super::folder_of;
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct PathMap {
     rules: Vec<(String, PathBuf)>,
+    /// If there are any, the only folders that a path may lead into.
+    #[serde(skip)]
+    fence: Vec<PathBuf>,
 }
 
 impl PathMap {
@@ -18,11 +21,40 @@ impl PathMap {
         self.rules.push((from.to_owned(), to.into()));
     }
 
+    /// From now on a path that leads outside `folders` is sought under `not-mapped` in the first.
+    pub fn confine(&mut self, folders: Vec<PathBuf>) {
+        self.fence = folders;
+    }
+
+    /// `path`, unless `confine` has ruled it out. Devices pass, and so do the scratch files that
+    /// wrappers put straight into `/tmp`.
+    fn confined(&self, path: PathBuf) -> PathBuf {
+        let Some(home) = self.fence.first() else { return path };
+        let Ok(full) = std::path::absolute(&path).map(|full| without_dots(&full)) else {
+            return path;
+        };
+        let scratch = Path::new("/tmp");
+        let is_scratch = full == scratch || full.parent() == Some(scratch) && !full.is_dir();
+        if is_scratch || full.starts_with("/dev") || self.fence.iter().any(|it| full.starts_with(it))
+        {
+            return path;
+        }
+        home.join("not-mapped").join(full.strip_prefix("/").unwrap_or(&full))
+    }
+
     /// The file or folder that `written` stands for, which need not exist.
     ///
     /// A Windows path is found without regard to case. A relative one needs no rule.
     pub fn resolve(&self, written: impl AsRef<Path>) -> PathBuf {
-        let written = written.as_ref();
+        self.confined(self.by_rules(written.as_ref()))
+    }
+
+    /// Like `resolve`, for a process whose working folder is `folder`.
+    pub fn resolve_from(&self, folder: &Path, written: &Path) -> PathBuf {
+        self.confined(folder.join(self.by_rules(written)))
+    }
+
+    fn by_rules(&self, written: &Path) -> PathBuf {
         let Some(text) = written.to_str() else { return written.into() };
         let (parts, is_windows) = (parts(text), is_windows_path(text));
         let is_same = |own: &&str, other: &&str| match is_windows {
@@ -51,6 +83,18 @@ impl PathMap {
 /// `name` in `folder`, unless it starts at a root of its own, be that one of Windows.
 pub fn in_folder(folder: &Path, name: &str) -> PathBuf {
     if is_rooted(name) { name.into() } else { folder.join(name) }
+}
+
+/// An absolute path with each `..` worked out, whether or not its folders exist.
+pub fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => _ = plain.pop(),
+            other => plain.push(other),
+        }
+    }
+    plain
 }
 
 /// Whether it has a drive or a backslash.

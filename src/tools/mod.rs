@@ -1,6 +1,7 @@
-//! The commands that work on scripts and files without running a job.
+//! The commands that check, explain, write and test scripts.
 
 pub mod editor;
 pub mod lint;
 pub mod outline;
 pub mod scaffold;
+pub mod test;

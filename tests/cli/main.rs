@@ -32,6 +32,7 @@ mod shims;
 mod sql;
 mod steering;
 mod tables;
+mod testing;
 mod upgrade;
 mod utilities;
 mod values;

@@ -32,7 +32,8 @@ impl Site {
     /// With a copy of the project's `examples/`, so that they run as they do from its root.
     pub fn with_examples() -> Self {
         let site = Self::new();
-        for file in glob::glob(&format!("{PROJECT}/examples/*/*")).unwrap().map(Result::unwrap) {
+        let paths = glob::glob(&format!("{PROJECT}/examples/*/**/*")).unwrap();
+        for file in paths.map(Result::unwrap).filter(|path| path.is_file()) {
             site.write(file.strip_prefix(PROJECT).unwrap(), fs::read(&file).unwrap());
         }
         site

@@ -70,6 +70,15 @@ impl Arguments {
     }
 }
 
+/// A throwaway folder that holds `pintail` and every shim.
+pub fn temporary_folder() -> io::Result<tempfile::TempDir> {
+    let (program, folder) = (env::current_exe()?, tempfile::tempdir()?);
+    for name in NAMES.into_iter().chain(["pintail"]) {
+        symlink(&program, folder.path().join(name))?;
+    }
+    Ok(folder)
+}
+
 /// The process's arguments. Called through a link, `tbuild -f x` becomes `pintail tbuild -f x`.
 pub fn command_line() -> Vec<OsString> {
     let mut arguments: Vec<_> = env::args_os().collect();

@@ -65,7 +65,9 @@ fn prepare(call: &Call, session: &mut Session, sources: &mut SourceMap) -> Outco
         .chain([Ok(command_line(call))])
         .collect::<Result<Vec<_>>>()
         .map_err(Failure::mistake)?;
-    let given = Given::read(sources, &variables).map_err(|mut mistakes| {
+    let overriding = Variables::of_settings(session.settings());
+    let all = [&variables[..], overriding.as_slice()].concat();
+    let given = Given::read(sources, &all).map_err(|mut mistakes| {
         let last = mistakes.pop().unwrap_or_else(|| Diagnostic::internal("no mistake is named"));
         render::report_all(sources, &mistakes);
         Failure::mistake(last)

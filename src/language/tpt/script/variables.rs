@@ -5,6 +5,7 @@ use std::path::Path;
 use super::token::{Token, TokenKind, is_at, tokenize};
 use super::{BAD_VARIABLES, read_text};
 use crate::diagnostic::{Diagnostic, Result, SourceId};
+use crate::environment::Settings;
 
 /// The text of a variables file, or of one `-u`.
 #[derive(Clone)]
@@ -17,6 +18,12 @@ pub struct Variables {
 impl Variables {
     pub fn argument(text: impl Into<String>) -> Self {
         Self { name: "-u".into(), text: text.into() }
+    }
+
+    /// Those that beat all others.
+    pub fn of_settings(settings: &Settings) -> Option<Self> {
+        let text = settings.job_variables.as_ref()?.0.clone();
+        Some(Self { name: "--job-variables".into(), text })
     }
 
     pub fn file(path: &Path) -> Result<Self> {
