@@ -7,7 +7,8 @@ use crate::Result;
 
 const TESTS: usize = 100;
 const ROWS: usize = 10;
-const TABLES: &str = "CREATE TABLE stock (k INTEGER NOT NULL, v VARCHAR(9)) UNIQUE PRIMARY INDEX (k);";
+const TABLES: &str =
+    "CREATE TABLE stock (k INTEGER NOT NULL, v VARCHAR(9)) UNIQUE PRIMARY INDEX (k);";
 const JOB: &str = "DEFINE JOB restock (
   DEFINE SCHEMA feed (k VARCHAR(9), v VARCHAR(9));
   APPLY ('UPDATE stock SET v = :v WHERE k = :k;', 'INSERT INTO stock VALUES (:k, :v);')

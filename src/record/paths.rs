@@ -35,8 +35,9 @@ impl PathMap {
         };
         let scratch = Path::new("/tmp");
         let is_scratch = full == scratch || full.parent() == Some(scratch) && !full.is_dir();
-        if is_scratch || full.starts_with("/dev") || self.fence.iter().any(|it| full.starts_with(it))
-        {
+        let is_device = full.parent() == Some(Path::new("/dev")) && !full.is_dir()
+            || full.starts_with("/dev/fd");
+        if is_scratch || is_device || self.fence.iter().any(|it| full.starts_with(it)) {
             return path;
         }
         home.join("not-mapped").join(full.strip_prefix("/").unwrap_or(&full))

@@ -70,7 +70,9 @@ fn a_dry_run_foretells_each() {
     run(&site, "batch-scan", &[], 0);
     deliver(&site, "active-scan", "gauge-0800.txt");
     run(&site, "active-scan", &["-u", "Minutes = 0"], 0);
-    for script in ["fastload/berths.fl", "multiload/berths.ml", "tpump/fees.tpump", "fastexport/berths.fx"] {
+    for script in
+        ["fastload/berths.fl", "multiload/berths.ml", "tpump/fees.tpump", "fastexport/berths.fx"]
+    {
         run(&site, script, &[], 0);
     }
 }

@@ -13,7 +13,10 @@ fn listing(site: &Site) -> Vec<(std::path::PathBuf, Option<Vec<u8>>)> {
 #[test]
 fn a_failure_shows_rows_by_key_and_update_accepts_them() {
     let site = Site::new();
-    site.write("job.tpt", Job { file: "/srv/in/day.txt", ..Job::new("UPDATE", UPSERT) }.to_string());
+    site.write(
+        "job.tpt",
+        Job { file: "/srv/in/day.txt", ..Job::new("UPDATE", UPSERT) }.to_string(),
+    );
     site.write("tests/day.txt", "2|NEW\nx|bad\n4|\n10|<&>\n");
     site.write("tests/before.csv", "\u{feff}V,k\r\nold,1\r\nold,2\r\n\"\",3");
     site.write("tests/after.csv", "k,v\n3,\n2,new\n01,old\n1,old\n4,\n");
@@ -30,7 +33,8 @@ fn a_failure_shows_rows_by_key_and_update_accepts_them() {
 
     let before = listing(&site);
     let ran = site.pintail(&["test", "--junit", "results.xml"]).exits(12);
-    let rows = "  table main.t differs from tests/after.csv: 2 changed rows, 1 missing row, 1 extra row
+    let rows =
+        "  table main.t differs from tests/after.csv: 2 changed rows, 1 missing row, 1 extra row
              k   v
     -------  --  -------------------------
     missing  1   old
@@ -38,7 +42,11 @@ fn a_failure_shows_rows_by_key_and_update_accepts_them() {
     changed  3   [expected NULL, found \"\"]
     extra    10  <&>
 ";
-    ran.says(rows).says("-one\n    +two").says("$ tbuild -f").says("Rows Inserted").says("0 passed, 1 failed");
+    ran.says(rows)
+        .says("-one\n    +two")
+        .says("$ tbuild -f")
+        .says("Rows Inserted")
+        .says("0 passed, 1 failed");
     let report = site.read("results.xml");
     assert!(report.contains("failures=\"1\"") && report.contains("&lt;&amp;&gt;"), "{report}");
     fs::remove_file(site.path("results.xml")).unwrap();
@@ -64,7 +72,8 @@ fn values_of_every_type_go_in_and_come_back_exactly() {
     let heading = "d,f,n,c,s,b,day,z,t,i,p,j";
     let row = "1.5,0.1,2.50,ab  ,\" a,\"\"b\"\"\n\",00FF,2031-04-09,2031-04-09 06:00:00.5+02:00,\
                06:00:00,-1 02:03:04.5,\"('2031-01-01', '2031-02-01')\",[1]";
-    site.write("v.csv", format!("{heading}\n{row}\n,,,,,,,,,,,\n")).write("one.csv", "x\n\n\" \"\n\"\"\n\n");
+    site.write("v.csv", format!("{heading}\n{row}\n,,,,,,,,,,,\n"))
+        .write("one.csv", "x\n\n\" \"\n\"\"\n\n");
     let test = "now = 2031-04-09\nsetup = 'pintail sql -f tables.sql'\nrun = 'true'
                 given = { v = 'v.csv', one = 'one.csv' }\n";
     site.write("a.test.toml", format!("{test}expect = {{ v = 'v.csv', one = 'one.csv' }}"));
@@ -92,7 +101,10 @@ fn a_fixture_that_does_not_fit_fails_its_test() {
     for (number, (key, table, rows, _)) in (1..).zip(cases) {
         site.write(format!("{number}.csv"), rows);
         let start = format!("setup = \"pintail sql '{KEYED_TABLE}'\"\nrun = 'true'\nstatus = 0");
-        site.write(format!("{number}.test.toml"), format!("{start}\n{key}.{table} = '{number}.csv'"));
+        site.write(
+            format!("{number}.test.toml"),
+            format!("{start}\n{key}.{table} = '{number}.csv'"),
+        );
     }
     let ran = site.pintail(&["test"]).exits(12).says("0 passed, 8 failed");
     cases.iter().fold(ran, |ran, (.., message)| ran.says(message));
@@ -150,9 +162,15 @@ fn the_users_database_and_files_are_out_of_reach() {
     site.sql(KEYED_TABLE);
     let (mine, database) = (site.path("mine"), site.database());
     let (mine, database) = (mine.display(), database.display());
-    site.write("mine/in.txt", "1|a\n").write("mine/log", "mine\n").write("pintail.toml", "dry_run = true");
+    site.write("mine/in.txt", "1|a\n")
+        .write("mine/log", "mine\n")
+        .write("pintail.toml", "dry_run = true");
     site.write("etl/pintail.toml", format!("db = '{database}'\nmap = {{ '/srv' = '{mine}' }}"));
-    let job = Job { file: "/srv/in.txt", reader: "ArchiveDirectoryPath = '.'", ..Job::new("STREAM", INSERT) };
+    let job = Job {
+        file: "/srv/in.txt",
+        reader: "ArchiveDirectoryPath = '.'",
+        ..Job::new("STREAM", INSERT)
+    };
     site.write("etl/job.tpt", job.to_string()).write("etl/t.csv", "k\n7\n");
     symlink(site.path("mine"), site.path("etl/linked")).unwrap();
     symlink(site.path(""), site.path("etl/loop")).unwrap();
@@ -182,7 +200,10 @@ fn a_test_past_its_time_is_stopped_with_all_that_it_started() {
     let pipe = site.path("alive");
     Ran::of(site.program("mkfifo").arg(&pipe)).exits(0);
     let hold = format!("sleep 600 > {} &", pipe.display());
-    site.write("t/a.test.toml", format!("timeout = 1\nstatus = 0\nrun = 'echo begun; {hold} wait'"));
+    site.write(
+        "t/a.test.toml",
+        format!("timeout = 1\nstatus = 0\nrun = 'echo begun; {hold} wait'"),
+    );
     site.write("t/b.test.toml", "status = 3\nrun = ['exit 3', 'exit 3']");
     // The pipe ends only when its writer has died.
     let reader = std::thread::spawn(move || fs::read(pipe).unwrap());
@@ -195,7 +216,11 @@ fn a_test_past_its_time_is_stopped_with_all_that_it_started() {
 fn a_first_test_is_written_and_filled_in() {
     let site = Site::with_examples();
     for example in ["upsert", "export"] {
-        fs::copy(site.path(format!("examples/{example}/job.tpt")), site.path(format!("examples/{example}/mine.tpt"))).unwrap();
+        fs::copy(
+            site.path(format!("examples/{example}/job.tpt")),
+            site.path(format!("examples/{example}/mine.tpt")),
+        )
+        .unwrap();
         site.pintail(&["test", "--new", &format!("examples/{example}/mine.tpt")]).exits(0);
     }
     site.pintail(&["test", "--new", "examples/upsert/mine.tpt"]).exits(8).says("exists already");

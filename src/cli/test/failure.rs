@@ -21,7 +21,9 @@ pub fn describe(outcome: &Outcome) -> String {
 pub fn headline(outcome: &Outcome, problem: &Problem) -> String {
     let line = match problem {
         Problem::Status(status) => match outcome.transcripts.last().map(|it| it.ending) {
-            Some(Ending::Status(found)) => format!("a command ended with status {found}, not {status}"),
+            Some(Ending::Status(found)) => {
+                format!("a command ended with status {found}, not {status}")
+            }
             Some(Ending::Signal(signal)) => format!("a command was ended by signal {signal}"),
             _ => "a command was not started".to_owned(),
         },
@@ -33,13 +35,18 @@ pub fn headline(outcome: &Outcome, problem: &Problem) -> String {
             let count = |kind| difference.changes.iter().filter(|it| word(it) == kind).count();
             let counts = ["changed", "missing", "extra"].map(|kind| (count(kind) as u64, kind));
             let counts = counts.into_iter().filter(|(count, _)| *count > 0);
-            let counts: Vec<_> = counts.map(|(it, kind)| counted(it, &format!("{kind} row"))).collect();
+            let counts: Vec<_> =
+                counts.map(|(it, kind)| counted(it, &format!("{kind} row"))).collect();
             format!("table {name} differs from {}: {}", fixture.display(), counts.join(", "))
         }
-        Problem::File { name, fixture, .. } => format!("file {name} differs from {}", fixture.display()),
+        Problem::File { name, fixture, .. } => {
+            format!("file {name} differs from {}", fixture.display())
+        }
         Problem::Absent { kind, name } => format!("there is no {kind} {name}"),
         Problem::Present { kind, name } => format!("{kind} {name} exists, and should not"),
-        Problem::Error(diagnostic) => format!("the test could not go on ({})", diagnostic.code.name),
+        Problem::Error(diagnostic) => {
+            format!("the test could not go on ({})", diagnostic.code.name)
+        }
     };
     let night = outcome.night.map(|night| format!("night {night}: ")).unwrap_or_default();
     night + &printable(&line)
@@ -62,7 +69,9 @@ fn rows(TableDifference { columns, changes }: &TableDifference) -> String {
     let mut table = Table::headed(names.map(|name| (name, Align::Left))).indented(2);
     for change in changes.iter().take(SHOWN_ROWS) {
         let cells: Vec<_> = match change {
-            Change::Missing(row) | Change::Extra(row) => row.iter().map(|it| shown(it, 0)).collect(),
+            Change::Missing(row) | Change::Extra(row) => {
+                row.iter().map(|it| shown(it, 0)).collect()
+            }
             Change::Changed { expected, found } => expected.iter().zip(found).map(marked).collect(),
         };
         table.row(std::iter::once(word(change).to_owned()).chain(cells));
@@ -93,7 +102,8 @@ fn shown(cell: &Option<String>, start: usize) -> String {
     let Some(text) = cell else { return "NULL".into() };
     let mut rest = text.chars().skip(start);
     let part: String = rest.by_ref().take(SHOWN_CHARACTERS).collect();
-    let [before, after] = [start > 0, rest.next().is_some()].map(|cut| if cut { "..." } else { "" });
+    let [before, after] =
+        [start > 0, rest.next().is_some()].map(|cut| if cut { "..." } else { "" });
     let quote = if text.is_empty() || text == "NULL" || text.trim() != text { "\"" } else { "" };
     [quote, before, &part, after, quote].concat()
 }
@@ -108,5 +118,9 @@ fn indented<'a>(lines: impl Iterator<Item = &'a str>) -> String {
 }
 
 fn more(count: usize, noun: &str) -> String {
-    if count == 0 { String::new() } else { format!("  and {}\n", counted(count as u64, &format!("more {noun}"))) }
+    if count == 0 {
+        String::new()
+    } else {
+        format!("  and {}\n", counted(count as u64, &format!("more {noun}")))
+    }
 }

@@ -80,7 +80,8 @@ impl Arguments {
         if let Some(path) = self.junit.as_ref().filter(|path| junit::would_destroy(path)) {
             return Err(in_use(path));
         }
-        let shims = shims::temporary_folder().map_err(|it| cannot_write("the shims to TMPDIR", &it))?;
+        let shims =
+            shims::temporary_folder().map_err(|it| cannot_write("the shims to TMPDIR", &it))?;
         let jobs = self.jobs.or_else(|| std::thread::available_parallelism().ok());
         let runner = Runner {
             shims: shims.path(),
@@ -93,7 +94,8 @@ impl Arguments {
         let began = Instant::now();
         let outcomes = runner.run(&tests, print);
         let passed = outcomes.iter().filter(|outcome| outcome.has_passed()).count();
-        let counts = [(outcomes.len() - passed, "failed"), (tests.len() - outcomes.len(), "not run")];
+        let counts =
+            [(outcomes.len() - passed, "failed"), (tests.len() - outcomes.len(), "not run")];
         let others = counts.into_iter().filter(|(count, _)| *count > 0);
         let others: String = others.map(|(count, what)| format!(", {count} {what}")).collect();
         say!("\n{passed} passed{others}, after {:.1} s", began.elapsed().as_secs_f64());
@@ -109,18 +111,24 @@ fn write_first(sources: &mut SourceMap, script: &Path) -> Outcome {
     let written = Environment::of_process().and_then(|it| write_first_test(sources, script, &it));
     let path = written.map_err(Failure::mistake)?.display().to_string();
     say!("Wrote {}.", printable(&path));
-    say!("Complete it, then record what the job leaves: pintail test {} --update", shell_word(&path));
+    say!(
+        "Complete it, then record what the job leaves: pintail test {} --update",
+        shell_word(&path)
+    );
     Ok(Status::Success)
 }
 
 fn print(outcome: &test::Outcome) {
-    let verdict = if outcome.has_passed() { style("ok    ").green() } else { style("FAILED").red() };
+    let verdict =
+        if outcome.has_passed() { style("ok    ").green() } else { style("FAILED").red() };
     say!("{verdict}  {}", printable(&outcome.name));
     for path in &outcome.updated {
         say!("  updated {}", printable(&path.to_string_lossy()));
     }
     if !outcome.has_passed() {
-        failure::describe(outcome).lines().for_each(|line| say!("{}", format!("  {line}").trim_end()));
+        failure::describe(outcome)
+            .lines()
+            .for_each(|line| say!("{}", format!("  {line}").trim_end()));
     }
     if let Some((folder, database)) = &outcome.kept {
         say!("  kept the folder {}", shell_word(&folder.to_string_lossy()));

@@ -24,11 +24,18 @@ pub enum Change {
     Missing(Vec<Option<String>>),
     Extra(Vec<Option<String>>),
     /// Two rows with one key.
-    Changed { expected: Vec<Option<String>>, found: Vec<Option<String>> },
+    Changed {
+        expected: Vec<Option<String>>,
+        found: Vec<Option<String>>,
+    },
 }
 
 /// None if both hold the same rows, each as often. `root` is what `{root}` stands for.
-pub(super) fn tables(mut expected: Vec<Row>, found: &Contents, root: &Path) -> Option<TableDifference> {
+pub(super) fn tables(
+    mut expected: Vec<Row>,
+    found: &Contents,
+    root: &Path,
+) -> Option<TableDifference> {
     let (all, key): (Vec<_>, _) = ((0..found.columns.len()).collect(), found.key());
     // With the key first, the rows that are left over are in the order of their keys too.
     let places = [&key[..], &all].concat();
@@ -44,7 +51,10 @@ pub(super) fn tables(mut expected: Vec<Row>, found: &Contents, root: &Path) -> O
         }
     }
     let cells = |row: &Row| -> Vec<_> {
-        row.iter().zip(&found.columns).map(|(value, it)| cell(value, &it.value_type, root)).collect()
+        row.iter()
+            .zip(&found.columns)
+            .map(|(value, it)| cell(value, &it.value_type, root))
+            .collect()
     };
     let changes = pairs(missing, extra, &key).filter_map(|pair| match pair {
         (Some(old), Some(new)) => Some(Change::Changed { expected: cells(old), found: cells(new) }),
@@ -71,7 +81,8 @@ pub(super) fn order(left: &Row, right: &Row, places: &[usize]) -> Ordering {
 
 /// A value as a fixture writes it.
 pub(super) fn cell(value: &Value<'_>, value_type: &Type, root: &Path) -> Option<String> {
-    (!value.is_null()).then(|| display(value, value_type).replace(&*root.to_string_lossy(), ROOT_MARK))
+    (!value.is_null())
+        .then(|| display(value, value_type).replace(&*root.to_string_lossy(), ROOT_MARK))
 }
 
 /// Walks two sorted lists side by side, and joins the rows that agree in `places`.

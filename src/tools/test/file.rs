@@ -14,7 +14,16 @@ use crate::language::tpt::script::read_text;
 use crate::record::{folder_of, without_dots};
 
 const NIGHT_KEYS: [&str; 11] = [
-    "setup", "given", "run", "status", "expect", "files", "now", "map", "variables", "env",
+    "setup",
+    "given",
+    "run",
+    "status",
+    "expect",
+    "files",
+    "now",
+    "map",
+    "variables",
+    "env",
     "settings",
 ];
 const TEST_KEYS: [&str; 3] = ["root", "timeout", "night"];
@@ -82,9 +91,8 @@ impl Reader<'_> {
             Some((_, nights)) => self.nights(whole, nights)?,
             None => vec![whole],
         };
-        let lacks = |what: &str| {
-            Diagnostic::error(&BAD_TEST, format!("{} {what}", self.path.display()))
-        };
+        let lacks =
+            |what: &str| Diagnostic::error(&BAD_TEST, format!("{} {what}", self.path.display()));
         if nights.iter().any(|night| night.run.is_empty()) {
             return Err(lacks("has nothing to run").help("add `run = ['pintail run job.tpt']`"));
         }
@@ -176,7 +184,9 @@ impl Reader<'_> {
                 }
                 around.map.insert(name, to);
             }
-            "settings" => self.set(around, &name, self.scalar(&name, value)?, Some(value.span()))?,
+            "settings" => {
+                self.set(around, &name, self.scalar(&name, value)?, Some(value.span()))?
+            }
             _ if !is_word => {
                 return Err(wrong(format!("`{name}` is not a variable's name"))
                     .help("use letters, digits and `_`"));
@@ -227,7 +237,7 @@ impl Reader<'_> {
 
     fn expectations(&self, key: &str, value: &Value<'_>) -> Result<Vec<Expectation>> {
         let expectation = |(name, value): (String, &Value<'_>)| {
-                        let fixture = match value.get_ref() {
+            let fixture = match value.get_ref() {
                 DeValue::Boolean(false) => None,
                 _ => Some(self.fixture(&name, value, !self.overrides.update)?),
             };
@@ -251,7 +261,11 @@ impl Reader<'_> {
     }
 
     /// In written order. TOML takes `shop.orders = ..` for a table in a table, which this undoes.
-    fn pairs<'v, 'i>(&self, key: &str, value: &'v Value<'i>) -> Result<Vec<(String, &'v Value<'i>)>> {
+    fn pairs<'v, 'i>(
+        &self,
+        key: &str,
+        value: &'v Value<'i>,
+    ) -> Result<Vec<(String, &'v Value<'i>)>> {
         let table = value.get_ref().as_table().ok_or_else(|| {
             self.mistake(value.span(), format!("`{key}` is not a table"))
                 .help(format!("write `{key} = {{ name = 'value' }}`"))

@@ -39,9 +39,13 @@ pub fn write_first_test(
         Some(interpreter) => format!("{} {word}", interpreter.trim()),
         None if is_wrapper => format!("sh {word}"),
         None => {
-            let settings = environment.settings.clone();
-            let options = script::Options { mode: Mode::Lint, settings, ..Default::default() };
-            draft = Draft::of(&language::compile(sources, source, &options), environment);
+            let mut compiled = language::compile(sources, source, &script::Options::default());
+            // Lint's reading gets past undefined variables, but knows fewer of the files.
+            if compiled.runnable().is_err() {
+                let options = script::Options { mode: Mode::Lint, ..Default::default() };
+                compiled = language::compile(sources, source, &options);
+            }
+            draft = Draft::of(&compiled, environment);
             format!("pintail run {word}")
         }
     };
@@ -95,7 +99,8 @@ impl Draft {
             for path in flow.producers.iter().filter_map(|producer| producer.error_file()) {
                 draft.files_written.shift_remove(&path);
             }
-            let helpers = flow.receivers.iter().filter_map(|it| it.load()).flat_map(|it| it.helper_tables());
+            let helpers =
+                flow.receivers.iter().filter_map(|it| it.load()).flat_map(|it| it.helper_tables());
             let errors = helpers.filter(|(role, _)| role.starts_with("error"));
             draft.error_tables.extend(errors.map(|(_, table)| table.name.clone()));
         }
@@ -108,7 +113,8 @@ impl Draft {
 
     /// `folder` is the script's, from the working folder.
     fn text(&self, stem: &str, command: &str, now: &str, folder: &Path) -> String {
-        let mut text = "# The commands run here, in a throwaway copy of `root`.\nroot = \".\"\n".to_owned();
+        let mut text =
+            "# The commands run here, in a throwaway copy of `root`.\nroot = \".\"\n".to_owned();
         text += &format!("now = {}\n", string(now));
         if !self.needed.is_empty() {
             let names: Vec<_> = self.needed.iter().map(|name| string(&name.to_string())).collect();

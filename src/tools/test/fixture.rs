@@ -36,20 +36,29 @@ impl Fixture {
         let (columns, root) = (Self::heading(path), root.to_string_lossy());
         let mut records = Vec::new();
         let options = options(columns.len().max(1));
-        read_file(path, &options, &mut 0, &Pace::new(1), |_| (), |block, ()| {
-            if let Some(bad) = block.bad.first() {
-                let help = "save it as UTF-8, with a field on each line for each name on the first, \
+        read_file(
+            path,
+            &options,
+            &mut 0,
+            &Pace::new(1),
+            |_| (),
+            |block, ()| {
+                if let Some(bad) = block.bad.first() {
+                    let help = "save it as UTF-8, with a field on each line for each name on the first, \
                             and double quotes around a value that holds a comma or a quote";
-                return Err(Diagnostic::error(&BAD_FIXTURE, block.diagnose(bad).message).help(help));
-            }
-            for index in 0..block.len() {
-                let texts = block.columns.iter().map(|column| {
-                    column.get(index).as_text().map(|text| text.replace(ROOT_MARK, &root))
-                });
-                records.push((block.line(index), texts.collect::<Vec<_>>()));
-            }
-            Ok(ControlFlow::Continue(()))
-        })?;
+                    return Err(
+                        Diagnostic::error(&BAD_FIXTURE, block.diagnose(bad).message).help(help)
+                    );
+                }
+                for index in 0..block.len() {
+                    let texts = block.columns.iter().map(|column| {
+                        column.get(index).as_text().map(|text| text.replace(ROOT_MARK, &root))
+                    });
+                    records.push((block.line(index), texts.collect::<Vec<_>>()));
+                }
+                Ok(ControlFlow::Continue(()))
+            },
+        )?;
         let heading = records.iter().position(|(_, texts)| texts.iter().any(Option::is_some));
         records.drain(..heading.map_or(records.len(), |place| place + 1));
         Ok(Self { path: path.into(), columns, records })
@@ -74,24 +83,40 @@ impl Fixture {
     }
 
     /// A column's FORMAT plays no part, so that a fixture reads the same for every table.
-    fn convert(&self, columns: &[bind::Field], read_as: fn(&DataType) -> DataType) -> Result<Vec<Row>> {
+    fn convert(
+        &self,
+        columns: &[bind::Field],
+        read_as: fn(&DataType) -> DataType,
+    ) -> Result<Vec<Row>> {
         let (text, settings) = (Type::from(DataType::TEXT), Settings::default());
         let conversions = columns.iter().map(|column| {
-            Conversion::new(&text, &read_as(&column.value_type.data).into(), Purpose::Store, &settings)
+            Conversion::new(
+                &text,
+                &read_as(&column.value_type.data).into(),
+                Purpose::Store,
+                &settings,
+            )
         });
         let conversions = conversions.collect::<Result<Vec<_>>>()?;
         let row = |(line, texts): &(u64, Vec<Option<String>>)| {
             let cells = texts.iter().zip(columns).zip(&conversions);
             let values = cells.map(|((text, column), conversion)| {
                 let text = text.as_deref();
-                exactly(text, conversion).map_err(|reason| self.misfit(*line, column, text, &reason))
+                exactly(text, conversion)
+                    .map_err(|reason| self.misfit(*line, column, text, &reason))
             });
             values.collect::<Result<Row>>()
         };
         self.records.iter().map(row).collect()
     }
 
-    fn misfit(&self, line: u64, column: &bind::Field, text: Option<&str>, reason: &str) -> Diagnostic {
+    fn misfit(
+        &self,
+        line: u64,
+        column: &bind::Field,
+        text: Option<&str>,
+        reason: &str,
+    ) -> Diagnostic {
         let (path, name, data) = (self.path.display(), &column.name, &column.value_type.data);
         let text: String = text.unwrap_or_default().chars().take(80).collect();
         let message = format!("{path}, line {line}: '{text}' does not fit {name} {data}: {reason}");

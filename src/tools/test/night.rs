@@ -73,7 +73,8 @@ impl Stage<'_> {
         let environment = self.environment(&variables).map_err(failed)?;
         let run = |part: &str, commands: &[String], last_status: u8, outcome: &mut Outcome| {
             for (place, command) in (1..).zip(commands) {
-                let log = self.place.sandbox.folder.join(format!("night{number}-{part}{place}.log"));
+                let log =
+                    self.place.sandbox.folder.join(format!("night{number}-{part}{place}.log"));
                 let transcript = (self.shell.run(command, &self.place.working, &variables, &log))
                     .map_err(|error| failed(cannot("run a command", &error)))?;
                 let status = if place == commands.len() { last_status } else { 0 };
@@ -154,7 +155,11 @@ impl Stage<'_> {
         Ok(Some((problem, self.runner.update.then(|| update::csv(&heading, &contents, root)))))
     }
 
-    fn check_file(&self, environment: &Environment, wanted: &Expectation) -> Result<Option<Mismatch>> {
+    fn check_file(
+        &self,
+        environment: &Environment,
+        wanted: &Expectation,
+    ) -> Result<Option<Mismatch>> {
         let (kind, name) = ("file", wanted.name.clone());
         let path = environment.settings.map.resolve_from(&self.place.working, name.as_ref());
         let Some(fixture) = wanted.fixture.clone() else {
@@ -164,7 +169,8 @@ impl Stage<'_> {
         if !path.is_file() {
             return Ok(Some((Problem::Absent { kind, name }, None)));
         }
-        let unreadable = |path: &Path, error| cannot(format_args!("read {}", path.display()), &error);
+        let unreadable =
+            |path: &Path, error| cannot(format_args!("read {}", path.display()), &error);
         let found = match String::from_utf8(fs::read(&path).map_err(|it| unreadable(&path, it))?) {
             Ok(text) => text.replace(&*self.place.root.to_string_lossy(), ROOT_MARK).into_bytes(),
             Err(other) => other.into_bytes(),
@@ -203,7 +209,8 @@ impl Stage<'_> {
         let rules: Vec<_> = rules.map(|(from, to)| format!("{from}={}", to.display())).collect();
         set("PINTAIL_MAP", rules.join(";").into());
         set("PINTAIL_DB", sandbox.database().into());
-        let no_list = || cannot("use a folder with `:` in its name", &io::ErrorKind::InvalidInput.into());
+        let no_list =
+            || cannot("use a folder with `:` in its name", &io::ErrorKind::InvalidInput.into());
         set(Sandbox::VARIABLE, sandbox.value().ok_or_else(no_list)?);
 
         let rest = all.get(OsStr::new("PATH")).cloned().unwrap_or_else(|| "/usr/bin:/bin".into());
@@ -214,7 +221,8 @@ impl Stage<'_> {
 
     /// What the commands will make of their variables, for Pintail's own look at the database.
     fn environment(&self, variables: &[(OsString, OsString)]) -> Result<Environment> {
-        let variable = |wanted: &str| Some(variables.iter().find(|(name, _)| name == wanted)?.1.clone());
+        let variable =
+            |wanted: &str| Some(variables.iter().find(|(name, _)| name == wanted)?.1.clone());
         let mut environment = Environment::of(&self.place.working, variable, &[])?;
         environment.cancel = Arc::clone(self.stopped);
         (environment.settings.threads, environment.settings.dry_run) = (Some(1), false);

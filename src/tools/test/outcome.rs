@@ -31,12 +31,26 @@ pub enum Problem {
     TimeLimit(Duration),
     /// By a signal to Pintail.
     Interrupted,
-    Table { name: String, fixture: PathBuf, difference: TableDifference },
+    Table {
+        name: String,
+        fixture: PathBuf,
+        difference: TableDifference,
+    },
     /// `difference` is a unified diff, or a sentence if that would not show it.
-    File { name: String, fixture: PathBuf, difference: String },
+    File {
+        name: String,
+        fixture: PathBuf,
+        difference: String,
+    },
     /// `kind` is "table" or "file".
-    Absent { kind: &'static str, name: String },
-    Present { kind: &'static str, name: String },
+    Absent {
+        kind: &'static str,
+        name: String,
+    },
+    Present {
+        kind: &'static str,
+        name: String,
+    },
     Error(Diagnostic),
 }
 

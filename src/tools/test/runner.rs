@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
@@ -79,10 +79,14 @@ impl Runner<'_> {
         let place = Place::new(test, folder.path().canonicalize().map_err(no_folder)?);
         outcome.kept = self.keep.then(|| (place.working.clone(), place.sandbox.database()));
         copy_root(&test.root, &place.root)?;
-        [&place.working, &place.home].into_iter().try_for_each(fs::create_dir_all).map_err(no_folder)?;
+        [&place.working, &place.home]
+            .into_iter()
+            .try_for_each(fs::create_dir_all)
+            .map_err(no_folder)?;
 
         let shell = Shell::start().map_err(|error| cannot("start a shell", &error))?;
-        let (limit, stopped) = (test.time_limit.unwrap_or(self.time_limit), Arc::new(AtomicBool::new(false)));
+        let (limit, stopped) =
+            (test.time_limit.unwrap_or(self.time_limit), Arc::new(AtomicBool::new(false)));
         let stage = Stage { runner: self, test, place: &place, shell: &shell, stopped: &stopped };
         let cause = thread::scope(|scope| {
             let (running, ended) = mpsc::channel();

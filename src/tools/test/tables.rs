@@ -15,7 +15,8 @@ use crate::value::Column;
 
 /// The columns of error tables that a new fixture leaves out: they differ from run to run, or
 /// repeat the record in hexadecimal.
-const UNSTEADY: [&str; 5] = ["LoadStartTime", "RowInsertTime", "Uniqueness", "HostData", "DataParcel"];
+const UNSTEADY: [&str; 5] =
+    ["LoadStartTime", "RowInsertTime", "Uniqueness", "HostData", "DataParcel"];
 
 #[derive(Default)]
 pub(super) struct Contents {
@@ -52,7 +53,8 @@ impl Contents {
             places.push(place);
         }
         if names.is_empty() {
-            let has_errors = ["ErrorCode", "DBCErrorCode"].iter().any(|it| self.place(it).is_some());
+            let has_errors =
+                ["ErrorCode", "DBCErrorCode"].iter().any(|it| self.place(it).is_some());
             let is_steady = |column: &Field| !has_errors || !UNSTEADY.contains(&&*column.name);
             places.extend((0..self.columns.len()).filter(|place| is_steady(&self.columns[*place])));
         }
@@ -73,10 +75,14 @@ impl Contents {
 
     fn no_column(&self, name: &str, path: &Path) -> Diagnostic {
         let names: Vec<_> = self.columns.iter().map(|column| &*column.name).collect();
-        let message = format!("{} names `{name}`, which is no column of {}", path.display(), self.name);
+        let message =
+            format!("{} names `{name}`, which is no column of {}", path.display(), self.name);
         Diagnostic::error(&BAD_FIXTURE, message).help(match closest(name, names.iter().copied()) {
             Some(meant) => format!("did you mean `{meant}`?"),
-            None => format!("its first line must name some of {}, with commas between", names.join(", ")),
+            None => format!(
+                "its first line must name some of {}, with commas between",
+                names.join(", ")
+            ),
         })
     }
 }
@@ -98,7 +104,8 @@ pub(super) fn add_rows(session: &mut Session, name: &str, fixture: &Fixture) -> 
     if rows.is_empty() {
         return Ok(());
     }
-    let (table, staged) = (table_name(session, name).quoted(), TableName::volatile("_pintail_given"));
+    let (table, staged) =
+        (table_name(session, name).quoted(), TableName::volatile("_pintail_given"));
     let names = columns.iter().map(|column| quoted(&column.name)).collect::<Vec<_>>().join(", ");
     let stage = quoted(&staged.name);
     let create = format!(
@@ -135,7 +142,12 @@ pub(super) fn is_named_as_error_table(name: &str) -> bool {
     words.any(|word| ["ET", "UV"].contains(&word) || word.starts_with("ERR"))
 }
 
-fn select(session: &mut Session, name: &str, access: Access, filter: &str) -> Result<Option<Contents>> {
+fn select(
+    session: &mut Session,
+    name: &str,
+    access: Access,
+    filter: &str,
+) -> Result<Option<Contents>> {
     let table = table_name(session, name);
     let database = session.open(access, |_| {})?;
     let mut contents = Contents { name: name.into(), ..Contents::default() };
@@ -143,7 +155,8 @@ fn select(session: &mut Session, name: &str, access: Access, filter: &str) -> Re
         Lookup::Missing => return Ok(None),
         Lookup::Table(table) => {
             let keys = table.unique_keys.iter().map(|key| &key.columns);
-            let names = |key: &Vec<usize>| key.iter().map(|at| table.columns[*at].name.clone()).collect();
+            let names =
+                |key: &Vec<usize>| key.iter().map(|at| table.columns[*at].name.clone()).collect();
             contents.keys = keys.chain([&table.primary_index]).map(names).collect();
             contents.keys.push(vec!["SourceSeq".into()]);
         }
@@ -154,7 +167,8 @@ fn select(session: &mut Session, name: &str, access: Access, filter: &str) -> Re
 }
 
 fn table_name(session: &Session, name: &str) -> TableName {
-    let (database, name) = name.split_once('.').unwrap_or((&session.settings().default_database, name));
+    let (database, name) =
+        name.split_once('.').unwrap_or((&session.settings().default_database, name));
     TableName::new(database.trim_matches('"'), name.trim_matches('"'))
 }
 

@@ -49,7 +49,8 @@ pub(super) fn rewrite(outcomes: &mut [Outcome]) {
     }
     for outcome in outcomes.iter_mut().filter(|outcome| outcome.has_passed()) {
         let new = outcome.fixtures.iter().filter_map(|(path, it)| Some((path, it.as_ref()?)));
-        let disputed = new.clone().filter(|(path, _)| is_disputed.get(&resolved(path)).is_some_and(|it| it.1));
+        let disputed =
+            new.clone().filter(|(path, _)| is_disputed.get(&resolved(path)).is_some_and(|it| it.1));
         outcome.problems.extend(disputed.map(|(path, _)| needed_twice(path).into()));
         if !outcome.problems.is_empty() {
             continue;
@@ -67,7 +68,8 @@ pub(super) fn rewrite(outcomes: &mut [Outcome]) {
 }
 
 fn needed_twice(path: &Path) -> Diagnostic {
-    let message = format!("{} is not updated: it is also needed with other content", path.display());
+    let message =
+        format!("{} is not updated: it is also needed with other content", path.display());
     Diagnostic::error(&BAD_FIXTURE, message).help("give each expectation a file of its own")
 }
 

@@ -39,7 +39,8 @@ pub(super) fn expand(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Expanded> {
     let overriding = variables::Variables::of_settings(&options.settings);
-    let outside = options.variables.iter().chain(&overriding).map(|it| sources.add(&it.name, &it.text));
+    let outside =
+        options.variables.iter().chain(&overriding).map(|it| sources.add(&it.name, &it.text));
     let outside: Vec<SourceId> = outside.collect();
     read.extend(&outside);
     let mut scope = Scope::default();
