@@ -48,7 +48,7 @@ impl Listener for RequestPrinter {
                 self.print(completion);
             }
             Event::Tolerated { failure, severity: 0, .. } if failure.code == &ABORTED => {
-                self.print(Completion { activity: Activity::Rollback, count: 0 });
+                self.print(Completion { activity: Activity::Rollback, count: 0, statement: 0 });
             }
             Event::Tolerated { failure, severity: 0, .. } => {
                 note!("passed over: {}", printable(&failure.message));

@@ -57,7 +57,7 @@ impl Results {
     }
 
     /// Prints what the next statement returned or did, as `pintail sql` does.
-    pub fn print(&mut self, Completion { activity, count }: Completion) -> Result<()> {
+    pub fn print(&mut self, Completion { activity, count, .. }: Completion) -> Result<()> {
         let result = if activity == Activity::Select { self.waiting.pop_front() } else { None };
         if self.format == Format::Json {
             return print_json(activity, count, result).map_err(cannot_keep);

@@ -1,6 +1,14 @@
 //! Why a job or a step cannot go on.
 
 crate::diagnostic::codes! {
+    /// A procedure signalled a condition, or misused a cursor or dynamic SQL, and no handler took it.
+    ///
+    /// The lines in the message count from the CREATE, as SHOW PROCEDURE prints them.
+    PROCEDURE_FAILED = "procedure-failed";
+    /// A procedure commits as it goes, so a CALL cannot share its request with other statements (5497).
+    CALL_NOT_ALONE = "call-not-alone";
+    /// Macros and procedures call each other past the limit, which most often is a recursion without end.
+    ROUTINES_TOO_DEEP = "routines-too-deep";
     /// A job of this name is running on this database now.
     ///
     /// A second run would look like a restart of the first. Wait for the first to end, or give the

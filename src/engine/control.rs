@@ -4,9 +4,12 @@ use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use super::context::Context;
-use super::{Event, client};
+use super::{Access, Event, client};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{self, Action, Job, Step, Work};
+use crate::sql::bind::lacking_function;
+use crate::sql::catalog::TableName;
+use crate::storage::tables;
 
 /// The steps that are still to come.
 pub(super) struct Course<'a> {
@@ -99,7 +102,21 @@ impl<'a> Course<'a> {
 pub(super) fn look_ahead(context: &mut Context<'_>, job: &Job) -> Result<()> {
     let logon = context.session.environment().session_state();
     let mut refusals = plan::simulate(job, None, &logon, &mut |_| {}).refusals;
+    if refusals.iter().any(|it| lacking_function(it).is_some()) {
+        let stored = stored_routines(context)?;
+        let is_stored =
+            |function: &str| stored.iter().any(|name| name.name.eq_ignore_ascii_case(function));
+        refusals.retain(|it| !lacking_function(it).is_some_and(is_stored));
+    }
     let certain = refusals.iter().position(Diagnostic::is_error).map(|at| refusals.remove(at));
     refusals.iter().for_each(|refusal| context.tell(Event::Diagnostic(refusal)));
     certain.map_or(Ok(()), Err)
+}
+
+/// Of every database, since the simulation has seen none.
+fn stored_routines(context: &mut Context<'_>) -> Result<Vec<TableName>> {
+    let Context { session, listener, sources, .. } = context;
+    let database = session
+        .open_existing(Access::Read, |holder| listener.event(sources, Event::Waiting { holder }))?;
+    database.map_or(Ok(Vec::new()), |database| tables::routine_names(&database, None))
 }

@@ -131,7 +131,7 @@ impl<'a> Sender<'a, '_> {
         session.open_for(statements, on_wait).map(drop)
     }
 
-    /// There is a completion for each statement, once for each record.
+    /// Tells of each completion of a request.
     pub fn succeed(
         &mut self,
         statements: &[Statement],
@@ -140,7 +140,8 @@ impl<'a> Sender<'a, '_> {
     ) -> Result<()> {
         self.counts.succeeded += 1;
         let operator = self.operator();
-        for (statement, completion) in statements.iter().cycle().zip(completions) {
+        for completion in completions {
+            let statement = &statements[completion.statement];
             self.context.facts.end_request(0, completion.count);
             let executed = Event::Executed { operator, statement, completion };
             match answers.as_mut().filter(|_| completion.activity == Activity::Select) {

@@ -90,7 +90,11 @@ impl Environment {
             now: self.clock(),
             ..value::Settings::default()
         };
-        SessionState { default_database: self.settings.default_database.clone(), settings }
+        SessionState {
+            default_database: self.settings.default_database.clone(),
+            settings,
+            ..SessionState::default()
+        }
     }
 
     /// A variable of the process that a script asks for.

@@ -180,6 +180,10 @@ impl Operator {
         let date_form = self.date_form.unwrap_or(DateForm::Integer);
         let zone = self.zone.as_ref().unwrap_or(&settings.zone).clone();
         let settings = Settings { date_form, zone, ..settings.clone() };
-        SessionState { default_database: self.database().into(), settings }
+        SessionState {
+            default_database: self.database().into(),
+            settings,
+            ..SessionState::default()
+        }
     }
 }

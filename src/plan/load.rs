@@ -8,7 +8,7 @@ use super::codes::{TABLE_CLASH, UNFIT_STATEMENT};
 use super::{Formula, Marks, Protocol, Receiver, Task, Tolerance, Verb};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::sql::bind::usage;
-use crate::sql::catalog::TableName;
+use crate::sql::catalog::{RoutineKind, TableName};
 use crate::sql::syntax::ast::{self, MergeAction, Name, Statement, StatementKind};
 
 #[derive(Clone, Debug)]
@@ -189,7 +189,15 @@ impl Load {
 }
 
 impl DmlStatement {
-    /// None for MERGE.
+    pub fn exec(&self) -> Option<&ast::Invocation> {
+        let DmlStatement::Written(Statement { kind: StatementKind::Invoke(call), .. }) = self
+        else {
+            return None;
+        };
+        (call.kind == RoutineKind::Macro).then_some(&**call)
+    }
+
+    /// None for MERGE and EXEC.
     pub fn verb(&self) -> Option<Verb> {
         match self {
             DmlStatement::Insert(_) => Some(Verb::Insert),
@@ -207,6 +215,7 @@ impl DmlStatement {
         let DmlStatement::Written(statement) = self else { return verb == Verb::Insert };
         match &statement.kind {
             StatementKind::Update(update) if verb == Verb::Insert => update.otherwise.is_some(),
+            StatementKind::Invoke(_) => true,
             StatementKind::Merge(merge) => merge.clauses.iter().any(|clause| match clause.action {
                 MergeAction::Insert { .. } => verb == Verb::Insert,
                 MergeAction::Update(_) => verb == Verb::Update,
@@ -222,6 +231,12 @@ impl DmlStatement {
         let inserts_only = matches!(protocol, Protocol::Load | Protocol::Inserter);
         let help = match statement.kind {
             StatementKind::Insert(_) => return Ok(()),
+            StatementKind::Invoke(_) if self.exec().is_some() => {
+                if !inserts_only {
+                    return Ok(());
+                }
+                "use Stream to run a macro for each record"
+            }
             StatementKind::Update(_) | StatementKind::Delete(_) | StatementKind::Merge(_) => {
                 if !inserts_only {
                     return Ok(());

@@ -103,7 +103,7 @@ fn a_folder_ends_with_what_blocks_its_scripts() {
     site.write("jobs/plain", utf16)
         .write("jobs/cloud/a.txt", &plugged)
         .write("jobs/cloud/b.ctl", &plugged)
-        .write("jobs/call.sql", "DEFINE JOB j (APPLY ('CALL p();') TO OPERATOR ($DDL););")
+        .write("jobs/call.sql", "DEFINE JOB j (APPLY ('CREATE TRIGGER g;') TO OPERATOR ($DDL););")
         .write("jobs/open.tpt", Job { attributes: "ErrorLimit = @N", ..job }.to_string())
         .write("jobs/wrong.tpt", Job::new("LOAD", UPSERT).to_string())
         .write("jobs/.old/a.tpt", &plugged)

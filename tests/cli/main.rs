@@ -25,6 +25,7 @@ mod prepared;
 mod reading;
 mod rejects;
 mod restart;
+mod routines;
 mod running;
 mod sessions;
 mod settings;

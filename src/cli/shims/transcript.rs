@@ -147,7 +147,7 @@ impl Transcript {
         }
     }
 
-    fn executed(&mut self, statement: &Statement, Completion { activity, count }: Completion) {
+    fn executed(&mut self, statement: &Statement, Completion { activity, count, .. }: Completion) {
         self.statements += 1;
         if self.is_quiet {
             return;

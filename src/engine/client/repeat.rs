@@ -5,6 +5,7 @@
 
 use super::import::{ImportFile, Record};
 use crate::diagnostic::{Diagnostic, Result, number};
+use crate::engine::Completion;
 use crate::engine::codes::{ALTERED_VALUES, NO_IMPORT, NOT_LOGGED_ON};
 use crate::engine::load::{Repeater, Verdict};
 use crate::engine::requests::Sender;
@@ -194,7 +195,12 @@ impl Importer<'_, '_, '_> {
                 self.sender.fail(Diagnostic::clone(failure))?;
             } else {
                 self.accepted += count;
-                self.sender.succeed(statements, pack.iter().flatten().copied(), None)?;
+                let placed = pack.iter().flatten().zip((0..statements.len()).cycle());
+                self.sender.succeed(
+                    statements,
+                    placed.map(|(done, statement)| Completion { statement, ..*done }),
+                    None,
+                )?;
             }
         }
         if !self.sender.context.session.in_transaction() {

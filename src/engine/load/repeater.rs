@@ -17,7 +17,7 @@ use crate::engine::replay::{
 };
 use crate::engine::sql::{Activity, Duplicates, Prepared};
 use crate::sql::Violation;
-use crate::sql::bind::{Checker, Field, RecordStatement, RowChange, SessionState};
+use crate::sql::bind::{Callee, Checker, Field, RecordStatement, RowChange, SessionState};
 use crate::sql::catalog::{Origin, Table};
 use crate::sql::syntax::ast::{Statement, StatementKind};
 use crate::storage::state::originals::{self, Kind, OriginalGroup};
@@ -55,20 +55,23 @@ impl Repeater {
         session: &SessionState,
         is_alone: bool,
     ) -> Result<Option<Self>> {
-        use StatementKind::{Delete, Insert, Merge, Update};
-        if !statements
-            .iter()
-            .all(|it| matches!(it.kind, Insert(_) | Update(_) | Delete(_) | Merge(_)))
-        {
+        let (catalog, mut mistake) = (&LiveCatalog::new(database), None);
+        if !statements.iter().all(|it| is_one_change(it, catalog, session)) {
             return Ok(None);
         }
-        let (catalog, mut mistake) = (&LiveCatalog::new(database), None);
         let sink = &mut |found: Diagnostic| {
             mistake = mistake.take().or(Some(found).filter(Diagnostic::is_error))
         };
         let mut checker = Checker { catalog, session, fields: Some(fields), sink };
-        let bound: Option<Vec<_>> =
-            statements.iter().map(|it| checker.record_statement(it)).collect();
+        let bound: Option<Vec<_>> = statements
+            .iter()
+            .map(|it| match &it.kind {
+                StatementKind::Invoke(exec) => {
+                    checker.record_macro(exec, false).map(|(typed, _)| typed)
+                }
+                _ => checker.record_statement(it),
+            })
+            .collect();
         let Some(bound) = bound else { return mistake.map_or(Ok(None), Err) };
         let is_general = |it: &RecordStatement| matches!(it.change, RowChange::General(_));
         let way = match &bound[..] {
@@ -194,6 +197,17 @@ impl Repeater {
     }
 }
 
+/// Itself, or as a macro. The replay would not check a NOT NULL parameter.
+fn is_one_change(statement: &Statement, catalog: &LiveCatalog<'_>, session: &SessionState) -> bool {
+    use StatementKind::{Delete, Insert, Invoke, Merge, Update};
+    let changes = |it: &Statement| matches!(it.kind, Insert(_) | Update(_) | Delete(_) | Merge(_));
+    let Invoke(exec) = &statement.kind else { return changes(statement) };
+    Callee::of(exec, catalog, session).is_ok_and(|callee| {
+        !callee.declared.parameters.iter().any(|it| it.not_null)
+            && matches!(callee.statements(statement.span).as_deref(), Ok([only]) if changes(only))
+    })
+}
+
 fn request<'a>(bound: &'a [RecordStatement], session: &'a SessionState) -> Request<'a> {
     let (mut targets, mut statements) = (Vec::<(Arc<Table>, _)>::new(), Vec::new());
     for statement in bound {
@@ -223,7 +237,9 @@ fn each(
         verdicts.push(match record.values() {
             Err(misfit) => Err(Box::new(misfit)),
             Ok(values) => match prepared.run(database, &values, &session.settings)? {
-                Ok(done) => Ok(Completion { activity: done.activity, count: done.count() }),
+                Ok(done) => {
+                    Ok(Completion { activity: done.activity, count: done.count(), statement: 0 })
+                }
                 Err(refusal) => Err(failure(record, table, refusal.violation, refusal.column)),
             },
         });
@@ -263,7 +279,7 @@ fn verdict(record: &Record, table: &Table, outcome: &Outcome) -> Verdict {
             (cause, _) => return Err(failure(record, table, cause, refusal.column)),
         },
     };
-    Ok(Completion { activity, count: count.into() })
+    Ok(Completion { activity, count: count.into(), statement: 0 })
 }
 
 fn failure(

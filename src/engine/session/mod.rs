@@ -3,6 +3,7 @@
 mod mode;
 mod parameter;
 mod request;
+mod routine;
 mod stack;
 mod store;
 
@@ -36,6 +37,10 @@ pub struct Session {
     /// while changes wait for COMMIT.
     depth: usize,
     progress: mode::Progress,
+    /// How many macros and procedures are under way.
+    routines_running: usize,
+    /// Whether a procedure has undone what the next ET is meant to commit.
+    has_lost_transaction: bool,
     /// Until then no temporary table has anything to lose, and the database may be read-only.
     has_written: bool,
     /// Of the last job, which a kill leaves unfinished until this is dropped. So it comes last.
@@ -59,6 +64,8 @@ impl Session {
             store,
             state,
             depth: 0,
+            routines_running: 0,
+            has_lost_transaction: false,
             progress: Default::default(),
             has_written: false,
             ending: None,
@@ -119,6 +126,7 @@ impl Session {
 
     /// Undoes an open transaction, ends the temporary tables, and forgets what statements have set.
     pub fn log_off(&mut self) -> Result<()> {
+        self.has_lost_transaction = false;
         self.undo();
         let ansi = self.state.settings.ansi;
         self.state = self.environment.session_state();

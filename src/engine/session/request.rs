@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Access, Parameter, Session, end_temporary_tables};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::engine::commit::commit;
 use crate::engine::sql::{self, Activity};
 use crate::plan::aborted;
@@ -44,6 +44,8 @@ pub struct Completion {
     pub activity: Activity,
     /// Teradata's activity count: the rows returned or changed.
     pub count: u64,
+    /// The place of its statement in the request. An EXEC or a CALL may have several completions.
+    pub statement: usize,
 }
 
 impl Session {
@@ -71,13 +73,7 @@ impl Session {
         self.as_request(statements, |session, database| {
             let mut completions = Vec::new();
             for parameters in records {
-                for statement in statements {
-                    let placed = |it: Diagnostic| it.or_label(statement.span, "in this statement");
-                    session.check_mode(statement).map_err(placed)?;
-                    let outcome = session.execute(database, statement, parameters, rows);
-                    session.note_statement(statement, outcome.as_ref().err());
-                    completions.push(outcome.map_err(placed)?);
-                }
+                completions.extend(session.perform(database, statements, parameters, rows)?);
             }
             save(database).map(|()| completions)
         })
@@ -99,7 +95,7 @@ impl Session {
         })
     }
 
-    fn as_request<T>(
+    pub(super) fn as_request<T>(
         &mut self,
         statements: &[Statement],
         work: impl FnOnce(&mut Self, &Rc<Database>) -> Result<T>,
@@ -145,15 +141,14 @@ impl Session {
     }
 
     /// One statement of the request under way.
-    fn execute(
+    pub(super) fn execute(
         &mut self,
         database: &Database,
         statement: &Statement,
         parameters: &[Parameter],
         rows: &mut dyn RowSink,
     ) -> Result<Completion> {
-        use StatementKind::{Delete, Insert, Merge, Query, Update};
-        if matches!(statement.kind, Query(_) | Insert(_) | Update(_) | Delete(_) | Merge(_)) {
+        if statement.takes_parameters() {
             let (fields, values): (Vec<_>, Vec<_>) =
                 parameters.iter().map(|it| (it.field.clone(), it.value.borrowed())).unzip();
             let typed =
@@ -165,10 +160,11 @@ impl Session {
             }
             let (activity, count) =
                 sql::run_once(database, typed, &values, |chunk| rows.rows(chunk))?;
-            return Ok(Completion { activity, count });
+            return Ok(Completion { activity, count, statement: 0 });
         }
         let outcome = sql::execute(database, statement, &mut self.state)?;
-        let completion = Completion { activity: outcome.activity, count: outcome.count() };
+        let completion =
+            Completion { activity: outcome.activity, count: outcome.count(), statement: 0 };
         if let Some(shown) = outcome.rows {
             rows.heading(
                 Vec::new(),
@@ -176,6 +172,13 @@ impl Session {
             );
             rows.columns(&shown.columns)?;
             shown.chunks.into_iter().try_for_each(|chunk| rows.rows(chunk))?;
+        }
+        let bounds = matches!(completion.activity, Activity::Begin | Activity::End);
+        if bounds
+            && std::mem::take(&mut self.has_lost_transaction)
+            && completion.activity == Activity::End
+        {
+            return Err(super::routine::lost_transaction());
         }
         match completion.activity {
             Activity::Begin => self.depth += 1,

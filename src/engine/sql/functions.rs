@@ -84,7 +84,7 @@ impl Functions for Registrar<'_> {
                     Err(fault) => {
                         results.push(&Value::Null);
                         failure.slot().get_or_insert_with(|| {
-                            let diagnostic = explain(fault, &program, &mut inputs);
+                            let diagnostic = explain_fault(fault, &program, &mut inputs);
                             Refusal::new(Violation::Value(fault), diagnostic, column)
                         });
                     }
@@ -174,12 +174,16 @@ impl<'a> Inputs<'a> for Arguments<'a> {
 }
 
 /// Names the conversion or operation that failed, and the values that it was given.
-fn explain<'a>(fault: Fault, failed: &'a Expression, inputs: &mut Arguments<'a>) -> Diagnostic {
+pub(in crate::engine) fn explain_fault<'a>(
+    fault: Fault,
+    failed: &'a Expression,
+    inputs: &mut impl Inputs<'a>,
+) -> Diagnostic {
     let mut operands = Vec::new();
     for operand in failed.children() {
         match operand.evaluate(inputs) {
             Ok(value) => operands.push((value, &operand.value_type)),
-            Err(fault) => return explain(fault, operand, inputs),
+            Err(fault) => return explain_fault(fault, operand, inputs),
         }
     }
     let shown = operands.iter().map(|(value, value_type)| {

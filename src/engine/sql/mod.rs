@@ -12,6 +12,7 @@ mod tests;
 
 pub use change::Refusal;
 pub use codes::CODES;
+pub(super) use functions::explain_fault;
 pub use prepared::{Duplicates, Prepared, run_once};
 pub use query::{ResultSet, stream_query};
 
@@ -38,6 +39,8 @@ pub enum Activity {
     Merge,
     Definition,
     Session,
+    /// A CALL of a procedure that has no OUT parameters.
+    Call,
     /// The statement asks the caller to begin a transaction, and has done nothing itself.
     Begin,
     /// Likewise, to commit it.

@@ -11,6 +11,7 @@ use crate::language::sql;
 use crate::language::tpt::script::hide_secrets;
 use crate::sql::placeholders;
 use crate::sql::syntax::lexer::{Token, tokens};
+use crate::sql::syntax::procedure_length;
 
 /// The commands that may go without their dot, since no SQL starts with these words.
 const UNDOTTED: &[&str] = &[
@@ -194,7 +195,9 @@ fn is_statement(word: &str) -> bool {
 
 /// A request ends with a semicolon that ends its line, or where a line starts with a command.
 fn request_length(text: &str) -> usize {
-    let (mut previous, mut body) = (None::<Token<'_>>, Body::of(text));
+    // The semicolons in the body of a macro or a procedure end nothing.
+    let (is_macro, procedure_end) = (makes_macro(text), procedure_length(text).unwrap_or(0));
+    let (mut previous, mut depth) = (None::<Token<'_>>, 0_usize);
     for token in tokens(text) {
         if let Some(previous) = previous {
             let gap = &text[previous.range.end..token.range.start];
@@ -202,46 +205,25 @@ fn request_length(text: &str) -> usize {
             let is_command = token.text == "."
                 && (previous.text == ";"
                     || starts_line && starts_command(&text[token.range.end..]));
-            if is_command || starts_line && previous.text == ";" && body.depth == 0 {
+            if is_command
+                || starts_line
+                    && previous.text == ";"
+                    && depth == 0
+                    && previous.range.end >= procedure_end
+            {
                 return previous.range.end;
             }
         }
-        body.see(token.text, &text[token.range.end..]);
+        depth = (depth + usize::from(is_macro && token.text == "("))
+            .saturating_sub((token.text == ")").into());
         previous = Some(token);
     }
     previous.map_or(text.len(), |last| last.range.end)
 }
 
-/// How deep a request is inside a macro or a procedure, whose semicolons do not end it.
-struct Body {
-    is_macro: bool,
-    is_procedure: bool,
-    depth: usize,
-}
-
-impl Body {
-    fn of(request: &str) -> Self {
-        let words: Vec<_> = tokens(request).take(2).map(|token| token.text).collect();
-        let makes = |kind| matches!(words[..], [verb, noun] if is_any(verb, &["CREATE", "REPLACE"]) && is_any(noun, &[kind]));
-        let is_macro = makes("MACRO") || words.first().is_some_and(|it| is_any(it, &["CM"]));
-        Self { is_macro, is_procedure: makes("PROCEDURE"), depth: 0 }
-    }
-
-    fn see(&mut self, word: &str, rest: &str) {
-        let is_followed_by = |words| tokens(rest).next().is_some_and(|it| is_any(it.text, words));
-        let (opens, closes) = match word {
-            _ if self.is_macro => (word == "(", word == ")"),
-            _ if !self.is_procedure => return,
-            _ if is_any(word, &["BEGIN"]) => (!is_followed_by(&["(", "TRANSACTION"]), false),
-            _ if is_any(word, &["CASE"]) => (!is_followed_by(&[";"]), false),
-            _ if is_any(word, &["END"]) => {
-                let others = &["(", "TRANSACTION", "IF", "WHILE", "LOOP", "FOR", "REPEAT"];
-                (false, !is_followed_by(others))
-            }
-            _ => return,
-        };
-        self.depth = (self.depth + usize::from(opens)).saturating_sub(closes.into());
-    }
+fn makes_macro(request: &str) -> bool {
+    let words: Vec<_> = tokens(request).take(2).map(|token| token.text).collect();
+    matches!(words[..], [verb, noun] if is_any(verb, &["CM"]) || is_any(verb, &["CREATE", "REPLACE"]) && is_any(noun, &["MACRO"]))
 }
 
 /// Tells a command after a forgotten semicolon from the second half of `database.table`.

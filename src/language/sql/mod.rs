@@ -89,17 +89,19 @@ pub fn parse_sql(sources: &mut SourceMap, text: &str) -> Result<Vec<Statement>> 
     syntax::parse(&MappedText::whole(source, text))
 }
 
-/// Cuts at each semicolon outside parentheses. A routine's body takes all that follows.
+/// Cuts at each semicolon outside parentheses and procedures.
 fn parts(text: &str) -> Vec<Range<usize>> {
     let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0_usize);
+    let mut procedure_end = syntax::procedure_length(text).unwrap_or(0);
     for token in tokens(text) {
         match token.text {
+            _ if token.range.end < procedure_end => {}
             "(" => depth += 1,
             ")" => depth = depth.saturating_sub(1),
             ";" if depth == 0 => {
                 parts.push(std::mem::replace(&mut start, token.range.end)..token.range.end);
+                procedure_end = start + syntax::procedure_length(&text[start..]).unwrap_or(0);
             }
-            word if word.eq_ignore_ascii_case("PROCEDURE") => break,
             _ => {}
         }
     }

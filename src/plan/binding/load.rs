@@ -47,7 +47,7 @@ impl Binding<'_> {
         let mut session = operator.session(&self.context.settings);
         session.default_database.clone_from(&load.database);
         let fields = self.received_fields(receiver, load, delivered);
-        let targets = self.targets(load);
+        let mut targets = self.targets(load);
         let fields = fields?;
         let routes = all(load.routes.iter().map(|(condition, groups)| {
             let condition = match condition {
@@ -56,10 +56,8 @@ impl Binding<'_> {
             };
             Some(Route { condition, groups: groups.clone() })
         }));
-        let groups = load
-            .groups
-            .iter()
-            .map(|it| self.group(load, it, targets.as_deref(), &fields, &session));
+        let groups =
+            load.groups.iter().map(|it| self.group(load, it, targets.as_mut(), &fields, &session));
         let groups = all(groups)?;
         let name = |table: &Option<Named>| table.as_ref().map(|table| table.name.clone());
         Some(Loader {
@@ -148,7 +146,7 @@ impl Binding<'_> {
         &mut self,
         load: &Load,
         group: &DmlGroup,
-        targets: Option<&[Target]>,
+        mut targets: Option<&mut Vec<Target>>,
         fields: &[bind::Field],
         session: &SessionState,
     ) -> Option<Group> {
@@ -163,11 +161,33 @@ impl Binding<'_> {
             [delete] if load.delete_task => {
                 vec![(checker.table_statement(delete), delete.text.clone())]
             }
-            _ => written.iter().map(|it| (checker.record_statement(it), it.text.clone())).collect(),
+            _ => written
+                .iter()
+                .map(|it| match &it.kind {
+                    StatementKind::Invoke(exec) => {
+                        let (typed, text) = checker.record_macro(exec, group.upsert).unzip();
+                        (typed, text.unwrap_or_default())
+                    }
+                    _ => (checker.record_statement(it), it.text.clone()),
+                })
+                .collect(),
         });
+        let runs_macro =
+            !load.protocol.is_bulk() && group.statements.iter().any(|it| it.exec().is_some());
         let statements = all(bound.into_iter().map(|(statement, text)| {
             let statement = statement?;
-            let target = self.report.ok(target_of(&statement, targets?))?;
+            let targets = targets.as_deref_mut()?;
+            // Only the catalog knows which table a macro changes.
+            if runs_macro && !targets.iter().any(|it| it.table.name == statement.table.name) {
+                let table = Arc::clone(&statement.table);
+                targets.push(Target {
+                    table,
+                    acquisition_errors: None,
+                    application_errors: None,
+                    work_table: None,
+                });
+            }
+            let target = self.report.ok(target_of(&statement, targets))?;
             Some(Dml { target, statement, text })
         }))?;
         Some(Group { statements, marks: group.marks })

@@ -97,7 +97,9 @@ impl Binding<'_> {
             let session = receiver.operator.session(&self.context.settings);
             let session = SessionState { default_database: load.database.clone(), ..session };
             for statement in load.statements() {
-                if let DmlStatement::Written(written) = statement {
+                if let Some(exec) = statement.exec() {
+                    self.checked(&session, None, |checker| checker.invocation(exec));
+                } else if let DmlStatement::Written(written) = statement {
                     self.checked(&session, None, |checker| checker.record_statement(written));
                 }
             }

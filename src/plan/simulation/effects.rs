@@ -16,6 +16,8 @@ pub struct Effects {
     pub altered: Vec<TableName>,
     /// Or renamed.
     pub dropped: Vec<TableName>,
+    /// The macros, procedures and functions that it makes.
+    pub routines: Vec<TableName>,
     pub files_read: Vec<PathBuf>,
     pub files_written: Vec<PathBuf>,
     /// Whether it may make or drop more than is listed.
@@ -29,6 +31,7 @@ impl Effects {
         let usage = usage(statement, database);
         self.read.extend(usage.reads);
         self.written.extend(usage.writes);
+        self.routines.extend(statement.routine().map(|routine| routine.name.resolve(database)));
         match &statement.kind {
             StatementKind::Definition(definition) => self.add_definition(definition, database),
             StatementKind::Session(SessionStatement::Database(_)) => self.moves = true,

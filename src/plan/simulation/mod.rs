@@ -19,7 +19,13 @@ use crate::sql::syntax::ast::StatementKind;
 use session::SimulatedSession;
 
 /// The errors by which scripts find out whether an object is there.
-const OF_EXISTENCE: [u16; 5] = [
+const OF_EXISTENCE: [u16; 11] = [
+    number::NO_SUCH_MACRO,
+    number::NO_SUCH_PROCEDURE,
+    number::NO_SUCH_FUNCTION,
+    number::MACRO_EXISTS,
+    number::PROCEDURE_EXISTS,
+    number::FUNCTION_EXISTS,
     number::NO_SUCH_OBJECT,
     number::NO_SUCH_DATABASE,
     number::TABLE_EXISTS,

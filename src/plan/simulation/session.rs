@@ -3,15 +3,15 @@
 use std::mem;
 
 use super::Effects;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::plan::{
     BindContext, Consumer, Directive, Flow, Paused, Request, SqlStep, Step, Transfer, Work,
 };
 use crate::plan::{aborted, check_ansi, unended_transaction};
 use crate::sql::bind::codes::UNSEEN_TABLE;
-use crate::sql::bind::{self, Checker, SessionState, SimulatedCatalog};
-use crate::sql::catalog::Catalog;
-use crate::sql::syntax::ast::{SessionStatement, Statement, StatementKind};
+use crate::sql::bind::{self, Callee, Checker, Expression, Reach, SessionState, SimulatedCatalog};
+use crate::sql::catalog::{Catalog, RoutineKind};
+use crate::sql::syntax::ast::{Inquiry, Invocation, SessionStatement, Statement, StatementKind};
 
 pub(super) struct SimulatedSession<'a> {
     catalog: SimulatedCatalog<'a>,
@@ -134,7 +134,11 @@ impl<'a> SimulatedSession<'a> {
                 self.check(|checker| checker.definition(definition))?;
                 self.catalog.apply(statement, &mut self.state)?;
             }
+            StatementKind::Invoke(invocation) => self.invoke(invocation)?,
             StatementKind::Show(inquiry) => {
+                if let Inquiry::RoutineText(name) | Inquiry::Parameters(name) = inquiry {
+                    bind::describe_routine(name, &self.catalog, &self.state)?;
+                }
                 for table in inquiry.tables() {
                     bind::describe(table, &self.catalog, &self.state)?;
                 }
@@ -142,6 +146,52 @@ impl<'a> SimulatedSession<'a> {
             _ => return self.check(|checker| checker.statement(statement)),
         }
         Ok(None)
+    }
+
+    fn invoke(&mut self, invocation: &Invocation) -> Result<()> {
+        match self.check(|checker| checker.invocation(invocation))? {
+            Some((callee, values))
+                if invocation.kind == RoutineKind::Macro
+                    && self.state.routine.database.is_none() =>
+            {
+                return self.run_macro(&callee, &values, invocation.name.span());
+            }
+            Some((callee, _)) => self.follow(Reach::of(callee, &self.catalog, &self.state)),
+            None => self.follow(Reach { is_open: true, ..Reach::default() }),
+        }
+        Ok(())
+    }
+
+    fn run_macro(&mut self, callee: &Callee, values: &[Expression], place: Span) -> Result<()> {
+        self.begin();
+        let known = self.found.len();
+        let outcome = callee.statements(place)?.iter().try_for_each(|statement| {
+            let inner = callee.macro_session(statement, values, &self.state);
+            let outer = mem::replace(&mut self.state, inner);
+            self.effects.add_statement(statement, &self.state.default_database);
+            let outcome = self.execute(statement);
+            self.state.leave_macro(outer, statement);
+            outcome.map(drop).or_else(|it| if it.code == &UNSEEN_TABLE { Ok(()) } else { Err(it) })
+        });
+        // The rest was told where the macro was made.
+        self.found.truncate(known);
+        outcome.map_err(|failure| callee.blame(failure, place))
+    }
+
+    /// Only a run could tell which statements of a procedure are reached.
+    fn follow(&mut self, reach: Reach) {
+        for (statement, database) in &reach.statements {
+            self.effects.add_statement(statement, database);
+            if let StatementKind::Definition(definition) = &statement.kind {
+                let state =
+                    SessionState { default_database: database.clone(), ..self.state.clone() };
+                self.catalog.obscure_subject(definition, &state);
+            }
+        }
+        if reach.is_open {
+            self.effects.open_ended = true;
+            self.forget();
+        }
     }
 
     /// Fails with the first mistake that `work` meets, and keeps all else that it finds.
@@ -208,6 +258,7 @@ impl<'a> SimulatedSession<'a> {
 
     /// Forgets what depends on steps that a jump may have passed over.
     pub fn doubt(&mut self, skipped: &[Effects]) {
+        self.catalog.doubt_routines();
         if skipped.iter().any(|effects| effects.open_ended || effects.moves) {
             return self.forget();
         }
@@ -221,7 +272,7 @@ impl<'a> SimulatedSession<'a> {
     }
 
     fn forget(&mut self) {
-        self.catalog = SimulatedCatalog::new(None);
+        self.catalog.forget();
         self.before = None;
     }
 }

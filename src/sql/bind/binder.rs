@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::scope::Scope;
 use super::tree::{Expression, Field, Relation, Unknown};
-use super::{SessionState, codes};
+use super::{RoutineScope, SessionState, codes};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::sql::catalog::{Catalog, DeclaredView, Lookup, TableName};
 use crate::sql::syntax::ast;
@@ -22,6 +22,7 @@ pub(super) struct Binder<'a> {
     pub settings: &'a Settings,
     pub default_database: String,
     pub fields: &'a [Field],
+    pub routine: RoutineScope,
     /// Whether there may be more of them, which nobody can see.
     pub open_fields: bool,
     /// Takes each mistake and each difference from Teradata. Without it, the first mistake ends
@@ -75,6 +76,7 @@ impl<'a> Binder<'a> {
             settings: &session.settings,
             default_database: session.default_database.clone(),
             fields,
+            routine: session.routine.clone(),
             open_fields: false,
             sink: None,
             bare_fields: false,

@@ -27,8 +27,11 @@ impl Checker<'_> {
         self.run(|binder, _| binder.query(written))
     }
 
-    /// Checks the query of a view or of a new table.
+    /// Checks the query of a view or of a new table, or the body of a routine.
     pub fn definition(&mut self, written: &ast::Definition) {
+        if let ast::Definition::Routine(ast::RoutineChange::Create(routine)) = written {
+            return super::routine::check_body(routine, self.catalog, self.session, self.sink);
+        }
         let Some(query) = written.query() else { return };
         let has_names = match written {
             ast::Definition::CreateView(view) => !view.columns.is_empty(),
@@ -83,7 +86,7 @@ impl Checker<'_> {
         self.record_statement(&ast::Statement { kind, text: String::new(), span })
     }
 
-    fn run<T>(
+    pub(super) fn run<T>(
         &mut self,
         work: impl FnOnce(&mut Binder<'_>, &SessionState) -> Result<T>,
     ) -> Option<T> {

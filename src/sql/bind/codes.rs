@@ -29,6 +29,10 @@ codes! {
     AMBIGUOUS_NAME = "ambiguous-name";
     /// `:name` must be a field of the records that the operator receives (3857).
     UNKNOWN_INPUT_FIELD = "unknown-input-field";
+    /// EXEC, CALL or DDL names a macro (3824), a procedure (5495) or a function (5589) that does not exist.
+    MISSING_ROUTINE = "missing-routine";
+    /// A macro or a procedure has no parameter or variable of this name in reach.
+    UNKNOWN_VARIABLE = "unknown-variable";
     /// Two lists that are matched by position differ in length.
     ///
     /// An INSERT needs one value for each column, the operands of UNION need the same number of

@@ -52,6 +52,9 @@ impl Binder<'_> {
         if call.name.is_unknown() {
             return Err(unseen(call.name.span));
         }
+        if let Some(value) = self.stored_function(call, &arguments)? {
+            return Ok(value);
+        }
         self.named_function(call, arguments)
     }
 
@@ -160,8 +163,15 @@ fn is_typed_here(name: &str) -> bool {
         || CHOICES.iter().any(|(known, _)| *known == name)
 }
 
+const LACKING: &str = "the function ";
+
+/// The function that a refusal is for, if it is for one.
+pub fn lacking_function(refusal: &Diagnostic) -> Option<&str> {
+    refusal.feature.as_deref()?.strip_prefix(LACKING)
+}
+
 fn unknown_function(name: &str) -> Diagnostic {
-    let error = Diagnostic::unsupported(format!("the function {name}"));
+    let error = Diagnostic::unsupported(format!("{LACKING}{name}"));
     match name {
         "CSUM" | "MSUM" | "MAVG" | "MDIFF" | "QUANTILE" => {
             misplaced(format!("{name} needs a sort key as its last argument"), number::SYNTAX_ERROR)

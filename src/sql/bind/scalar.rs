@@ -42,7 +42,7 @@ impl Binder<'_> {
             Kind::Column { table, name } => self.column(table.as_deref(), name),
             Kind::Unknown => self.report(unseen(written.span)).map(|()| Unknown::Columns.into()),
             Kind::Field(_) | Kind::Parameter(_) if self.open_fields => Err(unseen(written.span)),
-            Kind::Field(name) => self.field(name),
+            Kind::Field(name) => self.named_parameter(name),
             Kind::Parameter(index) => self.field_at(*index),
             Kind::BuiltIn { value, precision } => self.built_in(*value, *precision),
             Kind::Default => {

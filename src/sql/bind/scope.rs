@@ -169,6 +169,9 @@ impl Binder<'_> {
             return self.field(name);
         }
         if let Some(qualifier) = qualifier {
+            if let Some(value) = self.variable(Some(qualifier), name)? {
+                return Ok(value);
+            }
             let table = self.table_named(qualifier)?;
             return match table.column(Some(qualifier), name)? {
                 Some(column) => Ok(column),
@@ -190,6 +193,9 @@ impl Binder<'_> {
                 return Ok(column);
             }
         }
+        if let Some(value) = self.variable(None, name)? {
+            return Ok(value);
+        }
         if let Some(keyword) = LACKING_KEYWORDS.iter().find(|keyword| name.is(keyword)) {
             return Err(
                 Diagnostic::unsupported(*keyword).label(name.span, "write the value itself")
@@ -198,6 +204,10 @@ impl Binder<'_> {
         let error = unknown_column(name, self.scope.visible(None), number::NO_SUCH_COLUMN);
         Err(if self.fields.iter().any(|field| name.is(&field.name)) {
             error.help(format!("for the record's field, write `:{}`", name.text))
+        } else if let Some(meant) =
+            closest(&name.text, self.routine.variables.iter().map(|it| it.name.as_str()))
+        {
+            error.help(format!("did you mean `:{meant}`?"))
         } else {
             error
         })

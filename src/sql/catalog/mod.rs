@@ -5,6 +5,7 @@ mod facts;
 mod messages;
 mod name;
 mod partitioning;
+mod routine;
 mod show;
 mod system;
 mod table;
@@ -19,6 +20,7 @@ pub use facts::{Facts, USER_NAME, merged};
 pub use messages::error_messages;
 pub use name::TableName;
 pub use partitioning::{Leftovers, Level, Partitioning, Range};
+pub use routine::{DeclaredParameter, DeclaredRoutine, Direction, RoutineKind, RoutineLookup};
 pub use show::quoted_list;
 pub use system::{STATE_SCHEMA, Subject, SystemView, is_reserved};
 pub use table::{
@@ -39,6 +41,15 @@ pub trait Catalog {
 
     fn find_database(&self, _name: &str) -> Result<DatabaseLookup> {
         Ok(DatabaseLookup::Unknown)
+    }
+
+    /// The macro, the procedure or the functions of this name.
+    fn routine(&self, _name: &TableName) -> Result<RoutineLookup> {
+        Ok(RoutineLookup::Missing)
+    }
+
+    fn routine_names(&self, _database: &str) -> Result<Vec<TableName>> {
+        Ok(Vec::new())
     }
 }
 

@@ -23,6 +23,7 @@ pub enum Subject {
     Tables,
     Columns,
     Indexes,
+    Functions,
     References,
     Checks,
     Partitioning,
@@ -71,6 +72,10 @@ const VIEWS: &[SystemView] = &[
         ("LastAlterTimeStamp", STAMP), ("CharType", SMALL), ("IdColType", CODE),
         ("AccessCount", BYTES), ("LastAccessTimeStamp", STAMP), ("CompressValueList", TEXT),
         ("PartitioningColumn", FLAG),
+    ] },
+    SystemView { names: &["Functions"], subject: Subject::Functions, columns: &[
+        ("DatabaseName FunctionName SpecificName", NAME), ("NumParameters", SMALL),
+        ("FunctionType SrcFileLanguage", FLAG),
     ] },
     SystemView { names: &["Indices"], subject: Subject::Indexes, columns: &[
         ("DatabaseName TableName", NAME), ("IndexNumber", SMALL), ("IndexType UniqueFlag", FLAG),

@@ -22,7 +22,8 @@ const MOST_INDEX_COLUMNS: usize = 64;
 pub(super) fn find(text: &MappedText, pair: Pair<Rule>, statement: &Statement) -> Vec<Diagnostic> {
     let mut found = Found(Vec::new());
     found.in_words(text, pair);
-    for node in Node::Statement(statement).walk() {
+    let inner = statement.routine().into_iter().flat_map(|routine| routine.statements());
+    for node in [statement].into_iter().chain(inner).flat_map(|it| Node::Statement(it).walk()) {
         match node {
             Node::Statement(statement) => found.in_statement(statement),
             Node::Expression(expression) => found.in_expression(expression),

@@ -9,10 +9,8 @@ use crate::sql::syntax::lexer::{Stop, syntax_error};
 
 /// Teradata's features that the grammar leaves out, by the words at which a parse then stops.
 const UNSUPPORTED: &[(&[&str], &str)] = &[
-    (&["CALL", "PROCEDURE"], "stored procedures"),
-    (&["EXEC", "EXECUTE", "MACRO", "CM"], "macros"),
     (&["TRIGGER"], "triggers"),
-    (&["FUNCTION", "METHOD"], "user-defined functions"),
+    (&["METHOD"], "user-defined methods"),
     (&["TYPE", "ARRAY", "VARRAY", "SYSUDTLIB"], "user-defined types"),
     (&["ST_GEOMETRY", "MBR", "MBB"], "geospatial types"),
     (&["DATASET"], "the DATASET type"),
@@ -74,7 +72,7 @@ const HABITS: &[(&str, &str)] = &[
     ("TRUNCATE", "Teradata has no TRUNCATE; write DELETE FROM t ALL"),
     ("ILIKE", "LIKE already ignores case, unless a side is CASESPECIFIC"),
     ("NATURAL", "write the join's condition after ON"),
-    ("OR", "Teradata has no CREATE OR REPLACE; write REPLACE VIEW, or drop the table first"),
+    ("OR", "Teradata has no CREATE OR REPLACE; write REPLACE, or drop the table first"),
     ("TEXT", "Teradata's types for text are VARCHAR(n), CHAR(n) and CLOB"),
     ("BOOLEAN", "Teradata has no BOOLEAN; use BYTEINT"),
     ("DATETIME", "Teradata calls this type TIMESTAMP"),
@@ -131,7 +129,11 @@ pub fn explain(text: &MappedText, error: &Error<Rule>) -> Diagnostic {
 
 fn describe(rule: Rule) -> Option<&'static str> {
     Some(match rule {
-        Rule::statement => "a statement",
+        Rule::statement | Rule::instruction => "a statement",
+        Rule::variable => "a variable",
+        Rule::routine_parameter => "a parameter",
+        Rule::variable_type => "a data type",
+        Rule::handled => "a condition",
         Rule::query | Rule::select => "a query",
         Rule::expression | Rule::condition | Rule::value | Rule::operand => "a value",
         Rule::select_value | Rule::order_item | Rule::grouping_set => "a value",

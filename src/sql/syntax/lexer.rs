@@ -18,7 +18,7 @@ pub fn check_nesting(text: &MappedText) -> Result<()> {
     let mut open = Openers::default();
     for token in tokens(text.as_str()) {
         open.see(&token);
-        if open.0.len() > NESTING_LIMIT {
+        if open.open.len() > NESTING_LIMIT {
             return Err(too_deep(text.span(token.range), NESTING_LIMIT));
         }
     }
@@ -174,23 +174,31 @@ fn alternatives(mut words: Vec<&str>) -> Option<String> {
 
 /// Where each open parenthesis (true) or CASE (false) starts.
 #[derive(Default)]
-struct Openers(Vec<(usize, bool)>);
+struct Openers {
+    open: Vec<(usize, bool)>,
+    /// A procedure's END CASE opens nothing.
+    follows_end: bool,
+}
 
 impl Openers {
     fn see(&mut self, token: &Token) {
+        let follows_end =
+            std::mem::replace(&mut self.follows_end, token.text.eq_ignore_ascii_case("END"));
         match token.text {
-            "(" => self.0.push((token.range.start, true)),
-            ")" => while self.0.pop().is_some_and(|(_, parenthesis)| !parenthesis) {},
-            word if word.eq_ignore_ascii_case("CASE") => self.0.push((token.range.start, false)),
+            "(" => self.open.push((token.range.start, true)),
+            ")" => while self.open.pop().is_some_and(|(_, parenthesis)| !parenthesis) {},
+            word if word.eq_ignore_ascii_case("CASE") && !follows_end => {
+                self.open.push((token.range.start, false))
+            }
             word if word.eq_ignore_ascii_case("END") => {
-                self.0.pop_if(|(_, parenthesis)| !*parenthesis);
+                self.open.pop_if(|(_, parenthesis)| !*parenthesis);
             }
             _ => {}
         }
     }
 
     fn innermost_parenthesis(&self) -> Option<Range<usize>> {
-        self.0.iter().rfind(|(_, parenthesis)| *parenthesis).map(|(start, _)| *start..start + 1)
+        self.open.iter().rfind(|(_, parenthesis)| *parenthesis).map(|(start, _)| *start..start + 1)
     }
 }
 

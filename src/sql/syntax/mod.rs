@@ -4,6 +4,7 @@ pub mod ast;
 mod build;
 mod codes;
 mod differences;
+mod extent;
 mod failure;
 pub mod lexer;
 mod partial;
@@ -15,6 +16,7 @@ use pest::Parser;
 use pest::iterators::{Pair, Pairs};
 
 pub use codes::{CODES, NOT_TERADATA, UNFILLED_PLACEHOLDER};
+pub use extent::procedure_length;
 pub use partial::unfilled;
 
 use crate::diagnostic::{Diagnostic, MappedText, Result};
@@ -22,6 +24,7 @@ use build::Builder;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/sql.pest"]
+#[grammar = "../grammar/routine.pest"]
 struct Grammar;
 
 /// Statements, and what else their text shows.

@@ -96,8 +96,6 @@ fn mistakes_are_named_in_the_users_words() {
         "CREATE TABLE t (a INTEGER,)",
         "CREATE TABEL t (a INTEGER)",
         "SELECT\u{a0}1",
-        "CALL p(1)",
-        "REPLACE MACRO m AS (SELECT 1;)",
     ]
     .map(|text| {
         let Diagnostic { message, labels, help, .. } = refusal(text);

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::constraints::StoredConstraint;
-use super::definition;
 use super::entry::{Entry, Kind};
 use super::listing::Listing;
 use super::object::Object;
 use super::write::{drop_objects, refused};
+use super::{definition, routines};
 use crate::diagnostic::{Result, number};
 use crate::sql::catalog::{DeclaredDatabase, STATE_SCHEMA, TableName};
 use crate::storage::{CATALOG, Database};
@@ -39,6 +39,9 @@ pub fn drop_database(database: &Database, name: &str) -> Result<()> {
 
 pub fn empty_database(database: &Database, name: &str) -> Result<()> {
     let mut objects = contents(database, name)?;
+    for entry in routines::entries(database, Some(name))? {
+        routines::save_routines(database, &entry.name, &[], None)?;
+    }
     while !objects.is_empty() {
         // DuckDB drops no table that one of its own foreign keys refers to, and allows no cycle.
         let (mut parents, mut others) = (Vec::new(), Vec::new());

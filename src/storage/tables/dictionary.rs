@@ -6,15 +6,15 @@ use std::sync::Arc;
 use serde_json::{Value as Json, json};
 
 use super::columns::{FACTS, StoredColumn, reconciled};
-use super::databases;
 use super::entry::Entry;
 use super::listing::Listing;
 use super::object::Object;
 use super::read::LiveCatalog;
+use super::{databases, routines};
 use crate::diagnostic::Result;
 use crate::sql::catalog::{
-    Catalog, Declaration, DeclaredDatabase, Facts, Lookup, Subject, SystemView, Table, TableName,
-    USER_NAME, error_messages, merged,
+    Catalog, Declaration, DeclaredDatabase, DeclaredRoutine, Facts, Lookup, Subject, SystemView,
+    Table, TableName, USER_NAME, error_messages, merged,
 };
 use crate::storage::emit::{data_type, identifier, text_literal};
 use crate::storage::{CATALOG, Database};
@@ -64,7 +64,13 @@ pub fn objects_in(database: &Database, name: Option<&str>) -> Result<Vec<Json>> 
         Some(name) => databases::contents(database, name)?,
         None => Listing::of(database)?.those(|object| object.name.is_volatile()),
     };
-    objects.iter().map(|object| object_row(database, object, &[])).collect()
+    let mut rows: Vec<_> =
+        objects.iter().map(|object| object_row(database, object, &[])).collect::<Result<_>>()?;
+    if name.is_some() {
+        rows.extend(routine_rows(database, name, |it, name| vec![it.facts(name)])?);
+        rows.sort_by_cached_key(|row| row["TableName"].as_str().map(str::to_ascii_lowercase));
+    }
+    Ok(rows)
 }
 
 /// By the columns' positions.
@@ -98,9 +104,21 @@ fn rows(database: &Database, subject: Subject) -> Result<Vec<Json>> {
         Subject::Tables => {
             let references = each(|it| it.references())?;
             let objects = Listing::with_views(database)?.those(|it| !it.name.is_volatile());
-            objects.iter().map(|object| object_row(database, object, &references)).collect()
+            let routines = routine_rows(database, None, |it, name| vec![it.facts(name)])?;
+            objects
+                .iter()
+                .map(|object| object_row(database, object, &references))
+                .chain(routines.into_iter().map(Ok))
+                .collect()
         }
-        Subject::Columns => each(|it| it.columns()),
+        Subject::Columns => Ok([
+            each(|it| it.columns())?,
+            routine_rows(database, None, DeclaredRoutine::parameter_facts)?,
+        ]
+        .concat()),
+        Subject::Functions => routine_rows(database, None, |it, name| {
+            Vec::from_iter(it.result.is_some().then(|| it.facts(name)))
+        }),
         Subject::Indexes => each(|it| it.index_columns()),
         Subject::References => each(|it| it.references()),
         Subject::Checks => each(|it| it.checks()),
@@ -182,6 +200,22 @@ fn object_row(database: &Database, object: &Object, references: &[Json]) -> Resu
     });
     let declared = declaration.map(|it| Facts { name, declaration: &it, comments: &[] }.table());
     Ok(stamped(merged(row, declared.unwrap_or_default()), object.entry.as_deref()))
+}
+
+fn routine_rows(
+    database: &Database,
+    within: Option<&str>,
+    rows: fn(&DeclaredRoutine, &TableName) -> Vec<Json>,
+) -> Result<Vec<Json>> {
+    let mut all = Vec::new();
+    for entry in routines::entries(database, within)? {
+        for routine in entry.definition::<Vec<DeclaredRoutine>>()? {
+            all.extend(
+                rows(&routine, &entry.name).into_iter().map(|row| stamped(row, Some(&*entry))),
+            );
+        }
+    }
+    Ok(all)
 }
 
 fn database_rows(database: &Database) -> Result<Vec<Json>> {

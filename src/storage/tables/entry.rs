@@ -21,16 +21,19 @@ pub enum Kind {
     Table,
     View,
     Database,
+    /// A macro, a procedure, or the functions of one name.
+    Routine,
 }
 
 impl Kind {
-    const ALL: [Self; 3] = [Self::Table, Self::View, Self::Database];
+    const ALL: [Self; 4] = [Self::Table, Self::View, Self::Database, Self::Routine];
 
     fn name(self) -> &'static str {
         match self {
             Self::Table => "table",
             Self::View => "view",
             Self::Database => "database",
+            Self::Routine => "routine",
         }
     }
 }

@@ -84,6 +84,10 @@ impl Listing {
         self.entries.values().find(|entry| entry.kind == kind && entry.name == *name).cloned()
     }
 
+    pub(super) fn entries_of(&self, kind: Kind) -> Vec<Arc<Entry>> {
+        self.entries.values().filter(|entry| entry.kind == kind).cloned().collect()
+    }
+
     pub(super) fn put_entry(&mut self, entry: Entry) -> Arc<Entry> {
         let entry = Arc::new(entry);
         self.entries.insert(entry.id.clone(), Arc::clone(&entry));

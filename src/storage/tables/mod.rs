@@ -14,6 +14,7 @@ mod listing;
 mod mark;
 mod object;
 mod read;
+mod routines;
 mod types;
 mod upgrade;
 mod write;
@@ -25,6 +26,7 @@ pub use dictionary::{column_comments, objects_in};
 pub(super) use listing::Listing;
 pub use object::{dead_share, tables_among};
 pub use read::LiveCatalog;
+pub use routines::{routine_names, save_routines};
 pub(super) use upgrade::move_definitions;
 pub use write::{
     Ending, create_declared, create_table, create_view, drop_empty_tables, drop_table, expire,

@@ -6,11 +6,11 @@ use super::columns::{StoredColumn, reconciled};
 use super::constraints::add_constraints;
 use super::listing::Listing;
 use super::object::Object;
-use super::{databases, dictionary};
+use super::{databases, dictionary, routines};
 use crate::diagnostic::Result;
 use crate::sql::catalog::{
-    Catalog, Column, ColumnDefault, DatabaseLookup, Declaration, Lookup, Origin, STATE_SCHEMA,
-    SystemView, Table, TableName,
+    Catalog, Column, ColumnDefault, DatabaseLookup, Declaration, Lookup, Origin, RoutineLookup,
+    STATE_SCHEMA, SystemView, Table, TableName,
 };
 use crate::storage::Database;
 
@@ -44,6 +44,14 @@ impl Catalog for LiveCatalog<'_> {
             self.database.listing().found.insert(name.clone(), found.clone());
         }
         Ok(found)
+    }
+
+    fn routine(&self, name: &TableName) -> Result<RoutineLookup> {
+        routines::find(self.database, name)
+    }
+
+    fn routine_names(&self, database: &str) -> Result<Vec<TableName>> {
+        routines::routine_names(self.database, Some(database))
     }
 
     fn declaration(&self, name: &TableName) -> Result<Option<Declaration>> {

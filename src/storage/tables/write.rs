@@ -65,7 +65,7 @@ fn create(
     Ok(())
 }
 
-fn ensure_schema(database: &Database, name: &TableName) -> Result<()> {
+pub(super) fn ensure_schema(database: &Database, name: &TableName) -> Result<()> {
     if !Listing::of(database)?.has_schema(&name.database) && !name.is_volatile() {
         let schema = definition::schema(&name.database);
         database.execute(&format!("CREATE SCHEMA IF NOT EXISTS {schema}"))?;

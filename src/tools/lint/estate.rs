@@ -1,4 +1,4 @@
-//! The tables and views that the scripts of a folder define for each other.
+//! The tables, views and routines that the scripts of a folder define for each other.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use super::script::Script;
 use super::{Options, compile};
 use crate::diagnostic::Result;
 use crate::plan;
-use crate::sql::catalog::{Catalog, DatabaseLookup, Declaration, Lookup, TableName};
+use crate::sql::catalog::{Catalog, DatabaseLookup, Declaration, Lookup, RoutineLookup, TableName};
 use crate::sql::syntax::lexer::tokens;
 
 /// What one script makes or alters, as it leaves each.
@@ -16,6 +16,7 @@ pub(super) type Definitions = HashMap<TableName, Definition>;
 pub(super) struct Definition {
     found: Lookup,
     declaration: Option<Declaration>,
+    routine: RoutineLookup,
 }
 
 /// Where scripts disagree about an object, it is unknown.
@@ -31,7 +32,8 @@ pub(super) struct Surroundings<'a> {
 }
 
 impl Definition {
-    const UNKNOWN: Self = Self { found: Lookup::Unknown, declaration: None };
+    const UNKNOWN: Self =
+        Self { found: Lookup::Unknown, declaration: None, routine: RoutineLookup::Unknown };
 
     pub fn is_unknown(&self) -> bool {
         matches!(self.found, Lookup::Unknown)
@@ -48,7 +50,7 @@ pub(super) fn definitions(
         // TPT keeps its SQL in strings.
         let mut words = word.split(|letter: char| !letter.is_ascii_alphabetic());
         words.any(|it| {
-            ["CREATE", "CT", "CV", "REPLACE", "ALTER", "RENAME"]
+            ["CREATE", "CT", "CV", "CM", "REPLACE", "ALTER", "RENAME"]
                 .iter()
                 .any(|verb| it.eq_ignore_ascii_case(verb))
         })
@@ -60,12 +62,18 @@ pub(super) fn definitions(
     plan::simulate(&compiled.job, base, &options.environment.session_state(), &mut |step| {
         for name in step.effects.created.iter().chain(&step.effects.altered) {
             let definition = match step.catalog.find(name) {
-                Ok(found @ (Lookup::Table(_) | Lookup::View(_))) => {
-                    Definition { found, declaration: step.catalog.declaration(name).ok().flatten() }
-                }
+                Ok(found @ (Lookup::Table(_) | Lookup::View(_))) => Definition {
+                    found,
+                    declaration: step.catalog.declaration(name).ok().flatten(),
+                    ..Definition::UNKNOWN
+                },
                 _ => Definition::UNKNOWN,
             };
             definitions.insert(name.clone(), definition);
+        }
+        for name in &step.effects.routines {
+            let routine = step.catalog.routine(name).unwrap_or(RoutineLookup::Unknown);
+            definitions.insert(name.clone(), Definition { routine, ..Definition::UNKNOWN });
         }
     });
     definitions
@@ -79,7 +87,9 @@ impl Estate {
             let agrees = match (&first.found, &definition.found) {
                 (Lookup::Table(left), Lookup::Table(right)) => left == right,
                 (Lookup::View(left), Lookup::View(right)) => left == right,
-                _ => false,
+                _ => {
+                    matches!((&first.routine, &definition.routine), (RoutineLookup::Found(left), RoutineLookup::Found(right)) if left == right)
+                }
             };
             if !agrees {
                 *first = Definition::UNKNOWN;
@@ -115,6 +125,20 @@ impl Catalog for Surroundings<'_> {
             }
             _ => Ok(self.shared(name).and_then(|shared| shared.declaration.clone())),
         }
+    }
+
+    fn routine(&self, name: &TableName) -> Result<RoutineLookup> {
+        let stored = self.database.map(|database| database.routine(name)).transpose()?;
+        Ok(match (stored.unwrap_or(RoutineLookup::Unknown), self.shared(name)) {
+            (RoutineLookup::Missing | RoutineLookup::Unknown, Some(shared)) => {
+                shared.routine.clone()
+            }
+            (stored, _) => stored,
+        })
+    }
+
+    fn routine_names(&self, name: &str) -> Result<Vec<TableName>> {
+        self.database.map_or(Ok(Vec::new()), |database| database.routine_names(name))
     }
 
     fn find_database(&self, name: &str) -> Result<DatabaseLookup> {

@@ -127,3 +127,15 @@ fn a_column_named_like_one_of_uv_is_error_3861() {
     let script = inserting("MLOAD TABLES t", "").replace("t.*", "t (:k, :v, 1)");
     feed(&site, &["mload"], &logged(&script)).exits(12).says("UTY1008 RDBMS failure: 3861");
 }
+
+#[test]
+fn tpump_gives_each_record_to_a_macro() {
+    let site = Site::new();
+    site.write("in.txt", "1|a\n1|b\n2|c\n").sql(&format!(
+        "{KEYED_TABLE}; CREATE MACRO put (id INTEGER, text VARCHAR(9)) AS (
+           UPDATE t SET v = :text WHERE k = :id; INSERT t (:id, :text););"
+    ));
+    let task = inserting("LOAD SESSIONS 1", "").replace("INSERT INTO t.*", "EXEC put UPSERT");
+    feed(&site, &["tpump"], &logged(&format!("{task}\n.LOGOFF &SYSETCNT;"))).exits(0);
+    assert_eq!(site.rows("t"), ["1|b", "2|c"]);
+}

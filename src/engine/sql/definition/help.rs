@@ -61,6 +61,20 @@ const COLUMN: &[Heading] = &[
     ("IdCol Type", "IdColType", CODE),
 ];
 
+const PARAMETERS: &[Heading] = &[
+    ("Parameter Name", "ColumnName", NAME),
+    ("Type", "ColumnType", CODE),
+    ("Comment", "CommentString", NOTE),
+    ("Nullable", "Nullable", FLAG),
+    ("Format", "ColumnFormat", NAME),
+    ("Title", "ColumnTitle", NAME),
+    ("Max Length", "ColumnLength", DataType::BigInt),
+    ("Decimal Total Digits", "DecimalTotalDigits", SMALL),
+    ("Decimal Fractional Digits", "DecimalFractionalDigits", SMALL),
+    ("Default value", "DefaultValue", NOTE),
+    ("Parameter Type", "SPParameterType", FLAG),
+];
+
 const DATABASE: &[Heading] = &[
     ("Table/View/Macro name", "TableName", NAME),
     ("Kind", "TableKind", FLAG),
@@ -111,6 +125,17 @@ pub(in crate::engine::sql) fn answer(
         Inquiry::Text(name) => {
             let text = bind::show(name, &LiveCatalog::new(database), session)?;
             (&[("Request Text", "text", DataType::TEXT)], vec![json!({"text": text})])
+        }
+        Inquiry::RoutineText(name) => {
+            let found = bind::describe_routine(name, &LiveCatalog::new(database), session)?;
+            (
+                &[("Request Text", "RequestText", DataType::TEXT)],
+                vec![found.declared.facts(&found.name)],
+            )
+        }
+        Inquiry::Parameters(name) => {
+            let found = bind::describe_routine(name, &LiveCatalog::new(database), session)?;
+            (PARAMETERS, found.declared.parameter_facts(&found.name))
         }
         Inquiry::Table(name) => (TABLE, columns(database, name, None, session)?),
         Inquiry::Columns(wanted) => {

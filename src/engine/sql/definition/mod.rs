@@ -54,6 +54,11 @@ pub(super) fn define(
         Definition::Comment { object, column: None, text } => {
             tables::comment_on_object(database, &object, &text)?;
         }
+        Definition::Routines(changes) => {
+            for (name, all) in changes {
+                tables::save_routines(database, &name, &all, Some(now))?;
+            }
+        }
         Definition::ReleaseLoad(name) => paused::release(database, &[name])?,
         Definition::Nothing => {}
     }

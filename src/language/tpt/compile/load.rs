@@ -79,7 +79,10 @@ impl Compiler<'_> {
             return None;
         }
         let verbs: Vec<_> = statements.iter().map(DmlStatement::verb).collect();
-        if let Some(option) = upsert.filter(|_| verbs != [Some(Verb::Update), Some(Verb::Insert)]) {
+        let is_macro = matches!(&statements[..], [only] if only.exec().is_some());
+        if let Some(option) =
+            upsert.filter(|_| !is_macro && verbs != [Some(Verb::Update), Some(Verb::Insert)])
+        {
             return self.report.fail(
                 Diagnostic::error(&UNFIT_OPTION, "an upsert is one UPDATE followed by one INSERT")
                     .label(option.span, "this makes the group an upsert")

@@ -92,18 +92,17 @@ impl Compiler<'_> {
             }
             _ => return Ok(false),
         }
-        let outcome = self.add_to_label(text, opening);
+        let outcome = self.add_to_label(text);
         if let (Err(_), Some(label)) = (&outcome, self.state.support.labels.last_mut()) {
             label.is_partial = true;
         }
         outcome.map(|()| true)
     }
 
-    fn add_to_label(&mut self, text: &MappedText, opening: &Opening) -> Outcome {
+    fn add_to_label(&mut self, text: &MappedText) -> Outcome {
         let parsed = self.statements(text)?;
         let label = self.state.support.labels.last_mut().ok_or(Halt::Unknown)?;
-        // A macro that is an upsert needs no DO INSERT.
-        label.group.upsert &= !opening.first().starts_with("EXEC");
+
         label.group.fields.extend(parsed.fields);
         for statement in parsed.statements {
             let statement = dml(statement, &self.state.database);
@@ -172,10 +171,11 @@ impl Compiler<'_> {
             return Err(Halt::Unknown);
         }
         let verbs: Vec<_> = group.statements.iter().map(DmlStatement::verb).collect();
+        let is_macro = matches!(&group.statements[..], [only] if only.exec().is_some());
         if verbs.is_empty() {
             let help = "write an INSERT, an UPDATE or a DELETE after it";
             return Err(mistake(group.span, "this label has no statement", help).into());
-        } else if group.upsert && verbs != [Some(Verb::Update), Some(Verb::Insert)] {
+        } else if group.upsert && !is_macro && verbs != [Some(Verb::Update), Some(Verb::Insert)] {
             return Err(Diagnostic::error(
                 &UNFIT_OPTION,
                 "an upsert is one UPDATE followed by one INSERT",

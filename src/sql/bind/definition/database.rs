@@ -23,7 +23,7 @@ impl Definer<'_> {
 
     pub(super) fn drop_database(&self, name: &Name) -> Result<Definition> {
         if self.has_objects(name)? {
-            let message = format!("database `{}` still has tables or views", name.text);
+            let message = format!("database `{}` still has tables, views or routines", name.text);
             let help = "drop them first, with DELETE DATABASE";
             return Err(invalid(message, number::DATABASE_NOT_EMPTY, name.span, help));
         }
@@ -38,7 +38,9 @@ impl Definer<'_> {
     fn has_objects(&self, name: &Name) -> Result<bool> {
         changeable(&name.text, name.span)?;
         match self.catalog.find_database(&name.text)? {
-            DatabaseLookup::Found(objects) => Ok(!objects.is_empty()),
+            DatabaseLookup::Found(objects) => {
+                Ok(!objects.is_empty() || !self.catalog.routine_names(&name.text)?.is_empty())
+            }
             DatabaseLookup::Unknown => Ok(false),
             DatabaseLookup::Missing => {
                 let message = format!("database `{}` does not exist", name.text);

@@ -7,17 +7,20 @@ mod create;
 mod database;
 mod object;
 mod partitioning;
+mod routine;
 mod simulated;
+mod simulated_routines;
 mod view;
 
+pub use routine::describe_routine;
 pub use simulated::SimulatedCatalog;
 pub use view::fix_view;
 
 use super::{Query, SessionState, codes};
 use crate::diagnostic::{Diagnostic, Result, Span, number};
 use crate::sql::catalog::{
-    Catalog, ColumnChange, Declaration, DeclaredColumn, DeclaredDatabase, DeclaredView, Lookup,
-    Origin, TableKind, TableName,
+    Catalog, ColumnChange, Declaration, DeclaredColumn, DeclaredDatabase, DeclaredRoutine,
+    DeclaredView, Lookup, Origin, TableKind, TableName,
 };
 use crate::sql::syntax::ast;
 use object::Kind;
@@ -55,6 +58,8 @@ pub enum Definition {
         column: Option<String>,
         text: String,
     },
+    /// What each name stands for from now on, which may be nothing.
+    Routines(Vec<(TableName, Vec<DeclaredRoutine>)>),
     /// RELEASE MLOAD.
     ReleaseLoad(TableName),
     Nothing,
@@ -159,6 +164,7 @@ impl Definer<'_> {
             Written::DropDatabase(name) => self.drop_database(name),
             Written::EmptyDatabase(name) => self.empty_database(name),
             Written::Comment { target, text } => self.comment(target, text),
+            Written::Routine(change) => self.change_routine(change),
             Written::ReleaseLoad(table) => {
                 self.existing(table).map(|(name, _)| Definition::ReleaseLoad(name))
             }

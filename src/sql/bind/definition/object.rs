@@ -4,7 +4,9 @@ use super::{Definer, Definition, invalid};
 use crate::diagnostic::{Diagnostic, Result, Span, number};
 use crate::sql::bind::from::locate;
 use crate::sql::bind::{codes, missing_table};
-use crate::sql::catalog::{Declaration, Lookup, Origin, Table, TableName, is_reserved};
+use crate::sql::catalog::{
+    Declaration, Lookup, Origin, RoutineLookup, Table, TableName, is_reserved,
+};
 use crate::sql::syntax::ast;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,6 +73,9 @@ impl Definer<'_> {
 
     pub(super) fn check_free(&self, name: &TableName, span: Span) -> Result<()> {
         changeable(&name.database, span)?;
+        if let RoutineLookup::Found(all) = self.catalog.routine(name)? {
+            return Err(super::routine::routine_exists(all[0].kind, name, span));
+        }
         let volatile = TableName::volatile(&name.name);
         let temporary = self.catalog.declaration(&volatile)?.and_then(|it| it.temporary);
         if temporary.is_some_and(|it| it.database.eq_ignore_ascii_case(&name.database)) {

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::simulated_routines::SimulatedRoutines;
 use super::{Definition, definition};
 use crate::diagnostic::Result;
 use crate::sql::bind::{SessionState, codes};
 use crate::sql::catalog::{
-    Catalog, DatabaseLookup, Declaration, Lookup, SystemView, Table, TableName,
+    Catalog, DatabaseLookup, Declaration, Lookup, RoutineLookup, SystemView, Table, TableName,
 };
 use crate::sql::syntax::ast;
 use crate::sql::{holds_placeholder, placeholders};
@@ -23,6 +24,7 @@ pub struct SimulatedCatalog<'a> {
     vague: Vec<TableName>,
     /// Whether each exists, by its name in lower case. None if only a run could tell.
     databases: HashMap<String, Option<bool>>,
+    pub(in crate::sql::bind) routines: SimulatedRoutines<'a>,
 }
 
 #[derive(Clone)]
@@ -66,6 +68,14 @@ impl Catalog for SimulatedCatalog<'_> {
         }
     }
 
+    fn routine(&self, name: &TableName) -> Result<RoutineLookup> {
+        self.routines.find(name)
+    }
+
+    fn routine_names(&self, database: &str) -> Result<Vec<TableName>> {
+        self.routines.names(database)
+    }
+
     fn find_database(&self, name: &str) -> Result<DatabaseLookup> {
         let in_base = self.base.map(|base| base.find_database(name)).transpose()?;
         let mut objects = match (self.databases.get(&name.to_lowercase()), in_base) {
@@ -85,6 +95,7 @@ impl Catalog for SimulatedCatalog<'_> {
                 && !matches!(entry.found, Lookup::Missing | Lookup::Unknown)
         });
         objects.extend(made.map(|(object, _)| object.clone()));
+
         Ok(DatabaseLookup::Found(objects))
     }
 }
@@ -97,6 +108,7 @@ impl<'a> SimulatedCatalog<'a> {
             emptied: Vec::new(),
             vague: Vec::new(),
             databases: HashMap::new(),
+            routines: SimulatedRoutines::new(base),
         }
     }
 
@@ -105,6 +117,11 @@ impl<'a> SimulatedCatalog<'a> {
         match &statement.kind {
             ast::StatementKind::Session(setting) => session.set(setting),
             ast::StatementKind::Definition(written) => {
+                if let Some(routine) = statement.routine().filter(|it| holds_placeholder(&it.text))
+                {
+                    self.routines.obscure(routine.name.resolve(&session.default_database));
+                    return Ok(());
+                }
                 if let Some(name) = partly_hidden(written, &statement.text) {
                     self.obscure(&name.resolve(&session.default_database));
                     return Ok(());
@@ -125,7 +142,50 @@ impl<'a> SimulatedCatalog<'a> {
         self.put(name.clone(), Lookup::Unknown);
     }
 
-    /// Likewise for each database that has been made or dropped.
+    /// Likewise for the table or view that a statement makes, changes or drops.
+    pub fn obscure_subject(&mut self, written: &ast::Definition, session: &SessionState) {
+        use ast::Definition as Written;
+        let names = match written {
+            Written::CreateTable(table) => vec![&table.name],
+            Written::CreateView(ast::CreateView { name, .. })
+            | Written::AlterTable { table: name, .. }
+            | Written::DropTable(name)
+            | Written::DropView(name) => vec![name],
+            Written::RenameTable { from, to } | Written::RenameView { from, to } => vec![from, to],
+            _ => Vec::new(),
+        };
+        for name in names {
+            self.obscure(&name.resolve(&session.default_database));
+            self.obscure(&TableName::volatile(&name.name.text));
+        }
+    }
+
+    /// Applies DDL of a routine's body, which may stand in a branch that is never taken.
+    pub(in crate::sql::bind) fn suppose(
+        &mut self,
+        written: &ast::Definition,
+        statement: &ast::Statement,
+        session: &mut SessionState,
+    ) {
+        let makes =
+            matches!(written, ast::Definition::CreateTable(_) | ast::Definition::CreateView(_));
+        if !makes || self.apply(statement, session).is_err() {
+            self.obscure_subject(written, session);
+        }
+    }
+
+    /// For when anything may have happened to any table, and routines may have been added.
+    pub fn forget(&mut self) {
+        self.routines.open();
+        *self = Self { routines: self.routines.clone(), ..Self::new(None) };
+    }
+
+    /// For when the macros and procedures that have been made or dropped may not have been.
+    pub fn doubt_routines(&mut self) {
+        self.routines.doubt();
+    }
+
+    /// Makes unknown each database that has been made or dropped.
     pub fn obscure_databases(&mut self) {
         self.databases.values_mut().for_each(|exists| *exists = None);
     }
@@ -147,6 +207,7 @@ impl<'a> SimulatedCatalog<'a> {
                 (Some(&name.database), true)
             }
             Definition::CreateDatabase(name, _) => (Some(name), true),
+            Definition::Routines(changes) => (changes.first().map(|it| &it.0.database), true),
             Definition::DropDatabase(name) => (Some(name), false),
             _ => (None, false),
         };
@@ -171,7 +232,13 @@ impl<'a> SimulatedCatalog<'a> {
             }
             Definition::DropDatabase(database) | Definition::EmptyDatabase(database) => {
                 self.changed.retain(|name, _| !name.database.eq_ignore_ascii_case(&database));
+                for name in self.routines.names(&database)? {
+                    self.routines.put(name, Vec::new());
+                }
                 self.emptied.push(database);
+            }
+            Definition::Routines(changes) => {
+                changes.into_iter().for_each(|(name, all)| self.routines.put(name, all))
             }
             Definition::CreateDatabase(..)
             | Definition::DatabaseComment { .. }

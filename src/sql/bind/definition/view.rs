@@ -7,8 +7,10 @@ use super::object::Kind;
 use super::{Definer, Definition, invalid};
 use crate::diagnostic::{Result, Span, number};
 use crate::sql::bind::from::rename;
-use crate::sql::bind::{self, Query, SessionState};
-use crate::sql::catalog::{Catalog, Declaration, DeclaredView, Lookup, TableName, ViewSource};
+use crate::sql::bind::{self, Query, RoutineScope, SessionState};
+use crate::sql::catalog::{
+    Catalog, Declaration, DeclaredView, Lookup, RoutineLookup, TableName, ViewSource,
+};
 use crate::sql::syntax::ast;
 
 /// Notes which tables and views a query reads.
@@ -30,6 +32,10 @@ impl Catalog for Watched<'_> {
 
     fn declaration(&self, name: &TableName) -> Result<Option<Declaration>> {
         self.catalog.declaration(name)
+    }
+
+    fn routine(&self, name: &TableName) -> Result<RoutineLookup> {
+        self.catalog.routine(name)
     }
 }
 
@@ -77,6 +83,8 @@ fn with_sources(
     catalog: &dyn Catalog,
     session: &SessionState,
 ) -> Result<(Query, Vec<ViewSource>)> {
+    // A view outlives the variables of the routine that makes it.
+    let session = &SessionState { routine: RoutineScope::default(), ..session.clone() };
     let watched = Watched { catalog, found: RefCell::default() };
     let query = bind::query(written, &watched, session)?;
     let source = |name: TableName| {

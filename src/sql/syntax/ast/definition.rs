@@ -1,7 +1,8 @@
 //! Statements that define objects.
 
 use super::{
-    Expression, Name, OutsideRows, Partitioning, Query, RangeChange, TableName, TypePhrase,
+    Expression, Name, OutsideRows, Partitioning, Query, RangeChange, RoutineChange, RoutineName,
+    TableName, TypePhrase,
 };
 use crate::diagnostic::Span;
 use crate::sql::catalog::{DeclaredDatabase, TableKind};
@@ -43,6 +44,7 @@ pub enum Definition {
         target: CommentTarget,
         text: String,
     },
+    Routine(RoutineChange),
     /// RELEASE MLOAD.
     ReleaseLoad(TableName),
     /// Statistics, rights, query bands and the like. The table must exist.
@@ -212,6 +214,10 @@ pub enum Inquiry {
     VolatileTables,
     Indexes(TableName),
     Statistics(TableName),
+    /// SHOW MACRO, PROCEDURE or FUNCTION.
+    RoutineText(RoutineName),
+    /// HELP for one of those.
+    Parameters(RoutineName),
     Session,
 }
 
@@ -223,11 +229,15 @@ impl Inquiry {
                 vec![name]
             }
             Self::Columns(columns) => columns.iter().map(|(table, _)| table).collect(),
-            Self::Database(_) | Self::VolatileTables | Self::Session => Vec::new(),
+            Self::RoutineText(_)
+            | Self::Parameters(_)
+            | Self::Database(_)
+            | Self::VolatileTables
+            | Self::Session => Vec::new(),
         }
     }
 
     pub fn is_text(&self) -> bool {
-        matches!(self, Self::Text(_))
+        matches!(self, Self::Text(_) | Self::RoutineText(_))
     }
 }

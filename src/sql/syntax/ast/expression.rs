@@ -291,12 +291,13 @@ impl TypePhrase {
 pub const OLD_WINDOW_FUNCTIONS: [(&str, usize); 6] =
     [("CSUM", 1), ("MSUM", 2), ("MAVG", 2), ("MDIFF", 2), ("QUANTILE", 1), ("RANK", 0)];
 
-/// A function by name, without any database before it.
+/// A function by name.
 ///
 /// `SUBSTRING(x FROM a FOR n)` has the arguments x, a, n, and `POSITION(t IN s)` has t, s.
 /// A period predicate such as `p OVERLAPS q` is a call too.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
+    pub database: Option<Name>,
     pub name: Name,
     /// Empty for `COUNT(*)`.
     pub arguments: Vec<Expression>,

@@ -7,7 +7,9 @@ mod change;
 mod definition;
 mod expression;
 mod partition;
+mod procedure;
 mod query;
+mod routine;
 mod visit;
 
 pub use change::{
@@ -23,9 +25,16 @@ pub use expression::{
     FrameBound, Literal, OLD_WINDOW_FUNCTIONS, Quantifier, Set, TypePhrase, Window,
 };
 pub use partition::{OutsideRows, Partition, Partitioning, Range, RangeChange};
+pub use procedure::{
+    Block, Choice, Class, Condition, Cursor, CursorSource, Handled, Handler, Instruction,
+    InstructionKind, Item, Local, Loop, Procedure, Recipient, Security, Target,
+};
 pub use query::{
     Alias, CommonTable, Grouping, Join, JoinKind, OrderItem, Query, QueryBody, Sample, Select,
     SelectItem, SetOperand, SetOperator, Source, Top,
+};
+pub use routine::{
+    Argument, Function, Invocation, Routine, RoutineBody, RoutineChange, RoutineName,
 };
 pub use visit::Node;
 
@@ -42,6 +51,22 @@ pub struct Statement {
 }
 
 impl Statement {
+    /// Whether it is a query or changes rows.
+    pub fn takes_parameters(&self) -> bool {
+        use StatementKind::{Delete, Insert, Merge, Query, Update};
+        matches!(self.kind, Query(_) | Insert(_) | Update(_) | Delete(_) | Merge(_))
+    }
+
+    /// The macro, procedure or function that it makes.
+    pub fn routine(&self) -> Option<&Routine> {
+        let StatementKind::Definition(definition) = &self.kind else { return None };
+        if let Definition::Routine(RoutineChange::Create(routine)) = &**definition {
+            Some(routine)
+        } else {
+            None
+        }
+    }
+
     pub fn only_reads(&self) -> bool {
         use StatementKind::{Query, Session, Show};
         matches!(self.kind, Query(_) | Session(_) | Show(_))
@@ -58,6 +83,8 @@ pub enum StatementKind {
     Merge(Box<Merge>),
     Definition(Box<Definition>),
     Session(SessionStatement),
+    /// EXEC or CALL.
+    Invoke(Box<Invocation>),
     /// SHOW or HELP, which return rows.
     Show(Inquiry),
 }

@@ -132,6 +132,9 @@ impl<'a> Children<'a> {
             StatementKind::Definition(definition) => {
                 self.0.extend(definition.query().map(Node::Query))
             }
+            StatementKind::Invoke(call) => {
+                self.values(call.arguments.iter().flat_map(|it| &it.value))
+            }
             StatementKind::Session(_) | StatementKind::Show(..) => {}
         }
     }

@@ -47,6 +47,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn update(&self, pair: &Pair) -> Result<Update> {
+        self.check_procedure_clause(pair, Rule::current_of)?;
         Ok(Update {
             target: self.table_in(pair)?,
             alias: self.target_alias(pair)?,
@@ -58,6 +59,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn delete(&self, pair: &Pair) -> Result<Delete> {
+        self.check_procedure_clause(pair, Rule::current_of)?;
         Ok(Delete {
             target: self.table_in(pair)?,
             alias: self.target_alias(pair)?,

@@ -7,6 +7,7 @@ mod literal;
 mod operand;
 mod partition;
 mod query;
+mod routine;
 mod table;
 mod types;
 mod zone;
@@ -35,6 +36,8 @@ pub struct Builder<'a> {
     /// Where each `?` is.
     parameters: Vec<usize>,
     depth: Cell<usize>,
+    /// Where the INTO or the WHERE CURRENT OF is that a procedure has taken for its own.
+    procedure_clause: Cell<Option<usize>>,
 }
 
 impl<'a> Builder<'a> {
@@ -44,7 +47,7 @@ impl<'a> Builder<'a> {
             let marks = pair.children().flatten().filter(|part| part.as_rule() == Rule::parameter);
             parameters.extend(marks.map(|mark| mark.as_span().start()));
         }
-        Self { text, parameters, depth: Cell::new(0) }
+        Self { text, parameters, depth: Cell::new(0), procedure_clause: Cell::new(None) }
     }
 
     pub fn statement(&self, pair: &Pair) -> Result<Statement> {
@@ -68,15 +71,12 @@ impl<'a> Builder<'a> {
                 return Err(self.unsupported(action, "ABORT and ROLLBACK with a condition"));
             }
             Rule::rollback => session(SessionStatement::Rollback),
-            _ => StatementKind::Definition(Box::new(self.definition(action)?)),
+            _ => match self.routine_action(action)? {
+                Some(kind) => kind,
+                None => StatementKind::Definition(Box::new(self.definition(action)?)),
+            },
         };
-        // What follows a user's name may be a password, and has no effect.
-        let last = match action.as_rule() {
-            Rule::create_database | Rule::no_effect if action.has(Rule::kw_user) => {
-                action.children().nth(2)
-            }
-            _ => None,
-        };
+        let last = user_name(action);
         let range = pair.as_span().start()..extent(last.as_ref().unwrap_or(pair)).end;
         Ok(Statement { kind, text: self.slice(range.clone()), span: self.text.span(range) })
     }
@@ -166,6 +166,12 @@ impl<'a> Builder<'a> {
     fn unsupported(&self, pair: &Pair, feature: &str) -> Diagnostic {
         Diagnostic::unsupported(feature).label(self.span(pair), "used here")
     }
+}
+
+/// Of CREATE or MODIFY USER. What follows it may be a password, and has no effect.
+fn user_name<'a>(action: &Pair<'a>) -> Option<Pair<'a>> {
+    let may_name_user = matches!(action.as_rule(), Rule::create_database | Rule::no_effect);
+    action.children().nth(2).filter(|_| may_name_user && action.has(Rule::kw_user))
 }
 
 fn mistake(span: Span, message: impl Into<String>, help: &str) -> Diagnostic {

@@ -103,7 +103,13 @@ impl Builder<'_> {
                 let name = first(parts.pop())?;
                 ExpressionKind::Column { table: qualified(parts).map(Box::new), name }
             }
-            Rule::field => ExpressionKind::Field(self.name_in(pair)?),
+            // `:row.column` is one name, which only a procedure has.
+            Rule::field => ExpressionKind::Field(first(self.names(pair)?.into_iter().reduce(
+                |row, column| Name {
+                    text: format!("{}.{}", row.text, column.text),
+                    span: row.span.to(column.span),
+                },
+            ))?),
             Rule::parameter => {
                 let start = pair.as_span().start();
                 ExpressionKind::Parameter(self.parameters.partition_point(|at| *at < start))
@@ -222,6 +228,7 @@ impl Builder<'_> {
             order_by.extend(self.order_by(&written)?);
         }
         Ok(ExpressionKind::Call(Box::new(Call {
+            database: self.names(pair)?.pop(),
             name,
             arguments,
             order_by,
@@ -290,6 +297,7 @@ impl Builder<'_> {
 
 pub(super) fn call(name: Name, arguments: Vec<Expression>) -> ExpressionKind {
     let call = Call {
+        database: None,
         name,
         arguments,
         order_by: Vec::new(),

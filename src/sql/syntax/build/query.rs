@@ -92,6 +92,7 @@ impl Builder<'_> {
     }
 
     fn select(&self, pair: &Pair) -> Result<Select> {
+        self.check_procedure_clause(pair, Rule::into)?;
         if let Some(again) = CLAUSES.iter().find_map(|clause| pair.all(*clause).nth(1)) {
             return Err(self.mistake(&again, "this clause is written twice", "merge the two"));
         }

@@ -226,6 +226,7 @@ fn call(name: &ast::Name, mut arguments: Vec<Expression>) -> Kind {
     }
     let name = Name { text: name.text.clone(), span: name.span };
     Kind::Call(Box::new(Call {
+        database: None,
         order_by: Vec::new(),
         name,
         arguments,
