@@ -56,3 +56,16 @@ fn a_table_that_scripts_define_differently_is_unknown() {
         .write("e/use.sql", "SEL a, b FROM t; SEL a, b FROM u;");
     site.pintail(&["lint", "e"]).exits(0).says("can run 3 of 3");
 }
+
+#[test]
+fn the_here_documents_of_the_load_utilities_are_checked_too() {
+    let site = Site::new();
+    let wrapper = "fastload <<E\nLOGON $HOST/$USER,$WORD;\nSET RECORD VARTEXT \"|\";\n\
+                   DEFINE k (VARCHAR(9)) FILE = $IN;\nBEGIN LOADING $DB.t ERRORFILES $DB.e1, $DB.e2;\n\
+                   INSERT INTO $DB.t VALUES (:k);\nEND LOADING;\nLOGOFF;\nE\n\
+                   mload <<E\n.LOGTABLE $DB.log;\n.LOGON $LOGON;\n.BEGIN IMPORT MLOAD TABLES t;\n\
+                   .LAYOUT l;\n.FIELD k * VARCHAR(9);\n.DML LABEL d;\nINSERT INTO t (kk) VALUES (:k);\n\
+                   .IMPORT INFILE $IN FORMAT VARTEXT '|' LAYOUT l APPLY d;\n.END MLOAD;\n.LOGOFF;\nE\n";
+    site.write("e/load.sh", wrapper).write("e/t.ddl", "CT t (k INT);");
+    site.pintail(&["lint", "e"]).exits(8).says("can run 2 of 3").says("e/load.sh:17:");
+}

@@ -106,7 +106,13 @@ impl Importer<'_, '_, '_> {
         let mut repeater = match prepared {
             Ok(repeater) => repeater,
             // It would fail for every record, so it is sent once.
-            Err(failure) => return self.sender.fail(failure).map(|()| false),
+            Err(failure) => {
+                self.sender.fail(failure)?;
+                let used = file.ahead(self.sender.context, self.pack, self.pack)?.len();
+                file.advance(used);
+                self.rejected += used as u64;
+                return Ok(false);
+            }
         };
         let (mut size, mut has_run_out) = (BATCH_RECORDS, false);
         while self.left > 0 {

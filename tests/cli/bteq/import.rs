@@ -31,6 +31,17 @@ fn each_request_goes_on_where_the_last_one_stopped() {
 }
 
 #[test]
+fn a_request_that_no_record_could_mend_is_sent_once_and_uses_one() {
+    let site = keyed();
+    site.write("in", "1|a\n2|b\n3|c\n");
+    let script = format!(
+        ".IMPORT VARTEXT FILE = in\n.REPEAT *\n{USING} INS u (:k);\n{USING} INS t (:k, :v);"
+    );
+    bteq(&site, script).exits(8).says("Accepted : 0,  Rejected : 1");
+    assert_eq!(site.rows("t"), ["2|b"]);
+}
+
+#[test]
 fn a_failure_undoes_its_pack_or_its_transaction() {
     let site = keyed();
     site.write("in", "1|a\n2|a\n3|a\n1|b\n4|a\n5|a\n6|a\n");
