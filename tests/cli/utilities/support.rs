@@ -85,6 +85,14 @@ fn lint_takes_what_it_cannot_see_for_unknown() {
 }
 
 #[test]
+fn lint_has_the_rules_on_loads_and_on_paths() {
+    let site = Site::new();
+    let task = inserting("MLOAD TABLES t", "").replace("INSERT INTO t.*", "DELETE t WHERE v = :v");
+    site.write("job", logged(&format!("{KEYED_TABLE};\n{}", task.replace("in.txt", r"D:\in.txt"))));
+    site.pintail(&["lint", "job"]).exits(0).says("partial-primary-index").says("windows-path");
+}
+
+#[test]
 fn paths_are_mapped_and_a_dry_run_touches_nothing() {
     let site = Site::new();
     site.sql(KEYED_TABLE);

@@ -7,8 +7,6 @@ use crate::language::utility::task::{Task, Utility};
 use crate::plan::{Apply, ErrorShare, Named};
 use crate::sql::catalog::TableName;
 
-const MOST_TARGETS: usize = 5;
-
 impl Compiler<'_> {
     /// The task that `what` must stand in.
     pub(super) fn open_task(&mut self, command: &Node, what: &str) -> Outcome<&mut Task> {
@@ -48,12 +46,12 @@ impl Compiler<'_> {
                 _ => {}
             }
         }
-        self.check_tables(&task, command)?;
+        Self::check_tables(&task, command)?;
         self.state.task = Some(task);
         Ok(())
     }
 
-    fn check_tables(&mut self, task: &Task, command: &Node) -> Outcome {
+    fn check_tables(task: &Task, command: &Node) -> Outcome {
         let targets = task.targets.len();
         let (message, help) = match task.utility {
             Utility::FastExport => return Ok(()),
@@ -65,10 +63,6 @@ impl Compiler<'_> {
                 "there are more work or error tables than the targets need",
                 "name a work table and two error tables for each target",
             ),
-            _ if targets > MOST_TARGETS => {
-                self.differs(command.span(), "a task has more than five targets");
-                return Ok(());
-            }
             _ => return Ok(()),
         };
         Err(command.mistake(message, help).into())

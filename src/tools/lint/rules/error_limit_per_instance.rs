@@ -11,7 +11,7 @@ rule! {
 }
 
 fn check(loading: &Loading, findings: &mut Findings) {
-    let operator = loading.operator;
+    let Some(operator) = loading.operator else { return };
     let limit = operator.attributes.integer("ErrorLimit").unwrap_or(0);
     if limit > 1 && operator.instances > 1 {
         let most = (limit - 1).saturating_mul(operator.instances as u64).saturating_add(1);

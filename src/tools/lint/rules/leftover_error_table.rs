@@ -11,10 +11,11 @@ rule! {
 }
 
 fn check(loading: &Loading, findings: &mut Findings) {
-    if may_be_on(loading.operator, "AppendErrorTable") {
+    let Some(operator) = loading.operator else { return };
+    if may_be_on(operator, "AppendErrorTable") {
         return;
     }
-    let mut tables = error_tables(loading.operator, loading.load);
+    let mut tables = error_tables(operator, loading.load);
     findings.extend(tables.find(|table| loading.table(&table.name).is_some()).map(|table| {
         RULE.warning(format!("error table {} exists already", table.name))
             .label(table.span, "a new run would stop here")

@@ -11,14 +11,15 @@ rule! {
 }
 
 fn check(loading: &Loading, findings: &mut Findings) {
-    let (message, help) = match (loading.load.protocol, loading.operator.instances) {
+    let Some(operator) = loading.operator else { return };
+    let (message, help) = match (loading.load.protocol, operator.instances) {
         (Protocol::Stream, 0 | 1) => return,
         (Protocol::Stream, _) => {
             ("SERIALIZE works only with one instance", "remove the instance count")
         }
         _ => ("SERIALIZE is only for the Stream operator", "remove it"),
     };
-    for option in loading.operator.group_options.iter().flatten() {
+    for option in operator.group_options.iter().flatten() {
         if matches!(option.kind, GroupOptionKind::Serialize { on: true, .. }) {
             findings
                 .push(RULE.warning(message).label(option.span, "TPT would refuse this").help(help));

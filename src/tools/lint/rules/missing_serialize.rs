@@ -14,7 +14,7 @@ rule! {
 }
 
 fn check(loading: &Loading, findings: &mut Findings) {
-    let operator = loading.operator;
+    let Some(operator) = loading.operator else { return };
     let one_session = operator.attributes.integer("MaxSessions") == Some(1);
     if loading.load.protocol != Protocol::Stream || one_session {
         return;

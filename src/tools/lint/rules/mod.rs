@@ -177,12 +177,10 @@ pub(super) fn check_step(view: &StepView, findings: &mut Findings) {
             let reading = Reading { subject, producer, attributes: &operator.attributes };
             (operator.kind() == OperatorType::Reader).then_some(reading)
         }));
-        loadings.extend(subject.loads(step).map(|(operator, load)| Loading {
-            subject,
-            operator,
-            load,
-            catalog,
-            complete: flow.complete,
+        let of_tpt = subject.loads(step).map(|(operator, load)| (Some(operator), load));
+        let tasks = flow.receivers.iter().filter_map(|it| it.load()).filter(|it| it.task.is_some());
+        loadings.extend(of_tpt.chain(tasks.map(|load| (None, load))).map(|(operator, load)| {
+            Loading { subject, operator, load, catalog, complete: flow.complete }
         }));
     }
     for rule in RULES {

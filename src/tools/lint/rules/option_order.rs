@@ -14,12 +14,13 @@ rule! {
 }
 
 fn check(loading: &Loading, findings: &mut Findings) {
+    let Some(operator) = loading.operator else { return };
     let is_about_errors = |option: &GroupOption| {
         matches!(option.kind, GroupOptionKind::Mark(_) | GroupOptionKind::InsertForMissing)
     };
     let class =
         |option: &GroupOption| (!is_about_errors(option)).then(|| discriminant(&option.kind));
-    for options in &loading.operator.group_options {
+    for options in &operator.group_options {
         let mut seen = Vec::new();
         let runs = options.chunk_by(|left, right| is_about_errors(left) && is_about_errors(right));
         let stray = runs.filter_map(<[_]>::first).find(|option| {

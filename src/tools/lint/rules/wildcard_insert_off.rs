@@ -12,7 +12,8 @@ rule! {
 }
 
 fn check(loading: &Loading, findings: &mut Findings) {
-    let attributes = &loading.operator.attributes;
+    let Some(operator) = loading.operator else { return };
+    let attributes = &operator.attributes;
     if attributes.flag("WildcardInsert") || attributes.is_unknown("WildcardInsert") {
         return;
     }

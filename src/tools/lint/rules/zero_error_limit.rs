@@ -10,7 +10,8 @@ rule! {
 }
 
 fn check(loading: &Loading, findings: &mut Findings) {
-    let attributes = &loading.operator.attributes;
+    let Some(operator) = loading.operator else { return };
+    let attributes = &operator.attributes;
     if attributes.text("ErrorLimit").is_some() && attributes.integer("ErrorLimit") == Some(0) {
         findings.push(
             RULE.warning("TPT wants an ErrorLimit above 0")

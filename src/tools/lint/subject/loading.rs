@@ -10,10 +10,11 @@ use crate::sql::catalog::{Catalog, Column, Lookup, Origin, Table, TableName};
 use crate::sql::syntax::ast as sql;
 use crate::value::DataType;
 
-/// A Load, Update, Stream or Inserter operator where it is used.
+/// A Load, Update, Stream or Inserter operator where it is used, or the task that stands for one.
 pub struct Loading<'a> {
     pub subject: &'a Subject<'a>,
-    pub operator: &'a Operator,
+    /// None for the task of a load utility.
+    pub operator: Option<&'a Operator>,
     pub load: &'a Load,
     pub catalog: &'a dyn Catalog,
     /// False if some of its statements could not be made out.
@@ -35,7 +36,8 @@ impl<'a> Loading<'a> {
 
     /// Each group with its options as written.
     pub fn groups(&self) -> impl Iterator<Item = (&'a DmlGroup, &'a [GroupOption])> + use<'a> {
-        self.load.groups.iter().zip(self.operator.group_options.iter().map(Vec::as_slice))
+        let options = self.operator.into_iter().flat_map(|operator| &operator.group_options);
+        self.load.groups.iter().zip(options.map(Vec::as_slice))
     }
 
     pub fn statements(&self) -> impl Iterator<Item = &'a sql::Statement> + use<'a> {
