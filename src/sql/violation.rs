@@ -28,6 +28,8 @@ pub enum Violation {
     /// A subquery that stands for one value gives more.
     SeveralRows,
     EndlessRecursion,
+    /// LOGGING ERRORS has met as many as it may.
+    ErrorLimit,
 }
 
 impl Violation {
@@ -47,6 +49,7 @@ impl Violation {
             Self::SeveralSources,
             Self::SeveralRows,
             Self::EndlessRecursion,
+            Self::ErrorLimit,
         ];
         Fault::ALL.map(Self::Value).into_iter().chain(keys).chain(others)
     }
@@ -67,6 +70,7 @@ impl Violation {
             Self::SeveralSources => number::SEVERAL_SOURCE_ROWS,
             Self::SeveralRows => number::SUBQUERY_GAVE_SEVERAL_ROWS,
             Self::EndlessRecursion => number::NO_MORE_SPOOL,
+            Self::ErrorLimit => number::ERROR_LIMIT_REACHED,
         }
     }
 
@@ -86,6 +90,7 @@ impl Violation {
             Self::Missing => "matches no row",
             Self::SeveralSources => "several source rows match one row of the target",
             Self::SeveralRows => "a subquery that stands for one value gave several rows",
+            Self::ErrorLimit => "the limit of LOGGING ERRORS was reached",
             Self::EndlessRecursion => "a recursive table never stops growing",
         }
     }

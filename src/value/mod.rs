@@ -30,7 +30,9 @@ pub use decimal::Decimal;
 pub use fault::{Alteration, Fault};
 pub use format::{VarDate, check_format};
 pub use key::{compare, fold, hash_key, same_key};
-pub use operation::{DatePart, Operand, Operation, Operator, TrimSide};
+pub use operation::{
+    DatePart, Operand, Operation, Operator, PART_ESCAPE, PART_MARK, TrimSide, is_anchor,
+};
 pub use random::Random;
 pub use scalar::Value;
 pub use settings::{Clock, DateForm, Settings};

@@ -114,7 +114,22 @@ macro_rules! case_files {
     )+};
 }
 
-case_files!(formats, zones, changes, conditions, functions, overflow, queries, uniqueness, windows);
+case_files!(
+    formats,
+    zones,
+    changes,
+    conditions,
+    functions,
+    overflow,
+    queries,
+    uniqueness,
+    windows,
+    reshaping,
+    periods,
+    json,
+    everyday,
+    logged_errors
+);
 
 #[test]
 fn an_export_formats_every_row_and_stops_at_a_bad_value() {
@@ -176,16 +191,34 @@ fn sql_cannot_name_a_file() {
 fn what_is_not_supported_is_named() {
     let site = Site::new();
     for (statement, feature) in [
-        ("SEL * FROM t SAMPLE .1, .2", "SAMPLE with several sizes"),
+        ("SEL * FROM t SAMPLE WITH REPLACEMENT 2", "SAMPLE WITH REPLACEMENT"),
         ("SEL a FROM t WITH SUM(a) BY b", "WITH .. BY summaries"),
-        ("SEL * FROM t UNPIVOT (v FOR k IN (a, b)) u", "PIVOT and UNPIVOT"),
-        ("SEL DEFAULT(t.a) FROM t", "the DEFAULT function"),
-        ("REPLACE VIEW v AS SEL a FROM t WITH CHECK OPTION", "WITH CHECK OPTION"),
+        ("SEL * FROM t PIVOT (SUM(v) FOR k IN (SEL k FROM t)) p", "PIVOT over a subquery"),
+        ("SEL * FROM nPath (ON t PARTITION BY a USING Mode (x)) n", "the table operator NPATH"),
         ("CT t (a DATE, b DATE, PERIOD FOR p (a, b))", "temporal tables"),
-        ("ABORT 'empty' WHERE 1 = 1", "ABORT and ROLLBACK with a condition"),
     ] {
         site.pintail(&["sql", statement]).exits(8).says(&format!("not supported: {feature}"));
     }
+}
+
+#[test]
+fn explain_shows_the_steps_and_runs_none() {
+    let site = Site::new();
+    site.sql("CT t (k INTEGER); INS t (1)");
+    site.pintail(&["sql", "EXPLAIN DELETE FROM t; EXPLAIN DROP TABLE t"])
+        .exits(0)
+        .says("1) DELETE FROM");
+    site.pintail(&["sql", "EXPLAIN SEL nothing FROM t"]).exits(12).says("5628");
+    site.pintail(&["sql", "SHOW SEL * FROM t"]).exits(0).says("CREATE SET TABLE");
+    assert_eq!(site.rows("t"), ["1"]);
+}
+
+#[test]
+fn a_macro_aborts_by_its_parameter() {
+    let site = Site::new();
+    site.sql("CT t (k INTEGER); REPLACE MACRO put (k INTEGER) AS (INS t (:k); ABORT 'too big' WHERE :k > 5;); EXEC put (1)");
+    site.pintail(&["sql", "EXEC put (9)"]).exits(12).says("3513").says("too big");
+    assert_eq!(site.rows("t"), ["1"]);
 }
 
 #[test]

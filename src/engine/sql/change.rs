@@ -124,6 +124,14 @@ fn refusal(table: &Table, rule: Rule, values: &str) -> Refusal {
             };
             Refusal::new(check.violation(), broken(message), check.columns.first().copied())
         }
+        Rule::ErrorLimit(limit) => {
+            let message = format!(
+                "`{name}` refuses {limit} or more rows, some with error {values}, so none was logged"
+            );
+            let diagnostic =
+                broken(message).help("write LOGGING ERRORS WITH NO LIMIT to log them all");
+            Refusal::new(Violation::ErrorLimit, diagnostic, None)
+        }
         Rule::UniqueRow => {
             let diagnostic = duplicate(format!("duplicate row in `{name}`"))
                 .help("only a MULTISET table without a unique index holds equal rows");

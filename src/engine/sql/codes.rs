@@ -13,6 +13,10 @@ codes! {
     /// Text is compared without trailing blanks, and without case unless the column is
     /// CASESPECIFIC. NULL equals NULL. The whole statement changed nothing.
     DUPLICATE = "duplicate";
+    /// An ABORT or a ROLLBACK with a message (3513) or with only a condition (3514) took effect.
+    ///
+    /// The script itself asked for this. The whole transaction is undone.
+    ABORT_RAISED = "abort-raised";
     /// One row was expected and there were several.
     ///
     /// A subquery that stands for a value gave more than one row (3669), or more than one source

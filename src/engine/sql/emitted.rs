@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::functions::{Calls, Registrar};
-use super::{Activity, Counts, Duplicates, Outcome, Refusal, ResultSet, change};
-use crate::diagnostic::{Diagnostic, Result};
+use super::{Activity, Counts, Duplicates, Outcome, Refusal, ResultSet, change, codes};
+use crate::diagnostic::{Diagnostic, Result, number};
 use crate::sql::bind::{Change, Statement, Verb};
 use crate::storage::emit::{Emitter, Steps};
 use crate::storage::{Database, PreparedSql, Rows};
@@ -29,7 +29,9 @@ impl Emitted {
         let mut calls = Calls::default();
         let mut registrar = Registrar { database, calls: &mut calls };
         let sql = match &statement {
-            Statement::Query(query) => Sql::Query(Emitter::new(&mut registrar).query(query)?),
+            Statement::Query(query) | Statement::Abort { rows: query, .. } => {
+                Sql::Query(Emitter::new(&mut registrar).query(query)?)
+            }
             Statement::Change(change) => {
                 let rows_first = duplicates == Duplicates::RowsFirst;
                 let mut emit =
@@ -83,7 +85,9 @@ impl Emitted {
         arguments: &[Option<String>],
         mut take: impl FnMut(Vec<Column>) -> Result<()>,
     ) -> Result<()> {
-        let (Statement::Query(query), Sql::Query(sql)) = (&self.statement, &self.sql) else {
+        let (Statement::Query(query) | Statement::Abort { rows: query, .. }, Sql::Query(sql)) =
+            (&self.statement, &self.sql)
+        else {
             return Err(Diagnostic::internal("only a query has rows"));
         };
         let sound = || self.calls.failure().map_or(Ok(()), |refusal| Err(refusal.diagnostic));
@@ -117,7 +121,17 @@ impl Emitted {
             return Ok(Err(refusal));
         }
         streamed?;
-        Ok(Ok(Outcome { rows: Some(rows), ..Outcome::new(Activity::Select) }))
+        match &self.statement {
+            Statement::Abort { .. } if rows.count() == 0 => Ok(Ok(Outcome::new(Activity::Session))),
+            Statement::Abort { message, .. } => {
+                let (text, code) = match message {
+                    Some(text) => (text.as_str(), number::ABORTED_WITH_MESSAGE),
+                    None => ("the script aborted its transaction", number::TRANSACTION_ABORTED),
+                };
+                Err(Diagnostic::error(&codes::ABORT_RAISED, text).database_code(code))
+            }
+            _ => Ok(Ok(Outcome { rows: Some(rows), ..Outcome::new(Activity::Select) })),
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use super::tpt::script::Options;
 use super::{Compiled, Language, Likeness, Lines, job_name, sql_text};
 use crate::diagnostic::{MappedText, Result, SourceId, SourceMap, Span, number};
 use crate::plan::{Job, OnError, SqlStep, Step, Work, unended_transaction};
+use crate::sql::syntax::ast::StatementKind;
 use crate::sql::syntax::{self, ast::Statement, lexer::tokens};
 
 pub(super) static LANGUAGE: Language = Language {
@@ -71,7 +72,10 @@ fn compile(sources: &mut SourceMap, source: SourceId, options: &Options) -> Comp
         match part {
             Some(parsed) => parsed.statements.into_iter().for_each(|statement| {
                 // ROLLBACK fails its request on Teradata, but here it is what was asked for.
-                let on_error = OnError::Stop { except: vec![number::TRANSACTION_ABORTED] };
+                // One with a condition is a guard, which is there to stop the script.
+                let is_guard = matches!(statement.kind, StatementKind::Abort(_));
+                let except = if is_guard { Vec::new() } else { vec![number::TRANSACTION_ABORTED] };
+                let on_error = OnError::Stop { except };
                 add(statement.span, Work::Sql(SqlStep::of(Ok(vec![statement]), on_error)));
             }),
             None => add(span, Work::Unknown),

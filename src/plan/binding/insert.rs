@@ -84,7 +84,7 @@ fn insert_by_name(table: &Named, columns: &[String]) -> Statement {
     let columns: Vec<_> = columns.iter().map(|text| Name { text: text.clone(), span }).collect();
     let field = |name: &Name| Expression { kind: ExpressionKind::Field(name.clone()), span };
     let source = InsertSource::Values(columns.iter().map(field).collect());
-    let insert = Insert { table: table.written(), columns, source, span };
+    let insert = Insert { table: table.written(), columns, source, error_limit: None, span };
     Statement { kind: StatementKind::Insert(Box::new(insert)), text, span }
 }
 

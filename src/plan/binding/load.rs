@@ -136,7 +136,7 @@ impl Binding<'_> {
                 let delete = Statement { kind, text: String::new(), span };
                 match bind::statement(&delete, self.catalog, &SessionState::default(), &[])? {
                     bind::Statement::Change(change) => Ok(change.table),
-                    bind::Statement::Query(_) => Err(Diagnostic::internal("a DELETE gave rows")),
+                    _ => Err(Diagnostic::internal("a DELETE gave rows")),
                 }
             }
         }

@@ -52,7 +52,10 @@ impl Effects {
                 self.altered.push(name(table));
                 return self.written.push(name(table));
             }
-            Definition::EmptyDatabase(_) | Definition::DropDatabase(_) => {
+            Definition::EmptyDatabase(_)
+            | Definition::DropDatabase(_)
+            | Definition::CreateErrorTable { .. }
+            | Definition::DropErrorTable(_) => {
                 return self.open_ended = true;
             }
             _ => return,

@@ -135,6 +135,12 @@ impl<'a> SimulatedSession<'a> {
                 self.catalog.apply(statement, &mut self.state)?;
             }
             StatementKind::Invoke(invocation) => self.invoke(invocation)?,
+            StatementKind::Show(Inquiry::Plan(explained)) if explained.takes_parameters() => {
+                self.check(|checker| checker.statement(explained))?;
+            }
+            StatementKind::Show(Inquiry::Text(name)) => {
+                _ = bind::show(name, &self.catalog, &self.state)?
+            }
             StatementKind::Show(inquiry) => {
                 if let Inquiry::RoutineText(name) | Inquiry::Parameters(name) = inquiry {
                     bind::describe_routine(name, &self.catalog, &self.state)?;

@@ -44,6 +44,7 @@ impl Binder<'_> {
         target: &Target,
         written: &[ast::Assignment],
     ) -> Result<Vec<Assignment>> {
+        target.takes_rows()?;
         let columns = self.listed_columns(target, written.iter().map(|each| &each.column))?;
         let mut assignments = Vec::new();
         for (column, written) in columns.into_iter().zip(written) {
@@ -100,6 +101,7 @@ impl Binder<'_> {
         values: Vec<Given>,
         span: Span,
     ) -> Result<Vec<Assignment>> {
+        target.takes_rows()?;
         let (columns, is_open) = match names {
             [] => (target.columns().map(Some).collect(), target.is_open()),
             _ => {

@@ -21,6 +21,8 @@ pub(super) struct Binder<'a> {
     pub catalog: &'a dyn Catalog,
     pub settings: &'a Settings,
     pub default_database: String,
+    /// The databases that the statement names, where a bare name is sought next.
+    pub databases: Vec<String>,
     pub fields: &'a [Field],
     pub routine: RoutineScope,
     /// Whether there may be more of them, which nobody can see.
@@ -37,6 +39,8 @@ pub(super) struct Binder<'a> {
     pub common_tables: Vec<CommonName>,
     /// The view whose definition is being typed.
     pub view: Option<Arc<DeclaredView>>,
+    /// How often a view WITH CHECK OPTION has been read.
+    pub checked_views: usize,
     relations: usize,
     nodes: usize,
     depth: usize,
@@ -84,6 +88,8 @@ impl<'a> Binder<'a> {
             outer: Vec::new(),
             common_tables: Vec::new(),
             view: None,
+            databases: Vec::new(),
+            checked_views: 0,
             relations: 3,
             nodes: 0,
             depth: 0,
@@ -93,6 +99,10 @@ impl<'a> Binder<'a> {
     pub fn relation(&mut self) -> Relation {
         self.relations += 1;
         Relation(self.relations - 1)
+    }
+
+    pub fn is_outermost(&self) -> bool {
+        self.depth == 0
     }
 
     /// Runs `work` in a scope of its own, inside the present one.

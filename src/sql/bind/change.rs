@@ -9,14 +9,14 @@ use super::query::reselect;
 use super::select::Rows;
 use super::target::Target;
 use super::tree::{
-    Assignment, Change, Expression, ExpressionKind, Join, JoinKind, NewValues, Query,
+    Assignment, Change, ErrorLog, Expression, ExpressionKind, Join, JoinKind, NewValues, Query,
     RecordStatement, Relation, RowChange, Source, Statement, Verb,
 };
 use crate::diagnostic::{Result, Span, number};
 use crate::sql::Difference;
 use crate::sql::catalog::{SqlText, Table};
 use crate::sql::syntax::ast;
-use crate::value::DataType;
+use crate::value::{DataType, Purpose};
 
 /// A typed statement, before it is known whether the replay or DuckDB will run it.
 pub(super) struct TypedChange {
@@ -26,6 +26,7 @@ pub(super) struct TypedChange {
     delete: Option<Part>,
     update: Option<Part>,
     insert: Option<Part>,
+    log: Option<Box<ErrorLog>>,
 }
 
 /// Rows, and the values that each gives to the target's columns.
@@ -64,11 +65,11 @@ fn row_id(relation: Relation) -> Expression {
 impl TypedChange {
     fn new(target: &Target, verb: Verb) -> Self {
         let (table, relation) = (Arc::clone(&target.table), target.relation);
-        Self { table, relation, verb, delete: None, update: None, insert: None }
+        Self { table, relation, verb, delete: None, update: None, insert: None, log: None }
     }
 
     pub fn into_change(self, span: Span, session: &SessionState) -> Result<Change> {
-        let Self { table, relation, verb, delete, update, insert } = self;
+        let Self { table, relation, verb, delete, update, insert, log } = self;
         let mut checks = Vec::new();
         for (place, check) in table.checks.iter().enumerate() {
             if let SqlText::Teradata(text) = &check.condition {
@@ -82,6 +83,7 @@ impl TypedChange {
             update: update.map(|part| part.into_values(Some(relation))),
             insert: insert.map(|part| part.into_values(None)),
             checks,
+            log,
             otherwise: None,
             span,
         };
@@ -93,6 +95,7 @@ impl TypedChange {
                 update: None,
                 insert: Some(insert),
                 checks: change.checks.clone(),
+                log: None,
                 otherwise: None,
                 span,
             }));
@@ -130,6 +133,14 @@ impl TypedChange {
 
 impl Binder<'_> {
     pub fn change(&mut self, statement: &ast::Statement) -> Result<TypedChange> {
+        let subject = match &statement.kind {
+            ast::StatementKind::Insert(insert) => Some(&insert.table),
+            ast::StatementKind::Update(update) => Some(&update.target),
+            ast::StatementKind::Delete(delete) => Some(&delete.target),
+            ast::StatementKind::Merge(merge) => Some(&merge.target),
+            _ => None,
+        };
+        self.search_in(ast::Node::Statement(statement), subject);
         self.nested(statement.span, |binder| match &statement.kind {
             ast::StatementKind::Insert(insert) => binder.insert(insert),
             ast::StatementKind::Update(update) => binder.update(update),
@@ -146,6 +157,7 @@ impl Binder<'_> {
     fn insert(&mut self, insert: &ast::Insert) -> Result<TypedChange> {
         let (target, _) = self.in_new_scope(|binder| binder.target(&insert.table, None, &[]))?;
         let (names, span) = (&insert.columns, insert.span);
+        let log = self.error_log(&target, insert.error_limit)?;
         let by_position = |binder: &mut Self, values: Vec<Expression>| {
             let given = values.into_iter().map(|value| (Some(value), span));
             binder.inserted_row(&target, names, given.collect(), span)
@@ -174,7 +186,19 @@ impl Binder<'_> {
         };
         from.append(&mut self.scope.implied);
         let insert = Some(Part { rows: Rows { from, filter: None }, assignments });
-        Ok(TypedChange { insert, ..TypedChange::new(&target, verb) })
+        Ok(TypedChange { insert, log, ..TypedChange::new(&target, verb) })
+    }
+
+    fn error_log(&self, target: &Target, limit: Option<u32>) -> Result<Option<Box<ErrorLog>>> {
+        let Some(limit) = limit.filter(|_| !target.is_open()) else { return Ok(None) };
+        let table = super::definition::error_table(&target.table.name, self.catalog)?;
+        let time = self.built_in(ast::BuiltIn::CurrentTimestamp, Some(2))?;
+        let time = self.convert(
+            time,
+            &DataType::Timestamp { precision: 2, zoned: false }.into(),
+            Purpose::Cast,
+        )?;
+        Ok(Some(Box::new(ErrorLog { table, limit, time })))
     }
 
     fn update(&mut self, update: &ast::Update) -> Result<TypedChange> {
@@ -248,6 +272,7 @@ impl Binder<'_> {
         let matched =
             || Rows { from: vec![target.source(), source.clone()], filter: condition.clone() };
         let mut typed = TypedChange::new(&target, Verb::Merge);
+        typed.log = self.error_log(&target, merge.error_limit)?;
         for clause in &merge.clauses {
             match &clause.action {
                 ast::MergeAction::Delete => {

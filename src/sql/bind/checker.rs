@@ -33,12 +33,13 @@ impl Checker<'_> {
             return super::routine::check_body(routine, self.catalog, self.session, self.sink);
         }
         let Some(query) = written.query() else { return };
-        let has_names = match written {
-            ast::Definition::CreateView(view) => !view.columns.is_empty(),
-            ast::Definition::CreateTable(table) => !table.columns.is_empty(),
-            _ => true,
+        let (subject, has_names) = match written {
+            ast::Definition::CreateView(view) => (&view.name, !view.columns.is_empty()),
+            ast::Definition::CreateTable(table) => (&table.name, !table.columns.is_empty()),
+            _ => return,
         };
         self.run(|binder, _| {
+            binder.search_in(ast::Node::Query(query), Some(subject));
             if !has_names {
                 binder.note_unnamed(query, Difference::UnnamedStoredColumn);
             }

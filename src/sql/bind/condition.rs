@@ -53,7 +53,7 @@ fn quantify(quantifier: Quantifier, mut tests: Vec<Expression>) -> Expression {
 }
 
 /// The values of `(a, b)`, or else the one value.
-fn row(written: &ast::Expression) -> &[ast::Expression] {
+pub(super) fn row(written: &ast::Expression) -> &[ast::Expression] {
     match &written.kind {
         ast::ExpressionKind::Row(values) => values,
         _ => std::slice::from_ref(written),

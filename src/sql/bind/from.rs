@@ -113,18 +113,19 @@ impl Binder<'_> {
     pub fn source(&mut self, source: &ast::Source) -> Result<Source> {
         match source {
             ast::Source::Table { name, alias } => self.table_source(name, alias.as_ref()),
-            ast::Source::Derived { query: written, alias } => {
-                // A derived table cannot see the tables beside it.
-                let before = mem::replace(&mut self.scope.first_visible, usize::MAX);
-                let query = self.query(written)?;
-                self.note_column_names(alias, written, &query);
-                self.scope.first_visible = before;
-                let relation = self.relation();
-                let table = NamedTable::new("", relation, query.columns.iter().cloned())
-                    .with_unknowns(&query.unknowns());
-                self.add_table(table, relation, Some(alias), alias.name.span)?;
-                Ok(Source::Query { query, relation })
-            }
+            ast::Source::Derived { query: written, alias } => self.derived(alias, |binder| {
+                let query = binder.query(written)?;
+                binder.note_column_names(alias, written, &query);
+                Ok(query)
+            }),
+            ast::Source::Produced { producer, alias } => self.derived(alias, |binder| {
+                let query = binder.nested(alias.name.span, |binder| match &**producer {
+                    ast::Producer::Pivot(pivot) => binder.pivot(pivot, alias.name.span),
+                    ast::Producer::Unpivot(unpivot) => binder.unpivot(unpivot),
+                    ast::Producer::Function(function) => binder.table_function(function),
+                });
+                Ok(binder.recover(query)?.unwrap_or_else(Query::open))
+            }),
             ast::Source::Joined { first, joins } => {
                 let start = self.scope.tables.len();
                 let first = Box::new(self.source(first)?);
@@ -132,6 +133,22 @@ impl Binder<'_> {
                 Ok(Source::Joined { first, joins: joins.collect::<Result<_>>()? })
             }
         }
+    }
+
+    /// A table that `work` computes, which cannot see the tables beside it.
+    fn derived(
+        &mut self,
+        alias: &ast::Alias,
+        work: impl FnOnce(&mut Self) -> Result<Query>,
+    ) -> Result<Source> {
+        let before = mem::replace(&mut self.scope.first_visible, usize::MAX);
+        let query = work(self)?;
+        self.scope.first_visible = before;
+        let relation = self.relation();
+        let table = NamedTable::new("", relation, query.columns.iter().cloned())
+            .with_unknowns(&query.unknowns());
+        self.add_table(table, relation, Some(alias), alias.name.span)?;
+        Ok(Source::Query { query, relation })
     }
 
     fn join(&mut self, join: &ast::Join, first_table: usize) -> Result<Join> {
@@ -163,6 +180,7 @@ impl Binder<'_> {
             self.add_table(table, relation, alias, name.span())?;
             return Ok(Source::Common { name: common, relation });
         }
+        let checked_views = self.checked_views;
         let found = self.object(name).and_then(|object| match object {
             Object::Table(table) => {
                 Ok((table_fields(&table).collect(), Source::Table { table, relation }))
@@ -176,7 +194,7 @@ impl Binder<'_> {
         let is_open = found.is_none();
         let (fields, source) =
             found.unwrap_or_else(|| (Vec::new(), Source::Query { query: Query::open(), relation }));
-        let object = name.resolve(&self.default_database);
+        let object = self.full_name(name).unwrap_or_else(|_| name.resolve(&self.default_database));
         let mut table = NamedTable::new(&name.name.text, relation, fields);
         let mut sources = self.view.iter().flat_map(|view| &view.sources);
         if let Some(source) = sources.find(|source| source.name == object) {
@@ -187,6 +205,7 @@ impl Binder<'_> {
             table.columns = known.filter_map(|name| present.remove(&name)).collect();
         }
         table.object = Some(object);
+        table.is_checked = self.checked_views > checked_views;
         table.columns.extend(is_open.then(unknown_columns));
         self.add_table(table, relation, alias, name.span())?;
         Ok(source)
@@ -255,10 +274,10 @@ impl Binder<'_> {
     }
 
     fn object(&self, written: &ast::TableName) -> Result<Object> {
-        let name = match self.view {
-            Some(_) => written.resolve(&self.default_database),
-            None => locate(written, self.catalog, &self.default_database)?,
-        };
+        let mut name = self.full_name(written)?;
+        if self.view.is_none() {
+            name = locate(written, self.catalog, &name.database)?;
+        }
         let reference = written.span();
         match self.catalog.find(&name)? {
             Lookup::Table(table) => Ok(Object::Table(table)),
@@ -275,6 +294,11 @@ impl Binder<'_> {
                     syntax::parse(&text)?.pop().map(|statement| statement.kind)
                     && let ast::Definition::CreateView(definition) = *statement
                 {
+                    if definition.kind == ast::ViewKind::Index {
+                        let message = format!("`{name}` is an index, which no statement can read");
+                        return Err(misplaced(message, number::NOT_A_TABLE)
+                            .label(reference, "name its table instead"));
+                    }
                     return Ok(Object::View(View { definition, declared, reference }));
                 }
                 Err(Diagnostic::internal(format!("the stored text of `{name}` makes no view")))
@@ -286,6 +310,7 @@ impl Binder<'_> {
     fn view_query(&mut self, view: &View) -> Result<Query> {
         let database =
             mem::replace(&mut self.default_database, view.declared.default_database.clone());
+        self.checked_views += usize::from(view.definition.kind == ast::ViewKind::Checked);
         let around = self.view.replace(Arc::clone(&view.declared));
         let common_tables = mem::take(&mut self.common_tables);
         let result = self.in_new_scope(|binder| {

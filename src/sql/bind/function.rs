@@ -10,8 +10,9 @@ use super::literal;
 use super::tree::{AggregateFunction, Comparison, Expression, ExpressionKind};
 use super::window::POSITIONAL;
 use crate::diagnostic::{Diagnostic, Result, closest, number};
+use crate::sql::catalog::default_format;
 use crate::sql::syntax::ast;
-use crate::value::{DataType, Operator, Purpose};
+use crate::value::{DataType, Operator, Purpose, Type};
 
 /// The functions that choose among their arguments, and how many they take.
 const CHOICES: [(&str, RangeInclusive<usize>); 7] = [
@@ -61,7 +62,7 @@ impl Binder<'_> {
     fn named_function(
         &mut self,
         call: &ast::Call,
-        arguments: Vec<Expression>,
+        mut arguments: Vec<Expression>,
     ) -> Result<Expression> {
         let name = call.name.text.to_ascii_uppercase();
         if arguments.iter().any(Expression::is_unknown) && is_typed_here(&name) {
@@ -79,6 +80,10 @@ impl Binder<'_> {
         if let Some(key) = call.order_by.first() {
             return Err(misplaced(format!("{name} takes no ORDER BY here"), number::SYNTAX_ERROR)
                 .label(key.value.span, "this sort key"));
+        }
+        if let Some(over) = call.window.as_ref().filter(|over| over.ties.is_some()) {
+            check_arity(&name, arguments.len(), 0..=0)?;
+            return self.rank_with_ties(call, over);
         }
         if let Some(over) = &call.window {
             return self.window(&name, call, over, arguments);
@@ -99,6 +104,21 @@ impl Binder<'_> {
             check_arity(&name, arguments.len(), arity)?;
             return self.choice(&name, arguments);
         }
+        if name == "DEFAULT" && arguments.len() == 1 {
+            return self.default_of(&arguments[0]);
+        }
+        // The number of the last AMP.
+        if name == "HASHAMP" && arguments.is_empty() {
+            return Ok(literal::integer(0));
+        }
+        if name == "FORMAT" {
+            check_arity(&name, arguments.len(), 1..=1)?;
+            return format_of(&arguments[0]);
+        }
+        if let ("TITLE", [value], [written]) = (name.as_str(), &arguments[..], &call.arguments[..])
+        {
+            return self.title_of(value, written);
+        }
         if name == "TYPE" {
             check_arity(&name, arguments.len(), 1..=1)?;
             return Ok(literal::text(&arguments[0].value_type.data.to_string()));
@@ -106,6 +126,15 @@ impl Binder<'_> {
         if let Some((_, keyword)) = CLOCKS.iter().find(|(known, _)| *known == name) {
             check_arity(&name, arguments.len(), 0..=0)?;
             return self.built_in(*keyword, None);
+        }
+        // A pair may give its length in place of its end.
+        if name == "PAIRS_OVERLAP" {
+            for pair in arguments.chunks_exact_mut(2) {
+                if matches!(pair[1].value_type.data, DataType::Interval(_)) {
+                    let start = self.repeat(&pair[0])?;
+                    pair[1] = self.operation(Operator::Add, vec![start, pair[1].clone()])?;
+                }
+            }
         }
         match Operator::named(&name) {
             Some(operator) => self.operation(operator, arguments),
@@ -154,6 +183,14 @@ impl Binder<'_> {
         }
         self.case(branches, otherwise.unwrap_or_else(literal::null))
     }
+}
+
+fn format_of(value: &Expression) -> Result<Expression> {
+    let Type { data, format, .. } = &value.value_type;
+    let format = format.clone().or_else(|| default_format(data));
+    format
+        .map(|it| literal::text(&it))
+        .ok_or_else(|| Diagnostic::unsupported(format!("FORMAT of {data}")))
 }
 
 /// Whether the binder itself, and not `value`, looks at the arguments of this function.

@@ -4,6 +4,7 @@ use std::mem;
 
 use super::binder::{Binder, misplaced};
 use super::codes;
+use super::condition::row;
 use super::function::check_arity;
 use super::select::{Projection, Rows, has_unknown_position, sort_key, written_position};
 use super::tree::{
@@ -222,12 +223,13 @@ impl Binder<'_> {
                     written.iter().map(|set| list(set)).collect::<Result<_>>()?
                 }
                 ast::Grouping::Rollup(written) => {
-                    let all = list(written)?;
-                    (0..=all.len()).rev().map(|length| all[..length].to_vec()).collect()
+                    let all =
+                        written.iter().map(|unit| list(row(unit))).collect::<Result<Vec<_>>>()?;
+                    (0..=all.len()).rev().map(|length| all[..length].concat()).collect()
                 }
                 ast::Grouping::Cube(written) => {
-                    list(written)?.into_iter().try_fold(vec![Vec::new()], |subsets, key| {
-                        product(&subsets, &[vec![key], Vec::new()])
+                    written.iter().try_fold(vec![Vec::new()], |subsets, unit| {
+                        product(&subsets, &[list(row(unit))?, Vec::new()])
                     })?
                 }
             };

@@ -12,6 +12,9 @@ use crate::value::{DataType, Purpose, Type, common_type};
 
 impl Binder<'_> {
     pub fn query(&mut self, query: &ast::Query) -> Result<Query> {
+        if self.is_outermost() {
+            self.search_in(ast::Node::Query(query), None);
+        }
         let reachable = self.common_tables.len();
         let typed = self.nested(query.span, |binder| {
             let tables = binder.with_clause(&query.with)?;
@@ -243,7 +246,7 @@ pub(super) fn reselect(source: Source, items: Vec<Expression>) -> Query {
     }
 }
 
-fn union_all(columns: Vec<Field>, operands: Vec<Query>) -> Query {
+pub(super) fn union_all(columns: Vec<Field>, operands: Vec<Query>) -> Query {
     Query::new(columns, Body::Set { operator: SetOperator::Union, all: true, operands })
 }
 

@@ -9,8 +9,8 @@ use crate::diagnostic::{Diagnostic, Result, number};
 use crate::sql::holds_placeholder;
 use crate::sql::syntax::ast;
 use crate::value::{
-    Conversion, DataType, DatePart, Operation, Operator, Purpose, Type, Value, check_format,
-    choice_type,
+    Conversion, DataType, DatePart, IntervalType, Operation, Operator, Purpose, Type, Value,
+    check_format, choice_type,
 };
 
 impl Binder<'_> {
@@ -58,8 +58,10 @@ impl Binder<'_> {
                 _ => self.apply(Operator::Negate, [&**operand]),
             },
             Kind::Binary { operator, left, right } => {
-                self.apply(arithmetic(*operator), [&**left, &**right])
+                self.binary(arithmetic(*operator), left, right)
             }
+            Kind::Duration { period, interval } => self.duration(period, *interval),
+            Kind::Member { value, path } => self.written_member(value, path),
             Kind::Concatenate(operands) => self.apply(Operator::Concatenate, operands),
             Kind::Difference { later, earlier, interval } => {
                 self.apply(Operator::Difference(*interval), [&**later, &**earlier])
@@ -103,6 +105,50 @@ impl Binder<'_> {
     ) -> Result<Expression> {
         let operands = self.expressions(operands)?;
         self.operation(operator, operands)
+    }
+
+    /// An interval moves both bounds of a period, except an end at UNTIL_CHANGED.
+    fn binary(
+        &mut self,
+        operator: Operator,
+        left: &ast::Expression,
+        right: &ast::Expression,
+    ) -> Result<Expression> {
+        let mut operands = self.expressions([left, right])?;
+        let is_period = |value: &Expression| matches!(value.value_type.data, DataType::Period(_));
+        if operator == Operator::Add && is_period(&operands[1]) {
+            operands.swap(0, 1);
+        }
+        if !matches!(operator, Operator::Add | Operator::Subtract) || !is_period(&operands[0]) {
+            return self.operation(operator, operands);
+        }
+        let [begin, end] = self.bounds(&operands[0])?;
+        let begin = self.operation(operator, vec![begin, operands[1].clone()])?;
+        let mut moved = self.operation(operator, vec![end.clone(), operands.remove(1)])?;
+        if !matches!(end.value_type.data, DataType::Time { .. }) {
+            let is_open = self.call("IS_UNTIL_CHANGED", vec![end.clone()])?;
+            moved = self.case(vec![(is_open, end)], moved)?;
+        }
+        let period = self.call("PERIOD", vec![begin, moved])?;
+        self.repeat(&period)
+    }
+
+    fn duration(&mut self, period: &ast::Expression, interval: IntervalType) -> Result<Expression> {
+        let period = self.expression(period)?;
+        let [begin, end] = self.bounds(&period)?;
+        self.operation(Operator::Difference(interval), vec![end, begin])
+    }
+
+    pub fn bounds(&mut self, period: &Expression) -> Result<[Expression; 2]> {
+        let (one, other) = (self.repeat(period)?, self.repeat(period)?);
+        Ok([self.call("BEGIN", vec![one])?, self.call("END", vec![other])?])
+    }
+
+    /// A call of a function that `value` is known to have.
+    pub fn call(&self, name: &str, arguments: Vec<Expression>) -> Result<Expression> {
+        let function = Operator::named(name)
+            .ok_or_else(|| Diagnostic::internal(format!("{name} is missing")))?;
+        self.operation(function, arguments)
     }
 
     pub fn operation(&self, operator: Operator, operands: Vec<Expression>) -> Result<Expression> {
@@ -316,6 +362,9 @@ fn arithmetic(operator: ast::BinaryOperator) -> Operator {
         ast::BinaryOperator::Divide => Operator::Divide,
         ast::BinaryOperator::Modulo => Operator::Modulo,
         ast::BinaryOperator::Power => Operator::Power,
+        ast::BinaryOperator::Intersect => Operator::PERIOD_INTERSECTION,
+        ast::BinaryOperator::LeftDifference => Operator::LEFT_DIFFERENCE,
+        ast::BinaryOperator::RightDifference => Operator::RIGHT_DIFFERENCE,
     }
 }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::binder::{Binder, misplaced, unseen};
 use super::codes;
-use super::from::{is_dictionary, lacking_in_dictionary};
+use super::from::{is_dictionary, lacking_in_dictionary, locate};
 use super::grouping::AggregateCall;
 use super::tree::{Expression, ExpressionKind, Field, Relation, Source, Unknown};
 use super::window::WindowCall;
@@ -12,10 +12,6 @@ use crate::diagnostic::{Diagnostic, Result, closest, number};
 use crate::sql::catalog::{Lookup, TableName};
 use crate::sql::holds_placeholder;
 use crate::sql::syntax::ast;
-
-/// Teradata's keywords for a value that Pintail does not have.
-const LACKING_KEYWORDS: [&str; 5] =
-    ["UNTIL_CHANGED", "UNTIL_CLOSED", "TEMPORAL_DATE", "TEMPORAL_TIMESTAMP", "CURRENT_ROLE"];
 
 /// The names that one SELECT, or one statement that changes rows, brings in.
 pub(super) struct Scope {
@@ -27,6 +23,10 @@ pub(super) struct Scope {
     /// Tables that only a column's qualifier names, which Teradata adds to FROM.
     pub implied: Vec<Source>,
     pub items: Vec<Item>,
+    /// The alias of EXPAND ON, or SAMPLEID: a value that is computed after all other clauses.
+    pub late: Option<(String, Expression)>,
+    /// The FROM clause as written, if it has a table function, which may read the other tables.
+    pub beside_function: Vec<ast::Source>,
     /// What GROUP BY gives to the window functions that have no OVER.
     pub old_partitions: Vec<ast::Expression>,
     /// An aggregate is typed as the column of this relation that has its place in `aggregates`.
@@ -41,6 +41,8 @@ pub(super) struct Scope {
 pub(super) struct NamedTable {
     pub name: String,
     pub is_alias: bool,
+    /// It is a view WITH CHECK OPTION, or reads one.
+    pub is_checked: bool,
     /// The table or view of the catalog that it stands for.
     pub object: Option<TableName>,
     pub columns: Vec<(String, Expression)>,
@@ -63,7 +65,13 @@ impl NamedTable {
         let columns = fields.into_iter().enumerate().map(|(index, field)| {
             (field.name, Expression::column(relation, index, field.value_type))
         });
-        Self { name: name.to_owned(), is_alias: false, object: None, columns: columns.collect() }
+        Self {
+            name: name.to_owned(),
+            is_alias: false,
+            is_checked: false,
+            object: None,
+            columns: columns.collect(),
+        }
     }
 
     /// The table with those columns unknown that are so in its query.
@@ -107,6 +115,8 @@ impl Scope {
             relations: Vec::new(),
             implied: Vec::new(),
             items: Vec::new(),
+            late: None,
+            beside_function: Vec::new(),
             old_partitions: Vec::new(),
             grouped,
             aggregates: Vec::new(),
@@ -115,7 +125,7 @@ impl Scope {
         }
     }
 
-    fn visible<'a>(
+    pub fn visible<'a>(
         &'a self,
         qualifier: Option<&'a ast::TableName>,
     ) -> impl Iterator<Item = &'a NamedTable> {
@@ -123,7 +133,7 @@ impl Scope {
         tables.filter(move |table| qualifier.is_none_or(|name| table.answers_to(name)))
     }
 
-    fn column(
+    pub fn column(
         &self,
         qualifier: Option<&ast::TableName>,
         name: &ast::Name,
@@ -172,6 +182,14 @@ impl Binder<'_> {
             if let Some(value) = self.variable(Some(qualifier), name)? {
                 return Ok(value);
             }
+            if let Some((document, path)) = self.json_reference(qualifier, name) {
+                return self.json_member(document, &path);
+            }
+            if self.table_named(qualifier)?.column(Some(qualifier), name)?.is_none()
+                && let Some(value) = self.pseudo_column(Some(qualifier), name)?
+            {
+                return Ok(value);
+            }
             let table = self.table_named(qualifier)?;
             return match table.column(Some(qualifier), name)? {
                 Some(column) => Ok(column),
@@ -181,6 +199,9 @@ impl Binder<'_> {
                     number::NO_SUCH_QUALIFIED_COLUMN,
                 )),
             };
+        }
+        if let Some((_, value)) = self.scope.late.as_ref().filter(|late| name.is(&late.0)) {
+            return Ok(value.clone());
         }
         if let Some(column) = self.scope.column(None, name)? {
             return Ok(column);
@@ -196,10 +217,8 @@ impl Binder<'_> {
         if let Some(value) = self.variable(None, name)? {
             return Ok(value);
         }
-        if let Some(keyword) = LACKING_KEYWORDS.iter().find(|keyword| name.is(keyword)) {
-            return Err(
-                Diagnostic::unsupported(*keyword).label(name.span, "write the value itself")
-            );
+        if let Some(value) = self.pseudo_column(None, name)? {
+            return Ok(value);
         }
         let error = unknown_column(name, self.scope.visible(None), number::NO_SUCH_COLUMN);
         Err(if self.fields.iter().any(|field| name.is(&field.name)) {
@@ -258,7 +277,7 @@ impl Binder<'_> {
         if self.outer.iter().chain([&self.scope]).flat_map(|it| &it.tables).any(may_be_meant) {
             return Err(unseen(name.span()));
         }
-        let object = name.resolve(&self.default_database);
+        let object = self.full_name(name)?;
         // Teradata would join the table to itself, row by row, which nobody means.
         let is_meant = |table: &&NamedTable| {
             table.object.as_ref().is_some_and(|own| {
@@ -271,7 +290,12 @@ impl Binder<'_> {
                 .label(name.span(), "hidden by its alias")
                 .help(format!("write `{}`, or list the table a second time", aliased.name)));
         }
-        if let Lookup::Missing = self.catalog.find(&object)? {
+        let is_common =
+            name.database.is_none() && self.common_tables.iter().any(|it| name.name.is(&it.name));
+        if !is_common
+            && let Lookup::Missing =
+                self.catalog.find(&locate(name, self.catalog, &object.database)?)?
+        {
             let error = super::missing_table(&object, name.span());
             let names = self.scope.tables.iter().map(|table| table.name.as_str());
             return Err(match closest(&name.name.text, names) {

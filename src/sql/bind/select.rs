@@ -4,10 +4,12 @@ use std::mem;
 use std::rc::Rc;
 
 use super::binder::{Binder, counted, misplaced};
+use super::expand::LastStep;
+use super::sample::single_sample;
 use super::scope::{Item, ItemState, unknown_columns};
 use super::tree::{Body, Expression, ExpressionKind, Query, SortKey, Source};
 use super::{old_window, title};
-use crate::diagnostic::{Result, number};
+use crate::diagnostic::{Diagnostic, Result, number};
 use crate::sql::syntax::ast;
 
 /// What the clauses typed so far yield.
@@ -83,11 +85,13 @@ impl Binder<'_> {
         let partitions = old_window::partitions(select)?;
         let group_by = if partitions.is_some() { &[] } else { &select.group_by[..] };
         self.scope.old_partitions = partitions.unwrap_or_default();
-        let mut from: Vec<_> =
-            select.from.iter().map(|source| self.source(source)).collect::<Result<_>>()?;
+        let mut from = self.sources(&select.from)?;
+        let last_step = self.last_step(select)?;
+        self.scope.late = last_step.as_ref().map(LastStep::column);
         let mut titles = Vec::new();
         let (names, mut items): (Vec<_>, Vec<_>) =
             self.select_list(&select.items, &mut titles)?.into_iter().unzip();
+        self.scope.late = None;
         titles.resize(names.len(), None);
         for ((title, name), item) in titles.iter_mut().zip(&names).zip(&items) {
             *title =
@@ -100,7 +104,11 @@ impl Binder<'_> {
             self.refuse_windows(typed, written.span, "HAVING")?;
         }
         let mut qualify = select.qualify.as_ref().map(|test| self.condition(test)).transpose()?;
-        let keys = self.order_keys(order_by, &names, &mut items, select.distinct)?;
+        self.scope.late = last_step.as_ref().map(LastStep::column);
+        let is_thinned = select.distinct || select.normalize.is_some();
+        let keys = self.order_keys(order_by, &names, &mut items, is_thinned)?;
+        let shown = items.len();
+        items.extend(last_step.iter().flat_map(|step| step.operands.iter().cloned()));
 
         from.append(&mut self.scope.implied);
         let mut rows = Rows { from, filter };
@@ -118,16 +126,23 @@ impl Binder<'_> {
         }
         rows.filter = Expression::all(rows.filter.into_iter().chain(qualify));
 
-        let mut query = Query { titles, ..Projection(items).over(rows) };
-        query
-            .columns
-            .iter_mut()
-            .zip(&names)
-            .for_each(|(column, name)| column.name.clone_from(name));
+        let operands = items.split_off(shown);
+        let mut query = match last_step {
+            Some(step) => self.take_last_step(LastStep { operands, ..step }, rows, items)?,
+            None => Projection(items).over(rows),
+        };
+        if let Some(normalize) = select.normalize.filter(|_| !query.has_unknown_column()) {
+            if shown > names.len() {
+                return Err(Diagnostic::unsupported("ORDER BY a computed value beside NORMALIZE"));
+            }
+            query = self.normalized(query, normalize, false)?;
+        }
+        query.titles = titles;
+        query = query.named(names.iter().cloned());
         if select.distinct {
             query = Query::new(query.columns.clone(), Body::Distinct(query));
         }
-        if let Some(sample) = select.sample {
+        if let Some(sample) = single_sample(select) {
             query = Query::new(query.columns.clone(), Body::Sample { input: query, sample });
         }
         if !keys.is_empty() || select.top.is_some() {
@@ -135,6 +150,15 @@ impl Binder<'_> {
             query = Query::new(columns, Body::Order { input: query, keys, top: select.top });
         }
         Ok(query)
+    }
+
+    pub fn sources(&mut self, from: &[ast::Source]) -> Result<Vec<Source>> {
+        let mut nodes =
+            from.iter().flat_map(|source| ast::Node::Source(source).walk_within_query());
+        if nodes.any(|node| matches!(node, ast::Node::Source(ast::Source::Produced { .. }))) {
+            self.scope.beside_function = from.to_vec();
+        }
+        from.iter().map(|source| self.source(source)).collect()
     }
 
     /// The name and the value of each column of the result. `titles` gains those that are written.

@@ -3,7 +3,7 @@
 use super::binder::{Binder, NoTables, misplaced};
 use super::from::table_fields;
 use super::scope::NamedTable;
-use super::{Expression, Field, Query, Relation, SessionState, Statement};
+use super::{Body, Expression, Field, Query, Relation, SessionState, Statement};
 use crate::diagnostic::{Diagnostic, MappedText, Result, Span, number};
 use crate::sql::catalog::{Catalog, Table};
 use crate::sql::syntax::{self, ast};
@@ -21,6 +21,18 @@ pub fn statement(
 
 pub fn query(query: &ast::Query, catalog: &dyn Catalog, session: &SessionState) -> Result<Query> {
     Binder::new(catalog, session, &[]).query(query)
+}
+
+/// Types the query from which `subject`, a table or a view, is made.
+pub(super) fn query_for(
+    subject: &ast::TableName,
+    query: &ast::Query,
+    catalog: &dyn Catalog,
+    session: &SessionState,
+) -> Result<Query> {
+    let mut binder = Binder::new(catalog, session, &[]);
+    binder.search_in(ast::Node::Query(query), Some(subject));
+    binder.query(query)
 }
 
 /// Types a value or a condition of a producer's SELECT, where a bare name is a field.
@@ -67,7 +79,7 @@ pub fn constant(text: &str, to: &Type, session: &SessionState) -> Result<Express
 }
 
 /// Parses and types text that is kept with a table. Its errors have no place in any source.
-fn stored(
+pub(super) fn stored(
     text: &str,
     bind: impl FnOnce(&ast::Expression) -> Result<Expression>,
 ) -> Result<Expression> {
@@ -85,6 +97,13 @@ impl Binder<'_> {
     ) -> Result<Statement> {
         match &written.kind {
             ast::StatementKind::Query(query) => self.query(query).map(Statement::Query),
+            ast::StatementKind::Abort(abort) => {
+                let input = self.query(&abort.query)?;
+                let top = Some(ast::Top { amount: 1.0, percent: false, with_ties: false });
+                let rows =
+                    Query::new(input.columns.clone(), Body::Order { input, keys: Vec::new(), top });
+                Ok(Statement::Abort { rows, message: abort.message.clone() })
+            }
             _ => self.change(written)?.into_change(written.span, session).map(Statement::Change),
         }
     }

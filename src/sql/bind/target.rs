@@ -43,6 +43,15 @@ impl Target {
         self.named.columns.iter().filter_map(|(_, value)| self.stored(value))
     }
 
+    /// Refuses a target that needs its new rows checked against a view.
+    pub fn takes_rows(&self) -> Result<()> {
+        if self.named.is_checked {
+            return Err(Diagnostic::unsupported("writing through a view WITH CHECK OPTION")
+                .help("name its table"));
+        }
+        Ok(())
+    }
+
     /// Whether nobody can see its columns. `table` then has none.
     pub fn is_open(&self) -> bool {
         self.named.is_open()
@@ -68,8 +77,7 @@ impl Binder<'_> {
         alias: Option<&ast::Name>,
         from: &[ast::Source],
     ) -> Result<(Target, Vec<Source>)> {
-        let mut sources: Vec<_> =
-            from.iter().map(|source| self.source(source)).collect::<Result<_>>()?;
+        let mut sources = self.sources(from)?;
         let place = match self.listed_target(name, alias) {
             Some(place) => place,
             None => {
@@ -111,7 +119,7 @@ impl Binder<'_> {
     /// Which table of FROM is the target: the one of that name, or the only use of that table.
     fn listed_target(&self, name: &ast::TableName, alias: Option<&ast::Name>) -> Option<usize> {
         let tables = &self.scope.tables;
-        let object = Some(name.resolve(&self.default_database));
+        let object = Some(self.full_name(name).ok()?);
         if let Some(alias) = alias {
             return tables.iter().position(|table| alias.is(&table.name) && table.object == object);
         }

@@ -30,7 +30,7 @@ pub(super) fn written(value: &ast::Expression, text: &str, name: &str) -> Option
 }
 
 /// A TITLE after the last operand, as in `a || b (TITLE '')`, is that of the whole value.
-fn phrase(value: &ast::Expression) -> Option<&String> {
+pub(super) fn phrase(value: &ast::Expression) -> Option<&String> {
     match &value.kind {
         ast::ExpressionKind::Cast { value, target, .. } => {
             target.title.as_ref().or_else(|| phrase(value))

@@ -46,7 +46,7 @@ pub(super) fn unqualified_names(query: &ast::Query) -> Vec<String> {
 }
 
 /// Those of WITH are left out.
-fn tables_read(node: Node<'_>) -> Vec<&ast::TableName> {
+pub fn tables_read(node: Node<'_>) -> Vec<&ast::TableName> {
     let mut read: Vec<_> = node.children().into_iter().flat_map(tables_read).collect();
     match node {
         Node::Source(ast::Source::Table { name, .. }) => read.push(name),

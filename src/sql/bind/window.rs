@@ -11,11 +11,11 @@ use super::tree::{
 };
 use crate::diagnostic::{Diagnostic, Result, Span, number};
 use crate::sql::syntax::ast;
-use crate::value::{DataType, Purpose, Type};
+use crate::value::{DataType, Operator, Purpose, Type};
 
 const WHOLE_PARTITION: Frame =
     Frame { start: FrameBound::Preceding(None), end: FrameBound::Following(None) };
-const UP_TO_CURRENT_ROW: Frame =
+pub(super) const UP_TO_CURRENT_ROW: Frame =
     Frame { start: FrameBound::Preceding(None), end: FrameBound::CurrentRow };
 
 /// The functions that exist only with OVER, which have the same names in DuckDB.
@@ -103,6 +103,27 @@ impl Binder<'_> {
         };
         let column = self.add_window(window, operands.0, typed.computed);
         self.convert(column, &typed.result, Purpose::Implicit)
+    }
+
+    pub fn rank_with_ties(&mut self, call: &ast::Call, over: &ast::Window) -> Result<Expression> {
+        if !call.name.is("RANK") || over.reset_when.is_some() {
+            return Err(Diagnostic::unsupported(
+                "WITH TIES beside RESET WHEN, or in anything but RANK",
+            ));
+        }
+        let name = if over.ties == Some(ast::Ties::Dense) { "DENSE_RANK" } else { "RANK" };
+        let lowest = self.window(name, call, over, Vec::new())?;
+        if matches!(over.ties, Some(ast::Ties::Low | ast::Ties::Dense)) {
+            return Ok(lowest);
+        }
+        let keys = over.partition_by.iter().chain(over.order_by.iter().map(|key| &key.value));
+        let equals = ast::Window { partition_by: keys.cloned().collect(), ..Default::default() };
+        let equals = self.window("COUNT", call, &equals, Vec::new())?;
+        let mut others = self.operation(Operator::Subtract, vec![equals, literal::integer(1)])?;
+        if over.ties == Some(ast::Ties::Average) {
+            others = self.operation(Operator::Divide, vec![others, literal::number("2E0")?])?;
+        }
+        self.operation(Operator::Add, vec![lowest, others])
     }
 
     /// How often the condition of RESET WHEN has held so far in the partition.

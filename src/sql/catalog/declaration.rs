@@ -27,6 +27,9 @@ pub struct Declaration {
     pub references: Vec<Reference>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub partitioning: Option<Partitioning>,
+    /// Where LOGGING ERRORS writes. That table may have been dropped since.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error_table: Option<TableName>,
 }
 
 /// A table whose rows end with the session.
@@ -211,7 +214,16 @@ impl Reference {
 impl Declaration {
     pub fn new(kind: TableKind, columns: Vec<DeclaredColumn>) -> Self {
         let (indexes, checks, references) = Default::default();
-        Self { kind, temporary: None, columns, indexes, checks, references, partitioning: None }
+        Self {
+            kind,
+            temporary: None,
+            columns,
+            indexes,
+            checks,
+            references,
+            partitioning: None,
+            error_table: None,
+        }
     }
 
     /// The columns of a table that no DDL of ours describes, and the keys that Teradata could have.

@@ -249,7 +249,7 @@ fn digits(data: &DataType) -> (Option<i16>, Option<i16>) {
     }
 }
 
-fn default_format(data: &DataType) -> Option<String> {
+pub fn default_format(data: &DataType) -> Option<String> {
     let clock = |precision: u8, zoned: bool| {
         let fraction = if precision > 0 { format!(".S({precision})") } else { String::new() };
         format!("HH:MI:SS{fraction}{}", if zoned { "Z" } else { "" })

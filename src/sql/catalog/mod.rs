@@ -1,6 +1,7 @@
 //! What a table is: its columns, kind, indexes and constraints.
 
 mod declaration;
+mod error_log;
 mod facts;
 mod messages;
 mod name;
@@ -16,7 +17,8 @@ pub use declaration::{
     ColumnChange, Declaration, DeclaredCheck, DeclaredColumn, DeclaredDatabase, DeclaredDefault,
     DeclaredIndex, DeclaredView, KeyConstraint, Reference, Sequence, Temporary, ViewSource, quoted,
 };
-pub use facts::{Facts, USER_NAME, merged};
+pub use error_log::{LOGGED_REQUEST, error_log_columns};
+pub use facts::{Facts, USER_NAME, default_format, merged};
 pub use messages::error_messages;
 pub use name::TableName;
 pub use partitioning::{Leftovers, Level, Partitioning, Range};

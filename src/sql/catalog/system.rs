@@ -36,6 +36,8 @@ pub enum Subject {
     Session,
     Release,
     Calendar,
+    /// Rights, roles, statistics and triggers, of which none are kept.
+    Nothing,
 }
 
 const NAME: DataType = DataType::VarChar { length: Some(128) };
@@ -122,6 +124,34 @@ const VIEWS: &[SystemView] = &[
     ] },
     SystemView { names: &["SessionInfo"], subject: Subject::Session, columns: &[
         ("UserName", NAME), ("SessionNo", WHOLE),
+    ] },
+    SystemView { names: &["AllRights", "UserRights"], subject: Subject::Nothing, columns: &[
+        ("UserName DatabaseName TableName ColumnName", NAME), ("AccessRight", CODE),
+        ("GrantAuthority", FLAG), ("GrantorName", NAME), ("AllnessFlag", FLAG), ("CreatorName", NAME),
+        ("CreateTimeStamp", STAMP),
+    ] },
+    SystemView { names: &["AllRoleRights", "UserRoleRights"], subject: Subject::Nothing, columns: &[
+        ("RoleName DatabaseName TableName ColumnName", NAME), ("AccessRight", CODE),
+        ("GrantorName", NAME), ("CreateTimeStamp", STAMP),
+    ] },
+    SystemView { names: &["RoleInfo"], subject: Subject::Nothing, columns: &[
+        ("RoleName CreatorName", NAME), ("CommentString", TEXT), ("CreateTimeStamp", STAMP),
+        ("ExtRole", FLAG),
+    ] },
+    SystemView { names: &["RoleMembers"], subject: Subject::Nothing, columns: &[
+        ("RoleName Grantee GranteeKind Grantor", NAME), ("WhenGranted", STAMP),
+        ("DefaultRole WithAdmin", FLAG),
+    ] },
+    SystemView { names: &["Stats", "TableStats", "ColumnStats", "MultiColumnStats", "IndexStats"], subject: Subject::Nothing, columns: &[
+        ("DatabaseName TableName", NAME), ("ColumnName FieldIdList", TEXT), ("StatsName", NAME),
+        ("ExpressionCount", SMALL), ("StatsId", WHOLE), ("StatsType StatsSource ValidStats", FLAG),
+        ("IndexNumber", SMALL), ("SampleSizePct RowCount UniqueValueCount NullCount HighModeFreq", DataType::Float),
+        ("CreateTimeStamp LastCollectTimeStamp LastAlterTimeStamp", STAMP),
+    ] },
+    SystemView { names: &["Triggers"], subject: Subject::Nothing, columns: &[
+        ("DatabaseName SubjectTableDatabaseName TableName TriggerName", NAME),
+        ("EnabledFlag ActionTime Event Kind", FLAG), ("OrderNumber", SMALL),
+        ("TriggerComment RequestText", TEXT), ("CreatorName", NAME), ("CreateTimeStamp", STAMP),
     ] },
     SystemView { names: &["DBCInfo"], subject: Subject::Release, columns: &[
         ("InfoKey", NAME), ("InfoData", TEXT),

@@ -16,7 +16,17 @@ use crate::sql::Difference;
 use crate::value::DataType;
 
 /// Reserved words that are values on Teradata, and parse as columns here.
-const VALUES: [&str; 5] = ["ACCOUNT", "PROFILE", "ROLE", "ROWID", "SAMPLEID"];
+const VALUES: [&str; 9] = [
+    "ACCOUNT",
+    "CURRENT_ROLE",
+    "TEMPORAL_DATE",
+    "TEMPORAL_TIMESTAMP",
+    "UNTIL_CHANGED",
+    "PROFILE",
+    "ROLE",
+    "ROWID",
+    "SAMPLEID",
+];
 const MOST_INDEX_COLUMNS: usize = 64;
 
 pub(super) fn find(text: &MappedText, pair: Pair<Rule>, statement: &Statement) -> Vec<Diagnostic> {
@@ -177,11 +187,11 @@ impl Found {
         let own = || Node::Select(select).walk_within_query();
         self.in_values(select.items.iter().filter_map(SelectItem::value));
         if top.is_some() {
-            let has_clause = *distinct || qualify.is_some() || sample.is_some();
+            let has_clause = *distinct || qualify.is_some() || !sample.is_empty();
             self.add_if(has_clause, Difference::TopBesideClause, *span);
             self.add_if(is_operand || is_subquery, Difference::TopInside, *span);
         }
-        if sample.is_some() {
+        if !sample.is_empty() {
             self.add_if(is_subquery, Difference::SampleInSubquery, *span);
             self.add_if(is_operand, Difference::SampleInSetOperation, *span);
         }

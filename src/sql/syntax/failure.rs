@@ -14,13 +14,9 @@ const UNSUPPORTED: &[(&[&str], &str)] = &[
     (&["TYPE", "ARRAY", "VARRAY", "SYSUDTLIB"], "user-defined types"),
     (&["ST_GEOMETRY", "MBR", "MBB"], "geospatial types"),
     (&["DATASET"], "the DATASET type"),
-    (&["EXPLAIN"], "EXPLAIN"),
-    (&["CHECKPOINT"], "CHECKPOINT"),
     (&["ECHO"], "ECHO"),
-    (&["PROFILE"], "profiles"),
     (&["AUTHORIZATION", "FOREIGN"], "foreign tables and servers"),
     (&["QUEUE", "CONSUME"], "queue tables"),
-    (&["LOGGING", "ERROR"], "error logging tables"),
     (
         &[
             "VALIDTIME",
@@ -32,38 +28,29 @@ const UNSUPPORTED: &[(&[&str], &str)] = &[
         ],
         "temporal tables",
     ),
-    (&["P_INTERSECT", "LDIFF", "RDIFF"], "P_INTERSECT, LDIFF and RDIFF"),
-    (&["EXPAND"], "EXPAND ON"),
-    (&["NORMALIZE"], "NORMALIZE"),
-    (&["PIVOT", "UNPIVOT"], "PIVOT and UNPIVOT"),
+    (&["UNTIL_CLOSED"], "temporal tables"),
     (&["COLLATION"], "session collations"),
 ];
 
 /// The same, where the word before that one tells.
 const UNSUPPORTED_PAIRS: &[(&str, &str, &str)] = &[
-    ("FROM", "TABLE", "table functions"),
-    ("WITH", "CHECK", "WITH CHECK OPTION"),
     ("PERIOD", "FOR", "temporal tables"),
-    ("SHOW", "SEL", "SHOW with a query"),
-    ("SHOW", "SELECT", "SHOW with a query"),
+    ("PRIMARY", "TIME", "time series tables"),
+    ("TEMPORARY", "TRACE", "trace tables"),
+    ("SESSION", "CALENDAR", "session calendars"),
+    ("NORMALIZE", "ON", "normalized tables"),
     ("SAMPLE", "WITH", "SAMPLE WITH REPLACEMENT"),
-    ("SAMPLE", "WHEN", "stratified SAMPLE"),
     ("DROP", "CHECK", "dropping a constraint that has no name"),
     ("DROP", "UNIQUE", "dropping a constraint that has no name"),
     ("DROP", "PRIMARY", "dropping a constraint that has no name"),
     ("DROP", "FOREIGN", "dropping a constraint that has no name"),
-    ("MODIFY", "CONSTRAINT", "MODIFY CONSTRAINT"),
     ("", "USING", "the USING modifier"),
 ];
 
 /// The same, by how the rest of the text starts, without its blanks.
 const UNSUPPORTED_STARTS: &[(&[&str], &str)] = &[
     (&["WITHSUM(", "WITHCOUNT(", "WITHAVG(", "WITHMIN(", "WITHMAX("], "WITH .. BY summaries"),
-    (&["WITHCHECKOPTION"], "WITH CHECK OPTION"),
-    (&["WITHTIES"], "WITH TIES in RANK"),
-    (&["HASHBY", "LOCALORDERBY"], "HASH BY and LOCAL ORDER BY"),
-    (&["&'"], "U& literals"),
-    (&[".JSON"], "JSON methods"),
+    (&["ISOLATEDLOADING"], "explicit isolated loads"),
 ];
 
 const HABITS: &[(&str, &str)] = &[

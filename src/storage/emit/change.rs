@@ -64,7 +64,7 @@ fn temporary(name: &str) -> String {
 }
 
 impl Steps {
-    fn stage(&mut self, name: &str, query: &str) -> String {
+    pub(super) fn stage(&mut self, name: &str, query: &str) -> String {
         self.steps.push(Step::Stage(format!("CREATE OR REPLACE TEMP TABLE {name} AS {query}")));
         self.clean_up.push(format!("DROP TABLE IF EXISTS {}", temporary(name)));
         temporary(name)
@@ -97,7 +97,7 @@ impl Emitter<'_> {
         if let Some(insert) = &change.insert {
             let (query, columns, nulls) = self.new_rows(target, insert)?;
             // Duplicates are dropped from a staged table.
-            let nulls = nulls.filter(|_| change.verb != Verb::InsertSelect);
+            let nulls = nulls.filter(|_| change.verb != Verb::InsertSelect && change.log.is_none());
             let source = match nulls {
                 Some(_) => format!("({query})"),
                 None => steps.stage(INSERTED, &query),
@@ -105,6 +105,11 @@ impl Emitter<'_> {
             unstaged = Some(format!("({query})"));
             stage.inserted = Some(Staged { source, columns, nulls });
         }
+        let logged = change
+            .log
+            .as_ref()
+            .map(|log| self.set_errors_aside(&stage, log, &mut steps))
+            .transpose()?;
         let refusals = constraint_steps(self, &stage, rows_first)?;
         // With nothing to look for, an INSERT needs no copy of its rows.
         if let (Some(inserted), Some(source)) = (&mut stage.inserted, unstaged)
@@ -119,6 +124,7 @@ impl Emitter<'_> {
         }
         steps.steps.extend(refusals);
         stage.write(&mut steps);
+        steps.steps.extend(logged.map(|sql| Step::Write { sql, effect: None }));
         Ok(steps)
     }
 
@@ -233,13 +239,18 @@ impl Staged {
 
     /// A query for the rows as the table will store them, under its columns' names.
     pub fn rows(&self, target: &Table, is_update: bool) -> String {
+        self.rows_and("", target, is_update)
+    }
+
+    /// Like `rows`, with `more` at the end of the select list.
+    pub fn rows_and(&self, more: &str, target: &Table, is_update: bool) -> String {
         let mut values: Vec<_> = vec![None; target.columns.len()];
         self.values(target).for_each(|(index, value)| values[index] = Some(value));
         let named = stored_columns(target).map(|(index, column)| {
             let name = identifier(&column.name);
             format!("{} AS {name}", values[index].take().unwrap_or_else(|| format!("t.{name}")))
         });
-        let mut sql = format!("SELECT {} FROM {} AS s", list(named), self.source);
+        let mut sql = format!("SELECT {}{more} FROM {} AS s", list(named), self.source);
         if is_update {
             sql += &format!(" JOIN {} AS t ON t.rowid = s.{}", table(&target.name), self.row_id());
         }

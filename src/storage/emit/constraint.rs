@@ -24,6 +24,8 @@ pub enum Rule {
     UniqueExpression,
     HasParent(usize),
     KeepsChildren(usize),
+    /// Fewer rows than this are set aside by LOGGING ERRORS.
+    ErrorLimit(u32),
 }
 
 /// One part of a unique key: its SQL over the table's columns, and whether NULL equals NULL there.
@@ -37,14 +39,17 @@ pub(super) fn constraint_steps(
     let mut steps: Vec<_> =
         stage.several_sources().into_iter().chain(stage.unfit_values()).collect();
     if let Some(new) = stage.new_rows() {
-        steps.extend(stage.row_rules(emitter, &new)?);
+        steps.extend(first_broken(
+            stage.row_rules(emitter)?,
+            &format!("{new} AS {}", alias(Relation::CHECKED)),
+        ));
         steps.extend(stage.uniqueness(&new, rows_first));
     }
     steps.extend(stage.foreign_keys());
     Ok(steps)
 }
 
-fn refuse(query: String, rule: Rule) -> Step {
+pub(super) fn refuse(query: String, rule: Rule) -> Step {
     Step::Refuse { query, rules: vec![rule], remedy: None }
 }
 
@@ -64,7 +69,7 @@ fn detail(count: usize) -> String {
     format!("concat_ws(', ', {})", list(values))
 }
 
-fn equal(left: &str, right: &str, nulls_equal: bool) -> String {
+pub(super) fn equal(left: &str, right: &str, nulls_equal: bool) -> String {
     format!("{left} {} {right}", if nulls_equal { "IS NOT DISTINCT FROM" } else { "=" })
 }
 
@@ -80,7 +85,7 @@ fn column_key(target: &Table, index: usize, sql: &str) -> String {
     }
 }
 
-fn key_parts(
+pub(super) fn key_parts(
     target: &Table,
     columns: impl Iterator<Item = usize>,
     nulls_equal: bool,
@@ -138,7 +143,7 @@ impl Stage<'_> {
         format!("(SELECT t.* FROM {name} AS t {join} JOIN ({ids}) AS s(id) ON t.rowid = s.id)")
     }
 
-    fn several_sources(&self) -> Option<Step> {
+    pub(super) fn several_sources(&self) -> Option<Step> {
         let (updated, update) = (self.updated.as_ref()?, self.change.update.as_ref()?);
         if matches!(&*update.rows.body, Body::Select { from, .. }
             if matches!(from.as_slice(), [Source::Table { .. }]))
@@ -164,8 +169,8 @@ impl Stage<'_> {
         })
     }
 
-    /// Generated values, NOT NULL and CHECK.
-    fn row_rules(&self, emitter: &mut Emitter<'_>, new: &str) -> Result<Option<Step>> {
+    /// Generated values, NOT NULL and CHECK, each with a test that finds a row which breaks it.
+    pub(super) fn row_rules(&self, emitter: &mut Emitter<'_>) -> Result<Vec<(String, Rule)>> {
         let target = self.target();
         let mut present = vec![false; target.columns.len()];
         if let (Some(inserted), None) = (&self.inserted, &self.updated) {
@@ -194,7 +199,7 @@ impl Stage<'_> {
                 rules.push((format!("{passes} IS NOT TRUE"), Rule::Check(place)));
             }
         }
-        Ok(first_broken(rules, &format!("{new} AS {}", alias(Relation::CHECKED))))
+        Ok(rules)
     }
 
     fn uniqueness(&self, new: &str, rows_first: bool) -> Vec<Step> {
@@ -258,7 +263,7 @@ impl Stage<'_> {
     }
 
     /// Leaves in the stage only the first of equal rows, and none that the table has already.
-    fn drop_duplicates(&self) -> Option<String> {
+    pub(super) fn drop_duplicates(&self) -> Option<String> {
         let (target, staged) = (self.target(), self.inserted.as_ref()?);
         let keys = staged.columns.iter().enumerate();
         let keys = keys.map(|(place, index)| {

@@ -5,6 +5,7 @@ mod change;
 mod column;
 mod constraint;
 mod emitter;
+mod error_log;
 mod expression;
 mod filter;
 mod key;

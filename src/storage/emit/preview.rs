@@ -14,7 +14,7 @@ use crate::value::DataType;
 pub fn preview(statement: &Statement) -> Result<Vec<String>> {
     let mut functions = Described;
     let first = match statement {
-        Statement::Query(query) => {
+        Statement::Query(query) | Statement::Abort { rows: query, .. } => {
             return Ok(vec![Emitter::new(&mut functions).query(query)?]);
         }
         Statement::Change(change) => change,

@@ -10,6 +10,8 @@ use crate::sql::bind::{
     Body, CommonTable, Expression, JoinKind, Query, Sample, SetOperator, SortKey, Source, Top,
 };
 
+use crate::value::{PART_ESCAPE, PART_MARK};
+
 /// The most rows that DuckDB takes in a LIMIT or a frame, less some room for its sums.
 pub(super) const MOST_ROWS: u64 = 1 << 61;
 
@@ -30,6 +32,14 @@ impl Emitter<'_> {
                 let values = values.collect::<Result<Vec<_>>>()?.into_iter().chain(columns(input));
                 Ok(format!("SELECT {} FROM ({}) AS i", numbered(values), self.query(input)?))
             }
+            Body::Series(input) => {
+                let (last, sql) = (input.columns.len().saturating_sub(1), self.query(input)?);
+                Ok(format!(
+                    "SELECT i.*, n.place AS c{} FROM ({sql}) AS i, range(1, i.c{last} + 1) AS n(place)",
+                    last + 1
+                ))
+            }
+            Body::Parts(input) => Ok(parts(input, &self.query(input)?)),
             Body::Distinct(input) => Ok(distinct(input, &self.query(input)?)),
             Body::Sample { input, sample } => Ok(sampled(&self.query(input)?, *sample)),
             Body::Order { input, keys, top } => {
@@ -162,6 +172,21 @@ fn distinct(input: &Query, sql: &str) -> String {
     let (keys, values) = (keys_of(input, 0..input.columns.len()), list(columns(input)));
     let on = if keys == values { String::new() } else { format!(" ON ({keys})") };
     format!("SELECT DISTINCT{on} {values} FROM ({sql}) AS i")
+}
+
+fn parts(input: &Query, sql: &str) -> String {
+    let [mark, escape] = [PART_MARK, PART_ESCAPE].map(|it| format!("chr({})", u32::from(it)));
+    let last = input.columns.len().saturating_sub(1);
+    let parts = format!("string_split(i.c{last}, {mark})[2:]");
+    let part = format!(
+        "replace(replace(unnest({parts}), {escape} || '1', {mark}), {escape} || '0', {escape})"
+    );
+    let added = [
+        "''".to_owned(),
+        format!("unnest(range(1, len({parts}) + 1))"),
+        format!("nullif({part}, '')"),
+    ];
+    select(columns(input).take(last).chain(added).collect(), &format!(" FROM ({sql}) AS i"))
 }
 
 fn sampled(sql: &str, sample: Sample) -> String {

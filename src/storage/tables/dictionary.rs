@@ -141,7 +141,7 @@ fn rows(database: &Database, subject: Subject) -> Result<Vec<Json>> {
                 .map(|key| json!({"InfoKey": key, "InfoData": release}))
                 .into())
         }
-        Subject::Calendar => Ok(Vec::new()),
+        Subject::Calendar | Subject::Nothing => Ok(Vec::new()),
     }
 }
 

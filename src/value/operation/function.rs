@@ -48,6 +48,8 @@ pub(super) enum Parameter {
     /// A date, a time or a timestamp.
     Moment,
     Period,
+    /// A period, a date, a time or a timestamp.
+    PeriodOrMoment,
     /// The type in which all such arguments compare.
     Common,
     Any,
@@ -173,6 +175,7 @@ impl Parameter {
             Self::NumberOrDated => data.is_numeric() || dated,
             Self::Moment => data.is_moment(),
             Self::Period => matches!(data, DataType::Period(_)),
+            Self::PeriodOrMoment => matches!(data, DataType::Period(_)) || data.is_moment(),
             Self::Text | Self::Float => false,
             Self::Common | Self::Any => true,
         };
@@ -200,7 +203,7 @@ impl Parameter {
             Self::Dated => "a date or a timestamp",
             Self::NumberOrDated => "a number or a date",
             Self::Moment => "a time or a timestamp",
-            Self::Period => "a period",
+            Self::Period | Self::PeriodOrMoment => "a period",
             Self::Common | Self::Any => "a value",
         }
     }

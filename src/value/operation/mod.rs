@@ -15,6 +15,8 @@ use self::arithmetic::Arithmetic;
 use self::call::{Call, Evaluated};
 pub use self::column::Operand;
 use self::function::Function;
+pub use self::library::expansion::is_anchor;
+pub use self::library::splitting::{PART_ESCAPE, PART_MARK};
 use super::format::Years;
 use super::{Clock, DataType, DateForm, Fault, IntervalType, Settings, Type, Value, Zone};
 use crate::diagnostic::Result;
@@ -87,6 +89,20 @@ const CALLABLE: [(&str, Operator); 10] = [
     ("SUBSTR", Operator::Substring),
     ("SUBSTRING", Operator::Substring),
 ];
+
+/// What the binder lowers clauses to. No script can call these by name.
+impl Operator {
+    pub const PERIOD_INTERSECTION: Self = Self::Function(&library::periods::INTERSECTION);
+    pub const LEFT_DIFFERENCE: Self = Self::Function(&library::periods::LEFT_DIFFERENCE);
+    pub const RIGHT_DIFFERENCE: Self = Self::Function(&library::periods::RIGHT_DIFFERENCE);
+    pub const PIECE_COUNT: Self = Self::Function(&library::expansion::COUNT);
+    pub const PIECE: Self = Self::Function(&library::expansion::PIECE);
+    pub const JSON_MEMBER: Self = Self::Function(&library::json::MEMBER);
+    pub const TOKENS: Self = Self::Function(&library::splitting::TOKENS);
+    pub const PATTERN_PARTS: Self = Self::Function(&library::splitting::PATTERN_PARTS);
+    pub const CSV_FIELD: Self = Self::Function(&library::splitting::CSV_FIELD);
+    pub const CSV_LINE: Self = Self::Function(&library::splitting::CSV_LINE);
+}
 
 impl Operator {
     /// The scalar function of this name, in any case.

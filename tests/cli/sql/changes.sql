@@ -4,7 +4,7 @@ CREATE SET TABLE t (k INTEGER NOT NULL, v VARCHAR(3) DEFAULT 'new', n DECIMAL(4,
 INS t (1, 'abcdef', 0.25);
 INSERT INTO t (n, k) VALUES ('1.5', 2.9);
 INSERT t (k = 3, v = NULL);
-INSERT t (4, , 4);
+INSERT t (4, NULL, 4);
 INSERT t VALUES ((SEL COUNT(*) + 1 FROM t), DEFAULT, CASE WHEN 1 = 1 THEN 5 END);
 SEL * FROM t ORDER BY 1;
 --> 1|abc|0.2

@@ -1,4 +1,4 @@
-//! Answers SHOW and HELP.
+//! Answers SHOW, HELP, EXPLAIN, and COMMENT without a text.
 
 use serde_json::{Value as Json, json};
 
@@ -8,8 +8,8 @@ use crate::engine::sql::{Activity, Outcome, ResultSet};
 use crate::sql::bind::{self, Field, SessionState};
 use crate::sql::catalog::{Facts, USER_NAME, merged, quoted_list};
 use crate::sql::syntax::ast::{self, Inquiry};
-use crate::storage::Database;
 use crate::storage::tables::{self, LiveCatalog};
+use crate::storage::{Database, emit};
 use crate::value::{Column, DataType, DateForm, Value, display};
 
 /// A column's heading, the key of its value in a row, and its type.
@@ -20,6 +20,8 @@ const NOTE: DataType = DataType::VarChar { length: Some(255) };
 const FLAG: DataType = DataType::Char { length: 1 };
 const CODE: DataType = DataType::Char { length: 2 };
 const SMALL: DataType = DataType::SmallInt;
+
+const REQUEST: &[Heading] = &[("Request Text", "text", DataType::TEXT)];
 
 const TABLE: &[Heading] = &[
     ("Column Name", "ColumnName", NAME),
@@ -124,7 +126,50 @@ pub(in crate::engine::sql) fn answer(
     let (headings, rows): (&[Heading], _) = match inquiry {
         Inquiry::Text(name) => {
             let text = bind::show(name, &LiveCatalog::new(database), session)?;
-            (&[("Request Text", "text", DataType::TEXT)], vec![json!({"text": text})])
+            (REQUEST, vec![json!({"text": text})])
+        }
+        Inquiry::Texts(query) => {
+            let names = bind::tables_read(ast::Node::Query(query)).into_iter();
+            let texts = names.map(|name| bind::show(name, &LiveCatalog::new(database), session));
+            let texts = texts.collect::<Result<indexmap::IndexSet<_>>>()?;
+            (REQUEST, texts.iter().map(|text| json!({"text": text})).collect())
+        }
+        Inquiry::Collection(name) => {
+            let described = bind::describe(name, &LiveCatalog::new(database), session)?;
+            let each = described
+                .declaration
+                .indexes
+                .iter()
+                .map(|index| format!(" COLUMN ({})", quoted_list(&index.columns)));
+            let text = format!(
+                "COLLECT STATISTICS{} ON {};",
+                each.collect::<Vec<_>>().join(","),
+                described.name.quoted()
+            );
+            (REQUEST, vec![json!({"text": text})])
+        }
+        Inquiry::Plan(statement) => {
+            (&[("Explanation", "text", DataType::TEXT)], plan(database, statement, session)?)
+        }
+        Inquiry::Comment(ast::CommentTarget::Column { table, column }) => (
+            &[("Comment", "CommentString", NOTE)],
+            columns(database, table, Some(column), session)?,
+        ),
+        Inquiry::Comment(ast::CommentTarget::Table(table)) => {
+            let name = bind::describe(table, &LiveCatalog::new(database), session)?.name;
+            let rows = format!(
+                "DBC.TablesV WHERE DatabaseName = {} AND TableName = {}",
+                text(&name.database),
+                text(&name.name)
+            );
+            return comment(database, &rows, session);
+        }
+        Inquiry::Comment(ast::CommentTarget::Database(name)) => {
+            return comment(
+                database,
+                &format!("DBC.DatabasesV WHERE DatabaseName = {}", text(&name.text)),
+                session,
+            );
         }
         Inquiry::RoutineText(name) => {
             let found = bind::describe_routine(name, &LiveCatalog::new(database), session)?;
@@ -157,6 +202,36 @@ pub(in crate::engine::sql) fn answer(
         }
     };
     Ok(Outcome { rows: Some(result(headings, &rows)), ..Outcome::new(Activity::Select) })
+}
+
+/// The statement is checked as if it were to run, and its steps are DuckDB's SQL.
+fn plan(
+    database: &Database,
+    statement: &ast::Statement,
+    session: &SessionState,
+) -> Result<Vec<Json>> {
+    let catalog = LiveCatalog::new(database);
+    let steps = if statement.takes_parameters() {
+        emit::preview(&bind::statement(statement, &catalog, session, &[])?)?
+    } else {
+        if let ast::StatementKind::Definition(written) = &statement.kind {
+            bind::definition(written, &statement.text, &catalog, session)?;
+        }
+        vec![statement.text.clone()]
+    };
+    Ok(steps
+        .iter()
+        .zip(1..)
+        .map(|(step, number)| json!({"text": format!("{number:>3}) {step}")}))
+        .collect())
+}
+
+fn comment(database: &Database, rows: &str, session: &SessionState) -> Result<Outcome> {
+    run_text(database, &format!("SELECT CommentString AS \"Comment\" FROM {rows}"), session)
+}
+
+fn text(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
 }
 
 fn columns(

@@ -22,9 +22,18 @@ pub(super) fn define(
     text: &str,
     session: &mut SessionState,
 ) -> Result<Outcome> {
-    let (catalog, now) = (LiveCatalog::new(database), session.settings.now.local);
+    let definition = bind::definition(written, text, &LiveCatalog::new(database), session)?;
+    apply(database, definition, session)
+}
+
+fn apply(
+    database: &Database,
+    definition: Definition,
+    session: &mut SessionState,
+) -> Result<Outcome> {
+    let now = session.settings.now.local;
     let mut outcome = Outcome::new(Activity::Definition);
-    match bind::definition(written, text, &catalog, session)? {
+    match definition {
         Definition::CreateTable { name, mut declaration, fill } => {
             for column in &mut declaration.columns {
                 *column = with_lasting_default(column, session)?;
@@ -60,6 +69,12 @@ pub(super) fn define(
             }
         }
         Definition::ReleaseLoad(name) => paused::release(database, &[name])?,
+        Definition::Empty(name) => {
+            _ = run_text(database, &format!("DELETE FROM {}", name.quoted()), session)?
+        }
+        Definition::Several(definitions) => {
+            definitions.into_iter().try_for_each(|it| apply(database, it, session).map(drop))?;
+        }
         Definition::Nothing => {}
     }
     Ok(outcome)

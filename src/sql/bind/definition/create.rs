@@ -4,7 +4,8 @@ use super::column::check_names;
 use super::{Definer, Definition, invalid};
 use crate::diagnostic::{Result, number};
 use crate::sql::bind::from::rename;
-use crate::sql::bind::{self, unseen_table};
+use crate::sql::bind::statement::query_for;
+use crate::sql::bind::unseen_table;
 use crate::sql::catalog::{
     Declaration, DeclaredColumn, DeclaredIndex, KeyConstraint, Lookup, Origin, Table, TableKind,
     TableName, Temporary,
@@ -70,7 +71,8 @@ impl Definer<'_> {
         let mut declaration = match &table {
             Some(table) => self.copy_of(table)?,
             None => {
-                let fields = bind::query(&rows_of(source), self.catalog, self.session)?.columns;
+                let fields =
+                    query_for(&written.name, &rows_of(source), self.catalog, self.session)?.columns;
                 let columns = fields
                     .into_iter()
                     .map(|field| DeclaredColumn::new(field.name, field.value_type));
@@ -100,6 +102,7 @@ impl Definer<'_> {
     fn copy_of(&self, table: &Table) -> Result<Declaration> {
         let mut declaration = self.declaration(table)?;
         declaration.references.clear();
+        declaration.error_table = None;
         for column in declaration.columns.iter_mut().filter(|column| column.sequence().is_some()) {
             (column.default, column.duckdb_default) = (None, None);
         }
@@ -158,6 +161,7 @@ fn rows_of(source: &ast::TableSource) -> Box<ast::Query> {
 
 fn insert_into(table: &ast::TableName, source: &ast::TableSource) -> ast::Statement {
     let (source, span) = (ast::InsertSource::Query(rows_of(source)), table.span());
-    let insert = ast::Insert { table: table.clone(), columns: Vec::new(), source, span };
+    let insert =
+        ast::Insert { table: table.clone(), columns: Vec::new(), source, error_limit: None, span };
     ast::Statement { kind: ast::StatementKind::Insert(Box::new(insert)), text: String::new(), span }
 }

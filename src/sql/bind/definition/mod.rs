@@ -5,6 +5,7 @@ mod column;
 mod constraint;
 mod create;
 mod database;
+mod error_table;
 mod object;
 mod partitioning;
 mod routine;
@@ -12,6 +13,7 @@ mod simulated;
 mod simulated_routines;
 mod view;
 
+pub(super) use error_table::error_table;
 pub use routine::describe_routine;
 pub use simulated::SimulatedCatalog;
 pub use view::fix_view;
@@ -62,6 +64,10 @@ pub enum Definition {
     Routines(Vec<(TableName, Vec<DeclaredRoutine>)>),
     /// RELEASE MLOAD.
     ReleaseLoad(TableName),
+    /// DROP TEMPORARY TABLE.
+    Empty(TableName),
+    /// In order.
+    Several(Vec<Definition>),
     Nothing,
 }
 
@@ -148,6 +154,11 @@ impl Definer<'_> {
                 self.drop_index(table, name.as_ref(), columns)
             }
             Written::DropTable(name) => self.drop(name, Kind::Table),
+            Written::DropTemporary(name) => self.drop_temporary(name),
+            Written::CreateErrorTable { name, table } => {
+                self.create_error_table(name.as_ref(), table)
+            }
+            Written::DropErrorTable(table) => self.drop_error_table(table),
             Written::DropView(name) => self.drop(name, Kind::View),
             Written::RenameTable { from, to } => self.rename(from, to, Kind::Table),
             Written::RenameView { from, to } => self.rename(from, to, Kind::View),

@@ -116,6 +116,21 @@ impl Definer<'_> {
         Ok(Definition::Drop(name))
     }
 
+    pub(super) fn drop_temporary(&self, written: &ast::TableName) -> Result<Definition> {
+        let (name, found) = self.subject(written, Kind::Table)?;
+        let temporary = self.catalog.declaration(&name)?.and_then(|it| it.temporary);
+        if matches!(found, Lookup::Table(_)) && temporary.is_none_or(|it| it.volatile) {
+            let message = format!("`{name}` is no global temporary table");
+            return Err(invalid(
+                message,
+                number::NOT_A_TABLE,
+                written.span(),
+                "leave out TEMPORARY",
+            ));
+        }
+        Ok(Definition::Empty(name))
+    }
+
     pub(super) fn rename(
         &self,
         old: &ast::TableName,

@@ -218,6 +218,9 @@ impl<'a> SimulatedCatalog<'a> {
             Definition::CreateView { name, view, .. } => {
                 self.put(name, Lookup::View(Arc::new(view)));
             }
+            Definition::Several(changes) => {
+                changes.into_iter().try_for_each(|it| self.change(it))?
+            }
             Definition::Drop(name) => self.put(name, Lookup::Missing),
             Definition::Rename { from, to } => {
                 match (self.declaration(&from)?, self.find(&from)?) {
@@ -244,6 +247,7 @@ impl<'a> SimulatedCatalog<'a> {
             | Definition::DatabaseComment { .. }
             | Definition::Comment { .. }
             | Definition::ReleaseLoad(_)
+            | Definition::Empty(_)
             | Definition::Nothing => {}
         }
         Ok(())

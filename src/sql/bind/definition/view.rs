@@ -7,6 +7,7 @@ use super::object::Kind;
 use super::{Definer, Definition, invalid};
 use crate::diagnostic::{Result, Span, number};
 use crate::sql::bind::from::rename;
+use crate::sql::bind::statement::query_for;
 use crate::sql::bind::{self, Query, RoutineScope, SessionState};
 use crate::sql::catalog::{
     Catalog, Declaration, DeclaredView, Lookup, RoutineLookup, TableName, ViewSource,
@@ -47,7 +48,8 @@ impl Definer<'_> {
         } else {
             self.check_free(&name, view.name.span())?;
         }
-        let (mut query, sources) = with_sources(&view.query, self.catalog, self.session)?;
+        let (mut query, sources) =
+            with_sources(&view.name, &view.query, self.catalog, self.session)?;
         let refuse = |message: String, help| {
             Err(invalid(message, number::SYNTAX_ERROR, view.query.span, help))
         };
@@ -72,13 +74,15 @@ impl Definer<'_> {
 
 /// Fixes the `*` of a stored view of format 1 to the columns that it has now, and gives its query.
 pub fn fix_view(name: &TableName, view: &mut DeclaredView, catalog: &dyn Catalog) -> Result<Query> {
-    let (query, mut sources) = with_sources(&all_of(name), catalog, &SessionState::default())?;
+    let (query, mut sources) =
+        with_sources(&written_name(name), &all_of(name), catalog, &SessionState::default())?;
     sources.retain(|source| source.name != *name);
     (view.columns, view.sources) = (names(&query), sources);
     Ok(query)
 }
 
 fn with_sources(
+    subject: &ast::TableName,
     written: &ast::Query,
     catalog: &dyn Catalog,
     session: &SessionState,
@@ -86,7 +90,7 @@ fn with_sources(
     // A view outlives the variables of the routine that makes it.
     let session = &SessionState { routine: RoutineScope::default(), ..session.clone() };
     let watched = Watched { catalog, found: RefCell::default() };
-    let query = bind::query(written, &watched, session)?;
+    let query = query_for(subject, written, &watched, session)?;
     let source = |name: TableName| {
         let columns = names(&bind::query(&all_of(&name), catalog, session)?);
         Ok(ViewSource { name, columns })
@@ -95,11 +99,12 @@ fn with_sources(
 }
 
 fn all_of(name: &TableName) -> ast::Query {
+    ast::Query::all_of(written_name(name))
+}
+
+fn written_name(name: &TableName) -> ast::TableName {
     let part = |text: &String| ast::Name { text: text.clone(), span: Span::default() };
-    ast::Query::all_of(ast::TableName {
-        database: Some(part(&name.database)),
-        name: part(&name.name),
-    })
+    ast::TableName { database: Some(part(&name.database)), name: part(&name.name) }
 }
 
 fn names(query: &Query) -> Vec<String> {

@@ -11,6 +11,20 @@ use crate::value::DataType;
 pub enum Statement {
     Query(Query),
     Change(Change),
+    /// Fails if `rows` has any.
+    Abort {
+        rows: Query,
+        message: Option<String>,
+    },
+}
+
+/// Where LOGGING ERRORS puts the rows that their table refuses.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ErrorLog {
+    pub table: Arc<Table>,
+    /// So many of them fail the statement after all.
+    pub limit: u32,
+    pub time: Expression,
 }
 
 /// What one statement does to one table. All its queries see the table as it was before.
@@ -27,6 +41,7 @@ pub struct Change {
     pub checks: Vec<(usize, Expression)>,
     /// The INSERT of `UPDATE .. ELSE INSERT`.
     pub otherwise: Option<Box<Change>>,
+    pub log: Option<Box<ErrorLog>>,
     pub span: Span,
 }
 
@@ -92,7 +107,9 @@ impl Statement {
     ) {
         let visit = &mut |expression: &mut Expression| expression.substitute(replacement);
         match self {
-            Self::Query(query) => query.each_expression_mut(visit),
+            Self::Query(query) | Self::Abort { rows: query, .. } => {
+                query.each_expression_mut(visit)
+            }
             Self::Change(change) => change.each_expression_mut(visit),
         }
     }
@@ -105,6 +122,7 @@ impl Change {
             query.each_expression_mut(&mut |expression| visit(expression));
         }
         self.checks.iter_mut().for_each(|(_, check)| visit(check));
+        self.log.iter_mut().for_each(|log| visit(&mut log.time));
         self.otherwise.iter_mut().for_each(|insert| insert.each_expression_mut(visit));
     }
 }

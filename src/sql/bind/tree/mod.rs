@@ -5,7 +5,9 @@ mod evaluate;
 mod expression;
 mod query;
 
-pub use change::{Assignment, Change, NewValues, RecordStatement, RowChange, Statement, Verb};
+pub use change::{
+    Assignment, Change, ErrorLog, NewValues, RecordStatement, RowChange, Statement, Verb,
+};
 pub use evaluate::{Inputs, Row};
 pub(super) use expression::adds_today;
 pub use expression::{

@@ -6,6 +6,7 @@ use super::{
     Expression, ExpressionKind, Field, Frame, JoinKind, Relation, Sample, SetOperator, Top, Unknown,
 };
 use crate::sql::catalog::Table;
+use crate::value::Type;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Query {
@@ -37,6 +38,11 @@ pub enum Body {
         input: Query,
         windows: Vec<Window>,
     },
+    /// Repeats each row as its last column says, and adds a column that numbers the copies from 1.
+    Series(Query),
+    /// Like `Series` where that column lists parts of a text, which follow in one more column.
+    /// An empty part is NULL.
+    Parts(Query),
     Distinct(Query),
     Sample {
         input: Query,
@@ -128,6 +134,22 @@ pub struct Window {
     pub frame: Option<Frame>,
 }
 
+impl Window {
+    /// With no argument and no frame.
+    pub fn new(function: WindowFunction, partition_by: Vec<usize>, ascending: &[usize]) -> Self {
+        let key = |&column| SortKey { column, descending: false, nulls_first: true };
+        let order_by = ascending.iter().map(key).collect();
+        Self {
+            function,
+            arguments: Vec::new(),
+            ignore_nulls: false,
+            partition_by,
+            order_by,
+            frame: None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum WindowFunction {
     Aggregate(AggregateFunction),
@@ -150,6 +172,8 @@ macro_rules! visit_expressions {
                     }
                     Body::Group { input, .. }
                     | Body::Window { input, .. }
+                    | Body::Series(input)
+                    | Body::Parts(input)
                     | Body::Distinct(input)
                     | Body::Sample { input, .. }
                     | Body::Order { input, .. } => input.$name(visit),
@@ -203,6 +227,29 @@ impl Query {
         Self::new(items.iter().map(field).collect(), Body::Select { from, filter, items })
     }
 
+    /// A step whose columns are those of `input`, and then some of these types.
+    pub fn extended(
+        input: Query,
+        added: impl IntoIterator<Item = Type>,
+        step: fn(Query) -> Body,
+    ) -> Self {
+        let added = added.into_iter().map(|value_type| Field { name: String::new(), value_type });
+        Self::new(input.columns.iter().cloned().chain(added).collect(), step(input))
+    }
+
+    /// The values of `windows`, each with its type, before the columns of `input`.
+    pub fn windowed(input: Query, windows: Vec<(Window, Type)>) -> Self {
+        let field = |(window, value_type)| (window, Field { name: String::new(), value_type });
+        let (windows, mut columns): (Vec<_>, Vec<_>) = windows.into_iter().map(field).unzip();
+        columns.extend(input.columns.iter().cloned());
+        Self::new(columns, Body::Window { input, windows })
+    }
+
+    pub fn named(mut self, names: impl IntoIterator<Item = String>) -> Self {
+        self.columns.iter_mut().zip(names).for_each(|(column, name)| column.name = name);
+        self
+    }
+
     /// Whether the column is the literal NULL, which takes any type.
     pub fn is_null(&self, column: usize) -> bool {
         match &*self.body {
@@ -212,7 +259,7 @@ impl Query {
             | Body::Order { input, .. }
             | Body::With { input, .. } => input.is_null(column),
             Body::Set { operands, .. } => operands.iter().all(|operand| operand.is_null(column)),
-            Body::Group { .. } | Body::Window { .. } => false,
+            Body::Group { .. } | Body::Window { .. } | Body::Series(_) | Body::Parts(_) => false,
         }
     }
 
@@ -235,7 +282,11 @@ impl Query {
             | Body::With { input, .. } => {
                 input.unknowns().into_iter().take(self.columns.len()).collect()
             }
-            Body::Set { .. } | Body::Group { .. } | Body::Window { .. } => {
+            Body::Set { .. }
+            | Body::Group { .. }
+            | Body::Window { .. }
+            | Body::Series(_)
+            | Body::Parts(_) => {
                 vec![None; self.columns.len()]
             }
         }
@@ -264,7 +315,7 @@ impl Query {
             | Body::Sample { input, .. }
             | Body::Order { input, .. }
             | Body::With { input, .. } => input.has_one_row_at_most(),
-            Body::Set { .. } => false,
+            Body::Set { .. } | Body::Series(_) | Body::Parts(_) => false,
         }
     }
 }

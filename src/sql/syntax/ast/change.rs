@@ -10,12 +10,14 @@ pub struct Insert {
     /// Empty for all of the table's columns.
     pub columns: Vec<Name>,
     pub source: InsertSource,
+    /// LOGGING ERRORS, with the number of errors at which the statement fails after all.
+    pub error_limit: Option<u32>,
     pub span: Span,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum InsertSource {
-    /// One row. An empty slot arrives as NULL.
+    /// One row. An empty slot arrives as DEFAULT.
     Values(Vec<Expression>),
     Query(Box<Query>),
     DefaultValues,
@@ -60,6 +62,8 @@ pub struct Merge {
     pub condition: Expression,
     /// At most one for matched rows and one for the others.
     pub clauses: Vec<MergeClause>,
+    /// As for an `Insert`.
+    pub error_limit: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -74,4 +78,12 @@ pub enum MergeAction {
     Update(Vec<Assignment>),
     Delete,
     Insert { columns: Vec<Name>, values: Vec<Expression> },
+}
+
+/// ABORT or ROLLBACK with a message or a condition.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Abort {
+    pub message: Option<String>,
+    /// Any row of it ends the transaction.
+    pub query: Query,
 }

@@ -2,7 +2,7 @@
 
 use super::{
     Expression, Name, OutsideRows, Partitioning, Query, RangeChange, RoutineChange, RoutineName,
-    TableName, TypePhrase,
+    Statement, TableName, TypePhrase,
 };
 use crate::diagnostic::Span;
 use crate::sql::catalog::{DeclaredDatabase, TableKind};
@@ -15,6 +15,15 @@ pub enum Definition {
         alterations: Vec<Alteration>,
     },
     DropTable(TableName),
+    /// DROP TEMPORARY TABLE, which leaves the definition.
+    DropTemporary(TableName),
+    /// Without a name it is ET_ and that of `table`.
+    CreateErrorTable {
+        name: Option<TableName>,
+        table: TableName,
+    },
+    /// Of this table.
+    DropErrorTable(TableName),
     RenameTable {
         from: TableName,
         to: TableName,
@@ -189,6 +198,16 @@ pub struct CreateView {
     pub columns: Vec<Name>,
     /// CREATE RECURSIVE VIEW arrives as a query with a recursive WITH.
     pub query: Box<Query>,
+    pub kind: ViewKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ViewKind {
+    Plain,
+    /// WITH CHECK OPTION.
+    Checked,
+    /// A join or hash index. It cannot be read, so its name is all that matters.
+    Index,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -206,6 +225,14 @@ pub enum CommentTarget {
 pub enum Inquiry {
     /// SHOW TABLE or SHOW VIEW, which returns the statement that would create the object.
     Text(TableName),
+    /// SHOW with a query, which does that for each table and view that it names.
+    Texts(Box<Query>),
+    /// SHOW STATISTICS.
+    Collection(TableName),
+    /// EXPLAIN.
+    Plan(Box<Statement>),
+    /// COMMENT without a text.
+    Comment(CommentTarget),
     /// HELP TABLE or HELP VIEW.
     Table(TableName),
     /// Each table, and one of its columns or else all.
@@ -225,19 +252,29 @@ impl Inquiry {
     /// The tables and views that it asks about.
     pub fn tables(&self) -> Vec<&TableName> {
         match self {
-            Self::Text(name) | Self::Table(name) | Self::Indexes(name) | Self::Statistics(name) => {
+            Self::Text(name)
+            | Self::Table(name)
+            | Self::Indexes(name)
+            | Self::Statistics(name)
+            | Self::Collection(name) => {
                 vec![name]
             }
             Self::Columns(columns) => columns.iter().map(|(table, _)| table).collect(),
-            Self::RoutineText(_)
-            | Self::Parameters(_)
-            | Self::Database(_)
-            | Self::VolatileTables
-            | Self::Session => Vec::new(),
+            Self::Comment(
+                CommentTarget::Table(name) | CommentTarget::Column { table: name, .. },
+            ) => vec![name],
+            _ => Vec::new(),
         }
     }
 
     pub fn is_text(&self) -> bool {
-        matches!(self, Self::Text(_) | Self::RoutineText(_))
+        matches!(
+            self,
+            Self::Text(_)
+                | Self::RoutineText(_)
+                | Self::Texts(_)
+                | Self::Plan(_)
+                | Self::Collection(_)
+        )
     }
 }

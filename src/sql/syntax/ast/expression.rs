@@ -35,6 +35,8 @@ impl Expression {
             | Kind::IsNull(value)
             | Kind::Cast { value, .. }
             | Kind::Extract { value, .. }
+            | Kind::Member { value, .. }
+            | Kind::Duration { period: value, .. }
             | Kind::Translate { value, .. }
             | Kind::Quantified { left: value, set: Set::Query(_), .. } => vec![value],
             Kind::Binary { left, right, .. }
@@ -153,6 +155,17 @@ pub enum ExpressionKind {
         earlier: Box<Expression>,
         interval: IntervalType,
     },
+    /// `INTERVAL(p) DAY`.
+    Duration {
+        period: Box<Expression>,
+        interval: IntervalType,
+    },
+    /// JSON's dot notation. `path` is a JSONPath without its `$`. The first names may be among
+    /// those of a `Column`, since only the catalog can tell.
+    Member {
+        value: Box<Expression>,
+        path: String,
+    },
     /// `x AT zone`. With `as_date` it is the operand of `CAST(x AS DATE AT zone)`.
     At {
         value: Box<Expression>,
@@ -220,6 +233,10 @@ pub enum BinaryOperator {
     Divide,
     Modulo,
     Power,
+    /// P_INTERSECT, LDIFF and RDIFF.
+    Intersect,
+    LeftDifference,
+    RightDifference,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -312,8 +329,18 @@ pub struct Call {
 pub struct Window {
     pub partition_by: Vec<Expression>,
     pub order_by: Vec<OrderItem>,
+    pub ties: Option<Ties>,
     pub reset_when: Option<Expression>,
     pub frame: Option<Frame>,
+}
+
+/// The rank that RANK gives to equal rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ties {
+    Low,
+    High,
+    Average,
+    Dense,
 }
 
 /// A ROWS clause. Without BETWEEN it ends at the current row.

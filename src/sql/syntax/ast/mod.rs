@@ -9,20 +9,21 @@ mod expression;
 mod partition;
 mod procedure;
 mod query;
+mod reshape;
 mod routine;
 mod visit;
 
 pub use change::{
-    Assignment, Delete, Insert, InsertSource, Merge, MergeAction, MergeClause, Update,
+    Abort, Assignment, Delete, Insert, InsertSource, Merge, MergeAction, MergeClause, Update,
 };
 pub use definition::{
     Alteration, ColumnDefault, ColumnDefinition, CommentTarget, Constraint, ConstraintKind,
     CreateTable, CreateView, Definition, Identity, Index, Inquiry, Lifetime, PrimaryIndex,
-    TableSource,
+    TableSource, ViewKind,
 };
 pub use expression::{
     At, BinaryOperator, BuiltIn, Call, CastStyle, Comparison, Expression, ExpressionKind, Frame,
-    FrameBound, Literal, OLD_WINDOW_FUNCTIONS, Quantifier, Set, TypePhrase, Window,
+    FrameBound, Literal, OLD_WINDOW_FUNCTIONS, Quantifier, Set, Ties, TypePhrase, Window,
 };
 pub use partition::{OutsideRows, Partition, Partitioning, Range, RangeChange};
 pub use procedure::{
@@ -33,6 +34,7 @@ pub use query::{
     Alias, CommonTable, Grouping, Join, JoinKind, OrderItem, Query, QueryBody, Sample, Select,
     SelectItem, SetOperand, SetOperator, Source, Top,
 };
+pub use reshape::{Expand, Normalize, Pivot, Producer, Stratum, TableFunction, Unpivot};
 pub use routine::{
     Argument, Function, Invocation, Routine, RoutineBody, RoutineChange, RoutineName,
 };
@@ -51,12 +53,6 @@ pub struct Statement {
 }
 
 impl Statement {
-    /// Whether it is a query or changes rows.
-    pub fn takes_parameters(&self) -> bool {
-        use StatementKind::{Delete, Insert, Merge, Query, Update};
-        matches!(self.kind, Query(_) | Insert(_) | Update(_) | Delete(_) | Merge(_))
-    }
-
     /// The macro, procedure or function that it makes.
     pub fn routine(&self) -> Option<&Routine> {
         let StatementKind::Definition(definition) = &self.kind else { return None };
@@ -68,8 +64,14 @@ impl Statement {
     }
 
     pub fn only_reads(&self) -> bool {
-        use StatementKind::{Query, Session, Show};
-        matches!(self.kind, Query(_) | Session(_) | Show(_))
+        use StatementKind::{Abort, Query, Session, Show};
+        matches!(self.kind, Query(_) | Session(_) | Show(_) | Abort(_))
+    }
+
+    /// Whether it works on rows, and so is one for `bind::statement`.
+    pub fn takes_parameters(&self) -> bool {
+        use StatementKind::{Abort, Delete, Insert, Merge, Query, Update};
+        matches!(self.kind, Query(_) | Insert(_) | Update(_) | Delete(_) | Merge(_) | Abort(_))
     }
 }
 
@@ -81,11 +83,12 @@ pub enum StatementKind {
     Update(Box<Update>),
     Delete(Box<Delete>),
     Merge(Box<Merge>),
+    Abort(Box<Abort>),
     Definition(Box<Definition>),
     Session(SessionStatement),
     /// EXEC or CALL.
     Invoke(Box<Invocation>),
-    /// SHOW or HELP, which return rows.
+    /// SHOW, HELP or EXPLAIN, which return rows.
     Show(Inquiry),
 }
 
@@ -101,7 +104,7 @@ pub enum SessionStatement {
     Begin,
     /// `ET` or `COMMIT`.
     End,
-    /// `ROLLBACK` or `ABORT`.
+    /// `ROLLBACK` or `ABORT`, with no message and no condition.
     Rollback,
 }
 

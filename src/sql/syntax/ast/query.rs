@@ -1,6 +1,6 @@
 //! Queries.
 
-use super::{Expression, Name, TableName};
+use super::{Expand, Expression, Name, Normalize, Producer, Stratum, TableName};
 use crate::diagnostic::Span;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -15,12 +15,16 @@ impl Query {
     /// `SELECT * FROM name`.
     pub fn all_of(name: TableName) -> Self {
         let span = name.span();
-        let select = Select {
-            items: vec![SelectItem::All { table: None, span }],
-            from: vec![Source::Table { name, alias: None }],
-            span,
-            ..Select::default()
-        };
+        Self::all_from(Source::Table { name, alias: None }, span)
+    }
+
+    pub fn all_from(source: Source, span: Span) -> Self {
+        let items = vec![SelectItem::All { table: None, span }];
+        Self::of(Select { items, from: vec![source], span, ..Select::default() })
+    }
+
+    pub fn of(select: Select) -> Self {
+        let span = select.span;
         Self {
             with: Vec::new(),
             body: QueryBody::Select(Box::new(select)),
@@ -76,7 +80,10 @@ pub struct Select {
     pub group_by: Vec<Grouping>,
     pub having: Option<Expression>,
     pub qualify: Option<Expression>,
-    pub sample: Option<Sample>,
+    /// Empty without SAMPLE.
+    pub sample: Vec<Stratum>,
+    pub normalize: Option<Normalize>,
+    pub expand: Option<Expand>,
     pub span: Span,
 }
 
@@ -103,6 +110,10 @@ pub enum SelectItem {
 }
 
 impl SelectItem {
+    pub fn unnamed(value: Expression) -> Self {
+        Self::Value { value, alias: None, text: String::new() }
+    }
+
     pub fn value(&self) -> Option<&Expression> {
         if let Self::Value { value, .. } = self { Some(value) } else { None }
     }
@@ -133,6 +144,10 @@ pub enum Source {
     },
     Derived {
         query: Box<Query>,
+        alias: Alias,
+    },
+    Produced {
+        producer: Box<Producer>,
         alias: Alias,
     },
     /// Joined from left to right.

@@ -2,7 +2,8 @@
 
 use super::{
     Definition, Expression, ExpressionKind, Grouping, Insert, InsertSource, MergeAction, Name,
-    Query, QueryBody, Select, SelectItem, Set, Source, Statement, StatementKind, TableSource,
+    Producer, Query, QueryBody, Select, SelectItem, Set, Source, Statement, StatementKind,
+    TableSource,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -51,6 +52,7 @@ impl<'a> Node<'a> {
             Node::Select(select) => children.select(select),
             Node::Source(Source::Table { .. }) => {}
             Node::Source(Source::Derived { query, .. }) => children.0.push(Node::Query(query)),
+            Node::Source(Source::Produced { producer, .. }) => children.producer(producer),
             Node::Source(Source::Joined { first, joins }) => {
                 children.sources([&**first]);
                 for join in joins {
@@ -108,6 +110,7 @@ impl<'a> Children<'a> {
         match &statement.kind {
             StatementKind::Query(query) => self.0.push(Node::Query(query)),
             StatementKind::Insert(insert) => self.insert(insert),
+            StatementKind::Abort(abort) => self.0.push(Node::Query(&abort.query)),
             StatementKind::Update(update) => {
                 self.sources(&update.from);
                 self.values(update.assignments.iter().map(|assignment| &assignment.value));
@@ -136,6 +139,18 @@ impl<'a> Children<'a> {
                 self.values(call.arguments.iter().flat_map(|it| &it.value))
             }
             StatementKind::Session(_) | StatementKind::Show(..) => {}
+        }
+    }
+
+    fn producer(&mut self, producer: &'a Producer) {
+        match producer {
+            Producer::Pivot(pivot) => {
+                self.sources([&pivot.input]);
+                self.values(pivot.aggregates.iter().map(|it| &it.0));
+                self.values(pivot.values.iter().map(|it| &it.0));
+            }
+            Producer::Unpivot(unpivot) => self.sources([&unpivot.input]),
+            Producer::Function(function) => self.values(&function.arguments),
         }
     }
 
@@ -169,6 +184,10 @@ impl<'a> Children<'a> {
             }
         }
         self.values(select.having.iter().chain(&select.qualify));
+        self.values(select.sample.iter().flat_map(|stratum| &stratum.condition));
+        if let Some(expand) = &select.expand {
+            self.values([&expand.period].into_iter().chain(&expand.step).chain(&expand.within));
+        }
     }
 }
 

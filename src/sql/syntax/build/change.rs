@@ -1,17 +1,56 @@
 //! INSERT, UPDATE, DELETE and MERGE.
 
+use super::literal::text;
 use super::{Builder, Pair, Parts};
 use crate::diagnostic::Result;
 use crate::sql::syntax::Rule;
 use crate::sql::syntax::ast::{
-    Assignment, Comparison, Delete, Expression, ExpressionKind, Insert, InsertSource, Literal,
-    Merge, MergeAction, MergeClause, Name, Query, QueryBody, Select, SelectItem, Source, Update,
+    Abort, Assignment, Comparison, Delete, Expression, ExpressionKind, Insert, InsertSource,
+    Literal, Merge, MergeAction, MergeClause, Name, Query, Select, SelectItem, Source, Update,
 };
 
+/// Of LOGGING ERRORS.
+const USUAL_ERROR_LIMIT: u32 = 10;
+const HIGHEST_ERROR_LIMIT: u32 = 16_000_000;
+
 impl Builder<'_> {
+    pub(super) fn abort(&self, pair: &Pair) -> Result<Abort> {
+        let span = self.span(pair);
+        let one =
+            Expression { kind: ExpressionKind::Literal(Literal::Number("1".to_owned())), span };
+        let query = Query::of(Select {
+            items: vec![SelectItem::unnamed(one)],
+            from: self.from(pair)?,
+            condition: pair.optional(Rule::where_clause, |clause| self.expression_in(clause))?,
+            span,
+            ..Select::default()
+        });
+        Ok(Abort { message: pair.find(Rule::text).as_ref().map(text), query })
+    }
+
+    fn error_limit(&self, pair: &Pair) -> Result<Option<u32>> {
+        pair.optional(Rule::logging, |logging| {
+            let unstated =
+                if logging.has(Rule::kw_no) { HIGHEST_ERROR_LIMIT } else { USUAL_ERROR_LIMIT };
+            match logging
+                .optional(Rule::number, |limit| self.whole_number(limit))?
+                .unwrap_or(unstated)
+            {
+                limit @ 1..=HIGHEST_ERROR_LIMIT => Ok(limit),
+                _ => Err(self.mistake(
+                    logging,
+                    "this limit is out of range",
+                    "write one from 1 to 16000000",
+                )),
+            }
+        })
+    }
+
     pub(super) fn insert(&self, pair: &Pair) -> Result<Insert> {
         let mut columns = self.listed_names(pair)?;
-        let source = if pair.has(Rule::values) {
+        let source = if pair.find(Rule::values).as_ref().is_some_and(is_empty) {
+            InsertSource::DefaultValues
+        } else if pair.has(Rule::values) {
             let values;
             (columns, values) = self.new_row(pair)?;
             InsertSource::Values(values)
@@ -22,21 +61,32 @@ impl Builder<'_> {
         } else {
             InsertSource::Wildcard
         };
-        Ok(Insert { table: self.table_in(pair)?, columns, source, span: self.span(pair) })
+        let error_limit = self.error_limit(pair)?;
+        if error_limit.is_some() && !pair.has(Rule::query) {
+            return Err(self.mistake(
+                pair,
+                "only INSERT .. SELECT and MERGE log errors",
+                "remove LOGGING ERRORS",
+            ));
+        }
+        Ok(Insert {
+            table: self.table_in(pair)?,
+            columns,
+            source,
+            error_limit,
+            span: self.span(pair),
+        })
     }
 
     /// The columns and values of an INSERT of one row.
     fn new_row(&self, pair: &Pair) -> Result<(Vec<Name>, Vec<Expression>)> {
         let list = pair.child(Rule::values)?;
-        if list.children().len() == 3 && !list.child(Rule::slot)?.has(Rule::expression) {
+        if is_empty(&list) {
             return Err(self.mistake(&list, "this list has no values", "give one for each column"));
         }
         let values = list.each(Rule::slot, |slot| match slot.find(Rule::expression) {
             Some(value) => self.expression(&value),
-            None => Ok(Expression {
-                kind: ExpressionKind::Literal(Literal::Null),
-                span: self.span(&list),
-            }),
+            None => Ok(Expression { kind: ExpressionKind::Default, span: self.span(&list) }),
         })?;
         let columns = self.listed_names(pair)?;
         let assigned: Option<Vec<_>> = values.iter().map(as_assignment).collect();
@@ -86,6 +136,7 @@ impl Builder<'_> {
             },
             condition: self.expression_in(&pair.child(Rule::on)?)?,
             clauses: pair.each(Rule::merge_clause, |clause| self.merge_clause(clause))?,
+            error_limit: self.error_limit(pair)?,
         })
     }
 
@@ -98,8 +149,7 @@ impl Builder<'_> {
                 text: self.written(value),
             })
         })?;
-        let body = QueryBody::Select(Box::new(Select { items, span, ..Select::default() }));
-        let query = Box::new(Query { with: Vec::new(), body, order_by: Vec::new(), span });
+        let query = Box::new(Query::of(Select { items, span, ..Select::default() }));
         Ok(Source::Derived { query, alias: self.alias(&pair.child(Rule::alias)?)? })
     }
 
@@ -127,6 +177,10 @@ impl Builder<'_> {
     fn target_alias(&self, pair: &Pair) -> Result<Option<Name>> {
         pair.optional(Rule::target_alias, |alias| self.name_in(alias))
     }
+}
+
+fn is_empty(values: &Pair) -> bool {
+    values.children().len() == 3 && !values.all(Rule::slot).any(|slot| slot.has(Rule::expression))
 }
 
 fn as_assignment(item: &Expression) -> Option<(Name, Expression)> {

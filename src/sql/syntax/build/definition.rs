@@ -6,7 +6,8 @@ use crate::diagnostic::Result;
 use crate::sql::catalog::DeclaredDatabase;
 use crate::sql::syntax::Rule;
 use crate::sql::syntax::ast::{
-    Alias, CommentTarget, CommonTable, CreateView, Definition, Inquiry, Query, TableName,
+    Alias, CommentTarget, CommonTable, CreateView, Definition, Expression, ExpressionKind, Inquiry,
+    Literal, Query, Select, SelectItem, TableName, ViewKind,
 };
 
 impl Builder<'_> {
@@ -18,10 +19,21 @@ impl Builder<'_> {
                 alterations: self.alterations(pair)?,
             },
             Rule::drop_table if pair.has(Rule::kw_temporary) => {
-                return Err(self
-                    .unsupported(pair, "DROP TEMPORARY TABLE")
-                    .help("delete its rows instead"));
+                Definition::DropTemporary(self.table_in(pair)?)
             }
+            Rule::error_table => {
+                let mut names = pair.each(Rule::table_name, |name| self.table_name(name))?;
+                let table = first(names.pop())?;
+                if pair.has(Rule::kw_drop) {
+                    Definition::DropErrorTable(table)
+                } else {
+                    Definition::CreateErrorTable { name: names.pop(), table }
+                }
+            }
+            Rule::join_index if pair.has(Rule::kw_drop) => {
+                Definition::DropView(self.table_in(pair)?)
+            }
+            Rule::join_index => Definition::CreateView(join_index(self.table_in(pair)?)),
             Rule::drop_table => Definition::DropTable(self.table_in(pair)?),
             Rule::create_view => Definition::CreateView(self.create_view(pair)?),
             Rule::drop_view => Definition::DropView(self.table_in(pair)?),
@@ -75,6 +87,10 @@ impl Builder<'_> {
     pub(super) fn inquiry(&self, pair: &Pair) -> Result<Inquiry> {
         let subject = first(pair.children().skip(1))?;
         Ok(match subject.as_rule() {
+            _ if pair.has(Rule::query) => Inquiry::Texts(self.query_in(pair)?),
+            _ if pair.as_rule() == Rule::show && pair.has(Rule::kw_on) => {
+                Inquiry::Collection(self.table_in(pair)?)
+            }
             _ if pair.as_rule() == Rule::show => Inquiry::Text(self.table_in(pair)?),
             Rule::kw_session => Inquiry::Session,
             Rule::kw_database | Rule::kw_user => Inquiry::Database(self.name_in(pair)?),
@@ -112,10 +128,12 @@ impl Builder<'_> {
         if pair.has(Rule::kw_recursive) {
             query = recursive(Alias { name: name.name.clone(), columns: columns.clone() }, *query);
         }
-        Ok(CreateView { name, replace: pair.has(Rule::kw_replace), columns, query })
+        let is_checked = pair.children().flatten().any(|part| part.as_rule() == Rule::check_option);
+        let kind = if is_checked { ViewKind::Checked } else { ViewKind::Plain };
+        Ok(CreateView { name, replace: pair.has(Rule::kw_replace), columns, query, kind })
     }
 
-    fn comment_target(&self, pair: &Pair) -> Result<CommentTarget> {
+    pub(super) fn comment_target(&self, pair: &Pair) -> Result<CommentTarget> {
         let written = pair.child(Rule::dotted_name)?;
         let mut parts = self.names(&written)?;
         let whole_database = pair.has(Rule::kw_database) || pair.has(Rule::kw_user);
@@ -134,6 +152,14 @@ impl Builder<'_> {
             )),
         }
     }
+}
+
+fn join_index(name: TableName) -> CreateView {
+    let span = name.span();
+    let value = Expression { kind: ExpressionKind::Literal(Literal::Null), span };
+    let items = vec![SelectItem::Value { value, alias: None, text: "join_index".to_owned() }];
+    let query = Box::new(Query::of(Select { items, span, ..Select::default() }));
+    CreateView { name, replace: false, columns: Vec::new(), query, kind: ViewKind::Index }
 }
 
 /// `WITH RECURSIVE alias AS (query) SELECT * FROM alias`.

@@ -5,14 +5,15 @@ use super::{Builder, Pair, Parts, disagreement, first};
 use crate::diagnostic::{Result, Span};
 use crate::sql::syntax::Rule;
 use crate::sql::syntax::ast::{
-    BinaryOperator, Comparison, Expression, ExpressionKind, Name, Quantifier, Set,
+    BinaryOperator, Comparison, Expression, ExpressionKind, Literal, Name, Quantifier, Set,
 };
 
 /// The arithmetic operators, from those that bind most tightly.
-const PRECEDENCE: [&[BinaryOperator]; 3] = [
+const PRECEDENCE: [&[BinaryOperator]; 4] = [
     &[BinaryOperator::Power],
     &[BinaryOperator::Multiply, BinaryOperator::Divide, BinaryOperator::Modulo],
     &[BinaryOperator::Add, BinaryOperator::Subtract],
+    &[BinaryOperator::Intersect, BinaryOperator::LeftDifference, BinaryOperator::RightDifference],
 ];
 
 const QUANTIFIERS: &[(Rule, Quantifier)] = &[
@@ -71,18 +72,36 @@ impl Builder<'_> {
     fn test(&self, left: Box<Expression>, pair: &Pair) -> Result<ExpressionKind> {
         let test = &first(pair.children().rev())?;
         let set = test.optional(Rule::set, |set| self.set(set))?;
+        if test.as_rule() == Rule::membership && test.has(Rule::comma) {
+            return Ok(ExpressionKind::Quantified {
+                operator: Comparison::Equal,
+                quantifier: Quantifier::Any,
+                left,
+                set: Set::List(self.values(test)?),
+            });
+        }
+        let run = test.find(Rule::number_run);
         // The caller negates the whole, so `NOT LIKE ALL` must become `LIKE ANY`.
         let quantifier = match (test.choice(QUANTIFIERS), pair.has(Rule::kw_not)) {
             (Some(Quantifier::All), false) | (Some(Quantifier::Any), true) => Quantifier::All,
             _ => Quantifier::Any,
         };
-        let mut values = self.values(test)?.into_iter();
+        let mut values = self.values(run.as_ref().unwrap_or(test))?.into_iter();
         let mut value = || first(&mut values).map(Box::new);
         Ok(match test.as_rule() {
             Rule::kw_null => ExpressionKind::IsNull(left),
+            Rule::kw_until_changed => call(
+                Name { text: "IS_UNTIL_CHANGED".to_owned(), span: self.span(test) },
+                vec![*left],
+            ),
+            Rule::membership if run.is_some() => {
+                self.number_run(left, *value()?, *value()?, test)?
+            }
             Rule::between => ExpressionKind::Between { value: left, low: value()?, high: value()? },
             Rule::period_test => {
-                period_test(self.name(&first(test.children())?)?, *left, *value()?)
+                let word = first(test.children())?;
+                let text = word.as_str().split_whitespace().collect::<Vec<_>>().join("_");
+                period_test(Name { text, span: self.span(&word) }, *left, *value()?)
             }
             Rule::like => {
                 let patterns = match set {
@@ -100,6 +119,46 @@ impl Builder<'_> {
                     None => ExpressionKind::Compare { operator, left, right: value()? },
                 }
             }
+        })
+    }
+
+    /// `IN (1 TO 5)` stands for each whole number between the two.
+    fn number_run(
+        &self,
+        left: Box<Expression>,
+        low: Expression,
+        high: Expression,
+        pair: &Pair,
+    ) -> Result<ExpressionKind> {
+        const LONGEST_RUN: i64 = 10_000;
+        let whole = |bound: &Expression| {
+            let (sign, digits) = match &bound.kind {
+                ExpressionKind::Negate(digits) => (-1, &digits.kind),
+                digits => (1, digits),
+            };
+            let ExpressionKind::Literal(Literal::Number(digits)) = digits else { return None };
+            digits.parse::<i64>().ok().map(|number| sign * number)
+        };
+        let bounds = whole(&low).zip(whole(&high));
+        let Some((first, last)) =
+            bounds.filter(|(first, last)| (0..LONGEST_RUN).contains(&last.saturating_sub(*first)))
+        else {
+            return Err(self.mistake(
+                pair,
+                format!("TO takes a rising run of at most {LONGEST_RUN} whole numbers"),
+                "write BETWEEN",
+            ));
+        };
+        let member = |number: i64| Expression {
+            kind: ExpressionKind::Literal(Literal::Number(number.to_string())),
+            span: low.span,
+        };
+        let set = Set::List((first..=last).map(member).collect());
+        Ok(ExpressionKind::Quantified {
+            operator: Comparison::Equal,
+            quantifier: Quantifier::Any,
+            left,
+            set,
         })
     }
 
@@ -189,19 +248,22 @@ fn negated(inner: Expression, span: Span) -> Expression {
 }
 
 fn arithmetic(pair: &Pair) -> Option<BinaryOperator> {
-    Some(match pair.as_str() {
+    Some(match pair.as_str().to_ascii_uppercase().as_str() {
         "+" => BinaryOperator::Add,
         "-" => BinaryOperator::Subtract,
         "*" => BinaryOperator::Multiply,
         "/" => BinaryOperator::Divide,
         "**" => BinaryOperator::Power,
-        word if word.eq_ignore_ascii_case("MOD") => BinaryOperator::Modulo,
+        "MOD" => BinaryOperator::Modulo,
+        "P_INTERSECT" => BinaryOperator::Intersect,
+        "LDIFF" => BinaryOperator::LeftDifference,
+        "RDIFF" => BinaryOperator::RightDifference,
         _ => return None,
     })
 }
 
 fn comparison(pair: &Pair) -> Comparison {
-    match pair.as_str().to_ascii_uppercase().as_str() {
+    match pair.as_str().replace(' ', "").to_ascii_uppercase().as_str() {
         "=" | "EQ" => Comparison::Equal,
         "<" | "LT" => Comparison::Less,
         "<=" | "LE" => Comparison::LessOrEqual,

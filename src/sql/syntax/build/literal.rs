@@ -1,6 +1,6 @@
 //! Constants.
 
-use super::operand::call;
+use super::operand::{call, until_changed};
 use super::{Builder, Pair, Parts, disagreement, first, unquote};
 use crate::diagnostic::Result;
 use crate::sql::syntax::Rule;
@@ -13,6 +13,7 @@ impl Builder<'_> {
             Rule::kw_null => Literal::Null,
             Rule::number => Literal::Number(pair.as_str().replace(' ', "+")),
             Rule::text => Literal::Text(text(pair)),
+            Rule::unicode_text => Literal::Text(self.unicode_text(pair)?),
             Rule::hexadecimal => return self.hexadecimal(pair),
             Rule::interval_literal => self.interval(pair)?,
             Rule::typed_literal if pair.has(Rule::kw_date) => Literal::Date(text(pair)),
@@ -21,6 +22,34 @@ impl Builder<'_> {
             Rule::typed_literal => return self.period(pair),
             _ => return Err(disagreement()),
         }))
+    }
+
+    /// An escape is followed by four hexadecimal digits, by `+` and six, or by itself.
+    fn unicode_text(&self, pair: &Pair) -> Result<String> {
+        let escape = pair.find(Rule::text).and_then(|it| text(&it).chars().next()).unwrap_or('\\');
+        let (written, mut result) = (text(pair), String::new());
+        let mut rest = written.as_str();
+        while let Some((plain, escaped)) = rest.split_once(escape) {
+            let digits = if escaped.starts_with('+') { 1..7 } else { 0..4 };
+            let coded = escaped
+                .get(digits.clone())
+                .and_then(|it| char::from_u32(u32::from_str_radix(it, 16).ok()?));
+            let (character, length) = match coded {
+                _ if escaped.starts_with(escape) => (escape, escape.len_utf8()),
+                Some(character) => (character, digits.end),
+                None => {
+                    return Err(self.mistake(
+                        pair,
+                        "this escape stands for no character",
+                        "follow it with four hexadecimal digits",
+                    ));
+                }
+            };
+            result.push_str(plain);
+            result.push(character);
+            rest = &escaped[length..];
+        }
+        Ok(result + rest)
     }
 
     fn interval(&self, pair: &Pair) -> Result<Literal> {
@@ -58,6 +87,9 @@ impl Builder<'_> {
             };
             Expression { kind: ExpressionKind::Literal(literal), span: self.span(pair) }
         };
+        if end.trim().eq_ignore_ascii_case("UNTIL_CHANGED") {
+            return Ok(until_changed(bound(start)));
+        }
         Ok(call(self.name(&first(pair.children())?)?, vec![bound(start), bound(end)]))
     }
 

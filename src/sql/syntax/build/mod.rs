@@ -7,6 +7,7 @@ mod literal;
 mod operand;
 mod partition;
 mod query;
+mod reshape;
 mod routine;
 mod table;
 mod types;
@@ -17,7 +18,7 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use super::Rule;
-use super::ast::{Name, SessionStatement, Statement, StatementKind, TableName};
+use super::ast::{Inquiry, Name, SessionStatement, Statement, StatementKind, TableName};
 use super::codes::SYNTAX;
 use crate::diagnostic::{Diagnostic, MappedText, Result, Span, number};
 use crate::sql::holds_placeholder;
@@ -59,6 +60,14 @@ impl<'a> Builder<'a> {
             Rule::update => StatementKind::Update(Box::new(self.update(action)?)),
             Rule::delete => StatementKind::Delete(Box::new(self.delete(action)?)),
             Rule::merge => StatementKind::Merge(Box::new(self.merge(action)?)),
+            Rule::explain => {
+                let explained =
+                    self.deeper(1, action, || self.statement(&action.child(Rule::statement)?))?;
+                StatementKind::Show(Inquiry::Plan(Box::new(explained)))
+            }
+            Rule::comment if !action.has(Rule::text) => {
+                StatementKind::Show(Inquiry::Comment(self.comment_target(action)?))
+            }
             Rule::show | Rule::help => StatementKind::Show(self.inquiry(action)?),
             Rule::use_database => session(SessionStatement::Database(self.name_in(action)?)),
             Rule::date_form => {
@@ -67,8 +76,12 @@ impl<'a> Builder<'a> {
             Rule::set_zone => session(self.set_zone(action)?),
             Rule::begin => session(SessionStatement::Begin),
             Rule::end => session(SessionStatement::End),
-            Rule::rollback if action.has(Rule::from) || action.has(Rule::where_clause) => {
-                return Err(self.unsupported(action, "ABORT and ROLLBACK with a condition"));
+            Rule::rollback
+                if [Rule::text, Rule::from, Rule::where_clause]
+                    .iter()
+                    .any(|it| action.has(*it)) =>
+            {
+                StatementKind::Abort(Box::new(self.abort(action)?))
             }
             Rule::rollback => session(SessionStatement::Rollback),
             _ => match self.routine_action(action)? {
@@ -170,6 +183,9 @@ impl<'a> Builder<'a> {
 
 /// Of CREATE or MODIFY USER. What follows it may be a password, and has no effect.
 fn user_name<'a>(action: &Pair<'a>) -> Option<Pair<'a>> {
+    if action.as_rule() == Rule::explain {
+        return user_name(&action.find(Rule::statement)?.children().next_back()?);
+    }
     let may_name_user = matches!(action.as_rule(), Rule::create_database | Rule::no_effect);
     action.children().nth(2).filter(|_| may_name_user && action.has(Rule::kw_user))
 }

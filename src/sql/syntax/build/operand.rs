@@ -5,7 +5,7 @@ use crate::diagnostic::Result;
 use crate::sql::syntax::Rule;
 use crate::sql::syntax::ast::{
     BinaryOperator, BuiltIn, Call, CastStyle, Expression, ExpressionKind, Frame, FrameBound, Name,
-    OLD_WINDOW_FUNCTIONS, OrderItem, Set, TypePhrase, Window,
+    OLD_WINDOW_FUNCTIONS, OrderItem, Set, Ties, TypePhrase, Window,
 };
 use crate::value::{DataType, DatePart, Operator, TrimSide};
 
@@ -38,11 +38,38 @@ impl Builder<'_> {
             let kind = call(name.clone(), vec![self.word_as_value(&argument)?]);
             operand = Expression { kind, span: operand.span.to(self.span(&argument)) };
         }
+        while let Some(step) =
+            parts.next_if(|it| matches!(it.as_rule(), Rule::method | Rule::member))
+        {
+            operand = self.inside(operand, &step)?;
+        }
         for minus in pair.all(Rule::sign).filter(|sign| sign.as_str() == "-") {
             let span = self.span(&minus).to(operand.span);
             operand = Expression { kind: ExpressionKind::Negate(Box::new(operand)), span };
         }
         Ok((operand, parts.collect()))
+    }
+
+    /// `value` with a method or a step of dot notation after it. A method is a call on it.
+    fn inside(&self, value: Expression, step: &Pair) -> Result<Expression> {
+        let span = value.span.to(self.span(step));
+        let kind = match (step.find(Rule::word), value.kind) {
+            (Some(method), kind) => {
+                let own = Expression { kind, span: value.span };
+                call(
+                    self.name(&method)?,
+                    [own].into_iter().chain(self.expressions(step)?).collect(),
+                )
+            }
+            (None, ExpressionKind::Member { value, path }) => {
+                ExpressionKind::Member { value, path: path + step.as_str() }
+            }
+            (None, kind) => {
+                let value = Box::new(Expression { kind, span: value.span });
+                ExpressionKind::Member { value, path: step.as_str().to_owned() }
+            }
+        };
+        Ok(Expression { kind, span })
     }
 
     /// The argument of `f(DATE)` or `MAX(number)`, which the grammar took for a type.
@@ -115,7 +142,19 @@ impl Builder<'_> {
                 ExpressionKind::Parameter(self.parameters.partition_point(|at| *at < start))
             }
             Rule::kw_default => ExpressionKind::Default,
-            Rule::default_of => return Err(self.unsupported(pair, "the DEFAULT function")),
+            Rule::default_of => {
+                let mut parts = self.names(&pair.child(Rule::dotted_name)?)?;
+                let name = first(parts.pop())?;
+                let kind = ExpressionKind::Column { table: qualified(parts).map(Box::new), name };
+                call(
+                    self.name(&first(pair.children())?)?,
+                    vec![Expression { kind, span: self.span(pair) }],
+                )
+            }
+            Rule::duration => ExpressionKind::Duration {
+                period: self.deeper(1, pair, || self.value_in(pair))?,
+                interval: self.interval_type(&pair.child(Rule::interval_units)?)?,
+            },
             Rule::new_json => ExpressionKind::Cast {
                 value: Box::new(self.expression_in(pair)?),
                 target: Box::new(TypePhrase {
@@ -224,6 +263,13 @@ impl Builder<'_> {
             let kind = ExpressionKind::Subquery(self.query_in(&argument)?);
             arguments.push(Expression { kind, span: self.span(&argument) });
         }
+        if let [_, Expression { kind: ExpressionKind::Column { table: None, name: end }, .. }] =
+            &arguments[..]
+            && name.is("PERIOD")
+            && end.is("UNTIL_CHANGED")
+        {
+            return Ok(until_changed(arguments.swap_remove(0)));
+        }
         for written in pair.all(Rule::order_by) {
             order_by.extend(self.order_by(&written)?);
         }
@@ -289,6 +335,14 @@ impl Builder<'_> {
             order_by: pair
                 .optional(Rule::order_by, |order| self.order_by(order))?
                 .unwrap_or_default(),
+            ties: pair.find(Rule::ties).and_then(|ties| {
+                ties.choice(&[
+                    (Rule::kw_low, Ties::Low),
+                    (Rule::kw_high, Ties::High),
+                    (Rule::kw_avg, Ties::Average),
+                    (Rule::kw_dense, Ties::Dense),
+                ])
+            }),
             reset_when: pair.optional(Rule::reset, |reset| self.expression_in(reset))?,
             frame: pair.optional(Rule::frame, frame)?,
         })
@@ -306,6 +360,10 @@ pub(super) fn call(name: Name, arguments: Vec<Expression>) -> ExpressionKind {
         window: None,
     };
     ExpressionKind::Call(Box::new(call))
+}
+
+pub(super) fn until_changed(begin: Expression) -> ExpressionKind {
+    call(Name { text: "PERIOD_UNTIL_CHANGED".to_owned(), span: begin.span }, vec![begin])
 }
 
 fn is_function(name: &Name) -> bool {

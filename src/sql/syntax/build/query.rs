@@ -5,10 +5,11 @@ use crate::diagnostic::Result;
 use crate::sql::syntax::Rule;
 use crate::sql::syntax::ast::{
     Alias, CommonTable, Expression, ExpressionKind, Grouping, Join, JoinKind, OrderItem, Query,
-    QueryBody, Sample, Select, SelectItem, SetOperand, SetOperator, Source, Top,
+    QueryBody, Select, SelectItem, SetOperand, SetOperator, Source, Top,
 };
 
-const CLAUSES: [Rule; 7] = [
+const CLAUSES: [Rule; 8] = [
+    Rule::expand,
     Rule::from,
     Rule::where_clause,
     Rule::group_by,
@@ -114,7 +115,9 @@ impl Builder<'_> {
                 .unwrap_or_default(),
             having: condition(Rule::having)?,
             qualify: condition(Rule::qualify)?,
-            sample: pair.optional(Rule::sample, |sample| self.sample(sample))?,
+            sample: pair.optional(Rule::sample, |sample| self.sample(sample))?.unwrap_or_default(),
+            normalize: pair.find(Rule::normalize).as_ref().map(super::reshape::normalize),
+            expand: pair.optional(Rule::expand, |expand| self.expand(expand))?,
             span: self.span(pair),
         })
     }
@@ -147,17 +150,6 @@ impl Builder<'_> {
         Ok(Top { amount, percent, with_ties: pair.has(Rule::kw_ties) })
     }
 
-    fn sample(&self, pair: &Pair) -> Result<Sample> {
-        if let Some(second) = pair.all(Rule::number).nth(1) {
-            return Err(self.unsupported(&second, "SAMPLE with several sizes"));
-        }
-        let number = pair.child(Rule::number)?;
-        match number.as_str().parse() {
-            Ok(fraction) if fraction < 1.0 => Ok(Sample::Fraction(fraction)),
-            _ => self.whole_number(&number).map(Sample::Rows),
-        }
-    }
-
     fn group_by(&self, pair: &Pair) -> Result<Vec<Grouping>> {
         let set = |set: &Pair| Ok(self.expressions(set)?.into_iter().flat_map(spread).collect());
         let mut groupings = Vec::new();
@@ -169,6 +161,7 @@ impl Builder<'_> {
                     groupings.push(Grouping::Cube(self.expressions(&part)?))
                 }
                 Rule::rollup => groupings.push(Grouping::Rollup(self.expressions(&part)?)),
+                Rule::no_keys => groupings.push(Grouping::Sets(vec![Vec::new()])),
                 Rule::grouping_sets => {
                     groupings.push(Grouping::Sets(part.each(Rule::grouping_set, set)?))
                 }
@@ -241,6 +234,25 @@ impl Builder<'_> {
 
     pub(super) fn single_source(&self, pair: &Pair) -> Result<Source> {
         let alias = pair.optional(Rule::alias, |alias| self.alias(alias))?;
+        match pair.find(Rule::pivot).or_else(|| pair.find(Rule::unpivot)) {
+            Some(turn) => self.deeper(1, pair, || {
+                let alias = alias.or_else(|| pair.has(Rule::query).then(|| self.no_alias(pair)));
+                self.turned(self.plain_source(pair, alias)?, &turn)
+            }),
+            None => self.plain_source(pair, alias),
+        }
+    }
+
+    pub(super) fn plain_source(&self, pair: &Pair, alias: Option<Alias>) -> Result<Source> {
+        if let Some(call) =
+            pair.find(Rule::table_function).or_else(|| pair.find(Rule::table_operator))
+        {
+            let producer = Box::new(self.deeper(1, pair, || self.producer(&call))?);
+            return Ok(Source::Produced {
+                producer,
+                alias: alias.unwrap_or_else(|| self.no_alias(pair)),
+            });
+        }
         if pair.has(Rule::table_name) {
             return Ok(Source::Table { name: self.table_in(pair)?, alias });
         }
@@ -267,7 +279,9 @@ impl Builder<'_> {
 fn derived_query<'a>(pair: &Pair<'a>) -> Option<Pair<'a>> {
     pair.find(Rule::query).or_else(|| {
         let source = pair.find(Rule::source).filter(|source| source.children().len() == 1)?;
-        derived_query(&source.find(Rule::single_source).filter(|inner| !inner.has(Rule::alias))?)
+        derived_query(&source.find(Rule::single_source).filter(|inner| {
+            [Rule::alias, Rule::pivot, Rule::unpivot].iter().all(|it| !inner.has(*it))
+        })?)
     })
 }
 

@@ -58,6 +58,13 @@ impl Builder<'_> {
                         self.constraints(&part)?.into_iter().map(Alteration::AddConstraint),
                     );
                 }
+                Rule::modify_check => {
+                    let name = part.child(Rule::constraint)?.child(Rule::constraint_name)?;
+                    alterations.push(Alteration::DropConstraint(self.name_in(&name)?));
+                    alterations.extend(
+                        self.constraints(&part)?.into_iter().map(Alteration::AddConstraint),
+                    );
+                }
                 Rule::drop_constraint => {
                     let name = self.name_in(&part.child(Rule::constraint_name)?)?;
                     alterations.push(Alteration::DropConstraint(name));

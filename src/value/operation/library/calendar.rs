@@ -53,7 +53,9 @@ pub(super) static FUNCTIONS: &[Function] = &[
         + 1),
     numbering!("TD_MONTH_OF_CALENDAR MONTH_OF_CALENDAR MONTHNUMBER_OF_CALENDAR", |day| day
         .of_calendar(1)),
-    numbering!("TD_QUARTER_OF_YEAR QUARTER_OF_YEAR QUARTERNUMBER_OF_YEAR", |day| day.months % 12
+    numbering!("TD_QUARTER_OF_YEAR QUARTER_OF_YEAR QUARTERNUMBER_OF_YEAR QUARTER", |day| day
+        .months
+        % 12
         / 3
         + 1),
     numbering!("TD_QUARTER_OF_CALENDAR QUARTER_OF_CALENDAR QUARTERNUMBER_OF_CALENDAR", |day| day

@@ -4,17 +4,22 @@ mod bits;
 mod calendar;
 mod dates;
 mod encodings;
+pub(super) mod expansion;
 mod formatting;
+pub(super) mod json;
+mod json_path;
 mod numbers;
 mod patterns;
-mod periods;
+pub(super) mod periods;
 mod perl;
 mod similarity;
+pub(super) mod splitting;
 mod text;
 
 use super::function::Function;
 
-pub(super) static SHELVES: [&[Function]; 10] = [
+pub(super) static SHELVES: [&[Function]; 11] = [
+    json::FUNCTIONS,
     bits::FUNCTIONS,
     periods::FUNCTIONS,
     text::FUNCTIONS,

@@ -57,7 +57,7 @@ pub(super) static FUNCTIONS: &[Function] = &[
 ];
 
 /// Compiles a pattern once for all the rows that use it. A `whole` one must match all the text.
-fn compiled(pattern: &str, flags: &str, whole: bool) -> Result<Rc<Regex>, Fault> {
+pub(super) fn compiled(pattern: &str, flags: &str, whole: bool) -> Result<Rc<Regex>, Fault> {
     const KEPT: usize = 64;
     type Written = (String, String, bool);
     thread_local! {

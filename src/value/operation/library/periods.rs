@@ -2,50 +2,109 @@
 
 use std::cmp::Ordering;
 
-use crate::value::calendar::{checked_date, fraction_unit};
+use crate::value::calendar::{Civil, DAY, checked_date, fraction_unit};
 use crate::value::moment::Moment;
 use crate::value::operation::call::{Call, Evaluated};
-use crate::value::operation::function::Parameter::{Any, Common, Period};
+use crate::value::operation::function::Parameter::{self, Any, Common, Period, PeriodOrMoment};
 use crate::value::operation::function::{Function, returns};
-use crate::value::{DataType, Fault, TextRule, Type, Value, compare, period};
+use crate::value::{DataType, Fault, TextRule, Type, Value, Zone, common_type, compare, period};
 
-/// A test of two periods, each given as its beginning and its end.
+/// A test of two periods, each given as its beginning and its end. A moment is the shortest period.
 macro_rules! predicate {
     ($name:literal, $test:expr) => {
-        Function::new($name, &[Period; 2], returns::condition, |call| {
+        Function::new($name, &[PeriodOrMoment; 2], returns::condition, |call| {
             let test: fn([Value<'_>; 2], [Value<'_>; 2]) -> bool = $test;
-            Ok(Value::Boolean(test(bounds(call, 0)?, bounds(call, 1)?)))
+            let (one, other) = (bounds(call, 0)?, bounds(call, 1)?);
+            order(&one[0], &other[0]).ok_or(Fault::BadPeriod)?;
+            Ok(Value::Boolean(test(one, other)))
         })
     };
 }
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    Function::new(
-        "PERIOD",
-        &[Common; 2],
-        |bounds| DataType::Period(Box::new(returns::first(bounds).data)).into(),
-        |call| match call.data_type(0) {
-            element if element.is_moment() => {
-                period::join(call.value(0), call.value(1), element).map(Value::from)
-            }
-            _ => Err(Fault::BadPeriod),
-        },
-    ),
+    Function::new("PERIOD", &[Common; 2], period_type, |call| match call.arguments {
+        [begin] => joined(call, begin, &step(call.data_type(0), begin, 1)?),
+        _ => joined(call, call.value(0), call.value(1)),
+    })
+    .requiring(1),
+    Function::new("PERIOD_UNTIL_CHANGED", &[Parameter::Dated], period_type, |call| {
+        joined(call, call.value(0), &end_of_time(call.data_type(0))?)
+    }),
+    Function::new("IS_UNTIL_CHANGED", &[Parameter::Dated], returns::condition, |call| {
+        Ok(Value::Boolean(same(call.value(0), &end_of_time(call.data_type(0))?)))
+    }),
     Function::new("BEGIN", &[Period], element_type, |call| bounds(call, 0).map(|[begin, _]| begin)),
     Function::new("END", &[Period], element_type, |call| bounds(call, 0).map(|[_, end]| end)),
     Function::new("LAST", &[Period], element_type, |call| {
-        bounds(call, 0).and_then(|[_, end]| step(call, &end, -1))
+        bounds(call, 0).and_then(|[_, end]| step(call.operation.result(), &end, -1))
     }),
-    Function::new("PRIOR", &[Any], returns::first, |call| step(call, call.value(0), -1)),
-    Function::new("NEXT", &[Any], returns::first, |call| step(call, call.value(0), 1)),
+    Function::new("PRIOR", &[Any], returns::first, |call| {
+        step(call.data_type(0), call.value(0), -1)
+    }),
+    Function::new("NEXT", &[Any], returns::first, |call| step(call.data_type(0), call.value(0), 1)),
     predicate!("OVERLAPS", |[b1, e1], [b2, e2]| before(&b1, &e2) && before(&b2, &e1)),
     predicate!("PRECEDES", |[_, end], [begin, _]| !before(&begin, &end)),
     predicate!("SUCCEEDS", |[begin, _], [_, end]| !before(&begin, &end)),
+    predicate!("IMMEDIATELY_PRECEDES", |[_, end], [begin, _]| same(&end, &begin)),
+    predicate!("IMMEDIATELY_SUCCEEDS", |[begin, _], [_, end]| same(&begin, &end)),
+    predicate!("EQUALS", |[b1, e1], [b2, e2]| same(&b1, &b2) && same(&e1, &e2)),
     predicate!("MEETS", |[b1, e1], [b2, e2]| same(&e1, &b2) || same(&e2, &b1)),
-    Function::new("CONTAINS", &[Period, Any], returns::condition, contains),
+    Function::new("CONTAINS", &[PeriodOrMoment, Any], returns::condition, contains),
     Function::new("PAIRS_OVERLAP", &[Common; 4], returns::condition, pairs_overlap)
         .taking_nulls_after(0),
 ];
+
+/// A part of two periods that overlap, from the beginnings and the ends in their order.
+macro_rules! part {
+    ($name:literal, $pick:expr) => {
+        Function::new($name, &[Period; 2], shared_type, |call| {
+            let pick: fn([Value<'static>; 4]) -> [Value<'static>; 2] = $pick;
+            let ([b1, e1], [b2, e2]) = (bounds(call, 0)?, bounds(call, 1)?);
+            order(&b1, &b2).ok_or(Fault::BadPeriod)?;
+            let overlaps = before(&b1, &e2) && before(&b2, &e1);
+            let [begin, end] = pick([b1, e1, b2, e2]);
+            if overlaps && before(&begin, &end) {
+                joined(call, &begin, &end)
+            } else {
+                Ok(Value::Null)
+            }
+        })
+    };
+}
+
+pub(in crate::value::operation) static INTERSECTION: Function =
+    part!("P_INTERSECT", |[b1, e1, b2, e2]| {
+        [if before(&b1, &b2) { b2 } else { b1 }, if before(&e1, &e2) { e1 } else { e2 }]
+    });
+pub(in crate::value::operation) static LEFT_DIFFERENCE: Function =
+    part!("LDIFF", |[b1, _, b2, _]| [b1, b2]);
+pub(in crate::value::operation) static RIGHT_DIFFERENCE: Function =
+    part!("RDIFF", |[_, e1, _, e2]| [e2, e1]);
+
+fn period_type(bounds: &[Type]) -> Type {
+    DataType::Period(Box::new(returns::first(bounds).data)).into()
+}
+
+fn shared_type(periods: &[Type]) -> Type {
+    common_type(periods).unwrap_or_else(|_| returns::first(periods))
+}
+
+/// A period of the result's type.
+pub(super) fn joined(call: &Call<'_>, begin: &Value<'_>, end: &Value<'_>) -> Evaluated {
+    match call.operation.result() {
+        DataType::Period(element) if element.is_moment() => {
+            period::join(begin, end, element).map(Value::from)
+        }
+        _ => Err(Fault::BadPeriod),
+    }
+}
+
+/// What UNTIL_CHANGED stands for.
+fn end_of_time(data: &DataType) -> Evaluated {
+    let days = Civil { year: 9999, month: 12, day: 31 }.to_days().ok_or(Fault::BadDate)?;
+    let last = Moment { days, time: DAY - fraction_unit(data.fraction_digits()), offset: None };
+    last.assuming(&Zone::UTC).value(data)
+}
 
 fn element_type(arguments: &[Type]) -> Type {
     match returns::first(arguments).data {
@@ -60,7 +119,12 @@ fn bounds(call: &Call<'_>, index: usize) -> Result<[Value<'static>; 2], Fault> {
             let [begin, end] = period::split(call.text(index), element)?;
             Ok([comparable(call, begin, element)?, comparable(call, end, element)?])
         }
-        _ => Err(Fault::BadPeriod),
+        data => {
+            let moment = call.value(index).clone().into_owned();
+            // The last moment of all has none after it, and lies in no period.
+            let next = step(data, &moment, 1).unwrap_or_else(|_| moment.clone());
+            Ok([comparable(call, moment, data)?, comparable(call, next, data)?])
+        }
     }
 }
 
@@ -88,14 +152,14 @@ fn same(left: &Value<'_>, right: &Value<'_>) -> bool {
     order(left, right) == Some(Ordering::Equal)
 }
 
-/// `moment`, moved by so many of the least steps that the result's type can show.
-fn step(call: &Call<'_>, moment: &Value<'_>, steps: i64) -> Evaluated {
-    let microseconds = steps * fraction_unit(call.operation.result().fraction_digits());
+/// `moment`, moved by so many of the least steps that its type can show.
+fn step(data: &DataType, moment: &Value<'_>, steps: i64) -> Evaluated {
+    let microseconds = steps * fraction_unit(data.fraction_digits());
     match moment {
         Value::Date(days) => checked_date(i64::from(*days) + steps).map(Value::Date),
         other => {
             let moment = Moment::of(other).ok_or(Fault::BadArgument)?;
-            Moment { time: moment.time + microseconds, ..moment }.value(call.operation.result())
+            Moment { time: moment.time + microseconds, ..moment }.value(data)
         }
     }
 }

@@ -92,6 +92,7 @@ pub(super) static FUNCTIONS: &[Function] = &[
             Ok(character.ok_or(Fault::BadArgument)?.to_string().into())
         },
     ),
+    Function::new("GETQUERYBANDVALUE", &[Unpadded, Integer, Unpadded], returns::part, band_value),
     Function::new("ASCII", &[Text], returns::integer, |call| {
         Ok(call.text(0).chars().next().map(|first| i64::from(u32::from(first))).into())
     }),
@@ -190,4 +191,23 @@ fn hexadecimal(call: &Call<'_>) -> Evaluated {
     let latin = call.operation.argument_types().iter().all(|argument| argument.latin);
     let width = if latin && text.chars().all(|c| is_latin(c) && c <= 'ÿ') { 2 } else { 4 };
     Ok(text.encode_utf16().map(|unit| format!("{unit:0width$X}")).collect::<String>().into())
+}
+
+/// A band is `=T> a=1; =S> b=2; =P> c=3;`. The second argument picks a part, or is 0 for the first
+/// that has the name.
+fn band_value(call: &Call<'_>) -> Evaluated {
+    const PARTS: [&str; 3] = ["=T>", "=S>", "=P>"];
+    let (wanted, mut part) = (call.count(1)?, 0);
+    for mut pair in call.text(0).split(';').map(str::trim) {
+        if let Some(place) = PARTS.iter().position(|mark| pair.starts_with(mark)) {
+            (part, pair) = (place + 1, &pair[PARTS[place].len()..]);
+        }
+        if let Some((name, value)) = pair.split_once('=')
+            && [0, part].contains(&wanted)
+            && name.trim().eq_ignore_ascii_case(call.text(2))
+        {
+            return Ok(value.trim().to_owned().into());
+        }
+    }
+    Ok(String::new().into())
 }
