@@ -25,6 +25,7 @@ pub fn alter_table(
     changes: &[ColumnChange],
     now: i64,
 ) -> Result<()> {
+    change_references(database, name, |_| ())?;
     let mut object = Object::clone(&*Object::existing(database, name)?);
     let (old_keys, mut keys) = (definition::keys(old), definition::keys(new));
     let mut others = stored_keys(database, &object)?;

@@ -162,8 +162,17 @@ fn declared_places(
                     && !named.contains(&next)
                     && holds(&column.data_type, &candidate.value_type.data)
             });
+            // Nobody drops a default that was never declared, so this one was dropped and added.
+            let is_new = |place: usize| {
+                let name = &declared[place].name;
+                !is_old
+                    && last_marked.is_some()
+                    && column.default.is_none()
+                    && declared[place].default.is_none()
+                    && !declaration.indexes.iter().any(|it| it.unique && it.columns.contains(name))
+            };
             *place = (place_of(&column.name).or(renamed.then_some(next)))
-                .filter(|place| *place >= next && taken.insert(*place));
+                .filter(|place| *place >= next && !is_new(*place) && taken.insert(*place));
         }
         next = place.map_or(if object.unmarked { next } else { declared.len() }, |at| at + 1);
     }

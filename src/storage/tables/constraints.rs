@@ -1,5 +1,6 @@
 //! The constraints and indexes that DuckDB itself keeps on a table.
 
+use super::mark;
 use super::object::{Object, texts};
 use crate::diagnostic::Result;
 use crate::sql::catalog::{
@@ -44,7 +45,8 @@ impl StoredConstraint {
                 kind => Self::Key { primary: kind == "PRIMARY KEY", columns },
             }
         };
-        Ok((0..rows.len()).map(constraint).collect())
+        let real = (0..rows.len()).filter(|&row| !mark::is_marked_check(&rows.text(row, 2)));
+        Ok(real.map(constraint).collect())
     }
 }
 

@@ -3,7 +3,7 @@
 //! DuckDB gets the types, NOT NULL, defaults, PRIMARY KEY and UNIQUE. It compares keys exactly, so
 //! it refuses no row that Teradata's looser equality accepts. Everything else is ours to enforce.
 
-use super::mark::marked_default;
+use super::mark::{marked_check, marked_default};
 use crate::sql::catalog::{
     Declaration, DeclaredColumn, KeyConstraint, Sequence, TableName, quoted_list,
 };
@@ -46,7 +46,7 @@ pub fn create_table(
         format!("{keyword} ({})", quoted_list(&key.columns))
     });
     let temporary = if name.is_volatile() { "TEMP " } else { "" };
-    let elements: Vec<_> = columns.chain(keys).collect();
+    let elements: Vec<_> = columns.chain(keys).chain([marked_check(id)]).collect();
     format!("CREATE {temporary}TABLE {} ({})", table(name), elements.join(", "))
 }
 

@@ -159,11 +159,12 @@ fn select(database: &Database, is_view: bool, condition: &str) -> Result<Vec<(Ob
         format!(
             "SELECT database_name, schema_name, table_name AS name, comment, {},
                  CASE WHEN contains(sql, ' COLLATE ') OR contains(sql, ' GENERATED ') THEN sql END,
-                 index_count, check_constraint_count,
+                 index_count, check_constraint_count - {},
                  CAST((database_name, schema_name, table_name)
                       IN (SELECT database_name, schema_name, table_name FROM duckdb_triggers()) AS INTEGER)
              FROM duckdb_tables() WHERE database_name IN ('{CATALOG}', 'temp') AND {condition}",
-            mark::TABLE_ID
+            mark::TABLE_ID,
+            mark::MARKED_CHECKS
         )
     })?;
     let object = |row| {

@@ -2,7 +2,8 @@
 //!
 //! A name cannot do that, since another client may give it to another table, and a comment is lost
 //! to COMMENT and to EXPORT DATABASE. So each column's DEFAULT has a branch that is never taken,
-//! with the entry's id and the column's name there, and a view's query has the id as an alias.
+//! with the entry's id and the column's name there, and a view's query has the id as an alias. A
+//! CHECK that always holds has the id once more, since every default may be replaced.
 
 use crate::storage::emit::text_literal;
 use crate::storage::state::random_id;
@@ -31,6 +32,19 @@ pub fn marked_query(id: &str, query: &str) -> String {
 pub fn marked_default(id: &str, column: &str, value: Option<&str>) -> String {
     let mark = text_literal(&format!("{PREFIX}{id} {column}"));
     format!("CASE WHEN false THEN {mark} ELSE {} END", value.unwrap_or("NULL"))
+}
+
+pub fn marked_check(id: &str) -> String {
+    format!("CHECK ({} IS NULL)", marked_default(id, "", None))
+}
+
+/// A DuckDB expression for how many such checks the `sql` of a table has.
+pub const MARKED_CHECKS: &str = r"len(regexp_extract_all(sql, '.pintail_[0-9a-f]{16} .\) ELSE'))";
+
+/// Whether the condition of a CHECK, as DuckDB prints it, is only a mark.
+pub fn is_marked_check(condition: &str) -> bool {
+    let choice = condition.strip_prefix('(').and_then(|it| it.strip_suffix(" IS NULL)"));
+    choice.and_then(split_default).is_some()
 }
 
 /// The mark and the value in a default, as DuckDB prints it.

@@ -13,6 +13,7 @@ mod entry;
 mod listing;
 mod mark;
 mod object;
+mod parents;
 mod read;
 mod routines;
 mod types;

@@ -6,6 +6,7 @@ use super::columns::{StoredColumn, reconciled};
 use super::constraints::add_constraints;
 use super::listing::Listing;
 use super::object::Object;
+use super::parents::{answers_to, follow_renames};
 use super::{databases, dictionary, routines};
 use crate::diagnostic::Result;
 use crate::sql::catalog::{
@@ -57,7 +58,7 @@ impl Catalog for LiveCatalog<'_> {
     fn declaration(&self, name: &TableName) -> Result<Option<Declaration>> {
         let object = Object::find(self.database, name)?;
         let declared = object.filter(|object| object.entry.is_some() && !object.is_view);
-        declared.map(|it| reconciled(&it, &StoredColumn::all(self.database, &it)?)).transpose()
+        declared.map(|it| self.declared(&it, &StoredColumn::all(self.database, &it)?)).transpose()
     }
 }
 
@@ -66,9 +67,15 @@ impl<'a> LiveCatalog<'a> {
         Self { database }
     }
 
+    fn declared(&self, object: &Object, stored: &[StoredColumn]) -> Result<Declaration> {
+        let mut declaration = reconciled(object, stored)?;
+        follow_renames(self.database, &mut declaration)?;
+        Ok(declaration)
+    }
+
     fn table(&self, object: &Object) -> Result<Table> {
         let stored = StoredColumn::all(self.database, object)?;
-        let mut table = reconciled(object, &stored)?.table(&object.name);
+        let mut table = self.declared(object, &stored)?.table(&object.name);
         table.origin = match object.entry {
             Some(_) => Origin::Teradata,
             None if object.is_view => Origin::ForeignView,
@@ -88,7 +95,7 @@ impl<'a> LiveCatalog<'a> {
         let children = Listing::of(self.database)?.those(|it| it.refers && it.name != object.name);
         for child in children {
             let saved = child.declaration()?.map_or(Vec::new(), |saved| saved.references);
-            if saved.iter().any(|reference| reference.parent == object.name) {
+            if saved.iter().any(|reference| answers_to(object, &reference.parent)) {
                 let references =
                     self.declaration(&child.name)?.into_iter().flat_map(|it| it.references);
                 let inbound = references.filter(|reference| reference.parent == object.name);

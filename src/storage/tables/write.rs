@@ -202,18 +202,25 @@ pub(super) fn drop_objects(database: &Database, objects: &[Arc<Object>]) -> Resu
 
 /// Renames a table or a view within its database.
 pub fn rename(database: &Database, old: &TableName, new: &TableName) -> Result<()> {
+    change_references(database, old, |_| ())?;
     let object = Object::existing(database, old)?;
     let indexes = drop_indexes(database, &object)?;
     database.execute(&format!("ALTER {} RENAME TO {}", object.sql(), identifier(&new.name)))?;
     create_indexes(database, new, &indexes)?;
+    let mut renamed = Object { name: new.clone(), ..Object::clone(&object) };
+    if let Some(entry) = own_entry(database, &object)? {
+        let entry = Entry { name: new.clone(), ..Entry::clone(&entry) };
+        renamed.define(save(database, Some(&object), entry)?);
+    }
     Listing::changing(database)?.remove(old);
-    Listing::changing(database)?.put(Object { name: new.clone(), ..Object::clone(&object) });
+    Listing::changing(database)?.put(renamed);
     change_references(database, old, |reference| reference.parent = new.clone())?;
     paused::table_renamed(database, old, new)?;
     rejects::table_renamed(database, old, new)
 }
 
-/// Changes each REFERENCES whose parent is `parent`.
+/// Changes each REFERENCES whose parent is `parent`, and saves the names that another client has
+/// given to parents, since the next change to one forgets its old names.
 pub(super) fn change_references(
     database: &Database,
     parent: &TableName,
@@ -221,10 +228,9 @@ pub(super) fn change_references(
 ) -> Result<()> {
     let children = Listing::of(database)?.those(|object| object.refers);
     for child in children {
-        let Some(old) = LiveCatalog::new(database).declaration(&child.name)? else { continue };
-        let mut new = old.clone();
+        let Some(mut new) = LiveCatalog::new(database).declaration(&child.name)? else { continue };
         new.references.iter_mut().filter(|it| it.parent == *parent).for_each(&change);
-        if new != old {
+        if child.declaration()?.is_some_and(|saved| saved.references != new.references) {
             let altered = child.entry.as_ref().and_then(|entry| entry.altered);
             save_declaration(database, &child, &new, altered)?;
         }

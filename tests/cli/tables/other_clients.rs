@@ -157,3 +157,28 @@ fn a_collation_changes_no_comparison_in_sql_or_in_a_load() {
     assert_eq!(answer(&site, "SEL k, v FROM t ORDER BY k"), ["A,set", "a,old", "b,old"]);
     assert_eq!(answer(&site, "SEL COUNT(DISTINCT k) FROM w"), ["3"]);
 }
+
+#[test]
+fn rules_outlast_new_defaults_and_new_names_of_a_parent() {
+    let site = site_with(&format!(
+        "{KEYED_TABLE}; INS t (1, 'a'); CT one (k INT) UNIQUE PRIMARY INDEX (k); INS one (1);
+         CT child (k INT REFERENCES t (k)); INS child (1)"
+    ));
+    site.duck(
+        "ALTER TABLE one ALTER k SET DEFAULT 1; ALTER TABLE t DROP v; ALTER TABLE t ADD v VARCHAR;
+         ALTER TABLE t RENAME k TO id; ALTER TABLE t RENAME TO parent",
+    );
+    fail_with(
+        &site,
+        &[
+            ("INS one DEFAULT VALUES", 2801),
+            ("INS child (2)", 2700),
+            ("DEL parent", 2700),
+            ("INS parent (2, 'far too long'); INS child (2)", 0),
+            ("ALTER TABLE parent ADD n INT", 0),
+            ("RENAME TABLE parent TO last_one", 0),
+            ("INS child (3)", 2700),
+        ],
+    );
+    assert_eq!(site.rows("last_one"), ["1|~|~", "2|far too long|~"]);
+}
