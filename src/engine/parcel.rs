@@ -108,6 +108,8 @@ pub(super) struct Prepared {
     pub selected: Vec<u32>,
     /// Records that end the step, each with the field to blame, unless that is the WHERE.
     pub fatal: Vec<(u32, Violation, Option<usize>)>,
+    /// Whether `fields` carry what the reader altered, for the loads to judge and keep.
+    pub has_reader_alterations: bool,
     /// One for each consumer that loads tables.
     pub acquired: Vec<Acquired>,
     /// Roughly the bytes that all this holds.

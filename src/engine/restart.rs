@@ -27,7 +27,10 @@ pub(super) fn check_inputs(
             let step = steps.iter().find(|step| step.position == position);
             let name = step.map(|step| step.state.name.as_str()).unwrap_or_default();
             let remedy = match next {
-                Some(next) => format!("end the old run without that data, with `-s {next}`"),
+                Some(next) => format!(
+                    "end the old run without that data, with `-s {next}` under run or tbuild; \
+                     or give it up with `pintail jobs forget {job}`"
+                ),
                 None => format!("end the old run with `pintail jobs forget {job}`"),
             };
             return Err(cannot_restart(job, format!("step `{name}` {difference}"), &remedy));

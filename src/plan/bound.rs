@@ -96,6 +96,8 @@ pub struct Loader {
     pub log_table: Option<TableName>,
     pub drop_error_table: bool,
     pub append_error_table: bool,
+    /// Whether a duplicate ends its record, whose later statements then count as duplicates.
+    pub stop_at_duplicate: bool,
     pub drop_log_table: bool,
     pub drop_work_table: bool,
     pub pause_acquisition: bool,

@@ -38,6 +38,7 @@ pub struct LoadOptions {
     /// Only an empty one is ever dropped.
     pub drop_error_table: bool,
     pub append_error_table: bool,
+    pub stop_at_duplicate: bool,
     pub drop_log_table: bool,
     pub drop_work_table: bool,
     /// Keeps the records for a later job, and leaves the targets as they are.
@@ -53,6 +54,7 @@ impl Default for LoadOptions {
             error_limit: None,
             drop_error_table: true,
             append_error_table: false,
+            stop_at_duplicate: false,
             drop_log_table: true,
             drop_work_table: true,
             pause_acquisition: false,

@@ -54,6 +54,10 @@ impl Violation {
         Fault::ALL.map(Self::Value).into_iter().chain(keys).chain(others)
     }
 
+    pub fn is_duplicate(self) -> bool {
+        matches!(self, Self::DuplicateRow | Self::DuplicateKey { .. })
+    }
+
     /// Teradata's number for it in SQL. Some error tables have numbers of their own.
     pub fn number(self) -> u16 {
         match self {

@@ -31,10 +31,12 @@ pub enum Fault {
     TooLong,
     /// In ANSI mode, text would lose more than blanks to its column.
     TextCut,
+    /// A column that takes only exact values would not keep this one as it is.
+    Inexact,
 }
 
 impl Fault {
-    pub const ALL: [Fault; 21] = [
+    pub const ALL: [Fault; 22] = [
         Fault::BadNumber,
         Fault::Overflow,
         Fault::BadDate,
@@ -56,6 +58,7 @@ impl Fault {
         Fault::TextCut,
         Fault::TooPrecise,
         Fault::BadZone,
+        Fault::Inexact,
     ];
 
     /// Teradata's number for this failure in SQL.
@@ -77,6 +80,7 @@ impl Fault {
                 number::FUNCTION_FAILED
             }
             Fault::TextCut => number::TEXT_CUT,
+            Fault::Inexact => number::BAD_CHARACTER,
             Fault::BadEscape => number::INVALID_ESCAPE,
         }
     }
@@ -114,6 +118,7 @@ impl Fault {
             Fault::BadPattern => "the regular expression is not valid, or backtracks without end",
             Fault::BadEscape => "ESCAPE must be one character, followed by %, _ or itself",
             Fault::TextCut => "the text is too long for its column",
+            Fault::Inexact => "would be altered to fit another client's table, which needs a CAST",
             Fault::TooLong => "the function's result is too long",
         }
     }

@@ -4,7 +4,7 @@
 
 use crate::engine::replay::{Question, Shape, Subject};
 use crate::sql::catalog::{Column, ColumnDefault, Table};
-use crate::storage::emit::{assignable, cast, data_type, identifier, stored, table};
+use crate::storage::emit::{assignable, cast, data_type, identifier, rounds_inside, stored, table};
 
 /// One of the shape's columns, as the replay holds it.
 pub fn column(shape: &Shape, index: usize) -> String {
@@ -151,9 +151,12 @@ pub fn question(question: &Question, rows: &str) -> String {
             )
         }
     };
+    let cast_column = question.columns.first().filter(|_| question.subject == Subject::Cast);
+    let rounds = cast_column.and_then(|column| rounds_inside("c0", &columns[*column]));
+    let rounds = rounds.as_deref().unwrap_or("false");
     // The struct tells a failure from a NULL.
     format!(
-        "SELECT answer.v, answer IS NULL FROM (SELECT try(struct_pack(v := CAST({value} AS {result}))) AS answer, pintail_number \
+        "SELECT answer.v, answer IS NULL FROM (SELECT CASE WHEN NOT {rounds} THEN try(struct_pack(v := CAST({value} AS {result}))) END AS answer, pintail_number \
          FROM {source}) ORDER BY pintail_number"
     )
 }

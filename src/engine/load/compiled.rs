@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::refused_rows;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::reject::Policy;
 use crate::engine::replay::{Program, Refusal, Request, RouteRequest, Screening, Strictness};
 use crate::plan::{Apply, Dml, Loader, Protocol, Tolerance};
@@ -80,7 +80,17 @@ impl<'a> Compiled<'a> {
         };
         let mut program = Program::compile(&request, catalog)?;
         program.takes_every_route = plan.task.is_some();
+        program.stops_at_duplicate = plan.stop_at_duplicate;
+        if plan.stop_at_duplicate && program.has_sql() {
+            return Err(Diagnostic::unsupported("StopAtDuplicate with a subquery, a join or MERGE")
+                .label(plan.span, "this operator"));
+        }
         Ok(Self { plan, program, statements })
+    }
+
+    /// Whether one of its targets takes no altered value.
+    pub fn rejects_altered(&self) -> bool {
+        self.plan.targets.iter().any(|it| strictness(self.plan, &it.table).rejects_altered)
     }
 
     /// The hash of a refused row, if only the first of its kind is an error: Load drops identical

@@ -76,6 +76,9 @@ impl Load<'_> {
         block: &Block,
         target: &TableName,
     ) -> Result<()> {
+        if part.parcel.prepared.has_reader_alterations {
+            return Ok(());
+        }
         let first = block.altered.partition_point(|it| it.record < part.records.start);
         for it in block.altered[first..].iter().take_while(|it| it.record < part.records.end) {
             let (kind, place) =

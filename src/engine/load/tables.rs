@@ -8,7 +8,7 @@ use crate::plan::Protocol;
 use crate::sql::catalog::{Catalog, Column, Lookup, Table, TableName};
 use crate::storage::Database;
 use crate::storage::emit;
-use crate::storage::state::rejects;
+use crate::storage::state::{inquiry, rejects};
 use crate::storage::tables::{self, LiveCatalog, has_rows};
 use crate::value::DataType;
 
@@ -60,9 +60,13 @@ impl Load<'_> {
                     } else {
                         "name another; only Stream has AppendErrorTable"
                     };
-                    let help = format!(
-                        "see its rejects with `pintail errors`; then DROP or RENAME it, run `pintail errors --clear`, or {append}"
-                    );
+                    let groups = inquiry::groups(database, false)?;
+                    let help = match groups.iter().any(|it| it.error_table.as_ref() == Some(&expected.name)) {
+                        true => format!(
+                            "see its rejects with `pintail errors`; then DROP or RENAME it, run `pintail errors --clear`, or {append}"
+                        ),
+                        false => "no load has made it; DROP or RENAME it, or name another error table".into(),
+                    };
                     return Err(self.in_the_way(
                         &expected.name,
                         "already exists, and an error table is never overwritten",

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use super::index::KeyHasher;
 use super::program::{InputSource, Route};
-use super::{AlteredValue, Evaluated, Program, Refusal, SqlEvaluator, as_text};
+use super::{AlteredValue, Evaluated, Program, Question, Refusal, SqlEvaluator, as_text};
 use crate::diagnostic::Result;
-use crate::value::{Alteration, Column, Value};
+use crate::value::{Column, Value};
 
 /// One record reaches one statement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -138,11 +138,12 @@ impl Program {
                     };
                     let given = mem::replace(&mut answered.column, Arc::new(column));
                     answered.add_faults(faults);
-                    let rounded = question.rounded(&given, &answered.column).into_iter();
-                    answered.add_alterations(rounded.map(|record| {
-                        let original =
-                            as_text(given.get(record as usize), &question.result.clone().into());
-                        (record, (Alteration::FractionRounded, original))
+                    let kept = Arc::clone(&answered.column);
+                    let judged = 0..if question.may_alter() { count } else { 0 };
+                    answered.add_alterations(judged.filter_map(|record| {
+                        let how = Question::alteration(&given.get(record), &kept.get(record))?;
+                        let original = as_text(given.get(record), &question.result.clone().into());
+                        Some((record as u32, (how, original)))
                     }));
                     answered.refuse_altered(input.strictness);
                     answered

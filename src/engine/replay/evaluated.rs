@@ -22,7 +22,7 @@ pub struct Evaluated {
 }
 
 /// How a value was altered, and what it was before.
-pub(super) type Original<'a> = (Alteration, Cow<'a, str>);
+pub type Original<'a> = (Alteration, Cow<'a, str>);
 
 impl From<Arc<Column>> for Evaluated {
     fn from(column: Arc<Column>) -> Self {
@@ -85,7 +85,7 @@ impl Evaluated {
     }
 
     /// They come in record order. A value that is altered already keeps that original.
-    pub(super) fn add_alterations<'a>(
+    pub fn add_alterations<'a>(
         &mut self,
         later: impl IntoIterator<Item = (u32, Original<'a>)>,
     ) {

@@ -16,6 +16,8 @@ pub(super) type Slot = usize;
 pub struct Program {
     /// The targets, then the tables that their foreign keys lead to.
     pub tables: Vec<Shape>,
+    /// Whether the statements that follow a duplicate share its fate, for the same record.
+    pub stops_at_duplicate: bool,
     pub(super) inputs: Vec<Input>,
     pub(super) keys: Vec<Key>,
     pub(super) probes: Vec<Probe>,

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::diagnostic::Result;
 use crate::sql::Violation;
-use crate::sql::catalog::Table;
-use crate::value::{Column, DataType};
+use crate::sql::catalog::{Origin, Table};
+use crate::value::{Alteration, Column, DataType, Value};
 
 #[derive(Debug, PartialEq)]
 pub struct Question {
@@ -29,19 +29,26 @@ pub enum Subject {
 }
 
 impl Question {
-    /// The rows whose number has more digits than DuckDB's four-byte FLOAT keeps.
-    pub(super) fn rounded(&self, given: &Column, answers: &Column) -> Vec<u32> {
-        if self.subject != Subject::Cast || self.result != DataType::Float {
-            return Vec::new();
-        }
-        let is_rounded = |row: &u32| {
-            let [given, kept] = [given, answers].map(|it| it.get(*row as usize).as_float());
+    /// Whether a cast can answer with another value than it was given.
+    pub(super) fn may_alter(&self) -> bool {
+        // Another client chose a type without offsets, but format 1's columns were declared with them.
+        self.subject == Subject::Cast
+            && (self.result == DataType::Float
+                || self.result.is_zoned() && self.table.origin == Origin::Teradata)
+    }
+
+    /// How such a cast has changed a value.
+    pub(super) fn alteration(given: &Value<'_>, kept: &Value<'_>) -> Option<Alteration> {
+        match (given, kept) {
             // 0.1 is no binary fraction, but it reads back as it was written.
-            given.zip(kept).is_some_and(|(given, kept)| {
-                given != kept && (kept as f32).to_string().parse() != Ok(given)
-            })
-        };
-        (0..given.len() as u32).filter(is_rounded).collect()
+            (&Value::Float(given), &Value::Float(kept)) => (given != kept
+                && (kept as f32).to_string().parse() != Ok(given))
+            .then_some(Alteration::FractionRounded),
+            (Value::ZonedTimestamp(given), Value::ZonedTimestamp(kept)) => {
+                (given.offset != kept.offset).then_some(Alteration::MovedToOtherZone)
+            }
+            _ => None,
+        }
     }
 }
 

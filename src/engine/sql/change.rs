@@ -108,6 +108,13 @@ fn refusal(table: &Table, rule: Rule, values: &str) -> Refusal {
                 format!("a value does not fit column `{}`, of type {stored}", column.name);
             Refusal::new(violation, broken(message), Some(index))
         }
+        Rule::Exact(index) => {
+            let column = &table.columns[index];
+            let stored = column.foreign_type.as_deref().unwrap_or_default();
+            let message = format!("column `{}`, of type {stored}, would round a value", column.name);
+            let diagnostic = broken(message).help("round it first, or give the column a wider type");
+            Refusal::new(Violation::Value(Fault::Inexact), diagnostic, Some(index))
+        }
         Rule::NotNull(index) => {
             let message =
                 format!("column `{}` of `{name}` cannot be NULL", table.columns[index].name);

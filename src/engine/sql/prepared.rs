@@ -29,7 +29,8 @@ pub struct Prepared {
 }
 
 impl Prepared {
-    pub fn new(statement: Statement, duplicates: Duplicates) -> Self {
+    pub fn new(mut statement: Statement, duplicates: Duplicates) -> Self {
+        statement.store_exactly();
         let (mut shape, mut arguments) = (statement.clone(), Vec::new());
         shape.substitute(&mut |part| {
             (part.is_uniform() && (part.reads_parameter() || part.reads_clock())).then(|| {
@@ -104,6 +105,7 @@ pub(super) fn with_values(
     parameters: &[Value<'_>],
     duplicates: Duplicates,
 ) -> Result<Emitted> {
+    statement.store_exactly();
     statement.substitute(&mut |part| {
         let value = match part.kind {
             ExpressionKind::Parameter(_) | ExpressionKind::Now(_) => {

@@ -7,6 +7,8 @@ use crate::engine::load::Compiled;
 use crate::engine::parcel::Prepared;
 use crate::engine::replay::{Evaluated, SqlEvaluator};
 use crate::plan::{Branch, Consumer, Transfer};
+use crate::record::Block;
+use crate::sql::Violation;
 use crate::sql::catalog::TableName;
 use crate::value::Value;
 
@@ -17,6 +19,24 @@ pub(super) struct Preparer<'a> {
 }
 
 impl Preparer<'_> {
+    /// Whether what a reader alters must be judged like what a statement alters.
+    pub fn judges_reader(&self) -> bool {
+        self.loaders.iter().any(Compiled::rejects_altered)
+    }
+
+    /// [`Self::select`] for the records of a file.
+    pub fn select_block(&self, branch: &Branch, block: &Block) -> Prepared {
+        let mut own = unfaulted(&block.columns);
+        let has_reader_alterations = !block.altered.is_empty() && self.judges_reader();
+        for (index, field) in own.iter_mut().enumerate().filter(|_| has_reader_alterations) {
+            let altered = block.altered.iter().filter(|it| it.field == index);
+            field.add_alterations(
+                altered.map(|it| (it.record, (it.alteration, it.original.as_str().into()))),
+            );
+        }
+        Prepared { has_reader_alterations, ..self.select(branch, &own, block.len()) }
+    }
+
     /// Applies the producer's SELECT to its own fields.
     pub fn select(&self, branch: &Branch, own: &[Evaluated], count: usize) -> Prepared {
         let fields: Vec<Evaluated> =
@@ -32,6 +52,13 @@ impl Preparer<'_> {
             let sent =
                 field.faults.iter().filter(|(record, _)| selected.binary_search(record).is_ok());
             fatal.extend(sent.map(|(record, cause)| (*record, *cause, Some(index))));
+        }
+        // A paused record keeps its values, and not how they came about.
+        if self.loaders.iter().any(|it| it.plan.pause_acquisition && it.rejects_altered()) {
+            for (index, field) in fields.iter().enumerate() {
+                let sent = field.alterations.iter().filter(|it| selected.binary_search(&it.0).is_ok());
+                fatal.extend(sent.map(|&(record, how)| (record, Violation::Altered(how), Some(index))));
+            }
         }
         fatal.sort_by_key(|(record, ..)| *record);
         Prepared { fields, selected, fatal, ..Prepared::default() }

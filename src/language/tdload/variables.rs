@@ -41,7 +41,11 @@ impl Given {
     pub fn read(sources: &mut SourceMap, variables: &[Variables]) -> Result<Self, Vec<Diagnostic>> {
         // Secrets are traced through comments too, so this keeps `p` out of every snippet.
         let texts = [&[Variables::argument("/* Password = @p */")], variables].concat();
-        let (assignments, diagnostics) = script::assignments(sources, &texts);
+        let (assignments, mut diagnostics) = script::assignments(sources, &texts);
+        // Here -u names the user.
+        for unset in diagnostics.iter_mut().filter(|it| it.code == &script::UNDEFINED_VARIABLE) {
+            unset.help = Some("give it a value earlier in the file that -j names".into());
+        }
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Err(diagnostics);
         }

@@ -72,6 +72,7 @@ impl Binding<'_> {
             log_table: name(&load.log_table),
             drop_error_table: options.drop_error_table,
             append_error_table: options.append_error_table,
+            stop_at_duplicate: options.stop_at_duplicate,
             drop_log_table: options.drop_log_table,
             drop_work_table: options.drop_work_table,
             pause_acquisition: options.pause_acquisition,

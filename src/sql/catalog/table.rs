@@ -115,6 +115,9 @@ pub struct ForeignKey {
 }
 
 impl Column {
+    /// DuckDB's FLOAT holds every whole number up to this.
+    pub const EXACT_IN_FOUR_BYTES: f64 = 16_777_216.0;
+
     /// Whether a stored value may lose something on its way into Pintail, such as nanoseconds.
     pub fn changes_when_read(&self) -> bool {
         let is_finer = |name: &String| {

@@ -35,6 +35,37 @@ pub fn assignable(sql: String, column: &Column) -> String {
     }
 }
 
+/// A condition that DuckDB would round a number in the text `sql`, if the column is a list, a
+/// struct or a map: some fraction of the text is not found in the value that it gives.
+pub fn rounds_inside(sql: &str, column: &Column) -> Option<String> {
+    let nested = column.foreign_type.as_deref().filter(|it| {
+        (it.ends_with(']') || it.starts_with("STRUCT(") || it.starts_with("MAP("))
+            && !it.contains("INTERVAL")
+    })?;
+    let numbers = |text: &str| {
+        let found = format!(r"regexp_extract_all({text}, '\d*\.?\d+([eE][-+]?\d+)?')");
+        format!("list_transform({found}, lambda n: TRY_CAST(n AS DOUBLE))")
+    };
+    let (given, kept) = (numbers(sql), numbers(&format!("CAST(TRY_CAST({sql} AS {nested}) AS VARCHAR)")));
+    Some(format!("coalesce(NOT list_has_all({kept}, list_filter({given}, lambda n: n <> floor(n))), false)"))
+}
+
+/// A condition that a four-byte FLOAT would not give the number `sql` back. Arithmetic in floating
+/// point rounds fractions anyway, so a computed number need keep only its whole part.
+pub(super) fn rounds_to_float(sql: &str, column: &Column, is_computed: bool) -> Option<String> {
+    column.foreign_type.as_ref().filter(|it| *it == "FLOAT")?;
+    let kept = format!("TRY_CAST({sql} AS FLOAT)");
+    let least = if is_computed { Column::EXACT_IN_FOUR_BYTES } else { 0.0 };
+    Some(format!(
+        "(abs({sql}) >= {least} AND {sql} NOT IN (CAST({kept} AS DOUBLE), CAST(CAST({kept} AS VARCHAR) AS DOUBLE)))"
+    ))
+}
+
+/// The instant of a timestamp WITH TIME ZONE, whether or not its column keeps an offset.
+pub(super) fn any_instant(sql: &str) -> String {
+    format!("CAST(coalesce(to_json({sql}) ->> '$.instant', to_json({sql}) ->> '$') AS TIMESTAMPTZ)")
+}
+
 /// A timestamp WITH TIME ZONE, from a TIMESTAMPTZ and the minutes east of UTC.
 pub fn zoned_timestamp(instant: &str, offset: &str) -> String {
     format!("struct_pack(instant := {instant}, offset_minutes := CAST({offset} AS SMALLINT))")

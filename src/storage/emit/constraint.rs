@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use super::change::{Stage, Step};
+use super::column::{any_instant, rounds_inside, rounds_to_float};
 use super::emitter::{Emitter, alias, joined, list, numbered};
 use super::key::key;
 use super::{assignable, data_type, identifier, table};
 use crate::diagnostic::Result;
 use crate::sql::bind::{Body, Relation, Source, Verb};
 use crate::sql::catalog::{ColumnDefault, ForeignKey, SqlText, Table, TableKind};
+use crate::value::DataType;
 
 /// What a change must keep to. A `usize` is a place in the table's columns, checks, unique keys or foreign keys.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +19,8 @@ pub enum Rule {
     OneSource,
     /// The value, or the generated one, fits the column's DuckDB type.
     Type(usize),
+    /// That type does not round it.
+    Exact(usize),
     NotNull(usize),
     Check(usize),
     UniqueRow,
@@ -156,16 +160,20 @@ impl Stage<'_> {
     }
 
     fn unfit_values(&self) -> impl Iterator<Item = Step> {
-        self.updated.iter().chain(&self.inserted).filter_map(|staged| {
+        let updated = self.updated.iter().zip(&self.change.update);
+        updated.chain(self.inserted.iter().zip(&self.change.insert)).filter_map(|(staged, new)| {
             let rules = staged.columns.iter().enumerate().filter_map(|(place, &index)| {
                 let column = &self.target().columns[index];
                 let (foreign, value) =
                     (column.foreign_type.as_ref()?, assignable(format!("c{place}"), column));
-                let test =
+                let unfit =
                     format!("c{place} IS NOT NULL AND TRY_CAST({value} AS {foreign}) IS NULL");
-                Some((test, Rule::Type(index)))
+                let rounds = rounds_inside(&value, column)
+                    .or_else(|| rounds_to_float(&value, column, new.is_computed(index)));
+                let rounded = rounds.map(|test| (test, Rule::Exact(index)));
+                Some([(unfit, Rule::Type(index))].into_iter().chain(rounded))
             });
-            first_broken(rules.collect(), &staged.source)
+            first_broken(rules.flatten().collect(), &staged.source)
         })
     }
 
@@ -294,7 +302,11 @@ impl Stage<'_> {
             let own: Vec<_> = own.iter().filter_map(|name| target.column_named(name)).collect();
             let keys = |names: &[String], from: &str| {
                 let pairs = names.iter().zip(&own);
-                let keys = pairs.map(|(name, index)| column_key(target, *index, &identifier(name)));
+                let keys = pairs.map(|(name, index)| match target.columns[*index].value_type.data {
+                    // The other table may store it in the other way.
+                    DataType::Timestamp { zoned: true, .. } => any_instant(&identifier(name)),
+                    _ => column_key(target, *index, &identifier(name)),
+                });
                 format!("SELECT {} FROM {from}", numbered(keys))
             };
             // The keys of either table once the statement is done.

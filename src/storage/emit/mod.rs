@@ -16,7 +16,7 @@ mod preview;
 mod query;
 
 pub use change::{Effect, Step, Steps, delete_rows};
-pub use column::{INSTANT_TYPE, assignable, cast, stored, zoned_timestamp};
+pub use column::{INSTANT_TYPE, assignable, cast, rounds_inside, stored, zoned_timestamp};
 pub use constraint::Rule;
 pub use emitter::{Computation, Emitter, Functions};
 pub use literal::{argument, literal};

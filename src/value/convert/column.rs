@@ -35,9 +35,10 @@ impl Conversion {
             Storage::Texts(texts) => pass.read_texts(texts),
             _ => pass.spell(),
         };
-        let column = match storage {
+        let column = match storage.filter(|_| !self.is_exact || pass.alterations.is_empty()) {
             Some(storage) => Column::from_parts(storage, pass.nulls),
             None => {
+                (pass.faults, pass.alterations) = Default::default();
                 let mut converted = Column::new(&self.result_type.data);
                 (0..column.len()).for_each(|row| converted.push(&pass.convert(row)));
                 converted

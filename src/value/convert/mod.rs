@@ -56,6 +56,8 @@ pub struct Conversion {
     result_type: Type,
     step: Step,
     purpose: Purpose,
+    /// Whether it fails where it would alter a value.
+    is_exact: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -127,7 +129,7 @@ impl Conversion {
                 if bytes { number::BYTE_CONVERSION } else { number::INVALID_OPERATION },
             )
         })?;
-        Ok(Self { source_type: Box::new(from.clone()), result_type, step, purpose })
+        Ok(Self { source_type: Box::new(from.clone()), result_type, step, purpose, is_exact: false })
     }
 
     pub fn source_type(&self) -> &Type {
@@ -163,6 +165,11 @@ impl Conversion {
         Self { purpose: Purpose::Store, ..self }
     }
 
+    /// If it puts values into a column, makes it fail where it would alter one.
+    pub fn store_exactly(&mut self) {
+        self.is_exact = self.purpose == Purpose::Store;
+    }
+
     pub fn is_implicit(&self) -> bool {
         self.purpose == Purpose::Implicit
     }
@@ -171,6 +178,7 @@ impl Conversion {
     pub fn never_fails(&self) -> bool {
         match &self.step {
             Step::Identity => true,
+            _ if self.is_exact => false,
             Step::Text(speller, target) => {
                 speller.as_ref().is_none_or(Speller::never_fails) && target.never_fails()
             }
@@ -180,7 +188,15 @@ impl Conversion {
         }
     }
 
+    #[inline]
     pub fn apply<'a>(&self, value: Value<'a>) -> Result<(Value<'a>, Option<Alteration>), Fault> {
+        match self.convert(value)? {
+            (_, Some(_)) if self.is_exact => Err(Fault::Inexact),
+            converted => Ok(converted),
+        }
+    }
+
+    fn convert<'a>(&self, value: Value<'a>) -> Outcome<Value<'a>> {
         if value.is_null() {
             return Ok((value, None));
         }

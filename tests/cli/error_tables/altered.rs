@@ -109,3 +109,72 @@ fn the_attributes_make_a_teradata_table_exact() {
     assert_eq!(site.rows("t"), ["0|007", "77|old"]);
     assert_eq!(site.codes("j_ET"), ["1|2620", "1|2620", "3|2620"]);
 }
+
+#[test]
+fn what_the_reader_alters_is_judged_like_the_rest() {
+    for (setting, rows, kept) in [
+        ("Accept", &["1|abc", "2|b", "3|c"][..], &["k,in.txt,2,2.5", "v,in.txt,1,abcd"][..]),
+        ("Reject", &["3|c"], &[]),
+    ] {
+        let site = Site::new();
+        site.sql(KEYED_TABLE);
+        let attributes = &format!("AlteredValues = '{setting}'");
+        let job = Job { attributes, reader: "TruncateColumnData = 'Y'", ..Job::new("LOAD", INSERT) };
+        let job = job.to_string().replace("k VARCHAR(40), v VARCHAR(40)", "k INTEGER, v VARCHAR(3)");
+        site.load(job, "1|abcd 2.5|b 3|c").exits(0);
+        assert_eq!(site.rows("t"), rows);
+        assert_eq!(originals(&site), kept);
+    }
+}
+
+#[test]
+fn sql_stores_exactly_in_another_clients_table_or_not_at_all() {
+    let site = Site::new();
+    site.duck("CREATE TABLE t (k INTEGER, d DECIMAL(5,2), r FLOAT, l INTEGER[], seen TIMESTAMP)");
+    site.sql(
+        "INS t (1, 0.5, 0.1, '[1.0, 2]', CURRENT_TIMESTAMP);
+         UPD t SET d = CAST(d / 3 AS DECIMAL(5,2)), r = r + 1",
+    );
+    for refused in [
+        "INS t (k) VALUES (2.5)",
+        "INS t (k) VALUES ('4-5')",
+        "INS t (k) SEL d FROM t",
+        "INS t (k) SEL d FROM t UNION ALL SEL d FROM t",
+        "UPD t SET d = d * 1.01",
+        "UPD t SET k = 5 WHERE k = 9 ELSE INS t (k) VALUES (0.5)",
+        "MERGE INTO t USING (SEL 1 AS a) s ON k = a WHEN MATCHED THEN UPDATE SET d = 0.125",
+        "UPD t SET r = 0.123456789",
+        "UPD t SET r = r + 16777216",
+        "UPD t SET l = '[1.5]'",
+    ] {
+        site.pintail(&["sql", refused]).exits(12).says("2620");
+    }
+    assert_eq!(site.query("SELECT k, d, r, l FROM t"), ["1|0.17|1.1|[1, 2]"]);
+}
+
+#[test]
+fn a_load_rounds_nothing_into_a_list_or_a_four_byte_float() {
+    let site = Site::new();
+    site.duck("CREATE TABLE t (k INTEGER[], v FLOAT); INSERT INTO t VALUES (NULL, 0.1)");
+    let job = Job::new("STREAM", "('UPDATE t SET k = :k, v = v + :v;')");
+    site.load(job, "[2.0]|1 [1.5]|0 [3]|16777216").exits(0);
+    assert_eq!(site.rows("t"), ["[2]|1.1"]);
+    assert_eq!(site.codes("j_ET"), ["2|2620", "3|2620"]);
+}
+
+#[test]
+fn a_zoned_column_of_format_1_keeps_originals_and_serves_a_foreign_key() {
+    let site = Site::new();
+    site.sql("CT t (k INT, v TIMESTAMP(0) WITH TIME ZONE NOT NULL) UNIQUE PRIMARY INDEX (v)");
+    site.duck("ALTER TABLE t ALTER v TYPE TIMESTAMPTZ USING v.instant");
+    site.write("in.txt", "1|2024-01-02 10:00:00+02:00\n2|2024-01-02 10:00:00+00:00\n");
+    site.run(Job::new("STREAM", INSERT), &[]).exits(0);
+    assert_eq!(originals(&site), ["v,in.txt,1,2024-01-02 10:00:00+02:00"]);
+    site.sql(
+        "CT child (v TIMESTAMP(0) WITH TIME ZONE REFERENCES t (v));
+         INS child ('2024-01-02 09:00:00+01:00'); DEL t WHERE k = 2",
+    );
+    for refused in ["INS child ('2024-01-02 09:00:00+00:00')", "DEL t"] {
+        site.pintail(&["sql", refused]).exits(12).says("2700");
+    }
+}

@@ -111,7 +111,7 @@ pub fn replay<'work>(
 ) -> Result<Option<Replayed<'work>>> {
     let visits = work.iter().map(|part| part.visits.len()).sum();
     let mut replay = Replay::new(program, fetched, visits, earlier_departures, evaluator);
-    let mut outcomes = Vec::with_capacity(visits);
+    let mut outcomes: Vec<Outcome> = Vec::with_capacity(visits);
     let mut alterations = Alterations::new();
     for (place, Work { acquired, visits }) in work.iter().enumerate() {
         let first = replay.first_record(acquired);
@@ -122,6 +122,16 @@ pub fn replay<'work>(
             }
             let statement = &program.statements[visit.statement as usize];
             replay.alterations.clear();
+            if program.stops_at_duplicate
+                && index > 0
+                && visits[index - 1].record == visit.record
+                && let Some(Outcome::Refused(earlier)) = outcomes.last()
+                && earlier.cause.is_duplicate()
+            {
+                let refusal = Refusal::new(earlier.cause, earlier.verb);
+                outcomes.push(Outcome::Refused(Box::new(refusal)));
+                continue;
+            }
             match replay.apply(statement, Record { index: visit.record, ..first }) {
                 Ok(outcome) => {
                     outcomes.push(outcome);
@@ -208,7 +218,7 @@ impl<'a, 'work> Replay<'a, 'work> {
     }
 
     fn refused(&mut self, mut refusal: Box<Refusal>) -> Outcome {
-        if matches!(refusal.cause, Violation::DuplicateRow | Violation::DuplicateKey { .. }) {
+        if refusal.cause.is_duplicate() {
             refusal.altered = self.take_alterations().map(AlteredValue::into_owned).collect();
         }
         Outcome::Refused(refusal)

@@ -4,13 +4,13 @@ use std::mem;
 use std::sync::Arc;
 
 use super::{Halt, Record, Replay};
-use crate::engine::replay::evaluated::{Original, evaluate};
+use crate::engine::replay::evaluated::{Original, as_text, evaluate};
 use crate::engine::replay::program::{Term, Update};
 use crate::engine::replay::rows::State;
 use crate::engine::replay::store::Cell;
 use crate::engine::replay::{AlteredValue, Question, Refusal, Strictness, Verb};
 use crate::sql::Violation;
-use crate::sql::catalog::{Origin, TableKind};
+use crate::sql::catalog::{self, Origin, TableKind};
 use crate::value::{Column, Value};
 
 impl<'work> Replay<'_, 'work> {
@@ -48,9 +48,39 @@ impl<'work> Replay<'_, 'work> {
                 new[*column] = self.cell(table, *column, term, record, Err(row))?;
             }
             for (column, term) in &update.consequences {
+                let given = new[*column];
                 new[*column] = self.cell(table, *column, term, record, Ok(new))?;
+                if matches!(term, Term::Asked(question) if question.may_alter()) {
+                    self.judge_cast(table, update, *column, [given, new[*column]])?;
+                }
             }
         }
+        Ok(())
+    }
+
+    /// For a value that comes from the stored row, and that DuckDB's type may not keep.
+    fn judge_cast(
+        &mut self,
+        table: usize,
+        update: &Update,
+        column: usize,
+        cells: [Cell; 2],
+    ) -> Result<(), Halt> {
+        let [given, kept] = cells.map(|cell| self.store.get(cell).into_owned());
+        let is_computed = update.settings.iter().any(|(set, term)| {
+            *set == column && matches!(term, Term::Computed(value) if value.is_computed())
+        });
+        // Arithmetic in floating point rounds fractions anyway.
+        let is_small = matches!(given, Value::Float(it) if it.abs() < catalog::Column::EXACT_IN_FOUR_BYTES);
+        let Some(how) = Question::alteration(&given, &kept).filter(|_| !(is_computed && is_small))
+        else {
+            return Ok(());
+        };
+        let shape = self.tables[table].shape;
+        if let Some(cause) = shape.strictness.refusal(how) {
+            return Err(self.refusal(cause, Some(column), None).into());
+        }
+        self.alterations.push(AlteredValue::new(column, (how, as_text(given, &shape.types[column]))));
         Ok(())
     }
 

@@ -17,7 +17,6 @@ use crate::engine::report::OperatorKind;
 use crate::engine::transfer::archive::Archive;
 use crate::engine::transfer::inputs::Cursor;
 use crate::engine::transfer::pipeline::Pipeline;
-use crate::engine::transfer::preparer::unfaulted;
 use crate::plan::{Branch, FileSource};
 use crate::record::{Block, FileVersion, Heading, Matching, Pace, Stamp, file_changed, read_file};
 use crate::storage::state::expectations::Expectation;
@@ -190,14 +189,15 @@ impl<'a> FileProducer<'a> {
         let skipped_before = mem::take(&mut pipeline.inputs[input].skipped_rows);
         let mut rows_to_skip = match source.skip_rows_every_file {
             true => source.skip_rows,
-            false => self.rows_to_skip + skipped_before,
+            // What MatchByName skipped, it finds again by itself.
+            false => source.skip_rows.min(self.rows_to_skip + skipped_before),
         };
         let in_order = preparer.acquires_in_order();
         let acquire = |block: &Block, prepared| {
             preparer.acquire(prepared, block.len(), block.memory(), evaluator)
         };
         let prepare = |block: &Block| {
-            let prepared = preparer.select(branch, &unfaulted(&block.columns), block.len());
+            let prepared = preparer.select_block(branch, block);
             if in_order { Ok(prepared) } else { acquire(block, prepared) }
         };
         let (mut origin, mut stopped_at) = (None::<Arc<Origin>>, None);
@@ -244,7 +244,8 @@ impl<'a> FileProducer<'a> {
                 report.extra_headings.push(heading.clone());
             }
         }
-        for (field, alteration, count) in &block.alterations {
+        let is_left_to_loads = pipeline.preparer.judges_reader();
+        for (field, alteration, count) in block.alterations.iter().filter(|_| !is_left_to_loads) {
             let name = &self.source.read.fields[*field].name;
             pipeline.branches.count_altered(self.index, name, *alteration, *count);
         }

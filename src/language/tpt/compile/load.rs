@@ -187,6 +187,7 @@ fn options(attributes: &Attributes, delete_task: bool) -> LoadOptions {
         error_limit: attributes.integer("ErrorLimit").and_then(NonZeroU64::new),
         drop_error_table: attributes.flag("DropErrorTable"),
         append_error_table: attributes.flag("AppendErrorTable"),
+        stop_at_duplicate: attributes.flag("StopAtDuplicate"),
         drop_log_table: attributes.flag("DropLogTable"),
         drop_work_table: attributes.flag("DropWorkTable"),
         pause_acquisition: attributes.flag("PauseAcq") && !delete_task,

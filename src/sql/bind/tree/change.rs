@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Expression, ExpressionKind, Query};
+use super::{Body, Expression, ExpressionKind, Query};
 use crate::diagnostic::Span;
-use crate::sql::catalog::Table;
+use crate::sql::catalog::{Origin, Table};
 use crate::value::DataType;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -100,6 +100,20 @@ pub struct Assignment {
 }
 
 impl Statement {
+    /// Makes it fail where it would alter a value for another client's table. A load judges such
+    /// values itself, by its AlteredValues.
+    pub fn store_exactly(&mut self) {
+        fn visit(expression: &mut Expression) {
+            if let ExpressionKind::Convert(_, conversion) = &mut expression.kind {
+                conversion.store_exactly();
+            }
+        }
+        let Self::Change(change) = self else { return };
+        if change.table.origin == Origin::Foreign {
+            change.each_expression_mut(&mut visit);
+        }
+    }
+
     /// Like `Expression::substitute`, throughout the statement.
     pub fn substitute(
         &mut self,
@@ -112,6 +126,14 @@ impl Statement {
             }
             Self::Change(change) => change.each_expression_mut(visit),
         }
+    }
+}
+
+impl NewValues {
+    /// Whether the value for a column of the table comes out of an operation.
+    pub fn is_computed(&self, column: usize) -> bool {
+        let Body::Select { items, .. } = &*self.rows.body else { return false };
+        self.columns.iter().zip(items).any(|(own, item)| *own == column && item.is_computed())
     }
 }
 
