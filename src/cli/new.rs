@@ -10,7 +10,7 @@ use crate::diagnostic::SourceMap;
 use crate::engine::Status;
 use crate::environment::Environment;
 use crate::record::{DateOrder, DecimalMark, Encoding, HEADING_LINES};
-use crate::tools::scaffold::{self, Escape, Quote, Request, StatedType};
+use crate::tools::scaffold::{self, Escape, OddRecords, Quote, Request, StatedType};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -56,6 +56,9 @@ pub struct Arguments {
     #[arg(long, value_name = "yes|no", value_parser = clap::builder::BoolishValueParser::new())]
     #[arg(hide_possible_values = true)]
     header: Option<bool>,
+    /// Whether to load a row of units or totals, or to set it aside [default: ask if there is one]
+    #[arg(long, value_name = "load|aside")]
+    odd_records: Option<OddRecords>,
     /// The order of day, month and year in a date like 03/04/2025 [default: judged from the file]
     #[arg(long, value_name = "dmy|mdy|ymd", value_parser = date_order)]
     date_order: Option<DateOrder>,
@@ -84,6 +87,7 @@ impl Arguments {
             escape: self.escape,
             header: self.header,
             skip: self.skip,
+            odd_records: self.odd_records,
             date_order: self.date_order,
             decimal_mark: self.decimal,
             types: self.types,

@@ -1,12 +1,12 @@
 //! The file that RecordErrorFileName names.
 
 use std::fs::{File, OpenOptions};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use super::codes::{TOO_MANY_BAD_RECORDS, access_failure};
-use super::{BadRecord, Block};
+use super::{BadRecord, Block, sync_file};
 use crate::diagnostic::{Diagnostic, Result};
 
 #[derive(Clone, Debug)]
@@ -37,6 +37,8 @@ pub struct ErrorFile {
     /// Under MatchByName, the heading line that this run wrote last.
     preface: Option<Vec<Vec<u8>>>,
     length: u64,
+    /// How much of that is known to be on disk.
+    synced: u64,
     records: u64,
 }
 
@@ -49,6 +51,7 @@ impl ErrorFile {
             dry_run,
             preface: None,
             length: 0,
+            synced: 0,
             records: 0,
         };
         if !dry_run && let Some(found) = options.path.metadata().ok().filter(|it| it.is_file()) {
@@ -67,7 +70,13 @@ impl ErrorFile {
             framing.write_start(&mut bytes);
         }
         if let Some(preface) = block.preface().filter(|&it| self.preface.as_deref() != Some(it)) {
-            preface.iter().for_each(|line| framing.write_record(line, &mut bytes));
+            let mut opening = Vec::new();
+            framing.write_start(&mut opening);
+            preface.iter().for_each(|line| framing.write_record(line, &mut opening));
+            // A restarted job has written it already.
+            if self.preface.is_some() || !self.starts_with(&opening) {
+                preface.iter().for_each(|line| framing.write_record(line, &mut bytes));
+            }
             self.preface = Some(preface.to_vec());
         }
         let note = match self.options.verbosity {
@@ -102,10 +111,20 @@ impl ErrorFile {
 
     /// Puts the records on disk, and returns the length that a restart should keep.
     pub fn flush(&mut self) -> Result<u64> {
-        if self.file.is_some() {
-            self.with_file(BufWriter::flush)?;
+        if self.file.is_some() && self.synced != self.length {
+            self.with_file(|file| file.flush().and_then(|()| sync_file(file.get_ref())))?;
+            self.synced = self.length;
         }
         Ok(self.length)
+    }
+
+    fn starts_with(&self, bytes: &[u8]) -> bool {
+        let mut start = vec![0; bytes.len()];
+        let read = |mut file: File| file.read_exact(&mut start);
+        self.length >= bytes.len() as u64
+            && self.options.path.is_file()
+            && File::open(&self.options.path).and_then(read).is_ok()
+            && start == bytes
     }
 
     fn with_file(

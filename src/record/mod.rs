@@ -18,6 +18,7 @@ mod pipe;
 mod read;
 mod report;
 mod selection;
+mod sync;
 #[cfg(any(test, fuzzing))]
 mod trial;
 mod version;
@@ -27,7 +28,7 @@ pub use codes::{CODES, access_failure};
 pub use compression::Compression;
 pub use encoding::Encoding;
 pub use error_file::{ErrorFile, ErrorFileOptions, Verbosity};
-pub use exact::{Numeral, Timing};
+pub use exact::{Numeral, Timing, narrowed, serial_date};
 pub use field::{Field, FieldForm};
 pub use framing::{Format, Framing};
 pub use heading::Heading;
@@ -43,6 +44,7 @@ pub use read::{
 };
 pub use report::{ColumnRule, Report, ReportStyle, StyleSetting};
 pub use selection::{FileOrder, Listing, Selection, folder_of};
+pub use sync::sync_file;
 #[cfg(any(test, fuzzing))]
 pub use trial::read_anything;
 pub use version::{Change, FileVersion, Stamp, file_changed, is_file_changed};

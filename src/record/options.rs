@@ -83,6 +83,12 @@ pub struct Notation {
     pub first_year: Option<u16>,
     /// The words for NULL in a typed field, in any case. `\N` counts in text too.
     pub null_words: Vec<String>,
+    /// Whether `""` is NULL in text too, in a file that quotes every field.
+    pub quoted_nulls: bool,
+    /// Whether a date may be a spreadsheet's count of days.
+    pub serial_dates: bool,
+    /// Whether a row of totals is a bad record.
+    pub refuses_totals: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

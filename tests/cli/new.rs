@@ -268,3 +268,67 @@ fn a_malformed_first_record_is_set_aside_and_not_skipped() {
     next(&site, "5,e,9\n").exits(0);
     assert_eq!(site.query("SELECT column_1 FROM t ORDER BY 1"), ["2", "3", "4", "5"]);
 }
+
+#[test]
+fn units_totals_and_serial_dates_are_asked_about() {
+    let (units, totals) = ("t,heat\n,degC\n1,2.5\n2,3\n", "item,n\ntea,1\nvan,2\nTotal,3\n");
+    for (content, answer, status, rows) in [
+        (units, "--odd-records aside", 4, &["1|2.5", "2|3.0"][..]),
+        (units, "--odd-records load", 0, &["1|2.5", "2|3", "~|degC"]),
+        (totals, "--odd-records aside", 4, &["tea|1", "van|2"]),
+        (totals, "--odd-records load", 0, &["Total|3", "tea|1", "van|2"]),
+        ("k,v,n\n1,a,5\n2,b,6\nEND,2,\n", "--odd-records aside", 4, &["1|a|5", "2|b|6"]),
+        ("k,due_date\n1,45322\n", "--type due_date=DATE", 0, &["1|2024-01-31"]),
+    ] {
+        let site = Site::new();
+        let new = ["new", "in.csv", "--table", "t"];
+        site.write("in.csv", content).pintail(&new).exits(8).says(answer);
+        let job = site.pintail(&new.into_iter().chain(answer.split(' ')).collect::<Vec<_>>());
+        site.run(&job.exits(0).stdout, &[]).exits(status);
+        assert_eq!(site.rows("t"), rows, "{content}");
+    }
+}
+
+#[test]
+fn other_spellings_of_the_same_values_give_the_same_rows() {
+    let pair = "k BIGINT, v VARCHAR";
+    ordinary(&[
+        ("k,v\n12.0,a\n,b\n", pair, &["12|a", "~|b"]),
+        ("k,v\n１２,１２a\n3,b\n", pair, &["3|b", "12|１２a"]),
+        ("k,v\n-,-----\n1,a\n", pair, &["1|a"]),
+        ("k\tv\n1\ta\rb\n2\t\\N\n3\tc\r\\\nd\n", pair, &["1|a\rb", "2|~", "3|c\r\nd"]),
+    ]);
+}
+
+#[test]
+fn a_later_file_in_another_form_gives_the_same_rows() {
+    let site = loaded("v,w,n\na,,1\n", &[]);
+    next(&site, "\"v\",\"w\",\"n\"\n\"b\",\"\",\"2\"\n").exits(0);
+    next(&site, "v,w,n\nc,\"\",3\n").exits(0);
+    next(&site, "v,w,n\n d , e , 4 \n").exits(0);
+    next(&site, "v,w,n\nTotal,oil,5\nTotal,,5\n").exits(4).says("totals");
+    assert_eq!(site.rows("t"), ["Total|oil|5", "a|~|1", "b|~|2", "c||3", "d|e|4"]);
+}
+
+#[test]
+fn a_stale_record_revives_no_row_even_in_a_run_that_fails() {
+    let options = ["--key", "k", "--operation", "op", "--newer", "seq"];
+    let site = loaded("op,k,seq\nI,1,1\nD,1,5\nI,2,1\n", &options);
+    site.sql("INS t (3, 7)");
+    let halts = "op,k,seq\nU,1,3\nD,3,\nI,3,6\nI,,1\nI,4,1\nk,op,seq\n";
+    next(&site, halts).exits(12);
+    assert_eq!(site.rows("t"), ["2|1", "4|1"]);
+    site.pintail(&["errors", "t"]).says("next.csv:5");
+}
+
+#[test]
+fn exported_rejects_and_a_restarted_file_of_bad_records_have_one_heading() {
+    let site = loaded("k,v\n1,a\n", &["--key", "k"]);
+    let job = site.read("job.tpt").replace("$JOBID || '.bad'", "'bad.csv'");
+    site.write("job.tpt", job);
+    next(&site, "Title\nv,k\nb,x\nc,2\nk,v\n").exits(12);
+    next(&site, "Title\nv,k\nb,x\nc,2\nd,y\ne,\n").exits(4);
+    assert_eq!(site.read("bad.csv"), "v,k\nb,x\nd,y\n");
+    site.pintail(&["errors", "t", "--export", "mend.csv"]).exits(0);
+    assert_eq!(site.read("mend.csv"), "v,k\nb,x\nd,y\ne,\n");
+}

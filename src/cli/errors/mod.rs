@@ -14,7 +14,7 @@ use super::failure::{Failure, Outcome};
 use super::output::{cannot_write, counted, hanging, printable, protect, shell_word};
 use crate::diagnostic::{Diagnostic, MappedText, Result, SourceMap};
 use crate::engine::{Access, Originals, Rejects, Status};
-use crate::record::Stream;
+use crate::record::{Stream, sync_file};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -140,9 +140,11 @@ fn write_file<T>(
     write: impl FnOnce(&mut BufWriter<&mut Stream<File>>, &dyn Fn(io::Error) -> Diagnostic) -> Result<T>,
 ) -> Result<T> {
     let failed = |error| cannot_write(path.display(), &error);
-    let mut file = File::create(path).and_then(|file| Stream::new(file, path)).map_err(failed)?;
-    let written = write(&mut BufWriter::new(&mut file), &failed)?;
-    file.finish().map_err(failed)?;
+    let file = File::create(path).map_err(failed)?;
+    let mut stream = file.try_clone().and_then(|file| Stream::new(file, path)).map_err(failed)?;
+    let written = write(&mut BufWriter::new(&mut stream), &failed)?;
+    // `--clear` may be about to forget what the file holds.
+    stream.finish().and_then(|()| sync_file(&file)).map_err(failed)?;
     Ok(written)
 }
 

@@ -82,8 +82,10 @@ impl<'a> Compiled<'a> {
         program.takes_every_route = plan.task.is_some();
         program.stops_at_duplicate = plan.stop_at_duplicate;
         if plan.stop_at_duplicate && program.has_sql() {
-            return Err(Diagnostic::unsupported("StopAtDuplicate with a subquery, a join or MERGE")
-                .label(plan.span, "this operator"));
+            return Err(Diagnostic::unsupported(
+                "StopAtDuplicate with a subquery, a join or MERGE",
+            )
+            .label(plan.span, "this operator"));
         }
         Ok(Self { plan, program, statements })
     }

@@ -61,11 +61,17 @@ impl Load<'_> {
                         "name another; only Stream has AppendErrorTable"
                     };
                     let groups = inquiry::groups(database, false)?;
-                    let help = match groups.iter().any(|it| it.error_table.as_ref() == Some(&expected.name)) {
+                    let help = match groups
+                        .iter()
+                        .any(|it| it.error_table.as_ref() == Some(&expected.name))
+                    {
                         true => format!(
                             "see its rejects with `pintail errors`; then DROP or RENAME it, run `pintail errors --clear`, or {append}"
                         ),
-                        false => "no load has made it; DROP or RENAME it, or name another error table".into(),
+                        false => {
+                            "no load has made it; DROP or RENAME it, or name another error table"
+                                .into()
+                        }
                     };
                     return Err(self.in_the_way(
                         &expected.name,

@@ -85,10 +85,7 @@ impl Evaluated {
     }
 
     /// They come in record order. A value that is altered already keeps that original.
-    pub fn add_alterations<'a>(
-        &mut self,
-        later: impl IntoIterator<Item = (u32, Original<'a>)>,
-    ) {
+    pub fn add_alterations<'a>(&mut self, later: impl IntoIterator<Item = (u32, Original<'a>)>) {
         let (alterations, originals) =
             (std::mem::take(&mut self.alterations), std::mem::take(&mut self.originals));
         let mut earlier = alterations.into_iter().enumerate().peekable();

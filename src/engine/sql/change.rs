@@ -111,8 +111,10 @@ fn refusal(table: &Table, rule: Rule, values: &str) -> Refusal {
         Rule::Exact(index) => {
             let column = &table.columns[index];
             let stored = column.foreign_type.as_deref().unwrap_or_default();
-            let message = format!("column `{}`, of type {stored}, would round a value", column.name);
-            let diagnostic = broken(message).help("round it first, or give the column a wider type");
+            let message =
+                format!("column `{}`, of type {stored}, would round a value", column.name);
+            let diagnostic =
+                broken(message).help("round it first, or give the column a wider type");
             Refusal::new(Violation::Value(Fault::Inexact), diagnostic, Some(index))
         }
         Rule::NotNull(index) => {

@@ -56,8 +56,11 @@ impl Preparer<'_> {
         // A paused record keeps its values, and not how they came about.
         if self.loaders.iter().any(|it| it.plan.pause_acquisition && it.rejects_altered()) {
             for (index, field) in fields.iter().enumerate() {
-                let sent = field.alterations.iter().filter(|it| selected.binary_search(&it.0).is_ok());
-                fatal.extend(sent.map(|&(record, how)| (record, Violation::Altered(how), Some(index))));
+                let sent =
+                    field.alterations.iter().filter(|it| selected.binary_search(&it.0).is_ok());
+                fatal.extend(
+                    sent.map(|&(record, how)| (record, Violation::Altered(how), Some(index))),
+                );
             }
         }
         fatal.sort_by_key(|(record, ..)| *record);

@@ -7,7 +7,9 @@ mod timing;
 
 pub use numeral::Numeral;
 use timing::Clock;
-pub use timing::Timing;
+pub use timing::{Timing, serial_date};
+
+use std::borrow::Cow;
 
 use super::{DecimalMark, Notation};
 use crate::value::calendar::{Civil, DAY, SECOND};
@@ -29,6 +31,13 @@ pub(super) struct Exact {
 
 impl Exact {
     pub fn read(&self, text: &str) -> Result<Value<'static>, Refusal> {
+        self.read_narrow(text).or_else(|refusal| match narrowed(text) {
+            Cow::Owned(narrow) => self.read_narrow(&narrow),
+            Cow::Borrowed(_) => Err(refusal),
+        })
+    }
+
+    fn read_narrow(&self, text: &str) -> Result<Value<'static>, Refusal> {
         let text = text.trim();
         if text.is_empty()
             || self.notation.null_words.iter().any(|it| it.eq_ignore_ascii_case(text))
@@ -108,7 +117,13 @@ impl Exact {
             DataType::Timestamp { precision, zoned } => ("not a valid timestamp", precision, zoned),
             _ => ("not a valid date", 0, false),
         };
-        let timing = Timing::read(text).ok_or(malformed)?;
+        let Some(timing) = Timing::read(text) else {
+            return match (serial_date(text), &self.data) {
+                (Some(days), DataType::Date) if self.notation.serial_dates => Ok(Value::Date(days)),
+                (Some(_), DataType::Date) => Err("a spreadsheet's count of days needs SerialDates"),
+                _ => Err(malformed),
+            };
+        };
         if timing.date.is_some() == matches!(self.data, DataType::Time { .. }) {
             return Err(malformed);
         }
@@ -145,6 +160,18 @@ impl DecimalMark {
     fn other(self) -> Self {
         if self == Self::Point { Self::Comma } else { Self::Point }
     }
+}
+
+/// `text` with ASCII in place of the full-width digits and marks of East Asian keyboards.
+pub fn narrowed(text: &str) -> Cow<'_, str> {
+    const SHIFT: u32 = '０' as u32 - '0' as u32;
+    let is_wide = |it: char| ('！'..='：').contains(&it);
+    if text.is_ascii() || !text.contains(is_wide) {
+        return text.into();
+    }
+    let narrow =
+        |it: char| if is_wide(it) { char::from((u32::from(it) - SHIFT) as u8) } else { it };
+    text.chars().map(narrow).collect::<String>().into()
 }
 
 /// `zone` is in minutes east of UTC.

@@ -174,6 +174,13 @@ impl Clock {
     }
 }
 
+/// The days since 1970, if `text` is what a spreadsheet holds for a date from 1927 to 2099.
+pub fn serial_date(text: &str) -> Option<i32> {
+    const SERIAL_OF_1970: i32 = 25_569;
+    let serial = number(text, 5, 5).filter(|serial| (10_000..=73_050).contains(serial))?;
+    Some(serial as i32 - SERIAL_OF_1970)
+}
+
 /// `Z`, `UTC`, `+02`, `+0200` or `+02:00`.
 fn zone(text: &str) -> Option<i32> {
     if matches!(text, "Z" | "UTC" | "GMT") {

@@ -180,6 +180,7 @@ fn remedy(block: &Block, bad: &BadRecord) -> String {
         Flaw::Escape { .. } => "if backslashes are data in this file, remove BackslashEscapes",
         Flaw::SkippedInPart => "SkipRows counts lines, so make it cover all those of the record",
         Flaw::RepeatedHeading => "if files were joined, delete the line",
+        Flaw::Totals => "delete the line; if it is a record, remove RejectTotals",
         Flaw::Inexact { .. } => "mend the value, or give the field a type that holds it",
         Flaw::BodyLength { .. } => {
             let other = !reading.options.indicators;

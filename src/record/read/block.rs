@@ -108,6 +108,10 @@ impl BadRecord {
         self.flaw == Flaw::Undecodable
     }
 
+    pub fn is_totals(&self) -> bool {
+        self.flaw == Flaw::Totals
+    }
+
     /// Whether a quote or an escape is broken.
     pub fn is_misquoted(&self) -> bool {
         self.flaw.is_of_quoting()

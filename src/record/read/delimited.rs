@@ -123,7 +123,7 @@ impl<'a> Splitter<'a> {
     #[inline]
     fn bare(&mut self, start: usize, record: &mut Extent) -> Result<usize, Unfinished> {
         let (end, escaped) = match self.options.backslashes {
-            true => self.backslashed_end(start, record)?,
+            true => self.dumped_end(start, record)?,
             false => self.bare_end(start, record.end),
         };
         let trim = self.trim;
@@ -152,6 +152,23 @@ impl<'a> Splitter<'a> {
             }
         }
         (line_end, escaped)
+    }
+
+    /// MySQL does not escape a CR, so in a dump one that stands alone is data.
+    fn dumped_end(&self, mut at: usize, record: &mut Extent) -> Result<(usize, bool), Unfinished> {
+        let (bytes, mut escaped) = (self.text.as_bytes(), false);
+        loop {
+            let (end, has_escape) = self.backslashed_end(at, record)?;
+            escaped |= has_escape;
+            let is_last = record.next == bytes.len();
+            if &bytes[end..record.next] != b"\r" || is_last && self.is_final {
+                return Ok((end, escaped));
+            } else if is_last {
+                return Err(Unfinished);
+            }
+            at = record.next;
+            (record.end, record.next) = line_end(bytes, at);
+        }
     }
 
     /// Like `bare_end`, where a backslash escapes anything, a line end too.

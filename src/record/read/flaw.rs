@@ -34,6 +34,7 @@ pub(super) enum Flaw {
     /// SkipRows ends inside its quotes.
     SkippedInPart,
     RepeatedHeading,
+    Totals,
     /// Of a fixed-width record, in characters.
     LineLength {
         found: usize,
@@ -97,6 +98,7 @@ impl Flaw {
             }
             Flaw::SkippedInPart => "SkipRows ends inside a quoted field of this record".into(),
             Flaw::RepeatedHeading => "this line repeats the heading".into(),
+            Flaw::Totals => "a row of totals, which RejectTotals refuses".into(),
             Flaw::Inexact { slot, ref text, ref reason } => {
                 format!("{} '{}': {reason}", name(slot), excerpt(text))
             }

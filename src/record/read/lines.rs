@@ -90,6 +90,7 @@ pub(super) fn parse(reading: &Arc<Reading>, mut chunk: Chunk) -> Block {
                 None => records.take(place, arranger.arrange(&splitter.cells), misfit),
                 Some(Intruder::EmptyRow) => records.draft.blank_lines += 1,
                 Some(Intruder::SameHeading) => records.draft.refuse(place, Flaw::RepeatedHeading),
+                Some(Intruder::Totals) => records.draft.refuse(place, Flaw::Totals),
                 Some(Intruder::OtherHeading) => {
                     records.draft.halt = Some((place, Halt::OtherHeading));
                     break;

@@ -24,9 +24,26 @@ pub struct Row {
     pub is_flawed: bool,
     /// Whether a blank follows every delimiter.
     pub is_padded: bool,
+    /// Whether every field stands in quotes.
+    pub is_quoted: bool,
     /// Whether nothing follows its last delimiter.
     pub ends_in_delimiter: bool,
     pub(super) range: Range<usize>,
+}
+
+impl Row {
+    /// Whether it is a line of dashes, as SQL clients and Markdown draw under `heading`.
+    pub fn underlines(&self, heading: &Row) -> bool {
+        let is_drawn = |(own, name): (&String, &String)| match own.trim() {
+            "" => name.trim().is_empty(),
+            own => own.chars().all(|it| "-=:".contains(it)),
+        };
+        self.lines.start == heading.lines.end
+            && self.values.iter().zip(&heading.values).all(is_drawn)
+            && self.values.len() == heading.values.len()
+            && self.values.iter().any(|it| it.contains("---") || it.contains("==="))
+            && heading.values.iter().any(|it| it.contains(char::is_alphabetic))
+    }
 }
 
 /// The records of `text`, without blank lines. Unless `is_final`, an open field ends them.
@@ -61,6 +78,7 @@ pub fn rows<'a>(
             is_flawed,
             is_padded: gaps.clone().any(|gap| gap.starts_with(' '))
                 && gaps.all(|gap| gap.is_empty() || gap.starts_with(' ')),
+            is_quoted: cells.iter().all(|cell| cell.quoted),
             ends_in_delimiter: cells.len() > 1 && cells.last().is_some_and(|it| it.is_absent()),
             range,
         })

@@ -13,6 +13,8 @@ pub(super) struct SimpleSplitter<'a> {
     delimiter: u8,
     quote: Option<u8>,
     requires_quotes: bool,
+    /// Whether a CR alone ends a record.
+    ends_at_return: bool,
     most_fields: usize,
 }
 
@@ -44,7 +46,8 @@ impl<'a> SimpleSplitter<'a> {
         let requires_quotes = quotes.as_ref().is_some_and(|quotes| quotes.required);
         let text = text.as_bytes();
         let marks = Marks::new(text, wanted);
-        Some(Self { text, marks, delimiter, quote, requires_quotes, most_fields })
+        let ends_at_return = !options.backslashes;
+        Some(Self { text, marks, delimiter, quote, requires_quotes, ends_at_return, most_fields })
     }
 
     /// If the line at `start` is simple, fills `cells` and says where it ends and the next starts.
@@ -69,6 +72,7 @@ impl<'a> SimpleSplitter<'a> {
             match mark {
                 _ if mark == self.delimiter => start = end + 1,
                 b'\r' if self.text.get(end + 1) == Some(&b'\n') => return Some((end, end + 2)),
+                b'\r' if !self.ends_at_return => return None,
                 b'\r' | b'\n' => return Some((end, end + 1)),
                 _ => return None,
             }

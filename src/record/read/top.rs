@@ -22,6 +22,8 @@ pub(super) struct Top {
     pub closing_delimiter: bool,
     /// Whether blanks pad the fields, although TrimColumns does not say so.
     pub padded: bool,
+    /// Whether the heading, if there is one, and the first record have every field in quotes.
+    pub all_quoted: bool,
     /// The raw lines that a file of bad records must start with, for the same job to load it whole.
     /// TPT's own has none.
     pub preface: Option<Vec<Vec<u8>>>,
@@ -37,7 +39,7 @@ pub(super) struct HeadingLine {
     pub headings: Vec<String>,
     /// The headings that no slot takes.
     pub extra: Vec<String>,
-    /// The line after it, from 0.
+    /// The line after it and any dashes that underline it, from 0.
     pub end: u64,
 }
 
@@ -63,11 +65,12 @@ impl Top {
                 return Ok(None);
             }
             check_order(&skipped, text, reading)?;
+            let all_quoted = first.as_ref().is_some_and(|row| row.is_quoted);
             let closing_delimiter = first.is_some_and(|row| closes(&row, reading.slots.len()));
             let is_prefaced =
                 reading.options.exact.is_some() && (1..=HEADING_LINES).contains(&skip);
             let preface = is_prefaced.then(|| vec![Vec::new(); skip as usize]);
-            return Ok(Some(Self { closing_delimiter, preface, ..Self::default() }));
+            return Ok(Some(Self { closing_delimiter, all_quoted, preface, ..Self::default() }));
         };
 
         let mut titles = Vec::new();
@@ -85,7 +88,7 @@ impl Top {
                 _ => return Err(no_heading(&titles, wanted, text, reading)),
             }
         };
-        let heading = HeadingLine::new(&row, positions);
+        let mut heading = HeadingLine::new(&row, positions);
         check_repeats(&heading, &row, text, reading)?;
         titles.retain(|title| title.lines.start >= skip);
         if let Some(record) = titles.iter().find(|title| reads_as_record(title, &heading, reading))
@@ -99,6 +102,8 @@ impl Top {
         }
 
         // The heading speaks against a closing delimiter, so one record does not prove it.
+        let mut rows = rows.peekable();
+        heading.end = rows.next_if(|it| it.underlines(&row)).map_or(heading.end, |it| it.lines.end);
         let mut records = rows.filter(|row| row.lines.start >= skip && !is_empty(row));
         let first = records.next();
         let mut closing_delimiter = first.as_ref().is_some_and(|it| closes(it, row.values.len()));
@@ -108,13 +113,15 @@ impl Top {
             None if first.is_none() && !is_final => return Ok(None),
             _ => {}
         }
-        let padded = reading.options.exact.is_some()
-            && row.is_padded
-            && first.is_some_and(|it| it.is_padded);
+        // Under a bare heading, one value that starts with a blank may be meant.
+        let is_padded = |it: &Row| it.is_padded && (row.is_padded || is_spaced_out(it));
+        let padded = reading.options.exact.is_some() && first.as_ref().is_some_and(is_padded);
+        let all_quoted = row.is_quoted && first.is_some_and(|it| it.is_quoted);
         let mut preface = vec![text.raw(row.range.clone(), row.lines.start as u32).to_vec()];
         let more = skip.min(HEADING_LINES).saturating_sub(row.lines.end - row.lines.start);
         preface.extend((0..more).map(|_| Vec::new()));
-        Ok(Some(Self { heading: Some(heading), closing_delimiter, padded, preface: Some(preface) }))
+        let (heading, preface) = (Some(heading), Some(preface));
+        Ok(Some(Self { heading, closing_delimiter, padded, all_quoted, preface }))
     }
 }
 
@@ -160,6 +167,12 @@ pub(super) fn find(wanted: &[String], headings: &[String]) -> Vec<Option<usize>>
 
 fn is_empty(row: &Row) -> bool {
     row.values.iter().all(|value| value.trim().is_empty())
+}
+
+/// Whether several of its values, and not only numbers that are aligned, start with a blank.
+fn is_spaced_out(row: &Row) -> bool {
+    let padded = || row.values.iter().filter(|value| value.starts_with(' '));
+    padded().count() > 1 && padded().any(|value| value.trim().starts_with(char::is_alphabetic))
 }
 
 fn closes(row: &Row, fields: usize) -> bool {

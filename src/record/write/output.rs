@@ -12,6 +12,7 @@ use super::{Stream, Writing};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::codes::access_failure;
 use crate::record::pipe::Pipe;
+use crate::record::sync::sync_folder;
 use crate::record::{Compression, Stamp, WriteOptions, folder_of, resolved};
 
 pub(super) struct Output {
@@ -88,7 +89,7 @@ impl Staged {
         let Some(temporary) = self.temporary else { return Ok(()) };
         let published = match self.append && self.path.exists() {
             true => append(&temporary, &self.path),
-            false => temporary.persist(resolved(&self.path)).map_err(|failure| failure.error),
+            false => replace(temporary, &resolved(&self.path)),
         };
         published.map_err(|error| failure(&self.path, error))
     }
@@ -125,13 +126,18 @@ fn create(path: &Path, prefix: &str) -> io::Result<(File, TempPath)> {
     Ok((file, temporary))
 }
 
+fn replace(temporary: TempPath, path: &Path) -> io::Result<()> {
+    OpenOptions::new().write(true).open(&temporary)?.sync_data()?;
+    temporary.persist(path).map_err(|failure| failure.error)?;
+    sync_folder(folder_of(path));
+    Ok(())
+}
+
 fn append(addition: &Path, path: &Path) -> io::Result<()> {
     let mut file = OpenOptions::new().append(true).open(path)?;
     let length = file.metadata()?.len();
-    match io::copy(&mut File::open(addition)?, &mut file) {
-        Ok(_) => Ok(()),
-        Err(error) => file.set_len(length).and(Err(error)),
-    }
+    let copied = io::copy(&mut File::open(addition)?, &mut file).and_then(|_| file.sync_data());
+    copied.or_else(|error| file.set_len(length).and(Err(error)))
 }
 
 fn failure(path: &Path, error: io::Error) -> Diagnostic {

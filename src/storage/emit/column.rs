@@ -46,8 +46,11 @@ pub fn rounds_inside(sql: &str, column: &Column) -> Option<String> {
         let found = format!(r"regexp_extract_all({text}, '\d*\.?\d+([eE][-+]?\d+)?')");
         format!("list_transform({found}, lambda n: TRY_CAST(n AS DOUBLE))")
     };
-    let (given, kept) = (numbers(sql), numbers(&format!("CAST(TRY_CAST({sql} AS {nested}) AS VARCHAR)")));
-    Some(format!("coalesce(NOT list_has_all({kept}, list_filter({given}, lambda n: n <> floor(n))), false)"))
+    let (given, kept) =
+        (numbers(sql), numbers(&format!("CAST(TRY_CAST({sql} AS {nested}) AS VARCHAR)")));
+    Some(format!(
+        "coalesce(NOT list_has_all({kept}, list_filter({given}, lambda n: n <> floor(n))), false)"
+    ))
 }
 
 /// A condition that a four-byte FLOAT would not give the number `sql` back. Arithmetic in floating

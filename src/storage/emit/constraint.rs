@@ -302,11 +302,12 @@ impl Stage<'_> {
             let own: Vec<_> = own.iter().filter_map(|name| target.column_named(name)).collect();
             let keys = |names: &[String], from: &str| {
                 let pairs = names.iter().zip(&own);
-                let keys = pairs.map(|(name, index)| match target.columns[*index].value_type.data {
-                    // The other table may store it in the other way.
-                    DataType::Timestamp { zoned: true, .. } => any_instant(&identifier(name)),
-                    _ => column_key(target, *index, &identifier(name)),
-                });
+                let keys =
+                    pairs.map(|(name, index)| match target.columns[*index].value_type.data {
+                        // The other table may store it in the other way.
+                        DataType::Timestamp { zoned: true, .. } => any_instant(&identifier(name)),
+                        _ => column_key(target, *index, &identifier(name)),
+                    });
                 format!("SELECT {} FROM {from}", numbered(keys))
             };
             // The keys of either table once the statement is done.

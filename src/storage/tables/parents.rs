@@ -9,7 +9,8 @@ use crate::storage::Database;
 
 /// Whether the table has this name, or had it when Pintail last changed it.
 pub fn answers_to(table: &Object, name: &TableName) -> bool {
-    !table.is_view && (table.name == *name || table.entry.as_ref().is_some_and(|it| it.name == *name))
+    !table.is_view
+        && (table.name == *name || table.entry.as_ref().is_some_and(|it| it.name == *name))
 }
 
 /// Replaces each name that is gone with the one that its table or column has now.
@@ -25,7 +26,8 @@ pub fn follow_renames(database: &Database, declaration: &mut Declaration) -> Res
         reference.parent = parent.name.clone();
         for name in &mut reference.parent_columns {
             let is_it = |other: &str| other.eq_ignore_ascii_case(name);
-            let was_it = |it: &&StoredColumn| it.mark.as_ref().is_some_and(|mark| is_it(&mark.name));
+            let was_it =
+                |it: &&StoredColumn| it.mark.as_ref().is_some_and(|mark| is_it(&mark.name));
             let is_gone = !stored.iter().any(|column| is_it(&column.name));
             if let Some(column) = stored.iter().find(was_it).filter(|_| is_gone) {
                 name.clone_from(&column.name);

@@ -1,8 +1,9 @@
 //! What the values of a column show about its type.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
-use crate::record::{DateOrder, DecimalMark, Numeral, Timing};
+use crate::record::{DateOrder, DecimalMark, Numeral, Timing, narrowed, serial_date};
 use crate::value::calendar::Civil;
 use crate::value::{Column, NULL_MARKS};
 
@@ -25,6 +26,8 @@ pub(super) struct Evidence {
     pub two_way_number: Option<String>,
     pub currencies: BTreeSet<&'static str>,
     pub leading_zeros: u64,
+    /// How many could be a spreadsheet's dates.
+    pub serials: u64,
     pub timings: Timings,
     /// A value that is neither a number nor a date.
     pub misfit: Option<String>,
@@ -35,6 +38,8 @@ pub(super) struct Numbers {
     pub count: u64,
     pub whole_digits: u32,
     pub scale: i32,
+    /// Whether one has other decimals than `.0`, which programs add to whole numbers.
+    pub has_fraction: bool,
     pub has_exponent: bool,
     pub has_rounded: bool,
     pub exceeds_float: bool,
@@ -77,12 +82,18 @@ pub(super) fn first_year(year: u16) -> u16 {
 }
 
 impl Evidence {
-    pub fn of(column: &Column, year: u16) -> Self {
+    pub fn of(column: &Column, rows: Range<usize>, year: u16) -> Self {
         let mut evidence = Self::default();
-        for value in (0..column.len()).map(|row| column.get(row)) {
+        for value in rows.map(|row| column.get(row)) {
             value.as_text().into_iter().for_each(|text| evidence.add(text, year));
         }
         evidence
+    }
+
+    /// Whether it has values, and all are numbers or all are dates or times.
+    pub fn is_typed(&self) -> bool {
+        let mut counts = self.numbers.iter().map(|it| it.count).chain(self.timings.valid);
+        self.count > 0 && counts.any(|count| count == self.count)
     }
 
     fn add(&mut self, text: &str, year: u16) {
@@ -99,7 +110,9 @@ impl Evidence {
             self.values.insert(text.into());
         }
         self.count += 1;
-        let sign = currency(text);
+        let narrow = narrowed(text);
+        let (text, sign) = (&*narrow, currency(text));
+        self.serials += u64::from(serial_date(text).is_some());
         let numerals = DecimalMark::ALL.map(|mark| Numeral::read(text, mark, sign));
         for (numbers, numeral) in self.numbers.iter_mut().zip(numerals) {
             numeral.into_iter().for_each(|numeral| numbers.add(numeral));
@@ -131,6 +144,7 @@ impl Evidence {
         self.two_way_number = self.two_way_number.take().or(other.two_way_number);
         self.currencies.extend(other.currencies);
         self.leading_zeros += other.leading_zeros;
+        self.serials += other.serials;
         self.timings.merge(other.timings);
         self.misfit = self.misfit.take().or(other.misfit);
     }
@@ -143,6 +157,7 @@ impl Numbers {
             count: 1,
             whole_digits: numeral.whole_digits(),
             scale: numeral.scale,
+            has_fraction: numeral.scale > 1 || numeral.scale == 1 && numeral.unscaled % 10 != 0,
             has_exponent: numeral.has_exponent,
             has_rounded: numeral.is_rounded(),
             exceeds_float: (numeral.has_exponent || numeral.digits > f64::DIGITS)
@@ -158,6 +173,7 @@ impl Numbers {
         self.count += other.count;
         self.whole_digits = self.whole_digits.max(other.whole_digits);
         self.scale = self.scale.max(other.scale);
+        self.has_fraction |= other.has_fraction;
         self.has_exponent |= other.has_exponent;
         self.has_rounded |= other.has_rounded;
         self.exceeds_float |= other.exceeds_float;

@@ -45,24 +45,17 @@ impl Job<'_> {
                 &reader::attributes(sample, columns),
             ),
             operator("definer", "DDL", None, &[DEFINER.into()]),
-            self.loader("loader", ""),
+            self.loader(versions.is_some()),
         ];
         let mut tables = vec![rows.create()];
-        let mut load = format!("{}\nTO OPERATOR (loader)", apply(&self.changes(rows)));
         if let Some(versions) = &versions {
-            parts.push(self.loader("tracker", VERSIONS));
             tables.push(versions.create());
-            let notes = self
-                .by_operation(&guarded(&versions.note_write()), &guarded(&versions.note_delete()));
-            let remark = "This remembers the versions of deleted rows, for the next step.";
-            load += &format!(",\n{}\nTO OPERATOR (tracker)", remarked(remark, &apply(&notes)));
+            tables.extend(versions.prepare());
         }
+        let changes = versions.map_or_else(|| self.changes(rows), |it| self.versioned(&it));
+        let load = format!("{}\nTO OPERATOR (loader)", apply(&changes));
         parts.push(defining("STEP create_table", &tables));
         parts.push(block("STEP load_table", &format!("{load}\nSELECT * FROM OPERATOR (reader);")));
-        parts.extend(versions.map(|versions| {
-            let remark = "A record older than the delete of its row does not bring the row back.";
-            remarked(remark, &defining("STEP remove_stale_rows", &versions.remove_stale()))
-        }));
         let name = names::legal(&format!("load {}", table.name));
         format!(
             "{}\nUSING CHARACTER SET {}\n{}\n",
@@ -103,11 +96,9 @@ impl Job<'_> {
         )
     }
 
-    /// For the table with `suffix` after its name.
-    fn loader(&self, name: &str, suffix: &str) -> String {
-        let table =
-            |attribute, own: &str| text(attribute, &self.table.spelled(&format!("{suffix}{own}")));
-        let attributes = [
+    fn loader(&self, has_versions: bool) -> String {
+        let table = |attribute, suffix: &str| text(attribute, &self.table.spelled(suffix));
+        let mut attributes = vec![
             remarked("This keeps the records in order.", "INTEGER MaxSessions = 1"),
             text("AlteredValues", "Reject"),
             text("LeadingZeros", "Reject"),
@@ -118,29 +109,48 @@ impl Job<'_> {
             ),
             text("AppendErrorTable", "Yes"),
         ];
-        operator(name, "STREAM", Some("*"), &attributes)
+        attributes.extend(has_versions.then(|| {
+            let remark = "A record older than the delete of its row does not bring the row back.";
+            remarked(remark, &text("StopAtDuplicate", "Yes"))
+        }));
+        operator("loader", "STREAM", Some("*"), &attributes)
     }
 
     fn changes(&self, sql: &Statements<'_>) -> String {
-        let has_versions = self.feed.newer.is_some();
         let upsert = match sql.update() {
             _ if self.feed.key.is_empty() => return group(&[sql.insert()]),
             None => group(&[sql.insert()]) + "\nIGNORE DUPLICATE INSERT ROWS",
-            Some(update) if has_versions => remarked(
+            Some(update) if self.feed.newer.is_some() => remarked(
                 "A record older than its row updates nothing, and its insert is dropped.",
-                &guarded(&[update, sql.insert()]),
+                &(group(&[update, sql.insert()])
+                    + "\nINSERT FOR MISSING UPDATE ROWS\nIGNORE DUPLICATE INSERT ROWS"),
             ),
             Some(update) => group(&[update, sql.insert()]) + "\nINSERT FOR MISSING UPDATE ROWS",
         };
-        let delete = match has_versions {
-            true => group(&[sql.delete()]) + "\nIGNORE MISSING DELETE ROWS",
-            false => remarked("A delete that finds no row is set aside.", &group(&[sql.delete()])),
-        };
-        self.by_operation(&upsert, &delete)
+        let delete = remarked("A delete that finds no row is set aside.", &group(&[sql.delete()]));
+        self.by_operation(None, &upsert, &delete)
+    }
+
+    fn versioned(&self, versions: &Versions<'_>) -> String {
+        let sql = versions.rows;
+        let update = sql.update().unwrap_or_default();
+        let upsert = format!("{}\nELSE {}", update.trim_end_matches(';'), sql.insert());
+        let upsert = remarked(
+            "A record that is too old updates nothing, and its insert is dropped.",
+            &(group(&[versions.note_write(), upsert]) + "\nIGNORE DUPLICATE INSERT ROWS"),
+        );
+        let delete =
+            group(&[versions.note_delete(), sql.delete()]) + "\nIGNORE MISSING DELETE ROWS";
+        let is_null = |&at: &usize| format!("{} IS NULL", names::in_script(&self.columns[at].name));
+        let tests: Vec<_> = self.feed.key.iter().map(is_null).collect();
+        let refused =
+            remarked("The table refuses a record without a key.", &group(&[sql.insert()]));
+        let keyless = format!("WHEN {} THEN\n{}", tests.join(" OR "), indented(&refused));
+        self.by_operation(Some(keyless), &upsert, &delete)
     }
 
     /// Just `upsert`, if the records have no operation code.
-    fn by_operation(&self, upsert: &str, delete: &str) -> String {
+    fn by_operation(&self, first_branch: Option<String>, upsert: &str, delete: &str) -> String {
         let Some((column, operations)) = &self.feed.operation else { return upsert.into() };
         let name = names::in_script(&self.columns[*column].name);
         let when = |codes: &[&str], change: &str| {
@@ -148,18 +158,13 @@ impl Job<'_> {
             let lines: Vec<_> = tests.chunks(4).map(|tests| tests.join(" OR ")).collect();
             format!("WHEN {} THEN\n{}", lines.join("\n  OR "), indented(change))
         };
-        let mut branches =
-            [when(&operations.upserts, upsert), when(&operations.deletes, delete)].join("\n");
+        let coded = [when(&operations.upserts, upsert), when(&operations.deletes, delete)];
+        let mut branches = first_branch.into_iter().chain(coded).collect::<Vec<_>>().join("\n");
         if operations.has_before_images() {
             branches = remarked("The image of a row before its update is passed over.", &branches);
         }
         format!("CASE\n{}\nEND", indented(&branches))
     }
-}
-
-/// An upsert whose UPDATE passes over some rows, so that its INSERT may meet the key.
-fn guarded(upsert: &[String; 2]) -> String {
-    group(upsert) + "\nINSERT FOR MISSING UPDATE ROWS\nIGNORE DUPLICATE INSERT ROWS"
 }
 
 fn defining(step: &str, statements: &[String]) -> String {

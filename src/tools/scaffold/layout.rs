@@ -24,7 +24,14 @@ struct Top<'a> {
 
 /// Sets how fields are matched and trimmed, and returns a heading for each, which may be empty.
 pub(super) fn settle(sample: &mut Sample, request: &Request) -> Result<Vec<String>> {
-    let rows = &sample.top_rows(&sample.options);
+    let mut rows = sample.top_rows(&sample.options);
+    // The reader passes over the dashes under a heading.
+    let rule = (1..rows.len().min(MOST_TITLES)).find(|&at| rows[at].underlines(&rows[at - 1]));
+    let underlined = rule.filter(|_| request.header != Some(false)).map(|at| {
+        rows.remove(at);
+        at - 1
+    });
+    let rows = &rows;
     if rows.is_empty() {
         let message = format!("found no records in {}", sample.path.display());
         return Err(Diagnostic::error(&NO_SAMPLE, message).help("give a file with a few records"));
@@ -40,7 +47,10 @@ pub(super) fn settle(sample: &mut Sample, request: &Request) -> Result<Vec<Strin
         closes: rows.iter().all(|row| row.values.len() != width || row.ends_in_delimiter),
         delimiter: &sample.options.dialect.delimiter,
     };
-    let heading = top.heading(request)?;
+    let heading = match underlined.filter(|&at| top.fits(at)) {
+        None => top.heading(request)?,
+        underlined => underlined,
+    };
     let mut table = rows[heading.unwrap_or(0)..].iter().filter(|row| row.values.len() > 1);
     if width > 1 && top.delimiter != " " && table.all(|row| row.is_padded) {
         sample.options.dialect.trim = Trim::BLANKS;

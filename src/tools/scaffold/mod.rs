@@ -20,10 +20,11 @@ mod request;
 mod sample;
 mod script;
 mod statements;
+mod survey;
 mod verdict;
 
 pub use codes::CODES;
-pub use request::{Escape, Quote, Request, StatedType};
+pub use request::{Escape, OddRecords, Quote, Request, StatedType};
 
 use self::codes::{NO_SAMPLE, UNFIT_SAMPLE};
 use self::sample::Sample;

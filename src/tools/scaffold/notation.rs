@@ -4,7 +4,7 @@ use super::Request;
 use super::codes::{question, shown};
 use super::evidence::{Evidence, first_year};
 use crate::diagnostic::Result;
-use crate::record::{DateOrder, DecimalMark, Notation};
+use crate::record::{DateOrder, DecimalMark, Notation, ReadOptions};
 use crate::value::DataType;
 
 /// A column, as far as the notation goes.
@@ -48,12 +48,16 @@ impl Witness<'_> {
     }
 }
 
-pub(super) fn of(columns: &[Witness<'_>], request: &Request, delimiter: &str) -> Result<Notation> {
+pub(super) fn of(
+    columns: &[Witness<'_>],
+    request: &Request,
+    options: &ReadOptions,
+) -> Result<Notation> {
     let numeric = columns.iter().filter(|column| !column.marks().is_empty());
     let has_short_year = columns.iter().any(|column| column.evidence.timings.has_short_year);
     Ok(Notation {
         decimal_mark: match request.decimal_mark {
-            None => decimal_mark(columns, delimiter)?,
+            None => decimal_mark(columns, &options.dialect.delimiter)?,
             stated => stated,
         },
         currency: numeric.flat_map(|it| it.evidence.currencies.first()).next().map(|&it| it.into()),
@@ -63,7 +67,33 @@ pub(super) fn of(columns: &[Witness<'_>], request: &Request, delimiter: &str) ->
         },
         first_year: has_short_year.then(|| first_year(request.year)),
         null_words: Vec::new(),
+        serial_dates: serial_dates(columns)?,
+        ..options.exact.clone().unwrap_or_default()
     })
+}
+
+/// Whether a column of dates has a spreadsheet's numbers for them.
+fn serial_dates(columns: &[Witness<'_>]) -> Result<bool> {
+    const ANYWHERE: [&str; 4] = ["date", "datum", "fecha", "dob"];
+    const LAST: [&str; 9] =
+        ["day", "dt", "on", "at", "since", "created", "updated", "modified", "joined"];
+    let is_open = |it: &&Witness<'_>| {
+        let mut words = it.name.trim_end_matches('_').split('_');
+        it.stated.is_none()
+            && it.evidence.count > 0
+            && it.evidence.serials == it.evidence.count
+            && (words.clone().any(|word| ANYWHERE.contains(&word))
+                || words.next_back().is_some_and(|word| LAST.contains(&word)))
+    };
+    if let Some(Witness { name, .. }) = columns.iter().find(is_open) {
+        return Err(question(
+            format!("the numbers in the column `{name}` may be a spreadsheet's dates"),
+            format!(
+                "pass `--type {name}=DATE` if 45292 is 1 January 2024, or `--type {name}=BIGINT`"
+            ),
+        ));
+    }
+    Ok(columns.iter().any(|it| it.stated == Some(&DataType::Date) && it.evidence.serials > 0))
 }
 
 /// None if no number needs one, or if each shows its own.

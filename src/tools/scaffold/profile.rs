@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::codes::DOUBTFUL_COLUMN;
-use super::evidence::{Evidence, Numbers};
+use super::evidence::Numbers;
 use super::notation::{self, Witness};
 use super::remark::Remark;
 use super::sample::{Sample, text_fields};
+use super::survey::Survey;
 use super::{Request, names};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::record::{Block, DateOrder, Matching, Notation};
+use crate::record::{DateOrder, Matching, Notation};
 use crate::value::{DataType, Decimal};
 
 pub(super) struct Column {
@@ -42,21 +43,15 @@ pub(super) fn columns(
     headings: &[String],
 ) -> Result<Vec<Column>> {
     sample.options.fields = text_fields(headings.len());
-    let mut evidence = vec![Evidence::default(); headings.len()];
-    let examine = |block: &Block| -> Vec<_> {
-        block.columns.iter().map(|column| Evidence::of(column, request.year)).collect()
-    };
-    sample.read(&sample.options, examine, |_, found| {
-        evidence.iter_mut().zip(found).for_each(|(all, more)| all.merge(more));
-    })?;
+    let (survey, mut width) = (Survey::of(sample, request)?, headings.len());
     // A delimiter that ends every line, the header too, starts no column.
     if let Matching::ByHeading(wanted) = &mut sample.options.matching {
-        let is_column = |&at: &usize| !headings[at].is_empty() || evidence[at].is_used;
+        let is_column = |&at: &usize| !headings[at].is_empty() || survey.is_used(at);
         wanted.truncate((0..headings.len()).rfind(is_column).map_or(1, |last| last + 1));
-        evidence.truncate(wanted.len());
+        width = wanted.len();
     }
 
-    let names = names::columns(&headings[..evidence.len()]);
+    let names = names::columns(&headings[..width]);
     let position = |flag, name: &String| names::position(&names, headings, flag, name);
     let mut stated = vec![None; names.len()];
     for it in &request.types {
@@ -65,11 +60,13 @@ pub(super) fn columns(
     if let Some(name) = &request.operation {
         stated[position("--operation", name)?] = Some(&DataType::TEXT);
     }
+    let is_stated: Vec<_> = stated.iter().map(Option::is_some).collect();
+    let evidence = survey.evidence(request, &is_stated)?;
     let key = request.key.iter().map(|name| position("--key", name)).collect::<Result<Vec<_>>>()?;
     let witness =
         |at: usize| Witness { name: &names[at], evidence: &evidence[at], stated: stated[at] };
     let witnesses: Vec<_> = (0..names.len()).map(witness).collect();
-    let mut notation = notation::of(&witnesses, request, &sample.options.dialect.delimiter)?;
+    let mut notation = notation::of(&witnesses, request, &sample.options)?;
     // `--date-order` speaks of what looks like a code only if it can speak of nothing else.
     let takes_codes = request.date_order.is_some()
         && evidence.iter().all(|it| it.timings.unordered.is_none() || it.timings.is_like_code);
@@ -108,7 +105,7 @@ fn judge(column: &Witness<'_>, notation: &Notation, is_key: bool, takes_codes: b
             evidence.currencies.iter().all(|&it| notation.currency.as_deref() == Some(it));
         let numbers = evidence.numbers[mark as usize];
         return match marks.contains(&mark) && is_priced_alike {
-            true if is_key && numbers.scale > 0 => Err(Some(Remark::FractionInKey)),
+            true if is_key && numbers.has_fraction => Err(Some(Remark::FractionInKey)),
             true => number_type(numbers).ok_or(Some(Remark::TooManyDigits)),
             false => Err(Some(Remark::MixedNotation)),
         };
@@ -132,10 +129,11 @@ fn judge(column: &Witness<'_>, notation: &Notation, is_key: bool, takes_codes: b
 
 /// With room for larger numbers than were seen.
 fn number_type(numbers: Numbers) -> Option<DataType> {
-    if numbers.has_exponent && numbers.scale > 0 && !numbers.exceeds_float {
+    if numbers.has_exponent && numbers.has_fraction && !numbers.exceeds_float {
         return Some(DataType::Float);
     }
-    let scale = u8::try_from(numbers.scale).ok().filter(|_| !numbers.has_rounded)?;
+    let scale = if numbers.has_fraction { numbers.scale } else { 0 };
+    let scale = u8::try_from(scale).ok().filter(|_| !numbers.has_rounded)?;
     match (numbers.whole_digits + u32::from(scale), scale) {
         (..=19, 0) if !numbers.exceeds_bigint => Some(DataType::BigInt),
         (..=15, ..=6) => Some(DataType::Decimal { precision: 18, scale }),

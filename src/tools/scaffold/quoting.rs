@@ -14,6 +14,10 @@ struct Hints {
     opened: u64,
     /// They end with one too.
     wrapped: u64,
+    /// They are `""`.
+    empty_quotes: u64,
+    /// Records that start or end with a value that has no quotes.
+    unquoted: u64,
     in_single_quotes: u64,
     null_marks: u64,
     /// They have a backslash, and are not `\N`.
@@ -71,6 +75,12 @@ pub(super) fn settle(sample: &mut Sample, request: &Request, width: usize) -> Re
     let usual = Trial { options: sample.options.clone(), tally };
     let chosen = judge.unquoted(judge.escaped(judge.single_quoted(usual)?)?)?;
     sample.options = chosen.options;
+    // This writer has no empty text, so it means NULL if one day it quotes every field. One line
+    // without quotes may be only a title or the heading.
+    let quoted_nulls = hints.unquoted > 1
+        && hints.empty_quotes + hints.null_marks == 0
+        && sample.options.dialect.quotes.is_some();
+    sample.options.exact.iter_mut().for_each(|notation| notation.quoted_nulls = quoted_nulls);
     if hints.null_marks > 0 {
         // A dump that has a mark for NULL means empty text by an empty field.
         sample.options.empty_is_null = !sample.options.backslashes;
@@ -185,13 +195,17 @@ impl Hints {
         for raw in good.chain(block.bad.iter().map(|bad| block.bad_raw(bad))) {
             hints.records += 1;
             if memchr::memchr3(b'"', b'\'', b'\\', raw).is_none() {
+                hints.unquoted += 1;
                 continue;
             }
             let record = block.framing().display(raw);
+            let filled = record.trim_matches(|it: char| it == ' ' || delimiter.contains(it));
+            hints.unquoted += u64::from(!is_wrapped(filled, '"') && !is_wrapped(filled, '\''));
             for piece in record.split(['\n', '\r']).flat_map(|line| line.split(delimiter)) {
                 let piece = piece.trim_matches(' ');
                 hints.opened += u64::from(piece.starts_with('"'));
                 hints.wrapped += u64::from(is_wrapped(piece, '"'));
+                hints.empty_quotes += u64::from(matches!(piece, "\"\"" | "''"));
                 hints.in_single_quotes += u64::from(is_wrapped(piece, '\''));
                 hints.null_marks += u64::from(piece == NULL_MARK);
                 hints.backslashed += u64::from(piece != NULL_MARK && piece.contains('\\'));
@@ -204,6 +218,8 @@ impl Hints {
         self.records += other.records;
         self.opened += other.opened;
         self.wrapped += other.wrapped;
+        self.empty_quotes += other.empty_quotes;
+        self.unquoted += other.unquoted;
         self.in_single_quotes += other.in_single_quotes;
         self.null_marks += other.null_marks;
         self.backslashed += other.backslashed;

@@ -67,7 +67,7 @@ fn dialect(options: &ReadOptions) -> Vec<String> {
 }
 
 fn notation(notation: &Notation) -> Vec<String> {
-    let Notation { decimal_mark, currency, date_order, first_year, null_words } = notation;
+    let Notation { decimal_mark, currency, date_order, first_year, null_words, .. } = notation;
     let exact = "A number or a date is read just as it is written, or its record is set aside.";
     let attributes = [
         Some(remarked(exact, &text("ExactValues", "Yes"))),
@@ -79,6 +79,9 @@ fn notation(notation: &Notation) -> Vec<String> {
             remarked(&remark, &format!("INTEGER FirstYear = {year}"))
         }),
         (!null_words.is_empty()).then(|| array("NullText", null_words)),
+        notation.quoted_nulls.then(|| text("QuotedNulls", "Yes")),
+        notation.serial_dates.then(|| text("SerialDates", "Yes")),
+        notation.refuses_totals.then(|| text("RejectTotals", "Yes")),
     ];
     attributes.into_iter().flatten().collect()
 }

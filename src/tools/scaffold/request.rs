@@ -22,6 +22,7 @@ pub struct Request {
     pub header: Option<bool>,
     /// The lines above the header, or above the first record.
     pub skip: Option<u64>,
+    pub odd_records: Option<OddRecords>,
     pub date_order: Option<DateOrder>,
     pub decimal_mark: Option<DecimalMark>,
     pub types: Vec<StatedType>,
@@ -44,11 +45,30 @@ pub enum Escape {
     Mark(char),
 }
 
+/// What becomes of a row of totals, and of a first or last record that is unlike the others.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum OddRecords {
+    Load,
+    SetAside,
+}
+
 /// `COLUMN=TYPE`.
 #[derive(Clone, Debug)]
 pub struct StatedType {
     pub column: String,
     pub data: DataType,
+}
+
+impl FromStr for OddRecords {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.to_ascii_lowercase().as_str() {
+            "load" => Ok(Self::Load),
+            "aside" => Ok(Self::SetAside),
+            _ => Err("write load or aside"),
+        }
+    }
 }
 
 impl FromStr for Quote {

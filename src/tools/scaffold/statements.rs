@@ -15,9 +15,9 @@ pub(super) struct Statements<'a> {
 
 /// The table that remembers deleted rows, so that a stale record does not bring one back.
 ///
-/// For each key it has the highest version that a record wrote, the highest that deleted it, and
-/// the last that its row had when a run left it deleted. Asking it about each record would cost a
-/// query each, so the job looks once, after the load.
+/// For each key it has the highest version, and whether the row is `live`, `deleted` in this run or
+/// `gone` since an earlier one. Only in the same run may an equal version bring the row back. A
+/// subquery would cost a query for each record, so each is noted here first, under StopAtDuplicate.
 pub(super) struct Versions<'a> {
     pub table: String,
     pub rows: &'a Statements<'a>,
@@ -101,46 +101,57 @@ impl Statements<'_> {
 impl Versions<'_> {
     pub fn create(&self) -> String {
         let key = self.rows.key().map(|column| (column.name.as_str(), compared_type(column)));
-        let versions =
-            ["_written", "_deleted", "_gone"].map(|name| (name, compared_type(self.newer)));
-        self.rows.created(&self.table, key.chain(versions).collect())
+        let own = [("_version", compared_type(self.newer)), ("_state", "VARCHAR(7)".into())];
+        self.rows.created(&self.table, key.chain(own).collect())
     }
 
-    pub fn note_write(&self) -> [String; 2] {
-        self.raise("_written", &format!(":{}", self.newer.name))
-    }
-
-    /// Many feeds give nothing but the key of a deleted row.
-    pub fn note_delete(&self) -> [String; 2] {
-        self.raise("_deleted", &format!("COALESCE(:{}, _written)", self.newer.name))
-    }
-
-    /// Removes the rows that stale records brought back.
-    pub fn remove_stale(&self) -> [String; 2] {
+    /// Brings the table up to date before a run: with the deletes of the last one, and with rows
+    /// that came another way.
+    pub fn prepare(&self) -> [String; 2] {
         let (rows, versions, newer) = (&self.rows.table, &self.table, &self.newer.name);
-        let same =
-            self.rows.key().map(|Column { name, .. }| format!("{versions}.{name} = {rows}.{name}"));
-        let same = same.collect::<Vec<_>>().join("\n    AND ");
+        let same = self.rows.key().map(|Column { name, .. }| format!("v.{name} = r.{name}"));
         [
+            format!("UPDATE {versions} SET _state = 'gone' WHERE _state = 'deleted';"),
             format!(
-                "DELETE FROM {rows} WHERE EXISTS (\n  SELECT 1 FROM {versions}\n  WHERE {same}\n    \
-                 AND ({rows}.{newer} < _deleted OR {rows}.{newer} <= _gone)\n);"
-            ),
-            format!(
-                "UPDATE {versions} SET _gone = _written\n\
-                 WHERE _written = _deleted AND NOT EXISTS (\n  SELECT 1 FROM {rows}\n  WHERE {same}\n);"
+                "INSERT INTO {versions} ({}, _version, _state)\n\
+                 SELECT {}, r.{newer}, 'live' FROM {rows} r\n\
+                 WHERE NOT EXISTS (SELECT 1 FROM {versions} v WHERE {});",
+                self.rows.key_names(""),
+                self.rows.key_names("r."),
+                same.collect::<Vec<_>>().join(" AND ")
             ),
         ]
     }
 
-    fn raise(&self, column: &str, value: &str) -> [String; 2] {
+    /// For a record that is older than the delete of its row, it ends as a duplicate.
+    pub fn note_write(&self) -> String {
+        let newer = &self.newer.name;
+        let is_fresh = format!(
+            "(_state = 'live' OR :{newer} IS NULL OR _version IS NULL OR _version < :{newer}\n    \
+             OR (_version = :{newer} AND _state = 'deleted'))"
+        );
+        self.note("'live'", Some(is_fresh), "live")
+    }
+
+    pub fn note_delete(&self) -> String {
+        let newer = &self.newer.name;
+        let state = format!("CASE WHEN :{newer} < _version THEN _state ELSE 'deleted' END");
+        self.note(&state, None, "deleted")
+    }
+
+    /// Many feeds give nothing but the key of a deleted row, which then keeps its version.
+    fn note(&self, state: &str, condition: Option<String>, first_state: &str) -> String {
         let (table, newer) = (&self.table, &self.newer.name);
-        let condition = self.rows.by_key(Some(format!("({column} IS NULL OR {column} < {value})")));
-        let (names, values) = (self.rows.key_names(""), self.rows.key_names(":"));
-        [
-            format!("UPDATE {table} SET {column} = {value}\n{condition};"),
-            format!("INSERT INTO {table} ({names}, {column}) VALUES ({values}, :{newer});"),
-        ]
+        format!(
+            "UPDATE {table} SET\n  \
+             _version = CASE WHEN _version IS NULL OR _version < :{newer} THEN :{newer} ELSE _version END,\n  \
+             _state = {state}\n{}\n\
+             ELSE INSERT INTO {table} ({}, _version, _state)\n\
+             VALUES ({}, :{newer}, '{first_state}');",
+            self.rows.by_key(condition),
+            self.rows.key_names(""),
+            self.rows.key_names(":")
+        )
     }
 }
 

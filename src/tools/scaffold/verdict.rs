@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::evidence::{currency, null_word};
-use crate::record::{DecimalMark, Numeral, Row, Timing};
+use crate::record::{DecimalMark, Numeral, Row, Timing, narrowed};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Verdict {
@@ -29,7 +29,7 @@ pub(super) enum Shape {
 
 impl Shape {
     pub fn of(value: &str) -> Self {
-        let value = value.trim();
+        let value = &*narrowed(value.trim());
         let is_number = |mark| Numeral::read(value, mark, currency(value)).is_ok();
         let is_digits = value.bytes().all(|byte| byte.is_ascii_digit());
         match value.parse::<u16>() {

@@ -129,7 +129,13 @@ impl Conversion {
                 if bytes { number::BYTE_CONVERSION } else { number::INVALID_OPERATION },
             )
         })?;
-        Ok(Self { source_type: Box::new(from.clone()), result_type, step, purpose, is_exact: false })
+        Ok(Self {
+            source_type: Box::new(from.clone()),
+            result_type,
+            step,
+            purpose,
+            is_exact: false,
+        })
     }
 
     pub fn source_type(&self) -> &Type {

@@ -119,8 +119,10 @@ fn what_the_reader_alters_is_judged_like_the_rest() {
         let site = Site::new();
         site.sql(KEYED_TABLE);
         let attributes = &format!("AlteredValues = '{setting}'");
-        let job = Job { attributes, reader: "TruncateColumnData = 'Y'", ..Job::new("LOAD", INSERT) };
-        let job = job.to_string().replace("k VARCHAR(40), v VARCHAR(40)", "k INTEGER, v VARCHAR(3)");
+        let job =
+            Job { attributes, reader: "TruncateColumnData = 'Y'", ..Job::new("LOAD", INSERT) };
+        let job =
+            job.to_string().replace("k VARCHAR(40), v VARCHAR(40)", "k INTEGER, v VARCHAR(3)");
         site.load(job, "1|abcd 2.5|b 3|c").exits(0);
         assert_eq!(site.rows("t"), rows);
         assert_eq!(originals(&site), kept);

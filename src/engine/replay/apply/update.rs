@@ -71,7 +71,8 @@ impl<'work> Replay<'_, 'work> {
             *set == column && matches!(term, Term::Computed(value) if value.is_computed())
         });
         // Arithmetic in floating point rounds fractions anyway.
-        let is_small = matches!(given, Value::Float(it) if it.abs() < catalog::Column::EXACT_IN_FOUR_BYTES);
+        let is_small =
+            matches!(given, Value::Float(it) if it.abs() < catalog::Column::EXACT_IN_FOUR_BYTES);
         let Some(how) = Question::alteration(&given, &kept).filter(|_| !(is_computed && is_small))
         else {
             return Ok(());
@@ -80,7 +81,8 @@ impl<'work> Replay<'_, 'work> {
         if let Some(cause) = shape.strictness.refusal(how) {
             return Err(self.refusal(cause, Some(column), None).into());
         }
-        self.alterations.push(AlteredValue::new(column, (how, as_text(given, &shape.types[column]))));
+        self.alterations
+            .push(AlteredValue::new(column, (how, as_text(given, &shape.types[column]))));
         Ok(())
     }
 

@@ -19,7 +19,9 @@ fn check(loading: &Loading, findings: &mut Findings) {
     findings.extend(tables.find(|table| loading.table(&table.name).is_some()).map(|table| {
         RULE.warning(format!("error table {} exists already", table.name))
             .label(table.span, "a new run would stop here")
-            .help("drop it in an earlier step; if a load left it, `pintail errors --clear` does too")
+            .help(
+                "drop it in an earlier step; if a load left it, `pintail errors --clear` does too",
+            )
     }));
 }
 

@@ -6,13 +6,16 @@ use crate::language::tpt::operator::Attributes;
 use crate::record::{Codes, DateOrder, DecimalMark, Field, Format, Matching, Notation};
 
 /// Each attribute, and the flag without which it would be passed over in silence.
-const DEPENDENT: [(&str, &str); 6] = [
+const DEPENDENT: [(&str, &str); 9] = [
     ("Headings", "MatchByName"),
     ("DecimalMark", "ExactValues"),
     ("CurrencySign", "ExactValues"),
     ("DateOrder", "ExactValues"),
     ("FirstYear", "ExactValues"),
     ("NullText", "ExactValues"),
+    ("QuotedNulls", "ExactValues"),
+    ("SerialDates", "ExactValues"),
+    ("RejectTotals", "ExactValues"),
 ];
 
 /// `fields` is None if the schema comes from a table.
@@ -63,6 +66,9 @@ pub(super) fn notation(attributes: &Attributes) -> Option<Notation> {
         }),
         first_year: attributes.integer("FirstYear").and_then(|year| year.try_into().ok()),
         null_words: texts(attributes, "NullText"),
+        quoted_nulls: attributes.flag("QuotedNulls"),
+        serial_dates: attributes.flag("SerialDates"),
+        refuses_totals: attributes.flag("RejectTotals"),
     })
 }
 

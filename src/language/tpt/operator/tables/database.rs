@@ -72,7 +72,10 @@ pub const UPDATE: &[A] = &[
 pub const STREAM: &[A] = &[
     A::text("ErrorTable", "Takes every refused record. `<job name>_ET` if unset."),
     A::flag("AppendErrorTable", "Adds to the error table if it exists."),
-    A::flag("StopAtDuplicate", "Pintail's own. After a duplicate, a record's later statements count as duplicates too."),
+    A::flag(
+        "StopAtDuplicate",
+        "Pintail's own. After a duplicate, a record's later statements count as duplicates too.",
+    ),
     A::text("LogTable", "Marks the load as unfinished. `<job name>_RL` if unset."),
     A::count("ErrorLimit", "Ends the job at this many error rows. 0 is no limit."),
     DROP_ERROR_TABLE,
