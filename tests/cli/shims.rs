@@ -232,3 +232,11 @@ fn tdload_takes_airflows_variables() {
     run("SourceTable='t',\nTargetTable='other'");
     assert_eq!(site.rows("other"), site.rows("t"));
 }
+
+#[test]
+fn tdload_names_a_value_that_is_made_of_an_undefined_variable() {
+    let site = Site::new();
+    site.write("job.vars", "SourceFileName = @day");
+    let ran = site.pintail(&["tdload", "-j", "job.vars", "-t", "t"]).exits(8);
+    ran.says("`SourceFileName`").says("a file that -j names");
+}

@@ -41,11 +41,7 @@ impl Given {
     pub fn read(sources: &mut SourceMap, variables: &[Variables]) -> Result<Self, Vec<Diagnostic>> {
         // Secrets are traced through comments too, so this keeps `p` out of every snippet.
         let texts = [&[Variables::argument("/* Password = @p */")], variables].concat();
-        let (assignments, mut diagnostics) = script::assignments(sources, &texts);
-        // Here -u names the user.
-        for unset in diagnostics.iter_mut().filter(|it| it.code == &script::UNDEFINED_VARIABLE) {
-            unset.help = Some("give it a value earlier in the file that -j names".into());
-        }
+        let (assignments, diagnostics) = script::assignments(sources, &texts);
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Err(diagnostics);
         }
@@ -55,6 +51,16 @@ impl Given {
             let key = long.map_or(name.text.as_str(), |(_, long)| long).to_ascii_lowercase();
             let text = value.items.into_iter().next().unwrap_or_default().value;
             values.insert(key, (name.text, text));
+        }
+        // No operator needs a logon, so that may stay unknown.
+        let is_needed = |key: &str| {
+            check_name(key).is_ok() && !["user", "tdpid", "logon"].iter().any(|it| key.contains(it))
+        };
+        if let Some((_, (name, _))) = values.iter().find(|(key, it)| it.1.partial && is_needed(key))
+        {
+            let message = format!("`{name}` is made of a job variable that has no value");
+            let unset = Diagnostic::error(&script::UNDEFINED_VARIABLE, message);
+            return Err(vec![unset.help("give that variable a value in a file that -j names")]);
         }
         values.retain(|_, (_, text)| !text.as_str().is_empty());
         Ok(Self { values })
