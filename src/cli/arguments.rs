@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueEnum};
 
 use super::failure::{Failure, Outcome};
 use super::output::{printable, shell_word};
@@ -92,6 +92,15 @@ fn flag(setting: &'static Setting) -> Arg {
         Form::Value(_) => flag,
         Form::Pairs => flag.action(ArgAction::Append),
     }
+}
+
+/// How a listing is printed.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Listing {
+    /// For people
+    Table,
+    /// One object, for programs
+    Json,
 }
 
 /// What to pass as `on_wait`.

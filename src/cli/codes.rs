@@ -13,6 +13,10 @@ crate::diagnostic::codes! {
     ///
     /// A job that ends leaves nothing to forget. `pintail jobs` lists the others.
     UNKNOWN_JOB = "unknown-job";
+    /// `errors --replay` finds no rejects, or rejects that must go different ways.
+    ///
+    /// One file goes through one set of statements. `--part` chooses the rejects of one such set.
+    REPLAY_CHOICE = "replay-choice";
     /// The file that `--report` or `--export` names is one that the command reads or writes.
     ///
     /// Writing it would destroy the database, the script or the data, so choose another name.

@@ -10,6 +10,7 @@ mod errors;
 mod explain;
 mod failure;
 mod fmt;
+mod history;
 mod jobs;
 mod lint;
 mod lsp;
@@ -24,6 +25,7 @@ mod run;
 mod shims;
 mod signals;
 mod sql;
+mod status;
 mod table;
 mod test;
 
@@ -60,6 +62,8 @@ struct CommandLine {
 enum Command {
     Run(run::Arguments),
     Errors(errors::Arguments),
+    History(history::Arguments),
+    Status(status::Arguments),
     Jobs(jobs::Arguments),
     Lint(lint::Arguments),
     Test(test::Arguments),
@@ -96,6 +100,8 @@ impl Command {
             Self::Sql(arguments) => return arguments.run(sources),
             Self::Run(arguments) => return arguments.run(sources),
             Self::Errors(arguments) => arguments.run(sources),
+            Self::History(arguments) => arguments.run(),
+            Self::Status(arguments) => arguments.run(),
             Self::Jobs(arguments) => arguments.run(),
             Self::New(arguments) => arguments.run(sources),
             Self::Lint(arguments) => arguments.run(),

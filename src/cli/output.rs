@@ -52,6 +52,12 @@ impl Write for Stdout {
     }
 }
 
+/// Writes an object whose one field is the list `name`.
+pub fn json(name: &str, items: &[impl serde::Serialize]) {
+    let object = std::collections::BTreeMap::from([(name, items)]);
+    say!("{}", serde_json::to_string_pretty(&object).unwrap_or_default());
+}
+
 pub fn is_terminal() -> bool {
     io::stdout().is_terminal()
 }

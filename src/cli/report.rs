@@ -47,6 +47,7 @@ impl ReportFile {
             }
         }
         compiled.diagnostics.extend(lint::misspelt_variables(sources, &compiled));
+        session.note_warnings(sources, &compiled.diagnostics);
         Ok(compiled)
     }
 

@@ -47,12 +47,13 @@ impl Arguments {
         note_if_dry(session.settings());
         let path = self.file.map(|path| session.settings().map.resolve(path));
         let file = ReportFile::new(session.settings(), path.clone())?;
+        let unrecorded = path.is_none();
         let source = match path {
             Some(path) => script::read(sources, &path).map_err(Failure::mistake)?,
             None => sources.add("sql", self.statements.unwrap_or_default()),
         };
         let language = if Language::of(sources.text(source)) == BTEQ { BTEQ } else { SQL };
-        let mut options = engine::Options::default();
+        let mut options = engine::Options { unrecorded, ..engine::Options::default() };
         let Compiled { job, diagnostics, .. } =
             file.compile(&mut session, sources, Script::of(language, source), &mut options)?;
         render::report_all(sources, &diagnostics);

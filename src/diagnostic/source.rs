@@ -55,6 +55,10 @@ impl SourceMap {
         self.sources.get(source.0).map_or("", |source| &source.name)
     }
 
+    pub fn find(&self, name: &str, text: &str) -> Option<SourceId> {
+        self.sources.iter().position(|it| it.name == name && it.text == text).map(SourceId)
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.sources.iter().map(|source| source.name.as_str())
     }

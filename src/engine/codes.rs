@@ -38,6 +38,19 @@ crate::diagnostic::codes! {
     /// Load and Update leave their targets untouched, and count over the whole load. Stream keeps
     /// everything up to the last record, and counts from 0 when it is run again.
     ERROR_LIMIT = "error-limit";
+    /// A load has more rejects than `--max-rejects` allows, or fewer records than `--min-records`.
+    ///
+    /// Load and Update leave their targets untouched, and Stream keeps what it had committed at its
+    /// last checkpoint. A script's own requests, such as those of a BTEQ import, have no gates.
+    GATE = "gate";
+    /// A file has the content of one that the same step has already loaded into the same tables.
+    ///
+    /// It is loaded again unless `--once` or LoadOnce is set. Empty tables take any file.
+    REPEATED_FILE = "repeated-file";
+    /// `errors --replay` cannot rebuild the step that refused the records, or that step has failed.
+    ///
+    /// The script is kept with its rejects, but the files that it includes are read again.
+    CANNOT_REPLAY = "cannot-replay";
     /// A record failed where there is no error table to take it.
     ///
     /// That is so for the Inserter, a DeleteTask, a file writer and the producer's WHERE.

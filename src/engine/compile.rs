@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::repair::Provenance;
 use super::unfinished::{new_job_number, restarted_job_number};
 use super::utility::earlier_start;
 use super::{Access, Options, Session};
@@ -64,6 +65,7 @@ impl Session {
             ..script::Options::default()
         };
         let mut compiled = (language.compile)(sources, source, &given);
+        self.tracker.name(self.environment(), &compiled.job.name, Some(sources.name(source)));
         // A restart of a utility's script sees the date and the time of the first run.
         if let Ok(job) = compiled.runnable()
             && job.resumption.is_some()
@@ -87,6 +89,8 @@ impl Session {
         }
         options.job_number = given.job_number;
         options.scripts = sources.names().map(Into::into).collect();
+        given.settings.now.get_or_insert_with(|| self.environment().now());
+        options.provenance = Some(Provenance { source, language, given });
         Ok(compiled)
     }
 }

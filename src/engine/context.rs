@@ -28,6 +28,10 @@ pub(super) struct Context<'a> {
     pub restarts: bool,
     /// The name of the job.
     pub job: String,
+    /// The name of the script whose unfinished run has the job's name.
+    pub earlier_script: Option<String>,
+    /// Of the transfer under way, for the rejects that it keeps.
+    pub step_id: Option<i64>,
     pub client: Client,
     pub facts: Facts,
     pub severities: Severities,
@@ -52,6 +56,8 @@ impl<'a> Context<'a> {
             unwritten: Vec::new(),
             restarts: job.restarts,
             job: job.name.clone(),
+            earlier_script: None,
+            step_id: None,
             client: Client::new(job.lays_out_results),
             facts: Facts::default(),
             severities: job.severities.clone(),

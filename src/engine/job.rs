@@ -2,10 +2,12 @@
 
 use super::checkpoint::checkpoint;
 use super::codes::{CANNOT_RESTART, ERROR_LIMIT, START_STEP};
+use super::collision::explained;
 use super::context::Context;
 use super::control::{Course, look_ahead};
 use super::journal::{self, Journal, cannot_restart, digest};
 use super::lock::JobLock;
+use super::repair::step_id;
 use super::report::{LoadReport, OperatorKind, StepReport};
 use super::{
     Event, Options, Report, Status, actions, commands, requests, restart, transfer, utility,
@@ -30,6 +32,7 @@ pub(super) fn run(context: &mut Context<'_>, job: &Job) -> Report {
     let checked = if is_whole { look_ahead(context, job) } else { Ok(()) };
     let has_started = checked.is_ok();
     if let Err(failure) = checked.and_then(|()| run_steps(context, job, &mut course, &mut report)) {
+        let failure = explained(context, failure);
         context.tell(Event::Diagnostic(&failure));
         let is_mistake = !has_started || failure.code == &START_STEP;
         report.status = if is_mistake { Status::Mistake } else { Status::Failure };
@@ -127,7 +130,9 @@ pub(super) fn take_over(
     if context.options.fresh {
         journal::discard(&database, &job.name, None)?;
     }
-    Ok((lock, journal::stored_steps(&database, &job.name)?))
+    let stored = journal::stored_steps(&database, &job.name)?;
+    context.earlier_script = stored.first().map(|step| step.state.script.clone());
+    Ok((lock, stored))
 }
 
 fn position_of(job: &Job, step: &str) -> Result<usize> {
@@ -214,8 +219,11 @@ pub(super) fn run_step(
         name: step.name.clone(),
         digest: digest(&step.text),
         job_number: context.options.job_number,
+        script: context.session.tracker.script(),
         ..journal.state.clone()
     };
+    let replayed = context.session.replay.as_ref().map(|replay| replay.script);
+    context.step_id = replayed.or_else(|| step_id(step, context.settings()));
     let mut diagnostics = Vec::new();
     let outcome = match &step.work {
         Work::Sql(sql) => requests::run(context, sql, journal, report),
@@ -247,7 +255,7 @@ pub(super) fn run_step(
         let is_fastload = |load: &LoadReport| load.kind == OperatorKind::Load && !context.restarts;
         context.refused |= failure.code == &ERROR_LIMIT && report.loads.iter().any(is_fastload);
         report.status = Status::Failure;
-        diagnostics.push(failure);
+        diagnostics.push(explained(context, failure));
     }
     diagnostics.iter().for_each(|diagnostic| context.tell(Event::Diagnostic(diagnostic)));
     report.failure =
@@ -289,7 +297,9 @@ pub(super) fn end(context: &mut Context<'_>, report: &mut Report, mut lock: JobL
     }
     report.restartable = true;
     checkpoint(&database, report, &context.targets)?;
-    journal::end(&database, &report.job, &mut lock)?;
+    context.session.record_with(context.sources, report, |also| {
+        journal::end(&database, &report.job, &mut lock, also)
+    })?;
     report.restartable = false;
     context.session.ending = Some(lock);
     Ok(())

@@ -98,9 +98,14 @@ pub(super) fn settle(
 }
 
 /// A job's last commit. The job has ended only once `lock` is dropped too.
-pub(super) fn end(database: &Database, job: &str, lock: &mut JobLock) -> Result<()> {
+pub(super) fn end(
+    database: &Database,
+    job: &str,
+    lock: &mut JobLock,
+    also: &dyn Fn(&Database) -> Result<()>,
+) -> Result<()> {
     lock.mark()?;
-    transaction(database, || steps::set_ended(database, job, true))
+    transaction(database, || steps::set_ended(database, job, true).and_then(|()| also(database)))
 }
 
 /// Drops the state of one step, or that of the whole job with its log, work and empty error tables.

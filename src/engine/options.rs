@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::repair::Provenance;
+
 /// What concerns one run of one job. All else is in the session's settings.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -19,4 +21,8 @@ pub struct Options {
     pub scripts: Vec<PathBuf>,
     /// The number in `$JOBID`, which is kept for a restart. Compiling sets it.
     pub job_number: u32,
+    /// What a replay of the job's rejects must compile again. Compiling sets it.
+    pub provenance: Option<Provenance>,
+    /// Keep the run out of the history, as suits statements that somebody types.
+    pub unrecorded: bool,
 }

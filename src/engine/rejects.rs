@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use indexmap::IndexSet;
 
-use super::unfinished_jobs;
+use super::{RejectPart, repair, unfinished_jobs};
 use crate::diagnostic::{Diagnostic, MappedText, Result};
 use crate::record::Heading;
 use crate::sql::catalog::TableName;
@@ -32,7 +32,30 @@ pub struct TargetRejects {
 impl<'a> Rejects<'a> {
     /// All that are in error tables now, or with `history` all whose table is gone.
     pub fn all(database: &'a Database, history: bool) -> Result<Self> {
-        Ok(Self { database, groups: inquiry::groups(database, history)? })
+        let mut groups = inquiry::groups(database, history)?;
+        groups.retain(|group| group.replayed.is_none());
+        Ok(Self { database, groups })
+    }
+
+    /// All that mended records have taken the place of.
+    pub fn replayed(database: &'a Database) -> Result<Self> {
+        let mut groups =
+            [inquiry::groups(database, true)?, inquiry::groups(database, false)?].concat();
+        groups.retain(|group| group.replayed.is_some());
+        Ok(Self { database, groups })
+    }
+
+    /// The digests of the files that have taken their place.
+    pub fn mended_files(&self) -> Vec<u64> {
+        self.groups.iter().filter_map(|group| group.replayed).collect()
+    }
+
+    pub fn parts(&self) -> Result<Vec<RejectPart>> {
+        repair::parts(self.database, &self.groups)
+    }
+
+    pub fn of_part(self, part: &RejectPart) -> Self {
+        Self { groups: part.groups.clone(), ..self }
     }
 
     /// Only those of one target or error table.

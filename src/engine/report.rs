@@ -1,6 +1,6 @@
 //! What a job did. `--report` writes this as JSON, so field names never change.
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 pub use crate::engine::reject::ErrorTableKind;
 use crate::plan::TaskCounts;
@@ -35,7 +35,24 @@ pub struct Report {
     pub restartable: bool,
     /// A failure outside any step.
     pub failure: Option<String>,
+    /// The first hundred, about the script and from its run.
+    pub warnings: Vec<Warning>,
     pub steps: Vec<StepReport>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Warning {
+    /// As `pintail explain` takes it.
+    pub code: String,
+    pub message: String,
+}
+
+/// A file whose content the step had loaded before.
+#[derive(Clone, Debug, Serialize)]
+pub struct RepeatedFile {
+    pub file: String,
+    /// Otherwise it was loaded again.
+    pub skipped: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -109,6 +126,8 @@ pub struct ProducerReport {
     pub kind: OperatorKind,
     pub instances: usize,
     pub files: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub repeated: Vec<RepeatedFile>,
     pub read: u64,
     /// Records that did not fit the schema and were not sent on.
     pub bad: u64,

@@ -2,6 +2,7 @@
 
 mod codes;
 mod file;
+mod limit;
 mod parse;
 mod sandbox;
 mod settings;

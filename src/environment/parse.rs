@@ -51,6 +51,15 @@ pub(super) fn threads(text: &str) -> Parsed<usize> {
     threads.ok_or("give a number from 1 to 1024")
 }
 
+pub(super) fn records(text: &str) -> Parsed<u64> {
+    text.parse().map_err(|_| "give a number of records, such as 1000")
+}
+
+pub(super) fn days(text: &str) -> Parsed<u32> {
+    let days = text.parse().ok().filter(|days| (1..=36_500).contains(days));
+    days.ok_or("give a number of days from 1 to 36500")
+}
+
 pub(super) fn century_break(text: &str) -> Parsed<u8> {
     text.parse().ok().filter(|year| *year <= 100).ok_or("give a number from 0 to 100")
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use jiff::ZonedDateTime;
 
 use super::codes::BAD_SETTING;
+use super::limit::RejectLimit;
 use super::parse::{self, Given, Parsed};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::{Encoding, PathMap};
@@ -85,6 +86,18 @@ settings! {
     /// Write the summary to this file as JSON, whether or not the job succeeds
     report: Option<PathBuf> = None,
         Run, Form::Value("FILE"), "", |given, _| given.path().map(Some);
+    /// Skip a file whose content the step has already loaded into its tables
+    once: Option<bool> = None,
+        Run, Form::Switch, "", |given, _| parse::switch(given.text).map(Some);
+    /// Fail before the commit if more records than this are rejected or malformed
+    max_rejects: Option<RejectLimit> = None,
+        Run, Form::Value("N[%]"), "", |given, _| RejectLimit::parse(given.text).map(Some);
+    /// Fail before the commit if a load reads fewer records than this
+    min_records: u64 = 0,
+        Run, Form::Value("N"), "", |given, _| parse::records(given.text);
+    /// How long to keep past runs, and the rejects of dropped error tables
+    keep_history: u32 = 400,
+        Run, Form::Value("DAYS"), "400", |given, _| parse::days(given.text);
 }
 
 impl Settings {

@@ -66,6 +66,10 @@ impl Compiled {
 }
 
 impl Language {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        LANGUAGES.iter().copied().find(|language| language.name == name)
+    }
+
     /// A text that is like none is taken for TPT, whose parser explains best what is wrong.
     pub fn of(text: &str) -> &'static Self {
         likeliest(text).0

@@ -32,6 +32,8 @@ pub struct FileSource {
     pub vigil: Option<Vigil>,
     /// Whether an error row is a warning, as under `--strict`.
     pub strict: bool,
+    /// Whether a file that the step has loaded before is skipped, unless `--once` says otherwise.
+    pub once: bool,
     /// Where the script names the format.
     pub span: Span,
 }
@@ -94,6 +96,7 @@ impl FileSource {
             max_files: None,
             vigil: None,
             strict: false,
+            once: false,
             span,
         }
     }

@@ -18,6 +18,7 @@ mod lint;
 mod manual;
 mod model;
 mod new;
+mod operating;
 mod operators;
 mod own_files;
 mod plan;

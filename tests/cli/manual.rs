@@ -27,6 +27,11 @@ fn examples() {
 }
 
 #[test]
+fn operating() {
+    check("docs/operating.md");
+}
+
+#[test]
 fn utilities() {
     check("docs/utilities.md");
 }

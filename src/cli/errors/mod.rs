@@ -1,7 +1,9 @@
 //! `pintail errors`.
 
 mod altered;
+mod json;
 mod listing;
+mod replay;
 
 use std::fs::File;
 use std::io::{self, BufWriter};
@@ -9,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::arguments::{DatabaseFlags, note_if_missing, waiting};
+use super::arguments::{DatabaseFlags, Listing, note_if_missing, waiting};
 use super::failure::{Failure, Outcome};
 use super::output::{cannot_write, counted, hanging, printable, protect, shell_word};
 use crate::diagnostic::{Diagnostic, MappedText, Result, SourceMap};
@@ -20,6 +22,7 @@ const EXAMPLES: &str = "\
 Examples:
   pintail errors
   pintail errors shop.orders --export mend.csv --clear
+  pintail errors shop.orders --history --replay mend.csv
   pintail errors shop.orders --history --samples 20
   pintail errors shop.orders --altered --export originals.csv";
 
@@ -44,6 +47,18 @@ pub struct Arguments {
     /// Take the originals of values that were cut, rounded or changed; --export then writes CSV
     #[arg(long, conflicts_with = "history")]
     altered: bool,
+    /// Send the mended records in this file through the statements that refused them, once
+    #[arg(long, value_name = "FILE", requires = "table", conflicts_with_all = ["export", "clear", "altered"])]
+    replay: Option<PathBuf>,
+    /// Take the rejects that a replay has dealt with
+    #[arg(long, conflicts_with_all = ["history", "clear", "altered"])]
+    replayed: bool,
+    /// Take only this part of rejects that must be replayed in different ways
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["clear", "altered"])]
+    part: Option<String>,
+    /// How to show them
+    #[arg(long, value_enum, default_value_t = Listing::Table, conflicts_with_all = ["export", "clear", "replay"])]
+    format: Listing,
     #[command(flatten)]
     settings: DatabaseFlags,
 }
@@ -51,10 +66,13 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, sources: &mut SourceMap) -> Outcome {
         let mut session = self.settings.session()?;
-        let access = if self.clear { Access::Write } else { Access::Read };
+        let access = if self.clear || self.replay.is_some() { Access::Write } else { Access::Read };
         note_if_missing(session.settings());
         let Some(database) = session.open_existing(access, waiting)? else {
-            return Ok(Status::Success);
+            if self.format == Listing::Json {
+                super::output::json(if self.altered { "altered" } else { "tables" }, &[(); 0]);
+            }
+            return Ok(if self.replay.is_some() { Status::Mistake } else { Status::Success });
         };
         let name = self.table.as_ref().map(|it| MappedText::whole(sources.add("TABLE", it), it));
         let default_database = &session.settings().default_database;
@@ -65,10 +83,34 @@ impl Arguments {
             }
             return self.run_on_originals(&originals, session.settings().database());
         }
-        let mut rejects = Rejects::all(&database, self.history)?;
+        let mut rejects = if self.replayed {
+            Rejects::replayed(&database)?
+        } else {
+            Rejects::all(&database, self.history)?
+        };
         let all_targets: Vec<String> = rejects.targets().iter().map(ToString::to_string).collect();
         if let Some(name) = &name {
             rejects = rejects.of_table(name, default_database).map_err(Failure::mistake)?;
+        }
+        if let Some(wanted) = &self.part {
+            let parts = rejects.parts()?;
+            let Some(part) = parts.iter().find(|part| part.name == *wanted) else {
+                let message =
+                    format!("these rejects have no part `{wanted}`\n{}", replay::listed(&parts));
+                return Err(replay::mistake(message, "name one of their parts, or none"));
+            };
+            rejects = rejects.of_part(part);
+        }
+        if let Some((file, name)) = self.replay.as_ref().zip(name.as_ref()) {
+            let replayed = Rejects::replayed(&database)?.of_table(name, default_database);
+            // Another part may need the same records.
+            let is_named = self.part.is_some() && !self.replayed;
+            let earlier = if is_named {
+                Vec::new()
+            } else {
+                replayed.map_err(Failure::mistake)?.mended_files()
+            };
+            return replay::run(&mut session, sources, file, &rejects.parts()?, &earlier);
         }
         if let Some(path) = &self.export {
             self.export(&rejects, path, session.settings().database())?;
@@ -95,12 +137,18 @@ impl Arguments {
             note!("Forgot {}.", counted(originals.count(), "original"));
         }
         if self.export.is_none() && !self.clear {
-            altered::show(originals, self.samples)?;
+            match self.format {
+                Listing::Table => altered::show(originals, self.samples)?,
+                Listing::Json => json::originals(originals, self.samples)?,
+            }
         }
         Ok(Status::Success)
     }
 
     fn show(&self, rejects: &Rejects<'_>) -> Outcome<()> {
+        if self.format == Listing::Json {
+            return Ok(json::rejects(rejects, self.samples)?);
+        }
         let targets = rejects.by_target(self.samples)?;
         for target in &targets {
             listing::print(rejects, target);
@@ -111,7 +159,7 @@ impl Arguments {
             return Ok(());
         }
         note!("--export FILE writes these records out, to mend and load.");
-        if self.history {
+        if self.history || self.replayed {
             return Ok(());
         }
         if let Some(job) = rejects.dependent_jobs()?.first() {
@@ -127,6 +175,13 @@ impl Arguments {
         let export = rejects.export().map_err(Failure::mistake)?;
         let records = write_file(path, |file, failed| export.write(file, failed))?;
         note!("Wrote {} to {}.", counted(records, "record"), path.display());
+        let parts = rejects.parts()?;
+        if parts.len() > 1 && self.table.is_some() {
+            note!(
+                "For --replay, export each part alone with --part NAME:\n{}",
+                replay::listed(&parts)
+            );
+        }
         if let Some(skip_rows) = export.missing_heading() {
             note!("Their job has SkipRows = {skip_rows}. Load this file with SkipRows = 0.");
         }

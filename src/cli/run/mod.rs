@@ -2,7 +2,7 @@
 
 mod printer;
 mod progress;
-mod rejects;
+pub(super) mod rejects;
 mod summary;
 
 use std::path::PathBuf;
@@ -19,7 +19,7 @@ use crate::diagnostic::SourceMap;
 use crate::engine::{self, Report, Script, Session, Status};
 use crate::environment::seconds;
 use crate::language::Compiled;
-use printer::Printer;
+pub(super) use printer::Printer;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -65,7 +65,14 @@ impl Arguments {
             Err(failure) if failure.diagnostic.code == &OUTPUT_IS_INPUT => return Err(failure),
             Err(Failure { status, diagnostic }) => {
                 render::report(sources, &diagnostic);
-                file.refusal(self.job.as_deref().unwrap_or_default(), status, &diagnostic.message)
+                session.record_refusal(
+                    sources,
+                    file.refusal(
+                        self.job.as_deref().unwrap_or_default(),
+                        status,
+                        &diagnostic.message,
+                    ),
+                )
             }
         };
         file.deliver(&mut session, &report)
@@ -87,11 +94,14 @@ impl Arguments {
         render::report_all(sources, &diagnostics);
         if let Some(mistake) = diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
             note!("Nothing ran. `pintail explain {}` says more.", mistake.code.name);
-            return Ok(file.refusal(&job.name, Status::Mistake, &mistake.message));
+            return Ok(session.record_refusal(
+                sources,
+                file.refusal(&job.name, Status::Mistake, &mistake.message),
+            ));
         }
         let mut printer = Printer::new(session.settings().dry_run);
         let report = session.run(&job, sources, &options, &mut printer);
-        printer.end(&report, &self.settings)?;
+        printer.end(&report, &self.settings.suggest("errors"))?;
         Ok(report)
     }
 

@@ -6,7 +6,7 @@ use console::style;
 
 use super::progress::Progress;
 use super::{rejects, summary};
-use crate::cli::arguments::{RunFlags, waiting};
+use crate::cli::arguments::waiting;
 use crate::cli::output::{self, hanging, printable};
 use crate::cli::render::Renderer;
 use crate::cli::requests::RequestPrinter;
@@ -16,7 +16,7 @@ use crate::engine::report::{OperatorKind, StepReport};
 use crate::engine::{Event, Listener, Report, RowSink, Status};
 use crate::sql::syntax::ast::Statement;
 
-pub(super) struct Printer {
+pub(in crate::cli) struct Printer {
     renderer: Renderer,
     /// For the steps in the script's own session, which are too many for a summary each.
     requests: RequestPrinter,
@@ -49,7 +49,8 @@ impl Printer {
         }
     }
 
-    pub fn end(self, report: &Report, flags: &RunFlags) -> Result<()> {
+    /// `errors` is the command that shows the rejects.
+    pub fn end(self, report: &Report, errors: &str) -> Result<()> {
         drop(self.progress);
         let (job, seconds) = (printable(&report.job), self.began.elapsed().as_secs_f64());
         let verdict = match report.status {
@@ -64,7 +65,7 @@ impl Printer {
             verdict.bold(),
             report.return_code
         );
-        for advice in next_steps(report, flags) {
+        for advice in next_steps(report, errors) {
             say!("{}", hanging("", &advice));
         }
         self.requests.end()
@@ -123,7 +124,7 @@ fn heading(step: &StepReport) -> String {
     style(format!("Step {}", printable(&step.name))).bold().to_string()
 }
 
-fn next_steps(report: &Report, flags: &RunFlags) -> Vec<String> {
+fn next_steps(report: &Report, errors: &str) -> Vec<String> {
     if report.dry_run {
         return vec!["Nothing was changed.".to_owned()];
     }
@@ -131,7 +132,7 @@ fn next_steps(report: &Report, flags: &RunFlags) -> Vec<String> {
     let error_rows: u64 = loads.flat_map(|load| &load.error_tables).map(|table| table.rows).sum();
     let mut advice = Vec::new();
     if error_rows > 0 {
-        advice.push(format!("To see the rejects: {}", flags.suggest("errors")));
+        advice.push(format!("To see the rejects: {errors}"));
     }
     if report.restartable {
         advice.push("The same command restarts it where it stopped; --fresh starts over.".into());

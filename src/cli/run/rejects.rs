@@ -12,7 +12,7 @@ const MOST_SAMPLES: usize = 5;
 const WIDEST_VALUE: usize = 24;
 
 /// Empty if there were no rejects.
-pub(super) fn samples(step: &StepReport) -> String {
+pub(in crate::cli) fn samples(step: &StepReport) -> String {
     let samples = step.loads.iter().flat_map(|load| load.samples.iter().take(MOST_SAMPLES));
     let samples: Vec<_> = samples.collect();
     let (mut lines, mut given_advice) = (Vec::new(), HashSet::new());

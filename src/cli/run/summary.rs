@@ -73,6 +73,12 @@ impl Summary {
             OperatorKind::FileReader => files(&report.files),
             _ => format!("the query of {}", report.operator),
         };
+        for (skipped, fate) in
+            [(true, "already loaded, and skipped"), (false, "already loaded, and loaded again")]
+        {
+            let files = report.repeated.iter().filter(|file| file.skipped == skipped);
+            self.line_unless_zero(0, "Repeated files", files.count() as u64, fate);
+        }
         self.line_unless_zero(0, "Done before", report.done_before, "committed by an earlier run");
         let skipped = if report.by_heading {
             "up to the heading"

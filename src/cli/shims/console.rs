@@ -9,6 +9,7 @@ use crate::cli::arguments::waiting;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::{cannot_write, in_use, printable, protect};
 use crate::cli::render::Renderer;
+use crate::cli::run::rejects;
 use crate::diagnostic::{Diagnostic, SourceMap};
 use crate::engine::report::StepReport;
 use crate::engine::sql::Activity;
@@ -152,6 +153,7 @@ impl<'a> Console<'a> {
     fn end_step(&mut self, report: &StepReport) {
         if let Some((step, start)) = self.step.take() {
             self.say_all(operators::statistics(report));
+            rejects::samples(report).lines().for_each(|line| self.say(line));
             let end = now(self.environment);
             let closing = step
                 .operators()

@@ -58,6 +58,7 @@ pub fn launch(
             file.refusal(&name, status, &diagnostic.message)
         }
     };
+    let report = session.record_refusal(sources, report);
     say!("Job terminated with status {}.", report.status as u8);
     file.write(&report)
 }

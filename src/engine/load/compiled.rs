@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::refused_rows;
+use super::standing::Standing;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::reject::Policy;
 use crate::engine::replay::{Program, Refusal, Request, RouteRequest, Screening, Strictness};
@@ -16,6 +17,7 @@ pub struct Compiled<'a> {
     pub program: Program,
     /// As the program numbers them.
     pub(super) statements: Vec<Numbered<'a>>,
+    pub(super) standing: Standing,
 }
 
 pub(super) struct Numbered<'a> {
@@ -87,7 +89,7 @@ impl<'a> Compiled<'a> {
             )
             .label(plan.span, "this operator"));
         }
-        Ok(Self { plan, program, statements })
+        Ok(Self { plan, program, statements, standing: Standing::default() })
     }
 
     /// Whether one of its targets takes no altered value.

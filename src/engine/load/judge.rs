@@ -134,6 +134,7 @@ impl Load<'_> {
             sink.push(
                 &reject,
                 &Entry {
+                    sender: self.compiled.sender(),
                     origin,
                     target,
                     sequence,
@@ -180,6 +181,7 @@ impl Load<'_> {
         mark: Mark,
         refusal: Option<&Refusal>,
     ) -> Result<()> {
+        let sender = self.sender(attempt);
         let Attempt { part, visit: Visit { record, statement } } = attempt;
         let statement = &self.compiled.statements[statement as usize];
         let table = &statement.dml.statement.table;
@@ -255,6 +257,7 @@ match (&plan.task, plan.protocol) {
             &Reject { column: field.map(String::as_str).or(reject.column), ..reject },
             &Entry {
                 origin: &part.parcel.origin,
+                sender,
                 target: &table.name,
                 sequence: reject.sequence,
                 line,

@@ -19,6 +19,7 @@ mod refused_rows;
 mod reject_log;
 mod repeater;
 mod sink;
+mod standing;
 mod summary;
 mod tables;
 mod write;
@@ -261,7 +262,7 @@ impl<'a> Load<'a> {
         };
         let target = &target.table.name.clone();
         self.keep_reader_originals(connections, part, block, target)?;
-        self.malformed.push_malformed(part, block, target);
+        self.malformed.push_malformed(part, block, target, self.compiled.sender());
         let samples = &mut self.received.malformed;
         let refused = part.bad().iter().filter(|bad| !bad.also_delivered);
         samples.extend(refused.take(SAMPLES - samples.len()).map(|bad| MalformedLine {

@@ -7,13 +7,14 @@ use crate::diagnostic::Result;
 use crate::engine::parcel::{Origin, Part};
 use crate::record::Block;
 use crate::sql::catalog::TableName;
-use crate::storage::state::rejects::{self, Detail, RejectGroup};
+use crate::storage::state::rejects::{self, Detail, RejectGroup, Sender};
 use crate::storage::{Chunks, Database};
 use crate::value::{Clock, Column, Value};
 
 pub(super) struct Entry<'a> {
     pub origin: &'a Arc<Origin>,
     pub target: &'a TableName,
+    pub sender: Sender,
     pub sequence: u64,
     pub line: u64,
     pub column: Option<&'a str>,
@@ -60,11 +61,18 @@ impl RejectLog {
     }
 
     /// The lines of a part that did not fit the reader's schema.
-    pub fn push_malformed(&mut self, part: &Part, block: &Block, target: &TableName) {
+    pub fn push_malformed(
+        &mut self,
+        part: &Part,
+        block: &Block,
+        target: &TableName,
+        sender: Sender,
+    ) {
         for bad in part.bad() {
             let (column, value) = block.culprit(bad).unzip();
             self.push(&Entry {
                 origin: &part.parcel.origin,
+                sender,
                 target,
                 // It sorts with the record before it.
                 sequence: part.delivered
@@ -84,12 +92,14 @@ impl RejectLog {
     fn group(&mut self, entry: &Entry<'_>) -> i64 {
         let of_origin =
             self.groups.iter().rev().take_while(|(origin, _)| Arc::ptr_eq(origin, entry.origin));
-        if let Some(group) =
-            of_origin.map(|(_, group)| group).find(|group| group.target == *entry.target)
+        if let Some(group) = of_origin
+            .map(|(_, group)| group)
+            .find(|group| group.sender == entry.sender && group.target == *entry.target)
         {
             return group.id;
         }
-        let group = self.new_group(entry.origin, entry.target);
+        let group =
+            RejectGroup { sender: entry.sender, ..self.new_group(entry.origin, entry.target) };
         let id = group.id;
         self.groups.push((Arc::clone(entry.origin), group));
         id
@@ -112,6 +122,8 @@ impl RejectLog {
             file: origin.file.clone(),
             framing: origin.framing,
             heading: origin.heading.clone(),
+            sender: Sender::default(),
+            replayed: None,
         }
     }
 

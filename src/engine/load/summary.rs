@@ -68,10 +68,12 @@ impl Load<'_> {
         }
     }
 
+    pub fn has_rejects(&self) -> bool {
+        !(self.acquisition.rejects.is_empty() && self.application.rejects.is_empty())
+    }
+
     /// Whether `--strict` has something to warn of.
     pub fn has_blemishes(&self) -> bool {
-        !(self.acquisition.rejects.is_empty()
-            && self.application.rejects.is_empty()
-            && self.application.alterations.is_empty())
+        self.has_rejects() || !self.application.alterations.is_empty()
     }
 }

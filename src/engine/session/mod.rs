@@ -15,7 +15,9 @@ pub use stack::on_large_stack;
 pub use store::Access;
 
 use super::context::Context;
+use super::history::Tracker;
 use super::lock::JobLock;
+use super::repair::Replay;
 use super::{Listener, Options, Report, job, journal};
 use crate::diagnostic::{Result, SourceMap};
 use crate::environment::{Environment, Settings};
@@ -43,6 +45,9 @@ pub struct Session {
     has_lost_transaction: bool,
     /// Until then no temporary table has anything to lose, and the database may be read-only.
     has_written: bool,
+    pub(super) tracker: Rc<Tracker>,
+    /// Set while the job is a replay of rejects.
+    pub(super) replay: Option<Replay>,
     /// Of the last job, which a kill leaves unfinished until this is dropped. So it comes last.
     pub(super) ending: Option<JobLock>,
 }
@@ -68,6 +73,8 @@ impl Session {
             has_lost_transaction: false,
             progress: Default::default(),
             has_written: false,
+            tracker: Rc::default(),
+            replay: None,
             ending: None,
         }
     }
@@ -81,6 +88,10 @@ impl Session {
         &self.environment.settings
     }
 
+    pub(super) fn settings_mut(&mut self) -> &mut Settings {
+        &mut self.environment.settings
+    }
+
     /// Runs a job, or restarts it. Every failure is told to the listener and stands in the report.
     ///
     /// The job has ended for good once the session is dropped or runs another. If the process is
@@ -92,7 +103,13 @@ impl Session {
         options: &Options,
         listener: &mut dyn Listener,
     ) -> Report {
-        job::run(&mut Context::new(self, job, sources, options, listener), job)
+        let tracker = Rc::clone(&self.tracker);
+        tracker.begin(&self.environment, &job.name, !options.unrecorded && !job.only_reads());
+        let mut listener = tracker.around(listener);
+        let mut report =
+            job::run(&mut Context::new(self, job, sources, options, &mut listener), job);
+        self.record(sources, &mut report);
+        report
     }
 
     /// Makes the next run of the last job a restart, as a kill would.
@@ -141,9 +158,27 @@ impl Session {
     pub(crate) fn open(
         &mut self,
         access: Access,
-        on_wait: impl FnMut(&str),
+        mut on_wait: impl FnMut(&str),
     ) -> Result<Rc<Database>> {
-        self.store.open(access, on_wait)
+        let mut has_waited = false;
+        let opened = self.store.open(access, |holder| {
+            has_waited = true;
+            self.tracker.wait(Some(holder));
+            on_wait(holder);
+        });
+        if has_waited {
+            self.tracker.wait(None);
+        }
+        opened
+    }
+
+    pub(super) fn has_database(&self) -> bool {
+        self.store.exists()
+    }
+
+    /// For writing. It fails if another process holds the database.
+    pub(super) fn open_at_once(&mut self) -> Result<Rc<Database>> {
+        self.store.open_at_once()
     }
 
     /// None if there is no database yet.

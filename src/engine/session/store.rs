@@ -67,6 +67,13 @@ impl Store {
         Ok(database)
     }
 
+    pub fn open_at_once(&mut self) -> Result<Rc<Database>> {
+        let wait = std::mem::take(&mut self.options.wait);
+        let opened = self.open(Access::Write, |_| {});
+        self.options.wait = wait;
+        opened
+    }
+
     /// Lets other processes have the database, once every connection to it is dropped.
     pub fn close(&mut self) {
         self.connection = None;

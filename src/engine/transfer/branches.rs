@@ -224,6 +224,7 @@ fn first_report(branch: &Branch, profile: &Profile<'_>, done_before: u64) -> Pro
         kind: profile.kind,
         instances: branch.instances,
         files: Vec::new(),
+        repeated: Vec::new(),
         read: 0,
         bad: 0,
         filtered: 0,

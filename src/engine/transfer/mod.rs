@@ -43,6 +43,9 @@ pub(super) fn run(
     let mut producers: Vec<_> =
         branches.map(|(index, branch)| producer::for_branch(index, branch)).collect();
     let profiles = producers.iter().map(|producer| producer.profile()).collect();
+    if let Some(replay) = &context.session.replay {
+        producers = vec![producers.swap_remove(replay.branch)];
+    }
     let preparer = Preparer { transfer, loaders: &loaders };
     let mut pipeline = Pipeline::new(context, journal, preparer, profiles, inputs, sizes);
     pipeline.fill(report);
@@ -69,6 +72,8 @@ fn compile<'a>(
             loaders.push(Compiled::new(loader, &LiveCatalog::new(&database))?);
         }
     }
+    let only = context.session.replay.as_ref().map_or(&[][..], |replay| &replay.statements);
+    Compiled::number(&mut loaders, context.step_id, only);
     let preparer = Preparer { transfer, loaders: &loaders };
     if let Some(load) = loaders.iter().find(|loader| {
         loader.plan.protocol.rules().fills_empty_table && preparer.shares_table(loader)

@@ -102,8 +102,9 @@ impl Preparer<'_> {
     ) -> Result<Prepared> {
         prepared.memory = source_bytes + count * 12 * (prepared.fields.len() + 1);
         for loader in self.loaders {
-            let acquired =
+            let mut acquired =
                 loader.program.acquire(&prepared.fields, count, &prepared.selected, evaluator)?;
+            loader.narrow(&mut acquired);
             prepared.memory += acquired.memory();
             prepared.acquired.push(acquired);
         }

@@ -1,11 +1,13 @@
 //! Teradata Parallel Transporter's job scripts.
 
 pub mod compile;
+mod keeping;
 pub mod operator;
 pub mod script;
 
 use super::{Compiled, Language, Likeness};
 use crate::diagnostic::{SourceId, SourceMap, closest};
+pub use keeping::{variables_read, without_comments};
 use script::{Options, TokenKind, lexemes};
 
 pub(super) static LANGUAGE: Language = Language {

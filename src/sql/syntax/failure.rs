@@ -63,6 +63,12 @@ const HABITS: &[(&str, &str)] = &[
     ("TEXT", "Teradata's types for text are VARCHAR(n), CHAR(n) and CLOB"),
     ("BOOLEAN", "Teradata has no BOOLEAN; use BYTEINT"),
     ("DATETIME", "Teradata calls this type TIMESTAMP"),
+    ("DESCRIBE", "Teradata has no DESCRIBE; write HELP TABLE t, or SHOW TABLE t"),
+    ("DESC", "Teradata has no DESCRIBE; write HELP TABLE t, or SHOW TABLE t"),
+    (
+        "TABLES",
+        "Teradata has no SHOW TABLES; write HELP DATABASE main, or SELECT * FROM DBC.TablesV",
+    ),
 ];
 
 const TYPES: [&str; 8] =
@@ -93,7 +99,11 @@ pub fn explain(text: &MappedText, error: &Error<Rule>) -> Diagnostic {
         ErrorVariant::ParsingError { positives, .. } => positives.iter().copied().any(test),
         ErrorVariant::CustomError { .. } => false,
     };
-    if let Some((_, help)) = HABITS.iter().find(|(habit, _)| *habit == word) {
+    if rest.starts_with("::") {
+        diagnostic.help("Teradata has no `::`; write CAST(x AS INTEGER), or x (INTEGER)")
+    } else if (previous.as_str(), word.as_str()) == ("IF", "NOT") {
+        diagnostic.help("Teradata has no IF NOT EXISTS; leave it out, and let error 3803 pass with ErrorList or .SET ERRORLEVEL 3803 SEVERITY 0")
+    } else if let Some((_, help)) = HABITS.iter().find(|(habit, _)| *habit == word) {
         diagnostic.help(*help)
     } else if text.as_str().get(stop.range()).is_some_and(|found| found.starts_with('@')) {
         diagnostic.help("a job variable is not replaced inside a string; write '... ' || @name")

@@ -145,7 +145,12 @@ pub fn beside(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-/// Whether `path` is the database, or its log, its spill or a job's lock, now or once it exists.
+/// Where running jobs keep their notes.
+pub fn runs_folder(database: &Path) -> PathBuf {
+    beside(&resolved(database), ".runs")
+}
+
+/// Whether `path` is the database, or its log, its spill or a job's lock or note, now or once it exists.
 pub fn belongs_to_database(database: &Path, path: &Path) -> bool {
     let file = resolved(path);
     let is_beside = |database: PathBuf| {
@@ -154,9 +159,10 @@ pub fn belongs_to_database(database: &Path, path: &Path) -> bool {
             .as_encoded_bytes()
             .strip_prefix(database.as_os_str().as_encoded_bytes());
         rest.is_some_and(|rest| {
-            [&b".wal"[..], b".tmp"].contains(&rest)
+            [&b".wal"[..], b".tmp", b".runs"].contains(&rest)
                 || rest.starts_with(b".wal.")
                 || rest.starts_with(b".tmp/")
+                || rest.starts_with(b".runs/")
                 || rest.starts_with(b".") && rest.ends_with(b".lock")
         })
     };

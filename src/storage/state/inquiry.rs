@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::rejects::RejectGroup;
+use super::rejects::{RejectGroup, Sender};
 use super::schema::{exists, from_json, table};
 use crate::diagnostic::Result;
 use crate::sql::catalog::TableName;
@@ -39,7 +39,7 @@ pub fn groups(database: &Database, cleared: bool) -> Result<Vec<RejectGroup>> {
     // Another client may have dropped an error table, unknown to the state.
     let rows = database.query(&format!(
         "SELECT id, error_database, error_table, target_database, target_table, job,
-                epoch_us(started), branch, file, framing, heading
+                epoch_us(started), branch, file, framing, heading, script, statement, replayed
          FROM {} WHERE {cleared} = (cleared OR error_table NOTNULL AND NOT EXISTS (
              FROM duckdb_tables() WHERE lower(schema_name) = lower(error_database)
                  AND lower(table_name) = lower(error_table)))
@@ -58,6 +58,11 @@ pub fn groups(database: &Database, cleared: bool) -> Result<Vec<RejectGroup>> {
             file: rows.get(row, 8).as_text().map(str::to_owned),
             framing: from_json(&rows.text(row, 9))?,
             heading: from_json(&rows.text(row, 10))?,
+            sender: Sender {
+                script: rows.get(row, 11).as_integer(),
+                statement: rows.get(row, 12).as_integer().map(|number| number as u32),
+            },
+            replayed: rows.get(row, 13).as_integer().map(i64::cast_unsigned),
         })
     };
     (0..rows.len()).map(group).collect()
@@ -133,6 +138,16 @@ pub fn refused_records(
             chunk.iter().flat_map(|column| (0..column.len()).map(|row| column.get(row)));
         records.try_for_each(|record| take(bytes(&record)))
     })
+}
+
+/// How many records `refused_records` would give, and a hash of which they are.
+pub fn refused_set(database: &Database, groups: &[&RejectGroup]) -> Result<(u64, u64)> {
+    let rows = database.query(&format!(
+        "SELECT count(*), (bit_xor(hash({INPUT_ORDER}, job, record)) >> 1)::BIGINT
+         FROM (SELECT DISTINCT {INPUT_ORDER}, job, record FROM {} WHERE NOT applied)",
+        rejects_of(groups)
+    ))?;
+    Ok((rows.count(0, 0), rows.count(0, 1)))
 }
 
 const INPUT_ORDER: &str = "started, branch, sequence, file, line";

@@ -7,13 +7,16 @@ pub mod codes;
 pub mod expectations;
 pub mod files;
 pub mod inquiry;
+pub mod loaded;
 pub mod originals;
 pub mod paused;
 pub mod rejects;
+pub mod runs;
 mod schema;
+pub mod scripts;
 pub mod steps;
 pub(super) mod upgrade;
 
 pub use codes::CODES;
-pub(super) use schema::{DEFINITIONS, random_id, table};
-pub use schema::{ensure, exists};
+pub(super) use schema::{DEFINITIONS, table};
+pub use schema::{ensure, exists, random_id};

@@ -6,7 +6,7 @@
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use super::schema::{exists, random_id, table, to_json};
+use super::schema::{NOW, exists, random_id, table, to_json};
 use crate::diagnostic::Result;
 use crate::record::{Framing, Heading};
 use crate::sql::catalog::TableName;
@@ -28,6 +28,18 @@ pub struct RejectGroup {
     pub file: Option<String>,
     pub framing: Framing,
     pub heading: Heading,
+    pub sender: Sender,
+    /// The digest of the mended file that has taken the place of its records.
+    pub replayed: Option<u64>,
+}
+
+/// What a mended record must be sent through.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Sender {
+    /// The id of the step among the kept scripts.
+    pub script: Option<i64>,
+    /// Numbered through the step from 0. None if the record has reached no other.
+    pub statement: Option<u32>,
 }
 
 impl RejectGroup {
@@ -85,6 +97,10 @@ pub fn add_groups(database: &Database, groups: &[RejectGroup]) -> Result<()> {
             framing.into(),
             heading.into(),
             "false".into(),
+            group.sender.script.into(),
+            group.sender.statement.map(i64::from).into(),
+            Parameter::Null,
+            Parameter::Null,
         ]
     });
     database.insert(&table("reject_groups"), &rows.collect::<Vec<_>>())
@@ -120,10 +136,18 @@ pub fn keep_as_history(database: &Database, groups: impl Iterator<Item = i64>) -
         database.execute(&format!(
             "DELETE FROM {groups} WHERE id IN ({ids})
                  AND id NOT IN (SELECT DISTINCT group_id FROM {rejects} WHERE group_id IN ({ids}));
-             UPDATE {groups} SET cleared = true WHERE id IN ({ids})"
+             UPDATE {groups} SET cleared = true, retired = {NOW} WHERE id IN ({ids})"
         ))?;
     }
     Ok(())
+}
+
+/// In the transaction that applies the mended file whose digest is `content`.
+pub fn mark_replayed(database: &Database, groups: &[i64], content: u64) -> Result<()> {
+    let ids = groups.iter().map(i64::to_string).collect::<Vec<_>>().join(", ");
+    let groups = table("reject_groups");
+    let update = format!("UPDATE {groups} SET replayed = ?, retired = {NOW} WHERE id IN ({ids})");
+    database.execute_with(&update, &[content.into()])
 }
 
 /// For an error table whose rows are about to be made again.

@@ -10,6 +10,9 @@ use crate::storage::{CATALOG, Database};
 pub const SCHEMA: &str = crate::sql::catalog::STATE_SCHEMA;
 pub(super) const FORMAT_VERSION: u64 = 2;
 
+/// SQL for the machine's time, in UTC.
+pub(super) const NOW: &str = "make_timestamp(epoch_us(now()))";
+
 pub const DEFINITIONS: &str = "kind VARCHAR, id VARCHAR, database VARCHAR, name VARCHAR, \
      created TIMESTAMP, altered TIMESTAMP, definition VARCHAR";
 
@@ -20,6 +23,13 @@ pub(super) const TABLES: &[(&str, &str)] = &[
     ("steps", "job VARCHAR, position INTEGER, updated TIMESTAMP, state VARCHAR, ended BOOLEAN"),
     ("definitions", DEFINITIONS),
     ("paused", "id INTEGER, state VARCHAR"),
+    ("runs", "id VARCHAR, job VARCHAR, script VARCHAR, recorded TIMESTAMP, run VARCHAR"),
+    (
+        "loaded",
+        "targets VARCHAR, step VARCHAR, branch INTEGER, length BIGINT, content BIGINT, job VARCHAR, \
+         file VARCHAR, loaded TIMESTAMP",
+    ),
+    ("scripts", "id BIGINT, script VARCHAR"),
     ("appends", "job VARCHAR, position INTEGER, path VARCHAR, length BIGINT, final_length BIGINT"),
     ("expectations", "job VARCHAR, position INTEGER, state VARCHAR"),
     ("files", "job VARCHAR, position INTEGER, ordinal BIGINT, state VARCHAR"),
@@ -27,7 +37,8 @@ pub(super) const TABLES: &[(&str, &str)] = &[
         "reject_groups",
         "id BIGINT, error_database VARCHAR, error_table VARCHAR, target_database VARCHAR, \
          target_table VARCHAR, job VARCHAR, started TIMESTAMP, branch INTEGER, file VARCHAR, \
-         framing VARCHAR, heading VARCHAR, cleared BOOLEAN",
+         framing VARCHAR, heading VARCHAR, cleared BOOLEAN, script BIGINT, statement INTEGER, \
+         replayed BIGINT, retired TIMESTAMP",
     ),
     // Compressing the records would take a third of a load with many rejects.
     (

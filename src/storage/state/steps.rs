@@ -31,6 +31,9 @@ pub struct StepState {
     pub given_up: bool,
     /// The number in `$JOBID`, which a restart must use again.
     pub job_number: u32,
+    /// The name of the script that the step is from.
+    #[serde(default)]
+    pub script: String,
     /// For a utility: when its first run began.
     #[serde(default)]
     pub started: Option<String>,

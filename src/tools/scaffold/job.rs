@@ -42,7 +42,7 @@ impl Job<'_> {
                 "reader",
                 "DATACONNECTOR PRODUCER",
                 Some("fields"),
-                &reader::attributes(sample, columns),
+                &[reader::attributes(sample, columns), self.repeat_guard()].concat(),
             ),
             operator("definer", "DDL", None, &[DEFINER.into()]),
             self.loader(versions.is_some()),
@@ -65,12 +65,17 @@ impl Job<'_> {
         )
     }
 
+    fn repeat_guard(&self) -> Vec<String> {
+        let remark = "A file that comes twice would double its rows, so it is skipped.";
+        Vec::from_iter(self.feed.key.is_empty().then(|| remarked(remark, &text("LoadOnce", "Yes"))))
+    }
+
     fn introduction(&self) -> String {
         let table = self.table.spelled("");
         let purpose = match (&self.feed.operation, self.feed.key.is_empty()) {
             (Some(_), _) => "Applies a feed of inserts, updates and deletes to",
             (None, false) => "Updates or inserts a row for each record of a file in",
-            (None, true) => "Adds every record of a file, each time it runs, to",
+            (None, true) => "Adds the records of each new file to",
         };
         let lines = [
             format!("{purpose} the table {table}."),

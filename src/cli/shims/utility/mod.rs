@@ -116,7 +116,10 @@ impl Utility {
             file.compile(session, sources, script, &mut options)?;
         diagnostics.iter().for_each(|found| console.event(sources, Event::Diagnostic(found)));
         if let Some(mistake) = diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
-            return Ok(file.refusal(&job.name, Status::Mistake, &mistake.message));
+            return Ok(session.record_refusal(
+                sources,
+                file.refusal(&job.name, Status::Mistake, &mistake.message),
+            ));
         }
         console.begin(&job);
         let mut listener = |sources: &SourceMap, event: Event<'_>| console.event(sources, event);

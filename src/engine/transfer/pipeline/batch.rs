@@ -107,6 +107,7 @@ impl Pipeline<'_, '_> {
             self.loads.iter_mut().zip(snapshots).for_each(|(load, it)| load.restore(it));
         }
         batch.items.into_iter().try_for_each(|(input, item)| self.book(input, item))?;
+        self.check_max_rejects()?;
         self.check_whole_files()?;
         self.save(&connections.main)?;
         commit(&connections.main)

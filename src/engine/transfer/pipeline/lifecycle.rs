@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::{Link, Pipeline, Stage};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::codes::GATE;
 use crate::engine::commit::{commit, transaction};
 use crate::engine::journal::{Journal, cannot_restart, stored_steps};
 use crate::engine::load::{Connections, Load};
@@ -26,7 +27,10 @@ impl Pipeline<'_, '_> {
             self.stage = Stage::Applied;
             self.find_unarchived().and_then(|()| self.finish_archiving())
         } else {
-            self.check().and_then(|()| read(self)).and_then(|()| self.finish())
+            match self.recall_files().and_then(|()| self.skip_whole_step()) {
+                Ok(false) => self.check().and_then(|()| read(self)).and_then(|()| self.finish()),
+                skipped => skipped.map(drop),
+            }
         };
         // A wait for a file that a signal ends looks like a failure of that file.
         outcome
@@ -141,11 +145,14 @@ impl Pipeline<'_, '_> {
         state.error_file_lengths = self.branches.flush_error_files()?;
         self.journal.save(database)?;
         self.inputs.save(database, self.journal)?;
+        self.save_loaded_files(database)?;
+        self.save_for_mending(database)?;
         self.save_named_files(database)
     }
 
     /// At the end of the input.
     fn finish(&mut self) -> Result<()> {
+        self.check_min_records()?;
         self.checkpoint()?;
         let connections = self.start()?;
         let database = &*connections.main;
@@ -160,6 +167,7 @@ impl Pipeline<'_, '_> {
             load.drain(&connections)?;
         }
         self.check_limits(true)?;
+        self.check_max_rejects()?;
         self.check_whole_files()?;
         self.publish(database)?;
         let archives = self.branches.profiles.iter().any(|profile| profile.archive.is_some());
@@ -227,7 +235,10 @@ impl Pipeline<'_, '_> {
     fn give_up(&mut self, failure: Diagnostic) -> Diagnostic {
         if self.commits_each_batch() {
             // The fewer records of a changing file are committed, the surer its restart.
-            return match is_interruption(&failure) || is_file_changed(&failure) {
+            return match is_interruption(&failure)
+                || is_file_changed(&failure)
+                || failure.code == &GATE
+            {
                 true => failure,
                 false => self.commit_waiting().err().unwrap_or(failure),
             };

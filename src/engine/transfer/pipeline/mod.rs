@@ -2,7 +2,10 @@
 
 mod batch;
 mod files;
+mod gates;
 mod lifecycle;
+mod mending;
+mod repeats;
 
 use std::path::Path;
 use std::rc::Rc;
@@ -10,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use batch::{Batch, Item};
 use files::WholeFile;
+use repeats::Repeats;
 
 use super::branches::{Branches, Stop};
 use super::inputs::{Cursor, Inputs};
@@ -49,6 +53,8 @@ pub(super) struct Pipeline<'a, 'job> {
     /// The same for the files that records name, which are saved with those records.
     named_files: Vec<Expectation>,
     last_checkpoint: Instant,
+    repeats: Repeats,
+    has_kept_script: bool,
     counted_before: TaskCounts,
 }
 
@@ -88,6 +94,7 @@ impl<'a, 'job> Pipeline<'a, 'job> {
         let (loaders, outputs) = (preparer.loaders, Outputs::new(preparer.transfer));
         let load = |(index, loader)| Load::new(loader, index, &journal.job, sizes);
         let each_batch = outputs.is_empty()
+            && context.session.replay.is_none()
             && loaders.iter().all(|loader| loader.plan.protocol.rules().commits_each_batch);
         let share_a_table = loaders.iter().any(|loader| preparer.shares_table(loader));
         Self {
@@ -112,6 +119,8 @@ impl<'a, 'job> Pipeline<'a, 'job> {
             expectations: Vec::new(),
             named_files: Vec::new(),
             last_checkpoint: Instant::now(),
+            repeats: Repeats::default(),
+            has_kept_script: false,
         }
     }
 

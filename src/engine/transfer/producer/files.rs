@@ -146,6 +146,12 @@ impl<'a> FileProducer<'a> {
         stamp: Option<Stamp>,
         known: Option<usize>,
     ) -> Result<()> {
+        if pipeline.skip_if_loaded(self.index, path, known)? {
+            // Its heading went with it.
+            self.rows_to_skip = 0;
+            return Ok(());
+        }
+        let taken = pipeline.branches.taken;
         let name = path.display().to_string();
         pipeline.context.tell(Event::FileStarted { operator: &self.branch.operator, path });
         pipeline.branches.reports[self.index].files.push(name.clone());
@@ -173,6 +179,11 @@ impl<'a> FileProducer<'a> {
         let complete = stopped_at?.is_none();
         let version = version.transpose()?;
         version.into_iter().for_each(|version| pipeline.inputs.set_version(cursor.input, version));
+        let has_records =
+            pipeline.branches.taken > taken || pipeline.inputs[cursor.input].records > 0;
+        if let Some((stamp, version)) = stamp.zip(version).filter(|_| complete && has_records) {
+            pipeline.note_loaded(cursor.input, stamp.length(), version.digest, known.is_none());
+        }
         pipeline.end_input(&cursor, complete, version.map(|_| path))
     }
 

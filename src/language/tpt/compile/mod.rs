@@ -185,6 +185,13 @@ fn restart_text(apply: &str, operators: &[&Operator]) -> String {
     text
 }
 
+/// A step's text for a restart, less the attributes that only say which files it reads.
+pub fn without_file_names(text: &str) -> String {
+    const NAMES: [&str; 4] = ["FileName", "DirectoryPath", "RecordErrorFileName", "RowErrFileName"];
+    let names_file = |line: &str| line.split_once(" = [").is_some_and(|it| NAMES.contains(&it.0));
+    text.split_inclusive('\n').filter(|line| !names_file(line)).collect()
+}
+
 fn encoding(name: &ast::Text, report: &mut Report) -> Option<Encoding> {
     let written = name.known()?.as_str().trim();
     Encoding::named(written).or_else(|| {

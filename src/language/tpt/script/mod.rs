@@ -23,7 +23,7 @@ pub use grammar::Rule;
 pub use preprocess::included_file;
 pub use secrets::{hide_secrets, masked};
 pub use token::{Lexeme, TokenKind, lexemes};
-pub use variables::Variables;
+pub use variables::{Variables, written_assignments};
 pub use written::{Node, Written};
 
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap};

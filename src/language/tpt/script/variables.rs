@@ -81,6 +81,15 @@ pub(super) fn assignments(
     Ok(found)
 }
 
+/// Each name in a variables text, with its value as a script would write it.
+pub fn written_assignments(text: &str) -> Vec<(String, String)> {
+    let found = assignments(SourceId::default(), text, &mut Vec::new()).unwrap_or_default();
+    let written = |Assignment { name, value }| {
+        (name.text.to_string(), value.iter().map(|token| &*token.text).collect())
+    };
+    found.into_iter().map(written).collect()
+}
+
 fn malformed(token: &Token, has_name: bool) -> Diagnostic {
     let (message, label) = if has_name {
         ("expected a quoted string, a number or a list as the value", "the value of this variable")

@@ -84,6 +84,7 @@ pub fn file_source(attributes: &Attributes, encoding: Encoding) -> Result<FileSo
         max_files: max_files.and_then(|count| count.try_into().ok()),
         vigil: vigil(attributes)?,
         strict: attributes.flag("StrictStatus"),
+        once: attributes.flag("LoadOnce"),
         span: attributes.span("Format"),
     })
 }

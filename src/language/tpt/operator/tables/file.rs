@@ -87,6 +87,7 @@ pub const READER_EXTENSIONS: &[A] = &[
     A::flag("RejectTotals", "For ExactValues: a row of totals is a bad record."),
     A::text("CodeField", "A field that holds one of Codes, in any case, or the record is bad."),
     A::text("Codes", "The values of CodeField.").array(),
+    A::flag("LoadOnce", "Skips a file that the step has already loaded, as `--once` does."),
     A::flag("StrictStatus", "An error row makes the step end with status 4."),
 ];
 
