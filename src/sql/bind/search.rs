@@ -25,7 +25,8 @@ impl Binder<'_> {
         }
     }
 
-    /// A bare name that the default database lacks is sought in the statement's other databases.
+    /// A bare name that the default database lacks is sought beside the running routine, and then
+/// in the statement's other databases.
     pub fn full_name(&self, written: &ast::TableName) -> Result<TableName> {
         let usual = written.resolve(&self.default_database);
         if written.database.is_some() {
@@ -39,7 +40,7 @@ impl Binder<'_> {
                 .cloned()
                 .unwrap_or(usual));
         }
-        if self.databases.is_empty()
+        if self.databases.is_empty() && self.routine.database.is_none()
             || !matches!(
                 self.catalog.find(&locate(written, self.catalog, &self.default_database)?)?,
                 Lookup::Missing
@@ -47,7 +48,9 @@ impl Binder<'_> {
         {
             return Ok(usual);
         }
-        let (mut found, mut unseen) = (Vec::new(), None);
+        if let Some(home) = self.routine.database.as_ref().map(|database| written.resolve(database))
+ && matches!(self.catalog.find(&home)?, Lookup::Table(_) | Lookup::View(_)) { return Ok(home); }
+let (mut found, mut unseen) = (Vec::new(), None);
         for name in self.databases.iter().map(|database| written.resolve(database)) {
             match self.catalog.find(&name)? {
                 Lookup::Table(_) | Lookup::View(_) => found.push(name),

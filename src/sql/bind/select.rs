@@ -147,7 +147,7 @@ impl Binder<'_> {
         }
         if !keys.is_empty() || select.top.is_some() {
             let columns = query.columns[..names.len()].to_vec();
-            query = Query::new(columns, Body::Order { input: query, keys, top: select.top });
+            query = Query::new(columns, Body::Order { input: query, keys, top: self.top(select)? });
         }
         Ok(query)
     }

@@ -105,3 +105,24 @@ fn bteq_compiles_calls_and_repeats_routines() {
     assert!(ran.stdout.lines().any(|line| line.trim() == "3"), "{}", ran.output());
     assert_eq!(site.rows("t"), ["1|a", "2|c"]);
 }
+
+#[test]
+fn routines_find_the_tables_beside_them_and_take_top_and_abort() {
+    let site = Site::new();
+    let sql = "CT d.r (k INTEGER); INS d.r (1); INS d.r (2); INS d.r (3);
+        CREATE MACRO d.leading (n INTEGER) AS (
+          ABORT 'too many' WHERE :n > (SEL COUNT(*) FROM r); SEL TOP :n k FROM r ORDER BY k;);
+        CREATE PROCEDURE d.sums (OUT total INTEGER) BEGIN
+          DECLARE n INTEGER DEFAULT 0;
+          SET total = 0;
+          WHILE n < 3 DO
+            SET n = n + 1;
+            ABORT 'never' WHERE n > 3;
+            FOR each_row AS SEL TOP :n k FROM r ORDER BY k DO SET total = total + each_row.k; END FOR;
+          END WHILE;
+        END;
+        EXEC d.leading (2); CALL d.sums (total)";
+    assert_eq!(answers(&site, sql), ["1", "2", "10"]);
+    fails(&site, "EXEC d.leading (4)", "too many");
+    fails(&site, "EXEC d.leading (NULL)", "TOP cannot take");
+}

@@ -244,7 +244,7 @@ impl<'a> Frame<'a> {
             let outcome = prepared
                 .run(database, values, &session.state.settings)?
                 .map_err(|it| it.diagnostic)?;
-            if outcome.rows.is_none() {
+            if outcome.rows.is_none() && outcome.activity != Activity::Session {
                 session.note_change();
             }
             Ok(outcome)
@@ -252,14 +252,19 @@ impl<'a> Frame<'a> {
     }
 
     fn run_prepared(&mut self, statement: &'a Statement) -> Result<Outcome> {
-        self.with_bound(
-            Key::of(statement, 2),
-            |catalog, state| bind::statement(statement, catalog, state, &[]).map(Bound::of),
-            |frame, bound| frame.run_bound(bound, None),
-        )
-    }
+ let bind = |catalog: &dyn Catalog, state: &SessionState| bind::statement(statement, catalog, state, &[]).map(Bound::of);
+ match self.with_bound(Key::of(statement, 2), bind, |frame, bound| frame.run_bound(bound, None)) {
+  // It needs a variable's value to be bound, as `TOP :n` does.
+  Err(failure) if failure.code == &bind::codes::UNSEEN_TABLE => {
+   self.show_variables(true);
+   let mut bound = bind(&LiveCatalog::new(self.database), &self.session.state)?;
+   self.run_bound(&mut bound, None)
+  }
+  outcome => outcome,
+ }
+}
 
-    pub fn query(&mut self, statement: &'a Statement) -> Result<ResultSet> {
+pub fn query(&mut self, statement: &'a Statement) -> Result<ResultSet> {
         self.run_prepared(statement)?.rows.ok_or_else(mixed_up)
     }
 

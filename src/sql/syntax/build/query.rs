@@ -103,6 +103,7 @@ impl Builder<'_> {
         Ok(Select {
             distinct: pair.has(Rule::kw_distinct),
             top: pair.optional(Rule::top, |top| self.top(top))?,
+top_parameter: pair.find(Rule::top).and_then(|top| top.find(Rule::field)).map(|field| self.name_in(&field)).transpose()?,
             items: pair
                 .children()
                 .filter(is_item)
@@ -137,8 +138,8 @@ impl Builder<'_> {
     }
 
     fn top(&self, pair: &Pair) -> Result<Top> {
-        let number = pair.child(Rule::number)?;
-        let percent = pair.has(Rule::kw_percent);
+        let (percent, with_ties) = (pair.has(Rule::kw_percent), pair.has(Rule::kw_ties));
+let Some(number) = pair.find(Rule::number) else { return Ok(Top { amount: 0.0, percent, with_ties }) };
         let fits = |amount: &f64| if percent { *amount <= 100.0 } else { amount.fract() == 0.0 };
         let amount = number.as_str().parse().ok().filter(fits).ok_or_else(|| {
             self.mistake(
@@ -147,7 +148,7 @@ impl Builder<'_> {
                 "write a whole number, or a PERCENT up to 100",
             )
         })?;
-        Ok(Top { amount, percent, with_ties: pair.has(Rule::kw_ties) })
+        Ok(Top { amount, percent, with_ties })
     }
 
     fn group_by(&self, pair: &Pair) -> Result<Vec<Grouping>> {
