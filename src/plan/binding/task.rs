@@ -6,7 +6,8 @@ use super::layout::Import;
 use crate::diagnostic::{MappedText, Span};
 use crate::plan::report::all;
 use crate::plan::{
-    Branch, Consumer, DmlGroup, DmlStatement, Formula, Load, Marks, Receiver, Route, Task, Transfer,
+    Branch, Consumer, DmlGroup, DmlStatement, Formula, Group, Load, Loader, Marks, Receiver, Route,
+    Task, Transfer,
 };
 use crate::record::Field;
 use crate::sql::bind::{Expression, ExpressionKind};
@@ -70,6 +71,18 @@ fn of_import(import: usize, condition: Option<&Formula>, span: Span) -> Formula 
     }
 }
 
+/// The one group of `part`, with its targets among those of `whole`. A macro brings its own.
+fn adopt_group(whole: &mut Loader, mut part: Loader) -> Option<Group> {
+    let mut group = part.groups.pop()?;
+    for dml in &mut group.statements {
+        let target = part.targets.get(dml.target)?;
+        let known = whole.targets.iter().position(|it| it.table.name == target.table.name);
+        dml.target = known.unwrap_or(whole.targets.len());
+        whole.targets.extend(known.is_none().then(|| target.clone()));
+    }
+    Some(group)
+}
+
 impl Binding<'_> {
     pub(super) fn task(
         &mut self,
@@ -84,13 +97,15 @@ impl Binding<'_> {
         let imports = all(flow.producers.iter().map(|producer| self.import(producer)))?;
         let union = Union::of(&imports);
         let bare = Load { groups: Vec::new(), routes: Vec::new(), ..load.clone() };
-        let loader = self.loader(receiver, &bare, &union.fields);
+        let mut loader = self.loader(receiver, &bare, &union.fields);
         let session = receiver.operator.session(&self.context.settings);
         let clauses = task.applies.iter().zip(&load.routes).zip(&load.groups);
         let applies = all(clauses.map(|((apply, (condition, groups)), group)| {
             let (place, import) = (apply.import, imports.get(apply.import)?);
             let alone = Load { groups: vec![group.clone()], ..bare.clone() };
-            let bound = self.loader(receiver, &alone, &union.seen_by(place, import.sent()));
+            let mut sent = union.seen_by(place, import.sent());
+            sent.iter_mut().filter(|it| it.name == IMPORT).for_each(|field| field.name.clear());
+            let bound = self.loader(receiver, &alone, &sent);
             let numbered =
                 (imports.len() > 1).then(|| of_import(place, condition.as_ref(), group.span));
             let tested = typed(&union.seen_by(place, import.fields.clone()));
@@ -98,7 +113,10 @@ impl Binding<'_> {
                 Some(condition) => Some(self.condition(condition, &tested, &session)?),
                 None => None,
             };
-            Some((Route { condition, groups: groups.clone() }, bound?.groups.pop()?))
+            Some((
+                Route { condition, groups: groups.clone() },
+                adopt_group(loader.as_mut()?, bound?)?,
+            ))
         }));
         let mut loader = loader?;
         (loader.routes, loader.groups) = applies?.into_iter().unzip();

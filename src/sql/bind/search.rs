@@ -26,7 +26,7 @@ impl Binder<'_> {
     }
 
     /// A bare name that the default database lacks is sought beside the running routine, and then
-/// in the statement's other databases.
+    /// in the statement's other databases.
     pub fn full_name(&self, written: &ast::TableName) -> Result<TableName> {
         let usual = written.resolve(&self.default_database);
         if written.database.is_some() {
@@ -49,8 +49,11 @@ impl Binder<'_> {
             return Ok(usual);
         }
         if let Some(home) = self.routine.database.as_ref().map(|database| written.resolve(database))
- && matches!(self.catalog.find(&home)?, Lookup::Table(_) | Lookup::View(_)) { return Ok(home); }
-let (mut found, mut unseen) = (Vec::new(), None);
+            && matches!(self.catalog.find(&home)?, Lookup::Table(_) | Lookup::View(_))
+        {
+            return Ok(home);
+        }
+        let (mut found, mut unseen) = (Vec::new(), None);
         for name in self.databases.iter().map(|database| written.resolve(database)) {
             match self.catalog.find(&name)? {
                 Lookup::Table(_) | Lookup::View(_) => found.push(name),

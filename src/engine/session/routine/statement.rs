@@ -252,19 +252,23 @@ impl<'a> Frame<'a> {
     }
 
     fn run_prepared(&mut self, statement: &'a Statement) -> Result<Outcome> {
- let bind = |catalog: &dyn Catalog, state: &SessionState| bind::statement(statement, catalog, state, &[]).map(Bound::of);
- match self.with_bound(Key::of(statement, 2), bind, |frame, bound| frame.run_bound(bound, None)) {
-  // It needs a variable's value to be bound, as `TOP :n` does.
-  Err(failure) if failure.code == &bind::codes::UNSEEN_TABLE => {
-   self.show_variables(true);
-   let mut bound = bind(&LiveCatalog::new(self.database), &self.session.state)?;
-   self.run_bound(&mut bound, None)
-  }
-  outcome => outcome,
- }
-}
+        let bind = |catalog: &dyn Catalog, state: &SessionState| {
+            bind::statement(statement, catalog, state, &[]).map(Bound::of)
+        };
+        match self
+            .with_bound(Key::of(statement, 2), bind, |frame, bound| frame.run_bound(bound, None))
+        {
+            // It needs a variable's value to be bound, as `TOP :n` does.
+            Err(failure) if failure.code == &bind::codes::UNSEEN_TABLE => {
+                self.show_variables(true);
+                let mut bound = bind(&LiveCatalog::new(self.database), &self.session.state)?;
+                self.run_bound(&mut bound, None)
+            }
+            outcome => outcome,
+        }
+    }
 
-pub fn query(&mut self, statement: &'a Statement) -> Result<ResultSet> {
+    pub fn query(&mut self, statement: &'a Statement) -> Result<ResultSet> {
         self.run_prepared(statement)?.rows.ok_or_else(mixed_up)
     }
 

@@ -280,11 +280,14 @@ impl Binder<'_> {
         invocation: &ast::Invocation,
         callee: &Callee,
     ) -> Result<Vec<Expression>> {
-        let (parameters, count) = (&callee.declared.parameters, self.fields.len());
+        // A field without a name belongs to another import.
+        let own: Vec<_> =
+            (0..self.fields.len()).filter(|it| !self.fields[*it].name.is_empty()).collect();
+        let (parameters, count) = (&callee.declared.parameters, own.len());
         let value = |(position, parameter): (usize, &DeclaredParameter)| {
             let named =
                 self.fields.iter().position(|it| it.name.eq_ignore_ascii_case(&parameter.name));
-            let place = if count == parameters.len() { Some(position) } else { named };
+            let place = if count == parameters.len() { Some(own[position]) } else { named };
             let field =
                 self.field_at(place.ok_or_else(|| callee.wrong_count(count, invocation))?)?;
             self.convert(field, &parameter.value_type, Purpose::Store)

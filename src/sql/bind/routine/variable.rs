@@ -220,24 +220,39 @@ impl Binder<'_> {
     }
 
     /// The amount of `TOP :n` must be known when the statement is bound.
-pub fn top(&mut self, select: &ast::Select) -> Result<Option<ast::Top>> {
- let (Some(top), Some(name)) = (select.top, &select.top_parameter) else { return Ok(select.top) };
- if self.routine.database.is_none() {
-  return Err(Diagnostic::unsupported("a field after TOP").label(name.span, "write the number itself"));
- }
- let value = self.named_parameter(name)?;
- if value.holds_unknown() || value.reads_parameter() || !value.is_uniform() {
-  return self.report(unseen(name.span)).map(|()| Some(top));
- }
- let value = self.convert(value, &DataType::Float.into(), Purpose::Cast)?;
- let fits = |amount: &f64| *amount >= 0.0 && if top.percent { *amount <= 100.0 } else { amount.fract() == 0.0 };
- let amount = value.evaluate(&mut Row(&[])).ok().and_then(|it| it.as_float()).filter(fits).ok_or_else(|| {
-  misplaced(format!("TOP cannot take the value of `{}`", name.text), number::MISPLACED_TOP).label(name.span, "here").help("give it a whole number, or a PERCENT up to 100")
- })?;
- Ok(Some(ast::Top { amount, ..top }))
-}
+    pub fn top(&mut self, select: &ast::Select) -> Result<Option<ast::Top>> {
+        let (Some(top), Some(name)) = (select.top, &select.top_parameter) else {
+            return Ok(select.top);
+        };
+        if self.routine.database.is_none() {
+            return Err(Diagnostic::unsupported("a field after TOP")
+                .label(name.span, "write the number itself"));
+        }
+        let value = self.named_parameter(name)?;
+        if value.holds_unknown() || value.reads_parameter() || !value.is_uniform() {
+            return self.report(unseen(name.span)).map(|()| Some(top));
+        }
+        let value = self.convert(value, &DataType::Float.into(), Purpose::Cast)?;
+        let fits = |amount: &f64| {
+            *amount >= 0.0 && if top.percent { *amount <= 100.0 } else { amount.fract() == 0.0 }
+        };
+        let amount = value
+            .evaluate(&mut Row(&[]))
+            .ok()
+            .and_then(|it| it.as_float())
+            .filter(fits)
+            .ok_or_else(|| {
+            misplaced(
+                format!("TOP cannot take the value of `{}`", name.text),
+                number::MISPLACED_TOP,
+            )
+            .label(name.span, "here")
+            .help("give it a whole number, or a PERCENT up to 100")
+        })?;
+        Ok(Some(ast::Top { amount, ..top }))
+    }
 
-fn read_variable(&mut self, variable: &Variable) -> Result<Expression> {
+    fn read_variable(&mut self, variable: &Variable) -> Result<Expression> {
         match variable.value.is_unknown() {
             true => Ok(Unknown::Value.into()),
             false => self.repeat(&variable.value),

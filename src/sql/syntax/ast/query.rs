@@ -74,8 +74,8 @@ pub enum SetOperator {
 pub struct Select {
     pub distinct: bool,
     pub top: Option<Top>,
-/// Of `TOP :n`. It gives `top` its amount.
-pub top_parameter: Option<Name>,
+    /// Of `TOP :n`. It gives `top` its amount.
+    pub top_parameter: Option<Name>,
     pub items: Vec<SelectItem>,
     pub from: Vec<Source>,
     pub condition: Option<Expression>,

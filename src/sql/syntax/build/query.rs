@@ -103,7 +103,11 @@ impl Builder<'_> {
         Ok(Select {
             distinct: pair.has(Rule::kw_distinct),
             top: pair.optional(Rule::top, |top| self.top(top))?,
-top_parameter: pair.find(Rule::top).and_then(|top| top.find(Rule::field)).map(|field| self.name_in(&field)).transpose()?,
+            top_parameter: pair
+                .find(Rule::top)
+                .and_then(|top| top.find(Rule::field))
+                .map(|field| self.name_in(&field))
+                .transpose()?,
             items: pair
                 .children()
                 .filter(is_item)
@@ -139,7 +143,9 @@ top_parameter: pair.find(Rule::top).and_then(|top| top.find(Rule::field)).map(|f
 
     fn top(&self, pair: &Pair) -> Result<Top> {
         let (percent, with_ties) = (pair.has(Rule::kw_percent), pair.has(Rule::kw_ties));
-let Some(number) = pair.find(Rule::number) else { return Ok(Top { amount: 0.0, percent, with_ties }) };
+        let Some(number) = pair.find(Rule::number) else {
+            return Ok(Top { amount: 0.0, percent, with_ties });
+        };
         let fits = |amount: &f64| if percent { *amount <= 100.0 } else { amount.fract() == 0.0 };
         let amount = number.as_str().parse().ok().filter(fits).ok_or_else(|| {
             self.mistake(
