@@ -131,7 +131,7 @@ unsafe extern "C" fn invoke(
             let signature = &*ffi::duckdb_scalar_function_get_extra_info(info).cast::<Signature>();
             let columns = read::columns(input)?;
             let Some((numbers, arguments)) =
-                columns.split_first().filter(|(numbers, _)| numbers.len() > 0)
+                columns.split_first().filter(|(numbers, _)| !numbers.is_empty())
             else {
                 return Ok(());
             };

@@ -8,6 +8,7 @@ use crate::sql::catalog::{Origin, Table};
 use crate::value::DataType;
 
 #[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "few are held at a time, and most are changes")]
 pub enum Statement {
     Query(Query),
     Change(Change),
