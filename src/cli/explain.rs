@@ -8,6 +8,8 @@ use super::registry::{all_codes, code_named, others};
 use crate::diagnostic::Code;
 use crate::engine::Status;
 use crate::engine::reject;
+use crate::sql::Difference;
+use crate::sql::syntax::NOT_TERADATA;
 use crate::tools::lint;
 
 const EXAMPLES: &str = "\
@@ -42,6 +44,9 @@ impl Arguments {
             format!("{}\n\n{text}", console::style(heading).bold())
         });
         say!("{}", pages.collect::<Vec<_>>().join("\n\n"));
+        if code_named(&name).is_ok_and(|code| code == &NOT_TERADATA) {
+            say!("\n{}", Difference::tables().trim_end());
+        }
         Ok(Status::Success)
     }
 }

@@ -46,6 +46,9 @@ impl ReportFile {
                 return Err(in_use(path));
             }
         }
+        if session.settings().as_teradata && compiled.runnable().is_ok() {
+            compiled.diagnostics.extend(lint::refusals(sources, &compiled, session.environment()));
+        }
         compiled.diagnostics.extend(lint::misspelt_variables(sources, &compiled));
         session.note_warnings(sources, &compiled.diagnostics);
         Ok(compiled)

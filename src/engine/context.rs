@@ -88,6 +88,9 @@ impl<'a> Context<'a> {
     }
 
     pub fn threads(&self) -> usize {
+        if self.session.environment().repeats_random() {
+            return 1;
+        }
         self.settings()
             .threads
             .unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from))

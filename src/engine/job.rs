@@ -10,7 +10,7 @@ use super::lock::JobLock;
 use super::repair::step_id;
 use super::report::{LoadReport, OperatorKind, StepReport};
 use super::{
-    Event, Options, Report, Status, actions, commands, requests, restart, transfer, utility,
+    Event, Options, Report, Status, actions, commands, requests, restart, teradata, transfer, utility,
 };
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{self, BindContext, Flow, Job, Paused, Step, Transfer, Work};
@@ -286,7 +286,11 @@ fn bind(
         paused,
     };
     let transfer = plan::bind(flow, &LiveCatalog::new(&database), &bind_context, diagnostics);
-    diagnostics.retain(|diagnostic| diagnostic.code != &NOT_TERADATA);
+    if context.settings().as_teradata {
+        teradata::refuse_flow(flow, &LiveCatalog::new(&database), context.settings(), diagnostics)?;
+    } else {
+        diagnostics.retain(|diagnostic| diagnostic.code != &NOT_TERADATA);
+    }
     Ok(transfer)
 }
 

@@ -29,6 +29,7 @@ mod requests;
 mod restart;
 mod session;
 pub mod sql;
+mod teradata;
 mod transfer;
 mod unfinished;
 mod utility;

@@ -82,12 +82,18 @@ impl Environment {
         Clock { read: self.settings.now.is_none().then(Instant::now), ..Clock::at(&self.now()) }
     }
 
+    /// Whether RANDOM is in use and must repeat, which it does only on one thread.
+    pub(crate) fn repeats_random(&self) -> bool {
+        self.settings.now.is_some() && self.random.is_in_use()
+    }
+
     /// What a logon at this instant starts with.
     pub(crate) fn session_state(&self) -> SessionState {
         let seed = self.settings.now.as_ref().map(|now| now.timestamp().as_microsecond());
         let settings = value::Settings {
             random: self.random.seeded(seed.map(i64::cast_unsigned)),
             century_break: self.settings.century_break,
+            as_teradata: self.settings.as_teradata,
             now: self.clock(),
             ..value::Settings::default()
         };

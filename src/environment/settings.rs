@@ -74,6 +74,9 @@ settings! {
     /// Seek the script's paths that start with FROM under TO. May be repeated
     map: PathMap = PathMap::default(),
         Script, Form::Pairs, "", |given, earlier| parse::mapping(given, &earlier.map);
+    /// Refuse what Teradata would refuse, and read values as it would
+    as_teradata: bool = false,
+        Script, Form::Switch, "", |given, _| parse::switch(given.text);
     /// Job variables, written as for -u, that beat those of the script and of its command
     job_variables: Option<Secret> = None,
         Script, Form::Value("ASSIGNMENTS"), "", |given, _| Ok(Some(Secret(given.text.into())));

@@ -138,6 +138,7 @@ pub enum Alteration {
     FractionRounded,
     BlankAsZero,
     SeparatorDropped,
+    CommaDropped,
     TwoDigitYear,
     TimeDropped,
     /// Reports and stored rejects name it as they did when every session was in UTC.
@@ -156,6 +157,7 @@ impl Alteration {
             Alteration::FractionRounded => "rounded to the column's scale",
             Alteration::BlankAsZero => "blank or without digits, read as 0",
             Alteration::SeparatorDropped => "read without a dash, slash, colon or percent sign",
+            Alteration::CommaDropped => "read without a comma that may be a decimal mark",
             Alteration::TwoDigitYear => "with a two-digit year, given a century by --century-break",
             Alteration::TimeDropped => "stripped of a time of day",
             Alteration::MovedToOtherZone => "moved to another time zone",

@@ -17,6 +17,8 @@ pub(super) struct Style {
     pub currency: Option<char>,
     /// A `B` stands among the digits.
     pub inner_blanks: bool,
+    /// A comma may stand anywhere before the point, as on Teradata.
+    pub any_commas: bool,
 }
 
 /// The last digit of a zoned number, from 0 to 9, when it is positive and when it is negative.
@@ -63,10 +65,12 @@ pub(super) fn read(text: &str, style: Style) -> Outcome<Digits> {
         None => (mantissa, None),
     };
     let plain = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    let mut has_stray_comma = false;
     let valid_whole = if plain(whole) {
         true
     } else if whole.contains(',') {
-        grouped_by_thousands(whole)
+        has_stray_comma = !grouped_by_thousands(whole);
+        !has_stray_comma || style.any_commas && whole.split(',').all(plain)
     } else if style.inner_blanks && whole.split(' ').all(plain) {
         true
     } else {
@@ -89,8 +93,9 @@ pub(super) fn read(text: &str, style: Style) -> Outcome<Digits> {
     };
     digits.shift(count.saturating_sub(places as i32).saturating_add(exponent.unwrap_or(0)));
     match count {
-        0 if priced || dropped => Err(Fault::BadNumber),
+        0 if priced || dropped || has_stray_comma => Err(Fault::BadNumber),
         0 => Ok((Digits::default(), Some(Alteration::BlankAsZero))),
+        _ if has_stray_comma => Ok((digits, Some(Alteration::CommaDropped))),
         _ => Ok((digits, dropped.then_some(Alteration::SeparatorDropped))),
     }
 }

@@ -12,11 +12,25 @@ pub struct Random {
     /// Without one, every run has another series.
     seed: Option<u64>,
     drawn: Arc<AtomicU64>,
+    /// How many series have branched off, from this one and all its kin.
+    branches: Arc<AtomicU64>,
 }
 
 impl Random {
     pub fn seeded(&self, seed: Option<u64>) -> Self {
-        Self { seed, drawn: Arc::clone(&self.drawn) }
+        Self { seed, ..self.clone() }
+    }
+
+    /// Whether any statement that calls RANDOM has been bound.
+    pub fn is_in_use(&self) -> bool {
+        self.branches.load(Ordering::Relaxed) > 0
+    }
+
+    /// A series for one call in a statement, which calls on other threads do not disturb.
+    pub(super) fn branch(&self) -> Self {
+        let number = self.branches.fetch_add(1, Ordering::Relaxed);
+        let seed = self.seed.map(|seed| xxh3_64_with_seed(&number.to_le_bytes(), seed));
+        Self { seed, drawn: Arc::default(), branches: Arc::clone(&self.branches) }
     }
 
     pub(super) fn draw(&self, range: RangeInclusive<i32>) -> i32 {

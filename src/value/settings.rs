@@ -14,6 +14,8 @@ pub struct Settings {
     pub date_form: DateForm,
     /// Whether the session is in ANSI transaction mode.
     pub ansi: bool,
+    /// Whether to read as Teradata does, where Pintail would be stricter or more exact.
+    pub as_teradata: bool,
     /// Fixed when a step starts, so that all its records see one time.
     pub now: Clock,
     /// The zone of the clock, and of every time that has no offset.

@@ -5,12 +5,14 @@
 mod faults;
 mod site;
 
+mod as_teradata;
 mod bteq;
 mod command_line;
 mod editor;
 mod error_tables;
 mod estate;
 mod examples;
+mod fixed_clock;
 mod language;
 mod layers;
 mod library;

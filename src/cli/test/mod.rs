@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::Args;
+use clap::builder::BoolishValueParser;
 use console::style;
 
 use super::failure::{Failure, Outcome};
@@ -57,8 +58,11 @@ pub struct Arguments {
     /// The time for the tests that state none
     #[arg(long, value_name = "TIMESTAMP")]
     now: Option<String>,
+    /// Refuse what Teradata would refuse, in the tests that do not say otherwise
+    #[arg(long, env = "PINTAIL_AS_TERADATA", value_parser = BoolishValueParser::new())]
+    as_teradata: bool,
     /// Write a first test beside this script, and run nothing
-    #[arg(long, value_name = "SCRIPT", exclusive = true)]
+    #[arg(long, value_name = "SCRIPT", conflicts_with_all = ["paths", "update"])]
     new: Option<PathBuf>,
 }
 
@@ -68,6 +72,7 @@ impl Arguments {
             return write_first(sources, script);
         }
         let settings = self.now.iter().map(|now| ("now", now.clone()));
+        let settings = settings.chain(self.as_teradata.then(|| ("as_teradata", "true".into())));
         let overrides = Overrides { settings: settings.collect(), update: self.update };
         let tests = match find_tests(&self.paths, self.filter.as_deref(), &overrides) {
             Ok(tests) => tests,

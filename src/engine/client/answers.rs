@@ -56,6 +56,7 @@ impl Answers {
         if client.file_form != ResultForm::Report {
             style.set(StyleSetting::TitleDashes(false));
         }
+        style.width = style.width.or(settings.as_teradata.then_some(ReportStyle::USUAL_WIDTH));
         style.counts_bytes = client.charset == Some(Encoding::UTF8);
         Some(Self {
             style,

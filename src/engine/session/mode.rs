@@ -1,10 +1,14 @@
 //! What ends a transaction and what a failure undoes, in Teradata mode and in ANSI mode.
 
-use super::Session;
+use super::{Parameter, Session};
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::engine::codes::AWAITS_COMMIT;
+use crate::engine::teradata;
 use crate::plan::check_ansi;
-use crate::sql::syntax::ast::{SessionStatement, Statement, StatementKind};
+use crate::sql::Difference;
+use crate::storage::Database;
+use crate::storage::tables::LiveCatalog;
+use crate::sql::syntax::ast::{self, SessionStatement, Statement, StatementKind};
 
 /// The failures that a definition meets before it has changed anything.
 const BEFORE_ANY_CHANGE: [u16; 5] = [
@@ -21,7 +25,7 @@ pub(super) struct Progress {
     /// Whether the request under way may have changed something.
     pub has_changed: bool,
     /// Whether it has run DDL, which only its end may follow.
-    awaits_commit: bool,
+    pub awaits_commit: bool,
 }
 
 impl Session {
@@ -44,11 +48,12 @@ impl Session {
 
     pub(super) fn check_mode(&self, statement: &Statement) -> Result<()> {
         use SessionStatement::{End, Rollback};
+        let ends = matches!(statement.kind, StatementKind::Session(End | Rollback));
         if !self.state.settings.ansi {
-            return Ok(());
+            let is_refused = self.settings().as_teradata && self.progress.awaits_commit && !ends;
+            return teradata::refuse(is_refused.then(|| Difference::AfterDefinition.at(statement.span)));
         }
         check_ansi(statement)?;
-        let ends = matches!(statement.kind, StatementKind::Session(End | Rollback));
         if self.progress.awaits_commit && !ends {
             return Err(Diagnostic::error(
                 &AWAITS_COMMIT,
@@ -58,6 +63,21 @@ impl Session {
             .help("put COMMIT after each DDL statement"));
         }
         Ok(())
+    }
+
+    /// Under `--as-teradata`, fails as Teradata would. Without `parameters`, any name may be one.
+    pub(super) fn check_as_teradata(
+        &self,
+        database: &Database,
+        statement: &Statement,
+        parameters: Option<&[Parameter]>,
+    ) -> Result<()> {
+        if !self.settings().as_teradata {
+            return Ok(());
+        }
+        let fields = parameters.map(|all| all.iter().map(|it| it.field.clone()).collect::<Vec<_>>());
+        let catalog = LiveCatalog::new(database);
+        teradata::check(statement, &catalog, &self.state, fields.as_deref(), self.settings())
     }
 
     /// Takes note of a statement that has run, or has met `failure`.
@@ -72,8 +92,10 @@ impl Session {
             (Insert(_) | Update(_) | Delete(_) | Merge(_), Some(_)) => {}
             (Definition(_), Some(code)) if BEFORE_ANY_CHANGE.contains(&code) => {}
             (kind, _) => {
+                // A lone LOCKING also parses as a definition with no effect.
+                let is_void = |it: &ast::Definition| *it == ast::Definition::NoEffect { table: None };
                 self.progress.awaits_commit =
-                    self.state.settings.ansi && matches!(kind, Definition(_));
+                    matches!(kind, Definition(it) if self.state.settings.ansi || !is_void(it));
                 self.note_change();
             }
         }

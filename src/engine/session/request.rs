@@ -87,6 +87,7 @@ impl Session {
     ) -> Result<T> {
         self.as_request(statements, |session, database| {
             statements.first().map_or(Ok(()), |first| session.check_mode(first))?;
+            statements.iter().try_for_each(|it| session.check_as_teradata(database, it, None))?;
             let (value, has_changed) = work(database, &session.state)?;
             if has_changed {
                 session.note_change();
@@ -102,6 +103,7 @@ impl Session {
     ) -> Result<T> {
         let was_open = self.in_transaction();
         self.progress.has_changed = false;
+        self.progress.awaits_commit &= was_open;
         let outcome = self.begin(statements).and_then(|database| {
             self.state.settings.now = self.environment.clock();
             let value = work(self, &database)?;
@@ -148,6 +150,7 @@ impl Session {
         parameters: &[Parameter],
         rows: &mut dyn RowSink,
     ) -> Result<Completion> {
+        self.check_as_teradata(database, statement, Some(parameters))?;
         if statement.takes_parameters() {
             let (fields, values): (Vec<_>, Vec<_>) =
                 parameters.iter().map(|it| (it.field.clone(), it.value.borrowed())).unzip();

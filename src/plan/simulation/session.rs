@@ -118,6 +118,8 @@ impl<'a> SimulatedSession<'a> {
         if self.state.settings.ansi {
             check_ansi(statement)?;
         }
+        let own = &self.logon.default_database;
+        self.found.extend(bind::database_never_created(statement, &self.catalog, &self.state, own)?);
         match &statement.kind {
             StatementKind::Session(SessionStatement::Begin) => {
                 self.begin();

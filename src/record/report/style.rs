@@ -48,7 +48,7 @@ pub enum ColumnRule {
 
 #[derive(Clone, Debug)]
 pub struct ReportStyle {
-    pub(super) width: Option<usize>,
+    pub width: Option<usize>,
     pub(super) separator: String,
     pub(super) null: String,
     pub(super) title_dashes: bool,

@@ -185,6 +185,10 @@ impl Binder<'_> {
             return Ok((left, right));
         }
         let mut shared = comparison_type(&left.value_type, &right.value_type)?;
+        let has_text = [&left, &right].iter().any(|side| side.value_type.data.is_text());
+        if self.settings.as_teradata && has_text && shared.data.is_numeric() {
+            shared.data = DataType::Float;
+        }
         // DuckDB holds a NUMBER with fewer places than some decimals have.
         let scales = [&left, &right].map(|side| side.value_type.data.digits().map_or(0, |it| it.1));
         let scale = scales[0].max(scales[1]);

@@ -2,13 +2,54 @@
 
 use std::collections::HashSet;
 
+use super::SessionState;
 use super::binder::Binder;
 use super::select::{alias_of, column_name};
 use super::target::Target;
 use super::tree::{Assignment, Comparison, Expression, ExpressionKind, Query};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::sql::catalog::{Catalog, DatabaseLookup, TableName, is_reserved};
 use crate::sql::Difference;
 use crate::sql::syntax::ast::{self, Node};
+
+/// A warning if the statement needs a database that Pintail would make, or take on trust.
+pub fn database_never_created(
+    statement: &ast::Statement,
+    catalog: &dyn Catalog,
+    session: &SessionState,
+    own: &str,
+) -> Result<Option<Diagnostic>> {
+    use ast::{Definition, Lifetime, SessionStatement, StatementKind};
+    let object = match &statement.kind {
+        StatementKind::Session(SessionStatement::Database(name)) => {
+            return missing_database(&name.text, name.span, catalog, own);
+        }
+        StatementKind::Definition(definition) => match &**definition {
+            Definition::CreateTable(it) if !matches!(it.lifetime, Lifetime::Volatile { .. }) => &it.name,
+            Definition::CreateView(view) => &view.name,
+            _ => return Ok(None),
+        },
+        _ => return Ok(None),
+    };
+    let name = object.resolve(&session.default_database).database;
+    missing_database(&name, object.span(), catalog, own)
+}
+
+/// `own` is the database that a logon starts in, which needs no CREATE DATABASE.
+pub fn missing_database(
+    name: &str,
+    span: Span,
+    catalog: &dyn Catalog,
+    own: &str,
+) -> Result<Option<Diagnostic>> {
+    let is_missing = ![TableName::DEFAULT_DATABASE, own].iter().any(|it| it.eq_ignore_ascii_case(name))
+        && !is_reserved(name)
+        && matches!(catalog.find_database(name)?, DatabaseLookup::Missing);
+    Ok(is_missing.then(|| Diagnostic {
+        message: format!("database `{name}` does not exist"),
+        ..Difference::MissingDatabase.at(span)
+    }))
+}
 
 impl Binder<'_> {
     pub fn note_if(&mut self, holds: bool, difference: Difference, span: Span) {

@@ -42,6 +42,7 @@ pub use definition::{
     Definition, OutsideRows, SimulatedCatalog, TableChange, definition, describe, describe_routine,
     fix_view, show,
 };
+pub use differences::{database_never_created, missing_database};
 pub use from::{missing_table, unseen_table};
 pub use function::lacking_function;
 pub use routine::{

@@ -165,7 +165,10 @@ impl Binder<'_> {
                     columns[index].value_type = if std::mem::take(&mut untyped[index]) {
                         other.value_type.clone()
                     } else {
-                        let wider = widened(own, &other.value_type)?;
+                        let mut wider = widened(own, &other.value_type)?;
+                        if self.settings.as_teradata {
+                            wider.data = own.data.clone();
+                        }
                         self.note_if(
                             wider.data != own.data,
                             Difference::OperandOverflow,

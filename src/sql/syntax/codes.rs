@@ -13,7 +13,7 @@ crate::diagnostic::codes! {
     UNFILLED_PLACEHOLDER = "unfilled-placeholder";
     /// Pintail runs this SQL, and Teradata would refuse it, as it does `!=` or TOP beside DISTINCT.
     ///
-    /// The warning has Teradata's error number. docs/sql.md lists each case. If the script will
-    /// only ever run on Pintail, give `--allow not-teradata`.
+    /// The warning has Teradata's error number. If the script will only ever run on Pintail, give
+    /// `--allow not-teradata`. `--as-teradata` makes it an error, in lint and in a run.
     NOT_TERADATA = "not-teradata";
 }

@@ -70,6 +70,10 @@ impl Database {
 
     /// Lets DuckDB read a feed on all its threads, at the price of the rows' order.
     pub fn execute_in_any_order(&self, sql: &str) -> Result<u64> {
+        // The order decides which row a later RANDOM gives which number.
+        if self.instance.clock.is_some() {
+            return self.execute(sql);
+        }
         self.execute("SET preserve_insertion_order = false")?;
         let changed = self.execute(sql)?;
         self.execute("SET preserve_insertion_order = true")?;
@@ -147,6 +151,7 @@ impl Database {
 
     pub(super) fn admit(&self, sql: &str) -> Result<CString> {
         self.check_signal()?;
+        self.keep_repeatable(sql)?;
         CString::new(sql).map_err(|_| {
             Diagnostic::error(&codes::FAILED, "a name holds a NUL character").help("remove it")
         })

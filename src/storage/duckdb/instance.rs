@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use duckdb::ffi;
 
+use super::clock::FixedClock;
 use super::feed::RowSource;
 use super::function::Body;
 
@@ -23,6 +24,7 @@ pub(super) struct Instance {
     pub(super) watch: Arc<Watch>,
     /// Grows with each committed change to the catalog.
     pub(super) catalog_version: AtomicU64,
+    pub(super) clock: Option<FixedClock>,
     watcher: Option<JoinHandle<()>>,
 }
 
@@ -57,6 +59,7 @@ impl Instance {
             functions: Arc::default(),
             watch,
             catalog_version: AtomicU64::new(0),
+            clock: None,
             watcher: Some(thread::spawn(move || watched.run())),
         })
     }

@@ -4,6 +4,7 @@
 //! vectors and the crate's table functions have no state per thread. All `unsafe` code is here.
 
 mod cache;
+mod clock;
 mod codes;
 mod connection;
 mod copy;

@@ -10,10 +10,12 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
+use super::clock::FixedClock;
 use super::instance::Instance;
 use super::{CATALOG, Database, codes, feed, is_interruption, version};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::{full_name, is_same_file, resolved};
+use crate::value::{Clock, Random};
 
 /// The newest format that DuckDB 1.4 and 1.5 clients can open.
 const STORAGE_VERSION: &str = "v1.4.0";
@@ -30,6 +32,8 @@ pub struct OpenOptions {
     pub memory_limit: Option<u64>,
     /// Once set, the running statement and all later ones fail.
     pub cancel: Arc<AtomicBool>,
+    /// The instant at which the clock stands, if it does, and the source of RANDOM.
+    pub fixed_clock: Option<(Clock, Random)>,
 }
 
 impl Database {
@@ -71,6 +75,7 @@ impl Database {
             clear_spill(path);
         }
         database.execute(&format!("USE {CATALOG}; SET enable_external_access = false"))?;
+        database.stop_clock()?;
         Ok(database)
     }
 
@@ -86,6 +91,7 @@ impl Database {
         let database = Self::connect(Arc::clone(&self.instance))?;
         let path = self.query("SELECT current_setting('search_path')")?.text(0, 0);
         database.execute(&format!("SET search_path = '{path}'"))?;
+        database.stop_clock()?;
         Ok(database)
     }
 
@@ -101,8 +107,9 @@ impl Database {
         settings.extend(options.threads.map(|threads| ("threads", threads.to_string())));
         settings
             .extend(options.memory_limit.map(|bytes| ("memory_limit", format!("{bytes} bytes"))));
-        let instance = Instance::start(&settings, Arc::clone(&options.cancel))
+        let mut instance = Instance::start(&settings, Arc::clone(&options.cancel))
             .map_err(|cause| Diagnostic::error(&codes::CANNOT_OPEN, cause))?;
+        instance.clock = options.fixed_clock.clone().map(FixedClock::new);
         let database = Self::connect(Arc::new(instance))?;
         feed::register(&database)?;
         database.execute("SET GLOBAL TimeZone = 'UTC'")?;

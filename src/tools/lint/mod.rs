@@ -40,6 +40,8 @@ use crate::environment::Environment;
 use crate::language::tpt::script::{Mode, Variables, ast};
 use crate::language::{Compiled, TPT, tpt};
 use crate::plan::{self, SimulatedStep};
+use crate::record::PathMap;
+use crate::sql::Difference;
 use crate::sql::catalog::Catalog;
 use rules::shared_log_table::{self, LogTable};
 use script::Script;
@@ -81,20 +83,32 @@ fn check_script(script: &Script, options: &Options, catalog: Option<&dyn Catalog
 
 /// The job variables from outside that look like slips for ones that a sound script reads.
 pub fn misspelt_variables(sources: &SourceMap, compiled: &Compiled) -> Vec<Diagnostic> {
+    let paths = PathMap::default();
+    let subject = about_to_run(sources, compiled, &paths);
+    rules::unused_variable::unread(&subject, subject.script.given.iter().map(|it| (&it.name, false)))
+}
+
+/// An error for each thing in a sound script that would keep TPT from starting it.
+pub fn refusals(sources: &SourceMap, compiled: &Compiled, environment: &Environment) -> Vec<Diagnostic> {
+    let subject = about_to_run(sources, compiled, &environment.settings.map);
+    let stopping = rules::RULES.iter().filter(|rule| Difference::stops_script(rule.code.name));
+    let (stopping, mut findings): (Vec<_>, _) = (stopping.copied().collect(), Vec::new());
+    let simulation = plan::simulate(subject.job, None, &environment.session_state(), &mut |simulated| {
+        let SimulatedStep { step, transfer, catalog, .. } = *simulated;
+        let view = StepView { subject: &subject, step, transfer, catalog };
+        rules::check_step(&stopping, &view, &mut findings);
+    });
+    let subject = Subject { effects: &simulation.effects, ..subject };
+    rules::check_script(&stopping, &subject, &mut findings);
+    findings.dedup();
+    findings.iter_mut().for_each(Difference::enforce);
+    findings
+}
+
+fn about_to_run<'a>(sources: &'a SourceMap, compiled: &'a Compiled, paths: &'a PathMap) -> Subject<'a> {
     let Compiled { job, tpt: tpt::Details { script, operators: used }, .. } = compiled;
-    let (source, paths) = (SourceId::default(), &Default::default());
-    let subject = Subject {
-        sources,
-        source,
-        language: TPT,
-        script,
-        job,
-        used,
-        effects: &[],
-        sound: true,
-        paths,
-    };
-    rules::unused_variable::unread(&subject, script.given.iter().map(|it| (&it.name, false)))
+    let (source, language) = (SourceId::default(), TPT);
+    Subject { sources, source, language, script, job, used, effects: &[], sound: true, paths }
 }
 
 fn compile(script: &Script, options: &Options) -> (SourceMap, SourceId, Compiled) {
@@ -141,10 +155,10 @@ fn examine(written: &Script, options: &Options, catalog: Option<&dyn Catalog>) -
         plan::simulate(&job, catalog, &options.environment.session_state(), &mut |simulated| {
             let SimulatedStep { step, transfer, catalog, .. } = *simulated;
             let view = StepView { subject: &subject, step, transfer, catalog };
-            rules::check_step(&view, &mut findings);
+            rules::check_step(rules::RULES, &view, &mut findings);
         });
     let subject = Subject { effects: &simulation.effects, ..subject };
-    rules::check_script(&subject, &mut findings);
+    rules::check_script(rules::RULES, &subject, &mut findings);
     // A malformed command is a mistake even in a branch that a run may not take.
     let refusals = simulation.refusals.into_iter();
     let refusals = refusals.map(|it| Diagnostic { severity: Severity::Error, ..it });
@@ -159,6 +173,9 @@ fn examine(written: &Script, options: &Options, catalog: Option<&dyn Catalog>) -
     diagnostics.extend(findings);
     for diagnostic in diagnostics.iter_mut().filter(|it| it.code == &UNSUPPORTED) {
         diagnostic.severity = Severity::Warning;
+    }
+    if options.environment.settings.as_teradata {
+        diagnostics.iter_mut().for_each(Difference::enforce);
     }
     // A definition that several steps use is checked once for each.
     let mut seen = HashSet::new();

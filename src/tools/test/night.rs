@@ -225,7 +225,8 @@ impl Stage<'_> {
             |wanted: &str| Some(variables.iter().find(|(name, _)| name == wanted)?.1.clone());
         let mut environment = Environment::of(&self.place.working, variable, &[])?;
         environment.cancel = Arc::clone(self.stopped);
-        (environment.settings.threads, environment.settings.dry_run) = (Some(1), false);
+        let settings = &mut environment.settings;
+        (settings.threads, settings.dry_run, settings.as_teradata) = (Some(1), false, false);
         Ok(environment)
     }
 }

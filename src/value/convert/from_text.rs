@@ -54,7 +54,13 @@ impl MomentReader {
         let by_format =
             format.as_ref().and_then(|format| format.read(sample)?.value(&data, years, &zone));
         let as_iso = read_iso(sample, &data).and_then(|reading| reading.value(&data, years, &zone));
-        let takes_iso = by_format.is_none() || by_format == as_iso;
+        // Teradata goes by the FORMAT alone, except for that of a column under ansiDate or of a time.
+        let is_binding = purpose.is_explicit() && to.format.is_some()
+            || data == DataType::Date && settings.date_form == DateForm::Integer;
+        let takes_iso = match by_format {
+            None => !(settings.as_teradata && is_binding && format.is_some()),
+            read => read == as_iso,
+        };
         let takes_date = purpose == Purpose::Implicit && matches!(data, DataType::Timestamp { .. });
         Ok(Self { data, format, takes_iso, takes_date, years, zone })
     }

@@ -106,7 +106,7 @@ impl Conversion {
         }
         let step = match Step::choose(from, &result_type, purpose, settings)? {
             _ if comparing && to.data.is_exact() && !holds(&to.data, &from.data) => {
-                number_step(from, to, purpose).map(|step| match step {
+                number_step(from, to, purpose, settings).map(|step| match step {
                     Step::Number(source, target) if result_type.data != to.data => {
                         Step::WholeNumber(source, target)
                     }
@@ -350,7 +350,7 @@ impl Step {
                 Step::Identity
             }
             _ if holds(target, source) => Step::Identity,
-            _ if target.is_numeric() => return Ok(number_step(from, to, purpose)),
+            _ if target.is_numeric() => return Ok(number_step(from, to, purpose, settings)),
             _ if source.is_text() && target.is_moment() => {
                 Step::ReadMoment(MomentReader::new(from, to, purpose, settings)?)
             }
@@ -390,9 +390,9 @@ impl Step {
     }
 }
 
-fn number_step(from: &Type, to: &Type, purpose: Purpose) -> Option<Step> {
+fn number_step(from: &Type, to: &Type, purpose: Purpose, settings: &Settings) -> Option<Step> {
     let source = match &from.data {
-        text if text.is_text() => NumberSource::Text(from_text::number_style(from, to, purpose)),
+        text if text.is_text() => NumberSource::Text(Style { any_commas: settings.as_teradata, ..from_text::number_style(from, to, purpose) }),
         DataType::Interval(interval) if interval.leading == interval.trailing => {
             NumberSource::Interval(interval.leading.size())
         }

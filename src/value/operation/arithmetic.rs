@@ -139,6 +139,17 @@ impl Arithmetic {
     }
 }
 
+/// The types of the operands as Teradata takes them.
+pub(super) fn text_as_float(operator: Operator, operands: &[Type]) -> Vec<Type> {
+    use Operator::{Add, Divide, Modulo, Multiply, Negate, Subtract};
+    let is_arithmetic = matches!(operator, Add | Subtract | Multiply | Divide | Modulo | Negate);
+    let read = |operand: &Type| match is_arithmetic && operand.data.is_text() {
+        true => DataType::Float.into(),
+        false => operand.clone(),
+    };
+    operands.iter().map(read).collect()
+}
+
 /// Text is read as an exact number, never as a FLOAT, which would corrupt long keys and money.
 fn as_number(data: &DataType) -> Option<DataType> {
     match data {

@@ -192,6 +192,8 @@ impl PartialEq for Operation {
 impl Operation {
     /// Fails, with a diagnostic that has no label, if the arguments do not suit the operator.
     pub fn resolve(operator: Operator, arguments: &[Type], settings: &Settings) -> Result<Self> {
+        let as_floats = settings.as_teradata.then(|| arithmetic::text_as_float(operator, arguments));
+        let arguments = as_floats.as_deref().unwrap_or(arguments);
         let by = |function: &Function| function.resolve(operator.name(), arguments, settings);
         let signature = match operator {
             Operator::Add => Arithmetic::Add.resolve(operator, arguments),
@@ -217,7 +219,10 @@ impl Operation {
         let zone =
             settings.zone_for(arguments.first().map_or(&DataType::Date, |first| &first.data));
         Ok(Self {
-            random: settings.random.clone(),
+            random: match operator {
+                Operator::Function(function) if function.is_volatile() => settings.random.branch(),
+                _ => settings.random.clone(),
+            },
             operator,
             signature,
             years: settings.into(),

@@ -1,28 +1,12 @@
-use super::{Findings, rule};
-use crate::tools::lint::subject::Loading;
+use super::rule;
+use crate::sql::Difference;
 
 rule! {
     /// A delete task picks its row by the table's unique primary index.
     ///
     /// A delete task scans the whole table, and Teradata refuses a condition that names one row.
     /// It also uses only the first record. To delete a row for each record, remove DeleteTask.
-    "delete-task-by-key", Load(check)
-}
-
-fn check(loading: &Loading, findings: &mut Findings) {
-    for change in loading.changes().filter(|_| loading.load.delete_task) {
-        let Some(table) = loading.target(change.target) else { continue };
-        let key = table.unique_keys.iter().find(|key| key.primary);
-        if let Some((key, condition)) = key.zip(change.condition)
-            && change.unfixed(&table, &key.columns).is_empty()
-        {
-            findings.push(
-                RULE.warning("Teradata runs no delete task on a unique primary index value")
-                    .label(condition.span, "this picks one row")
-                    .help("remove DeleteTask, or run the DELETE with the DDL operator"),
-            );
-        }
-    }
+    "delete-task-by-key", Difference(Difference::DeleteTaskByKey)
 }
 
 #[cfg(test)]

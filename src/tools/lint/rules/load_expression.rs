@@ -1,27 +1,12 @@
-use super::{Findings, rule};
-use crate::plan::Protocol;
-use crate::tools::lint::subject::{Loading, field_of, insert_of, values};
+use super::rule;
+use crate::sql::Difference;
 
 rule! {
     /// Under the Load operator, a value is computed from a field.
     ///
     /// Teradata's Load takes a field as it is, or with a conversion. Pintail computes the value.
     /// To run on both, derive it in the script's SELECT, or use the Update operator.
-    "load-expression", Load(check)
-}
-
-fn check(loading: &Loading, findings: &mut Findings) {
-    let inserts = loading.statements().filter_map(insert_of);
-    for insert in inserts.filter(|_| loading.load.protocol == Protocol::Load) {
-        let computed = values(insert).iter().find(|value| {
-            field_of(value).is_none() && value.descendants().any(|it| field_of(it).is_some())
-        });
-        findings.extend(computed.map(|value| {
-            RULE.warning("Teradata's Load operator does not compute values")
-                .label(value.span, "more than a field and a conversion")
-                .help("derive it in the script's SELECT, or use the Update operator")
-        }));
-    }
+    "load-expression", Difference(Difference::LoadExpression)
 }
 
 #[cfg(test)]

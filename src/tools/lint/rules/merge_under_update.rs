@@ -1,7 +1,5 @@
-use super::{Findings, rule};
-use crate::plan::Protocol;
-use crate::sql::syntax::ast::StatementKind;
-use crate::tools::lint::subject::Loading;
+use super::rule;
+use crate::sql::Difference;
 
 rule! {
     /// The Update operator is given a MERGE.
@@ -9,19 +7,7 @@ rule! {
     /// Teradata takes MERGE only from the Stream and DDL operators. Pintail runs it once for each
     /// record, which is slow. An UPDATE and an INSERT in one group, followed by
     /// `INSERT FOR MISSING UPDATE ROWS`, do the same on both, at the speed of a bulk load.
-    "merge-under-update", Load(check)
-}
-
-fn check(loading: &Loading, findings: &mut Findings) {
-    for statement in loading.statements().filter(|_| loading.load.protocol == Protocol::Update) {
-        if matches!(statement.kind, StatementKind::Merge(_)) {
-            findings.push(
-                RULE.warning("Teradata's Update operator takes no MERGE")
-                    .label(statement.span, "only Pintail can run this")
-                    .help("write ('UPDATE ...;', 'INSERT ...;') INSERT FOR MISSING UPDATE ROWS"),
-            );
-        }
-    }
+    "merge-under-update", Difference(Difference::MergeUnderUpdate)
 }
 
 #[cfg(test)]

@@ -58,12 +58,13 @@ mod windows_path;
 mod wrong_delimiter;
 mod zero_error_limit;
 
-use super::subject::{Loading, Reading, StepView, Subject};
+use super::subject::{Loading, Reading, StepView, Subject, loads};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::language::tpt::operator::OperatorType;
-use crate::plan::Work;
+use crate::plan::{LoadView, Work};
+use crate::sql::Difference;
 
-static RULES: &[&Rule] = &[
+pub(super) static RULES: &[&Rule] = &[
     &attribute_type::RULE,
     &crossed_fields::RULE,
     &ddl_not_last::RULE,
@@ -134,6 +135,8 @@ enum Check {
     Step(fn(&StepView, &mut Findings)),
     Reader(fn(&Reading, &mut Findings)),
     Load(fn(&Loading, &mut Findings)),
+    /// A run finds it too, so it is checked in `plan`.
+    Difference(Difference),
     /// The batch calls it, once it has seen every script.
     AcrossScripts,
 }
@@ -160,15 +163,15 @@ pub fn rule_codes() -> impl Iterator<Item = &'static Code> {
     RULES.iter().map(|rule| &rule.code)
 }
 
-pub(super) fn check_script(subject: &Subject, findings: &mut Findings) {
-    for rule in RULES {
+pub(super) fn check_script(rules: &[&'static Rule], subject: &Subject, findings: &mut Findings) {
+    for rule in rules {
         if let Check::Script(check) = rule.check {
             check(subject, findings);
         }
     }
 }
 
-pub(super) fn check_step(view: &StepView, findings: &mut Findings) {
+pub(super) fn check_step(rules: &[&'static Rule], view: &StepView, findings: &mut Findings) {
     let StepView { subject, step, catalog, .. } = *view;
     let (mut readings, mut loadings) = (Vec::new(), Vec::new());
     if let Work::Transfer(flow) = &step.work {
@@ -180,14 +183,20 @@ pub(super) fn check_step(view: &StepView, findings: &mut Findings) {
         let of_tpt = subject.loads(step).map(|(operator, load)| (Some(operator), load));
         let tasks = flow.receivers.iter().filter_map(|it| it.load()).filter(|it| it.task.is_some());
         loadings.extend(of_tpt.chain(tasks.map(|load| (None, load))).map(|(operator, load)| {
-            Loading { subject, operator, load, catalog, complete: flow.complete }
+            Loading { subject, operator, view: LoadView { load, catalog }, complete: flow.complete }
         }));
     }
-    for rule in RULES {
+    for &rule in rules {
         match rule.check {
             Check::Step(check) => check(view, findings),
             Check::Reader(check) => readings.iter().for_each(|reading| check(reading, findings)),
             Check::Load(check) => loadings.iter().for_each(|loading| check(loading, findings)),
+            Check::Difference(own) => {
+                for (_, load) in loads(step) {
+                    let found = LoadView { load, catalog }.differences(|it| it == own).into_iter();
+                    findings.extend(found.map(|it| Diagnostic { code: &rule.code, ..it }));
+                }
+            }
             Check::Script(_) | Check::AcrossScripts => {}
         }
     }

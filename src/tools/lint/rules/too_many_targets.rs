@@ -1,22 +1,12 @@
-use super::{Findings, rule};
-use crate::plan::Protocol;
-use crate::tools::lint::subject::Loading;
+use super::rule;
+use crate::sql::Difference;
 
 rule! {
     /// The Update operator has more than five target tables.
     ///
     /// Teradata refuses the job. Pintail has no such limit. Split the step, or use the Stream
     /// operator.
-    "too-many-targets", Load(check)
-}
-
-fn check(loading: &Loading, findings: &mut Findings) {
-    let sixth = loading.load.targets.get(5).filter(|_| loading.load.protocol == Protocol::Update);
-    findings.extend(sixth.map(|target| {
-        RULE.warning("Teradata's Update operator takes at most five tables")
-            .label(target.table.span, "the sixth")
-            .help("split the step, or use the Stream operator")
-    }));
+    "too-many-targets", Difference(Difference::TooManyTargets)
 }
 
 #[cfg(test)]

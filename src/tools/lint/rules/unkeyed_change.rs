@@ -1,6 +1,7 @@
 use super::{Findings, rule};
 use crate::sql::syntax::ast::{Expression, ExpressionKind};
-use crate::tools::lint::subject::{Loading, is_unknown};
+use crate::tools::lint::subject::{Loading};
+use crate::plan::statement::{is_unknown};
 
 rule! {
     /// An UPDATE or DELETE runs for each record, and its WHERE uses no field of the record.

@@ -2,12 +2,10 @@
 
 mod loading;
 mod reading;
-mod statement;
 mod step;
 
 pub use loading::Loading;
 pub use reading::Reading;
-pub use statement::{Change, field_of, insert_of, inserted, is_unknown, parts, values, written};
 pub use step::{StepView, error_tables, expressions, loads, may_be_on, statements};
 
 use crate::diagnostic::{SourceId, SourceMap, Span};

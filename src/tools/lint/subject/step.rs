@@ -1,6 +1,7 @@
 //! What a step does to tables.
 
-use super::{Subject, written};
+use super::{Subject};
+use crate::plan::statement::{written};
 use crate::language::tpt::compile::Operator;
 use crate::plan::{self, Load, Named, Step, Transfer, Work};
 use crate::sql::catalog::Catalog;

@@ -1,7 +1,7 @@
-//! The parts of SQL statements that the rules ask about.
+//! The parts of SQL statements that the checks of a load ask about.
 
+use super::{DmlGroup, DmlStatement};
 use crate::diagnostic::Span;
-use crate::plan::{DmlGroup, DmlStatement};
 use crate::sql::catalog::Table;
 use crate::sql::syntax::ast::{self as sql, Comparison, ExpressionKind, StatementKind};
 
