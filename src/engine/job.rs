@@ -10,7 +10,8 @@ use super::lock::JobLock;
 use super::repair::step_id;
 use super::report::{LoadReport, OperatorKind, StepReport};
 use super::{
-    Event, Options, Report, Status, actions, commands, requests, restart, teradata, transfer, utility,
+    Event, Options, Report, Status, actions, commands, requests, restart, teradata, transfer,
+    utility,
 };
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{self, BindContext, Flow, Job, Paused, Step, Transfer, Work};

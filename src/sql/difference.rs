@@ -17,8 +17,12 @@ struct Row {
 }
 
 macro_rules! optional {
-    () => { None };
-    ($value:expr) => { Some($value) };
+    () => {
+        None
+    };
+    ($value:expr) => {
+        Some($value)
+    };
 }
 
 macro_rules! differences {
@@ -106,10 +110,22 @@ const SCRIPTS: &[[&str; 3]] = &[
 /// What is read in two ways: the case, Pintail's way and Teradata's. Each is done where it
 /// happens, by `value::Settings::as_teradata`.
 const READINGS: &[[&str; 3]] = &[
-    ["A comma in a number", "Only between groups of three digits; `1,5` is an error", "Anywhere before the point; `1,5` is 15, which counts as altered"],
+    [
+        "A comma in a number",
+        "Only between groups of three digits; `1,5` is an error",
+        "Anywhere before the point; `1,5` is 15, which counts as altered",
+    ],
     ["Text in arithmetic, or compared with a number", "An exact decimal", "A FLOAT"],
-    ["A date in ISO form", "Always read, whatever the FORMAT", "Only if it fits the FORMAT, with separators just where that has them"],
-    ["A number in a later SELECT of a UNION", "Widens the column", "Must fit the first SELECT's type, or overflows (2616)"],
+    [
+        "A date in ISO form",
+        "Always read, whatever the FORMAT",
+        "Only if it fits the FORMAT, with separators just where that has them",
+    ],
+    [
+        "A number in a later SELECT of a UNION",
+        "Widens the column",
+        "Must fit the first SELECT's type, or overflows (2616)",
+    ],
     ["BTEQ's report lines with no WIDTH stated", "Whole", "Cut to 75 characters"],
 ];
 
@@ -117,7 +133,9 @@ impl Difference {
     /// A warning, with the number of the error that Teradata would give.
     pub fn at(self, span: Span) -> Diagnostic {
         let Row { refused, instead, .. } = TABLE[self as usize];
-        self.warning(format!("Teradata refuses {refused}")).label(span, "Pintail takes this").help(instead)
+        self.warning(format!("Teradata refuses {refused}"))
+            .label(span, "Pintail takes this")
+            .help(instead)
     }
 
     /// Like `at`, for a caller that can say more.
@@ -152,7 +170,9 @@ impl Difference {
             text += &line(&[refused, &number, instead, &rule.map(named).unwrap_or_default()]);
         }
         text += &format!("\n{}", head(&["TPT refuses", "Error", "Lint rule"]));
-        text.extend(SCRIPTS.iter().map(|[rule, code, refused]| line(&[refused, code, &named(rule)])));
+        text.extend(
+            SCRIPTS.iter().map(|[rule, code, refused]| line(&[refused, code, &named(rule)])),
+        );
         text += &format!("\n{}", head(&["Read in two ways", "By Pintail", "As Teradata"]));
         text.extend(READINGS.iter().map(|cells| line(cells)));
         text

@@ -32,9 +32,18 @@ fn requests_fail_with_teradatas_numbers() {
         SEL k FROM shop.t;";
     let site = Site::new();
     let ran = bteq(&site, script, true).exits(12);
-    assert_eq!(failures(&ran), ["3706", "5758", "5562", "3706", "3802", "3802", "3932"], "{}", ran.stdout);
-    assert_eq!(site.query("SELECT table_name FROM duckdb_tables() WHERE schema_name = 'shop' ORDER BY 1"), ["t", "v"]);
-    site.pintail(&["lint", "script.btq", "--db", "pintail.duckdb"]).says("`nowhere` does not exist");
+    assert_eq!(
+        failures(&ran),
+        ["3706", "5758", "5562", "3706", "3802", "3802", "3932"],
+        "{}",
+        ran.stdout
+    );
+    assert_eq!(
+        site.query("SELECT table_name FROM duckdb_tables() WHERE schema_name = 'shop' ORDER BY 1"),
+        ["t", "v"]
+    );
+    site.pintail(&["lint", "script.btq", "--db", "pintail.duckdb"])
+        .says("`nowhere` does not exist");
     assert_eq!(failures(&bteq(&Site::new(), script, false)), [""; 0]);
 }
 
@@ -53,7 +62,12 @@ fn values_are_read_as_teradata_reads_them() {
     assert_eq!(failures(&usual), ["2620"], "{}", usual.stdout);
     let has = |ran: &Ran, line: &str| ran.stdout.lines().any(|it| it.trim_end() == line);
     for line in ["comma 15", "type FLOAT", "same", "left"] {
-        assert!(has(&strict, line) && !has(&usual, line), "{line}\n{}{}", strict.stdout, usual.stdout);
+        assert!(
+            has(&strict, line) && !has(&usual, line),
+            "{line}\n{}{}",
+            strict.stdout,
+            usual.stdout
+        );
     }
 }
 

@@ -18,7 +18,10 @@ fn other_clients_defaults_and_error_tables_read_it() {
     let job = Job::new("STREAM", "('INSERT INTO t (k, v) VALUES (:k, :v);')");
     site.write("job.tpt", job.to_string()).write("in.txt", "1|a\nx|b\n");
     fixed(&site, &["run", "job.tpt"]);
-    fixed(&site, &["sql", "INS t (k, v) VALUES (2, 'b'); CT u (k INT, d DATE DEFAULT CURRENT_DATE)"]);
+    fixed(
+        &site,
+        &["sql", "INS t (k, v) VALUES (2, 'b'); CT u (k INT, d DATE DEFAULT CURRENT_DATE)"],
+    );
     let times = "2031-04-09 06:00:00|2031-04-09|06:00:00|2031-04-10";
     assert_eq!(site.rows("t"), [format!("1|a|{times}"), format!("2|b|{times}")]);
     let errors = site.query("SELECT LoadStartTime, RowInsertTime FROM j_ET");

@@ -86,6 +86,21 @@ fn values_of_every_type_go_in_and_come_back_exactly() {
 }
 
 #[test]
+fn given_rows_take_the_ways_of_their_columns() {
+    let site = Site::new();
+    site.duck("CREATE TABLE f (r REAL, z TIMESTAMPTZ, l INT[])");
+    fs::rename(site.database(), site.path("start.db")).unwrap();
+    site.write("f.csv", "r,z,l\n0.1,2031-01-01 01:00:00+02:00,\"[1, 2]\"\n");
+    site.write("before.csv", "v\na\n").write("after.csv", "id,v\n1,A\n");
+    let table = "CT u (id INT GENERATED ALWAYS AS IDENTITY, v VARCHAR(3) UPPERCASE)";
+    let test = format!(
+        "setup = ['cp start.db $PINTAIL_DB', 'pintail sql \"{table}\"']\nrun = 'true'
+         given = {{ f = 'f.csv', u = 'before.csv' }}\nexpect = {{ f = 'f.csv', u = 'after.csv' }}"
+    );
+    site.write("a.test.toml", test).pintail(&["test"]).exits(0);
+}
+
+#[test]
 fn a_fixture_that_does_not_fit_fails_its_test() {
     let site = Site::new();
     let cases = [

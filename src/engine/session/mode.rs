@@ -6,9 +6,9 @@ use crate::engine::codes::AWAITS_COMMIT;
 use crate::engine::teradata;
 use crate::plan::check_ansi;
 use crate::sql::Difference;
+use crate::sql::syntax::ast::{self, SessionStatement, Statement, StatementKind};
 use crate::storage::Database;
 use crate::storage::tables::LiveCatalog;
-use crate::sql::syntax::ast::{self, SessionStatement, Statement, StatementKind};
 
 /// The failures that a definition meets before it has changed anything.
 const BEFORE_ANY_CHANGE: [u16; 5] = [
@@ -51,7 +51,9 @@ impl Session {
         let ends = matches!(statement.kind, StatementKind::Session(End | Rollback));
         if !self.state.settings.ansi {
             let is_refused = self.settings().as_teradata && self.progress.awaits_commit && !ends;
-            return teradata::refuse(is_refused.then(|| Difference::AfterDefinition.at(statement.span)));
+            return teradata::refuse(
+                is_refused.then(|| Difference::AfterDefinition.at(statement.span)),
+            );
         }
         check_ansi(statement)?;
         if self.progress.awaits_commit && !ends {
@@ -75,7 +77,8 @@ impl Session {
         if !self.settings().as_teradata {
             return Ok(());
         }
-        let fields = parameters.map(|all| all.iter().map(|it| it.field.clone()).collect::<Vec<_>>());
+        let fields =
+            parameters.map(|all| all.iter().map(|it| it.field.clone()).collect::<Vec<_>>());
         let catalog = LiveCatalog::new(database);
         teradata::check(statement, &catalog, &self.state, fields.as_deref(), self.settings())
     }
@@ -93,7 +96,8 @@ impl Session {
             (Definition(_), Some(code)) if BEFORE_ANY_CHANGE.contains(&code) => {}
             (kind, _) => {
                 // A lone LOCKING also parses as a definition with no effect.
-                let is_void = |it: &ast::Definition| *it == ast::Definition::NoEffect { table: None };
+                let is_void =
+                    |it: &ast::Definition| *it == ast::Definition::NoEffect { table: None };
                 self.progress.awaits_commit =
                     matches!(kind, Definition(it) if self.state.settings.ansi || !is_void(it));
                 self.note_change();

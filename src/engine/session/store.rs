@@ -36,7 +36,8 @@ impl Store {
             // The rest of the limit is for the records in hand, which DuckDB does not count.
             memory_limit: settings.memory_limit.map(|bytes| bytes / 5 * 3),
             cancel: environment.cancel.clone(),
-            fixed_clock: (settings.now.is_some()).then(|| (environment.clock(), environment.random.clone())),
+            fixed_clock: (settings.now.is_some())
+                .then(|| (environment.clock(), environment.random.clone())),
         };
         let file = settings.database().to_owned();
         Self { file, options, is_dry: settings.dry_run, connection: None, copy: None }

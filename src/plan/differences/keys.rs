@@ -34,7 +34,8 @@ pub(super) fn partial_primary_index(loading: &LoadView, findings: &mut Vec<Diagn
             None => continue,
         };
         findings.push(
-            Difference::PartialIndex.warning(message)
+            Difference::PartialIndex
+                .warning(message)
                 .label(condition.span, "Teradata needs the whole primary index here")
                 .help("give each primary index column with =, or use the Stream operator"),
         );
@@ -48,7 +49,8 @@ pub(super) fn or_in_where(loading: &LoadView, findings: &mut Vec<Diagnostic>) {
     for condition in loading.changes().filter_map(|change| change.condition) {
         let or = condition.descendants().find(|it| matches!(it.kind, ExpressionKind::Or(_)));
         findings.extend(or.map(|or| {
-            Difference::OrInCondition.warning("Teradata's Update operator takes no OR in WHERE")
+            Difference::OrInCondition
+                .warning("Teradata's Update operator takes no OR in WHERE")
                 .label(or.span, "only Pintail can run this")
                 .help("write a statement for each alternative, or use the Stream operator")
         }));
@@ -62,12 +64,13 @@ pub(super) fn primary_index_updated(loading: &LoadView, findings: &mut Vec<Diagn
             if table.column_named(&column.text).is_some_and(|it| table.primary_index.contains(&it))
             {
                 findings.push(
-                    Difference::IndexUpdated.warning(format!(
-                        "`{}` is in the primary index of {}",
-                        column.text, table.name
-                    ))
-                    .label(column.span, "Teradata would not update it in a load")
-                    .help("leave it out of SET, or DELETE the row and INSERT the new one"),
+                    Difference::IndexUpdated
+                        .warning(format!(
+                            "`{}` is in the primary index of {}",
+                            column.text, table.name
+                        ))
+                        .label(column.span, "Teradata would not update it in a load")
+                        .help("leave it out of SET, or DELETE the row and INSERT the new one"),
                 );
             }
         }
@@ -82,11 +85,11 @@ pub(super) fn delete_task_by_key(loading: &LoadView, findings: &mut Vec<Diagnost
             && change.unfixed(&table, &key.columns).is_empty()
         {
             findings.push(
-                Difference::DeleteTaskByKey.warning("Teradata runs no delete task on a unique primary index value")
+                Difference::DeleteTaskByKey
+                    .warning("Teradata runs no delete task on a unique primary index value")
                     .label(condition.span, "this picks one row")
                     .help("remove DeleteTask, or run the DELETE with the DDL operator"),
             );
         }
     }
 }
-

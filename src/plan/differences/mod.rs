@@ -84,5 +84,4 @@ impl<'a> LoadView<'a> {
     pub fn changes(&self) -> impl Iterator<Item = Change<'a>> + use<'a> {
         self.statements().filter_map(Change::of)
     }
-
 }

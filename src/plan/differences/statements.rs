@@ -5,7 +5,9 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::plan::Protocol;
 use crate::plan::statement::{Change, field_of, insert_of, inserted, parts, values, written};
 use crate::sql::Difference;
-use crate::sql::syntax::ast::{ExpressionKind, InsertSource, Set, Source, Statement, StatementKind};
+use crate::sql::syntax::ast::{
+    ExpressionKind, InsertSource, Set, Source, Statement, StatementKind,
+};
 
 pub(super) fn load_expression(loading: &LoadView, findings: &mut Vec<Diagnostic>) {
     let inserts = loading.statements().filter_map(insert_of);
@@ -14,7 +16,8 @@ pub(super) fn load_expression(loading: &LoadView, findings: &mut Vec<Diagnostic>
             field_of(value).is_none() && value.descendants().any(|it| field_of(it).is_some())
         });
         findings.extend(computed.map(|value| {
-            Difference::LoadExpression.warning("Teradata's Load operator does not compute values")
+            Difference::LoadExpression
+                .warning("Teradata's Load operator does not compute values")
                 .label(value.span, "more than a field and a conversion")
                 .help("derive it in the script's SELECT, or use the Update operator")
         }));
@@ -25,7 +28,8 @@ pub(super) fn merge_under_update(loading: &LoadView, findings: &mut Vec<Diagnost
     for statement in loading.statements().filter(|_| loading.load.protocol == Protocol::Update) {
         if matches!(statement.kind, StatementKind::Merge(_)) {
             findings.push(
-                Difference::MergeUnderUpdate.warning("Teradata's Update operator takes no MERGE")
+                Difference::MergeUnderUpdate
+                    .warning("Teradata's Update operator takes no MERGE")
                     .label(statement.span, "only Pintail can run this")
                     .help("write ('UPDATE ...;', 'INSERT ...;') INSERT FOR MISSING UPDATE ROWS"),
             );
@@ -48,7 +52,8 @@ pub(super) fn upsert_key_mismatch(loading: &LoadView, findings: &mut Vec<Diagnos
                 && !sought.is(&stored.text)
             {
                 findings.push(
-                    Difference::UpsertKeyMismatch.warning(format!("the upsert's halves disagree on `{}`", column.text))
+                    Difference::UpsertKeyMismatch
+                        .warning(format!("the upsert's halves disagree on `{}`", column.text))
                         .label(stored.span, "inserted")
                         .label(sought.span, "looked for")
                         .help("use the same field in both, and check the order of VALUES"),
@@ -70,7 +75,8 @@ pub(super) fn reads_other_rows(loading: &LoadView, findings: &mut Vec<Diagnostic
                 "in an upsert".into()
             };
             findings.extend(found.map(|(what, span)| {
-                Difference::ReadsOtherRows.warning(format!("Teradata takes no {what} {place}"))
+                Difference::ReadsOtherRows
+                    .warning(format!("Teradata takes no {what} {place}"))
                     .label(span, "Pintail runs this once for each record")
                     .help("load a staging table, and run the statement once with the DDL operator")
             }));
@@ -105,4 +111,3 @@ fn query(statement: &Statement) -> Option<(&'static str, Span)> {
         }
     })
 }
-

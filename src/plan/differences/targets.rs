@@ -16,7 +16,8 @@ pub(super) fn unloadable_table(loading: &LoadView, findings: &mut Vec<Diagnostic
             _ => None,
         };
         findings.extend(obstacle.map(|obstacle| {
-            Difference::UnloadableTable.warning(format!("Teradata cannot Load {}, which {obstacle}", target.name))
+            Difference::UnloadableTable
+                .warning(format!("Teradata cannot Load {}, which {obstacle}", target.name))
                 .label(target.span, "only Pintail can load this")
                 .help("use the Update or Inserter operator, or load a plain table first")
         }));
@@ -38,14 +39,18 @@ pub(super) fn extended_protocol(loading: &LoadView, findings: &mut Vec<Diagnosti
         false => ("Teradata takes one statement here", "give each statement a group of its own"),
     };
     findings.push(
-        Difference::ExtendedProtocol.warning(format!("{} {obstacle}", table.name)).label(group.span, label).help(help),
+        Difference::ExtendedProtocol
+            .warning(format!("{} {obstacle}", table.name))
+            .label(group.span, label)
+            .help(help),
     );
 }
 
 pub(super) fn too_many_targets(loading: &LoadView, findings: &mut Vec<Diagnostic>) {
     let sixth = loading.load.targets.get(5).filter(|_| loading.load.protocol == Protocol::Update);
     findings.extend(sixth.map(|target| {
-        Difference::TooManyTargets.warning("Teradata's Update operator takes at most five tables")
+        Difference::TooManyTargets
+            .warning("Teradata's Update operator takes at most five tables")
             .label(target.table.span, "the sixth")
             .help("split the step, or use the Stream operator")
     }));

@@ -119,7 +119,12 @@ impl<'a> SimulatedSession<'a> {
             check_ansi(statement)?;
         }
         let own = &self.logon.default_database;
-        self.found.extend(bind::database_never_created(statement, &self.catalog, &self.state, own)?);
+        self.found.extend(bind::database_never_created(
+            statement,
+            &self.catalog,
+            &self.state,
+            own,
+        )?);
         match &statement.kind {
             StatementKind::Session(SessionStatement::Begin) => {
                 self.begin();

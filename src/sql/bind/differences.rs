@@ -8,8 +8,8 @@ use super::select::{alias_of, column_name};
 use super::target::Target;
 use super::tree::{Assignment, Comparison, Expression, ExpressionKind, Query};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::sql::catalog::{Catalog, DatabaseLookup, TableName, is_reserved};
 use crate::sql::Difference;
+use crate::sql::catalog::{Catalog, DatabaseLookup, TableName, is_reserved};
 use crate::sql::syntax::ast::{self, Node};
 
 /// A warning if the statement needs a database that Pintail would make, or take on trust.
@@ -25,7 +25,9 @@ pub fn database_never_created(
             return missing_database(&name.text, name.span, catalog, own);
         }
         StatementKind::Definition(definition) => match &**definition {
-            Definition::CreateTable(it) if !matches!(it.lifetime, Lifetime::Volatile { .. }) => &it.name,
+            Definition::CreateTable(it) if !matches!(it.lifetime, Lifetime::Volatile { .. }) => {
+                &it.name
+            }
             Definition::CreateView(view) => &view.name,
             _ => return Ok(None),
         },
@@ -42,9 +44,10 @@ pub fn missing_database(
     catalog: &dyn Catalog,
     own: &str,
 ) -> Result<Option<Diagnostic>> {
-    let is_missing = ![TableName::DEFAULT_DATABASE, own].iter().any(|it| it.eq_ignore_ascii_case(name))
-        && !is_reserved(name)
-        && matches!(catalog.find_database(name)?, DatabaseLookup::Missing);
+    let is_missing =
+        ![TableName::DEFAULT_DATABASE, own].iter().any(|it| it.eq_ignore_ascii_case(name))
+            && !is_reserved(name)
+            && matches!(catalog.find_database(name)?, DatabaseLookup::Missing);
     Ok(is_missing.then(|| Diagnostic {
         message: format!("database `{name}` does not exist"),
         ..Difference::MissingDatabase.at(span)

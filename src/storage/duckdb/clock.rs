@@ -34,7 +34,9 @@ impl Database {
         ];
         let mut sql = format!("SELECT setseed({}::DOUBLE / 1000003);", now.utc % 1_000_003);
         for (names, value) in macros {
-            sql.extend(names.split(' ').map(|it| format!("CREATE TEMP MACRO \"{it}\"() AS {value};")));
+            sql.extend(
+                names.split(' ').map(|it| format!("CREATE TEMP MACRO \"{it}\"() AS {value};")),
+            );
         }
         self.execute(&sql).map(drop)
     }

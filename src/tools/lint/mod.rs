@@ -85,19 +85,27 @@ fn check_script(script: &Script, options: &Options, catalog: Option<&dyn Catalog
 pub fn misspelt_variables(sources: &SourceMap, compiled: &Compiled) -> Vec<Diagnostic> {
     let paths = PathMap::default();
     let subject = about_to_run(sources, compiled, &paths);
-    rules::unused_variable::unread(&subject, subject.script.given.iter().map(|it| (&it.name, false)))
+    rules::unused_variable::unread(
+        &subject,
+        subject.script.given.iter().map(|it| (&it.name, false)),
+    )
 }
 
 /// An error for each thing in a sound script that would keep TPT from starting it.
-pub fn refusals(sources: &SourceMap, compiled: &Compiled, environment: &Environment) -> Vec<Diagnostic> {
+pub fn refusals(
+    sources: &SourceMap,
+    compiled: &Compiled,
+    environment: &Environment,
+) -> Vec<Diagnostic> {
     let subject = about_to_run(sources, compiled, &environment.settings.map);
     let stopping = rules::RULES.iter().filter(|rule| Difference::stops_script(rule.code.name));
     let (stopping, mut findings): (Vec<_>, _) = (stopping.copied().collect(), Vec::new());
-    let simulation = plan::simulate(subject.job, None, &environment.session_state(), &mut |simulated| {
-        let SimulatedStep { step, transfer, catalog, .. } = *simulated;
-        let view = StepView { subject: &subject, step, transfer, catalog };
-        rules::check_step(&stopping, &view, &mut findings);
-    });
+    let simulation =
+        plan::simulate(subject.job, None, &environment.session_state(), &mut |simulated| {
+            let SimulatedStep { step, transfer, catalog, .. } = *simulated;
+            let view = StepView { subject: &subject, step, transfer, catalog };
+            rules::check_step(&stopping, &view, &mut findings);
+        });
     let subject = Subject { effects: &simulation.effects, ..subject };
     rules::check_script(&stopping, &subject, &mut findings);
     findings.dedup();
@@ -105,7 +113,11 @@ pub fn refusals(sources: &SourceMap, compiled: &Compiled, environment: &Environm
     findings
 }
 
-fn about_to_run<'a>(sources: &'a SourceMap, compiled: &'a Compiled, paths: &'a PathMap) -> Subject<'a> {
+fn about_to_run<'a>(
+    sources: &'a SourceMap,
+    compiled: &'a Compiled,
+    paths: &'a PathMap,
+) -> Subject<'a> {
     let Compiled { job, tpt: tpt::Details { script, operators: used }, .. } = compiled;
     let (source, language) = (SourceId::default(), TPT);
     Subject { sources, source, language, script, job, used, effects: &[], sound: true, paths }

@@ -57,7 +57,13 @@ pub(super) fn tables(
             .collect()
     };
     let changes = pairs(missing, extra, &key).filter_map(|pair| match pair {
-        (Some(old), Some(new)) => Some(Change::Changed { expected: cells(old), found: cells(new) }),
+        (Some(old), Some(new)) => {
+            // Equal values may be written in two ways, as one instant is in two zones.
+            let own =
+                |at: &usize| if order(old, new, &[*at]).is_eq() { &new[*at] } else { &old[*at] };
+            let expected = cells(&all.iter().map(own).cloned().collect());
+            Some(Change::Changed { expected, found: cells(new) })
+        }
         (Some(old), None) => Some(Change::Missing(cells(old))),
         (None, new) => new.map(|new| Change::Extra(cells(new))),
     });

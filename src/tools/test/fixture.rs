@@ -70,32 +70,23 @@ impl Fixture {
 
     /// As values for `columns`, which are those that it names.
     pub fn rows(&self, columns: &[bind::Field]) -> Result<Vec<Row>> {
-        self.convert(columns, Clone::clone)
+        self.convert(columns, |own| Type { format: None, ..own.clone() })
     }
 
     /// Like `rows`, but text that its column could not hold is left to show as a difference.
     pub fn expected_rows(&self, columns: &[bind::Field]) -> Result<Vec<Row>> {
-        self.convert(columns, |data| match data {
-            DataType::Char { .. } => DataType::Char { length: u32::MAX },
-            text if text.is_text() => DataType::TEXT,
-            other => other.clone(),
+        self.convert(columns, |own| match &own.data {
+            DataType::Char { .. } => DataType::Char { length: u32::MAX }.into(),
+            text if text.is_text() => DataType::TEXT.into(),
+            other => other.clone().into(),
         })
     }
 
     /// A column's FORMAT plays no part, so that a fixture reads the same for every table.
-    fn convert(
-        &self,
-        columns: &[bind::Field],
-        read_as: fn(&DataType) -> DataType,
-    ) -> Result<Vec<Row>> {
+    fn convert(&self, columns: &[bind::Field], read_as: fn(&Type) -> Type) -> Result<Vec<Row>> {
         let (text, settings) = (Type::from(DataType::TEXT), Settings::default());
         let conversions = columns.iter().map(|column| {
-            Conversion::new(
-                &text,
-                &read_as(&column.value_type.data).into(),
-                Purpose::Store,
-                &settings,
-            )
+            Conversion::new(&text, &read_as(&column.value_type), Purpose::Store, &settings)
         });
         let conversions = conversions.collect::<Result<Vec<_>>>()?;
         let row = |(line, texts): &(u64, Vec<Option<String>>)| {

@@ -11,7 +11,7 @@ use crate::sql::bind::Field;
 use crate::sql::catalog::{Catalog, Lookup, TableName, quoted};
 use crate::storage::emit;
 use crate::storage::tables::LiveCatalog;
-use crate::value::Column;
+use crate::value::{Column, Value};
 
 /// The columns of error tables that a new fixture leaves out: they differ from run to run, or
 /// repeat the record in hexadecimal.
@@ -151,6 +151,7 @@ fn select(
     let table = table_name(session, name);
     let database = session.open(access, |_| {})?;
     let mut contents = Contents { name: name.into(), ..Contents::default() };
+    let mut short_floats = Vec::new();
     match LiveCatalog::new(&database).find(&table)? {
         Lookup::Missing => return Ok(None),
         Lookup::Table(table) => {
@@ -159,10 +160,20 @@ fn select(
                 |key: &Vec<usize>| key.iter().map(|at| table.columns[*at].name.clone()).collect();
             contents.keys = keys.chain([&table.primary_index]).map(names).collect();
             contents.keys.push(vec!["SourceSeq".into()]);
+            let is_short = |at: &usize| table.columns[*at].foreign_type.as_deref() == Some("FLOAT");
+            short_floats.extend((0..table.columns.len()).filter(is_short));
         }
         _ => {}
     }
     request(session, &format!("SELECT * FROM {} {filter}", table.quoted()), &mut contents)?;
+    // DuckDB's four-byte FLOAT reads back as it was written: 0.1, and not 0.10000000149.
+    for row in &mut contents.rows {
+        for place in &short_floats {
+            if let Some(Value::Float(float)) = row.get_mut(*place) {
+                *float = (*float as f32).to_string().parse().unwrap_or(*float);
+            }
+        }
+    }
     Ok(Some(contents))
 }
 

@@ -392,7 +392,10 @@ impl Step {
 
 fn number_step(from: &Type, to: &Type, purpose: Purpose, settings: &Settings) -> Option<Step> {
     let source = match &from.data {
-        text if text.is_text() => NumberSource::Text(Style { any_commas: settings.as_teradata, ..from_text::number_style(from, to, purpose) }),
+        text if text.is_text() => NumberSource::Text(Style {
+            any_commas: settings.as_teradata,
+            ..from_text::number_style(from, to, purpose)
+        }),
         DataType::Interval(interval) if interval.leading == interval.trailing => {
             NumberSource::Interval(interval.leading.size())
         }

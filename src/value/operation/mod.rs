@@ -192,7 +192,8 @@ impl PartialEq for Operation {
 impl Operation {
     /// Fails, with a diagnostic that has no label, if the arguments do not suit the operator.
     pub fn resolve(operator: Operator, arguments: &[Type], settings: &Settings) -> Result<Self> {
-        let as_floats = settings.as_teradata.then(|| arithmetic::text_as_float(operator, arguments));
+        let as_floats =
+            settings.as_teradata.then(|| arithmetic::text_as_float(operator, arguments));
         let arguments = as_floats.as_deref().unwrap_or(arguments);
         let by = |function: &Function| function.resolve(operator.name(), arguments, settings);
         let signature = match operator {

@@ -1,8 +1,8 @@
 use std::collections::HashMap;
 
 use super::{Findings, rule};
-use crate::tools::lint::subject::{Loading};
 use crate::plan::statement::{field_of, insert_of, inserted};
+use crate::tools::lint::subject::Loading;
 
 rule! {
     /// An INSERT puts a field into one column, while the column of the field's own name gets

@@ -2,8 +2,8 @@ use super::{Findings, rule};
 use crate::diagnostic::{Fix, Span};
 use crate::language::tpt::script::ast::GroupOptionKind;
 use crate::plan::Protocol;
-use crate::tools::lint::subject::{Loading};
 use crate::plan::statement::{Change, field_of, written};
+use crate::tools::lint::subject::Loading;
 
 rule! {
     /// A Stream upsert has no SERIALIZE.

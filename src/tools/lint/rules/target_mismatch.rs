@@ -1,7 +1,7 @@
 use super::{Findings, rule};
-use crate::sql::catalog::Lookup;
-use crate::tools::lint::subject::{Loading};
 use crate::plan::statement::{Change, insert_of};
+use crate::sql::catalog::Lookup;
+use crate::tools::lint::subject::Loading;
 
 rule! {
     /// A statement changes a table that TargetTable does not name, and that lint cannot see.

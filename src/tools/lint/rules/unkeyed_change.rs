@@ -1,7 +1,7 @@
 use super::{Findings, rule};
+use crate::plan::statement::is_unknown;
 use crate::sql::syntax::ast::{Expression, ExpressionKind};
-use crate::tools::lint::subject::{Loading};
-use crate::plan::statement::{is_unknown};
+use crate::tools::lint::subject::Loading;
 
 rule! {
     /// An UPDATE or DELETE runs for each record, and its WHERE uses no field of the record.

@@ -1,10 +1,10 @@
 use super::{Findings, rule};
 use crate::diagnostic::{Fix, Span};
 use crate::language::tpt::script::ast::GroupOptionKind;
+use crate::plan::statement::{Change, insert_of, written};
 use crate::plan::{DmlGroup, Mark, MarkKind, Verb};
 use crate::sql::catalog::TableKind;
 use crate::tools::lint::subject::{Loading, Subject};
-use crate::plan::statement::{Change, insert_of, written};
 
 rule! {
     /// A MARK or IGNORE option cannot apply to its group.

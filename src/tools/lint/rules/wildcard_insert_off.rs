@@ -1,7 +1,7 @@
 use super::{Findings, rule};
+use crate::plan::statement::insert_of;
 use crate::sql::syntax::ast::InsertSource;
-use crate::tools::lint::subject::{Loading};
-use crate::plan::statement::{insert_of};
+use crate::tools::lint::subject::Loading;
 
 rule! {
     /// An INSERT names only its table, and WildcardInsert is not on.

@@ -43,5 +43,4 @@ impl<'a> Loading<'a> {
         let updated = changes.flat_map(|change| change.assignments).map(|it| &it.column);
         updated.chain(inserts.flat_map(|insert| &insert.columns))
     }
-
 }

@@ -1,8 +1,8 @@
 //! What a step does to tables.
 
-use super::{Subject};
-use crate::plan::statement::{written};
+use super::Subject;
 use crate::language::tpt::compile::Operator;
+use crate::plan::statement::written;
 use crate::plan::{self, Load, Named, Step, Transfer, Work};
 use crate::sql::catalog::Catalog;
 use crate::sql::syntax::ast::{self as sql, Node};
