@@ -163,7 +163,7 @@ impl Stage<'_> {
         let (kind, name) = ("file", wanted.name.clone());
         let path = environment.settings.map.resolve_from(&self.place.working, name.as_ref());
         let Some(fixture) = wanted.fixture.clone() else {
-            return Ok(path.exists().then(|| (Problem::Present { kind, name }, None)));
+            return Ok(path.exists().then_some((Problem::Present { kind, name }, None)));
         };
         // Opening a pipe could wait for ever.
         if !path.is_file() {
