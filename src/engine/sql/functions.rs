@@ -95,6 +95,18 @@ impl Functions for Registrar<'_> {
         Ok(self.calls.keep(function, &arguments.iter().map(String::as_str).collect::<Vec<_>>()))
     }
 
+    fn fails(&mut self, program: Expression, arguments: &[String]) -> Result<String> {
+        let function = self.database.function(&DataType::Boolean, false, move |columns| {
+            let mut results = Column::new(&DataType::Boolean);
+            for row in 0..columns.first().map_or(0, Column::len) {
+                let value = program.evaluate(&mut Arguments { columns, row });
+                results.push(&Value::Boolean(value.and_then(|it| program.storable(it)).is_err()));
+            }
+            results
+        })?;
+        Ok(self.calls.keep(function, &arguments.iter().map(String::as_str).collect::<Vec<_>>()))
+    }
+
     fn require(&mut self, condition: &str, otherwise: Violation) -> Result<String> {
         let failure = self.calls.first_failure.clone();
         let function = self.database.function(&DataType::Boolean, true, move |arguments| {

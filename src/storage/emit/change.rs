@@ -6,6 +6,7 @@ use super::constraint::{Rule, constraint_steps};
 use super::emitter::{Emitter, list, numbered};
 use super::expression::is_constant;
 use super::query::select;
+use super::uniqueness::Traits;
 use super::{assignable, cast, data_type, identifier, literal, table};
 use crate::diagnostic::Result;
 use crate::sql::bind::{Body, Change, ExpressionKind, NewValues, Query, Row, Source, Verb};
@@ -40,9 +41,11 @@ pub(super) struct Staged {
     /// A table or a subquery with one `c` column for each of `columns`.
     pub source: String,
     pub columns: Vec<usize>,
-    /// For one row of known values, which of them may be NULL.
-    pub nulls: Option<Vec<bool>>,
+    pub known: Option<KnownRow>,
 }
+
+/// One row of values that DuckDB need not compute: the SQL of each, and whether it may be NULL.
+type KnownRow = Vec<(String, bool)>;
 
 /// The staged parts of a change.
 pub(super) struct Stage<'a> {
@@ -52,6 +55,7 @@ pub(super) struct Stage<'a> {
     /// Has the rows' ids after the values.
     pub updated: Option<Staged>,
     pub inserted: Option<Staged>,
+    pub traits: Option<Traits>,
 }
 
 const DELETED: &str = "_pintail_deleted";
@@ -85,25 +89,26 @@ impl Emitter<'_> {
             steps.write(format!("DELETE FROM {}", table(&target.name)), Some(Effect::Deleted));
             return Ok(steps);
         }
-        let mut stage = Stage { change, deleted: None, updated: None, inserted: None };
+        let mut stage = Stage { change, deleted: None, updated: None, inserted: None, traits: None };
         if let Some(rows) = &change.delete {
             stage.deleted = Some(steps.stage(DELETED, &self.query(rows)?));
         }
         if let Some(update) = &change.update {
             let source = steps.stage(UPDATED, &self.new_values(update)?);
-            stage.updated = Some(Staged { source, columns: update.columns.clone(), nulls: None });
+            stage.updated = Some(Staged { source, columns: update.columns.clone(), known: None });
+            stage.traits = self.traits(change)?;
         }
         let mut unstaged = None;
         if let Some(insert) = &change.insert {
-            let (query, columns, nulls) = self.new_rows(target, insert)?;
+            let (query, columns, known) = self.new_rows(target, insert)?;
             // Duplicates are dropped from a staged table.
-            let nulls = nulls.filter(|_| change.verb != Verb::InsertSelect && change.log.is_none());
-            let source = match nulls {
+            let known = known.filter(|_| change.verb != Verb::InsertSelect && change.log.is_none());
+            let source = match known {
                 Some(_) => format!("({query})"),
                 None => steps.stage(INSERTED, &query),
             };
             unstaged = Some(format!("({query})"));
-            stage.inserted = Some(Staged { source, columns, nulls });
+            stage.inserted = Some(Staged { source, columns, known });
         }
         let logged = change
             .log
@@ -143,16 +148,16 @@ impl Emitter<'_> {
         Ok(select(written, &rest))
     }
 
-    /// A query for whole new rows, the columns that it fills, and `Staged::nulls`.
+    /// A query for whole new rows, the columns that it fills, and its row if that is known.
     fn new_rows(
         &mut self,
         target: &Table,
         insert: &NewValues,
-    ) -> Result<(String, Vec<usize>, Option<Vec<bool>>)> {
+    ) -> Result<(String, Vec<usize>, Option<KnownRow>)> {
         let literals = self.known_row(&insert.rows);
         let mut places = vec![None; target.columns.len()];
         insert.columns.iter().enumerate().for_each(|(place, column)| places[*column] = Some(place));
-        let (mut columns, mut values, mut nulls) = (Vec::new(), Vec::new(), Some(Vec::new()));
+        let (mut columns, mut values, mut known) = (Vec::new(), Vec::new(), Some(Vec::new()));
         for (index, column) in target.columns.iter().enumerate() {
             let given = places[index].map(|place| match &literals {
                 Some(literals) => literals[place].clone(),
@@ -162,7 +167,7 @@ impl Emitter<'_> {
             let (value, is_null) = match (&column.default, given) {
                 (Some(ColumnDefault::Generated(_)), _) => continue,
                 (Some(ColumnDefault::Identity(identity)), given) => {
-                    nulls = None;
+                    known = None;
                     match given.filter(|_| !identity.always) {
                         Some((given, _)) => {
                             (format!("coalesce({given}, {})", identity.next), false)
@@ -172,17 +177,17 @@ impl Emitter<'_> {
                 }
                 (_, Some(given)) => given,
                 (Some(ColumnDefault::Value(SqlText::DuckDb(default))), None) => {
-                    nulls = None;
+                    known = None;
                     (cast(&as_stored(default, column), column), false)
                 }
                 (_, None) => (format!("CAST(NULL AS {data})"), true),
             };
-            nulls.iter_mut().for_each(|nulls| nulls.push(is_null));
+            known.iter_mut().for_each(|known| known.push((value.clone(), is_null)));
             columns.push(index);
             values.push(value);
         }
         Ok(match literals {
-            Some(_) => (select(values, ""), columns, nulls),
+            Some(_) => (select(values, ""), columns, known),
             None => (
                 select(values, &format!(" FROM ({}) AS i", self.new_values(insert)?)),
                 columns,
@@ -192,7 +197,7 @@ impl Emitter<'_> {
     }
 
     /// The values of a VALUES list that needs no DuckDB and meets no fault, and which may be NULL.
-    fn known_row(&mut self, rows: &Query) -> Option<Vec<(String, bool)>> {
+    fn known_row(&mut self, rows: &Query) -> Option<KnownRow> {
         let Body::Select { from, filter: None, items } = &*rows.body else { return None };
         let each = items.iter().map(|item| match item.kind {
             ExpressionKind::Parameter(_) => Some((self.expression(item).ok()?, true)),
@@ -293,8 +298,14 @@ impl Stage<'_> {
             None => {}
         }
         if let Some(inserted) = &self.inserted {
-            let values = numbered(inserted.values(target).map(|(_, value)| value));
-            let rows = format!("SELECT {values} FROM {} AS s", inserted.source);
+            let is_plain = target.columns.iter().all(|column| column.foreign_type.is_none());
+            let rows = match inserted.known.as_ref().filter(|_| is_plain) {
+                Some(row) => format!("VALUES ({})", list(row.iter().map(|(sql, _)| sql.clone()))),
+                None => {
+                    let values = numbered(inserted.values(target).map(|(_, value)| value));
+                    format!("SELECT {values} FROM {} AS s", inserted.source)
+                }
+            };
             steps.write(insert(&rows), Some(Effect::Inserted));
         }
     }

@@ -8,8 +8,8 @@ use super::emitter::{Emitter, alias, joined, list, numbered};
 use super::key::key;
 use super::{assignable, data_type, identifier, table};
 use crate::diagnostic::Result;
-use crate::sql::bind::{Body, Relation, Source, Verb};
-use crate::sql::catalog::{ColumnDefault, ForeignKey, SqlText, Table, TableKind};
+use crate::sql::bind::{Body, Relation, Source};
+use crate::sql::catalog::{ColumnDefault, ForeignKey, SqlText, Table};
 use crate::value::DataType;
 
 /// What a change must keep to. A `usize` is a place in the table's columns, checks, unique keys or foreign keys.
@@ -31,9 +31,6 @@ pub enum Rule {
     /// Fewer rows than this are set aside by LOGGING ERRORS.
     ErrorLimit(u32),
 }
-
-/// One part of a unique key: its SQL over the table's columns, and whether NULL equals NULL there.
-type KeyPart = (String, bool);
 
 pub(super) fn constraint_steps(
     emitter: &mut Emitter<'_>,
@@ -68,16 +65,16 @@ fn first_broken(rules: Vec<(String, Rule)>, from: &str) -> Option<Step> {
 }
 
 /// The values of the first `count` columns of `n`, for a message.
-fn detail(count: usize) -> String {
-    let values = (0..count).map(|index| format!("coalesce(CAST(n.c{index} AS VARCHAR), 'NULL')"));
+pub(super) fn detail(count: usize) -> String {
+    shown((0..count).map(|index| format!("n.c{index}")))
+}
+
+pub(super) fn shown(values: impl IntoIterator<Item = String>) -> String {
+    let values = values.into_iter().map(|sql| format!("coalesce(CAST({sql} AS VARCHAR), 'NULL')"));
     format!("concat_ws(', ', {})", list(values))
 }
 
-pub(super) fn equal(left: &str, right: &str, nulls_equal: bool) -> String {
-    format!("{left} {} {right}", if nulls_equal { "IS NOT DISTINCT FROM" } else { "=" })
-}
-
-fn column_key(target: &Table, index: usize, sql: &str) -> String {
+pub(super) fn column_key(target: &Table, index: usize, sql: &str) -> String {
     let column = &target.columns[index];
     match column.foreign_type {
         Some(_) => sql.to_owned(),
@@ -89,25 +86,13 @@ fn column_key(target: &Table, index: usize, sql: &str) -> String {
     }
 }
 
-pub(super) fn key_parts(
-    target: &Table,
-    columns: impl Iterator<Item = usize>,
-    nulls_equal: bool,
-) -> Vec<KeyPart> {
-    let part = |index: usize| {
-        let column = &target.columns[index];
-        (column_key(target, index, &identifier(&column.name)), nulls_equal && !column.not_null)
-    };
-    columns.map(part).collect()
-}
-
 impl Stage<'_> {
-    fn target(&self) -> &Table {
+    pub(super) fn target(&self) -> &Table {
         &self.change.table
     }
 
     /// Whether the statement may give `column` a new value.
-    fn sets(&self, column: usize) -> bool {
+    pub(super) fn sets(&self, column: usize) -> bool {
         self.inserted.is_some()
             || matches!(self.target().columns[column].default, Some(ColumnDefault::Generated(_)))
             || self.updated.as_ref().is_some_and(|updated| updated.columns.contains(&column))
@@ -132,7 +117,7 @@ impl Stage<'_> {
     }
 
     /// The stored rows that the statement touches, or else those that it leaves alone.
-    fn stored_rows(&self, touched: bool) -> String {
+    pub(super) fn stored_rows(&self, touched: bool) -> String {
         let deleted = self.deleted.iter().map(|source| format!("SELECT c0 FROM {source}"));
         let updated = self
             .updated
@@ -182,8 +167,8 @@ impl Stage<'_> {
         let target = self.target();
         let mut present = vec![false; target.columns.len()];
         if let (Some(inserted), None) = (&self.inserted, &self.updated) {
-            let known = inserted.columns.iter().zip(inserted.nulls.iter().flatten());
-            known.for_each(|(index, is_null)| present[*index] = !is_null);
+            let known = inserted.columns.iter().zip(inserted.known.iter().flatten());
+            known.for_each(|(index, (_, is_null))| present[*index] = !is_null);
         }
         let mut rules = Vec::new();
         for (index, column) in target.columns.iter().enumerate() {
@@ -208,88 +193,6 @@ impl Stage<'_> {
             }
         }
         Ok(rules)
-    }
-
-    fn uniqueness(&self, new: &str, rows_first: bool) -> Vec<Step> {
-        let target = self.target();
-        let is_set = target.kind == TableKind::Set;
-        let drops_duplicates = is_set && self.change.verb == Verb::InsertSelect;
-        // Equal rows have equal keys, so with a key they need no search of their own.
-        let has_key = target.unique_keys.iter().any(|key| key.nulls_equal);
-        let names_rows =
-            rows_first && self.change.verb == Verb::Insert && !target.unique_keys.is_empty();
-        let mut steps = Vec::new();
-        if drops_duplicates && !has_key {
-            steps.extend(self.drop_duplicates().map(Step::Stage));
-        } else if is_set && !has_key || names_rows {
-            let parts = key_parts(target, 0..target.columns.len(), true);
-            steps.push(refuse(self.repeats(new, &parts, "''"), Rule::UniqueRow));
-        }
-        for (place, unique) in target.unique_keys.iter().enumerate() {
-            if unique.columns.iter().any(|column| self.sets(*column)) {
-                let parts = key_parts(target, unique.columns.iter().copied(), unique.nulls_equal);
-                steps.push(Step::Refuse {
-                    query: self.repeats(new, &parts, &detail(parts.len())),
-                    rules: vec![Rule::UniqueKey(place)],
-                    remedy: self.drop_duplicates().filter(|_| drops_duplicates),
-                });
-            }
-        }
-        for expressions in &target.unique_expressions {
-            let parts: Vec<_> =
-                expressions.iter().map(|sql| (format!("try({sql})"), false)).collect();
-            let query = self.repeats(new, &parts, &detail(parts.len()));
-            steps.push(refuse(query, Rule::UniqueExpression));
-        }
-        steps
-    }
-
-    /// Finds a key that two new rows share, or a new row and one that stays.
-    fn repeats(&self, new: &str, parts: &[KeyPart], detail: &str) -> String {
-        let keys = numbered(parts.iter().map(|(sql, _)| sql.clone()));
-        let (new, kept) = (format!("(SELECT {keys} FROM {new}) AS n"), self.stored_rows(false));
-        let matches = parts.iter().enumerate().map(|(index, (_, nulls_equal))| {
-            equal(&format!("n.c{index}"), &format!("o.c{index}"), *nulls_equal)
-        });
-        let mut query = format!(
-            "SELECT 0, {detail} FROM {new} SEMI JOIN (SELECT {keys} FROM {kept}) AS o ON {}",
-            joined(matches, " AND ")
-        );
-        let is_one_row = self.updated.is_none()
-            && self.inserted.as_ref().is_some_and(|rows| rows.nulls.is_some());
-        if !is_one_row {
-            let columns = (0..parts.len()).map(|index| format!("n.c{index}"));
-            let present = columns.clone().zip(parts).filter(|(_, (_, nulls_equal))| !nulls_equal);
-            let present: String =
-                present.map(|(sql, _)| format!(" AND {sql} IS NOT NULL")).collect();
-            query += &format!(
-                " UNION ALL SELECT 0, {detail} FROM {new} GROUP BY {} HAVING count(*) > 1{present}",
-                list(columns)
-            );
-        }
-        query + " LIMIT 1"
-    }
-
-    /// Leaves in the stage only the first of equal rows, and none that the table has already.
-    pub(super) fn drop_duplicates(&self) -> Option<String> {
-        let (target, staged) = (self.target(), self.inserted.as_ref()?);
-        let keys = staged.columns.iter().enumerate();
-        let keys = keys.map(|(place, index)| {
-            let value = assignable(format!("s.c{place}"), &target.columns[*index]);
-            column_key(target, *index, &value)
-        });
-        let stored = key_parts(target, staged.columns.iter().copied(), true);
-        let matches =
-            keys.clone().enumerate().map(|(place, own)| equal(&own, &format!("o.c{place}"), true));
-        Some(format!(
-            "DELETE FROM {source} WHERE rowid NOT IN (SELECT min(s.rowid) FROM {source} AS s \
-             ANTI JOIN (SELECT {} FROM {}) AS o ON {} GROUP BY {})",
-            numbered(stored.into_iter().map(|(sql, _)| sql)),
-            table(&target.name),
-            joined(matches, " AND "),
-            list(keys),
-            source = staged.source,
-        ))
     }
 
     fn foreign_keys(&self) -> Vec<Step> {

@@ -22,6 +22,10 @@ pub struct Computation {
 /// Makes Rust code callable, and gives the SQL of each call.
 pub trait Functions {
     fn compute(&mut self, computation: Computation, arguments: &[String]) -> Result<String>;
+    /// A condition that is true where `program` would fail for these arguments.
+    fn fails(&mut self, _program: Expression, arguments: &[String]) -> Result<String> {
+        Ok(format!("pintail_fails({})", arguments.join(", ")))
+    }
     /// A condition that is always true, and fails the statement where `condition` is false.
     fn require(&mut self, condition: &str, otherwise: Violation) -> Result<String>;
     /// The SQL of a parameter's value.

@@ -3,7 +3,8 @@
 //! What only another index or table can show is left in the stage, and fails the statement.
 
 use super::change::{Stage, Staged, Step, Steps};
-use super::constraint::{Rule, equal, key_parts, refuse};
+use super::constraint::{Rule, refuse};
+use super::uniqueness::{equal, key_parts};
 use super::emitter::{Emitter, alias, joined, list, numbered};
 use super::{identifier, stored, table};
 use crate::diagnostic::Result;

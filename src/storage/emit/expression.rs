@@ -1,12 +1,12 @@
 //! Expressions. DuckDB compares, chooses and joins; Rust converts and computes.
 
+use super::arithmetic::{self, Arithmetic, arithmetic};
 use super::emitter::{Computation, Emitter, alias, joined, list};
-use super::key::{crowding_scale, key_beside};
+use super::key::{REPEATABLE, crowding_scale, key_beside, screened};
 use super::{data_type, identifier, literal, stored, text_literal};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::sql::Violation;
 use crate::sql::bind::{
-    Comparison, Expression, ExpressionKind, Quantifier, Relation, Row, Subquery, SubqueryTest,
+    Comparison, Expression, ExpressionKind, Relation, Row,
 };
 use crate::value::{Conversion, DataType, Fault, Operation, Operator, TextRule, Type, Value, fold};
 
@@ -41,13 +41,13 @@ pub(super) fn symbol(operator: Comparison) -> &'static str {
 pub(super) fn may_fail(expression: &Expression) -> bool {
     let own = match &expression.kind {
         ExpressionKind::Convert(operand, conversion) => !is_total(&operand.value_type, conversion),
-        ExpressionKind::Call(operation, _) => !always_succeeds(operation),
+        ExpressionKind::Call(operation, operands) => !always_succeeds(operation, operands),
         _ => false,
     };
     if own && is_constant(expression) {
         return expression.evaluate(&mut Row(&[])).is_err();
     }
-    own || expression.children().into_iter().any(may_fail)
+    own && !arithmetic::never_fails(expression) || expression.children().into_iter().any(may_fail)
 }
 
 fn is_total(from: &Type, conversion: &Conversion) -> bool {
@@ -60,12 +60,12 @@ fn is_total(from: &Type, conversion: &Conversion) -> bool {
         || from.data.is_moment() && to.data == DataType::Date
 }
 
-fn always_succeeds(operation: &Operation) -> bool {
+fn always_succeeds(operation: &Operation, operands: &[Expression]) -> bool {
     match operation.operator() {
         Operator::Like => operation.argument_types().len() == 2,
         Operator::Concatenate | Operator::Extract(_) | Operator::Position => true,
         Operator::Trim(_) => operation.argument_types().len() == 1,
-        Operator::Substring => operation.argument_types().len() == 2,
+        Operator::Substring => operands.get(2).is_none_or(|length| length.whole_number().is_some()),
         other => TOTAL_FUNCTIONS.contains(&other.name()),
     }
 }
@@ -79,6 +79,25 @@ fn is_plain_like(operation: &Operation, operands: &[Expression]) -> bool {
 
 fn is_volatile(kind: &ExpressionKind) -> bool {
     matches!(kind, ExpressionKind::Call(operation, _) if operation.is_volatile())
+}
+
+/// Whether its SQL may be written twice, at little cost and with the same value.
+pub(super) fn is_repeatable(expression: &Expression) -> bool {
+    !expression.has_subquery() && !expression.any(is_volatile)
+}
+
+fn can_repeat(run: &Expression, arguments: &[String]) -> bool {
+    is_repeatable(run) && arguments.iter().all(|sql| sql.len() <= REPEATABLE)
+}
+
+/// The operands at which a run of conversions and operations ends.
+fn arguments_of(run: &Expression) -> Vec<&Expression> {
+    match run.kind {
+        ExpressionKind::Convert(..) | ExpressionKind::TryConvert(..) | ExpressionKind::Call(..) => {
+            run.children().into_iter().flat_map(arguments_of).collect()
+        }
+        _ => vec![run],
+    }
 }
 
 pub(super) fn is_constant(expression: &Expression) -> bool {
@@ -117,9 +136,14 @@ impl Emitter<'_> {
             | ExpressionKind::TryConvert(..)
             | ExpressionKind::Call(..) => self.computation(expression)?,
             ExpressionKind::Compare { operator, left, right, rule } => {
-                let (left, right) =
-                    (self.key_of(left, right, *rule)?, self.key_of(right, left, *rule)?);
-                format!("({left} {} {right})", symbol(*operator))
+                let (one, other) = (self.key_of(left, right, *rule)?, self.key_of(right, left, *rule)?);
+                let test = format!("({one} {} {other})", symbol(*operator));
+                match (operator, &left.kind) {
+                    (Comparison::Equal, ExpressionKind::Column { relation, index }) => {
+                        screened(test, &self.column_of(*relation, *index), &other, *rule)
+                    }
+                    _ => test,
+                }
             }
             ExpressionKind::And(operands) => format!("({})", self.each(operands)?.join(" AND ")),
             ExpressionKind::Or(operands) => match self.membership(operands)? {
@@ -221,9 +245,37 @@ impl Emitter<'_> {
         {
             return Ok(literal(&value, &expression.value_type.data));
         }
+        let native = match arithmetic(&program, &arguments).filter(|_| !self.portable) {
+            Some(Arithmetic { sql, is_ordinary: None }) => return Ok(sql),
+            Some(Arithmetic { sql, is_ordinary: Some(test) }) if can_repeat(expression, &arguments) => {
+                Some((test, sql))
+            }
+            _ => None,
+        };
         self.fallible = true;
         let volatile = arguments.is_empty() || may_fail(&program) || program.any(is_volatile);
-        self.functions.compute(Computation { program, volatile, column: self.column }, &arguments)
+        let computation = Computation { program, volatile, column: self.column };
+        let call = self.functions.compute(computation, &arguments)?;
+        Ok(match native {
+            Some((test, sql)) => format!("CASE WHEN NOT ({test}) THEN {call} ELSE {sql} END"),
+            None => call,
+        })
+    }
+
+    /// A condition that is true where a run of conversions and operations fails, and that never
+    /// fails itself. None if the failure may lie deeper than the run.
+    pub(super) fn failure_test(&mut self, run: &Expression) -> Result<Option<String>> {
+        if arguments_of(run).into_iter().any(may_fail) {
+            return Ok(None);
+        }
+        let (mut program, mut arguments) = (run.clone(), Vec::new());
+        self.take_arguments(&mut program, &mut arguments)?;
+        let ordinary = arithmetic(&program, &arguments).and_then(|it| it.is_ordinary);
+        let call = self.functions.fails(program, &arguments)?;
+        Ok(Some(match ordinary {
+            Some(test) => format!("CASE WHEN NOT ({test}) THEN {call} ELSE false END"),
+            None => call,
+        }))
     }
 
     /// Turns the parts of `program` that DuckDB computes into its parameters.
@@ -247,41 +299,5 @@ impl Emitter<'_> {
             }
         }
         Ok(())
-    }
-
-    /// `operands` is the SQL of `subquery.operands`.
-    pub(super) fn subquery(
-        &mut self,
-        subquery: &Subquery,
-        operands: Vec<String>,
-    ) -> Result<String> {
-        let query = self.query(&subquery.query)?;
-        let (operator, quantifier) = match subquery.test {
-            SubqueryTest::Exists => return Ok(format!("EXISTS ({query})")),
-            SubqueryTest::Value if subquery.query.has_one_row_at_most() => {
-                return Ok(format!("({query})"));
-            }
-            // DuckDB's own error for a second row would end the transaction.
-            SubqueryTest::Value => {
-                let check = self.require("count(*) <= 1", Violation::SeveralRows)?;
-                return Ok(format!("(SELECT any_value(i.c0) FROM ({query}) AS i HAVING {check})"));
-            }
-            SubqueryTest::Quantified(operator, quantifier) => (operator, quantifier),
-        };
-        let (mut left, mut right) = (Vec::new(), Vec::new());
-        for (index, (operand, sql)) in subquery.operands.iter().zip(operands).enumerate() {
-            let (own, other) = (&operand.value_type, &subquery.query.columns[index].value_type);
-            let rule = own.rule.max(other.rule);
-            left.push(key_beside(&sql, &own.data, &other.data, rule));
-            right.push(key_beside(&format!("i.c{index}"), &other.data, &own.data, rule));
-        }
-        let test = match (operator, quantifier) {
-            (Comparison::Equal, Quantifier::Any) => "IN".to_owned(),
-            (Comparison::NotEqual, Quantifier::All) => "NOT IN".to_owned(),
-            (_, Quantifier::Any) => format!("{} ANY", symbol(operator)),
-            (_, Quantifier::All) => format!("{} ALL", symbol(operator)),
-        };
-        let (left, right) = (joined(left, ", "), list(right));
-        Ok(format!("(({left}) {test} (SELECT {right} FROM ({query}) AS i))"))
     }
 }

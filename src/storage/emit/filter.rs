@@ -16,7 +16,7 @@ struct Guard {
     reads: HashSet<Relation>,
 }
 
-fn relations(expression: &Expression) -> HashSet<Relation> {
+pub(super) fn relations(expression: &Expression) -> HashSet<Relation> {
     let mut found = HashSet::new();
     expression.walk(&mut |part| {
         if let ExpressionKind::Column { relation, .. } | ExpressionKind::RowId(relation) = part.kind
@@ -50,7 +50,10 @@ impl Emitter<'_> {
         for conjunct in risky {
             match self.join_condition(conjunct, &guards)? {
                 Some(sql) => open.push(sql),
-                None => last.push(self.test(conjunct, true)?),
+                None => {
+                    open.extend(self.loosened(conjunct)?);
+                    last.push(self.test(conjunct, true)?);
+                }
             }
         }
         let guards: Vec<_> = guards.into_iter().map(|guard| guard.sql).collect();

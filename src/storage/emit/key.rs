@@ -5,7 +5,7 @@ use super::{data_type, literal};
 use crate::value::{DataType, Decimal, TextRule, Value};
 
 /// Longer SQL is never written twice, or nesting would double it at each level.
-const REPEATABLE: usize = 300;
+pub(super) const REPEATABLE: usize = 300;
 
 pub(super) fn key(sql: &str, data: &DataType, rule: TextRule) -> String {
     if data.is_zoned() {
@@ -21,6 +21,19 @@ pub(super) fn key(sql: &str, data: &DataType, rule: TextRule) -> String {
         format!("CASE WHEN suffix({sql}, ' ') THEN rtrim({sql}, ' ') ELSE {sql} END")
     };
     if rule == TextRule::CaseBlind { format!("upper({trimmed})") } else { trimmed }
+}
+
+/// `test` compares the key of `column` with `value`. If that is a text with a number in it, as most
+/// codes are, the number is looked for first, which takes far less than folding each row's text.
+pub(super) fn screened(test: String, column: &str, value: &str, rule: TextRule) -> String {
+    const FEWEST_DIGITS: usize = 3;
+    let digits = value.split(|it: char| !it.is_ascii_digit()).max_by_key(|run| run.len());
+    match digits.filter(|digits| digits.len() >= FEWEST_DIGITS) {
+        Some(digits) if value.starts_with('\'') && rule != TextRule::Exact => {
+            format!("CASE WHEN NOT contains({column}, '{digits}') THEN false ELSE {test} END")
+        }
+        _ => test,
+    }
 }
 
 /// The key of a value that is compared with one of type `other`.

@@ -1,6 +1,7 @@
 //! Writes typed statements as DuckDB SQL.
 
 mod aggregate;
+mod arithmetic;
 mod change;
 mod column;
 mod constraint;
@@ -14,6 +15,9 @@ mod name;
 mod portable;
 mod preview;
 mod query;
+mod range_join;
+mod subquery;
+mod uniqueness;
 
 pub use change::{Effect, Step, Steps, delete_rows};
 pub use column::{INSTANT_TYPE, assignable, cast, rounds_inside, stored, zoned_timestamp};

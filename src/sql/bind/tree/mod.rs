@@ -4,6 +4,7 @@ mod change;
 mod evaluate;
 mod expression;
 mod query;
+mod walk;
 
 pub use change::{
     Assignment, Change, ErrorLog, NewValues, RecordStatement, RowChange, Statement, Verb,
