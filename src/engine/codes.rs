@@ -55,6 +55,12 @@ crate::diagnostic::codes! {
     ///
     /// That is so for the Inserter, a DeleteTask, a file writer and the producer's WHERE.
     RECORD_FAILED = "record-failed";
+    /// A statement of a load cannot run at the speed of a bulk load.
+    ///
+    /// It runs a query for each record, or tests every row of its table for each record, and the
+    /// message says why. Its result is the same, and a small feed will not notice. For a large one,
+    /// load the records into a table of their own, and run the statement once over that table.
+    SLOW_STATEMENT = "slow-statement";
     /// A file of a directory scan came again, or could not be archived, or no file matches.
     SCAN = "scan";
     /// A file that the job would write is one of its inputs, another of its outputs, part of its

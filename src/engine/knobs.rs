@@ -11,6 +11,11 @@ pub(super) fn batch_records() -> Option<u32> {
     knob("PINTAIL_TEST_BATCH").map(|records| records.max(1) as u32)
 }
 
+/// Whether a statement that reads other tables runs its query for each record, and not each batch.
+pub(super) fn queries_each_record() -> bool {
+    knob("PINTAIL_TEST_EACH_RECORD").is_some()
+}
+
 /// At the n-th call, ends the process as a crash would, or suspends it until it gets SIGCONT.
 pub(super) fn stop_point() {
     static PASSED: AtomicUsize = AtomicUsize::new(0);

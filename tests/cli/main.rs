@@ -5,6 +5,7 @@
 mod faults;
 mod site;
 
+mod arithmetic;
 mod as_teradata;
 mod bteq;
 mod command_line;

@@ -4,8 +4,7 @@ use super::write::{Target, row_ids, write};
 use super::{Connections, bulk_sql};
 use crate::diagnostic::Result;
 use crate::engine::replay::{
-    self, Alterations, Departures, Fetched, Found, Outcome, Program, Queried, Replayed, Shape,
-    Turn, Wanted, Work,
+    self, Alterations, Departures, Fetched, Outcome, Program, Replayed, Shape, Wanted, Work,
 };
 use crate::storage::{Database, Function};
 use crate::value::DataType;
@@ -64,34 +63,27 @@ impl Batches {
         })
     }
 
-    /// The same for the rows that DuckDB has found for one record, which has one outcome.
+    /// The same for one visit, whose rows in `table` DuckDB has found by their ids.
     pub fn apply_found<'work>(
         &mut self,
         connections: &Connections,
-        queried: &Queried,
-        turn: Turn<'work>,
-        found: &'work [Found],
+        program: &Program,
+        table: usize,
+        work: Work<'work>,
     ) -> Result<(Vec<Outcome>, Alterations<'work>)> {
-        let (database, program) = (&*connections.main, &queried.program);
-        let work =
-            found.iter().map(|it| Work { acquired: &it.acquired, visits: &it.acquired.visits });
-        let mut conditions = conditions(database, program, &work.collect::<Vec<_>>())?;
-        let ids: Vec<i64> = found.iter().flat_map(|rows| &rows.ids).copied().collect();
+        let (database, evaluator) = (&*connections.main, &connections.evaluator);
+        let mut conditions = conditions(database, program, &[work])?;
+        let ids: Vec<i64> = work.found.iter().flatten().flat_map(|rows| &rows.ids).copied().collect();
         let ids = (!ids.is_empty()).then(|| row_ids(database, ids));
         if let Some(ids) = &ids {
-            let sql = &mut conditions[queried.table()].sql;
+            let sql = &mut conditions[table].sql;
             let others = sql.take().map(|others| format!(" OR {others}")).unwrap_or_default();
             *sql = Some(format!("rowid IN (FROM {}){others}", ids.sql()));
         }
-        self.fetch_and_write(
-            database,
-            program,
-            &conditions,
-            &mut |_| true,
-            |fetched, departures| {
-                queried.replay(turn, found, fetched, departures, &connections.evaluator)
-            },
-        )
+        let keeps = &mut |outcomes: &[Outcome]| !matches!(outcomes, [Outcome::Refused(_)]);
+        self.fetch_and_write(database, program, &conditions, keeps, |fetched, departures| {
+            replay::replay(program, &[work], fetched, departures, evaluator, &|| Ok(()))
+        })
     }
 
     fn fetch_and_write<'work>(
@@ -146,7 +138,7 @@ fn condition(database: &Database, shape: &Shape, wanted: Wanted) -> Result<Condi
     let (mut calls, mut functions) = (Vec::new(), Vec::new());
     for set in sets {
         let key: Vec<String> =
-            set.columns.iter().map(|column| bulk_sql::column(shape, *column)).collect();
+            set.columns().iter().map(|column| bulk_sql::column(shape, *column)).collect();
         let function =
             database.function(&DataType::Boolean, false, move |columns| set.admits(columns))?;
         calls.push(function.call(&key));

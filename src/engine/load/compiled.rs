@@ -97,6 +97,12 @@ impl<'a> Compiled<'a> {
         self.plan.targets.iter().any(|it| strictness(self.plan, &it.table).rejects_altered)
     }
 
+    /// Whether another of the step's loaders changes a table that this one reads or changes.
+    pub fn shares_table(&self, loaders: &[Self]) -> bool {
+        let others = loaders.iter().filter(|other| !std::ptr::eq(*other, self));
+        others.flat_map(|other| &other.program.tables).any(|it| self.program.uses(&it.table.name))
+    }
+
     /// The hash of a refused row, if only the first of its kind is an error: Load drops identical
     /// rows before it judges keys.
     pub(super) fn repeatable_row(&self, refusal: &Refusal) -> Option<u128> {

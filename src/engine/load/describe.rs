@@ -3,7 +3,7 @@
 use super::bulk_sql;
 use super::compiled::{Compiled, Numbered};
 use crate::diagnostic::Result;
-use crate::engine::replay::{Program, Screening, Strategy};
+use crate::engine::replay::{Program, Screening, Strategy, merge_as_upsert};
 use crate::plan::Loader;
 use crate::sql::bind::{RowChange, Statement};
 use crate::sql::catalog::Catalog;
@@ -22,7 +22,7 @@ pub struct StatementPlan {
 pub fn describe(loader: &Loader, catalog: &dyn Catalog) -> Result<Vec<StatementPlan>> {
     let Compiled { program, statements, .. } = Compiled::new(loader, catalog)?;
     let describe = |(index, statement): (usize, &Numbered<'_>)| {
-        let strategy = program.strategy(index);
+        let strategy = if loader.delete_task { Strategy::EachRecord } else { program.strategy(index) };
         Ok(StatementPlan {
             screening: statement.screening,
             sql: sql(&program, index, statement, &strategy, loader.delete_task)?,
@@ -39,13 +39,14 @@ fn sql(
     strategy: &Strategy,
     is_delete_task: bool,
 ) -> Result<Vec<String>> {
-    let program = program.queried(index).map_or(program, |queried| &queried.program);
     let (shape, change) = (&program.tables[statement.dml.target], &statement.dml.statement.change);
     let (table, in_place) = (&shape.table, shape.table.updated_in_place);
     let insert = bulk_sql::insert(table, &shape.stored_columns(), "new_rows");
     let [delete, _] = emit::delete_rows(table, "c0", "old_rows");
     let update = bulk_sql::update(table, &shape.set_in_place(), "changed_rows");
-    let writes = match change {
+    let upsert = merge_as_upsert(change);
+    let batched = program.queried(index).and_then(|queried| queried.batched.as_ref().ok());
+    let writes = match upsert.as_ref().unwrap_or(change) {
         RowChange::General(Statement::Change(change)) if !is_delete_task => {
             let new_rows = &change.otherwise.as_deref().unwrap_or(change).insert;
             let rewrite =
@@ -56,9 +57,9 @@ fn sql(
                 (new_rows.as_ref().map(|new| &new.rows), vec![insert]),
             ];
             let mut sql = Vec::new();
-            for (query, writes) in
-                clauses.into_iter().filter_map(|(it, writes)| Some((it?, writes)))
-            {
+            let clauses = clauses.into_iter().filter_map(|(it, writes)| Some((it?, writes)));
+            for (place, (query, writes)) in clauses.enumerate() {
+                let query = batched.map_or(query, |clauses| &clauses[place].query);
                 sql.extend(emit::preview(&Statement::Query(query.clone()))?);
                 sql.extend(writes);
             }

@@ -3,7 +3,7 @@
 use super::judge::Attempt;
 use super::{Connections, Load};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::replay::{AlteredValue, Outcome, Queried, Refusal, Turn, Verb};
+use crate::engine::replay::{AlteredValue, Outcome, Queried, Refusal, Turn, Verb, Visit, Work};
 use crate::engine::sql::{self, Duplicates, Prepared};
 use crate::sql::bind::{RowChange, Statement};
 use crate::value::Value;
@@ -25,7 +25,7 @@ impl Load<'_> {
         let turn = Turn { program, acquired, record: attempt.visit.record };
         let (outcome, altered) = match self.compiled.plan.delete_task {
             true => self.delete_with(connections, attempt, queried, turn)?,
-            false => self.find_and_replay(connections, attempt.visit.statement, queried, turn)?,
+            false => self.find_and_replay(connections, attempt.visit, queried, turn)?,
         };
         altered.iter().try_for_each(|value| self.keep_original(connections, attempt, value))?;
         Ok(outcome)
@@ -34,7 +34,7 @@ impl Load<'_> {
     fn find_and_replay(
         &mut self,
         connections: &Connections,
-        statement: u32,
+        visit: Visit,
         queried: &Queried,
         turn: Turn<'_>,
     ) -> Result<Applied> {
@@ -47,17 +47,23 @@ impl Load<'_> {
             if let Some(refusal) = turn.refusal(clause) {
                 return refused(refusal);
             }
-            let query = self.queries.entry((statement, index)).or_insert_with(|| {
+            let query = self.queries.entry((visit.statement, index)).or_insert_with(|| {
                 Prepared::new(Statement::Query(clause.query.clone()), Duplicates::RowsFirst)
             });
             let chunks = match query.run(&connections.main, &parameters, settings)? {
                 Ok(outcome) => outcome.rows.map(|rows| rows.chunks).unwrap_or_default(),
                 Err(refusal) => return refused(Refusal::new(refusal.violation, clause.verb)),
             };
-            found.push(queried.found(turn, index, &chunks, &connections.evaluator)?);
+            let rows = chunks.iter().flat_map(|it| (0..it[0].len()).map(move |row| (&it[..], row)));
+            let rows: Vec<_> = rows.collect();
+            let (records, evaluator) = (vec![turn.record; rows.len()], &connections.evaluator);
+            found.push(turn.program.found(clause, turn.acquired, records, &rows, evaluator)?);
         }
-        let (mut outcomes, altered) =
-            self.batches.apply_found(connections, queried, turn, &found)?;
+        let mut by_statement: Vec<_> = (0..visit.statement).map(|_| Vec::new()).collect();
+        by_statement.push(found);
+        let work = Work { acquired: turn.acquired, visits: &[visit], found: &by_statement };
+        let table = self.compiled.statements[visit.statement as usize].dml.target;
+        let (mut outcomes, altered) = self.batches.apply_found(connections, turn.program, table, work)?;
         Ok((outcomes.remove(0), altered.into_iter().map(|(.., it)| it.into_owned()).collect()))
     }
 

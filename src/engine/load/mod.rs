@@ -14,12 +14,15 @@ mod each_record;
 mod evaluator;
 mod judge;
 mod limit;
+mod lookup;
 mod originals;
+mod outcomes;
 mod refused_rows;
 mod reject_log;
 mod repeater;
 mod sink;
 mod standing;
+mod slow;
 mod summary;
 mod tables;
 mod write;
@@ -41,6 +44,8 @@ use refused_rows::RefusedRows;
 use reject_log::RejectLog;
 pub(super) use repeater::{Repeater, Verdict};
 use sink::Sink;
+pub use slow::slow_statements;
+pub(super) use slow::warnings;
 pub(super) use tables::open_log_table;
 
 use super::commit::transaction;
@@ -230,7 +235,7 @@ impl<'a> Load<'a> {
         let to_replay = match &mut self.appender {
             None => visits.to_vec(),
             Some(appender) => {
-                let split = appender.seen_keys.split(Work { acquired, visits });
+                let split = appender.seen_keys.split(Work::of(acquired, visits));
                 self.application.tallies[0].inserted += split.appended as u64;
                 self.application.tallies[0].rows_inserted += split.appended as u64;
                 appender.add(&connections.main, split.columns, memory, self.sizes)?;
@@ -283,7 +288,8 @@ impl<'a> Load<'a> {
         self.appender.as_mut().map_or(Ok(()), |appender| appender.flush(&connections.main))?;
         let waiting = mem::take(&mut self.waiting);
         self.waiting_memory = 0;
-        let outcomes = self.outcomes(connections, &waiting)?;
+        let visits: Vec<_> = waiting.iter().map(|(part, visits)| (part, &visits[..])).collect();
+        let outcomes = self.outcomes(connections, &visits)?;
         let compiled = self.compiled;
         let rows = outcomes.iter().filter_map(|outcome| match outcome {
             Outcome::Refused(refusal) => compiled.repeatable_row(refusal),
@@ -315,45 +321,6 @@ impl<'a> Load<'a> {
         let late =
             self.sinks.iter_mut().filter(|sink| sink.layout().kind != ErrorTableKind::Acquisition);
         late.into_iter().try_for_each(|sink| sink.write(&connections.main))
-    }
-
-    /// A statement that runs as SQL must see all that came before it, and so ends a batch.
-    fn outcomes(
-        &mut self,
-        connections: &Connections,
-        waiting: &[(Part, Vec<Visit>)],
-    ) -> Result<Vec<Outcome>> {
-        let program = &self.compiled.program;
-        let queried = |visit: &Visit| program.queried(visit.statement as usize);
-        let (mut outcomes, mut work) = (Vec::new(), Vec::new());
-        for (part, visits) in waiting {
-            for visits in visits.chunk_by(|left, right| queried(left).or(queried(right)).is_none())
-            {
-                let Some(queried) = queried(&visits[0]) else {
-                    work.push((part, Work { acquired: self.acquired(part), visits }));
-                    continue;
-                };
-                outcomes.extend(self.replay(connections, mem::take(&mut work))?);
-                let attempt = Attempt { part, visit: visits[0] };
-                outcomes.push(self.apply_queried(connections, attempt, queried)?);
-            }
-        }
-        let mut last = self.replay(connections, work)?;
-        last.splice(..0, outcomes);
-        Ok(last)
-    }
-
-    fn replay(
-        &mut self,
-        connections: &Connections,
-        batch: Vec<(&Part, Work<'_>)>,
-    ) -> Result<Vec<Outcome>> {
-        let (parts, work): (Vec<_>, Vec<_>) = batch.into_iter().unzip();
-        let (outcomes, altered) = self.batches.apply(connections, &self.compiled.program, &work)?;
-        for (place, visit, altered) in altered {
-            self.keep_original(connections, Attempt { part: parts[place], visit }, &altered)?;
-        }
-        Ok(outcomes)
     }
 
     pub fn commit_acquisition_errors(&mut self, connections: &Connections) -> Result<()> {

@@ -13,7 +13,7 @@ use crate::engine::Completion;
 use crate::engine::client::Record;
 use crate::engine::replay::{
     Alterations, Evaluated, Outcome, Program, Request, RouteRequest, Screening, Strictness, Verb,
-    Work,
+    Work, merge_as_upsert,
 };
 use crate::engine::sql::{Activity, Duplicates, Prepared};
 use crate::sql::Violation;
@@ -33,6 +33,8 @@ pub(in crate::engine) struct Repeater {
     connections: Connections,
     /// Of each statement.
     tables: Vec<Arc<Table>>,
+    /// Whether each is a MERGE, which may be replayed as an upsert.
+    merges: Vec<bool>,
     way: Way,
     batches: Batches,
     /// How many values have been altered to fit their columns.
@@ -73,9 +75,11 @@ impl Repeater {
             })
             .collect();
         let Some(bound) = bound else { return mistake.map_or(Ok(None), Err) };
-        let is_general = |it: &RecordStatement| matches!(it.change, RowChange::General(_));
+        let is_general = |it: &RecordStatement| {
+ matches!(it.change, RowChange::General(_)) && merge_as_upsert(&it.change).is_none()
+};
         let way = match &bound[..] {
-            [RecordStatement { change: RowChange::General(statement), .. }] if is_alone => {
+            [only @ RecordStatement { change: RowChange::General(statement), .. }] if is_alone && is_general(only) => {
                 Way::Sql(Box::new(Prepared::new(statement.clone(), Duplicates::KeysFirst)))
             }
             _ if bound.iter().any(is_general) => return Ok(None),
@@ -86,7 +90,8 @@ impl Repeater {
         };
         let connections = Connections::new(Rc::clone(database))?;
         let tables = bound.into_iter().map(|statement| statement.table).collect();
-        Ok(Some(Self { connections, tables, way, batches: Batches::default(), altered: 0 }))
+        let merges = statements.iter().map(|it| matches!(it.kind, StatementKind::Merge(_))).collect();
+        Ok(Some(Self { connections, tables, merges, way, batches: Batches::default(), altered: 0 }))
     }
 
     /// A verdict for each statement of each record, and whether the changes were made: only if
@@ -131,7 +136,7 @@ impl Repeater {
             return Err(Diagnostic::internal("a record was screened"));
         }
         let work: Vec<_> =
-            acquired.iter().map(|it| Work { acquired: it, visits: &it.visits }).collect();
+            acquired.iter().map(|it| Work::of(it, &it.visits)).collect();
         let mut judged = None;
         let (_, alterations) = batches.apply_if(connections, program, &work, &mut |outcomes| {
             let verdicts = verdicts(records, tables, outcomes);
@@ -139,11 +144,14 @@ impl Repeater {
             judged = Some((verdicts, is_kept));
             is_kept
         })?;
-        let (verdicts, is_kept) = judged.unwrap_or_else(|| {
+        let (mut verdicts, is_kept) = judged.unwrap_or_else(|| {
             let verdicts = verdicts(records, tables, &[]);
             let is_kept = keeps(&verdicts);
             (verdicts, is_kept)
         });
+        for (verdict, _) in verdicts.iter_mut().zip(self.merges.iter().cycle()).filter(|it| *it.1) {
+            verdict.iter_mut().for_each(|done| done.activity = Activity::Merge);
+        }
         if is_kept && !alterations.is_empty() {
             self.altered += alterations.len() as u64;
             self.keep_originals(&runs, alterations, job, session)?;

@@ -5,10 +5,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::index::KeyHasher;
-use super::program::{InputSource, Route};
-use super::{AlteredValue, Evaluated, Program, Question, Refusal, SqlEvaluator, as_text};
+use super::program::{InputSource, Key, Route};
+use super::{AlteredValue, Evaluated, Found, Program, Question, Refusal, SqlEvaluator, as_text};
 use crate::diagnostic::Result;
-use crate::value::{Column, Value};
+use crate::value::{Column, DataType, Value};
 
 /// One record reaches one statement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,9 +37,24 @@ pub struct Acquired {
 pub struct Work<'a> {
     pub acquired: &'a Acquired,
     pub visits: &'a [Visit],
+    /// By statement and clause, the rows that queries have found for the block's records.
+    pub found: &'a [Vec<Found<'a>>],
 }
 
 impl<'a> Work<'a> {
+    /// For statements that read no other rows than they change.
+    pub fn of(acquired: &'a Acquired, visits: &'a [Visit]) -> Self {
+        Self { acquired, visits, found: &[] }
+    }
+
+    /// The rows that were found for these visits, as the visits that they are in turn.
+    pub(super) fn of_found_rows(self) -> impl Iterator<Item = Self> {
+        self.found.iter().flatten().filter_map(move |found| {
+            let rows = found.rows_of(self.visits.first()?.record, self.visits.last()?.record);
+            Some(Self::of(&found.acquired, &found.acquired.visits[rows]))
+        })
+    }
+
     /// What is altered in one input of these visits, all of which put it in `column`.
     pub(super) fn altered(
         self,
@@ -64,23 +79,8 @@ impl Program {
         selected: &[u32],
         evaluator: &dyn SqlEvaluator,
     ) -> Result<Acquired> {
-        let inputs = self.evaluate_inputs(fields, count, evaluator)?;
-        let hash_all = |key: &Vec<_>| {
-            KeyHasher::each_row(
-                key.iter().map(|(slot, rule): &(usize, _)| (&*inputs[*slot].column, *rule)),
-                count,
-            )
-        };
-        let hashes = self.keys.iter().map(hash_all).collect();
-        let mut acquired = Acquired {
-            visits: Vec::with_capacity(selected.len()),
-            refused: Vec::new(),
-            unrouted: Vec::new(),
-            inputs,
-            hashes,
-            suits_last_wins: false,
-        };
-
+        let mut acquired = self.evaluate(None, fields, count, evaluator)?;
+        acquired.visits.reserve(selected.len());
         let mut suspect = vec![false; count];
         for rule in self.statements.iter().flat_map(|statement| &statement.early) {
             rule.mark_breakers(&acquired.inputs, &mut suspect);
@@ -114,8 +114,28 @@ impl Program {
         Ok(acquired)
     }
 
+    /// The inputs that are `owner`'s, and their keys. All others are left empty.
+    pub(super) fn evaluate(
+        &self,
+        owner: Option<usize>,
+        fields: &[Evaluated],
+        count: usize,
+        evaluator: &dyn SqlEvaluator,
+    ) -> Result<Acquired> {
+        let inputs = self.evaluate_inputs(owner, fields, count, evaluator)?;
+        let hash_all = |key: &Key| {
+            let is_own = key.iter().all(|(slot, _)| self.inputs[*slot].owner == owner);
+            let columns = key.iter().map(|(slot, rule)| (&*inputs[*slot].column, *rule));
+            if is_own { KeyHasher::each_row(columns, count) } else { Vec::new() }
+        };
+        let hashes = self.keys.iter().map(hash_all).collect();
+        let (visits, refused, unrouted) = Default::default();
+        Ok(Acquired { visits, refused, unrouted, inputs, hashes, suits_last_wins: false })
+    }
+
     fn evaluate_inputs(
         &self,
+        owner: Option<usize>,
         fields: &[Evaluated],
         count: usize,
         evaluator: &dyn SqlEvaluator,
@@ -123,6 +143,7 @@ impl Program {
         let mut inputs: Vec<Evaluated> = Vec::with_capacity(self.inputs.len());
         for input in &self.inputs {
             inputs.push(match &input.source {
+                _ if input.owner != owner => Arc::new(Column::new(&DataType::Boolean)).into(),
                 InputSource::Record(expression) => {
                     Evaluated::under(input.strictness, expression, fields, count)
                 }
@@ -172,8 +193,8 @@ impl Program {
 impl Acquired {
     /// Roughly the bytes that it holds beside the block's own text.
     pub fn memory(&self) -> usize {
-        let records = self.inputs.first().map_or(0, |input| input.column.len());
-        records * (12 * self.inputs.len() + 8 * self.hashes.len())
+        self.inputs.iter().map(|input| 12 * input.column.len()).sum::<usize>()
+            + self.hashes.iter().map(|hashes| size_of_val(&hashes[..])).sum::<usize>()
             + size_of_val(&self.visits[..])
             + size_of_val(&self.refused[..])
     }

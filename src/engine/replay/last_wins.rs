@@ -161,7 +161,7 @@ impl<'a> LastWins<'a> {
 
     fn take_records<'b>(
         self,
-        Work { acquired, visits }: Work<'b>,
+        Work { acquired, visits, .. }: Work<'b>,
         Holders { by_hash, runs }: &mut Holders<'b>,
         outcomes: &mut Vec<Outcome>,
     ) -> Option<()> {

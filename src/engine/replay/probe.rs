@@ -4,22 +4,29 @@ use std::sync::Arc;
 
 use super::computed_key::compute;
 use super::index::KeyHasher;
+use super::order::RangeSet;
 use super::{Program, Shape, Work};
 use crate::sql::bind::{Expression, Relation};
-use crate::value::{Column, Storage, TextRule};
+use crate::value::{Column, Storage, TextRule, Value};
 
 /// Which rows of one table to fetch. More rows do no harm, since the replay compares exactly.
 #[derive(Clone)]
 pub enum Wanted {
     All,
     /// Those in any of the sets, and so none if there are none.
-    Keys(Vec<Arc<KeySet>>),
+    Keys(Vec<Arc<dyn Sieve>>),
+}
+
+pub trait Sieve: Send + Sync {
+    /// Those of the shape that `admits` takes.
+    fn columns(&self) -> &[usize];
+    /// For each row of `columns`, whether it may be wanted.
+    fn admits(&self, columns: &[Column]) -> Column;
 }
 
 /// A Bloom filter: small enough to stay in the cache while a whole table is tested against it.
-pub struct KeySet {
-    /// The columns that `admits` takes.
-    pub columns: Vec<usize>,
+struct KeySet {
+    columns: Vec<usize>,
     /// The key's values, as expressions over those.
     parts: Vec<(Expression, TextRule)>,
     /// A power of two of them. A key sets four bits of one.
@@ -42,16 +49,6 @@ impl KeySet {
         }
     }
 
-    /// For each row of `columns`, whether it may have one of the keys.
-    pub fn admits(&self, columns: &[Column]) -> Column {
-        let count = columns.first().map_or(0, Column::len);
-        let values = |(part, rule): &(_, _)| (compute(part, &self.columns, columns), *rule);
-        let parts: Vec<_> = self.parts.iter().map(values).collect();
-        let hashes = KeyHasher::each_row(parts.iter().map(|(part, rule)| (&**part, *rule)), count);
-        let found = hashes.into_iter().map(|hash| self.contains(hash)).collect();
-        Column::from_parts(Storage::Booleans(found), vec![false; count])
-    }
-
     #[inline]
     fn contains(&self, hash: u64) -> bool {
         let (word, bits) = self.place(hash);
@@ -72,20 +69,37 @@ impl KeySet {
     }
 }
 
+impl Sieve for KeySet {
+    fn columns(&self) -> &[usize] {
+        &self.columns
+    }
+
+    fn admits(&self, columns: &[Column]) -> Column {
+        let count = columns.first().map_or(0, Column::len);
+        let values = |(part, rule): &(_, _)| (compute(part, &self.columns, columns), *rule);
+        let parts: Vec<_> = self.parts.iter().map(values).collect();
+        let hashes = KeyHasher::each_row(parts.iter().map(|(part, rule)| (&**part, *rule)), count);
+        let found = hashes.into_iter().map(|hash| self.contains(hash)).collect();
+        Column::from_parts(Storage::Booleans(found), vec![false; count])
+    }
+}
+
 impl Program {
     /// One for each table of the program.
     pub fn wanted(&self, work: &[Work<'_>]) -> Vec<Wanted> {
+        let work: Vec<_> = work.iter().flat_map(|it| it.of_found_rows().chain([*it])).collect();
         let visits: usize = work.iter().map(|work| work.visits.len()).sum();
         let mut sets: Vec<KeySet> = self
             .probes
             .iter()
             .map(|probe| KeySet::new(&self.tables[probe.table], &probe.columns, visits))
             .collect();
-        for Work { acquired, visits } in work {
+        for Work { acquired, visits, .. } in &work {
             for visit in *visits {
                 let hash = |key: usize| acquired.hashes[key][visit.record as usize];
                 for used in &self.statements[visit.statement as usize].probes {
-                    if !used.covered_by.is_some_and(|(probe, key)| sets[probe].contains(hash(key)))
+                    let holds = |it: usize| acquired.inputs[it].get(visit.record) == Value::Boolean(true);
+                    if used.guard.is_none_or(holds) && !used.covered_by.is_some_and(|(probe, key)| sets[probe].contains(hash(key)))
                     {
                         sets[used.probe].insert(hash(used.key));
                     }
@@ -98,6 +112,17 @@ impl Program {
                 Wanted::Keys(sets) if !set.columns.is_empty() => sets.push(Arc::new(set)),
                 whole => *whole = Wanted::All,
             }
+        }
+        for (number, statement) in (0..).zip(&self.statements) {
+            let (Some(bounds), Wanted::Keys(sets)) = (statement.bounds(), &mut wanted[statement.table]) else {
+                continue;
+            };
+            let ranges = work.iter().flat_map(|Work { acquired, visits, .. }| {
+                let own = visits.iter().filter(move |visit| visit.statement == number);
+                own.filter_map(|visit| bounds.of(&acquired.inputs, visit.record))
+            });
+            let (column, _) = self.tables[statement.table].orders[bounds.order];
+            sets.push(Arc::new(RangeSet::new(column, ranges.collect())));
         }
         wanted
     }

@@ -6,9 +6,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Queried, Question, Shape, Strictness, Verb};
+use super::queried::may_read;
+use super::{Evaluated, Queried, Question, Shape, Strictness, Verb};
 use crate::sql::bind::Expression;
-use crate::value::TextRule;
+use crate::sql::catalog::TableName;
+use crate::value::{TextRule, Value};
 
 pub(super) type Slot = usize;
 
@@ -22,12 +24,15 @@ pub struct Program {
     pub(super) keys: Vec<Key>,
     pub(super) probes: Vec<Probe>,
     pub(super) links: Vec<Link>,
+    /// Those of the APPLY, then one for the rows of each clause of those that are queried.
     pub(super) statements: Vec<Statement>,
     pub(super) routes: Vec<Route>,
     /// Otherwise a record takes only the first whose condition holds.
     pub takes_every_route: bool,
     /// Whether the targets start empty.
     pub(super) starts_empty: bool,
+    /// While it is compiled: whose the new inputs are.
+    pub(super) owner: Option<usize>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -36,6 +41,8 @@ pub(super) struct Input {
     /// The record's field to blame for a failure.
     pub field: Option<usize>,
     pub strictness: Strictness,
+    /// The statement whose records are the rows that a query finds, unless it is over the feed's.
+    pub owner: Option<usize>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -64,6 +71,8 @@ pub(super) struct ProbeUse {
     pub key: usize,
     /// A probe on some of the same columns, which may want these rows already.
     pub covered_by: Option<(usize, usize)>,
+    /// An input that is true for the records that want them, if not all do.
+    pub guard: Option<Slot>,
 }
 
 /// A foreign key. Each end lists the other's columns in the order of its own index.
@@ -125,10 +134,39 @@ pub(super) struct Filter {
     pub rules: Vec<Rule>,
     /// The index that narrows the search, and the key to look up.
     pub lookup: Option<(usize, usize)>,
+    /// Takes the place of `lookup`.
+    pub narrowing: Option<Narrowing>,
     pub equalities: Vec<Equality>,
     pub rest: Option<Expression>,
     /// DuckDB has found the rows already.
     pub by_row_id: bool,
+}
+
+/// Finds every row for which a WHERE is true, and perhaps more.
+#[derive(Debug)]
+pub(super) enum Narrowing {
+    Alternatives(Vec<Alternative>),
+    Range(Bounds),
+}
+
+/// One branch of an OR.
+#[derive(Debug, Default)]
+pub(super) struct Alternative {
+    /// What must be true of the record.
+    pub guard: Option<Slot>,
+    pub equalities: Vec<Equality>,
+    /// Without one, every row is a candidate.
+    pub lookup: Option<(usize, usize)>,
+}
+
+/// The least and the greatest value of a column.
+#[derive(Debug)]
+pub(super) struct Bounds {
+    /// Among those of the shape.
+    pub order: usize,
+    pub rule: TextRule,
+    pub low: Option<Slot>,
+    pub high: Option<Slot>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -136,7 +174,7 @@ pub(super) struct Equality {
     pub column: usize,
     pub slot: Slot,
     pub rule: TextRule,
-    /// `column IS NULL`, against an input that is always NULL.
+    /// Whether NULL finds NULL, as for `column IS NULL`, whose input is always NULL.
     pub null_matches: bool,
 }
 
@@ -170,31 +208,18 @@ pub(super) struct Insert {
     pub keys: Vec<usize>,
 }
 
-/// How a statement is carried out.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(tag = "name", rename_all = "snake_case")]
-pub enum Strategy {
-    /// Records whose keys are new go straight into the empty table; the others are replayed.
-    Append,
-    /// The last record with each key replaces the row. A batch with a bad value is replayed.
-    LastWins {
-        /// The columns by which each batch reads the target.
-        key: Vec<String>,
-    },
-    Replay {
-        /// The stored rows that each batch reads, as a table and the columns that pick them.
-        /// No columns means the whole table.
-        fetches: Vec<(String, Vec<String>)>,
-        /// Whether each changed row needs a one-row query, for a rule that only DuckDB knows.
-        asks_for_each_row: bool,
-    },
-    /// A query for each record finds the rows, which are then replayed.
-    EachRecord,
+impl Alternative {
+    pub(super) fn is_open(&self, inputs: &[Evaluated], record: u32) -> bool {
+        self.guard.is_none_or(|guard| inputs[guard].get(record) == Value::Boolean(true))
+    }
 }
 
 impl Statement {
-    pub(super) fn is_sql(&self) -> bool {
-        self.queried.is_some()
+    pub(super) fn bounds(&self) -> Option<&Bounds> {
+        match &self.filter.as_ref()?.narrowing {
+            Some(Narrowing::Range(bounds)) => Some(bounds),
+            _ => None,
+        }
     }
 
     /// Of its first half.
@@ -214,7 +239,7 @@ impl Program {
 
     /// Whether acquiring draws from a sequence, and so must take the blocks in order.
     pub fn acquires_in_order(&self) -> bool {
-        self.inputs.iter().any(|input| matches!(&input.source, InputSource::Asked(question, _) if matches!(question.subject, super::Subject::Default(_))))
+        self.inputs.iter().filter(|input| input.owner.is_none()).any(|input| matches!(&input.source, InputSource::Asked(question, _) if matches!(question.subject, super::Subject::Default(_))))
     }
 
     /// The one INSERT of a program that only fills an empty table.
@@ -228,56 +253,13 @@ impl Program {
     }
 
     pub fn has_sql(&self) -> bool {
-        self.statements.iter().any(Statement::is_sql)
+        self.statements.iter().any(|statement| statement.queried.is_some())
     }
 
-    /// Whether every batch reads a table.
-    pub fn looks_rows_up(&self) -> bool {
-        !self.probes.is_empty() && self.appending_insert().is_none()
-    }
-
-    /// The tables that a batch reads for a statement, each with the columns that pick its rows.
-    pub fn fetches(&self, statement: usize) -> impl Iterator<Item = (&Shape, Vec<usize>)> {
-        let used =
-            self.statements[statement].probes.iter().filter(|used| used.covered_by.is_none());
-        used.map(|used| {
-            let Probe { table, columns } = &self.probes[used.probe];
-            (&self.tables[*table], self.tables[*table].sources(columns))
-        })
-    }
-
-    pub fn strategy(&self, index: usize) -> Strategy {
-        let statement = &self.statements[index];
-        if statement.is_sql() {
-            return Strategy::EachRecord;
-        }
-        if self.appending_insert().is_some() {
-            return Strategy::Append;
-        }
-        let mut fetches = Vec::new();
-        for (Shape { table, .. }, columns) in self.fetches(index) {
-            let name = |column: &usize| {
-                table
-                    .columns
-                    .get(*column)
-                    .map_or("an index expression", |column| &column.name)
-                    .to_owned()
-            };
-            fetches.push((table.name.to_string(), columns.iter().map(name).collect()));
-        }
-        if self.last_wins().is_some() {
-            return Strategy::LastWins { key: fetches.swap_remove(0).1 };
-        }
-        let mut terms = statement.update.iter().flat_map(|update| {
-            update
-                .consequences
-                .iter()
-                .map(|(_, term)| term)
-                .chain(update.checks.iter().map(|(_, term, _)| term))
-        });
-        Strategy::Replay {
-            fetches,
-            asks_for_each_row: terms.any(|term| matches!(term, Term::Asked(_))),
-        }
+    /// Whether a change to table `name` could matter to it.
+    pub fn uses(&self, name: &TableName) -> bool {
+        let queried = self.statements.iter().filter_map(|statement| statement.queried.as_ref());
+        self.tables.iter().any(|shape| shape.table.name == *name)
+            || queried.flat_map(|it| &it.clauses).any(|clause| may_read(&clause.query, name))
     }
 }

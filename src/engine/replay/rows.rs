@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::computed_key::compute;
 use super::index::{Index, KeyHasher};
+use super::order::Order;
 use super::store::{Cell, Store};
 use super::{Fetched, Shape};
 use crate::value::{Value, same_key};
@@ -26,6 +27,7 @@ pub(super) struct TableRows<'a> {
     /// Of the fetched rows, which come first.
     pub row_ids: Vec<i64>,
     pub indexes: Vec<Index>,
+    pub orders: Vec<Order>,
     /// For each column, where its computed values go.
     pub computed: Vec<Option<u32>>,
     /// For a new row whose parent is new too, how many inserts must come before its own.
@@ -43,6 +45,7 @@ impl<'a> TableRows<'a> {
             states: vec![State::Untouched; count],
             row_ids: Vec::with_capacity(count),
             indexes: Vec::new(),
+            orders: shape.orders.iter().map(|_| Order::default()).collect(),
             computed: vec![None; width],
             waves: HashMap::new(),
         };
@@ -74,7 +77,19 @@ impl<'a> TableRows<'a> {
             }
         }
         rows.indexes = hashes.iter().map(|hashes| Index::of(hashes)).collect();
+        rows.orders.iter_mut().for_each(|order| order.waiting.extend(0..count as u32));
         rows
+    }
+
+    /// For a row that is new or has new values.
+    #[inline]
+    pub fn reorder(&mut self, row: u32) {
+        self.orders.iter_mut().for_each(|order| order.waiting.push(row));
+    }
+
+    pub fn remove(&mut self, row: u32) {
+        self.states[row as usize] = State::Deleted;
+        self.indexes.iter_mut().for_each(|index| index.remove(row));
     }
 
     #[inline]

@@ -47,7 +47,7 @@ impl SeenKeys {
     }
 
     pub fn split<'a>(&mut self, work: Work<'a>) -> Split<'a> {
-        let Work { acquired, visits } = work;
+        let Work { acquired, visits, .. } = work;
         let mut seen = vec![false; visits.len()];
         for (key, shards) in &mut self.keys {
             let place = |visit: &Visit| {

@@ -25,6 +25,8 @@ pub struct Shape {
     pub assigned: Vec<bool>,
     pub(super) strictness: Strictness,
     pub(super) indexes: Vec<IndexShape>,
+    /// The columns by whose ranges rows are found, each with the rule of its comparison.
+    pub(super) orders: Vec<(usize, TextRule)>,
     pub(super) checks: Vec<(Vec<usize>, CheckTest, Demand)>,
 }
 
@@ -60,6 +62,7 @@ impl Shape {
             types,
             strictness: Strictness::default(),
             indexes: Vec::new(),
+            orders: Vec::new(),
             checks: Vec::new(),
         }
     }
@@ -130,6 +133,12 @@ impl Shape {
             self.indexes.push(IndexShape { columns: columns.to_vec(), unique: None });
             self.indexes.len() - 1
         })
+    }
+
+    /// Whether the columns that are named make up a unique index or the primary index.
+    pub(super) fn is_found_by(&self, is_named: &dyn Fn(&usize) -> bool) -> bool {
+        let unique = self.indexes.iter().filter(|it| it.unique.is_some()).map(|it| &it.columns);
+        unique.chain([&self.table.primary_index]).any(|it| !it.is_empty() && it.iter().all(is_named))
     }
 
     pub(super) fn cast(&self, column: usize) -> Option<Arc<Question>> {

@@ -74,15 +74,15 @@ fn compile<'a>(
     }
     let only = context.session.replay.as_ref().map_or(&[][..], |replay| &replay.statements);
     Compiled::number(&mut loaders, context.step_id, only);
-    let preparer = Preparer { transfer, loaders: &loaders };
     if let Some(load) = loaders.iter().find(|loader| {
-        loader.plan.protocol.rules().fills_empty_table && preparer.shares_table(loader)
+        loader.plan.protocol.rules().fills_empty_table && loader.shares_table(&loaders)
     }) {
         let refusal = Diagnostic::unsupported("Load beside another operator on the same table")
             .label(load.plan.span, "this operator");
         return Err(refusal.help("give each a step of its own"));
     }
-    let largest = if loaders.iter().any(|loader| loader.program.has_sql()) {
+    super::load::warnings(&loaders).iter().for_each(|it| context.tell(Event::Diagnostic(it)));
+    let largest = if loaders.iter().any(|loader| loader.program.queries_each_record()) {
         SQL_BATCH
     } else if loaders.iter().any(|loader| loader.program.looks_rows_up()) {
         LARGEST_BATCH

@@ -9,7 +9,6 @@ use crate::engine::replay::{Evaluated, SqlEvaluator};
 use crate::plan::{Branch, Consumer, Transfer};
 use crate::record::Block;
 use crate::sql::Violation;
-use crate::sql::catalog::TableName;
 use crate::value::Value;
 
 #[derive(Clone, Copy)]
@@ -73,18 +72,6 @@ impl Preparer<'_> {
             Consumer::Table(loader) => loader.pause_acquisition,
             Consumer::File(_) => true,
         })
-    }
-
-    /// Whether another load touches a table of this one. A statement that runs as SQL may read any.
-    pub fn shares_table(&self, loader: &Compiled<'_>) -> bool {
-        let meets = |other: &Compiled<'_>| {
-            let touches = |name: &TableName| {
-                other.program.tables.iter().any(|shape| shape.table.name == *name)
-            };
-            loader.program.has_sql()
-                || loader.program.tables.iter().any(|shape| touches(&shape.table.name))
-        };
-        self.loaders.iter().any(|other| !std::ptr::eq(other, loader) && meets(other))
     }
 
     /// Whether [`Self::acquire`] must see the runs in their order after all.

@@ -21,7 +21,7 @@ fn outcome(key: &str, feed: &str) -> (Vec<String>, Vec<String>) {
     site.load(Job { fields: "op k n at1 v old", ..Job::new("STREAM", &apply) }, feed).exits(0);
     let plan = site.pintail(&["plan", "job.tpt", "--db", "pintail.duckdb"]).exits(0).stdout;
     let plan = plan.split_whitespace().filter(|word| *word != "│").collect::<Vec<_>>().join(" ");
-    assert_eq!(plan.contains("reads all of t"), key.contains(" OR "), "{plan}");
+    assert_eq!(plan.contains("reads all of t"), key.contains("NOT "), "{plan}");
     (site.rows("t"), site.codes("j_ET"))
 }
 
@@ -46,7 +46,7 @@ fn a_computed_key_finds_the_rows_that_a_scan_finds() {
             format!("{action}|{text}|{whole}|{moment}|{number}|{}", random.usize(..=number))
         };
         let feed = (3..120).map(record).collect::<Vec<_>>().join(" ");
-        assert_eq!(outcome(key, &feed), outcome(&format!("({key}) OR 1 = 0"), &feed), "{key}");
+        assert_eq!(outcome(key, &feed), outcome(&format!("NOT (NOT ({key}))"), &feed), "{key}");
     }
 }
 

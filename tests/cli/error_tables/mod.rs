@@ -9,3 +9,4 @@ mod layouts;
 mod lifecycle;
 mod other_columns;
 mod shapes;
+mod shortcuts;

@@ -2,6 +2,7 @@
 
 mod foreign_keys;
 mod queried;
+mod search;
 mod update;
 mod warm;
 
@@ -10,18 +11,17 @@ use std::sync::Arc;
 
 pub use foreign_keys::Departures;
 
-use super::evaluated::evaluate;
-use super::program::{Demand, Filter, Insert, Slot, Statement};
+use super::program::{Demand, Insert, Slot, Statement};
 use super::rows::{State, TableRows};
 use super::slots::LOOK_AHEAD;
 use super::store::{Cell, Store};
 use super::{
     Acquired, Alterations, AlteredValue, NetChange, Outcome, Program, Refusal, SqlEvaluator,
-    Strictness, Verb, Work,
+    Turn, Verb, Work,
 };
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::Violation;
-use crate::value::{Column, Value, compare, same_key};
+use crate::value::Column;
 
 /// Stored rows of one table.
 #[derive(Debug, Default)]
@@ -77,17 +77,9 @@ struct Record<'a> {
     index: u32,
     /// Where the store has the block's first input.
     first_source: u32,
-    /// Whether each row that a statement changes has a record of its own, from this one on.
-    is_per_row: bool,
 }
 
 impl Record<'_> {
-    /// The one for the row at `place` among those that the statement changes.
-    #[inline]
-    fn of_row(self, place: usize) -> Self {
-        Self { index: self.index + if self.is_per_row { place as u32 } else { 0 }, ..self }
-    }
-
     #[inline]
     fn cell(self, slot: Slot) -> Cell {
         Cell { source: self.first_source + slot as u32, row: self.index }
@@ -113,8 +105,12 @@ pub fn replay<'work>(
     let mut replay = Replay::new(program, fetched, visits, earlier_departures, evaluator);
     let mut outcomes: Vec<Outcome> = Vec::with_capacity(visits);
     let mut alterations = Alterations::new();
-    for (place, Work { acquired, visits }) in work.iter().enumerate() {
+    for (place, &Work { acquired, visits, found }) in work.iter().enumerate() {
         let first = replay.first_record(acquired);
+        let found: Vec<Vec<_>> = found
+            .iter()
+            .map(|clauses| clauses.iter().map(|it| (it, replay.first_record(&it.acquired))).collect())
+            .collect();
         for (index, visit) in visits.iter().enumerate() {
             if index % LOOK_AHEAD == 0 {
                 go_on()?;
@@ -132,7 +128,14 @@ pub fn replay<'work>(
                 outcomes.push(Outcome::Refused(Box::new(refusal)));
                 continue;
             }
-            match replay.apply(statement, Record { index: visit.record, ..first }) {
+            let applied = match &statement.queried {
+                None => replay.apply(statement, Record { index: visit.record, ..first }),
+                Some(queried) => {
+                    let turn = Turn { program, acquired, record: visit.record };
+                    replay.apply_queried((statement.table, queried.verb), turn, &found[visit.statement as usize])
+                }
+            };
+            match applied {
                 Ok(outcome) => {
                     outcomes.push(outcome);
                     if !replay.alterations.is_empty() {
@@ -177,7 +180,7 @@ impl<'a, 'work> Replay<'a, 'work> {
     fn first_record(&mut self, acquired: &'work Acquired) -> Record<'work> {
         let first_source =
             self.store.share(acquired.inputs.iter().map(|it| Arc::clone(&it.column)));
-        Record { acquired, index: 0, first_source, is_per_row: false }
+        Record { acquired, index: 0, first_source }
     }
 
     fn finish(self, outcomes: Vec<Outcome>, alterations: Alterations<'work>) -> Replayed<'work> {
@@ -195,7 +198,7 @@ impl<'a, 'work> Replay<'a, 'work> {
                 let count = matches.len() as u32;
                 let outcome = match &statement.update {
                     Some(update) => self
-                        .update(table, update, &matches, record)
+                        .update(table, update, &matches, &|_| record)
                         .map(|()| Outcome::Updated(count)),
                     None => self.delete(table, &matches).map(|()| Outcome::Deleted(count)),
                 };
@@ -222,62 +225,6 @@ impl<'a, 'work> Replay<'a, 'work> {
             refusal.altered = self.take_alterations().map(AlteredValue::into_owned).collect();
         }
         Outcome::Refused(refusal)
-    }
-
-    fn find_matches(
-        &mut self,
-        table: usize,
-        filter: &Filter,
-        record: Record<'work>,
-        verb: Verb,
-    ) -> Result<(), Halt> {
-        let inputs = &record.acquired.inputs;
-        if let Some((_, refusal)) = self.program.first_broken(&filter.rules, inputs, record.index) {
-            return Err(refusal.into());
-        }
-        for (slot, column) in &filter.inputs {
-            let altered = column.zip(inputs[*slot].original(record.index));
-            self.alterations.extend(altered.map(|(column, it)| AlteredValue::new(column, it)));
-        }
-        self.matches.clear();
-        let (rows, store) = (&self.tables[table], &self.store);
-        let mut consider = |row: u32| {
-            let cells = rows.row(row);
-            let equal = filter.equalities.iter().all(|equality| {
-                let (stored, given) =
-                    (store.get(cells[equality.column]), inputs[equality.slot].get(record.index));
-                if equality.null_matches {
-                    same_key(&stored, &given, equality.rule)
-                } else {
-                    compare(&stored, &given, equality.rule).is_some_and(|order| order.is_eq())
-                }
-            });
-            let matches = match &filter.rest {
-                Some(rest) if equal => {
-                    match evaluate(rest, inputs, record.index, Strictness::default(), |column| {
-                        store.get(cells[column])
-                    }) {
-                        Ok((truth, _)) => truth == Value::Boolean(true),
-                        Err((cause, _)) => return Err(Halt::from(Refusal::new(cause, verb))),
-                    }
-                }
-                _ => equal,
-            };
-            self.matches.extend(matches.then_some(row));
-            Ok(())
-        };
-        // NULL equals nothing, so the rows that share a NULL key are not even looked at.
-        if filter.equalities.iter().any(|equality| {
-            !equality.null_matches && inputs[equality.slot].column.nulls()[record.index as usize]
-        }) {
-            return Ok(());
-        }
-        match filter.lookup {
-            Some((index, key)) => {
-                rows.indexes[index].candidates(record.hash(key)).try_for_each(&mut consider)
-            }
-            None => rows.live_rows().try_for_each(&mut consider),
-        }
     }
 
     fn insert(&mut self, table: usize, insert: &Insert, record: Record<'work>) -> Result<(), Halt> {
@@ -326,6 +273,7 @@ impl<'a, 'work> Replay<'a, 'work> {
         for (index, key) in rows.indexes.iter_mut().zip(&insert.keys) {
             index.add(row, record.hash(*key));
         }
+        rows.reorder(row);
         Ok(())
     }
 
@@ -342,9 +290,7 @@ impl<'a, 'work> Replay<'a, 'work> {
         }
         for &row in matches {
             self.note_departure(table, row);
-            let rows = &mut self.tables[table];
-            rows.states[row as usize] = State::Deleted;
-            rows.indexes.iter_mut().for_each(|index| index.remove(row));
+            self.tables[table].remove(row);
         }
         Ok(())
     }

@@ -14,18 +14,19 @@ use crate::sql::catalog::{self, Origin, TableKind};
 use crate::value::{Column, Value};
 
 impl<'work> Replay<'_, 'work> {
+    /// `records` gives the one for the row at each place of `matches`.
     pub(super) fn update(
         &mut self,
         table: usize,
         update: &Update,
         matches: &[u32],
-        record: Record<'work>,
+        records: &impl Fn(usize) -> Record<'work>,
     ) -> Result<(), Halt> {
         let mut cells = mem::take(&mut self.new_cells);
         cells.clear();
         let outcome = self
-            .build_rows(table, update, matches, record, &mut cells)
-            .and_then(|()| self.check_rows(table, update, record, &cells))
+            .build_rows(table, update, matches, records, &mut cells)
+            .and_then(|()| self.check_rows(table, update, records, &cells))
             .and_then(|()| self.replace_rows(table, update, matches, &mut cells));
         self.new_cells = cells;
         outcome
@@ -36,11 +37,11 @@ impl<'work> Replay<'_, 'work> {
         table: usize,
         update: &Update,
         matches: &[u32],
-        record: Record<'work>,
+        records: &impl Fn(usize) -> Record<'work>,
         cells: &mut Vec<Cell>,
     ) -> Result<(), Halt> {
         for (place, &row) in matches.iter().enumerate() {
-            let record = record.of_row(place);
+            let record = records(place);
             let start = cells.len();
             cells.extend_from_slice(self.tables[table].row(row));
             let new = &mut cells[start..];
@@ -110,8 +111,12 @@ impl<'work> Replay<'_, 'work> {
         let cells = row.unwrap_or_else(|old| self.tables[table].row(old));
         // A key that is computed only to find rows by is stored nowhere.
         let strictness = real_column.map(|_| self.tables[table].shape.strictness);
+        let is_key = || self.tables[table].shape.computed_key(column).is_some();
         let (value, original) =
-            self.value(term, record, cells, real_column, strictness.unwrap_or_default())?;
+            match self.value(term, record, cells, real_column, strictness.unwrap_or_default()) {
+                Err(Halt::Refused(_)) if is_key() => (Value::Null, None),
+                computed => computed?,
+            };
         let altered = real_column.zip(original).map(|(column, it)| AlteredValue::new(column, it));
         let (value, altered) = (value.into_owned(), altered.map(AlteredValue::into_owned));
         self.alterations.extend(altered);
@@ -168,7 +173,7 @@ impl<'work> Replay<'_, 'work> {
         &self,
         table: usize,
         update: &Update,
-        record: Record<'work>,
+        records: &impl Fn(usize) -> Record<'work>,
         cells: &[Cell],
     ) -> Result<(), Halt> {
         let new_rows = || cells.chunks(self.tables[table].shape.types.len());
@@ -179,7 +184,7 @@ impl<'work> Replay<'_, 'work> {
         }
         for (column, term, demand) in &update.checks {
             for (place, row) in new_rows().enumerate() {
-                let record = record.of_row(place);
+                let record = records(place);
                 let (truth, _) = self.value(term, record, row, *column, Strictness::default())?;
                 if truth == Value::Boolean(false) {
                     return Err(self.refused_row(table, update, row, demand.unmet(), *column));
@@ -209,6 +214,7 @@ impl<'work> Replay<'_, 'work> {
                 let wave = self.parents_wave(table, self.tables[table].row(row), Some(&[]));
                 self.tables[table].waves.extend(wave.ok().flatten().map(|wave| (row, wave)));
             }
+            self.tables[table].reorder(row);
             let state = &mut self.tables[table].states[row as usize];
             *state = if moved || *state == State::New { State::New } else { State::Changed };
         }

@@ -26,7 +26,7 @@ impl Program {
             }
             InputSource::Asked(question, _) => matches!(question.subject, Subject::Default(_)),
         };
-        let input = Input { source, field, strictness };
+        let input = Input { source, field, strictness, owner: self.owner };
         self.inputs.iter().position(|known| !volatile && *known == input).unwrap_or_else(|| {
             self.inputs.push(input);
             self.inputs.len() - 1

@@ -1,6 +1,10 @@
 //! Turns typed statements into a program.
 
+mod batched;
+mod filter;
 mod inputs;
+mod join;
+mod merge;
 mod probes;
 mod queried;
 mod screen;
@@ -9,6 +13,7 @@ mod statement;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use merge::merge_as_upsert;
 pub use screen::Screening;
 
 use super::program::{Link, LinkEnd, Route, Statement, Term};
@@ -36,46 +41,54 @@ pub struct RouteRequest<'a> {
 
 impl Program {
     pub fn compile(request: &Request<'_>, catalog: &dyn Catalog) -> Result<Self> {
-        Self::assemble(request, catalog, false)
-    }
-
-    fn assemble(request: &Request<'_>, catalog: &dyn Catalog, by_row_id: bool) -> Result<Self> {
         let mut program = Self { starts_empty: request.initial_load, ..Self::default() };
         for (target, strictness) in &request.targets {
             let shape = Shape::target(target, request.session, request.initial_load)?;
             program.tables.push(Shape { strictness: *strictness, ..shape });
         }
         program.link_tables(catalog)?;
-        // Every statement must keep every key up to date.
-        for (target, statement, _) in &request.statements {
-            if let Some(condition) = statement.change.condition() {
-                program.tables[*target].add_computed_keys(condition);
-            }
+        let upserts: Vec<_> = request.statements.iter().map(|it| merge_as_upsert(&it.1.change)).collect();
+        let changes = request.statements.iter().zip(&upserts);
+        let changes = changes.map(|(it, upsert)| (it.0, upsert.as_ref().unwrap_or(&it.1.change), it.2));
+        // Every statement must keep every key up to date, so all are known before any is compiled.
+        let (mut queried, mut for_rows) = (Vec::new(), Vec::new());
+        for (target, change, screening) in changes.clone() {
+            change.condition().iter().for_each(|it| program.tables[target].add_computed_keys(it));
+            queried.push(match change {
+                RowChange::General(bind::Statement::Change(change)) => {
+                    Some(program.queried_statement((target, change, screening), request, &mut for_rows))
+                }
+                _ => None,
+            });
         }
-        for (target, statement, screening) in &request.statements {
-            if let RowChange::General(bind::Statement::Change(change)) = &statement.change {
-                let queried =
-                    program.queried_statement((*target, change, *screening), request, catalog)?;
-                program.statements.push(queried);
-                continue;
-            }
-            let mut compiled = program.statement(*target, &statement.change);
-            compiled.filter.iter_mut().for_each(|filter| filter.by_row_id = by_row_id);
-            program.screen(&mut compiled, &statement.change, *screening);
+        for rows in &for_rows {
+            let conditions = rows.condition.iter().flatten();
+            conditions.for_each(|it| program.tables[rows.table].add_computed_keys(it));
+        }
+        for ((target, change, screening), queried) in changes.zip(queried) {
+            let compiled = queried.unwrap_or_else(|| {
+                let mut compiled = program.statement(target, change);
+                program.screen(&mut compiled, change, screening);
+                compiled
+            });
             program.statements.push(compiled);
         }
         for route in &request.routes {
             let condition = route.condition.map(|condition| program.record_input(None, condition));
             program.routes.push(Route { condition, statements: route.statements.clone() });
         }
+        for rows in &for_rows {
+            program.owner = Some(program.statements.len());
+            let compiled = program.row_statement(rows);
+            program.statements.push(compiled);
+        }
         // Only now are all the indexes known.
         let mut statements = std::mem::take(&mut program.statements);
         statements.iter_mut().for_each(|statement| program.plan_fetch(statement));
         program.statements = statements;
-        for (compiled, (_, written, _)) in program.statements.iter().zip(&request.statements) {
-            program
-                .check_exact(compiled)
-                .map_err(|refusal| refusal.label(written.span, "in this statement"))?;
+        let spans = request.statements.iter().map(|it| it.1.span).chain(for_rows.iter().map(|it| it.span));
+        for (compiled, span) in program.statements.iter().zip(spans) {
+            program.check_exact(compiled).map_err(|it| it.label(span, "in this statement"))?;
         }
         Ok(program)
     }

@@ -1,7 +1,8 @@
 //! Works out which stored rows and columns a statement could match, collide with or refer to.
 
+use super::filter::fixed;
 use crate::engine::replay::Program;
-use crate::engine::replay::program::{Key, Probe, ProbeUse, Slot, Statement, Term};
+use crate::engine::replay::program::{Key, Narrowing, Probe, ProbeUse, Slot, Statement, Term};
 use crate::engine::replay::shape::columns_read;
 
 impl Program {
@@ -21,18 +22,22 @@ impl Program {
         let all_indexes: Vec<usize> = (0..self.tables[table].indexes.len()).collect();
         let mut probes = Vec::new();
         if let Some(filter) = &statement.filter {
-            let old = filter.fixed(width);
-            let columns = filter
-                .lookup
-                .map(|(index, _)| self.index_columns(table, index))
-                .unwrap_or_default();
-            if !filter.by_row_id {
-                self.probe(&mut probes, table, &columns, &old);
+            let old = fixed(&filter.equalities, width);
+            match &filter.narrowing {
+                Some(Narrowing::Alternatives(alternatives)) => {
+                    for it in alternatives {
+                        let mut own = Vec::new();
+                        self.probe_lookup(&mut own, table, it.lookup, &fixed(&it.equalities, width));
+                        probes.extend(own.into_iter().map(|used| ProbeUse { guard: it.guard, ..used }));
+                    }
+                }
+                None if !filter.by_row_id => self.probe_lookup(&mut probes, table, filter.lookup, &old),
+                _ => {}
             }
             self.need(table, filter.equalities.iter().map(|equality| equality.column));
             self.need(table, filter.rest.iter().flat_map(columns_read));
 
-            let mut moves_rows = true;
+            let mut moves_rows = statement.insert.is_none();
             if let Some(update) = &mut statement.update {
                 let (mut new, mut changed) = (old.clone(), vec![false; width]);
                 for (column, term) in update.settings.iter().chain(&update.consequences) {
@@ -86,6 +91,17 @@ impl Program {
                 .flat_map(|index| &index.columns)
                 .for_each(|column| shape.needed[*column] = true);
         }
+    }
+
+    fn probe_lookup(
+        &mut self,
+        probes: &mut Vec<ProbeUse>,
+        table: usize,
+        lookup: Option<(usize, usize)>,
+        fixed: &[Option<Slot>],
+    ) {
+        let columns = lookup.map(|(index, _)| self.index_columns(table, index)).unwrap_or_default();
+        self.probe(probes, table, &columns, fixed);
     }
 
     /// The rows that a new row could collide with in `indexes`, and its parents through them.
@@ -158,7 +174,7 @@ impl Program {
             .map(|probe| (probe, self.key(table, &self.probes[probe].columns.clone(), fixed)));
         let key = self.key(table, &columns, fixed);
         let probe = position_or_push(&mut self.probes, Probe { table, columns });
-        probes.push(ProbeUse { probe, key, covered_by });
+        probes.push(ProbeUse { probe, key, covered_by, guard: None });
     }
 
     fn index_columns(&self, table: usize, index: usize) -> Vec<usize> {
@@ -170,7 +186,7 @@ impl Program {
     }
 }
 
-fn position_or_push<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
+pub(super) fn position_or_push<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
     items.iter().position(|known| *known == item).unwrap_or_else(|| {
         items.push(item);
         items.len() - 1

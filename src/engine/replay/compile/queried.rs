@@ -2,63 +2,71 @@
 
 use std::sync::Arc;
 
+use super::batched::batched;
 use super::{Request, Screening};
-use crate::diagnostic::Result;
+use crate::diagnostic::Span;
 use crate::engine::replay::computed_key::equality_sides;
 use crate::engine::replay::program::{Demand, Filter, Rule, Slot, Statement};
 use crate::engine::replay::queried::{Argument, Clause, NewValue, Queried};
 use crate::engine::replay::{Program, Verb};
 use crate::sql::bind::{
-    Assignment, Body, Change, Expression, ExpressionKind, JoinKind, Query, RecordStatement,
-    Relation, RowChange, Source,
+    self, Assignment, Body, Change, Expression, ExpressionKind, JoinKind, Query, Relation, Source,
 };
-use crate::sql::catalog::{Catalog, ColumnDefault};
+use crate::sql::catalog::ColumnDefault;
 use crate::value::{DataType, Value};
+
+/// What is done with each row that a clause's query finds. Its parameters are the clause's arguments.
+#[derive(Clone)]
+pub(super) struct RowStatement {
+    pub table: usize,
+    pub verb: Verb,
+    pub assignments: Vec<Assignment>,
+    /// Its WHERE, unless it does not look at stored rows. An INSERT is for where that finds none.
+    pub condition: Option<Option<Expression>>,
+    pub by_row_id: bool,
+    pub span: Span,
+}
 
 struct Splitter<'a> {
     program: &'a mut Program,
     table: usize,
-    clauses: Vec<Clause>,
-    changes: Vec<RowChange>,
     arguments: Vec<Argument>,
 }
 
 impl Program {
+    /// Adds to `for_rows`, which are to follow the request's statements in the program.
     pub(super) fn queried_statement(
         &mut self,
         (table, change, screening): (usize, &Change, Screening),
         request: &Request<'_>,
-        catalog: &dyn Catalog,
-    ) -> Result<Statement> {
-        let (clauses, changes, arguments) = Default::default();
-        let mut splitter = Splitter { program: self, table, clauses, changes, arguments };
-        if let Some(rows) = &change.delete {
-            splitter.add(Verb::Delete, rows, &[]);
-        }
-        if let Some(new) = &change.update {
-            splitter.add(Verb::Update, &new.rows, &new.columns);
-        }
-        if let Some(new) = &change.otherwise.as_deref().unwrap_or(change).insert {
-            splitter.add(Verb::Insert, &new.rows, &new.columns);
-        }
-        let Splitter { clauses, changes, arguments, .. } = splitter;
-
-        let statement = |own| RecordStatement {
-            table: Arc::clone(&change.table),
-            change: own,
-            span: change.span,
+        for_rows: &mut Vec<RowStatement>,
+    ) -> Statement {
+        let new_rows = change.otherwise.as_deref().unwrap_or(change).insert.as_ref();
+        let parts = [
+            change.delete.as_ref().map(|rows| (Verb::Delete, rows, &[][..])),
+            change.update.as_ref().map(|new| (Verb::Update, &new.rows, &new.columns[..])),
+            new_rows.map(|new| (Verb::Insert, &new.rows, &new.columns[..])),
+        ];
+        let split = parts.into_iter().flatten().map(|(verb, rows, columns)| {
+            let splitter = Splitter { program: &mut *self, table, arguments: Vec::new() };
+            splitter.split(verb, rows, columns, change.span)
+        });
+        let each: Vec<_> = split.collect();
+        // What a row has been to its parents and children is not undone when a later clause fails.
+        let together = match change.verb == bind::Verb::Merge && each.len() > 1 && !self.links.is_empty() {
+            true => Err("it is a MERGE of several clauses, beside a foreign key"),
+            false => each.iter().map(|(clause, rows)| batched(clause, rows, change.verb, request)).collect(),
         };
-        let statements: Vec<_> = changes.into_iter().map(statement).collect();
-        let for_rows = Request {
-            targets: request.targets.clone(),
-            statements: statements.iter().map(|it| (table, it, Screening::Nothing)).collect(),
-            routes: Vec::new(),
-            ..*request
+        let mut numbered = |split: Vec<(Clause, RowStatement)>| {
+            let clauses = split.into_iter().map(|(clause, rows)| {
+                for_rows.push(rows);
+                Clause { statement: request.statements.len() + for_rows.len() - 1, ..clause }
+            });
+            clauses.collect::<Vec<_>>()
         };
-        let program = Self::assemble(&for_rows, catalog, true)?;
-        let early = self.early_rules(table, &clauses, screening);
-        let queried = Queried { verb: change.verb, clauses, program, arguments };
-        Ok(Statement { table, early, queried: Some(Box::new(queried)), ..Statement::default() })
+        let queried = Queried { verb: change.verb, clauses: numbered(each), batched: together.map(numbered) };
+        let early = self.early_rules(table, &queried.clauses, screening);
+        Statement { table, early, queried: Some(Box::new(queried)), ..Statement::default() }
     }
 
     /// What [`Program::screen`] would test early, of the values that the record alone fixes.
@@ -114,7 +122,7 @@ impl Program {
 
 impl Splitter<'_> {
     /// `rows` gives a value for each of `columns`, and then the row's id unless it is new.
-    fn add(&mut self, verb: Verb, rows: &Query, columns: &[usize]) {
+    fn split(mut self, verb: Verb, rows: &Query, columns: &[usize], span: Span) -> (Clause, RowStatement) {
         let mut query = rows.clone();
         inline_record_values(&mut query);
         let target = target_relation(&query);
@@ -148,12 +156,12 @@ impl Splitter<'_> {
         }
         filter.inputs.sort_by_key(|(_, column)| column.is_none());
         filter.rules = filter.conversions(verb);
-        self.clauses.push(Clause { verb, query, filter, values });
-        self.changes.push(match verb {
-            Verb::Delete => RowChange::Delete { condition: None },
-            Verb::Update => RowChange::Update { assignments, condition: None },
-            Verb::Insert => RowChange::Insert(assignments),
-        });
+        let (table, arguments, filter) = (self.table, self.arguments, Arc::new(filter));
+        let condition = (verb != Verb::Insert).then_some(None);
+        (
+            Clause { verb, query, sent: Vec::new(), statement: 0, arguments, filter, values },
+            RowStatement { table, verb, assignments, condition, by_row_id: true, span },
+        )
     }
 
     /// Replaces each largest part that the record alone fixes with its slot, and lists those.
@@ -233,8 +241,7 @@ impl Splitter<'_> {
     }
 
     fn selected(&mut self, place: usize, data: &DataType, slots: Vec<Slot>) -> ExpressionKind {
-        let clause = self.clauses.len();
-        self.argument(Argument::Selected { clause, place, data: data.clone(), slots })
+        self.argument(Argument::Selected { place, data: data.clone(), slots })
     }
 
     fn argument(&mut self, argument: Argument) -> ExpressionKind {
@@ -244,7 +251,7 @@ impl Splitter<'_> {
 }
 
 /// The use of the changed table whose row ids the query reads.
-fn target_relation(query: &Query) -> Option<Relation> {
+pub(super) fn target_relation(query: &Query) -> Option<Relation> {
     let mut target = None;
     query.each_expression(&mut |expression| {
         expression.walk(&mut |part| {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::inputs::slots_of;
-use crate::engine::replay::computed_key::equality_sides;
+use super::queried::RowStatement;
 use crate::engine::replay::program::{
-    Demand, Equality, Filter, InputSource, Insert, Rule, Slot, Statement, Term, Update,
+    Demand, InputSource, Insert, Rule, Slot, Statement, Term, Update,
 };
 use crate::engine::replay::shape::{CheckTest, columns_read};
 use crate::engine::replay::{Program, Question, Subject, Verb};
@@ -13,7 +13,7 @@ use crate::sql::Violation;
 use crate::sql::bind::{Assignment, Expression, ExpressionKind, RowChange};
 use crate::sql::catalog::{ColumnDefault, SqlText};
 use crate::storage::emit;
-use crate::value::{DataType, TextRule};
+use crate::value::DataType;
 
 impl Program {
     pub(super) fn statement(&mut self, table: usize, change: &RowChange) -> Statement {
@@ -38,67 +38,22 @@ impl Program {
         }
     }
 
-    fn filter(&mut self, table: usize, condition: Option<&Expression>, verb: Verb) -> Filter {
-        let mut filter = Filter::default();
-        let mut rest = Vec::new();
-        for conjunct in condition.iter().flat_map(|condition| condition.conjuncts()) {
-            if let Some(equality) = self.equality(table, conjunct) {
-                let blamed = self.tables[table].sources(&[equality.column]).first().copied();
-                filter.inputs.push((equality.slot, blamed));
-                filter.equalities.push(equality);
-                continue;
-            }
-            let (mut conjunct, mut slots) = (conjunct.clone(), Vec::new());
-            self.hoist(table, &mut conjunct, &mut slots);
-            let column = columns_read(&conjunct).first().copied();
-            filter.inputs.extend(slots.into_iter().map(|slot| (slot, column)));
-            rest.push(conjunct);
+    /// The statement that takes the rows which a clause's query finds.
+    pub(super) fn row_statement(&mut self, rows: &RowStatement) -> Statement {
+        let RowStatement { table, verb, assignments, condition, by_row_id, .. } = rows;
+        let mut filter = condition.as_ref().map(|it| self.filter(*table, it.as_ref(), *verb));
+        if let Some(filter) = &mut filter {
+            filter.by_row_id = *by_row_id;
+            // The clause answers for what was altered in them.
+            filter.inputs.clear();
         }
-        filter.rest = Expression::all(rest);
-        filter.rules = filter.conversions(verb);
-
-        let mut columns: Vec<usize> =
-            filter.equalities.iter().map(|equality| equality.column).collect();
-        columns.sort_unstable();
-        columns.dedup();
-        if !columns.is_empty() {
-            let shape = &mut self.tables[table];
-            let null_columns: Vec<usize> =
-                filter.equalities.iter().filter(|it| it.null_matches).map(|it| it.column).collect();
-            let unique = shape.indexes.iter().position(|index| {
-                index.unique.is_some()
-                    && index
-                        .columns
-                        .iter()
-                        .all(|column| columns.contains(column) && !null_columns.contains(column))
-            });
-            let index = unique.unwrap_or_else(|| shape.index_on(&columns));
-            let key = self.key(
-                table,
-                &self.tables[table].indexes[index].columns.clone(),
-                &filter.fixed(self.tables[table].types.len()),
-            );
-            filter.lookup = Some((index, key));
+        Statement {
+            table: *table,
+            filter,
+            update: (*verb == Verb::Update).then(|| self.update(*table, assignments)),
+            insert: (*verb == Verb::Insert).then(|| self.insert(*table, assignments)),
+            ..Statement::default()
         }
-        filter
-    }
-
-    pub(super) fn equality(&mut self, table: usize, conjunct: &Expression) -> Option<Equality> {
-        if let ExpressionKind::IsNull(operand) = &conjunct.kind
-            && let ExpressionKind::Column { index: column, .. } = operand.kind
-        {
-            let slot = self.null_input(operand.value_type.clone());
-            return Some(Equality { column, slot, rule: TextRule::Exact, null_matches: true });
-        }
-        let (side, value, rule) = equality_sides(conjunct)?;
-        let column = self.tables[table].column_for(side, rule)?;
-        let data = &self.tables[table].types[column].data;
-        let has_one_spelling = data.is_exact();
-        let castable = !has_one_spelling
-            && (value.value_type.data == *data || value.value_type.data.is_text());
-        let slot = self.record_input(Some(table), value);
-        let slot = if castable { self.cast_input(table, column, slot) } else { slot };
-        Some(Equality { column, slot, rule, null_matches: false })
     }
 
     fn update(&mut self, table: usize, assignments: &[Assignment]) -> Update {
@@ -238,20 +193,5 @@ impl Program {
             }
             _ => self.null_input(value_type.clone()),
         }
-    }
-}
-
-impl Filter {
-    /// That each of its inputs converts.
-    pub(super) fn conversions(&self, verb: Verb) -> Vec<Rule> {
-        let rule = |&(slot, column): &_| Rule { demand: Demand::Converts, slot, column, verb };
-        self.inputs.iter().map(rule).collect()
-    }
-
-    /// For each column, the input that a matching row's value equals.
-    pub(super) fn fixed(&self, width: usize) -> Vec<Option<Slot>> {
-        let mut fixed = vec![None; width];
-        self.equalities.iter().for_each(|equality| fixed[equality.column] = Some(equality.slot));
-        fixed
     }
 }

@@ -96,7 +96,7 @@ impl<'a, 'job> Pipeline<'a, 'job> {
         let each_batch = outputs.is_empty()
             && context.session.replay.is_none()
             && loaders.iter().all(|loader| loader.plan.protocol.rules().commits_each_batch);
-        let share_a_table = loaders.iter().any(|loader| preparer.shares_table(loader));
+        let share_a_table = loaders.iter().any(|loader| loader.shares_table(loaders));
         Self {
             branches: Branches::new(preparer.transfer, profiles, &inputs),
             loads: loaders.iter().enumerate().map(load).collect(),

@@ -4,9 +4,8 @@ use crate::sql::Difference;
 rule! {
     /// The Update operator is given a MERGE.
     ///
-    /// Teradata takes MERGE only from the Stream and DDL operators. Pintail runs it once for each
-    /// record, which is slow. An UPDATE and an INSERT in one group, followed by
-    /// `INSERT FOR MISSING UPDATE ROWS`, do the same on both, at the speed of a bulk load.
+    /// Teradata takes MERGE only from the Stream and DDL operators. An UPDATE and an INSERT in one
+    /// group, followed by `INSERT FOR MISSING UPDATE ROWS`, do the same on Teradata and on Pintail.
     "merge-under-update", Difference(Difference::MergeUnderUpdate)
 }
 

@@ -5,7 +5,7 @@ rule! {
     /// A statement that runs for each record has a join, a subquery or INSERT ... SELECT.
     ///
     /// Teradata allows none of them under Load and Update, no join under Stream, and none of them
-    /// in an upsert. Pintail runs such a statement once for each record, which is slow. Load the
+    /// in an upsert. Pintail runs them all. For a script that must also run on Teradata, load the
     /// records into a table of their own, and run the statement once with the DDL operator.
     "reads-other-rows", Difference(Difference::ReadsOtherRows)
 }
