@@ -1,6 +1,7 @@
 //! Sets up one piece of work, times it, and checks its result.
 
 use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -8,6 +9,7 @@ use std::thread;
 
 use crate::feed::{Feed, Shape};
 use crate::process::{self, Usage};
+use crate::trial::{self, Data, Script, Trial};
 use crate::work::{self, EXPORTED, Program, Way, Work};
 use crate::{Options, Result, suite};
 
@@ -51,27 +53,83 @@ impl Bench {
         self.feed_file(work.feed)?;
         let starts_full = work.exports() || !work.feed.fills_the_table();
         let start = self.database(if starts_full { work.feed.rows } else { 0 })?;
-        fs::remove_dir_all(&self.scratch)?;
-        fs::create_dir(&self.scratch)?;
-        fs::copy(start, self.scratch.join(DATABASE))?;
-        // Otherwise the program's first commit would pay for writing out the copy.
-        File::open(self.scratch.join(DATABASE))?.sync_all()?;
-        let usage = process::time(&mut self.command(work)?, &self.scratch.join("output.log"))?;
+        self.start_from(&start)?;
+        let mut command = self.command(work.program(), work.memory_limit)?;
+        let usage = process::time(&mut command, &self.scratch.join("output.log"))?;
         if !matches!(work.way, Way::Lint | Way::Tests | Way::TestsByHand) {
             self.check(work)?;
         }
         Ok(usage)
     }
 
-    fn command(&self, work: Work) -> Result<Command> {
-        Ok(match work.program() {
+    fn start_from(&self, database: &Path) -> Result<()> {
+        fs::remove_dir_all(&self.scratch)?;
+        fs::create_dir(&self.scratch)?;
+        fs::copy(database, self.scratch.join(DATABASE))?;
+        // Otherwise the program's first commit would pay for writing out the copy.
+        Ok(File::open(self.scratch.join(DATABASE))?.sync_all()?)
+    }
+
+    pub fn measure_trial(&self, trial: &Trial) -> Result<Usage> {
+        let mut digest = DefaultHasher::new();
+        (trial.data.fill, trial.data.rows, &trial.reference).hash(&mut digest);
+        let expected = self.kept.join(format!("{:016x}.expected", digest.finish()));
+        if !expected.exists() {
+            fs::write(&expected, self.run_trial(&trial.in_duckdb())?.1)?;
+        }
+        let ((usage, found), expected) = (self.run_trial(trial)?, fs::read_to_string(expected)?);
+        match trial::is_same(&found, &expected) {
+            true => Ok(usage),
+            false => Err(format!("the result is\n{found:.500}\nand not\n{expected:.500}").into()),
+        }
+    }
+
+    /// What it cost, and its result.
+    fn run_trial(&self, trial: &Trial) -> Result<(Usage, String)> {
+        self.start_from(&self.tables(trial.data)?)?;
+        if let Some(records) = &trial.feed {
+            let copy = format!("COPY ({records}) TO 'feed.txt' (DELIMITER '|', HEADER false)");
+            process::output(&mut self.duckdb(":memory:", &copy))?;
+        }
+        let (threads, log) = (self.threads.to_string(), self.scratch.join("output.log"));
+        let mut command = match &trial.script {
+            Script::Job(script) => self.command(Program::Job(script.clone()), None)?,
+            Script::Bteq(script) => self.command(Program::Bteq(script.clone()), None)?,
+            Script::Query(sql) => {
+                self.pintail(&["sql", sql, "--db", DATABASE, "--threads", &threads, "--format", "csv"])
+            }
+            Script::Reference => {
+                fs::write(self.scratch.join("work.sql"), &trial.reference)?;
+                let mut command = self.duckdb(DATABASE, "");
+                command.args(["-nullvalue", "", "-f", "work.sql"]);
+                command
+            }
+        };
+        let usage = process::time(&mut command, &log)?;
+        let result = match (trial.check, &trial.script) {
+            (Some(check), _) => process::output(&mut self.duckdb(DATABASE, check))?,
+            (None, Script::Reference) => fs::read_to_string(log)?,
+            (None, _) => fs::read_to_string(log)?.split_once('\n').unwrap_or_default().1.to_owned(),
+        };
+        Ok((usage, result))
+    }
+
+    fn tables(&self, Data { name, tables, fill, rows }: Data) -> Result<PathBuf> {
+        self.keep(&format!("{name}-{rows}.duckdb"), |path| {
+            process::output(self.pintail(&["sql", tables, "--db"]).arg(path))?;
+            process::output(&mut self.duckdb(path, &format!("SET VARIABLE n = {rows}; {fill}"))).map(drop)
+        })
+    }
+
+    fn command(&self, program: Program, memory_limit: Option<&str>) -> Result<Command> {
+        Ok(match program {
             Program::DuckDb(sql) => self.duckdb(DATABASE, &sql),
             Program::Job(script) => {
                 fs::write(self.scratch.join("job.tpt"), script)?;
                 let threads = self.threads.to_string();
                 let mut command =
                     self.pintail(&["run", "job.tpt", "--db", DATABASE, "--threads", &threads]);
-                command.args(work.memory_limit.iter().flat_map(|limit| ["--memory-limit", limit]));
+                command.args(memory_limit.iter().flat_map(|limit| ["--memory-limit", limit]));
                 command
             }
             Program::Bteq(script) => {

@@ -1,14 +1,25 @@
 //! What is timed beside what, and the figure that each comparison must not exceed.
 
 use crate::feed::{Feed, Shape};
+use crate::trial::Trial;
 use crate::work::{Way, Work};
+use crate::{orders, statements};
+
+/// How the names of the queries on orders begin, and the limit of their geometric mean.
+pub const QUERY: &str = "tpch-";
+pub const MEAN_OF_QUERIES: f64 = 1.5;
 
 pub struct Comparison {
     pub name: String,
     pub description: String,
-    pub work: Work,
-    pub beside: Option<Work>,
+    pub work: Side,
+    pub beside: Option<Side>,
     pub goal: Goal,
+}
+
+pub enum Side {
+    Feed(Work),
+    Trial(Box<Trial>),
 }
 
 pub enum Goal {
@@ -35,8 +46,9 @@ pub fn all(scale: f64) -> Vec<Comparison> {
     let tiny = sized(load, 10);
 
     let mut all = Vec::new();
-    let mut add = |name: &str, description: &str, work, beside, goal| {
+    let mut add = |name: &str, description: &str, work, beside: Option<Work>, goal| {
         let (name, description) = (name.to_owned(), description.to_owned());
+        let (work, beside) = (Side::Feed(work), beside.map(Side::Feed));
         all.push(Comparison { name, description, work, beside, goal });
     };
     for (name, description, work, way, limit) in [
@@ -94,5 +106,28 @@ pub fn all(scale: f64) -> Vec<Comparison> {
     };
     let description = "Load with half the keys repeated, --memory-limit 500MB";
     add("memory-repeats", description, repeats, None, PeakMegabytes(750.0));
+    all.extend(trials(scale));
+    all
+}
+
+fn trials(scale: f64) -> Vec<Comparison> {
+    let pair = |name: String, description: &str, work, beside, limit| Comparison {
+        name,
+        description: description.to_owned(),
+        work: Side::Trial(Box::new(work)),
+        beside: Some(Side::Trial(Box::new(beside))),
+        goal: Goal::Ratio(limit),
+    };
+    let (mut all, mut tenfold) = (Vec::new(), Vec::new());
+    for (row, large) in statements::all(scale).into_iter().zip(statements::all(scale * 10.0)) {
+        let (name, usual) = (format!("tenfold-{}", row.name), row.work.clone());
+        tenfold.push(pair(name, "Ten times the size / the usual size", large.work, usual, 12.0));
+        all.push(pair(row.name.into(), row.description, row.work, row.beside, row.limit));
+    }
+    for (number, query) in (1..).zip(orders::all(scale)) {
+        let (name, beside) = (format!("{QUERY}{number:02}"), query.in_duckdb());
+        all.push(pair(name, "A query on orders / DuckDB", query, beside, 3.0));
+    }
+    all.extend(tenfold);
     all
 }

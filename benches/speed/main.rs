@@ -5,8 +5,11 @@
 mod bench;
 mod comparisons;
 mod feed;
+mod orders;
 mod process;
+mod statements;
 mod suite;
+mod trial;
 mod work;
 
 use std::num::NonZero;
@@ -16,7 +19,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use bench::Bench;
-use comparisons::{Comparison, Goal};
+use comparisons::{Comparison, Goal, Side};
 use process::Usage;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -71,7 +74,7 @@ fn run(options: Options) -> Result<ExitCode> {
     }
     chosen.retain(|it| names.is_empty() || names.iter().any(|name| name.matches(&it.name)));
     if options.list {
-        chosen.iter().for_each(|it| println!("{:<16}{}", it.name, it.description));
+        chosen.iter().for_each(|it| println!("{:<24}{}", it.name, it.description));
         return Ok(ExitCode::SUCCESS);
     }
     let (pairs, scale) = (options.pairs.get(), options.scale);
@@ -80,22 +83,39 @@ fn run(options: Options) -> Result<ExitCode> {
     println!("| Name | Work | Seconds | Peak MB | Beside: seconds | Peak MB | Result | Goal | |");
     println!("|---|---|---|---|---|---|---|---|---|");
     let mut status = ExitCode::SUCCESS;
+    let mut queries = Vec::new();
     for comparison in &chosen {
-        if !compare(&bench, comparison, pairs)? {
+        let (result, reached) = compare(&bench, comparison, pairs).unwrap_or_else(|error| {
+            eprintln!("error: {}: {error}", comparison.name);
+            (f64::NAN, false)
+        });
+        queries.extend(comparison.name.starts_with(comparisons::QUERY).then_some(result.ln()));
+        if !reached {
             status = ExitCode::FAILURE;
         }
+    }
+    if queries.len() > 1 {
+        let (count, limit) = (queries.len(), comparisons::MEAN_OF_QUERIES);
+        let mean = (queries.iter().sum::<f64>() / count as f64).exp();
+        let verdict = if mean <= limit { "reached" } else { "MISSED" };
+        println!("| queries | Geometric mean of {count} | | | | | {mean:.2}x | {limit}x | {verdict} |");
+        status = if mean <= limit { status } else { ExitCode::FAILURE };
     }
     Ok(status)
 }
 
-/// Prints one row of the table, and tells whether the goal was reached.
-fn compare(bench: &Bench, comparison: &Comparison, pairs: usize) -> Result<bool> {
+/// Prints one row of the table, and gives its result and whether that reaches the goal.
+fn compare(bench: &Bench, comparison: &Comparison, pairs: usize) -> Result<(f64, bool)> {
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
     for pair in 0..pairs {
-        let mut sides = [(Some(comparison.work), &mut ours), (comparison.beside, &mut theirs)];
+        let mut sides = [(Some(&comparison.work), &mut ours), (comparison.beside.as_ref(), &mut theirs)];
         sides.rotate_left(pair % 2);
         for (work, usages) in sides {
-            usages.extend(work.map(|work| bench.measure(work)).transpose()?);
+            let measure = |side: &Side| match side {
+                Side::Feed(work) => bench.measure(*work),
+                Side::Trial(trial) => bench.measure_trial(trial),
+            };
+            usages.extend(work.map(measure).transpose()?);
         }
     }
     let paired = |combine: fn(f64, f64) -> f64| {
@@ -120,7 +140,7 @@ fn compare(bench: &Bench, comparison: &Comparison, pairs: usize) -> Result<bool>
         cells(&theirs),
         if reached { "reached" } else { "MISSED" }
     );
-    Ok(reached)
+    Ok((result, reached))
 }
 
 fn seconds(usages: &[Usage]) -> f64 {
