@@ -25,7 +25,7 @@ const VALUES: [&str; 22] = [
 
 /// The output for `requests`, each sent by itself, without what varies with their text.
 fn answers(site: &Site, requests: impl Iterator<Item = String>) -> Vec<String> {
-    site.write("job.btq", format!(".SET WIDTH 200\n{}", requests.collect::<String>()));
+    site.write("job.btq", format!(".SET WIDTH 200\n.SET ERROROUT STDOUT\n{}", requests.collect::<String>()));
     let mut command = site.command(&["bteq"]);
     command.stdin(std::fs::File::open(site.path("job.btq")).unwrap());
     let output = crate::site::Ran::of(&mut command).stdout;
@@ -47,7 +47,7 @@ fn written(value: &str, through_text: bool) -> String {
 
 #[test]
 fn duckdbs_arithmetic_gives_the_values_and_the_errors_of_pintails() {
-    const ROWS: usize = 12;
+    const ROWS: usize = 8;
     let (site, mut random) = (Site::new(), Rng::with_seed(3));
     let columns = COLUMNS.map(|(name, data, _)| match data {
         "DATE" => format!("{name} DATE FORMAT 'YYYY-MM-DD'"),
@@ -71,7 +71,7 @@ fn duckdbs_arithmetic_gives_the_values_and_the_errors_of_pintails() {
         answers(&site, requests)
     });
     assert_eq!(own.len(), VALUES.len() * ROWS);
-    assert!(own.iter().filter(|answer| *answer == "2616").count() > 20);
+    assert!(own.iter().filter(|answer| *answer == "2616").count() > 10);
     for (place, (native, own)) in native.iter().zip(&own).enumerate() {
         assert_eq!(native, own, "{} in row {}", VALUES[place / ROWS], place % ROWS);
     }

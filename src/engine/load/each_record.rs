@@ -5,8 +5,9 @@ use super::{Connections, Load};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::replay::{AlteredValue, Outcome, Queried, Refusal, Turn, Verb, Visit, Work};
 use crate::engine::sql::{self, Duplicates, Prepared};
+use crate::sql::Violation;
 use crate::sql::bind::{RowChange, Statement};
-use crate::value::Value;
+use crate::value::{Fault, Value};
 
 type Applied = (Outcome, Vec<AlteredValue<'static>>);
 
@@ -39,7 +40,8 @@ impl Load<'_> {
         turn: Turn<'_>,
     ) -> Result<Applied> {
         let (parameters, settings) = (turn.parameters(), &self.compiled.plan.session.settings);
-        let mut found = Vec::new();
+        let (mut found, too_precise) = (Vec::new(), Violation::Value(Fault::TooPrecise));
+        let is_too_precise = |value: &Value<'_>| value.as_decimal().is_some_and(|it| it.is_too_precise());
         for (index, clause) in queried.clauses.iter().enumerate() {
             if queried.is_settled_by(&found) {
                 break;
@@ -50,9 +52,14 @@ impl Load<'_> {
             let query = self.queries.entry((visit.statement, index)).or_insert_with(|| {
                 Prepared::new(Statement::Query(clause.query.clone()), Duplicates::RowsFirst)
             });
-            let chunks = match query.run(&connections.main, &parameters, settings)? {
-                Ok(outcome) => outcome.rows.map(|rows| rows.chunks).unwrap_or_default(),
-                Err(refusal) => return refused(Refusal::new(refusal.violation, clause.verb)),
+            let chunks = match query.run(&connections.main, &parameters, settings) {
+                Ok(Ok(outcome)) => outcome.rows.map(|rows| rows.chunks).unwrap_or_default(),
+                Ok(Err(refusal)) => return refused(Refusal::new(refusal.violation, clause.verb)),
+                // No SQL can be written for such a number, which is the record's fault alone.
+                Err(failure) if failure.database_code == Some(too_precise.number()) && parameters.iter().any(is_too_precise) => {
+                    return refused(Refusal::new(too_precise, clause.verb));
+                }
+                Err(failure) => return Err(failure),
             };
             let rows = chunks.iter().flat_map(|it| (0..it[0].len()).map(move |row| (&it[..], row)));
             let rows: Vec<_> = rows.collect();

@@ -70,7 +70,7 @@ fn account(applies: &[String], knobs: &[(&str, &str)]) -> (Ran, Vec<Vec<String>>
         rows += &format!("INSERT INTO {name} VALUES (1, 'a', 1), (2, 'b', 2), (3, 'C', 3), (6, '2', 0), (NULL, NULL, NULL);");
         steps += &format!(
             "STEP {name} (APPLY {} TO OPERATOR ($STREAM ATTRIBUTES (ErrorTable = '{name}_ET')) \
-             SELECT * FROM OPERATOR (reader));\n",
+             SELECT * FROM OPERATOR (reader););\n",
             apply.replace('@', &name)
         );
     }
