@@ -95,9 +95,16 @@ impl Bench {
         let mut command = match &trial.script {
             Script::Job(script) => self.command(Program::Job(script.clone()), None)?,
             Script::Bteq(script) => self.command(Program::Bteq(script.clone()), None)?,
-            Script::Query(sql) => {
-                self.pintail(&["sql", sql, "--db", DATABASE, "--threads", &threads, "--format", "csv"])
-            }
+            Script::Query(sql) => self.pintail(&[
+                "sql",
+                sql,
+                "--db",
+                DATABASE,
+                "--threads",
+                &threads,
+                "--format",
+                "csv",
+            ]),
             Script::Reference => {
                 fs::write(self.scratch.join("work.sql"), &trial.reference)?;
                 let mut command = self.duckdb(DATABASE, "");
@@ -117,7 +124,8 @@ impl Bench {
     fn tables(&self, Data { name, tables, fill, rows }: Data) -> Result<PathBuf> {
         self.keep(&format!("{name}-{rows}.duckdb"), |path| {
             process::output(self.pintail(&["sql", tables, "--db"]).arg(path))?;
-            process::output(&mut self.duckdb(path, &format!("SET VARIABLE n = {rows}; {fill}"))).map(drop)
+            process::output(&mut self.duckdb(path, &format!("SET VARIABLE n = {rows}; {fill}")))
+                .map(drop)
         })
     }
 

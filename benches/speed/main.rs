@@ -98,7 +98,9 @@ fn run(options: Options) -> Result<ExitCode> {
         let (count, limit) = (queries.len(), comparisons::MEAN_OF_QUERIES);
         let mean = (queries.iter().sum::<f64>() / count as f64).exp();
         let verdict = if mean <= limit { "reached" } else { "MISSED" };
-        println!("| queries | Geometric mean of {count} | | | | | {mean:.2}x | {limit}x | {verdict} |");
+        println!(
+            "| queries | Geometric mean of {count} | | | | | {mean:.2}x | {limit}x | {verdict} |"
+        );
         status = if mean <= limit { status } else { ExitCode::FAILURE };
     }
     Ok(status)
@@ -108,7 +110,8 @@ fn run(options: Options) -> Result<ExitCode> {
 fn compare(bench: &Bench, comparison: &Comparison, pairs: usize) -> Result<(f64, bool)> {
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
     for pair in 0..pairs {
-        let mut sides = [(Some(&comparison.work), &mut ours), (comparison.beside.as_ref(), &mut theirs)];
+        let mut sides =
+            [(Some(&comparison.work), &mut ours), (comparison.beside.as_ref(), &mut theirs)];
         sides.rotate_left(pair % 2);
         for (work, usages) in sides {
             let measure = |side: &Side| match side {

@@ -18,7 +18,8 @@ const FILL: &str = "
     INSERT INTO item SELECT i, lpad(i::VARCHAR, 9, '0'), i % 10007, hash(i) % 99991 / 100,
         i % 11 / 100, DATE '1900-01-01' + (i % 1000003)::INTEGER FROM range(getvariable('n')) t(i);
     INSERT INTO kinds SELECT i, i / 4 FROM range(10007) t(i);";
-const ITEMS: &str = "SELECT count(*), sum(hash(id, code, kind, price, rebate, sold) >> 44) FROM item";
+const ITEMS: &str =
+    "SELECT count(*), sum(hash(id, code, kind, price, rebate, sold) >> 44) FROM item";
 
 /// The work, what it is timed beside, and the ratio that it must not exceed.
 pub struct Row {
@@ -50,18 +51,50 @@ pub fn all(scale: f64) -> Vec<Row> {
 
     let requests = |data, count: u64, request: &dyn Fn(u64) -> String, check| {
         let sql: String = (0..count).map(|number| request(number) + ";\n").collect();
-        Trial { data, feed: None, script: Script::Bteq(sql.clone()), reference: sql, check: Some(check) }
+        Trial {
+            data,
+            feed: None,
+            script: Script::Bteq(sql.clone()),
+            reference: sql,
+            check: Some(check),
+        }
     };
-    let values = |id: &str, code: &str| format!("INSERT INTO item VALUES ({id}, {code}, 1, 2.5, 0, DATE '2024-01-01')");
+    let values = |id: &str, code: &str| {
+        format!("INSERT INTO item VALUES ({id}, {code}, 1, 2.5, 0, DATE '2024-01-01')")
+    };
     let insert = |number: u64| values(&format!("-{}", number + 1), &format!("'N{number:08}'"));
     let set = Data { name: "set-items", tables: SET_TABLES, ..items(1e6) };
     let coded = Data { name: "coded-items", tables: CODED_TABLES, ..items(1e6) };
-    let by_id = |number: u64| format!("UPDATE item SET price = price + 1 WHERE id = {}", number * 7919 % set.rows);
-    let by_code = |number: u64| format!("UPDATE item SET price = price + 1 WHERE code = '{:09}'", number * 7919 % set.rows);
-    add("one-insert-set", "100 INSERTs, SET table / DuckDB", requests(set, 100, &insert, ITEMS), 3.0);
-    add("one-update-set", "100 UPDATEs, SET table / DuckDB", requests(set, 100, &by_id, ITEMS), 3.0);
-    add("one-insert-text", "100 INSERTs, text key / DuckDB", requests(coded, 100, &insert, ITEMS), 3.0);
-    add("one-update-text", "100 UPDATEs, text key / DuckDB", requests(coded, 100, &by_code, ITEMS), 3.0);
+    let by_id = |number: u64| {
+        format!("UPDATE item SET price = price + 1 WHERE id = {}", number * 7919 % set.rows)
+    };
+    let by_code = |number: u64| {
+        format!("UPDATE item SET price = price + 1 WHERE code = '{:09}'", number * 7919 % set.rows)
+    };
+    add(
+        "one-insert-set",
+        "100 INSERTs, SET table / DuckDB",
+        requests(set, 100, &insert, ITEMS),
+        3.0,
+    );
+    add(
+        "one-update-set",
+        "100 UPDATEs, SET table / DuckDB",
+        requests(set, 100, &by_id, ITEMS),
+        3.0,
+    );
+    add(
+        "one-insert-text",
+        "100 INSERTs, text key / DuckDB",
+        requests(coded, 100, &insert, ITEMS),
+        3.0,
+    );
+    add(
+        "one-update-text",
+        "100 UPDATEs, text key / DuckDB",
+        requests(coded, 100, &by_code, ITEMS),
+        3.0,
+    );
     let inserts = requests(items(0.0), size(5e3), &insert, ITEMS);
     let procedure = format!(
         "CREATE PROCEDURE fill (IN n INTEGER) BEGIN DECLARE i INTEGER DEFAULT 0;\n\
@@ -69,11 +102,21 @@ pub fn all(scale: f64) -> Vec<Row> {
         values("-1 - :i", "'N' || TRIM(:i (FORMAT '9(8)'))"),
         size(5e3)
     );
-    add("inserts-loop", "5,000 INSERTs in a procedure / DuckDB", Trial { script: Script::Bteq(procedure), ..inserts.clone() }, 3.0);
+    add(
+        "inserts-loop",
+        "5,000 INSERTs in a procedure / DuckDB",
+        Trial { script: Script::Bteq(procedure), ..inserts.clone() },
+        3.0,
+    );
     add("inserts", "5,000 INSERTs in BTEQ / DuckDB", inserts, 3.0);
     let create = |number: u64| format!("CREATE TABLE t{number} (k INTEGER, v VARCHAR(10), d DATE)");
     let tables = "SELECT count(*) FROM duckdb_tables() WHERE schema_name = 'main'";
-    add("create", "1,000 CREATE TABLEs / DuckDB", requests(items(0.0), size(1e3), &create, tables), 3.0);
+    add(
+        "create",
+        "1,000 CREATE TABLEs / DuckDB",
+        requests(items(0.0), size(1e3), &create, tables),
+        3.0,
+    );
     rows
 }
 
@@ -87,29 +130,61 @@ fn loads(large: Data, small: Data) -> Vec<Row> {
             if data.rows == large.rows { data.rows / 20 } else { data.rows / 2 }
         );
         let reference = format!("CREATE TEMP TABLE feed AS {records}; {reference}");
-        Trial { data, feed: Some(records), script: Script::Job(job(statement)), reference, check: Some(ITEMS) }
+        Trial {
+            data,
+            feed: Some(records),
+            script: Script::Job(job(statement)),
+            reference,
+            check: Some(ITEMS),
+        }
     };
     let updated = "UPDATE item SET price = feed.price FROM feed WHERE item.id = feed.id;";
-    let inserted = "INSERT INTO item (id, price) SELECT id, price FROM feed ANTI JOIN item USING (id);";
+    let inserted =
+        "INSERT INTO item (id, price) SELECT id, price FROM feed ANTI JOIN item USING (id);";
     let both = format!("{updated} {inserted}");
-    let update = |data, condition: &str| load(data, &format!("UPDATE item SET price = :price WHERE {condition}"), updated);
+    let update = |data, condition: &str| {
+        load(data, &format!("UPDATE item SET price = :price WHERE {condition}"), updated)
+    };
     let insert = "INSERT INTO item (id, price) VALUES (:id, :price)";
-    let upsert = load(large, &format!("UPDATE item SET price = :price WHERE id = :id ELSE {insert}"), &both);
+    let upsert =
+        load(large, &format!("UPDATE item SET price = :price WHERE id = :id ELSE {insert}"), &both);
     let merge = "MERGE INTO item USING VALUES (:id, :price) AS s (id, price) ON item.id = s.id \
                  WHEN MATCHED THEN UPDATE SET price = s.price \
                  WHEN NOT MATCHED THEN INSERT (id, price) VALUES (s.id, s.price)";
-    let subquery = "UPDATE item SET price = (SELECT price FROM kinds WHERE kind = :kind) WHERE id = :id";
-    let join = "UPDATE item FROM kinds SET price = kinds.price WHERE item.id = :id AND kinds.kind = :kind";
-    let select = "INSERT INTO item (id, price) SELECT -1 - :id, price FROM kinds WHERE kind = :kind";
+    let subquery =
+        "UPDATE item SET price = (SELECT price FROM kinds WHERE kind = :kind) WHERE id = :id";
+    let join =
+        "UPDATE item FROM kinds SET price = kinds.price WHERE item.id = :id AND kinds.kind = :kind";
+    let select =
+        "INSERT INTO item (id, price) SELECT -1 - :id, price FROM kinds WHERE kind = :kind";
     let added = "INSERT INTO item (id, price) SELECT -1 - id, price FROM feed;";
     let plain_insert = load(large, &insert.replace(":id", "-1 - :id"), added);
 
-    let row = |name, description, work, beside, limit| Row { name, description, work, beside, limit };
+    let row =
+        |name, description, work, beside, limit| Row { name, description, work, beside, limit };
     let mut rows = vec![
         row("merge", "MERGE of each record / upsert", load(large, merge, &both), upsert, 2.0),
-        row("lookup", "UPDATE with a subquery / plain", load(large, subquery, updated), update(large, "id = :id"), 3.0),
-        row("lookup-join", "UPDATE with a join / plain", load(large, join, updated), update(large, "id = :id"), 3.0),
-        row("lookup-insert", "INSERT ... SELECT / plain", load(large, select, added), plain_insert, 3.0),
+        row(
+            "lookup",
+            "UPDATE with a subquery / plain",
+            load(large, subquery, updated),
+            update(large, "id = :id"),
+            3.0,
+        ),
+        row(
+            "lookup-join",
+            "UPDATE with a join / plain",
+            load(large, join, updated),
+            update(large, "id = :id"),
+            3.0,
+        ),
+        row(
+            "lookup-insert",
+            "INSERT ... SELECT / plain",
+            load(large, select, added),
+            plain_insert,
+            3.0,
+        ),
     ];
     for (name, description, condition) in [
         ("where-or", "Null-safe OR / equality", "id = :id OR id IS NULL AND :id IS NULL"),

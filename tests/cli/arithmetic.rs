@@ -17,15 +17,36 @@ const COLUMNS: [(&str, &str, &[&str]); 7] = [
 
 /// A column's name stands between braces.
 const VALUES: [&str; 22] = [
-    "{s} + {s}", "{s} * {s}", "-{s}", "-{i}", "{i} + 1", "{i} * {i}", "{i} - {s}", "{i} / 2",
-    "{i} MOD 4", "{b} + {b}", "{b} * {i}", "{m} * (1 - {m})", "{m} * (1 - {m}) * (1 + {m})",
-    "{e} + {e}", "{e} * {i}", "{m} - {e}", "{w} + {m}", "{w} * {e}", "CAST({b} AS DECIMAL(12,2))",
-    "{d} + {s}", "{d} - DATE '2000-01-01'", "EXTRACT(MONTH FROM {d}) * 2",
+    "{s} + {s}",
+    "{s} * {s}",
+    "-{s}",
+    "-{i}",
+    "{i} + 1",
+    "{i} * {i}",
+    "{i} - {s}",
+    "{i} / 2",
+    "{i} MOD 4",
+    "{b} + {b}",
+    "{b} * {i}",
+    "{m} * (1 - {m})",
+    "{m} * (1 - {m}) * (1 + {m})",
+    "{e} + {e}",
+    "{e} * {i}",
+    "{m} - {e}",
+    "{w} + {m}",
+    "{w} * {e}",
+    "CAST({b} AS DECIMAL(12,2))",
+    "{d} + {s} - DATE '2000-01-01'",
+    "{d} - DATE '2000-01-01'",
+    "EXTRACT(MONTH FROM {d}) * 2",
 ];
 
 /// The output for `requests`, each sent by itself, without what varies with their text.
 fn answers(site: &Site, requests: impl Iterator<Item = String>) -> Vec<String> {
-    site.write("job.btq", format!(".SET WIDTH 200\n.SET ERROROUT STDOUT\n{}", requests.collect::<String>()));
+    site.write(
+        "job.btq",
+        format!(".SET WIDTH 200\n.SET ERROROUT STDOUT\n{}", requests.collect::<String>()),
+    );
     let mut command = site.command(&["bteq"]);
     command.stdin(std::fs::File::open(site.path("job.btq")).unwrap());
     let output = crate::site::Ran::of(&mut command).stdout;
@@ -66,7 +87,9 @@ fn duckdbs_arithmetic_gives_the_values_and_the_errors_of_pintails() {
     let [native, own] = [false, true].map(|through_text| {
         let requests = VALUES.iter().flat_map(|value| {
             let value = written(value, through_text);
-            (0..ROWS).map(move |id| format!("SEL '=' (TITLE ''), {value} (TITLE '') FROM t WHERE id = {id};\n"))
+            (0..ROWS).map(move |id| {
+                format!("SEL '=' (TITLE ''), {value} (TITLE '') FROM t WHERE id = {id};\n")
+            })
         });
         answers(&site, requests)
     });

@@ -73,7 +73,8 @@ impl Batches {
     ) -> Result<(Vec<Outcome>, Alterations<'work>)> {
         let (database, evaluator) = (&*connections.main, &connections.evaluator);
         let mut conditions = conditions(database, program, &[work])?;
-        let ids: Vec<i64> = work.found.iter().flatten().flat_map(|rows| &rows.ids).copied().collect();
+        let ids: Vec<i64> =
+            work.found.iter().flatten().flat_map(|rows| &rows.ids).copied().collect();
         let ids = (!ids.is_empty()).then(|| row_ids(database, ids));
         if let Some(ids) = &ids {
             let sql = &mut conditions[table].sql;

@@ -22,7 +22,8 @@ pub struct StatementPlan {
 pub fn describe(loader: &Loader, catalog: &dyn Catalog) -> Result<Vec<StatementPlan>> {
     let Compiled { program, statements, .. } = Compiled::new(loader, catalog)?;
     let describe = |(index, statement): (usize, &Numbered<'_>)| {
-        let strategy = if loader.delete_task { Strategy::EachRecord } else { program.strategy(index) };
+        let strategy =
+            if loader.delete_task { Strategy::EachRecord } else { program.strategy(index) };
         Ok(StatementPlan {
             screening: statement.screening,
             sql: sql(&program, index, statement, &strategy, loader.delete_task)?,

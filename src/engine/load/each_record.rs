@@ -41,7 +41,8 @@ impl Load<'_> {
     ) -> Result<Applied> {
         let (parameters, settings) = (turn.parameters(), &self.compiled.plan.session.settings);
         let (mut found, too_precise) = (Vec::new(), Violation::Value(Fault::TooPrecise));
-        let is_too_precise = |value: &Value<'_>| value.as_decimal().is_some_and(|it| it.is_too_precise());
+        let is_too_precise =
+            |value: &Value<'_>| value.as_decimal().is_some_and(|it| it.is_too_precise());
         for (index, clause) in queried.clauses.iter().enumerate() {
             if queried.is_settled_by(&found) {
                 break;
@@ -56,7 +57,10 @@ impl Load<'_> {
                 Ok(Ok(outcome)) => outcome.rows.map(|rows| rows.chunks).unwrap_or_default(),
                 Ok(Err(refusal)) => return refused(Refusal::new(refusal.violation, clause.verb)),
                 // No SQL can be written for such a number, which is the record's fault alone.
-                Err(failure) if failure.database_code == Some(too_precise.number()) && parameters.iter().any(is_too_precise) => {
+                Err(failure)
+                    if failure.database_code == Some(too_precise.number())
+                        && parameters.iter().any(is_too_precise) =>
+                {
                     return refused(Refusal::new(too_precise, clause.verb));
                 }
                 Err(failure) => return Err(failure),
@@ -70,7 +74,8 @@ impl Load<'_> {
         by_statement.push(found);
         let work = Work { acquired: turn.acquired, visits: &[visit], found: &by_statement };
         let table = self.compiled.statements[visit.statement as usize].dml.target;
-        let (mut outcomes, altered) = self.batches.apply_found(connections, turn.program, table, work)?;
+        let (mut outcomes, altered) =
+            self.batches.apply_found(connections, turn.program, table, work)?;
         Ok((outcomes.remove(0), altered.into_iter().map(|(.., it)| it.into_owned()).collect()))
     }
 

@@ -46,7 +46,9 @@ impl<'a> Lookup<'a> {
     /// None if a query has more than `most_rows` rows.
     pub fn run(&self, statements: usize) -> Result<Option<LookedUp<'a>>> {
         let mut looked_up = LookedUp::default();
-        looked_up.found.resize_with(self.blocks.len(), || (0..statements).map(|_| Vec::new()).collect());
+        looked_up
+            .found
+            .resize_with(self.blocks.len(), || (0..statements).map(|_| Vec::new()).collect());
         for statement in 0..statements {
             let queried = self.program.queried(statement);
             for clause in queried.into_iter().flat_map(|it| it.batched.iter().flatten()) {
@@ -57,7 +59,9 @@ impl<'a> Lookup<'a> {
                     return Ok(None);
                 }
                 let visit = |record| Visit { record, statement: statement as u32 };
-                looked_up.alone.extend(answer.unanswered.iter().map(|(block, it)| (*block, visit(*it))));
+                looked_up
+                    .alone
+                    .extend(answer.unanswered.iter().map(|(block, it)| (*block, visit(*it))));
                 let found = self.by_block(clause, &records, &answer.chunks)?;
                 looked_up.found.iter_mut().zip(found).for_each(|(all, it)| all[statement].push(it));
             }
@@ -82,7 +86,13 @@ impl<'a> Lookup<'a> {
 
     /// The records are numbered from `first`. A failure does not say whose it is, so each half of
     /// them is then asked about by itself.
-    fn ask(&self, clause: &Clause, records: &[Placed], first: usize, answer: &mut Answer) -> Result<()> {
+    fn ask(
+        &self,
+        clause: &Clause,
+        records: &[Placed],
+        first: usize,
+        answer: &mut Answer,
+    ) -> Result<()> {
         if records.is_empty() || answer.rows > self.most_rows {
             return Ok(());
         }
@@ -90,7 +100,10 @@ impl<'a> Lookup<'a> {
         let feed = database.feed(self.feed(clause, records, first));
         let input = clause.query_over(&feed.sql());
         let top = Top { amount: (self.most_rows + 1) as f64, percent: false, with_ties: false };
-        let query = Query::new(input.columns.clone(), Body::Order { input, keys: Vec::new(), top: Some(top) });
+        let query = Query::new(
+            input.columns.clone(),
+            Body::Order { input, keys: Vec::new(), top: Some(top) },
+        );
         let mut query = Prepared::new(Statement::Query(query), Duplicates::RowsFirst);
         match query.run(database, &[], self.settings)? {
             Ok(outcome) => {
@@ -120,7 +133,12 @@ impl<'a> Lookup<'a> {
         feed
     }
 
-    fn by_block(&self, clause: &'a Clause, records: &[Placed], chunks: &[Vec<Column>]) -> Result<Vec<Found<'a>>> {
+    fn by_block(
+        &self,
+        clause: &'a Clause,
+        records: &[Placed],
+        chunks: &[Vec<Column>],
+    ) -> Result<Vec<Found<'a>>> {
         let mut rows: Vec<(Placed, ResultRow<'_>)> = Vec::new();
         for chunk in chunks {
             let numbers = &chunk[chunk.len() - 1];

@@ -18,9 +18,14 @@ type Waiting<'a> = (&'a Part, &'a [Visit]);
 
 impl Load<'_> {
     /// A visit that runs as SQL must see all that came before it, and so ends a batch.
-    pub(super) fn outcomes(&mut self, connections: &Connections, waiting: &[Waiting<'_>]) -> Result<Vec<Outcome>> {
+    pub(super) fn outcomes(
+        &mut self,
+        connections: &Connections,
+        waiting: &[Waiting<'_>],
+    ) -> Result<Vec<Outcome>> {
         let (compiled, program) = (self.compiled, &self.compiled.program);
-        let blocks: Vec<_> = waiting.iter().map(|(part, visits)| (self.acquired(part), *visits)).collect();
+        let blocks: Vec<_> =
+            waiting.iter().map(|(part, visits)| (self.acquired(part), *visits)).collect();
         let visits: usize = waiting.iter().map(|(_, visits)| visits.len()).sum();
         let room = (self.sizes.batch_memory / FOUND_ROW_BYTES).max(FEWEST_FOUND_ROWS);
         let most_rows = visits + knobs::batch_records().map_or(room, |records| records as usize);
@@ -59,7 +64,12 @@ impl Load<'_> {
     }
 
     /// For records that find more rows than fit in memory at once.
-    fn by_halves(&mut self, connections: &Connections, waiting: &[Waiting<'_>], visits: usize) -> Result<Vec<Outcome>> {
+    fn by_halves(
+        &mut self,
+        connections: &Connections,
+        waiting: &[Waiting<'_>],
+        visits: usize,
+    ) -> Result<Vec<Outcome>> {
         let (mut early, mut late, mut room) = (Vec::new(), Vec::new(), visits / 2);
         for (part, visits) in waiting {
             let (first, second) = visits.split_at(room.min(visits.len()));

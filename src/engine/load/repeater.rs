@@ -76,10 +76,12 @@ impl Repeater {
             .collect();
         let Some(bound) = bound else { return mistake.map_or(Ok(None), Err) };
         let is_general = |it: &RecordStatement| {
- matches!(it.change, RowChange::General(_)) && merge_as_upsert(&it.change).is_none()
-};
+            matches!(it.change, RowChange::General(_)) && merge_as_upsert(&it.change).is_none()
+        };
         let way = match &bound[..] {
-            [only @ RecordStatement { change: RowChange::General(statement), .. }] if is_alone && is_general(only) => {
+            [only @ RecordStatement { change: RowChange::General(statement), .. }]
+                if is_alone && is_general(only) =>
+            {
                 Way::Sql(Box::new(Prepared::new(statement.clone(), Duplicates::KeysFirst)))
             }
             _ if bound.iter().any(is_general) => return Ok(None),
@@ -90,7 +92,8 @@ impl Repeater {
         };
         let connections = Connections::new(Rc::clone(database))?;
         let tables = bound.into_iter().map(|statement| statement.table).collect();
-        let merges = statements.iter().map(|it| matches!(it.kind, StatementKind::Merge(_))).collect();
+        let merges =
+            statements.iter().map(|it| matches!(it.kind, StatementKind::Merge(_))).collect();
         Ok(Some(Self { connections, tables, merges, way, batches: Batches::default(), altered: 0 }))
     }
 
@@ -135,8 +138,7 @@ impl Repeater {
         if acquired.iter().any(|acquired| !acquired.refused.is_empty()) {
             return Err(Diagnostic::internal("a record was screened"));
         }
-        let work: Vec<_> =
-            acquired.iter().map(|it| Work::of(it, &it.visits)).collect();
+        let work: Vec<_> = acquired.iter().map(|it| Work::of(it, &it.visits)).collect();
         let mut judged = None;
         let (_, alterations) = batches.apply_if(connections, program, &work, &mut |outcomes| {
             let verdicts = verdicts(records, tables, outcomes);

@@ -38,9 +38,14 @@ pub(in crate::engine) fn warnings(loaders: &[Compiled<'_>]) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for loader in loaders.iter().filter(|loader| !loader.plan.delete_task) {
         if loader.shares_table(loaders) {
-            let warning = Diagnostic::warning(&SLOW_STATEMENT, "this operator takes its records one at a time")
-                .label(loader.plan.span, "another operator of the step changes a table that it uses");
-            warnings.push(warning.help("give each a step of its own, or one operator all the statements"));
+            let warning = Diagnostic::warning(
+                &SLOW_STATEMENT,
+                "this operator takes its records one at a time",
+            )
+            .label(loader.plan.span, "another operator of the step changes a table that it uses");
+            warnings.push(
+                warning.help("give each a step of its own, or one operator all the statements"),
+            );
             continue;
         }
         for (index, statement) in loader.statements.iter().enumerate() {

@@ -15,7 +15,10 @@ impl Shape {
     /// Adds the keys that `condition` compares, unless it names an index that finds the rows.
     pub(super) fn add_computed_keys(&mut self, condition: &Expression) {
         let conjuncts = condition.conjuncts();
-        let sides: Vec<_> = conjuncts.iter().filter_map(|it| equality_sides(it).or_else(|| null_safe_sides(it))).collect();
+        let sides: Vec<_> = conjuncts
+            .iter()
+            .filter_map(|it| equality_sides(it).or_else(|| null_safe_sides(it)))
+            .collect();
         let is_named = |column: &usize| {
             sides.iter().any(|(side, _, rule)| self.column_for(side, *rule) == Some(*column))
         };
@@ -68,7 +71,9 @@ impl Shape {
 
     fn is_of_row_alone(&self, key: &Expression) -> bool {
         !key.any(|kind| match kind {
-            ExpressionKind::Column { index, .. } => self.table.columns[*index].foreign_type.is_some(),
+            ExpressionKind::Column { index, .. } => {
+                self.table.columns[*index].foreign_type.is_some()
+            }
             ExpressionKind::Call(operation, _) => operation.is_volatile(),
             other => matches!(other, ExpressionKind::Parameter(_)),
         })
@@ -76,16 +81,17 @@ impl Shape {
 
     /// A row whose key fails would refuse every record, which its value cannot tell.
     fn can_compute(&self, key: &Expression) -> bool {
-        self.is_of_row_alone(key) && !key.any(|kind| match kind {
-            ExpressionKind::Convert(_, conversion) => !conversion.never_fails(),
-            ExpressionKind::Call(operation, operands)
-                if operation.operator() == Operator::Substring =>
-            {
-                operands.get(2).is_some_and(|length| length.whole_number().is_none())
-            }
-            ExpressionKind::Call(operation, _) => !operation.never_fails(),
-            _ => false,
-        })
+        self.is_of_row_alone(key)
+            && !key.any(|kind| match kind {
+                ExpressionKind::Convert(_, conversion) => !conversion.never_fails(),
+                ExpressionKind::Call(operation, operands)
+                    if operation.operator() == Operator::Substring =>
+                {
+                    operands.get(2).is_some_and(|length| length.whole_number().is_none())
+                }
+                ExpressionKind::Call(operation, _) => !operation.never_fails(),
+                _ => false,
+            })
     }
 
     pub(super) fn computed_key(&self, column: usize) -> Option<&Expression> {
@@ -122,7 +128,9 @@ pub(super) fn equality_sides(
 }
 
 /// The same, of `side = value OR side IS NULL AND value IS NULL`.
-pub(super) fn null_safe_sides(conjunct: &Expression) -> Option<(&Expression, &Expression, TextRule)> {
+pub(super) fn null_safe_sides(
+    conjunct: &Expression,
+) -> Option<(&Expression, &Expression, TextRule)> {
     let ExpressionKind::Or(branches) = &conjunct.kind else { return None };
     let [first, second] = &branches[..] else { return None };
     [(first, second), (second, first)].into_iter().find_map(|(equal, nulls)| {
@@ -139,7 +147,9 @@ pub(super) fn null_safe_sides(conjunct: &Expression) -> Option<(&Expression, &Ex
 /// The value, then what it was converted from, and so on. Where one is NULL, those before it are.
 fn unconverted(value: &Expression) -> impl Iterator<Item = &Expression> {
     std::iter::successors(Some(value), |value| match &value.kind {
-        ExpressionKind::Convert(operand, _) | ExpressionKind::TryConvert(operand, _) => Some(&**operand),
+        ExpressionKind::Convert(operand, _) | ExpressionKind::TryConvert(operand, _) => {
+            Some(&**operand)
+        }
         _ => None,
     })
 }
@@ -163,7 +173,9 @@ pub(super) fn compute<'a>(
     {
         return Cow::Borrowed(values);
     }
-    if let ExpressionKind::Convert(operand, conversion) | ExpressionKind::TryConvert(operand, conversion) = &key.kind {
+    if let ExpressionKind::Convert(operand, conversion)
+    | ExpressionKind::TryConvert(operand, conversion) = &key.kind
+    {
         return Cow::Owned(conversion.apply_column(&compute(operand, columns, values)).column);
     }
     let mut computed = Column::new(&key.value_type.data);

@@ -98,8 +98,12 @@ impl Program {
             for visit in *visits {
                 let hash = |key: usize| acquired.hashes[key][visit.record as usize];
                 for used in &self.statements[visit.statement as usize].probes {
-                    let holds = |it: usize| acquired.inputs[it].get(visit.record) == Value::Boolean(true);
-                    if used.guard.is_none_or(holds) && !used.covered_by.is_some_and(|(probe, key)| sets[probe].contains(hash(key)))
+                    let holds =
+                        |it: usize| acquired.inputs[it].get(visit.record) == Value::Boolean(true);
+                    if used.guard.is_none_or(holds)
+                        && !used
+                            .covered_by
+                            .is_some_and(|(probe, key)| sets[probe].contains(hash(key)))
                     {
                         sets[used.probe].insert(hash(used.key));
                     }
@@ -114,7 +118,9 @@ impl Program {
             }
         }
         for (number, statement) in (0..).zip(&self.statements) {
-            let (Some(bounds), Wanted::Keys(sets)) = (statement.bounds(), &mut wanted[statement.table]) else {
+            let (Some(bounds), Wanted::Keys(sets)) =
+                (statement.bounds(), &mut wanted[statement.table])
+            else {
                 continue;
             };
             let ranges = work.iter().flat_map(|Work { acquired, visits, .. }| {

@@ -52,7 +52,11 @@ pub(super) struct NewValue {
 pub(super) enum Argument {
     Input(Slot),
     /// A column of the query, which fails with the inputs that it was computed from.
-    Selected { place: usize, data: DataType, slots: Vec<Slot> },
+    Selected {
+        place: usize,
+        data: DataType,
+        slots: Vec<Slot>,
+    },
 }
 
 /// One record, before a [`Queried`] of `program`.

@@ -138,7 +138,9 @@ impl Shape {
     /// Whether the columns that are named make up a unique index or the primary index.
     pub(super) fn is_found_by(&self, is_named: &dyn Fn(&usize) -> bool) -> bool {
         let unique = self.indexes.iter().filter(|it| it.unique.is_some()).map(|it| &it.columns);
-        unique.chain([&self.table.primary_index]).any(|it| !it.is_empty() && it.iter().all(is_named))
+        unique
+            .chain([&self.table.primary_index])
+            .any(|it| !it.is_empty() && it.iter().all(is_named))
     }
 
     pub(super) fn cast(&self, column: usize) -> Option<Arc<Question>> {

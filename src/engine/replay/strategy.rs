@@ -33,7 +33,8 @@ impl Program {
     /// Whether every batch reads a table.
     pub fn looks_rows_up(&self) -> bool {
         let reads = |it: &Statement| it.queried.is_some() || it.bounds().is_some();
-        (!self.probes.is_empty() || self.statements.iter().any(reads)) && self.appending_insert().is_none()
+        (!self.probes.is_empty() || self.statements.iter().any(reads))
+            && self.appending_insert().is_none()
     }
 
     /// The statements that a batch replays for one of the APPLY.
@@ -49,7 +50,8 @@ impl Program {
         let mut fetches = Vec::new();
         for statement in self.replayed(index) {
             let own = &self.tables[statement.table];
-            let range = statement.bounds().map(|it| (statement.table, vec![own.orders[it.order].0]));
+            let range =
+                statement.bounds().map(|it| (statement.table, vec![own.orders[it.order].0]));
             let used = statement.probes.iter().filter(|used| used.covered_by.is_none());
             let probes = used.map(|used| {
                 let Probe { table, columns } = &self.probes[used.probe];
@@ -74,7 +76,11 @@ impl Program {
         let mut fetches = Vec::new();
         for (Shape { table, .. }, columns) in self.fetches(index) {
             let name = |column: &usize| {
-                table.columns.get(*column).map_or("an index expression", |column| &column.name).to_owned()
+                table
+                    .columns
+                    .get(*column)
+                    .map_or("an index expression", |column| &column.name)
+                    .to_owned()
             };
             fetches.push((table.name.to_string(), columns.iter().map(name).collect()));
         }
@@ -97,7 +103,9 @@ impl Program {
         }
         let reason = "its WHERE has no equality, list or closed range by which to look rows up";
         let mut filters = replayed.iter().flat_map(|statement| &statement.filter);
-        filters.any(Filter::scans).then_some(("tests most rows of its table for each record", reason))
+        filters
+            .any(Filter::scans)
+            .then_some(("tests most rows of its table for each record", reason))
     }
 }
 
@@ -116,7 +124,9 @@ impl Filter {
     fn scans(&self) -> bool {
         let Some(rest) = &self.rest else { return false };
         match &self.narrowing {
-            Some(Narrowing::Range(it)) => it.low.and(it.high).is_none() && rest.conjuncts().len() > 1,
+            Some(Narrowing::Range(it)) => {
+                it.low.and(it.high).is_none() && rest.conjuncts().len() > 1
+            }
             Some(Narrowing::Alternatives(_)) => false,
             None => self.lookup.is_none(),
         }

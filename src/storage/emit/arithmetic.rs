@@ -124,7 +124,8 @@ fn range(run: &Expression, bits: Option<u32>) -> Option<Range> {
             }
             (Operator::Multiply, [left, right]) if scale(left) + scale(right) == scale(run) => {
                 let ((a, b), (c, d)) = (range(left, bits)?, range(right, bits)?);
-                let all = [a.checked_mul(c)?, a.checked_mul(d)?, b.checked_mul(c)?, b.checked_mul(d)?];
+                let all =
+                    [a.checked_mul(c)?, a.checked_mul(d)?, b.checked_mul(c)?, b.checked_mul(d)?];
                 (all.into_iter().min()?, all.into_iter().max()?)
             }
             (operator @ (Operator::Divide | Operator::Modulo), [left, right])
@@ -139,7 +140,9 @@ fn range(run: &Expression, bits: Option<u32>) -> Option<Range> {
             }
             _ => return None,
         },
-        ExpressionKind::Literal(_) | ExpressionKind::Convert(..) | ExpressionKind::TryConvert(..) => {
+        ExpressionKind::Literal(_)
+        | ExpressionKind::Convert(..)
+        | ExpressionKind::TryConvert(..) => {
             return None;
         }
         _ => assumed(data, bits)?,

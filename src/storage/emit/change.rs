@@ -89,7 +89,8 @@ impl Emitter<'_> {
             steps.write(format!("DELETE FROM {}", table(&target.name)), Some(Effect::Deleted));
             return Ok(steps);
         }
-        let mut stage = Stage { change, deleted: None, updated: None, inserted: None, traits: None };
+        let mut stage =
+            Stage { change, deleted: None, updated: None, inserted: None, traits: None };
         if let Some(rows) = &change.delete {
             stage.deleted = Some(steps.stage(DELETED, &self.query(rows)?));
         }

@@ -4,8 +4,8 @@
 
 use super::change::{Stage, Staged, Step, Steps};
 use super::constraint::{Rule, refuse};
-use super::uniqueness::{equal, key_parts};
 use super::emitter::{Emitter, alias, joined, list, numbered};
+use super::uniqueness::{equal, key_parts};
 use super::{identifier, stored, table};
 use crate::diagnostic::Result;
 use crate::sql::Violation;

@@ -5,9 +5,7 @@ use super::emitter::{Computation, Emitter, alias, joined, list};
 use super::key::{REPEATABLE, crowding_scale, key_beside, screened};
 use super::{data_type, identifier, literal, stored, text_literal};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::sql::bind::{
-    Comparison, Expression, ExpressionKind, Relation, Row,
-};
+use crate::sql::bind::{Comparison, Expression, ExpressionKind, Relation, Row};
 use crate::value::{Conversion, DataType, Fault, Operation, Operator, TextRule, Type, Value, fold};
 
 /// Named functions that take any value of their arguments' types.
@@ -136,7 +134,8 @@ impl Emitter<'_> {
             | ExpressionKind::TryConvert(..)
             | ExpressionKind::Call(..) => self.computation(expression)?,
             ExpressionKind::Compare { operator, left, right, rule } => {
-                let (one, other) = (self.key_of(left, right, *rule)?, self.key_of(right, left, *rule)?);
+                let (one, other) =
+                    (self.key_of(left, right, *rule)?, self.key_of(right, left, *rule)?);
                 let test = format!("({one} {} {other})", symbol(*operator));
                 match (operator, &left.kind) {
                     (Comparison::Equal, ExpressionKind::Column { relation, index }) => {
@@ -247,7 +246,9 @@ impl Emitter<'_> {
         }
         let native = match arithmetic(&program, &arguments).filter(|_| !self.portable) {
             Some(Arithmetic { sql, is_ordinary: None }) => return Ok(sql),
-            Some(Arithmetic { sql, is_ordinary: Some(test) }) if can_repeat(expression, &arguments) => {
+            Some(Arithmetic { sql, is_ordinary: Some(test) })
+                if can_repeat(expression, &arguments) =>
+            {
                 Some((test, sql))
             }
             _ => None,

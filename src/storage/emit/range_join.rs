@@ -30,7 +30,8 @@ impl Emitter<'_> {
         else {
             return Ok(None);
         };
-        let sides = self.unless_it_fails(lesser, &least)?.zip(self.unless_it_fails(greater, &greatest)?);
+        let sides =
+            self.unless_it_fails(lesser, &least)?.zip(self.unless_it_fails(greater, &greatest)?);
         Ok(sides.map(|(low, high)| format!("{low} {} {high}", symbol(Comparison::LessOrEqual))))
     }
 
@@ -69,12 +70,17 @@ fn extremes(one: &DataType, other: &DataType) -> Option<[String; 2]> {
         return Some(["-", ""].map(|sign| format!("CAST('{sign}infinity' AS {})", data_type(one))));
     }
     if one.is_integer() && other.is_integer() {
-        return Some([i64::MIN, i64::MAX].map(|it| literal(&Value::Integer(it), &DataType::BigInt)));
+        return Some(
+            [i64::MIN, i64::MAX].map(|it| literal(&Value::Integer(it), &DataType::BigInt)),
+        );
     }
     let ((first, first_scale), (second, second_scale)) = (one.digits()?, other.digits()?);
     let scale = first_scale.max(second_scale);
     let precision = (first - first_scale).max(second - second_scale) + scale;
     let greatest = (precision <= Decimal::MAX_DIGITS).then(|| 10_i128.pow(precision.into()) - 1)?;
     let data = DataType::Decimal { precision, scale };
-    Some([-greatest, greatest].map(|unscaled| literal(&Value::Decimal(Decimal { unscaled, scale }), &data)))
+    Some(
+        [-greatest, greatest]
+            .map(|unscaled| literal(&Value::Decimal(Decimal { unscaled, scale }), &data)),
+    )
 }

@@ -22,7 +22,9 @@ impl Emitter<'_> {
         operands: Vec<String>,
     ) -> Result<String> {
         let (operator, quantifier) = match subquery.test {
-            SubqueryTest::Exists => return Ok(format!("EXISTS ({})", self.query(&subquery.query)?)),
+            SubqueryTest::Exists => {
+                return Ok(format!("EXISTS ({})", self.query(&subquery.query)?));
+            }
             SubqueryTest::Value => return self.only_value(&subquery.query),
             SubqueryTest::Quantified(operator, quantifier) => (operator, quantifier),
         };
@@ -80,12 +82,13 @@ fn computed_outside(query: &Query) -> Option<Expression> {
     }
     let (mut value, mut aggregates) = (item.clone(), 0);
     value.substitute(&mut |part| {
-        matches!(part.kind, ExpressionKind::Column { relation: read, .. } if read == *relation).then(|| {
-            aggregates += 1;
-            let query = Query::select(from.clone(), None, vec![part.clone()]);
-            let (test, operands) = (SubqueryTest::Value, Vec::new());
-            ExpressionKind::Subquery(Box::new(Subquery { query, test, operands }))
-        })
+        matches!(part.kind, ExpressionKind::Column { relation: read, .. } if read == *relation)
+            .then(|| {
+                aggregates += 1;
+                let query = Query::select(from.clone(), None, vec![part.clone()]);
+                let (test, operands) = (SubqueryTest::Value, Vec::new());
+                ExpressionKind::Subquery(Box::new(Subquery { query, test, operands }))
+            })
     });
     (aggregates == 1).then_some(value)
 }

@@ -45,7 +45,8 @@ impl Emitter<'_> {
         for (index, value) in update.columns.iter().zip(items) {
             if matches!(value.kind, ExpressionKind::Literal(_)) && !value.is_null() {
                 let own = &columns[*index].value_type;
-                let (left, right) = (Expression::column(relation, *index, own.clone()), value.clone());
+                let (left, right) =
+                    (Expression::column(relation, *index, own.clone()), value.clone());
                 let (operator, left, right) = (Comparison::Equal, Box::new(left), Box::new(right));
                 let equal = ExpressionKind::Compare { operator, left, right, rule: own.rule };
                 known.push((*index, Expression::condition(equal)));
@@ -125,10 +126,12 @@ impl Stage<'_> {
     /// For an INSERT of one row whose values are known.
     fn stored_twin(&self, columns: &[usize], parts: &[KeyPart], names_key: bool) -> Option<String> {
         let (target, inserted) = (self.target(), self.inserted.as_ref()?);
-        let row = inserted.known.as_ref().filter(|_| self.updated.is_none() && self.deleted.is_none())?;
+        let row =
+            inserted.known.as_ref().filter(|_| self.updated.is_none() && self.deleted.is_none())?;
         let (mut keys, mut tests) = (Vec::new(), Vec::new());
         for (index, (stored, nulls_equal)) in columns.iter().zip(parts) {
-            let place = inserted.columns.iter().position(|it| it == index && is_plain(target, *it))?;
+            let place =
+                inserted.columns.iter().position(|it| it == index && is_plain(target, *it))?;
             let ((value, may_be_null), column) = (&row[place], &target.columns[*index]);
             let key = column_key(target, *index, value);
             let test = equal(stored, &key, *nulls_equal && *may_be_null);

@@ -22,12 +22,12 @@ const QUERIES: [&str; 24] = [
     "UPDATE @ SET n = n + (SELECT v FROM d WHERE k = :j) WHERE k = :k",
     "UPDATE @ SET n = (SELECT MAX(CAST(z AS INT)) FROM d WHERE d.k = :j), c = :c WHERE k = :k",
     "UPDATE @ SET n = (SELECT MIN(v) FROM d WHERE d.k = @.k) + :j WHERE k = :k",
-    "UPDATE @ SET n = (SELECT SUM(v) FROM d WHERE d.c = @.c) WHERE k = :k AND n <> :j",
+    "UPDATE @ SET n = (SELECT SUM(v) FROM d WHERE d.c = @.c) WHERE k = :k AND n <> :k",
     "UPDATE @ FROM d SET n = @.n + d.v, c = d.c WHERE @.k = :k AND d.k = :j",
     "UPDATE @ FROM d SET n = d.v + :j WHERE @.k = :k AND d.k = @.k",
     "UPDATE @ FROM d SET n = d.v + :j WHERE @.k = :k AND d.c = @.c",
     "UPDATE @ FROM d SET k = @.k + 1, n = :j WHERE @.k = d.k AND d.c = :c",
-    "UPDATE @ SET n = :j WHERE k IN (SELECT k FROM d WHERE c = :c) AND n <> :j",
+    "UPDATE @ SET n = :j WHERE k IN (SELECT k FROM d WHERE c = :c) AND n <> :k",
     "UPDATE @ SET c = :c WHERE k = :k AND EXISTS (SELECT 1 FROM d WHERE k = :j) \
      ELSE INSERT INTO @ VALUES (:k, :c, (SELECT MAX(v) FROM d WHERE k = :j))",
     "DELETE FROM @ WHERE k = :k AND c IN (SELECT c FROM d WHERE k >= :j)",
@@ -66,8 +66,12 @@ fn account(applies: &[String], knobs: &[(&str, &str)]) -> (Ran, Vec<Vec<String>>
     let (mut tables, mut rows, mut steps) = (LOOKED_UP.to_owned(), String::new(), String::new());
     for (number, apply) in applies.iter().enumerate() {
         let name = format!("t{number}");
-        tables += &format!("CT {name} (k INT, c VARCHAR(2), n INT CHECK (n < 90)) UNIQUE PRIMARY INDEX (k);");
-        rows += &format!("INSERT INTO {name} VALUES (1, 'a', 1), (2, 'b', 2), (3, 'C', 3), (6, '2', 0), (NULL, NULL, NULL);");
+        tables += &format!(
+            "CT {name} (k INT, c VARCHAR(2), n INT CHECK (n < 90)) UNIQUE PRIMARY INDEX (k);"
+        );
+        rows += &format!(
+            "INSERT INTO {name} VALUES (1, 'a', 1), (2, 'b', 2), (3, 'C', 3), (6, '2', 0), (NULL, NULL, NULL);"
+        );
         steps += &format!(
             "STEP {name} (APPLY {} TO OPERATOR ($STREAM ATTRIBUTES (ErrorTable = '{name}_ET')) \
              SELECT * FROM OPERATOR (reader););\n",
@@ -93,7 +97,8 @@ fn account(applies: &[String], knobs: &[(&str, &str)]) -> (Ran, Vec<Vec<String>>
              ATTRIBUTES (FileName = 'in.txt', Format = 'Delimited');\n{steps});"
         ),
     );
-    let mut command = site.command(&["run", "job.tpt", "--threads", "1", "--report", "report.json"]);
+    let mut command =
+        site.command(&["run", "job.tpt", "--threads", "1", "--report", "report.json"]);
     let ran = Ran::of(command.envs(knobs.iter().copied())).exits(0);
     let report: serde_json::Value = serde_json::from_str(&site.read("report.json")).unwrap();
     let all = (0..applies.len()).map(|number| format!("SELECT {number} AS step, * FROM t{number}"));
@@ -142,7 +147,8 @@ fn one_query_for_a_batch_gives_what_one_for_each_record_gives() {
 fn lists_ranges_and_casts_find_the_rows_that_a_scan_finds() {
     let applies = |written: fn(&str) -> String| {
         CONDITIONS.map(written).map(|condition| {
-            let update = quoted(&format!("UPDATE @ SET n = :k, c = COALESCE(:c, c) WHERE {condition}"));
+            let update =
+                quoted(&format!("UPDATE @ SET n = :k, c = COALESCE(:c, c) WHERE {condition}"));
             let delete = quoted(&format!("DELETE FROM @ WHERE {condition}"));
             format!(
                 "CASE WHEN op = 'I' THEN ('INSERT INTO @ VALUES (:k, :c, :j);') \

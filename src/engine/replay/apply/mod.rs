@@ -16,8 +16,8 @@ use super::rows::{State, TableRows};
 use super::slots::LOOK_AHEAD;
 use super::store::{Cell, Store};
 use super::{
-    Acquired, Alterations, AlteredValue, NetChange, Outcome, Program, Refusal, SqlEvaluator,
-    Turn, Verb, Work,
+    Acquired, Alterations, AlteredValue, NetChange, Outcome, Program, Refusal, SqlEvaluator, Turn,
+    Verb, Work,
 };
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::Violation;
@@ -109,7 +109,9 @@ pub fn replay<'work>(
         let first = replay.first_record(acquired);
         let found: Vec<Vec<_>> = found
             .iter()
-            .map(|clauses| clauses.iter().map(|it| (it, replay.first_record(&it.acquired))).collect())
+            .map(|clauses| {
+                clauses.iter().map(|it| (it, replay.first_record(&it.acquired))).collect()
+            })
             .collect();
         for (index, visit) in visits.iter().enumerate() {
             if index % LOOK_AHEAD == 0 {
@@ -132,7 +134,11 @@ pub fn replay<'work>(
                 None => replay.apply(statement, Record { index: visit.record, ..first }),
                 Some(queried) => {
                     let turn = Turn { program, acquired, record: visit.record };
-                    replay.apply_queried((statement.table, queried.verb), turn, &found[visit.statement as usize])
+                    replay.apply_queried(
+                        (statement.table, queried.verb),
+                        turn,
+                        &found[visit.statement as usize],
+                    )
                 }
             };
             match applied {

@@ -44,7 +44,9 @@ impl<'work> Replay<'_, 'work> {
         // One clause that changes stored rows changes all of them or none.
         if picked.iter().filter(|it| !it.sources.is_empty()).count() > 1 {
             let rows = picked.iter().flat_map(|it| &it.rows);
-            before.extend(rows.map(|it| (*it, stored.states[*it as usize], stored.row(*it).to_vec())));
+            before.extend(
+                rows.map(|it| (*it, stored.states[*it as usize], stored.row(*it).to_vec())),
+            );
         }
 
         let (mut inserted, mut updated, mut deleted) = (0, 0, 0);
@@ -58,10 +60,12 @@ impl<'work> Replay<'_, 'work> {
             let applied = match clause.verb {
                 _ if picked.sources.is_empty() => Ok(()),
                 Verb::Delete => self.delete_picked(table, picked.rows).map(|it| deleted = it),
-                Verb::Update => self.update_picked(clause.statement, &picked, first).map(|it| updated = it),
-                Verb::Insert => {
-                    self.insert_picked(clause.statement, verb, &picked, first).map(|it| inserted = it)
+                Verb::Update => {
+                    self.update_picked(clause.statement, &picked, first).map(|it| updated = it)
                 }
+                Verb::Insert => self
+                    .insert_picked(clause.statement, verb, &picked, first)
+                    .map(|it| inserted = it),
             };
             if let Err(mut halt) = applied {
                 if let Halt::Refused(refusal) = &mut halt {
@@ -74,7 +78,9 @@ impl<'work> Replay<'_, 'work> {
         let missing = |verb| Err(Refusal::new(Violation::Missing, verb).into());
         Ok(match (inserted, updated, deleted) {
             (0, 0, 0) if verb == bind::Verb::Delete => return missing(Verb::Delete),
-            (0, 0, 0) if verb == bind::Verb::Update && found.len() == 1 => return missing(Verb::Update),
+            (0, 0, 0) if verb == bind::Verb::Update && found.len() == 1 => {
+                return missing(Verb::Update);
+            }
             (_, 0, 0) => Outcome::Inserted(inserted),
             (0, _, 0) => Outcome::Updated(updated),
             (0, 0, _) => Outcome::Deleted(deleted),
@@ -117,7 +123,12 @@ impl<'work> Replay<'_, 'work> {
         self.delete(table, &rows).map(|()| rows.len() as u32)
     }
 
-    fn update_picked(&mut self, statement: usize, picked: &Picked, first: Record<'work>) -> Result<u32, Halt> {
+    fn update_picked(
+        &mut self,
+        statement: usize,
+        picked: &Picked,
+        first: Record<'work>,
+    ) -> Result<u32, Halt> {
         let statement = &self.program.statements[statement];
         let mut rows = picked.rows.clone();
         rows.sort_unstable();

@@ -42,8 +42,10 @@ impl<'work> Replay<'_, 'work> {
                     None => true,
                     Some(rest) => {
                         let cell = |column: usize| store.get(rows.row(row)[column]);
-                        let truth = evaluate(rest, inputs, record.index, Strictness::default(), cell);
-                        truth.map_err(|(cause, _)| Refusal::new(cause, verb))?.0 == Value::Boolean(true)
+                        let truth =
+                            evaluate(rest, inputs, record.index, Strictness::default(), cell);
+                        truth.map_err(|(cause, _)| Refusal::new(cause, verb))?.0
+                            == Value::Boolean(true)
                     }
                 };
             matches.extend(is_match.then_some(row));
@@ -61,7 +63,13 @@ impl<'work> Replay<'_, 'work> {
     }
 
     #[inline]
-    fn has_values(&self, table: usize, row: u32, equalities: &[Equality], record: Record<'_>) -> bool {
+    fn has_values(
+        &self,
+        table: usize,
+        row: u32,
+        equalities: &[Equality],
+        record: Record<'_>,
+    ) -> bool {
         let cells = self.tables[table].row(row);
         equalities.iter().all(|equality| {
             let stored = self.store.get(cells[equality.column]);
@@ -90,7 +98,9 @@ impl<'work> Replay<'_, 'work> {
                     match it.lookup {
                         _ if seeks_null(&it.equalities, inputs, record.index) => {}
                         Some((index, key)) => {
-                            found.extend(rows.indexes[index].candidates(record.hash(key)).filter(is_one));
+                            found.extend(
+                                rows.indexes[index].candidates(record.hash(key)).filter(is_one),
+                            );
                         }
                         None => found.extend(rows.live_rows()),
                     }

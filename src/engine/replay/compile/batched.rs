@@ -14,7 +14,8 @@ use crate::engine::replay::Verb;
 use crate::engine::replay::computed_key::equality_sides;
 use crate::engine::replay::queried::{Argument, Clause, may_read};
 use crate::sql::bind::{
-    self, Body, Comparison, Expression, ExpressionKind, JoinKind, Query, Relation, RowChange, Source,
+    self, Body, Comparison, Expression, ExpressionKind, JoinKind, Query, Relation, RowChange,
+    Source,
 };
 use crate::sql::catalog::{Column, ColumnDefault, Table, TableName};
 use crate::value::{DataType, TextRule, Type, Value};
@@ -23,7 +24,8 @@ const RECORDS: Relation = Relation(usize::MAX - 1);
 const STORED: Relation = Relation(usize::MAX - 2);
 const STORED_VALUES: Relation = Relation(usize::MAX - 3);
 
-const READS_CHANGED_TABLE: &str = "it reads a table that the step changes, or a view that may do so";
+const READS_CHANGED_TABLE: &str =
+    "it reads a table that the step changes, or a view that may do so";
 const JOINS_BY_CHANGED_COLUMN: &str =
     "it reads other tables by a column of the target, whose values the step adds to or changes";
 const TOO_INTRICATE: &str = "its query cannot be joined with the records";
@@ -89,13 +91,13 @@ impl Rewriter<'_> {
         target: Relation,
         assignments: &mut [bind::Assignment],
     ) -> Result<(), &'static str> {
-        let is_stored = |item: &Expression| {
-            matches!(item.kind, ExpressionKind::Column { relation, .. } if relation == target)
-        };
+        let is_stored = |item: &Expression| matches!(item.kind, ExpressionKind::Column { relation, .. } if relation == target);
         for bind::Assignment { value, .. } in assignments {
             value.substitute(&mut |part| {
                 let ExpressionKind::Parameter(argument) = part.kind else { return None };
-                let Argument::Selected { place, .. } = self.arguments[argument] else { return None };
+                let Argument::Selected { place, .. } = self.arguments[argument] else {
+                    return None;
+                };
                 Some(&self.join.items[place]).filter(|it| is_stored(it)).map(|it| it.kind.clone())
             });
             if reads_inexact(self.table, value) {
@@ -110,14 +112,18 @@ impl Rewriter<'_> {
 
     /// Where `t.k = :k` holds, compares other tables with `:k` in place of `t.k`.
     fn seek_by_record(&mut self, target: Relation) {
-        let keys = self.join.matching.iter().filter_map(equality_sides).filter(|(side, value, _)| {
-            let (own, other) = (&side.value_type.data, &value.value_type.data);
-            matches!(side.kind, ExpressionKind::Column { relation, index }
+        let keys =
+            self.join.matching.iter().filter_map(equality_sides).filter(|(side, value, _)| {
+                let (own, other) = (&side.value_type.data, &value.value_type.data);
+                matches!(side.kind, ExpressionKind::Column { relation, index }
                 if relation == target && self.table.columns[index].foreign_type.is_none())
-                && matches!(value.kind, ExpressionKind::Parameter(_))
-                && (own.is_exact() && other.is_exact() || own.is_text() && other.is_text() || own == other)
-        });
-        let keys: Vec<_> = keys.map(|(side, value, rule)| (side.kind.clone(), value.clone(), rule)).collect();
+                    && matches!(value.kind, ExpressionKind::Parameter(_))
+                    && (own.is_exact() && other.is_exact()
+                        || own.is_text() && other.is_text()
+                        || own == other)
+            });
+        let keys: Vec<_> =
+            keys.map(|(side, value, rule)| (side.kind.clone(), value.clone(), rule)).collect();
         for expression in self.join.expressions() {
             expression.substitute(&mut |part| {
                 let ExpressionKind::Compare { operator, left, right, rule } = &part.kind else {
@@ -155,7 +161,8 @@ impl Rewriter<'_> {
             return true;
         }
         let has_key = matching.iter().any(|it| {
-            let ExpressionKind::Compare { operator: Comparison::Equal, left, right, .. } = &it.kind else {
+            let ExpressionKind::Compare { operator: Comparison::Equal, left, right, .. } = &it.kind
+            else {
                 return false;
             };
             [(left, right), (right, left)].iter().any(|(key, value)| {
@@ -171,11 +178,13 @@ impl Rewriter<'_> {
 
     /// Leaves the join with the target to DuckDB, over the distinct values of the columns that it
     /// reads. The replay then looks for the rows with those very values, so each column must stay.
-    fn join_stored_values(&mut self, target: Relation, stays: &dyn Fn(usize) -> bool) -> Result<(), &'static str> {
+    fn join_stored_values(
+        &mut self,
+        target: Relation,
+        stays: &dyn Fn(usize) -> bool,
+    ) -> Result<(), &'static str> {
         let join = &mut self.join;
-        let changes = |kind: &ExpressionKind| {
-            matches!(kind, ExpressionKind::Column { relation, index } if *relation == target && !stays(*index))
-        };
+        let changes = |kind: &ExpressionKind| matches!(kind, ExpressionKind::Column { relation, index } if *relation == target && !stays(*index));
         let (later, now): (Vec<_>, Vec<_>) =
             std::mem::take(&mut join.matching).into_iter().partition(|it| it.any(changes));
         join.source_filter.extend(now);
@@ -200,11 +209,14 @@ impl Rewriter<'_> {
             Expression::column(relation, index, Type { rule: TextRule::Exact, ..own })
         };
         let stored = vec![Source::Table { table: Arc::clone(self.table), relation: STORED }];
-        let values = Query::select(stored, None, columns.iter().map(|it| exact(STORED, *it, *it)).collect());
+        let values =
+            Query::select(stored, None, columns.iter().map(|it| exact(STORED, *it, *it)).collect());
         let query = Query::new(values.columns.clone(), Body::Distinct(values));
         join.from.push(Source::Query { query, relation: STORED_VALUES });
         let same = columns.iter().enumerate();
-        join.matching = same.map(|(at, it)| is_same(exact(target, *it, *it), exact(STORED_VALUES, at, *it))).collect();
+        join.matching = same
+            .map(|(at, it)| is_same(exact(target, *it, *it), exact(STORED_VALUES, at, *it)))
+            .collect();
         join.matching.extend(later);
         Ok(())
     }
@@ -230,7 +242,8 @@ impl Rewriter<'_> {
                     _ if part.reads(target) => return None,
                     _ => {
                         self.join.items.push(part.clone());
-                        let (place, data) = (self.join.items.len() - 1, part.value_type.data.clone());
+                        let (place, data) =
+                            (self.join.items.len() - 1, part.value_type.data.clone());
                         Argument::Selected { place, data, slots: Vec::new() }
                     }
                 };
@@ -259,23 +272,28 @@ fn reads_source(expression: &Expression, target: Relation) -> bool {
 
 /// `column = value OR column IS NULL AND value IS NULL`.
 fn is_same(column: Expression, value: Expression) -> Expression {
-    let nulls = [&column, &value].map(|it| Expression::condition(ExpressionKind::IsNull(Box::new(it.clone()))));
+    let nulls = [&column, &value]
+        .map(|it| Expression::condition(ExpressionKind::IsNull(Box::new(it.clone()))));
     let (left, right) = (Box::new(column), Box::new(value));
-    let equal = ExpressionKind::Compare { operator: Comparison::Equal, left, right, rule: TextRule::Exact };
+    let equal =
+        ExpressionKind::Compare { operator: Comparison::Equal, left, right, rule: TextRule::Exact };
     let branches = [equal, ExpressionKind::And(nulls.into())].map(Expression::condition);
     Expression::condition(ExpressionKind::Or(branches.into()))
 }
 
 /// Whether the step brings no new value to a column of a target, whose equal values are identical.
 fn stays_as_stored(request: &Request<'_>, target: usize, column: usize) -> bool {
-    let Column { value_type: Type { data, .. }, foreign_type, default, .. } = &request.targets[target].0.columns[column];
+    let Column { value_type: Type { data, .. }, foreign_type, default, .. } =
+        &request.targets[target].0.columns[column];
     let mut changes = request.statements.iter().filter(|it| it.0 == target).map(|it| &it.1.change);
     (data.is_exact() || data.is_text() || data.is_moment() && !data.is_zoned())
         && foreign_type.is_none()
         && !matches!(default, Some(ColumnDefault::Generated(_)))
         && changes.all(|change| match change {
             RowChange::Delete { .. } => true,
-            RowChange::Update { assignments, .. } => assignments.iter().all(|it| it.column != column),
+            RowChange::Update { assignments, .. } => {
+                assignments.iter().all(|it| it.column != column)
+            }
             RowChange::General(bind::Statement::Change(change)) => {
                 change.insert.is_none()
                     && change.otherwise.is_none()
@@ -295,7 +313,8 @@ fn over_records(join: Join, like: &Table) -> Option<(Query, Vec<(usize, DataType
     query.each_expression_mut(&mut |expression| {
         expression.substitute(&mut |part| {
             let ExpressionKind::Parameter(slot) = part.kind else { return None };
-            let place = super::probes::position_or_push(&mut sent, (slot, part.value_type.data.clone()));
+            let place =
+                super::probes::position_or_push(&mut sent, (slot, part.value_type.data.clone()));
             Some(ExpressionKind::Column { relation: RECORDS, index: place + 1 })
         });
     });
@@ -325,7 +344,9 @@ fn can_be_lateral(query: &Query) -> bool {
         _ => true,
     };
     let is_plain_join = |source: &&Source| match source {
-        Source::Joined { joins, .. } if joins.iter().any(|it| matches!(it.kind, JoinKind::Right | JoinKind::Full)) => {
+        Source::Joined { joins, .. }
+            if joins.iter().any(|it| matches!(it.kind, JoinKind::Right | JoinKind::Full)) =>
+        {
             !Query::select(vec![Source::clone(source)], None, Vec::new()).any(is_parameter)
         }
         _ => true,

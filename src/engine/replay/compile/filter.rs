@@ -10,7 +10,12 @@ use crate::sql::bind::{Comparison, Expression, ExpressionKind};
 use crate::value::{DataType, TextRule, Value};
 
 impl Program {
-    pub(super) fn filter(&mut self, table: usize, condition: Option<&Expression>, verb: Verb) -> Filter {
+    pub(super) fn filter(
+        &mut self,
+        table: usize,
+        condition: Option<&Expression>,
+        verb: Verb,
+    ) -> Filter {
         let mut filter = Filter::default();
         let (mut rest, mut others) = (Vec::new(), Vec::new());
         for conjunct in condition.iter().flat_map(|condition| condition.conjuncts()) {
@@ -21,7 +26,9 @@ impl Program {
                 continue;
             }
             match null_safe_sides(conjunct).and_then(|sides| self.sought(table, sides)) {
-                Some(equality) => filter.equalities.push(Equality { null_matches: true, ..equality }),
+                Some(equality) => {
+                    filter.equalities.push(Equality { null_matches: true, ..equality })
+                }
                 None => others.push(conjunct),
             }
             let (mut conjunct, mut slots) = (conjunct.clone(), Vec::new());
@@ -46,13 +53,15 @@ impl Program {
         columns.dedup();
         columns.first()?;
         let is_known = |column: &usize| {
-            columns.contains(column) && !equalities.iter().any(|it| it.column == *column && it.null_matches)
+            columns.contains(column)
+                && !equalities.iter().any(|it| it.column == *column && it.null_matches)
         };
         let shape = &mut self.tables[table];
         let mut indexes = shape.indexes.iter();
         let unique = indexes.position(|it| it.unique.is_some() && it.columns.iter().all(is_known));
         let index = unique.unwrap_or_else(|| shape.index_on(&columns));
-        let (columns, fixed) = (shape.indexes[index].columns.clone(), fixed(equalities, shape.types.len()));
+        let (columns, fixed) =
+            (shape.indexes[index].columns.clone(), fixed(equalities, shape.types.len()));
         Some((index, self.key(table, &columns, &fixed)))
     }
 
@@ -85,11 +94,21 @@ impl Program {
         (side, value, rule): (&Expression, &Expression, TextRule),
     ) -> Option<Equality> {
         let column = self.tables[table].column_for(side, rule).filter(|_| value.is_uniform())?;
-        Some(Equality { column, slot: self.record_input(Some(table), value), rule, null_matches: false })
+        Some(Equality {
+            column,
+            slot: self.record_input(Some(table), value),
+            rule,
+            null_matches: false,
+        })
     }
 
     /// A better way to the rows than by `equalities`, if one of the `others` gives it.
-    fn narrowing(&mut self, table: usize, equalities: &[Equality], others: &[&Expression]) -> Option<Narrowing> {
+    fn narrowing(
+        &mut self,
+        table: usize,
+        equalities: &[Equality],
+        others: &[&Expression],
+    ) -> Option<Narrowing> {
         let is_named = |column: &usize| equalities.iter().any(|it| it.column == *column);
         if self.tables[table].is_found_by(&is_named) {
             return None;
@@ -135,18 +154,29 @@ impl Program {
     }
 
     /// For a key that can fail: the rows that have it, and those that would refuse the record.
-    fn fallible_branches(&mut self, table: usize, conjunct: &Expression) -> Option<Vec<Alternative>> {
+    fn fallible_branches(
+        &mut self,
+        table: usize,
+        conjunct: &Expression,
+    ) -> Option<Vec<Alternative>> {
         let (side, value, rule) = equality_sides(conjunct).filter(|it| it.1.is_uniform())?;
         let column = self.tables[table].computed_column(side, rule)?;
         let slot = self.record_input(Some(table), value);
         let found = vec![Equality { column, slot, rule, null_matches: false }];
         let slot = self.null_input(side.value_type.clone());
         let mut failed = vec![Equality { column, slot, rule, null_matches: true }];
-        if let Some(column) = presence(side).and_then(|it| self.tables[table].computed_column(&it, rule)) {
-            let slot = self.record_input(None, &Expression::literal(Value::Boolean(true), DataType::Boolean));
+        if let Some(column) =
+            presence(side).and_then(|it| self.tables[table].computed_column(&it, rule))
+        {
+            let slot = self
+                .record_input(None, &Expression::literal(Value::Boolean(true), DataType::Boolean));
             failed.push(Equality { column, slot, rule, null_matches: false });
         }
-        Some([found, failed].map(|equalities| Alternative { equalities, ..Alternative::default() }).into())
+        Some(
+            [found, failed]
+                .map(|equalities| Alternative { equalities, ..Alternative::default() })
+                .into(),
+        )
     }
 
     /// Of a column that the record bounds, at both ends if there is one.
@@ -158,7 +188,8 @@ impl Program {
         };
         let by_record = ends.iter().filter(|end| end.value.reads_parameter());
         let best = by_record.min_by_key(|end| ends_of(end).iter().any(Option::is_none))?;
-        let [low, high] = ends_of(best).map(|end| end.map(|end| self.record_input(Some(table), end.value)));
+        let [low, high] =
+            ends_of(best).map(|end| end.map(|end| self.record_input(Some(table), end.value)));
         let orders = &mut self.tables[table].orders;
         let order = super::probes::position_or_push(orders, (best.column, best.rule));
         Some(Bounds { order, rule: best.rule, low, high })
@@ -173,7 +204,9 @@ struct End<'a> {
 }
 
 fn end_of_range(conjunct: &Expression) -> Option<End<'_>> {
-    let ExpressionKind::Compare { operator, left, right, rule } = &conjunct.kind else { return None };
+    let ExpressionKind::Compare { operator, left, right, rule } = &conjunct.kind else {
+        return None;
+    };
     let is_greater = match operator {
         Comparison::Greater | Comparison::GreaterOrEqual => true,
         Comparison::Less | Comparison::LessOrEqual => false,

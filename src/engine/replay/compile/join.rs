@@ -34,14 +34,23 @@ impl Join {
         let target = target_relation(&query);
         let Body::Select { from, filter, items } = &mut *query.body else {
             let columns = query.columns.iter().enumerate();
-            let items = columns.map(|(at, it)| Expression::column(WHOLE_QUERY, at, it.value_type.clone()));
-            let (items, from) = (items.collect(), vec![Source::Query { query, relation: WHOLE_QUERY }]);
-            return Some(Self { target, from, source_filter: Vec::new(), matching: Vec::new(), items });
+            let items =
+                columns.map(|(at, it)| Expression::column(WHOLE_QUERY, at, it.value_type.clone()));
+            let (items, from) =
+                (items.collect(), vec![Source::Query { query, relation: WHOLE_QUERY }]);
+            return Some(Self {
+                target,
+                from,
+                source_filter: Vec::new(),
+                matching: Vec::new(),
+                items,
+            });
         };
         // The last is the row's id, or stands in for it.
         items.pop();
         let (items, matching) = (std::mem::take(items), conjuncts(filter.take()));
-        let mut join = Self { target, from: Vec::new(), source_filter: Vec::new(), matching, items };
+        let mut join =
+            Self { target, from: Vec::new(), source_filter: Vec::new(), matching, items };
         join.matching.retain(|it| !it.any(|kind| matches!(kind, ExpressionKind::RowId(_))));
         match (clause.verb, target, &mut from[..]) {
             (Verb::Insert, None, _) => {
@@ -84,8 +93,12 @@ impl Join {
 
     /// Adds a derived table's own sources, and puts its values where its columns are read.
     fn add_unwrapped(&mut self, source: Source) {
-        let Source::Query { query, relation: derived } = &source else { return self.from.push(source) };
-        let Body::Select { from, filter, items } = &*query.body else { return self.from.push(source) };
+        let Source::Query { query, relation: derived } = &source else {
+            return self.from.push(source);
+        };
+        let Body::Select { from, filter, items } = &*query.body else {
+            return self.from.push(source);
+        };
         for expression in self.expressions() {
             expression.substitute(&mut |part| match part.kind {
                 ExpressionKind::Column { relation, index } if relation == *derived => {
@@ -109,7 +122,9 @@ impl Join {
                 .then(|| (*relation, conjuncts(filter.clone())))
         };
         let mut each = self.source_filter.iter().enumerate();
-        if let Some((place, (relation, matching))) = each.find_map(|(at, it)| Some((at, absence(it)?))) {
+        if let Some((place, (relation, matching))) =
+            each.find_map(|(at, it)| Some((at, absence(it)?)))
+        {
             self.source_filter.remove(place);
             (self.target, self.matching) = (Some(relation), matching);
         }
@@ -121,6 +136,10 @@ impl Join {
 
     /// The rows of the sources, with no regard to the target.
     pub fn source_query(&self) -> Query {
-        Query::select(self.from.clone(), Expression::all(self.source_filter.clone()), self.items.clone())
+        Query::select(
+            self.from.clone(),
+            Expression::all(self.source_filter.clone()),
+            self.items.clone(),
+        )
     }
 }

@@ -32,13 +32,16 @@ pub fn merge_as_upsert(change: &RowChange) -> Option<RowChange> {
             }
             _ => None,
         });
-        (!own.has_subquery() && !own.reads(*source) && !reads_inexact(&merge.table, &own)).then_some(own)
+        (!own.has_subquery() && !own.reads(*source) && !reads_inexact(&merge.table, &own))
+            .then_some(own)
     };
     let assignments = |new: &NewValues| -> Option<Vec<Assignment>> {
         let Body::Select { items, .. } = &*new.rows.body else { return None };
         let each = new.columns.iter().zip(items);
-        each.map(|(column, it)| Some(Assignment { column: *column, value: of_record(it)?, written: true }))
-            .collect()
+        each.map(|(column, it)| {
+            Some(Assignment { column: *column, value: of_record(it)?, written: true })
+        })
+        .collect()
     };
     Some(RowChange::Upsert {
         assignments: assignments(update)?,

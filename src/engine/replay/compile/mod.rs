@@ -47,17 +47,19 @@ impl Program {
             program.tables.push(Shape { strictness: *strictness, ..shape });
         }
         program.link_tables(catalog)?;
-        let upserts: Vec<_> = request.statements.iter().map(|it| merge_as_upsert(&it.1.change)).collect();
+        let upserts: Vec<_> =
+            request.statements.iter().map(|it| merge_as_upsert(&it.1.change)).collect();
         let changes = request.statements.iter().zip(&upserts);
-        let changes = changes.map(|(it, upsert)| (it.0, upsert.as_ref().unwrap_or(&it.1.change), it.2));
+        let changes =
+            changes.map(|(it, upsert)| (it.0, upsert.as_ref().unwrap_or(&it.1.change), it.2));
         // Every statement must keep every key up to date, so all are known before any is compiled.
         let (mut queried, mut for_rows) = (Vec::new(), Vec::new());
         for (target, change, screening) in changes.clone() {
             change.condition().iter().for_each(|it| program.tables[target].add_computed_keys(it));
             queried.push(match change {
-                RowChange::General(bind::Statement::Change(change)) => {
-                    Some(program.queried_statement((target, change, screening), request, &mut for_rows))
-                }
+                RowChange::General(bind::Statement::Change(change)) => Some(
+                    program.queried_statement((target, change, screening), request, &mut for_rows),
+                ),
                 _ => None,
             });
         }
@@ -86,7 +88,8 @@ impl Program {
         let mut statements = std::mem::take(&mut program.statements);
         statements.iter_mut().for_each(|statement| program.plan_fetch(statement));
         program.statements = statements;
-        let spans = request.statements.iter().map(|it| it.1.span).chain(for_rows.iter().map(|it| it.span));
+        let spans =
+            request.statements.iter().map(|it| it.1.span).chain(for_rows.iter().map(|it| it.span));
         for (compiled, span) in program.statements.iter().zip(spans) {
             program.check_exact(compiled).map_err(|it| it.label(span, "in this statement"))?;
         }

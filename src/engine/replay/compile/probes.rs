@@ -27,11 +27,20 @@ impl Program {
                 Some(Narrowing::Alternatives(alternatives)) => {
                     for it in alternatives {
                         let mut own = Vec::new();
-                        self.probe_lookup(&mut own, table, it.lookup, &fixed(&it.equalities, width));
-                        probes.extend(own.into_iter().map(|used| ProbeUse { guard: it.guard, ..used }));
+                        self.probe_lookup(
+                            &mut own,
+                            table,
+                            it.lookup,
+                            &fixed(&it.equalities, width),
+                        );
+                        probes.extend(
+                            own.into_iter().map(|used| ProbeUse { guard: it.guard, ..used }),
+                        );
                     }
                 }
-                None if !filter.by_row_id => self.probe_lookup(&mut probes, table, filter.lookup, &old),
+                None if !filter.by_row_id => {
+                    self.probe_lookup(&mut probes, table, filter.lookup, &old)
+                }
                 _ => {}
             }
             self.need(table, filter.equalities.iter().map(|equality| equality.column));

@@ -53,10 +53,14 @@ impl Program {
         });
         let each: Vec<_> = split.collect();
         // What a row has been to its parents and children is not undone when a later clause fails.
-        let together = match change.verb == bind::Verb::Merge && each.len() > 1 && !self.links.is_empty() {
-            true => Err("it is a MERGE of several clauses, beside a foreign key"),
-            false => each.iter().map(|(clause, rows)| batched(clause, rows, change.verb, request)).collect(),
-        };
+        let together =
+            match change.verb == bind::Verb::Merge && each.len() > 1 && !self.links.is_empty() {
+                true => Err("it is a MERGE of several clauses, beside a foreign key"),
+                false => each
+                    .iter()
+                    .map(|(clause, rows)| batched(clause, rows, change.verb, request))
+                    .collect(),
+            };
         let mut numbered = |split: Vec<(Clause, RowStatement)>| {
             let clauses = split.into_iter().map(|(clause, rows)| {
                 for_rows.push(rows);
@@ -64,7 +68,8 @@ impl Program {
             });
             clauses.collect::<Vec<_>>()
         };
-        let queried = Queried { verb: change.verb, clauses: numbered(each), batched: together.map(numbered) };
+        let queried =
+            Queried { verb: change.verb, clauses: numbered(each), batched: together.map(numbered) };
         let early = self.early_rules(table, &queried.clauses, screening);
         Statement { table, early, queried: Some(Box::new(queried)), ..Statement::default() }
     }
@@ -122,7 +127,13 @@ impl Program {
 
 impl Splitter<'_> {
     /// `rows` gives a value for each of `columns`, and then the row's id unless it is new.
-    fn split(mut self, verb: Verb, rows: &Query, columns: &[usize], span: Span) -> (Clause, RowStatement) {
+    fn split(
+        mut self,
+        verb: Verb,
+        rows: &Query,
+        columns: &[usize],
+        span: Span,
+    ) -> (Clause, RowStatement) {
         let mut query = rows.clone();
         inline_record_values(&mut query);
         let target = target_relation(&query);

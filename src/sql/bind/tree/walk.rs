@@ -61,7 +61,9 @@ impl Query {
     /// Whether it reads a column of a query around it.
     pub fn is_correlated(&self) -> bool {
         let own: Vec<_> = self.sources().into_iter().filter_map(Source::relation).collect();
-        self.any(|it| matches!(it, ExpressionKind::Column { relation, .. } if !own.contains(relation)))
+        self.any(
+            |it| matches!(it, ExpressionKind::Column { relation, .. } if !own.contains(relation)),
+        )
     }
 }
 
