@@ -72,4 +72,10 @@ fn definitions_move_out_of_the_comments() {
     site.duck("COMMENT ON TABLE t IS NULL; INSERT INTO t (k) VALUES (2)");
     site.sql("ALTER TABLE t ADD n INT; INS w (3, 'long'); CT gone (a INT); SEL * FROM broken");
     assert_eq!(site.rows("w"), ["1|a", "2|x", "3|lo"]);
+
+    // Format 1 refuses a table by this comment, which is not the user's.
+    let stamp = site.query("SELECT comment FROM duckdb_tables() WHERE table_name = 'gone'");
+    assert_eq!(stamp, [r#"{"pintail":2}"#]);
+    site.sql("SEL COALESCE(CommentString, 'none') FROM DBC.TablesV WHERE TableName = 'gone'")
+        .says("none");
 }

@@ -15,6 +15,10 @@ use crate::sql::bind;
 use crate::sql::catalog::Catalog;
 use crate::storage::Database;
 
+/// The comment of a table that has no other. A Pintail of format 1 looks nowhere else for a
+/// version, and would otherwise write to the table without its rules.
+pub const STAMP: &str = r#"{"pintail":2}"#;
+
 /// Gives the object the definition and the user's comment that its comment holds, if it does.
 pub fn read_comment(object: &mut Object) {
     let Some(comment) = object.comment.take_if(|it| it.starts_with(r#"{"pintail":"#)) else {

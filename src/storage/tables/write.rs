@@ -10,6 +10,7 @@ use super::listing::Listing;
 use super::mark::{self, ColumnMark};
 use super::object::{Object, StoredIndex};
 use super::read::LiveCatalog;
+use super::upgrade::STAMP;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::bind::Query;
 use crate::sql::catalog::{
@@ -59,9 +60,9 @@ fn create(
     if declaration.columns.iter().any(|column| column.collation.is_some()) {
         object.unusual_sql = sql;
     }
-    let mut listing = Listing::changing(database)?;
-    object.define(listing.put_entry(entry));
-    listing.put(object);
+    object.define(Listing::changing(database)?.put_entry(entry));
+    restore_comment(database, &object)?;
+    Listing::changing(database)?.put(object);
     Ok(())
 }
 
@@ -106,8 +107,10 @@ pub fn create_view(
 }
 
 pub(super) fn restore_comment(database: &Database, object: &Object) -> Result<()> {
-    if object.comment.is_some() || object.unmarked {
-        let text = object.comment.as_deref().map_or("NULL".to_owned(), text_literal);
+    let has_rules = object.entry.is_some() && !object.is_view && !object.name.is_volatile();
+    let comment = object.comment.as_deref().or(has_rules.then_some(STAMP));
+    if comment.is_some() || object.unmarked {
+        let text = comment.map_or("NULL".to_owned(), text_literal);
         database.execute(&format!("COMMENT ON {} IS {text}", object.sql()))?;
     }
     Ok(())
