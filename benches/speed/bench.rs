@@ -51,12 +51,22 @@ impl Bench {
 
     pub fn measure(&self, work: Work) -> Result<Usage> {
         self.feed_file(work.feed)?;
+        if let Way::LoadFormat(format) | Way::ReadFormat(format) = work.way {
+            self.keep(&format!("{}.{format}", work.feed.name()), |path| {
+                let copy = format!(
+                    "COPY (FROM {}) TO '{}' (FORMAT {format})",
+                    work::read_csv(work.feed),
+                    path.display()
+                );
+                process::output(&mut self.duckdb(":memory:", &copy)).map(drop)
+            })?;
+        }
         let starts_full = work.exports() || !work.feed.fills_the_table();
         let start = self.database(if starts_full { work.feed.rows } else { 0 })?;
         self.start_from(&start)?;
         let mut command = self.command(work.program(), work.memory_limit)?;
         let usage = process::time(&mut command, &self.scratch.join("output.log"))?;
-        if !matches!(work.way, Way::Lint | Way::Tests | Way::TestsByHand) {
+        if !matches!(work.way, Way::Lint | Way::Tests | Way::TestsByHand | Way::Recorded(_)) {
             self.check(work)?;
         }
         Ok(usage)
@@ -146,6 +156,15 @@ impl Bench {
                 let mut command = self.pintail(&["bteq", "--db", DATABASE, "--threads", &threads]);
                 command.stdin(File::open(self.scratch.join("job.btq"))?);
                 command
+            }
+            Program::Sql { is_recorded } => {
+                const STATEMENT: &str = "INSERT INTO account (id) VALUES (1);";
+                fs::write(self.scratch.join("job.sql"), STATEMENT)?;
+                self.pintail(if is_recorded {
+                    &["sql", "-f", "job.sql"][..]
+                } else {
+                    &["sql", STATEMENT][..]
+                })
             }
             Program::Tests { by_hand: false } => {
                 suite::write(&self.scratch)?;

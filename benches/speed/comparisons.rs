@@ -82,6 +82,25 @@ pub fn all(scale: f64) -> Vec<Comparison> {
     add("mixed", "Inserts, updates and deletes / upsert", mixed, Some(upsert), Ratio(2.5));
     let insert = Some(Work { way: Way::ReadBare, ..tiny });
     add("tiny", "Ten records / read_csv", tiny, insert, ExtraMilliseconds(100.0));
+    for format in ["parquet", "json"] {
+        let [work, peer] =
+            [Way::LoadFormat(format), Way::ReadFormat(format)].map(|way| Work { way, ..load });
+        add(
+            format,
+            &format!("Keyed Load / read_{format} into a bare table"),
+            work,
+            Some(peer),
+            Ratio(1.3),
+        );
+    }
+    let [recorded, typed] = [true, false].map(|it| Work { way: Way::Recorded(it), ..tiny });
+    add(
+        "history",
+        "A small job with its history / without",
+        recorded,
+        Some(typed),
+        ExtraMilliseconds(15.0),
+    );
     let [tests, by_hand] = [Way::Tests, Way::TestsByHand].map(|way| Work { way, ..tiny });
     add("tests", "100 small tests / their commands by hand", tests, Some(by_hand), Ratio(1.3));
     add("lint", "Lint 1,000 scripts", Work { way: Way::Lint, ..tiny }, None, Seconds(1.0));

@@ -28,6 +28,10 @@ pub enum Way {
     Merge,
     DeleteInsert,
     CopyTo,
+    LoadFormat(&'static str),
+    ReadFormat(&'static str),
+    /// One statement: from a file, which the history records, or typed, which it does not.
+    Recorded(bool),
 }
 
 pub enum Program {
@@ -36,6 +40,7 @@ pub enum Program {
     Lint(String),
     DuckDb(String),
     Tests { by_hand: bool },
+    Sql { is_recorded: bool },
 }
 
 impl Work {
@@ -55,6 +60,20 @@ impl Work {
             Way::MultiLoad => Program::Job(multiload_script(self.feed)),
 Way::FastLoad => Program::Job(fastload_script(self.feed)),
 Way::Export => Program::Job(export_job()),
+            Way::LoadFormat(format) => Program::Job(format!(
+                "DEFINE JOB accounts (
+  APPLY $INSERT 'account' TO OPERATOR ($LOAD ATTRIBUTES (TargetTable = 'account'))
+  SELECT * FROM OPERATOR ($FILE_READER ATTRIBUTES (FileName = '../{}.{format}', Format = '{format}'));
+);",
+                self.feed.name()
+            )),
+            Way::ReadFormat(format) => {
+                let types = columns(0, |name, data_type, _| format!("{name}: '{data_type}'"));
+                let options = if format == "json" { format!(", columns = {{{types}}}") } else { String::new() };
+                let file = format!("../{}.{format}", self.feed.name());
+                Program::DuckDb(format!("INSERT INTO account FROM read_{format}('{file}'{options});"))
+            }
+            Way::Recorded(is_recorded) => Program::Sql { is_recorded },
             Way::Lint => {
                 Program::Lint(load_job("$UPDATE", Feed { shape: Shape::Changes, ..self.feed }))
             }

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::arguments::{DatabaseFlags, waiting};
 use super::failure::{Failure, Outcome};
 use super::{output, render};
+use crate::Session;
 use crate::diagnostic::SourceMap;
 use crate::engine::Status;
-use crate::environment::Environment;
 use crate::record::{DateOrder, DecimalMark, Encoding, HEADING_LINES};
 use crate::tools::scaffold::{self, Escape, OddRecords, Quote, Request, StatedType};
 
@@ -19,14 +20,15 @@ Examples:
   pintail new feed.csv --table orders --key id --operation op --newer changed_at
   pintail new bank.csv --table bank --date-order dmy --decimal comma --type account=TEXT";
 
-/// Write a job that creates a table and loads a delimited file into it
+/// Write a job that creates a table and loads a delimited, JSON Lines or Parquet file into it
 ///
 /// The job goes to standard output. It stores each value exactly, or sets its record aside. Where
 /// the file can be read in two ways, the command ends with status 8 and names the option to pass.
+/// If --db has the table, the job adds and widens its columns as the file needs.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// The delimited file
+    /// The file
     file: PathBuf,
     /// The table to create and load, as NAME or DATABASE.NAME
     #[arg(long, value_name = "NAME")]
@@ -71,11 +73,14 @@ pub struct Arguments {
     /// The character set of the file [default: UTF8]
     #[arg(long, value_name = "NAME", value_parser = crate::environment::encoding)]
     encoding: Option<Encoding>,
+    #[command(flatten)]
+    settings: DatabaseFlags,
 }
 
 impl Arguments {
     pub fn run(self, sources: &SourceMap) -> Outcome {
-        let environment = Environment::of_process().map_err(Failure::mistake)?;
+        let mut session = Session::new(self.settings.environment()?);
+        let environment = session.environment();
         let request = Request {
             file: self.file,
             table: self.table,
@@ -94,7 +99,7 @@ impl Arguments {
             encoding: self.encoding.or(environment.settings.encoding).unwrap_or_default(),
             year: environment.now().year().unsigned_abs(),
         };
-        let job = scaffold::job(&request).map_err(Failure::mistake)?;
+        let job = scaffold::job(&request, &mut session, waiting).map_err(Failure::mistake)?;
         output::write(job.script.as_bytes());
         job.doubts.iter().for_each(|doubt| render::report(sources, doubt));
         Ok(Status::Success)

@@ -2,6 +2,7 @@
 //!
 //! To add one, write its folder with a `LANGUAGE` in it, and name that in `LANGUAGES`.
 
+mod access_module;
 mod bteq;
 mod sql;
 mod sql_text;

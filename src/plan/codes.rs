@@ -3,6 +3,10 @@
 use crate::diagnostic::codes;
 
 codes! {
+    /// An access module names no bucket or object, or `--map` gives no folder for its bucket.
+    ///
+    /// Pintail reaches no cloud. It reads and writes a local folder in the bucket's place.
+    UNMAPPED_BUCKET = "unmapped-bucket";
     /// A schema, a query and the branches of UNION ALL must agree on their columns.
     ///
     /// They are matched by position.

@@ -65,6 +65,8 @@ pub struct FileSink {
     /// Filled in when the step is bound.
     pub fields: Vec<Field>,
     pub write: WriteOptions,
+    /// Whether a missing folder is made, as a bucket needs none for a prefix.
+    pub makes_folders: bool,
     /// Where the script names the format.
     pub span: Span,
 }

@@ -75,3 +75,14 @@ codes! {
 pub fn access_failure(action: &str, path: &Path, reason: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(&FILE_ACCESS, format!("cannot {action} {}: {reason}", path.display()))
 }
+
+/// For a Parquet file, whose columns are `names`.
+pub fn missing_column(path: &Path, wanted: &str, names: &[String]) -> Diagnostic {
+    let listed: String = names.join(", ").chars().take(300).collect();
+    Diagnostic::error(&NO_HEADING, format!("{} has no column `{wanted}`", path.display())).help(
+        format!(
+            "change the schema, or name the column in Headings; the file has {}",
+            listed.escape_debug()
+        ),
+    )
+}

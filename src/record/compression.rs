@@ -21,7 +21,11 @@ pub enum Compression {
 
 impl Compression {
     pub fn of(path: &Path) -> Self {
-        match path.extension() {
+        // An access module keeps an object as the parts F000000 and so on, in a folder of its name.
+        let number = path.file_name().and_then(|name| name.to_str()?.strip_prefix('F'));
+        let is_part =
+            number.is_some_and(|it| it.len() >= 5 && it.bytes().all(|byte| byte.is_ascii_digit()));
+        match path.parent().filter(|_| is_part).unwrap_or(path).extension() {
             Some(suffix) if suffix.eq_ignore_ascii_case("gz") => Self::Gzip,
             Some(suffix) if suffix.eq_ignore_ascii_case("zip") => Self::Zip,
             _ => Self::None,

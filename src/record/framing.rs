@@ -17,6 +17,10 @@ pub enum Format {
     Unformatted,
     /// The TEXT of the load utilities: binary fields, and a line end.
     BinaryLines,
+    /// An object on each line.
+    Json,
+    /// Its records are kept as `Json`.
+    Parquet,
 }
 
 impl Format {
@@ -31,9 +35,16 @@ impl Format {
         Format::Unformatted,
     ];
 
+    /// Those in which fields go by name. They are Pintail's own.
+    pub const NAMED: [Format; 2] = [Format::Json, Format::Parquet];
+
+    pub fn has_names(self) -> bool {
+        Self::NAMED.contains(&self)
+    }
+
     /// Whether records are lines of text.
     pub fn is_text(self) -> bool {
-        matches!(self, Format::Delimited | Format::Text)
+        matches!(self, Format::Delimited | Format::Text | Format::Json)
     }
 
     /// The bytes of the length that comes before each record.
@@ -41,7 +52,12 @@ impl Format {
         match self {
             Format::Formatted | Format::Binary => 2,
             Format::Formatted4 | Format::Binary4 => 4,
-            Format::Delimited | Format::Text | Format::Unformatted | Format::BinaryLines => 0,
+            Format::Delimited
+            | Format::Text
+            | Format::Unformatted
+            | Format::BinaryLines
+            | Format::Json
+            | Format::Parquet => 0,
         }
     }
 
@@ -52,7 +68,10 @@ impl Format {
 
 impl std::fmt::Display for Format {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        std::fmt::Debug::fmt(self, formatter)
+        match self {
+            Format::Json => formatter.write_str("JSON"),
+            _ => std::fmt::Debug::fmt(self, formatter),
+        }
     }
 }
 

@@ -155,7 +155,7 @@ pub fn check_writable(fields: &[Field], format: Format) -> Result<()> {
 
 fn check_layout(field: &Field, format: Format) -> Result<()> {
     match format {
-        Format::Delimited => Ok(()),
+        Format::Delimited | Format::Json | Format::Parquet => Ok(()),
         Format::Text => Width::of(field).map(drop),
         _ => Layout::of(field).map(drop),
     }

@@ -24,7 +24,7 @@ mod trial;
 mod version;
 mod write;
 
-pub use codes::{CODES, access_failure};
+pub use codes::{CODES, access_failure, missing_column};
 pub use compression::Compression;
 pub use encoding::Encoding;
 pub use error_file::{ErrorFile, ErrorFileOptions, Verbosity};
@@ -40,7 +40,8 @@ pub use options::{
 };
 pub use paths::{PathMap, in_folder, is_windows_path, without_dots};
 pub use read::{
-    BadRecord, Block, HEADING_LINES, Pace, Row, heading_key, opening_text, read_file, rows,
+    BadRecord, Block, ColumnarFile, HEADING_LINES, Pace, Row, find_headings, heading_key,
+    opening_text, read_columns, read_file, rows,
 };
 pub use report::{ColumnRule, Report, ReportStyle, StyleSetting};
 pub use selection::{FileOrder, Listing, Selection, folder_of};

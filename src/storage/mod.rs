@@ -4,7 +4,9 @@
 mod duckdb;
 pub mod emit;
 mod open;
+mod parquet;
 pub mod state;
 pub mod tables;
 
 pub use duckdb::*;
+pub use parquet::{FileReader, ParquetWriter};

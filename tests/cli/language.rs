@@ -182,7 +182,7 @@ fn a_job_that_needs_what_pintail_lacks_runs_no_step() {
     let site = Site::new();
     let script = "DEFINE JOB j (
       STEP make (APPLY 'CREATE TABLE t (k INTEGER)' TO OPERATOR ($DDL););
-      STEP send (APPLY TO OPERATOR ($FILE_WRITER ATTR (AccessModuleName = 'libs3axsmod.so',
+      STEP send (APPLY TO OPERATOR ($FILE_WRITER ATTR (AccessModuleName = 'libkafkaaxsmod.so',
                    AccessModuleInitStr = 'Bucket=b\nObject=\"x\"'))
                  SELECT * FROM OPERATOR ($EXPORT ATTR (SelectStmt = 'SEL * FROM t'));););";
     site.run(script, &[]).exits(8).says("not supported: access modules");

@@ -14,6 +14,7 @@ mod error_tables;
 mod estate;
 mod examples;
 mod fixed_clock;
+mod formats;
 mod language;
 mod layers;
 mod library;

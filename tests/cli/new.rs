@@ -242,7 +242,7 @@ fn a_stale_record_neither_changes_a_row_nor_brings_one_back() {
 fn a_request_that_does_not_fit_the_file_is_refused() {
     let site = Site::new();
     site.write("in.csv", "k,v\n1,a\n").write("empty.csv", "").write("latin.csv", b"k,v\n1,\xE9\n");
-    site.write("short.csv", "k,v\n1,a,4\n2,b,5\n").write("in.json", "{\"k\":1,\"v\":2}\n");
+    site.write("short.csv", "k,v\n1,a,4\n2,b,5\n").write("in.json", "[{\"k\":1,\"v\":2}]\n");
     for (arguments, message) in [
         ("in.csv --table t --key id", "its columns are k, v"),
         ("in.csv --table t --key k --newer v", "holds text"),

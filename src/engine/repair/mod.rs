@@ -17,7 +17,7 @@ use super::codes::CANNOT_REPLAY;
 use super::{Access, Listener, Options, Report, Session, Status, unfinished_jobs};
 use crate::diagnostic::{Diagnostic, Result, SourceMap};
 use crate::plan::{FileSource, Flow, Input, Job, Load, Named, Output, Protocol, Work};
-use crate::record::{FileOrder, PathMap, ReadOptions, Selection};
+use crate::record::{Encoding, FileOrder, Format, PathMap, ReadOptions, Selection};
 use crate::sql::catalog::TableName;
 use crate::storage::state::scripts;
 
@@ -106,6 +106,11 @@ fn redirect(flow: &mut Flow, branch: usize, file: &Path, skip_rows: u64) {
     };
     for (index, producer) in flow.producers.iter_mut().enumerate() {
         let read = match &producer.input {
+            Input::Files(source) if source.read.format == Format::Parquet => ReadOptions {
+                format: Format::Json,
+                encoding: Encoding::UTF8,
+                ..source.read.clone()
+            },
             Input::Files(source) => source.read.clone(),
             // The rows of a query are kept as delimited text.
             _ if index == branch => ReadOptions::delimited(Vec::new()),

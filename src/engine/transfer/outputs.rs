@@ -9,14 +9,57 @@ use crate::engine::commit::lasting_change;
 use crate::engine::parcel::Part;
 use crate::engine::report::WriterReport;
 use crate::plan::{Consumer, FileSink, Transfer};
-use crate::record::{Finished, Stamp, WriteOptions, Writer, Writing, access_failure, file_changed};
+use crate::record::{
+    Finished, Format, Stamp, WriteOptions, Writer, Writing, access_failure, file_changed, folder_of,
+};
+use crate::storage::ParquetWriter;
 use crate::storage::state::appends::Append;
 use crate::value::Column;
 
 pub(super) struct Outputs<'a> {
     sinks: Vec<&'a FileSink>,
-    writers: Vec<Writer>,
+    writers: Vec<AnyWriter>,
     pub reports: Vec<WriterReport>,
+}
+
+enum AnyWriter {
+    Records(Writer),
+    Parquet(Box<ParquetWriter>),
+}
+
+impl AnyWriter {
+    fn create(sink: &FileSink, threads: usize, writing: Writing) -> Result<Self> {
+        let FileSink { write, fields, .. } = sink;
+        if sink.makes_folders && !writing.dry_run {
+            let folder = folder_of(&write.path);
+            std::fs::create_dir_all(folder)
+                .map_err(|error| access_failure("create", folder, error))?;
+        }
+        Ok(match write.format {
+            Format::Parquet => {
+                Self::Parquet(Box::new(ParquetWriter::create(write, fields, threads, writing)?))
+            }
+            _ => Self::Records(Writer::create(write, fields, threads, writing)?),
+        })
+    }
+
+    fn write(&mut self, columns: &[Arc<Column>]) -> Result<()> {
+        match self {
+            Self::Records(writer) => writer.write(columns),
+            Self::Parquet(writer) => writer.write(columns),
+        }
+    }
+
+    fn delivered(&self) -> u64 {
+        if let Self::Records(writer) = self { writer.delivered() } else { 0 }
+    }
+
+    fn finish(self) -> Result<Finished> {
+        match self {
+            Self::Records(writer) => writer.finish(),
+            Self::Parquet(writer) => writer.finish(),
+        }
+    }
 }
 
 impl<'a> Outputs<'a> {
@@ -48,8 +91,7 @@ impl<'a> Outputs<'a> {
     }
 
     pub fn open(&mut self, threads: usize, writing: &Writing) -> Result<()> {
-        let create =
-            |sink: &&FileSink| Writer::create(&sink.write, &sink.fields, threads, writing.clone());
+        let create = |sink: &&FileSink| AnyWriter::create(sink, threads, writing.clone());
         self.writers = self.sinks.iter().map(create).collect::<Result<_>>()?;
         Ok(())
     }
@@ -84,7 +126,7 @@ impl<'a> Outputs<'a> {
     }
 
     pub fn finish(&mut self) -> Result<Vec<Finished>> {
-        self.writers.drain(..).map(Writer::finish).collect()
+        self.writers.drain(..).map(AnyWriter::finish).collect()
     }
 
     /// The files that `finished` will extend.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::compiler::{Compiler, Halt, Outcome};
 use super::grammar::{Node, Rule, mistake, unforeseen};
+use super::module::Module;
 use super::records::{RecordFormat, marked_text, record_range};
 use super::script::misplaced;
 use super::statement::Opening;
@@ -29,6 +30,7 @@ pub(super) struct Definitions {
     /// The table of HELP TABLE.
     helped: Option<Named>,
     file: Option<String>,
+    module: Option<Module>,
     format: RecordFormat,
     range: Option<(u64, Option<u64>)>,
     indicators: bool,
@@ -37,7 +39,8 @@ pub(super) struct Definitions {
 
 impl Compiler<'_> {
     pub fn fastload_command(&mut self, command: &Node) -> Outcome {
-        command.refuse_module()?;
+        self.state.definitions.module =
+            self.module(command)?.or(self.state.definitions.module.take());
         let definitions = &mut self.state.definitions;
         match command.rule() {
             Rule::date_form => self.date_form(command)?,
@@ -191,6 +194,7 @@ impl Compiler<'_> {
             read.excess_fields = Tolerance::Refuse;
         }
         read.indicators = indicators && !read.format.is_text();
+        let file = self.through(self.state.definitions.module.as_ref(), file, true)?;
         let source =
             self.file_source(file, format, range.unwrap_or((1, None)), BadRecords::Rejected);
         Ok(Import { source, layout: Arc::new(layout), span: self.span })

@@ -136,20 +136,6 @@ impl<'a> Node<'a> {
     pub fn mistake(&self, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
         mistake(self.span(), message, help)
     }
-
-    pub fn refuse_module(&self) -> Result<()> {
-        let own = (self.rule() == Rule::module).then(|| self.clone());
-        let keyword = own.or_else(|| self.find(Rule::module)).and_then(|it| it.children().next());
-        let Some(keyword) = keyword else { return Ok(()) };
-        let feature = match keyword.rule() {
-            Rule::kw_inmod => "INMOD routines",
-            Rule::kw_outmod => "OUTMOD routines",
-            _ => "access modules",
-        };
-        Err(Diagnostic::unsupported(feature)
-            .label(keyword.span(), "Pintail loads no code of others")
-            .help("let a program of your own read or write a file or a named pipe"))
-    }
 }
 
 pub(super) fn mistake(

@@ -7,6 +7,7 @@ mod codes;
 mod compiler;
 mod fastload;
 mod grammar;
+mod module;
 mod multiload;
 mod records;
 mod reload;

@@ -143,6 +143,12 @@ fn remedy(block: &Block, bad: &BadRecord) -> String {
     let line = block.text_of(bad.place);
     let dialect = &reading.options.dialect;
     let remedy = match &bad.flaw {
+        Flaw::NotJson(_) => {
+            "each line must be one object with the schema's names; `jq -c '.[]'` makes such lines of an array"
+        }
+        Flaw::TooLong { .. } if reading.options.format.has_names() => {
+            "lengthen the column in the schema"
+        }
         Flaw::Undecodable => {
             "name the file's encoding with `--encoding` or USING CHARACTER SET; for a file from \
              Windows, try `--encoding windows-1252`"

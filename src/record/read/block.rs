@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::columnar::Rows;
 use super::cut::{Chunk, Origin, Remainder};
 use super::flaw::Flaw;
 use super::named::NamedFile;
@@ -82,6 +83,7 @@ pub(super) enum Halt {
 pub(super) enum Content {
     Text(Decoded),
     Binary(Vec<u8>),
+    Columnar(Rows),
 }
 
 /// A record in the content. A chunk is far below 4 GiB.
@@ -129,6 +131,7 @@ impl Block {
         match &self.content {
             Content::Text(decoded) => decoded.text.len(),
             Content::Binary(bytes) => bytes.len(),
+            Content::Columnar(rows) => rows.memory(),
         }
     }
 
@@ -227,6 +230,7 @@ impl Block {
         let record = excerpt(&self.framing().display(self.raw_of(place)));
         match self.content {
             Content::Text(_) => format!("{path}, line {line}: {problem}\n{record}"),
+            Content::Columnar(_) => format!("{path}, row {line}: {problem}\n{record}"),
             Content::Binary(_) => {
                 let start = place.range().start - self.framing().format.prefix_width();
                 let offset = self.origin.offset + start as u64;
@@ -243,6 +247,7 @@ impl Block {
         match &self.content {
             Content::Text(decoded) => decoded.raw(place.range(), place.line),
             Content::Binary(bytes) => &bytes[place.range()],
+            Content::Columnar(rows) => rows.line(place.line as usize, &self.reading),
         }
     }
 
@@ -250,7 +255,7 @@ impl Block {
     pub(super) fn text_of(&self, place: Place) -> &str {
         match &self.content {
             Content::Text(decoded) => &decoded.text[place.range()],
-            Content::Binary(_) => "",
+            Content::Binary(_) | Content::Columnar(_) => "",
         }
     }
 
@@ -268,6 +273,7 @@ impl Block {
         bytes.extend_from_slice(match &self.content {
             Content::Text(decoded) => decoded.bytes(),
             Content::Binary(bytes) => bytes,
+            Content::Columnar(_) => &[],
         });
         let empty = Chunk::empty(&self.reading, self.bytes_read);
         Chunk { bytes, skip: skip + self.skip, origin, ..empty }

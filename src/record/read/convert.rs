@@ -7,7 +7,7 @@ use super::flaw::Flaw;
 use super::named;
 use crate::diagnostic::Result;
 use crate::record::exact::Exact;
-use crate::record::{Encoding, Field, FieldForm, PathMap, ReadOptions};
+use crate::record::{DecimalMark, Encoding, Field, FieldForm, Notation, PathMap, ReadOptions};
 use crate::value::{Alteration, Column, Conversion, DataType, Purpose, Value, VarDate, display};
 
 #[derive(Debug)]
@@ -53,7 +53,16 @@ impl Converter {
                 let (source, settings) = (from.clone().into(), &options.settings);
                 let conversion =
                     Conversion::new(&source, &field.value_type, Purpose::Store, settings)?;
-                match options.exact.clone() {
+                // These formats have no rules of Teradata's to follow, and write a float in full.
+                let notation = match options.exact.clone() {
+                    _ if options.format.has_names() && *data == DataType::Float => None,
+                    None if options.format.has_names() => Some(Notation {
+                        decimal_mark: Some(DecimalMark::Point),
+                        ..Notation::default()
+                    }),
+                    stated => stated,
+                };
+                match notation {
                     Some(notation) => {
                         Self::Exact(Exact { data: data.clone(), notation, conversion })
                     }

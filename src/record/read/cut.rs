@@ -11,11 +11,14 @@ use crate::record::codes::{CORRUPT_FILE, RECORD_TOO_LONG};
 use crate::record::compression::Input;
 use crate::record::layout::read_count;
 use crate::record::{Encoding, Format, Framing, RECORD_LIMIT};
+use crate::value::Column;
 
 pub(super) struct Chunk {
     pub bytes: Vec<u8>,
     /// The body of each binary record.
     pub records: Vec<Range<usize>>,
+    /// In place of bytes, where another library has decoded them.
+    pub columns: Vec<Column>,
     /// How many of its first lines or records SkipRows drops.
     pub skip: usize,
     pub bytes_read: u64,
@@ -51,6 +54,7 @@ impl Chunk {
         Self {
             bytes: Vec::new(),
             records: Vec::new(),
+            columns: Vec::new(),
             skip: 0,
             bytes_read,
             origin,
@@ -112,8 +116,15 @@ pub(super) fn cut(
             cutter.origin.is_first &= found == skip;
 
             let bytes_read = cutter.input.position();
-            if !send(Chunk { bytes, records, skip, bytes_read, origin, never_closes: false })
-                || origin.is_last
+            if !send(Chunk {
+                bytes,
+                records,
+                skip,
+                columns: Vec::new(),
+                bytes_read,
+                origin,
+                never_closes: false,
+            }) || origin.is_last
             {
                 return Ok(());
             }

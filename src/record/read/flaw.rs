@@ -34,6 +34,8 @@ pub(super) enum Flaw {
     /// SkipRows ends inside its quotes.
     SkippedInPart,
     RepeatedHeading,
+    /// Why a line is no record of JSON Lines.
+    NotJson(&'static str),
     Totals,
     /// Of a fixed-width record, in characters.
     LineLength {
@@ -97,6 +99,7 @@ impl Flaw {
                 format!("{} has a backslash that escapes nothing", placed(position))
             }
             Flaw::SkippedInPart => "SkipRows ends inside a quoted field of this record".into(),
+            Flaw::NotJson(problem) => problem.into(),
             Flaw::RepeatedHeading => "this line repeats the heading".into(),
             Flaw::Totals => "a row of totals, which RejectTotals refuses".into(),
             Flaw::Inexact { slot, ref text, ref reason } => {

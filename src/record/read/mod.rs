@@ -9,6 +9,7 @@ mod arrange;
 mod binary;
 mod block;
 mod cell;
+mod columnar;
 mod continued;
 mod convert;
 mod cut;
@@ -17,6 +18,8 @@ mod draft;
 mod fixed;
 mod flaw;
 mod header;
+mod json;
+mod keys;
 mod lines;
 mod lookahead;
 mod marks;
@@ -38,12 +41,13 @@ use std::thread;
 use std::time::Duration;
 
 pub use block::{BadRecord, Block};
+pub use columnar::{ColumnarFile, read_columns};
 use cut::{Chunk, Remainder};
 use reading::Reading;
 pub use rows::{Row, opening_text, rows};
-pub use top::{HEADING_LINES, heading_key};
+pub use top::{HEADING_LINES, find as find_headings, heading_key};
 
-use super::{Compression, FieldForm, RECORD_LIMIT, ReadOptions};
+use super::{Compression, FieldForm, Format, RECORD_LIMIT, ReadOptions};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// How long a silent pipe keeps a thread from doing anything else.
@@ -85,16 +89,30 @@ pub fn read_file<T: Send>(
     skip_rows: &mut u64,
     pace: &Pace,
     prepare: impl Fn(&Block) -> T + Sync,
+    deliver: impl FnMut(Block, T) -> Result<ControlFlow<()>>,
+) -> Result<()> {
+    if options.format == Format::Parquet {
+        return Err(Diagnostic::internal("a Parquet file was read without DuckDB"));
+    }
+    let reading = Arc::new(Reading::new(path, options)?);
+    let chunk_queues = start_cutting(Arc::clone(&reading), *skip_rows, pace.fitted(path, options));
+    read_chunks(reading, chunk_queues, skip_rows, prepare, deliver)
+}
+
+/// Starts a worker for each queue.
+fn read_chunks<T: Send>(
+    reading: Arc<Reading>,
+    chunk_queues: Vec<Receiver<Result<Chunk>>>,
+    skip_rows: &mut u64,
+    prepare: impl Fn(&Block) -> T + Sync,
     mut deliver: impl FnMut(Block, T) -> Result<ControlFlow<()>>,
 ) -> Result<()> {
-    let reading = Arc::new(Reading::new(path, options)?);
-    let pace = pace.fitted(path, options);
     let parse = |chunk: Chunk| {
         let block = parse(&reading, chunk);
         let prepared = prepare(&block);
         (block, prepared)
     };
-    let chunk_queues = start_cutting(Arc::clone(&reading), *skip_rows, pace);
+
     let stopped = AtomicBool::new(false);
 
     thread::scope(|scope| {
@@ -115,7 +133,11 @@ pub fn read_file<T: Send>(
 }
 
 fn parse(reading: &Arc<Reading>, chunk: Chunk) -> Block {
-    if reading.options.format.is_text() {
+    if reading.is_columnar {
+        columnar::parse(reading, chunk)
+    } else if reading.options.format == Format::Json {
+        json::parse(reading, chunk)
+    } else if reading.options.format.is_text() {
         lines::parse(reading, chunk)
     } else {
         binary::parse(reading, chunk)

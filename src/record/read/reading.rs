@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::convert::Converter;
+use super::keys::Keys;
 use super::top::{HeadingLine, Top};
 use crate::diagnostic::Result;
 use crate::record::layout::{Layout, Width, indicator_width};
@@ -24,6 +25,11 @@ pub(super) struct Reading {
     pub headings: Option<Vec<String>>,
     /// Of a delimited file. It is set before any line that is not skipped is parsed.
     pub top: OnceLock<Top>,
+    /// Of JSON Lines.
+    pub keys: Keys,
+    pub told_of_unread: OnceLock<()>,
+    /// Whether its chunks hold columns.
+    pub is_columnar: bool,
 }
 
 #[derive(Debug)]
@@ -44,11 +50,20 @@ pub(super) struct Slot {
 
 impl Reading {
     pub fn new(path: &Path, options: &ReadOptions) -> Result<Self> {
+        Self::of_types(path, options, None)
+    }
+
+    /// `types` are those of the columns that its chunks hold, if they do.
+    pub fn of_types(
+        path: &Path,
+        options: &ReadOptions,
+        types: Option<&[DataType]>,
+    ) -> Result<Self> {
         let (mut slots, mut layouts, mut widths) = (Vec::new(), Vec::new(), Vec::new());
         let codes = options.codes.as_ref();
         let coded = codes.map(|codes| codes.place(&options.fields)).transpose()?;
         for (index, field) in options.fields.iter().enumerate().filter(|(_, it)| it.is_stored()) {
-            let mut read_as = DataType::TEXT;
+            let mut read_as = types.map_or(DataType::TEXT, |types| types[slots.len()].clone());
             if options.format == Format::Text {
                 widths.push(Width::of(field)?);
             } else if !options.format.is_text() {
@@ -75,9 +90,26 @@ impl Reading {
                 read_as,
             });
         }
-        let (headings, top) = (options.matching.headings(&options.fields)?, OnceLock::new());
+        let headings = match options.format.has_names() {
+            true => Some(options.named_fields()?.1),
+            false => options.matching.headings(&options.fields)?,
+        };
+        let keys = Keys::new(headings.as_deref().unwrap_or_default());
+        let (top, told_of_unread, is_columnar) =
+            (OnceLock::new(), OnceLock::new(), types.is_some());
         let (path, options) = (path.into(), options.clone());
-        Ok(Self { path, options, slots, layouts, widths, headings, top })
+        Ok(Self {
+            path,
+            options,
+            slots,
+            layouts,
+            widths,
+            headings,
+            top,
+            keys,
+            told_of_unread,
+            is_columnar,
+        })
     }
 
     pub fn heading(&self) -> Option<&HeadingLine> {

@@ -149,7 +149,7 @@ pub fn heading_key(heading: &str) -> String {
 
 /// The position of each wanted heading. One that is spelled alike goes first, and repeated ones
 /// are taken in turn.
-pub(super) fn find(wanted: &[String], headings: &[String]) -> Vec<Option<usize>> {
+pub fn find(wanted: &[String], headings: &[String]) -> Vec<Option<usize>> {
     let (mut found, mut is_taken) = (vec![None; wanted.len()], vec![false; headings.len()]);
     let keys: [fn(&str) -> String; 2] = [|it| it.trim().into(), heading_key];
     for key in keys {

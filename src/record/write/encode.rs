@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{binary, delimited, fixed};
+use super::{binary, delimited, fixed, json};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::codes::UNWRITABLE_VALUE;
 use crate::record::layout::{Layout, Width};
@@ -18,6 +18,7 @@ pub(super) struct Encoder {
 
 enum Shape {
     Delimited,
+    Json,
     Fixed(Vec<Width>),
     Binary(Vec<Layout>),
 }
@@ -49,6 +50,7 @@ impl Encoder {
     pub fn new(options: &WriteOptions, fields: &[Field]) -> Result<Self> {
         let shape = match options.format {
             Format::Delimited => Shape::Delimited,
+            Format::Json => Shape::Json,
             Format::Text => Shape::Fixed(fields.iter().map(Width::of).collect::<Result<_>>()?),
             _ => Shape::Binary(fields.iter().map(Layout::of).collect::<Result<_>>()?),
         };
@@ -60,6 +62,10 @@ impl Encoder {
         columns.iter().enumerate().try_for_each(|(field, column)| check_years(field, column))?;
         let text = match shape {
             Shape::Delimited => delimited::encode(columns, fields, options),
+            Shape::Json => {
+                let (bytes, ends) = json::lines(columns, fields);
+                Encoded { bytes, ends, loss: None }
+            }
             Shape::Fixed(widths) => fixed::encode(columns, fields, widths, options.encoding)?,
             Shape::Binary(layouts) => return binary::encode(columns, fields, layouts, options),
         };
@@ -106,7 +112,7 @@ impl Encoder {
                 "holds the delimiter or a line end, and is written without quotes",
                 "set QuotedData = 'Optional', so that the file can be read back",
             ),
-            Shape::Fixed(_) => (
+            Shape::Fixed(_) | Shape::Json => (
                 "holds a line end, which splits its record",
                 "replace line ends in the query, or write Format 'Delimited' with QuotedData",
             ),

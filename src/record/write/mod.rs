@@ -5,10 +5,13 @@ mod binary;
 mod delimited;
 mod encode;
 mod fixed;
+pub(super) mod json;
 mod output;
 mod series;
 mod stream;
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -16,11 +19,11 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 
 use encode::{Encoded, Encoder, Loss, Refusal};
-use output::Staged;
+use output::{Output, Staged};
 use series::Series;
 pub use stream::Stream;
 
-use super::codes::{LOSSY_OUTPUT, UNWRITABLE_VALUE};
+use super::codes::{LOSSY_OUTPUT, UNWRITABLE_VALUE, access_failure};
 use super::{Field, WriteOptions};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::value::Column;
@@ -176,6 +179,30 @@ fn worker_ended(_: impl std::error::Error) -> Diagnostic {
 }
 
 impl Finished {
+    /// Of a file that another library has made in a scratch folder.
+    pub fn of_file(
+        made: &Path,
+        records: u64,
+        options: &WriteOptions,
+        writing: &Writing,
+    ) -> Result<Self> {
+        if !writing.dry_run {
+            output::remove_leftovers(options);
+        }
+        let failed = |error| access_failure("read", made, error);
+        let mut output = Output::open(options.path.clone(), options, &[], writing)?;
+        let (mut file, mut buffer) = (File::open(made).map_err(failed)?, vec![0; 1 << 20]);
+        while let count @ 1.. = file.read(&mut buffer).map_err(failed)? {
+            output.write(&buffer[..count])?;
+        }
+        Ok(Self {
+            records,
+            warnings: Vec::new(),
+            is_misleading: false,
+            files: vec![output.close()?],
+        })
+    }
+
     /// Every file that `publish` will replace or extend.
     pub fn paths(&self) -> Vec<PathBuf> {
         self.files.iter().map(|file| file.path.clone()).collect()

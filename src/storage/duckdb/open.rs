@@ -95,7 +95,10 @@ impl Database {
         Ok(database)
     }
 
-    fn in_memory(options: &OpenOptions, spill: Option<&Path>) -> Result<Self> {
+    pub(in crate::storage) fn in_memory(
+        options: &OpenOptions,
+        spill: Option<&Path>,
+    ) -> Result<Self> {
         let mut settings = vec![
             ("autoinstall_known_extensions", "false".to_owned()),
             ("autoload_known_extensions", "false".to_owned()),

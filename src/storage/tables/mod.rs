@@ -28,6 +28,7 @@ pub(super) use listing::Listing;
 pub use object::{dead_share, tables_among};
 pub use read::LiveCatalog;
 pub use routines::{routine_names, save_routines};
+pub(super) use types::foreign_column;
 pub(super) use upgrade::move_definitions;
 pub use write::{
     Ending, create_declared, create_table, create_view, drop_empty_tables, drop_table, expire,

@@ -19,6 +19,10 @@ codes! {
     DOUBTFUL_COLUMN = "doubtful-column";
     /// The job from `pintail new` will set some records of its own sample aside.
     UNFIT_SAMPLE = "unfit-sample";
+    /// A file differs from its table in a way that adding or widening a column cannot mend.
+    ///
+    /// It lacks one of the table's columns, or has values for which no wider type can be had.
+    SCHEMA_DRIFT = "schema-drift";
 }
 
 pub(super) fn question(problem: impl Into<String>, options: impl Into<String>) -> Diagnostic {

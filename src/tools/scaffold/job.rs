@@ -14,6 +14,7 @@ use super::statements::{Statements, Versions};
 use crate::value::DataType;
 
 const DEFINER: &str = "/* The table may exist already. */\nVARCHAR ErrorList = '3803'";
+const ALTERER: &str = "/* A column may be wider already, and a table may exist. */\nVARCHAR ARRAY ErrorList = ['3558', '3803']";
 const VERSIONS: &str = "_versions";
 
 pub(super) struct Job<'a> {
@@ -23,6 +24,8 @@ pub(super) struct Job<'a> {
     pub table: &'a Table,
     pub columns: &'a [Column],
     pub feed: &'a Feed,
+    /// What the table needs, if it exists.
+    pub alterations: Option<Vec<String>>,
 }
 
 impl Job<'_> {
@@ -44,17 +47,23 @@ impl Job<'_> {
                 Some("fields"),
                 &[reader::attributes(sample, columns), self.repeat_guard()].concat(),
             ),
-            operator("definer", "DDL", None, &[DEFINER.into()]),
             self.loader(versions.is_some()),
         ];
-        let mut tables = vec![rows.create()];
+        let mut tables = self.alterations.clone().unwrap_or_else(|| vec![rows.create()]);
         if let Some(versions) = &versions {
             tables.push(versions.create());
             tables.extend(versions.prepare());
         }
         let changes = versions.map_or_else(|| self.changes(rows), |it| self.versioned(&it));
         let load = format!("{}\nTO OPERATOR (loader)", apply(&changes));
-        parts.push(defining("STEP create_table", &tables));
+        if !tables.is_empty() {
+            let (step, errors) = match self.alterations {
+                Some(_) => ("STEP alter_table", ALTERER),
+                None => ("STEP create_table", DEFINER),
+            };
+            parts.insert(parts.len() - 1, operator("definer", "DDL", None, &[errors.into()]));
+            parts.push(defining(step, &tables));
+        }
         parts.push(block("STEP load_table", &format!("{load}\nSELECT * FROM OPERATOR (reader);")));
         let name = names::legal(&format!("load {}", table.name));
         format!(

@@ -1,14 +1,16 @@
-//! Writes a job for a delimited file: `pintail new`.
+//! Writes a job for a file: `pintail new`.
 //!
 //! It reads the file with the job's own reader. What the file proves goes into the job; what it
 //! leaves open is a question for the user.
 
 mod codes;
 mod delimiter;
+mod drift;
 mod evidence;
 mod feed;
 mod job;
 mod layout;
+mod named;
 mod names;
 mod notation;
 mod operations;
@@ -29,6 +31,7 @@ pub use request::{Escape, OddRecords, Quote, Request, StatedType};
 use self::codes::{NO_SAMPLE, UNFIT_SAMPLE};
 use self::sample::Sample;
 use crate::diagnostic::{Diagnostic, Result, SourceMap};
+use crate::engine::Session;
 use crate::record::{Codes, Field};
 use crate::tools::editor;
 
@@ -39,13 +42,36 @@ pub struct Scaffold {
     pub doubts: Vec<Diagnostic>,
 }
 
-pub fn job(request: &Request) -> Result<Scaffold> {
+/// The job is for the table as it is, if the session's settings name a database that has it.
+pub fn job(
+    request: &Request,
+    session: &mut Session,
+    on_wait: impl FnMut(&str),
+) -> Result<Scaffold> {
+    let request = &mut request.clone();
     let table = &names::Table::new(&request.table)?;
-    let mut sample = Sample::open(request)?;
-    let width = delimiter::settle(&mut sample, request)?;
-    quoting::settle(&mut sample, request, width)?;
-    let headings = layout::settle(&mut sample, request)?;
-    let columns = &profile::columns(&mut sample, request, &headings)?;
+    let (mut sample, stated) = (Sample::open(request)?, request.types.len());
+    let named = sample
+        .options
+        .format
+        .has_names()
+        .then(|| named::settle(&mut sample, request))
+        .transpose()?;
+    let headings = match &named {
+        Some(named) => named.headings.clone(),
+        None => {
+            let width = delimiter::settle(&mut sample, request)?;
+            quoting::settle(&mut sample, request, width)?;
+            layout::settle(&mut sample, request)?
+        }
+    };
+    let existing = drift::existing(session, table, on_wait)?;
+    let drift = existing.map(|table| drift::Drift::new(table, &headings)).transpose()?;
+    // The user's types come last, and so beat the table's, which beat the file's.
+    let of_file = request.types.len() - stated;
+    request.types.splice(of_file..of_file, drift.iter().flat_map(drift::Drift::types));
+    let columns = &mut profile::columns(&mut sample, request, &headings)?;
+    named.iter().for_each(|named| named.keep_strings(columns));
     let feed = &feed::Feed::new(request, columns)?;
 
     let field = |column: &profile::Column| Field::new(&column.name, column.data.clone().into());
@@ -55,9 +81,13 @@ pub fn job(request: &Request) -> Result<Scaffold> {
         known: operations.codes(),
     });
     let mut doubts: Vec<_> = columns.iter().filter_map(profile::Column::doubt).collect();
+    let alterations = drift
+        .map(|it| it.fit(&sample, columns, feed, &table.spelled(""), &mut doubts))
+        .transpose()?;
+    sample.options.fields = columns.iter().map(field).collect();
     let records = try_out(&mut sample, request, &mut doubts)?;
 
-    let text = job::Job { sample: &sample, records, table, columns, feed }.text();
+    let text = job::Job { sample: &sample, records, table, columns, feed, alterations }.text();
     let mut sources = SourceMap::default();
     let source = sources.add("", text);
     let script = editor::format(&mut sources, source)

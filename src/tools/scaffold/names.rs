@@ -8,6 +8,7 @@ use regex::Regex;
 use super::codes::BAD_REQUEST;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::language::tpt::script::RESERVED_WORDS;
+use crate::sql::catalog::TableName;
 
 /// Teradata allows 128 characters, and a repeated name gets a number.
 const LONGEST: usize = 120;
@@ -128,6 +129,10 @@ impl Table {
         }
     }
 
+    pub fn resolved(&self, default_database: &str) -> TableName {
+        TableName::new(self.database.as_deref().unwrap_or(default_database), &self.name)
+    }
+
     /// As SQL spells it, with `suffix` added to the name.
     pub fn spelled(&self, suffix: &str) -> String {
         let parts = self.database.iter().cloned().chain([format!("{}{suffix}", self.name)]);
@@ -135,7 +140,7 @@ impl Table {
     }
 }
 
-fn quoted_if_need_be(name: String) -> String {
+pub(super) fn quoted_if_need_be(name: String) -> String {
     let is_plain = name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
         && !name.starts_with(char::is_numeric)
         && !is_reserved(&name);

@@ -43,6 +43,9 @@ pub(super) fn columns(
     headings: &[String],
 ) -> Result<Vec<Column>> {
     sample.options.fields = text_fields(headings.len());
+    for &at in &sample.binary_columns {
+        sample.options.fields[at].value_type = DataType::Blob { length: None }.into();
+    }
     let (survey, mut width) = (Survey::of(sample, request)?, headings.len());
     // A delimiter that ends every line, the header too, starts no column.
     if let Matching::ByHeading(wanted) = &mut sample.options.matching {

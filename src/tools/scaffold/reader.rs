@@ -7,12 +7,21 @@ use crate::record::{Matching, Notation, ReadOptions, heading_key};
 
 pub(super) fn attributes(sample: &Sample, columns: &[Column]) -> Vec<String> {
     let options = &sample.options;
-    let mut attributes = vec!["VARCHAR FileName = @DataFile".into(), text("Format", "Delimited")];
-    attributes.extend(dialect(options));
+    let mut attributes =
+        vec!["VARCHAR FileName = @DataFile".into(), text("Format", &options.format.to_string())];
+    let has_names = options.format.has_names();
+    attributes.extend(dialect(options).into_iter().filter(|_| !has_names));
     if matches!(options.matching, Matching::ByHeading(_)) {
-        let remark = "Fields go by heading, and lines above the heading are titles.";
+        let remark = if has_names {
+            "Fields go by name."
+        } else {
+            "Fields go by heading, and lines above the heading are titles."
+        };
         attributes.push(remarked(remark, &text("MatchByName", "Yes")));
-        if columns.iter().any(|column| heading_key(&column.heading) != heading_key(&column.name)) {
+        let differs = |Column { heading, name, .. }: &Column| {
+            heading_key(heading) != heading_key(name) || has_names && heading != name
+        };
+        if columns.iter().any(differs) {
             let on_one_line = |it: &Column| it.heading.replace(char::is_control, " ");
             attributes
                 .push(array("Headings", &columns.iter().map(on_one_line).collect::<Vec<_>>()));

@@ -1,5 +1,7 @@
 //! The file, and how it is read as far as that is settled.
 
+use std::fs::File;
+use std::io::Read;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
@@ -7,8 +9,9 @@ use super::Request;
 use super::codes::NO_SAMPLE;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::{
-    Block, Field, Matching, Notation, Pace, ReadOptions, Row, opening_text, read_file, rows,
+    Block, Field, Format, Matching, Notation, Pace, ReadOptions, Row, opening_text, rows,
 };
+use crate::storage::FileReader;
 use crate::value::DataType;
 
 /// Enough to find the delimiter and the heading. Quotes and types are judged from all records.
@@ -19,6 +22,8 @@ pub(super) struct Sample {
     pub options: ReadOptions,
     pub skip_rows: u64,
     pub opening: String,
+    /// The columns of a Parquet file that cannot be read as text.
+    pub binary_columns: Vec<usize>,
     is_whole: bool,
 }
 
@@ -41,7 +46,14 @@ impl Sample {
         if path.metadata().is_ok_and(|found| !found.is_file()) {
             return unfit("is not a file", "name a file that holds a sample of the records");
         }
-        let (opening, is_whole) = opening_text(&path, request.encoding)?;
+        let mut magic = [0; 4];
+        let is_parquet = File::open(&path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
+            && &magic == b"PAR1";
+        let is_parquet = is_parquet && request.delimiter.is_none();
+        let (opening, is_whole) = match is_parquet {
+            true => ("PAR1".to_owned(), false),
+            false => opening_text(&path, request.encoding)?,
+        };
         let first_line = opening.trim_start().lines().next().unwrap_or_default();
         if first_line.is_empty() {
             return unfit("has no records", "give a delimited file with a few records");
@@ -51,17 +63,32 @@ impl Sample {
         let is_other_kind = is_markup.iter().any(|start| first_line.starts_with(start))
             || matches!(first_line.trim_end(), "{" | "[")
             || first_line.contains('\0');
-        if is_other_kind && request.delimiter.is_none() {
-            let help = "save it as CSV; if it is one already, name its `--delimiter`";
+        let is_object =
+            first_line.strip_prefix('{').is_some_and(|it| it.trim_start().starts_with('"'));
+        let format = match is_parquet {
+            true => Format::Parquet,
+            false if is_object && request.delimiter.is_none() => Format::Json,
+            false => Format::Delimited,
+        };
+        if is_other_kind && request.delimiter.is_none() && format == Format::Delimited {
+            let help = "save it as CSV, JSON Lines or Parquet; if it is CSV already, name its `--delimiter`";
             return unfit("is not delimited text", help);
         }
         let options = ReadOptions {
+            format,
             encoding: request.encoding,
             matching: Matching::ByPosition,
             exact: Some(Notation::default()),
             ..ReadOptions::delimited(Vec::new())
         };
-        Ok(Self { path, options, skip_rows: request.skip.unwrap_or(0), opening, is_whole })
+        Ok(Self {
+            path,
+            options,
+            skip_rows: request.skip.unwrap_or(0),
+            opening,
+            binary_columns: Vec::new(),
+            is_whole,
+        })
     }
 
     /// The first rows below the skipped lines, without those that hold nothing.
@@ -84,16 +111,23 @@ impl Sample {
     ) -> Result<Tally> {
         let pace = Pace::new(std::thread::available_parallelism().map_or(1, usize::from));
         let mut tally = Tally::default();
-        read_file(&self.path, options, &mut { self.skip_rows }, &pace, examine, |block, found| {
-            tally.good += block.len() as u64;
-            tally.bad += block.bad.len() as u64;
-            tally.misquoted += block.bad.iter().filter(|bad| bad.is_misquoted()).count() as u64;
-            if let (None, Some(bad)) = (&tally.first_bad, block.bad.first()) {
-                tally.first_bad = Some(block.diagnose(bad).message);
-            }
-            gather(&block, found);
-            Ok(ControlFlow::Continue(()))
-        })?;
+        FileReader::default().read(
+            &self.path,
+            options,
+            &mut { self.skip_rows },
+            &pace,
+            examine,
+            |block, found| {
+                tally.good += block.len() as u64;
+                tally.bad += block.bad.len() as u64;
+                tally.misquoted += block.bad.iter().filter(|bad| bad.is_misquoted()).count() as u64;
+                if let (None, Some(bad)) = (&tally.first_bad, block.bad.first()) {
+                    tally.first_bad = Some(block.diagnose(bad).message);
+                }
+                gather(&block, found);
+                Ok(ControlFlow::Continue(()))
+            },
+        )?;
         Ok(tally)
     }
 

@@ -18,7 +18,8 @@ use crate::engine::transfer::archive::Archive;
 use crate::engine::transfer::inputs::Cursor;
 use crate::engine::transfer::pipeline::Pipeline;
 use crate::plan::{Branch, FileSource};
-use crate::record::{Block, FileVersion, Heading, Matching, Pace, Stamp, file_changed, read_file};
+use crate::record::{Block, FileVersion, Heading, Matching, Pace, Stamp, file_changed};
+use crate::storage::FileReader;
 use crate::storage::state::expectations::Expectation;
 
 pub(super) struct FileProducer<'a> {
@@ -31,6 +32,7 @@ pub(super) struct FileProducer<'a> {
     /// What is left of SkipRows for the files to come.
     rows_to_skip: u64,
     heading: Heading,
+    reader: FileReader,
     /// Of the files of this pass that are read, and of all. A pipe has no size.
     bytes: (u64, Option<u64>),
 }
@@ -93,6 +95,7 @@ impl<'a> FileProducer<'a> {
             found: Vec::new(),
             rows_to_skip: source.skip_rows,
             heading: Heading::of(source.skip_rows),
+            reader: FileReader::default(),
             bytes: (0, None),
         }
     }
@@ -213,7 +216,8 @@ impl<'a> FileProducer<'a> {
         };
         let (mut origin, mut stopped_at) = (None::<Arc<Origin>>, None);
         let pace = Pace::new(pipeline.context.threads());
-        read_file(path, &source.read, &mut rows_to_skip, &pace, prepare, |block, prepared| {
+        let mut reader = mem::take(&mut self.reader);
+        reader.read(path, &source.read, &mut rows_to_skip, &pace, prepare, |block, prepared| {
             let prepared = if in_order { acquire(&block, prepared?) } else { prepared }?;
             pipeline.inputs[input].skipped_rows += block.skipped_rows;
             self.note(pipeline, &block);
@@ -239,7 +243,7 @@ impl<'a> FileProducer<'a> {
             stopped_at = (!wants_more).then_some(bytes_read);
             Ok(if wants_more { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
         })?;
-        self.rows_to_skip = rows_to_skip;
+        (self.rows_to_skip, self.reader) = (rows_to_skip, reader);
         Ok(stopped_at)
     }
 

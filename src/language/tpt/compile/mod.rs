@@ -7,6 +7,7 @@ mod codes;
 mod file;
 mod flow;
 mod load;
+mod module;
 mod operator;
 mod schema;
 mod scope;

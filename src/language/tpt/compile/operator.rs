@@ -74,7 +74,8 @@ impl<'a> Compiler<'a> {
         };
         attributes.span = name.span;
         self.report.extend(assign(&mut attributes, &reference.attributes));
-        self.check_usable(&attributes, template);
+        let knows_file = self.plug_in(&mut attributes);
+        self.check_usable(&attributes, template, knows_file);
         let operator = Operator {
             name: template.map_or(name.text.as_str(), |template| template.name).to_owned(),
             template,
@@ -134,7 +135,12 @@ impl<'a> Compiler<'a> {
         attributes
     }
 
-    fn check_usable(&mut self, attributes: &Attributes, template: Option<&Template>) {
+    fn check_usable(
+        &mut self,
+        attributes: &Attributes,
+        template: Option<&Template>,
+        knows_file: bool,
+    ) {
         let kind = attributes.operator_type;
         if let Some(feature) = kind.unsupported() {
             self.complete = false;
@@ -143,7 +149,7 @@ impl<'a> Compiler<'a> {
             return self.report.add(refusal.help(help));
         }
         // An access module or Hadoop stands in for the file.
-        let plugged = ["AccessModuleName", "HadoopHost"].iter().any(|name| attributes.is_set(name));
+        let plugged = !knows_file || attributes.is_set("HadoopHost");
         self.complete &= !plugged;
         for required in kind.attributes().filter(|attribute| attribute.required) {
             let name = required.name;

@@ -26,6 +26,7 @@ pub struct ExportFile {
     write: WriteOptions,
     limit: Option<NonZeroU64>,
     reload_script: Option<PathBuf>,
+    makes_folders: bool,
     span: Span,
 }
 
@@ -33,6 +34,8 @@ impl Compiler<'_> {
     pub(super) fn export(&mut self, command: &Node) -> Outcome {
         let no_file = || command.mistake("this export names no file", "add OUTFILE and a path");
         let path = command.path_in(Rule::output_file).ok_or_else(no_file)?;
+        let module = self.module(command)?;
+        let (makes_folders, path) = (module.is_some(), self.through(module.as_ref(), path, false)?);
         let format = match command.find(Rule::record_format) {
             Some(named) if format(&named) == Format::Delimited => {
                 let help =
@@ -61,7 +64,7 @@ impl Compiler<'_> {
         if task.utility != Utility::FastExport || task.output.is_some() && task.is_complete {
             return Err(misplaced(span, "this .EXPORT", "each .BEGIN EXPORT has one"));
         }
-        task.output = Some(ExportFile { write, limit, reload_script, span });
+        task.output = Some(ExportFile { write, limit, reload_script, makes_folders, span });
         Ok(())
     }
 
@@ -137,8 +140,13 @@ impl Compiler<'_> {
                 span,
             };
             let write = WriteOptions { append: continues, ..file.write.clone() };
-            let sink =
-                FileSink { operator: NAME.into(), fields: Vec::new(), write, span: file.span };
+            let sink = FileSink {
+                operator: NAME.into(),
+                fields: Vec::new(),
+                write,
+                makes_folders: file.makes_folders,
+                span: file.span,
+            };
             let operator = self.operator("export", "EXPORT", file.span);
             let receiver =
                 Receiver { operator, schema: None, output: Output::File(Box::new(sink)) };

@@ -159,6 +159,8 @@ impl Compiler<'_> {
         if utility == Utility::Delete {
             last = Some(first);
         }
+        let module = self.module(command)?;
+        let path = self.through(module.as_ref(), path, true)?;
         let source = self.file_source(path, format, (first, last), misfits);
         let import = Import { source, layout: named.layout, span: self.span };
         self.check_vartext(&import);

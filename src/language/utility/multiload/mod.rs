@@ -53,7 +53,7 @@ impl Support {
 
 impl Compiler<'_> {
     pub fn multiload_command(&mut self, command: &Node) -> Outcome {
-        command.refuse_module()?;
+        self.module(command)?;
         match command.rule() {
             Rule::date_form => self.date_form(command)?,
             Rule::character_set => self.character_set(command)?,

@@ -25,10 +25,16 @@ pub(super) fn check(
     fields: Option<&[Field]>,
 ) -> Result<()> {
     for name in ["MatchByName", "BackslashEscapes", "BareQuotes", "ExactValues"] {
-        if attributes.flag(name) && format != Format::Delimited {
+        let suits_names = ["MatchByName", "ExactValues"].contains(&name) && format.has_names();
+        if attributes.flag(name) && format != Format::Delimited && !suits_names {
             let problem = attributes.invalid(name, format!("{name} is for delimited files"));
             return Err(problem.help("remove it, or set Format = 'Delimited'"));
         }
+    }
+    if format.has_names() && attributes.flag("TruncateColumnData") {
+        let problem =
+            attributes.invalid("TruncateColumnData", format!("a {format} field is never cut"));
+        return Err(problem.help("remove it, and lengthen the column in the schema"));
     }
     for (name, flag) in DEPENDENT {
         if attributes.is_set(name) && !attributes.flag(flag) && !attributes.is_unknown(flag) {

@@ -16,6 +16,7 @@ pub fn check_writer(attributes: &Attributes, fields: Option<&[Field]>) -> Vec<Di
     let mut problems = vec![size_limit(attributes).err(), appends(attributes).err()];
     if let Ok(format) = format(attributes) {
         problems.push(dialect::check(attributes, format));
+        problems.push(whole_file(attributes, format).err());
         problems.push(byte_order_mark(attributes, format, Encoding::UTF8).err());
     }
     // What cannot be written as delimited text cannot be written in any format.
@@ -45,14 +46,26 @@ pub fn file_sink(
         trailing_delimiter: delimited && attributes.flag("AppendDelimiter"),
         accepts_loss: accepts_loss(attributes, format),
         size_limit: size_limit(attributes)?,
-        instances: instances.max(1),
+        instances: if format == Format::Parquet { 1 } else { instances.max(1) },
     };
     Ok(FileSink {
         operator: operator.into(),
         fields: Vec::new(),
         write,
+        makes_folders: attributes.is_set("AccessModuleName"),
         span: attributes.span("Format"),
     })
+}
+
+/// A Parquet file ends with an index of its rows, so it is written in one piece.
+fn whole_file(attributes: &Attributes, format: Format) -> Result<()> {
+    let name = match format {
+        Format::Parquet if appends(attributes)? => "OpenMode",
+        Format::Parquet if size_limit(attributes)?.is_some() => "FileSizeMax",
+        _ => return Ok(()),
+    };
+    let problem = attributes.invalid(name, "a Parquet file cannot be appended to or split");
+    Err(problem.help(format!("remove {name}, and write a file for each run")))
 }
 
 fn accepts_loss(attributes: &Attributes, format: Format) -> bool {

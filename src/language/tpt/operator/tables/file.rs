@@ -3,8 +3,17 @@
 use super::common::DATE_FORM;
 use crate::language::tpt::operator::{Attribute as A, Kind};
 
-const FORMATS: &[&str] =
-    &["Delimited", "Text", "Formatted", "Formatted4", "Binary", "Binary4", "Unformatted"];
+const FORMATS: &[&str] = &[
+    "Delimited",
+    "Text",
+    "Formatted",
+    "Formatted4",
+    "Binary",
+    "Binary4",
+    "Unformatted",
+    "JSON",
+    "Parquet",
+];
 const LENIENCY: &[&str] = &["No", "Yes", "YesWithoutLog"];
 
 pub const SHARED: &[A] = &[
@@ -93,7 +102,11 @@ pub const READER_EXTENSIONS: &[A] = &[
 
 /// Plug-ins, tuning and z/OS data sets.
 pub const PLATFORM: &[A] = &[
-    A::text("AccessModuleName", "A library that does the I/O.").unsupported("access modules"),
+    A::text(
+        "AccessModuleName",
+        "The module for S3, Azure, GCS or pipes. `--map` gives its folder.",
+    ),
+    // Its bucket and object become FileName, and the rest, which may be secret, has no effect.
     A::text("AccessModuleInitStr", "That library's settings.").ignored(),
     A::text("HadoopHost", "The Hadoop name node.").unsupported("Hadoop"),
     A::text("HadoopJobType", "The kind of Hadoop job.").unsupported("Hadoop"),
