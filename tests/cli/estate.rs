@@ -69,3 +69,13 @@ fn the_here_documents_of_the_load_utilities_are_checked_too() {
     site.write("e/load.sh", wrapper).write("e/t.ddl", "CT t (k INT);");
     site.pintail(&["lint", "e"]).exits(8).says("can run 2 of 3").says("e/load.sh:17:");
 }
+
+#[test]
+fn a_file_that_a_script_runs_is_sought_beside_it() {
+    let site = Site::new();
+    site.write("e/night.btq", ".LOGON h/u\n.RUN FILE = width\n.QUIT").write("e/width", ".WIDTH 90");
+    site.write("e/load.ml", ".LOGTABLE lg;\n.RUN FILE logon;").write("e/logon", ".LOGON h/u;");
+    let ran = site.pintail(&["lint", "e/night.btq", "e/load.ml"]).exits(0);
+    assert!(!ran.output().contains("cannot read"), "{}", ran.output());
+    site.pintail(&["run", "e/load.ml"]).exits(8).says("cannot read logon");
+}

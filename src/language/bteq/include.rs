@@ -1,6 +1,6 @@
 //! The files that .RUN and .COMPILE read.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::codes::BAD_COMMAND;
 use super::command::RunFile;
@@ -18,7 +18,7 @@ const MOST_READ_AHEAD: usize = 1000;
 impl Compiler<'_> {
     /// A file that will be as it is now is compiled in place. Any other waits until it is reached.
     pub(super) fn run(&mut self, file: RunFile) {
-        let path = self.settings.map.resolve(&file.path);
+        let path = self.locate(&file);
         let is_open = self.behind.open.iter().any(|it| Path::new(self.sources.name(*it)) == path);
         let is_settled = self.mode == Mode::Lint || !self.may_have_written;
         // Reading a pipe would take its text from whatever is meant to have it.
@@ -43,6 +43,11 @@ impl Compiler<'_> {
         (self.may_have_written, self.behind.has_ended) = (true, false);
     }
 
+    fn locate(&self, file: &RunFile) -> PathBuf {
+        let mapped = self.settings.map.resolve(&file.path);
+        self.mode.locate(self.sources.name(file.span.source), mapped)
+    }
+
     pub(super) fn include(&mut self, file: &RunFile) {
         if self.behind.open.len() >= DEEPEST {
             let message = format!(".RUN FILE is nested more than {DEEPEST} deep");
@@ -52,7 +57,8 @@ impl Compiler<'_> {
                     .help("look for a file that runs itself"),
             );
         }
-        match read(self.sources, &self.settings.map.resolve(&file.path)) {
+        let path = self.locate(file);
+        match read(self.sources, &path) {
             Ok(source) if file.is_procedure => self.procedure(source),
             Ok(source) => self.file(source, file.skipped_lines),
             Err(error) if self.settings.dry_run && self.behind.may_lack_files => {

@@ -10,6 +10,7 @@ use super::grammar::{self, mistake};
 use super::multiload::Support;
 use super::statement::{Dialect, End, Kind, Opening, Reader, Statement};
 use super::task::Task;
+use super::transaction::Transaction;
 use super::variables::Variables;
 use crate::diagnostic::{Diagnostic, MappedText, SourceId, SourceMap, Span};
 use crate::environment::Environment;
@@ -59,6 +60,7 @@ pub(super) struct State {
     /// Whether a file or a statement could not be seen, which may have defined anything.
     pub has_gaps: bool,
     pub task: Option<Task>,
+    pub transaction: Option<Transaction>,
     /// The statements that decide the result of the next task.
     pub transcript: String,
     pub variables: Variables,
@@ -131,6 +133,7 @@ impl State {
             first_target: None,
             has_gaps: false,
             task: None,
+            transaction: None,
             transcript: String::new(),
             variables: Variables::default(),
             support: Support::default(),
@@ -184,6 +187,8 @@ impl<'a> Compiler<'a> {
             }
         }
         if self.state.files.is_empty() {
+            let outcome = self.check_no_transaction();
+            self.settle(outcome);
             let outcome = match self.state.dialect {
                 Dialect::MultiLoad => self.end_multiload(),
                 Dialect::FastLoad => self.end_fastload(),
@@ -263,7 +268,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn command(&mut self, text: &MappedText, opening: &Opening) -> Outcome {
-        let dialect = self.state.dialect;
+        let (dialect, ended) = (self.state.dialect, self.check_no_transaction());
+        self.settle(ended);
         let outcome = match grammar::parse(dialect, text) {
             Ok(command) if dialect == Dialect::FastLoad => self.fastload_command(&command),
             Ok(command) => self.multiload_command(&command),

@@ -14,6 +14,7 @@ mod reload;
 mod script;
 mod statement;
 mod task;
+mod transaction;
 mod variables;
 
 pub use reload::reload_script;

@@ -43,7 +43,8 @@ impl RecordFormat {
         let Some(named) = command.find(Rule::record_format) else { return Ok(this) };
         (this.read.format, this.span) = (format(&named), Some(named.span()));
         this.goes_on = command.has(Rule::kw_nostop);
-        this.error_file = command.path_in(Rule::error_file).map(Into::into);
+        let mut options = [Rule::error_file, Rule::display_errors].into_iter();
+        this.error_file = options.find_map(|it| command.path_in(it)).map(Into::into);
         this.shows_bad = command.has(Rule::display_errors) && this.error_file.is_none();
         let dialect = &mut this.read.dialect;
         if let Some(delimiter) = command.find(Rule::delimiter).unwrap_or(named).find(Rule::mark) {

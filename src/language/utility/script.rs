@@ -94,13 +94,13 @@ impl Compiler<'_> {
             }
             Err(halt) => return Err(halt),
         };
-        parsed.iter().flatten().try_for_each(|statement| self.follow_session(statement))?;
-        self.add_work(Work::Sql(SqlStep::of(parsed, on_error)), text.as_str());
+        parsed.iter().flatten().for_each(|statement| self.follow_session(statement));
+        self.send(parsed, on_error, text.as_str());
         Ok(())
     }
 
     /// A task works in the database and the date form of the script's session.
-    fn follow_session(&mut self, statement: &Statement) -> Result<()> {
+    fn follow_session(&mut self, statement: &Statement) {
         match &statement.kind {
             StatementKind::Session(SessionStatement::Database(name)) => {
                 self.state.database.clone_from(&name.text);
@@ -111,21 +111,15 @@ impl Compiler<'_> {
             StatementKind::Session(SessionStatement::TimeZone(zone)) => {
                 self.state.zone.clone_from(zone);
             }
-            StatementKind::Session(SessionStatement::Begin) => {
-                return Err(Diagnostic::unsupported("BT in the script of a load utility")
-                    .label(statement.span, "each statement here is a transaction of its own")
-                    .help("run the transaction with bteq"));
-            }
             _ => {}
         }
-        Ok(())
     }
 
     pub fn date_form(&mut self, command: &Node) -> Outcome {
         let setting = SessionStatement::DateForm { ansi: command.has(Rule::kw_ansidate) };
         let text = format!("SET SESSION {}", command.as_str());
         let statement = Statement { kind: StatementKind::Session(setting), text, span: self.span };
-        self.follow_session(&statement)?;
+        self.follow_session(&statement);
         let step = SqlStep::of(Ok(vec![statement]), OnError::Continue);
         self.add_work(Work::Sql(step), command.as_str());
         Ok(())
@@ -163,6 +157,7 @@ impl Compiler<'_> {
                 .into());
         }
         let file = self.state.environment.settings.map.resolve(&written);
+        let file = self.state.mode.locate(self.sources.name(path.span().source), file);
         let text =
             self.text_of(&file).map_err(|it| self.absent(it.label(path.span(), "named here")))?;
         let blanked = text.split_inclusive('\n').flat_map(|line| line.chars().enumerate()).map(

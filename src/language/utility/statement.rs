@@ -191,7 +191,7 @@ impl Reader {
             } else if is_blank(letter) {
                 starts_line |= matches!(letter, '\n' | '\r');
                 at += 1;
-            } else if std::mem::take(&mut starts_line) && self.interrupts(kind, rest) {
+            } else if std::mem::take(&mut starts_line) && self.interrupts(&opening, rest) {
                 end = End::Interrupted;
                 break;
             } else {
@@ -205,15 +205,19 @@ impl Reader {
         Statement { span: Span::new(source, start..last), text, end }
     }
 
-    /// Whether a line that starts with `text` starts a statement, in the middle of one of `kind`.
-    fn interrupts(&self, kind: Kind, text: &str) -> bool {
+    /// Whether a line that starts with `text` starts a statement, in the middle of the `open` one.
+    fn interrupts(&self, open: &Opening, text: &str) -> bool {
         let may_start = |it: char| it == '.' || it.is_ascii_alphabetic();
         if !text.starts_with(may_start) || text.starts_with("./") || text.starts_with(".\\") {
             return false;
         }
         let opening = Opening::of(text);
-        match (kind, self.dialect, opening.words()) {
+        match (open.kind(self.dialect), self.dialect, opening.words()) {
             (Kind::Sql, _, [first, ..]) => opening.dotted && is_among(first, NEVER_TABLES),
+            // The label's own options have these verbs too.
+            (_, Dialect::MultiLoad, ["INSERT" | "UPDATE" | "DELETE", next, _]) => {
+                open.first() == "DML" && !is_among(next, "FOR ROW ROWS")
+            }
             (_, Dialect::MultiLoad, [first, ..]) => {
                 opening.dotted && (first == "LOGON" || is_among(first, MULTILOAD_COMMANDS))
             }

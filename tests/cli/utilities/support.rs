@@ -110,3 +110,20 @@ fn paths_are_mapped_and_a_dry_run_touches_nothing() {
     feed(&site, &["mload"], &logged(".DISPLAY 'x' FILE pintail.duckdb;")).exits(12);
     feed(&site, &["fexp", "-e", "no/such/folder"], "").exits(16);
 }
+
+#[test]
+fn a_transaction_succeeds_or_fails_whole() {
+    let site = Site::new();
+    site.sql(KEYED_TABLE);
+    let script = "
+        BT; INS t (1, 'kept'); BT; INS t (2, 'kept'); ET; ET;
+        BT; DELETE t WHERE k = 2; INS t (1, 'again'); INS t (3, 'late'); ET;
+        .DISPLAY '&SYSRC' TO FILE code;
+        BT; DELETE t; NONSENSE; ET;";
+    feed(&site, &["mload"], &logged(script)).exits(0);
+    assert_eq!(site.read("code"), "2801\n");
+    for unended in ["BT; DELETE t;", "BT; DELETE t; .SYSTEM 'true'; ET;"] {
+        feed(&site, &["mload"], &logged(unended)).exits(8).says("transaction is not ended");
+    }
+    assert_eq!(site.rows("t"), ["1|kept", "2|kept"]);
+}

@@ -139,3 +139,28 @@ fn tpump_gives_each_record_to_a_macro() {
     feed(&site, &["tpump"], &logged(&format!("{task}\n.LOGOFF &SYSETCNT;"))).exits(0);
     assert_eq!(site.rows("t"), ["1|b", "2|c"]);
 }
+
+#[test]
+fn a_macro_gets_the_fields_of_use_in_the_order_of_the_layout() {
+    let site = Site::new();
+    site.write("in.txt", "x|1|a\n").sql(&format!(
+        "{KEYED_TABLE}; CREATE MACRO put (id INTEGER, note VARCHAR(9)) AS (INSERT t (:id, :note););"
+    ));
+    let task = inserting("LOAD SESSIONS 1", "")
+        .replace(".FIELD k", ".FIELD spare * VARCHAR(1); .FIELD k")
+        .replace("put; INSERT INTO t.*", "put USE (v, k); EXEC put INSERT");
+    feed(&site, &["tpump"], &logged(&task)).exits(0);
+    assert_eq!(site.rows("t"), ["1|a"]);
+}
+
+#[test]
+fn a_label_ends_at_its_statement_and_display_errors_names_a_file() {
+    let site = Site::new();
+    site.write("in.txt", "1|a\n1|b\nshort\n").sql(KEYED_TABLE);
+    let task = inserting("MLOAD TABLES t", "DISPLAY ERRORS 'bad.txt' NOSTOP").replace(
+        "put; ",
+        "put DO\nINSERT FOR MISSING\nUPDATE ROWS\nUPDATE t SET v = :v WHERE k = :k;",
+    );
+    feed(&site, &["mload"], &logged(&task)).exits(4);
+    assert_eq!((site.rows("t"), site.read("bad.txt")), (vec!["1|b".into()], "short\n".into()));
+}

@@ -54,6 +54,14 @@ pub enum Mode {
 }
 
 impl Mode {
+    /// Lint cannot know where `script` will be run, so it also seeks a file beside it.
+    pub fn locate(self, script: &str, file: std::path::PathBuf) -> std::path::PathBuf {
+        match self {
+            Mode::Run => file,
+            Mode::Lint => included_file(script, &file.to_string_lossy()).unwrap_or(file),
+        }
+    }
+
     /// The weight of `absence`, which reports something that the script needs from outside.
     pub fn absent(self, absence: Diagnostic) -> Diagnostic {
         match self {

@@ -7,12 +7,16 @@ use crate::language::utility::statement::Opening;
 use crate::language::utility::task::{Utility, dml};
 use crate::plan::codes::UNFIT_OPTION;
 use crate::plan::{Apply, DmlGroup, DmlStatement, Layout, Mark, MarkKind, Marks, Protocol, Verb};
-use crate::sql::syntax::ast::Name;
+use crate::sql::syntax::ast::{
+    Argument, Expression, ExpressionKind, Name, Statement, StatementKind,
+};
 
 #[derive(Clone, Debug)]
 pub(super) struct Label {
     name: Name,
     group: DmlGroup,
+    /// The fields of USE.
+    used: Vec<Name>,
     pub is_partial: bool,
 }
 
@@ -21,7 +25,28 @@ impl Label {
         let (statements, fields) = (Vec::new(), Vec::new());
         let group = DmlGroup { statements, upsert: false, marks: Marks::new(false), fields, span };
         let name = Name { text: name.into(), span };
-        Self { name, group, is_partial: true }
+        Self { name, group, used: Vec::new(), is_partial: true }
+    }
+
+    /// `EXEC m INSERT` and its kin get only the fields of USE, in the order of the layout.
+    fn pass_used_fields(&mut self, layout: &Layout) {
+        if layout.is_written_out() {
+            self.used.sort_by_key(|name| layout.fields().position(|it| it.name.is(&name.text)));
+        }
+        let argument = |name: &Name| Argument {
+            name: None,
+            value: Some(Expression { kind: ExpressionKind::Field(name.clone()), span: name.span }),
+        };
+        for statement in &mut self.group.statements {
+            if let DmlStatement::Written(Statement { kind: StatementKind::Invoke(exec), .. }) =
+                statement
+                && exec.takes_record
+                && !self.used.is_empty()
+            {
+                exec.arguments = self.used.iter().map(argument).collect();
+                exec.takes_record = false;
+            }
+        }
     }
 }
 
@@ -68,6 +93,7 @@ impl Compiler<'_> {
         }
         let names = |rule| command.all(rule).flat_map(|it| it.all(Rule::name)).map(|it| it.name());
         label.group.fields = names(Rule::used_fields).chain(names(Rule::serialized)).collect();
+        label.used = names(Rule::used_fields).collect();
         self.state.support.labels.push(label);
         self.state.support.is_in_label = true;
         Ok(())
@@ -165,7 +191,8 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn group(&mut self, label: Label, layout: &Layout) -> Outcome<DmlGroup> {
+    fn group(&mut self, mut label: Label, layout: &Layout) -> Outcome<DmlGroup> {
+        label.pass_used_fields(layout);
         let Label { group, is_partial, .. } = label;
         if !self.check_fields(layout, group.fields.iter().collect(), false) || is_partial {
             return Err(Halt::Unknown);
