@@ -37,7 +37,10 @@ pub(super) fn partial_primary_index(loading: &LoadView, findings: &mut Vec<Diagn
             Difference::PartialIndex
                 .warning(message)
                 .label(condition.span, "Teradata needs the whole primary index here")
-                .help("give each primary index column with =, or use the Stream operator"),
+                .help(loading.either(
+                    "give each primary index column with =, or use the Stream operator",
+                    "give each primary index column with =, or use TPump",
+                )),
         );
     }
 }
@@ -50,9 +53,15 @@ pub(super) fn or_in_where(loading: &LoadView, findings: &mut Vec<Diagnostic>) {
         let or = condition.descendants().find(|it| matches!(it.kind, ExpressionKind::Or(_)));
         findings.extend(or.map(|or| {
             Difference::OrInCondition
-                .warning("Teradata's Update operator takes no OR in WHERE")
+                .warning(loading.either(
+                    "Teradata's Update operator takes no OR in WHERE",
+                    "MultiLoad takes no OR in WHERE",
+                ))
                 .label(or.span, "only Pintail can run this")
-                .help("write a statement for each alternative, or use the Stream operator")
+                .help(loading.either(
+                    "write a statement for each alternative, or use the Stream operator",
+                    "write a statement for each alternative, or use TPump",
+                ))
         }));
     }
 }
@@ -88,7 +97,10 @@ pub(super) fn delete_task_by_key(loading: &LoadView, findings: &mut Vec<Diagnost
                 Difference::DeleteTaskByKey
                     .warning("Teradata runs no delete task on a unique primary index value")
                     .label(condition.span, "this picks one row")
-                    .help("remove DeleteTask, or run the DELETE with the DDL operator"),
+                    .help(loading.either(
+                        "remove DeleteTask, or run the DELETE with the DDL operator",
+                        "run the DELETE outside a task",
+                    )),
             );
         }
     }

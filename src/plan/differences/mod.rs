@@ -65,6 +65,11 @@ impl<'a> LoadView<'a> {
         })
     }
 
+    /// Of two wordings, the one for the language that the load is written in.
+    fn either(&self, of_tpt: &'static str, of_utilities: &'static str) -> &'static str {
+        if self.load.task.is_some() { of_utilities } else { of_tpt }
+    }
+
     pub fn table(&self, name: &TableName) -> Option<Arc<Table>> {
         match self.catalog.find(name) {
             Ok(Lookup::Table(table)) => Some(table),

@@ -17,9 +17,15 @@ pub(super) fn load_expression(loading: &LoadView, findings: &mut Vec<Diagnostic>
         });
         findings.extend(computed.map(|value| {
             Difference::LoadExpression
-                .warning("Teradata's Load operator does not compute values")
+                .warning(loading.either(
+                    "Teradata's Load operator does not compute values",
+                    "FastLoad does not compute values",
+                ))
                 .label(value.span, "more than a field and a conversion")
-                .help("derive it in the script's SELECT, or use the Update operator")
+                .help(loading.either(
+                    "derive it in the script's SELECT, or use the Update operator",
+                    "use MultiLoad",
+                ))
         }));
     }
 }
@@ -29,9 +35,15 @@ pub(super) fn merge_under_update(loading: &LoadView, findings: &mut Vec<Diagnost
         if matches!(statement.kind, StatementKind::Merge(_)) {
             findings.push(
                 Difference::MergeUnderUpdate
-                    .warning("Teradata's Update operator takes no MERGE")
+                    .warning(loading.either(
+                        "Teradata's Update operator takes no MERGE",
+                        "MultiLoad takes no MERGE",
+                    ))
                     .label(statement.span, "only Pintail can run this")
-                    .help("write ('UPDATE ...;', 'INSERT ...;') INSERT FOR MISSING UPDATE ROWS"),
+                    .help(loading.either(
+                        "write ('UPDATE ...;', 'INSERT ...;') INSERT FOR MISSING UPDATE ROWS",
+                        "write an UPDATE and an INSERT under DO INSERT FOR MISSING UPDATE ROWS",
+                    )),
             );
         }
     }
@@ -78,7 +90,10 @@ pub(super) fn reads_other_rows(loading: &LoadView, findings: &mut Vec<Diagnostic
                 Difference::ReadsOtherRows
                     .warning(format!("Teradata takes no {what} {place}"))
                     .label(span, "Pintail runs this once for each record")
-                    .help("load a staging table, and run the statement once with the DDL operator")
+                    .help(loading.either(
+                        "load a staging table, and run the statement once with the DDL operator",
+                        "load a staging table, and run the statement once outside a task",
+                    ))
             }));
         }
     }

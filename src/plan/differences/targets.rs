@@ -19,7 +19,10 @@ pub(super) fn unloadable_table(loading: &LoadView, findings: &mut Vec<Diagnostic
             Difference::UnloadableTable
                 .warning(format!("Teradata cannot Load {}, which {obstacle}", target.name))
                 .label(target.span, "only Pintail can load this")
-                .help("use the Update or Inserter operator, or load a plain table first")
+                .help(loading.either(
+                    "use the Update or Inserter operator, or load a plain table first",
+                    "use TPump, or load a plain table first",
+                ))
         }));
     }
 }
@@ -35,7 +38,10 @@ pub(super) fn extended_protocol(loading: &LoadView, findings: &mut Vec<Diagnosti
     let found = tables.find_map(|table| Some((loading.bulk_obstacle(&table)?, table)));
     let Some((obstacle, table)) = found else { return };
     let (label, help) = match load.delete_task {
-        true => ("Teradata runs no delete task on it", "run the DELETE with the DDL operator"),
+        true => (
+            "Teradata runs no delete task on it",
+            loading.either("run the DELETE with the DDL operator", "run the DELETE outside a task"),
+        ),
         false => ("Teradata takes one statement here", "give each statement a group of its own"),
     };
     findings.push(
@@ -50,9 +56,15 @@ pub(super) fn too_many_targets(loading: &LoadView, findings: &mut Vec<Diagnostic
     let sixth = loading.load.targets.get(5).filter(|_| loading.load.protocol == Protocol::Update);
     findings.extend(sixth.map(|target| {
         Difference::TooManyTargets
-            .warning("Teradata's Update operator takes at most five tables")
+            .warning(loading.either(
+                "Teradata's Update operator takes at most five tables",
+                "MultiLoad takes at most five tables",
+            ))
             .label(target.table.span, "the sixth")
-            .help("split the step, or use the Stream operator")
+            .help(loading.either(
+                "split the step, or use the Stream operator",
+                "split the task, or use TPump",
+            ))
     }));
 }
 

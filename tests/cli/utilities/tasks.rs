@@ -164,3 +164,12 @@ fn a_label_ends_at_its_statement_and_display_errors_names_a_file() {
     feed(&site, &["mload"], &logged(&task)).exits(4);
     assert_eq!((site.rows("t"), site.read("bad.txt")), (vec!["1|b".into()], "short\n".into()));
 }
+
+#[test]
+fn lint_advises_in_the_words_of_the_utilities() {
+    let site = Site::new();
+    let task = inserting("MLOAD TABLES t", "")
+        .replace("INSERT INTO t.*", "DELETE FROM t WHERE k = :k OR v = :v");
+    site.write("s.ml", logged(&task));
+    site.pintail(&["lint", "s.ml"]).says("MultiLoad takes no OR").says("or use TPump");
+}
