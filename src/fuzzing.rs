@@ -1,7 +1,6 @@
 //! What the targets in `fuzz/` call. Only `cargo fuzz` compiles this module.
 
 use crate::diagnostic::{Diagnostic, MappedText, SourceMap};
-use crate::language::tpt::script;
 use crate::language::{self, Compiled};
 use crate::plan;
 use crate::sql::bind::{SessionState, SimulatedCatalog};
@@ -18,8 +17,9 @@ pub fn script(text: &str) {
     }
     let mut sources = SourceMap::default();
     let source = sources.add("job.tpt", text);
-    let mode = if text.len().is_multiple_of(2) { script::Mode::Run } else { script::Mode::Lint };
-    let options = script::Options { mode, ..script::Options::default() };
+    let mode =
+        if text.len().is_multiple_of(2) { language::Mode::Run } else { language::Mode::Lint };
+    let options = language::Options { mode, ..language::Options::default() };
     let Compiled { job, mut diagnostics, .. } = language::compile(&mut sources, source, &options);
     let simulation = plan::simulate(&job, None, &Default::default(), &mut |_| {});
     diagnostics.extend(simulation.failures.into_iter().chain(simulation.refusals));

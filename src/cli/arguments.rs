@@ -11,7 +11,7 @@ use super::signals;
 use crate::diagnostic::Result;
 use crate::engine::{Access, Session};
 use crate::environment::{Environment, Form, Group, SETTINGS, Setting, Settings};
-use crate::language::tpt::script::Variables;
+use crate::language::Variables;
 use crate::storage::Database;
 
 /// For the commands that only need a database.

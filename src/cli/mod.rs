@@ -152,7 +152,7 @@ fn execute() -> u8 {
 /// Prints clap's answer, which is the help or the version if it is no mistake.
 fn usage(error: &clap::Error) -> Status {
     let text = error.to_string();
-    match crate::language::tpt::script::masked(&text) {
+    match crate::language::masked(&text) {
         masked if error.use_stderr() && masked != text => note!("{}", masked.trim_end()),
         // Nobody is left to tell if the terminal is gone.
         _ => drop(error.print()),

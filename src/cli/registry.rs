@@ -5,7 +5,7 @@ use crate::diagnostic;
 use crate::diagnostic::{Code, Result};
 use crate::engine;
 use crate::environment;
-use crate::language::{self, tdload};
+use crate::language;
 use crate::plan;
 use crate::record;
 use crate::sql::bind;
@@ -35,7 +35,6 @@ static OTHERS: &[&[&Code]] = &[
     syntax::CODES,
     state::CODES,
     tables::CODES,
-    tdload::CODES,
     test::CODES,
     super::codes::CODES,
     value::CODES,

@@ -12,8 +12,7 @@ use super::requests::RequestPrinter;
 use super::results::Format;
 use crate::diagnostic::SourceMap;
 use crate::engine::{self, Access, Script, Status};
-use crate::language::tpt::script;
-use crate::language::{BTEQ, Compiled, Language, SQL};
+use crate::language::{self, BTEQ, Compiled, Language, SQL};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -49,7 +48,7 @@ impl Arguments {
         let file = ReportFile::new(session.settings(), path.clone())?;
         let unrecorded = path.is_none();
         let source = match path {
-            Some(path) => script::read(sources, &path).map_err(Failure::mistake)?,
+            Some(path) => language::read(sources, &path).map_err(Failure::mistake)?,
             None => sources.add("sql", self.statements.unwrap_or_default()),
         };
         let language = if Language::of(sources.text(source)) == BTEQ { BTEQ } else { SQL };

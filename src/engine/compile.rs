@@ -7,8 +7,7 @@ use super::unfinished::{new_job_number, restarted_job_number};
 use super::utility::earlier_start;
 use super::{Access, Options, Session};
 use crate::diagnostic::{Result, SourceId, SourceMap};
-use crate::language::tpt::script::{self, Variables};
-use crate::language::{Compiled, Language};
+use crate::language::{self, Compiled, Language, Variables};
 
 /// A script of any language, and what is given to it from outside.
 #[derive(Debug)]
@@ -24,7 +23,7 @@ pub struct Script {
 impl Script {
     /// Adds a file to `sources`. Its content tells its language.
     pub fn read(sources: &mut SourceMap, path: &Path) -> Result<Self> {
-        let source = script::read(sources, path)?;
+        let source = language::read(sources, path)?;
         Ok(Self::of(Language::of(sources.text(source)), source))
     }
 
@@ -57,12 +56,12 @@ impl Session {
         mut on_wait: impl FnMut(&str),
     ) -> Result<Compiled> {
         let Script { source, language, variables, job_name } = script;
-        let mut given = script::Options {
+        let mut given = language::Options {
             variables,
             job_name,
             job_number: new_job_number(self.environment()),
             settings: self.settings().clone(),
-            ..script::Options::default()
+            ..language::Options::default()
         };
         let mut compiled = (language.compile)(sources, source, &given);
         self.tracker.name(self.environment(), &compiled.job.name, Some(sources.name(source)));

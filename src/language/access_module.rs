@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::tpt::script::Mode;
 use crate::diagnostic::{Diagnostic, Span};
+use crate::language::Mode;
 use crate::plan::codes::UNMAPPED_BUCKET;
 use crate::record::PathMap;
 

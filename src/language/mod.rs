@@ -4,6 +4,10 @@
 
 mod access_module;
 mod bteq;
+mod codes;
+mod file;
+mod options;
+mod secrets;
 mod sql;
 mod sql_text;
 pub mod tdload;
@@ -14,8 +18,11 @@ use std::path::Path;
 
 use crate::diagnostic::{Code, Diagnostic, SourceId, SourceMap, Span};
 use crate::plan::Job;
+pub use codes::{SCRIPT_ENCODING, SCRIPT_TOO_LARGE, UNDEFINED_VARIABLE, UNREADABLE_SCRIPT};
+pub use file::{decode, read, read_bytes, read_text};
+pub use options::{Mode, Options, Variables};
+pub use secrets::{hide_secrets, masked};
 pub use sql::parse_sql;
-use tpt::script::Options;
 pub use utility::reload_script;
 
 /// Of two that are as sure of a text, the first takes it.
@@ -119,13 +126,18 @@ pub fn compile(sources: &mut SourceMap, source: SourceId, options: &Options) -> 
 }
 
 pub fn codes() -> impl Iterator<Item = &'static Code> {
-    LANGUAGES.iter().flat_map(|language| language.codes.concat())
+    let own = LANGUAGES.iter().flat_map(|language| language.codes.concat());
+    own.chain([codes::CODES, tdload::CODES].concat())
 }
 
 /// For a script that does not name its job: `-j`, or the name of its file.
 fn job_name(sources: &SourceMap, source: SourceId, options: &Options) -> String {
     let stem = Path::new(sources.name(source)).file_stem().unwrap_or_default();
     options.job_name.clone().unwrap_or_else(|| stem.to_string_lossy().into())
+}
+
+fn unforeseen() -> Diagnostic {
+    Diagnostic::internal("a command does not have the parts that its grammar gives it")
 }
 
 /// Counts the lines before each of a rising series of places, to name steps by.

@@ -1,7 +1,7 @@
 //! Parses the SQL in a script of any language.
 
-use super::tpt::script::Mode;
 use crate::diagnostic::{Diagnostic, MappedText, Result};
+use crate::language::Mode;
 use crate::sql::holds_placeholder;
 use crate::sql::syntax::{self, Parsed, UNFILLED_PLACEHOLDER, unfilled};
 

@@ -12,7 +12,6 @@ use super::failure::{Failure, Outcome};
 use super::render;
 use crate::diagnostic::{Diagnostic, SourceMap};
 use crate::engine::{Session, Status};
-use crate::language::tpt::script;
 use crate::language::{self, Compiled};
 use crate::sql::catalog::Catalog;
 use crate::storage::tables::LiveCatalog;
@@ -58,9 +57,9 @@ impl Arguments {
     pub fn run(self, sources: &mut SourceMap) -> Outcome {
         let mut session = Session::new(self.settings.environment()?);
         let path = session.settings().map.resolve(&self.script);
-        let source = script::read(sources, &path).map_err(Failure::mistake)?;
+        let source = language::read(sources, &path).map_err(Failure::mistake)?;
         let variables = self.variables.read(session.settings()).map_err(Failure::mistake)?;
-        let options = script::Options {
+        let options = language::Options {
             variables,
             job_name: self.job.clone(),
             settings: session.settings().clone(),

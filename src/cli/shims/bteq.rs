@@ -12,8 +12,7 @@ use crate::cli::render;
 use crate::cli::report::ReportFile;
 use crate::diagnostic::{SourceMap, Span};
 use crate::engine::{self, Script};
-use crate::language::tpt::script;
-use crate::language::{BTEQ, Compiled};
+use crate::language::{self, BTEQ, Compiled};
 use crate::plan::{Directive, Step, Work};
 
 const EXAMPLES: &str = "\
@@ -58,7 +57,7 @@ impl Arguments {
         };
         let encoding = encoding.unwrap_or(encoding_rs::UTF_8);
         let mut text =
-            script::decode("standard input", io::stdin(), encoding).map_err(Failure::mistake)?;
+            language::decode("standard input", io::stdin(), encoding).map_err(Failure::mistake)?;
         if !self.command.is_empty() {
             text = format!("{}\n{text}", self.command.join(" "));
         }

@@ -9,8 +9,7 @@ use crate::cli::report::ReportFile;
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap};
 use crate::engine::{self, Event, Report, Script, Session, Status};
 use crate::environment::seconds;
-use crate::language::tpt::script::Variables;
-use crate::language::{Compiled, TPT};
+use crate::language::{Compiled, TPT, Variables};
 
 pub struct Launch {
     pub source: SourceId,

@@ -9,7 +9,7 @@ use crate::cli::output::printable;
 use crate::diagnostic::SourceMap;
 use crate::engine::{self, Status};
 use crate::environment::Settings;
-use crate::language::tpt::script::{self, Variables};
+use crate::language::{self, Variables};
 
 const USAGE: &str = "\
 Run a job script with tbuild's flags and console lines
@@ -78,7 +78,7 @@ fn prepare(call: &Call, settings: &Settings, sources: &mut SourceMap) -> Outcome
             Some(_) => return Err(mistake("-e takes UTF8, UTF16, UTF16LE or UTF16BE")),
         };
     let path = settings.map.resolve(path);
-    let text = script::read_text(&path, encoding).map_err(Failure::mistake)?;
+    let text = language::read_text(&path, encoding).map_err(Failure::mistake)?;
     let source = sources.add(path.display().to_string(), text);
     let files = call.values('v').map(|path| Variables::file(&settings.map.resolve(path)));
     let variables = files.chain(call.values('u').map(|text| Ok(Variables::argument(text))));

@@ -8,8 +8,7 @@ use crate::diagnostic::{SourceId, SourceMap};
 use crate::engine::journal::digest;
 use crate::environment::Settings;
 use crate::language::tpt::compile::without_file_names;
-use crate::language::tpt::script::{self, Variables};
-use crate::language::{Language, TPT, tpt};
+use crate::language::{self, Language, TPT, Variables, tpt};
 use crate::plan::{Step, Work};
 use crate::record::Encoding;
 
@@ -18,7 +17,7 @@ use crate::record::Encoding;
 pub struct Provenance {
     pub(in crate::engine) source: SourceId,
     pub(in crate::engine) language: &'static Language,
-    pub(in crate::engine) given: script::Options,
+    pub(in crate::engine) given: language::Options,
 }
 
 /// It holds no password, and no variable that the script does not read.
@@ -70,12 +69,12 @@ impl KeptScript {
     /// None if the files that the script draws on are gone, or no longer give that step.
     pub fn step(&self, id: i64, sources: &mut SourceMap, settings: &Settings) -> Option<Step> {
         let now = self.now.as_ref().and_then(|now| now.parse().ok());
-        let given = script::Options {
+        let given = language::Options {
             variables: self.variables.iter().map(Variables::argument).collect(),
             job_name: self.job_name.clone(),
             job_number: self.job_number,
             settings: Settings { now, ..settings.clone() },
-            ..script::Options::default()
+            ..language::Options::default()
         };
         let source = sources.add(&self.name, &self.text);
         let steps = (Language::named(&self.language)?.compile)(sources, source, &given).job.steps;

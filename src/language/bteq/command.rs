@@ -8,6 +8,7 @@ use pest::error::{Error, ErrorVariant, InputLocation};
 
 use super::codes::BAD_COMMAND;
 use crate::diagnostic::{Diagnostic, MappedText, Result, Span};
+use crate::language::unforeseen;
 use crate::plan::{Condition, Directive, Operand, Repeat, Setting, Times, Work};
 use crate::sql::syntax::lexer::{check_nesting, tokens};
 
@@ -264,8 +265,4 @@ fn shell_text(written: &str) -> String {
 
 pub(super) fn part<'a>(pair: &Pair<'a>, rule: Rule) -> Result<Pair<'a>> {
     pair.clone().into_inner().find(|part| part.as_rule() == rule).ok_or_else(unforeseen)
-}
-
-fn unforeseen() -> Diagnostic {
-    Diagnostic::internal("a command does not have the parts that its grammar gives it")
 }

@@ -7,8 +7,7 @@ use super::script::{Item, Reader, hide_logons};
 use super::setting::ignored;
 use crate::diagnostic::{Diagnostic, MappedText, SourceId, SourceMap, Span};
 use crate::environment::Settings;
-use crate::language::Lines;
-use crate::language::tpt::script::Mode;
+use crate::language::{Lines, Mode};
 use crate::plan::{Condition, Directive, Jump, Repeat, SqlStep, Step, Times, Work};
 use crate::sql::placeholders;
 

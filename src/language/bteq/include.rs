@@ -7,7 +7,7 @@ use super::command::RunFile;
 use super::compile::Compiler;
 use super::link::Mark;
 use crate::diagnostic::Diagnostic;
-use crate::language::tpt::script::{Mode, read};
+use crate::language::{Mode, read};
 use crate::plan::Work;
 
 /// How many files may be open through .RUN FILE.

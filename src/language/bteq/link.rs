@@ -8,7 +8,7 @@ use super::command::RunFile;
 use super::compile::{Behind, Compiler};
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap};
 use crate::environment::Settings;
-use crate::language::tpt::script::Mode;
+use crate::language::Mode;
 use crate::plan::{Deferred, Facts, Step, Work};
 
 /// A step that has to do with labels. The files are those that are open there, the innermost last.

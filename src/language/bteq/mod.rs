@@ -10,9 +10,9 @@ mod request;
 mod script;
 mod setting;
 
-use super::tpt::script::Options;
 use super::{Compiled, Language, Likeness, job_name, sql};
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap, number};
+use crate::language::Options;
 use crate::plan::{Job, Setting, Severities};
 use crate::sql::syntax::lexer::tokens;
 use compile::Compiler;

@@ -7,8 +7,7 @@ use regex::Regex;
 
 use super::setting::is_setting;
 use crate::diagnostic::{SourceId, SourceMap, Span};
-use crate::language::sql;
-use crate::language::tpt::script::hide_secrets;
+use crate::language::{hide_secrets, sql};
 use crate::sql::placeholders;
 use crate::sql::syntax::lexer::{Token, tokens};
 use crate::sql::syntax::procedure_length;

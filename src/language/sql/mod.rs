@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::bteq::hide_logons;
-use super::tpt::script::Options;
 use super::{Compiled, Language, Likeness, Lines, job_name, sql_text};
 use crate::diagnostic::{MappedText, Result, SourceId, SourceMap, Span, number};
+use crate::language::Options;
 use crate::plan::{Job, OnError, SqlStep, Step, Work, unended_transaction};
 use crate::sql::syntax::ast::StatementKind;
 use crate::sql::syntax::{self, ast::Statement, lexer::tokens};

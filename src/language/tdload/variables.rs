@@ -5,7 +5,8 @@ use indexmap::IndexMap;
 use super::codes::UNREAD_OPTION;
 use crate::diagnostic::{Diagnostic, MappedText, SourceMap, closest};
 use crate::language::tpt::operator::{TEMPLATES, Template};
-use crate::language::tpt::script::{self, Variables};
+use crate::language::tpt::script;
+use crate::language::{self, Variables};
 
 /// The flags that stand for a variable. A -j file may use the letters too.
 pub const SHORT_NAMES: &[(&str, &str)] = &[
@@ -59,7 +60,7 @@ impl Given {
         if let Some((_, (name, _))) = values.iter().find(|(key, it)| it.1.partial && is_needed(key))
         {
             let message = format!("`{name}` is made of a job variable that has no value");
-            let unset = Diagnostic::error(&script::UNDEFINED_VARIABLE, message);
+            let unset = Diagnostic::error(&language::UNDEFINED_VARIABLE, message);
             return Err(vec![unset.help("give that variable a value in a file that -j names")]);
         }
         values.retain(|_, (_, text)| !text.as_str().is_empty());

@@ -5,10 +5,10 @@ mod keeping;
 pub mod operator;
 pub mod script;
 
-use super::{Compiled, Language, Likeness};
+use super::{Compiled, Language, Likeness, Options};
 use crate::diagnostic::{SourceId, SourceMap, closest};
 pub use keeping::{variables_read, without_comments};
-use script::{Options, TokenKind, lexemes};
+use script::{TokenKind, lexemes};
 
 pub(super) static LANGUAGE: Language = Language {
     name: "TPT",

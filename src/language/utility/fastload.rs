@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::compiler::{Compiler, Halt, Outcome};
-use super::grammar::{Node, Rule, mistake, unforeseen};
+use super::grammar::{Node, Rule, mistake};
 use super::module::Module;
 use super::records::{RecordFormat, marked_text, record_range};
 use super::script::misplaced;
 use super::statement::Opening;
 use super::task::{Import, Task, Utility, dml};
 use crate::diagnostic::MappedText;
+use crate::language::unforeseen;
 use crate::plan::{
     Action, Apply, BadRecords, DmlGroup, DmlStatement, Formula, Layout, LayoutEntry, LayoutField,
     Marks, Named, Operand, Work,

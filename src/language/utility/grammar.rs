@@ -6,6 +6,7 @@ use pest::iterators::Pair;
 use super::codes::BAD_COMMAND;
 use super::statement::Dialect;
 use crate::diagnostic::{Diagnostic, MappedText, Result, Span};
+use crate::language::unforeseen;
 use crate::sql::syntax::ast::Name;
 use crate::sql::syntax::lexer::{check_nesting, syntax_error};
 
@@ -144,8 +145,4 @@ pub(super) fn mistake(
     help: impl Into<String>,
 ) -> Diagnostic {
     Diagnostic::error(&BAD_COMMAND, message).label(span, "here").help(help)
-}
-
-pub(super) fn unforeseen() -> Diagnostic {
-    Diagnostic::internal("a command does not have the parts that its grammar gives it")
 }

@@ -19,9 +19,9 @@ mod variables;
 
 pub use reload::reload_script;
 
-use super::tpt::script::{Mode, Options};
 use super::{Compiled, Language, Likeness, job_name, sql};
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap};
+use crate::language::{Mode, Options};
 use crate::plan::{Job, Resumption};
 use crate::sql::holds_placeholder;
 use compiler::{Compiler, State};

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::compiler::{Compiler, Halt, Outcome};
 use super::grammar::{Node, mistake};
 use crate::diagnostic::{Diagnostic, MappedText, SourceMap, Span, closest};
-use crate::language::tpt::script::UNDEFINED_VARIABLE;
+use crate::language::UNDEFINED_VARIABLE;
 use crate::plan::Counter;
 use crate::sql::bind::{self, Row};
 use crate::sql::placeholder_for;

@@ -11,7 +11,7 @@ use super::rules::shared_log_table::{self, LogTable};
 use super::script::Script;
 use super::{Checked, Options, Readiness, Saved, check_script, fix, sift};
 use crate::diagnostic::{Diagnostic, Result, SourceId, SourceMap};
-use crate::language::tpt::script::{UNDEFINED_VARIABLE, read_text};
+use crate::language::{UNDEFINED_VARIABLE, read_text};
 use crate::sql::catalog::Catalog;
 use crate::sql::placeholders;
 use crate::sql::syntax::UNFILLED_PLACEHOLDER;

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::script::holds_scripts;
 use crate::diagnostic::Diagnostic;
-use crate::language::Language;
-use crate::language::tpt::script::UNREADABLE_SCRIPT;
+use crate::language::{Language, UNREADABLE_SCRIPT};
 
 /// How much of a file is read to tell whether it is a script.
 const HEAD: u64 = 256 << 10;

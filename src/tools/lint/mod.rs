@@ -37,8 +37,8 @@ use std::collections::HashSet;
 
 use crate::diagnostic::{Diagnostic, Severity, SourceId, SourceMap, UNSUPPORTED};
 use crate::environment::Environment;
-use crate::language::tpt::script::{Mode, Variables, ast};
-use crate::language::{Compiled, TPT, tpt};
+use crate::language::tpt::script::ast;
+use crate::language::{self, Compiled, Mode, TPT, Variables, tpt};
 use crate::plan::{self, SimulatedStep};
 use crate::record::PathMap;
 use crate::sql::Difference;
@@ -126,7 +126,7 @@ fn about_to_run<'a>(
 fn compile(script: &Script, options: &Options) -> (SourceMap, SourceId, Compiled) {
     let mut sources = SourceMap::default();
     let source = sources.add(&script.name, &script.text);
-    let parsing = tpt::script::Options {
+    let parsing = language::Options {
         variables: options.variables.clone(),
         mode: Mode::Lint,
         settings: options.environment.settings.clone(),

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Report;
 use crate::diagnostic::Diagnostic;
-use crate::language::tpt::script::{UNDEFINED_VARIABLE, UNREADABLE_SCRIPT};
+use crate::language::{UNDEFINED_VARIABLE, UNREADABLE_SCRIPT};
 use crate::sql::syntax::UNFILLED_PLACEHOLDER;
 
 /// Neither `--allow` nor `--deny` changes it.

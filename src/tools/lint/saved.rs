@@ -8,7 +8,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 
 use super::codes::UNWRITABLE_SCRIPT;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::language::tpt::script;
+use crate::language;
 
 #[derive(Debug)]
 pub struct Saved {
@@ -19,7 +19,7 @@ pub struct Saved {
 
 impl Saved {
     pub fn read(path: &Path) -> Result<Self> {
-        Ok(Self { path: path.into(), text: script::read_text(path, UTF_8)? })
+        Ok(Self { path: path.into(), text: language::read_text(path, UTF_8)? })
     }
 
     /// Puts `text` in the file's place, whole or not at all. The encoding, the byte order mark,
@@ -60,8 +60,8 @@ pub struct Piped {
 
 impl Piped {
     pub fn read(name: &str, input: impl Read) -> Result<Self> {
-        let bytes = script::read_bytes(name, input)?;
-        Ok(Self { text: script::decode(name, bytes.as_slice(), UTF_8)?, bytes })
+        let bytes = language::read_bytes(name, input)?;
+        Ok(Self { text: language::decode(name, bytes.as_slice(), UTF_8)?, bytes })
     }
 
     pub fn encode(&self, text: &str) -> Result<Vec<u8>> {

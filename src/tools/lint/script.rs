@@ -7,8 +7,7 @@ use regex::Regex;
 
 use super::marks;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::language::tpt::script::SCRIPT_TOO_LARGE;
-use crate::language::{BTEQ, Language, TPT};
+use crate::language::{BTEQ, Language, SCRIPT_TOO_LARGE, TPT};
 
 /// Each keeps the lines before it, so their number is bounded.
 const MOST_DOCUMENTS: usize = 1000;

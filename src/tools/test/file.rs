@@ -10,7 +10,7 @@ use super::case::{Expectation, Night, Surroundings, Test};
 use super::codes::{BAD_TEST, cannot};
 use crate::diagnostic::{Diagnostic, Result, closest};
 use crate::environment::{SETTINGS, seconds};
-use crate::language::tpt::script::read_text;
+use crate::language::read_text;
 use crate::record::{folder_of, without_dots};
 
 const NIGHT_KEYS: [&str; 11] = [

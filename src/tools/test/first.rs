@@ -11,8 +11,7 @@ use super::SUFFIX;
 use super::codes::{BAD_TEST, cannot};
 use crate::diagnostic::{Diagnostic, Result, SourceMap};
 use crate::environment::Environment;
-use crate::language::tpt::script::{self, Mode};
-use crate::language::{self, Compiled, Language};
+use crate::language::{self, Compiled, Language, Mode};
 use crate::plan::{Work, simulate};
 use crate::record::{folder_of, is_windows_path};
 use crate::sql::catalog::TableName;
@@ -23,7 +22,7 @@ pub fn write_first_test(
     script: &Path,
     environment: &Environment,
 ) -> Result<PathBuf> {
-    let source = script::read(sources, script)?;
+    let source = language::read(sources, script)?;
     let name = script.file_name().unwrap_or_default().to_string_lossy();
     let stem = script.file_stem().unwrap_or_default().to_string_lossy();
     let word = format!("'./{}'", name.replace('\'', r"'\''"));
@@ -39,10 +38,10 @@ pub fn write_first_test(
         Some(interpreter) => format!("{} {word}", interpreter.trim()),
         None if is_wrapper => format!("sh {word}"),
         None => {
-            let mut compiled = language::compile(sources, source, &script::Options::default());
+            let mut compiled = language::compile(sources, source, &language::Options::default());
             // Lint's reading gets past undefined variables, but knows fewer of the files.
             if compiled.runnable().is_err() {
-                let options = script::Options { mode: Mode::Lint, ..Default::default() };
+                let options = language::Options { mode: Mode::Lint, ..Default::default() };
                 compiled = language::compile(sources, source, &options);
             }
             draft = Draft::of(&compiled, environment);

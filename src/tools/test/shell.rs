@@ -9,7 +9,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, PoisonError, RwLock, RwLockWriteGuard};
 
 use super::{Ending, Transcript};
-use crate::language::tpt::script::masked;
+use crate::language::masked;
 
 /// Leads the group, and kills it once its input closes, which also happens if Pintail is killed.
 const KEEPER: &str = "trap '' HUP INT TERM; read line; kill -s KILL 0";

@@ -12,8 +12,7 @@ use crate::cli::report::ReportFile;
 use crate::diagnostic::SourceMap;
 use crate::engine::{self, Event, Report, Script, Session, Status};
 use crate::environment::{SETTINGS, encoding};
-use crate::language::tpt::script::{decode, read_bytes};
-use crate::language::{Compiled, FASTLOAD, MULTILOAD};
+use crate::language::{Compiled, FASTLOAD, MULTILOAD, decode, read_bytes};
 use console::Console;
 
 /// The return code of a run whose messages have nowhere to go.

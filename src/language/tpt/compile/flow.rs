@@ -10,8 +10,9 @@ use super::operator::Used;
 use super::sql::{formula, known_name};
 use super::{Compiler, Operator, check_width, duplicate};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::language::Mode;
 use crate::language::tpt::operator::{OperatorType, Role};
-use crate::language::tpt::script::{Mode, ast};
+use crate::language::tpt::script::ast;
 use crate::plan::codes::UNFIT_STATEMENT;
 use crate::plan::report::all;
 use crate::plan::{

@@ -3,10 +3,11 @@
 use super::codes::{BAD_INSTANCES, UNKNOWN_OPERATOR_TYPE};
 use super::{Compiler, Operator};
 use crate::diagnostic::{Diagnostic, MappedText, Span, UNSUPPORTED, closest};
+use crate::language::Mode;
 use crate::language::tpt::operator::{
     Attribute, Attributes, OperatorType, Setting, TEMPLATES, Template,
 };
-use crate::language::tpt::script::{Mode, ast};
+use crate::language::tpt::script::ast;
 
 const MOST_INSTANCES: usize = 1000;
 

@@ -2,8 +2,9 @@
 
 use super::{Compiler, Operator};
 use crate::diagnostic::{Diagnostic, MappedText, Span};
+use crate::language;
 use crate::language::tpt::operator::{Kind, OperatorType};
-use crate::language::tpt::script::{self, ast};
+use crate::language::tpt::script::ast;
 use crate::plan::codes::{UNFIT_OPTION, UNFIT_STATEMENT};
 use crate::plan::{Command, FieldNames, OnError, Request, SqlStep, Work};
 use crate::sql::syntax;
@@ -85,10 +86,10 @@ impl Compiler<'_> {
 
     /// Each statement of the file is a group.
     fn command_file(&mut self, name: &str, span: Span) -> Option<Vec<Request>> {
-        let source = script::read(self.sources, &self.settings.map.resolve(name));
+        let source = language::read(self.sources, &self.settings.map.resolve(name));
         let source = source.map_err(|error| self.mode.absent(error.or_label(span, "named here")));
         let source = self.report.ok(source)?;
-        script::hide_secrets(self.sources, &[source]);
+        language::hide_secrets(self.sources, &[source]);
         let text = MappedText::whole(source, self.sources.text(source));
         let syntax::Parsed { statements, fields, .. } = self.parse_statements(&text)?;
         self.report.extend(FieldNames::new([]).check(&fields));

@@ -7,69 +7,26 @@
 pub mod ast;
 mod build;
 mod codes;
-mod file;
 mod grammar;
 mod parser;
 mod preprocess;
-mod secrets;
 mod token;
 mod variables;
 mod written;
 
 pub use build::type_names;
 pub use codes::*;
-pub use file::{decode, read, read_bytes, read_text};
 pub use grammar::Rule;
 pub use preprocess::included_file;
-pub use secrets::{hide_secrets, masked};
 pub use token::{Lexeme, TokenKind, lexemes};
-pub use variables::{Variables, written_assignments};
+pub use variables::written_assignments;
 pub use written::{Node, Written};
 
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap};
-use crate::environment::Settings;
+use crate::language::{Options, UNDEFINED_VARIABLE, Variables, hide_secrets};
 
 /// The names that TPT is known to refuse without quotes. Pintail takes them.
 pub const RESERVED_WORDS: [&str; 5] = ["DESCRIPTION", "ID", "NAME", "OPERATOR", "SOURCE"];
-
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// In rising precedence, so `-v` before `-u`. All of them beat SET.
-    pub variables: Vec<Variables>,
-    /// `-j`, which replaces the name after DEFINE JOB.
-    pub job_name: Option<String>,
-    /// The number that follows the job's name in `$JOBID`.
-    pub job_number: u32,
-    pub mode: Mode,
-    pub settings: Settings,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Mode {
-    /// An undefined variable is an error, except as the whole value of an attribute.
-    #[default]
-    Run,
-    /// An undefined variable or a missing file is a warning, and what it would supply is unknown.
-    Lint,
-}
-
-impl Mode {
-    /// Lint cannot know where `script` will be run, so it also seeks a file beside it.
-    pub fn locate(self, script: &str, file: std::path::PathBuf) -> std::path::PathBuf {
-        match self {
-            Mode::Run => file,
-            Mode::Lint => included_file(script, &file.to_string_lossy()).unwrap_or(file),
-        }
-    }
-
-    /// The weight of `absence`, which reports something that the script needs from outside.
-    pub fn absent(self, absence: Diagnostic) -> Diagnostic {
-        match self {
-            Mode::Run => absence,
-            Mode::Lint => Diagnostic { severity: crate::diagnostic::Severity::Warning, ..absence },
-        }
-    }
-}
 
 /// Parses `source`, and hides the passwords in it and in all that it draws on.
 pub fn parse(

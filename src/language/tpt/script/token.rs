@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use pest::Parser;
 
+use super::SYNTAX;
 use super::grammar::{Grammar, Rule};
-use super::{SCRIPT_TOO_LARGE, SYNTAX};
 use crate::diagnostic::{Diagnostic, Result, SourceId, Span};
+use crate::language::SCRIPT_TOO_LARGE;
 
 /// The most tokens in a job, with its INCLUDEs and variables expanded.
 pub(super) const TOKEN_LIMIT: usize = 1_000_000;

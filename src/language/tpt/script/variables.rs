@@ -1,42 +1,8 @@
-//! Job variables from outside the script, and the extent of a variable's value.
+//! Reads the job variables that come from outside the script, and finds the extent of a value.
 
-use std::path::Path;
-
+use super::BAD_VARIABLES;
 use super::token::{Token, TokenKind, is_at, tokenize};
-use super::{BAD_VARIABLES, read_text};
 use crate::diagnostic::{Diagnostic, Result, SourceId};
-use crate::environment::Settings;
-
-/// The text of a variables file, or of one `-u`.
-#[derive(Clone)]
-pub struct Variables {
-    /// What diagnostics call it.
-    pub name: String,
-    pub text: String,
-}
-
-impl Variables {
-    pub fn argument(text: impl Into<String>) -> Self {
-        Self { name: "-u".into(), text: text.into() }
-    }
-
-    /// Those that beat all others.
-    pub fn of_settings(settings: &Settings) -> Option<Self> {
-        let text = settings.job_variables.as_ref()?.0.clone();
-        Some(Self { name: "--job-variables".into(), text })
-    }
-
-    pub fn file(path: &Path) -> Result<Self> {
-        Ok(Self { name: path.display().to_string(), text: read_text(path, encoding_rs::UTF_8)? })
-    }
-}
-
-/// Leaves out the text, which may hold passwords.
-impl std::fmt::Debug for Variables {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(&self.name)
-    }
-}
 
 /// `name = value`, with the variables in the value not yet expanded.
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! .IF, .ELSE and .ENDIF.
 
 use crate::diagnostic::Span;
-use crate::language::tpt::script::Mode;
+use crate::language::Mode;
 use crate::language::utility::compiler::{Compiler, Halt, Outcome};
 use crate::language::utility::grammar::{Node, Rule};
 use crate::language::utility::script::misplaced;

@@ -17,7 +17,7 @@ use super::grammar::{Node, Rule, mistake};
 use super::script::misplaced;
 use super::statement::Opening;
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::language::tpt::script::UNDEFINED_VARIABLE;
+use crate::language::UNDEFINED_VARIABLE;
 use crate::plan::{Action, Operand, Work};
 use branch::Block;
 use dml::Label;

@@ -9,12 +9,13 @@ mod layout;
 mod printer;
 
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap};
-use crate::language::tpt::script::{self, Mode, TokenKind, Written, lexemes};
+use crate::language::tpt::script::{self, TokenKind, Written, lexemes};
+use crate::language::{self, Mode};
 use layout::Layout;
 
 /// The formatted text of `source`, or the mistakes that keep it from being parsed.
 pub fn format(sources: &mut SourceMap, source: SourceId) -> Result<String, Vec<Diagnostic>> {
-    let options = script::Options { mode: Mode::Lint, ..script::Options::default() };
+    let options = language::Options { mode: Mode::Lint, ..language::Options::default() };
     let (_, mut mistakes) = script::parse(sources, source, &options);
     mistakes.retain(|mistake| spoils(mistake, source));
 
@@ -36,7 +37,7 @@ pub fn format(sources: &mut SourceMap, source: SourceId) -> Result<String, Vec<D
 fn spoils(diagnostic: &Diagnostic, source: SourceId) -> bool {
     let of_shape = diagnostic.code == &script::SYNTAX || diagnostic.code == &script::CIRCULAR;
     of_shape && diagnostic.labels.first().is_none_or(|label| label.span.source == source)
-        || diagnostic.code == &script::SCRIPT_TOO_LARGE
+        || diagnostic.code == &language::SCRIPT_TOO_LARGE
 }
 
 /// Comments are compared apart from the rest, since a comma may move ahead of one.

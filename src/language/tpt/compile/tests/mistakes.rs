@@ -1,7 +1,7 @@
 //! Each mistake gives one error, which points at the text that is wrong.
 
 use super::check;
-use crate::language::tpt::script::Mode;
+use crate::language::Mode;
 
 const JOB: &str = "DEFINE JOB j (
   DEFINE SCHEMA s (k VARCHAR(9), v VARCHAR(9));

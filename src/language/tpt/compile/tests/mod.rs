@@ -6,7 +6,8 @@ mod names;
 
 use super::compile;
 use crate::diagnostic::{Diagnostic, SourceMap};
-use crate::language::tpt::script::{self, Mode, Variables};
+use crate::language::tpt::script;
+use crate::language::{self, Mode, Variables};
 use crate::plan::report::Report;
 use crate::plan::{Job, simulate};
 use crate::plan::{SimulatedStep, Work};
@@ -24,7 +25,7 @@ fn check(text: &str, variables: &str, mode: Mode) -> Checked {
     let mut sources = SourceMap::default();
     let source = sources.add("job.tpt", text);
     let variables = vec![Variables::argument(variables)];
-    let options = script::Options { variables, mode, job_number: 7, ..Default::default() };
+    let options = language::Options { variables, mode, job_number: 7, ..Default::default() };
     let (script, mut diagnostics) = script::parse(&mut sources, source, &options);
     let job = compile(&script, &options, &mut sources, &mut diagnostics).0;
     let mut bound_steps = 0;

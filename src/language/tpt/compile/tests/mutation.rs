@@ -1,7 +1,8 @@
 //! Damaged scripts get diagnostics that can be shown, and never a panic.
 
 use super::{SAMPLE, check};
-use crate::language::tpt::script::{Mode, lexemes};
+use crate::language::Mode;
+use crate::language::tpt::script::lexemes;
 
 const STRAYS: &[&str] =
     &["'", "\"", "(", ")", ";", ",", "@", "@x", "/*", "||", "é", "0", "[", "$$JOBID"];

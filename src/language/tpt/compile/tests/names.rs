@@ -1,7 +1,7 @@
 //! What attributes, variables and defaults resolve to.
 
 use super::check;
-use crate::language::tpt::script::Mode;
+use crate::language::Mode;
 use crate::plan::{DmlStatement, Job, Load, Marks, Work};
 
 const READ: &str = "SELECT * FROM OPERATOR ($FILE_READER(s) ATTR (FileName = 'f'))";

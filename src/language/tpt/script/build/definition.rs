@@ -1,9 +1,10 @@
 //! DEFINE SCHEMA, DEFINE OPERATOR and SET.
 
 use super::{Builder, Pair, child, children, has};
+use crate::language::Mode;
+use crate::language::tpt::script::ast;
 use crate::language::tpt::script::grammar::Rule;
 use crate::language::tpt::script::token::TokenKind;
-use crate::language::tpt::script::{Mode, ast};
 
 impl Builder<'_> {
     pub fn assignment(&mut self, pair: Pair) -> Option<ast::Assignment> {

@@ -11,10 +11,11 @@ use std::ops::Range;
 pub use column_type::type_names;
 pub use text::name_of;
 
+use super::ast;
 use super::grammar::Rule;
 use super::token::Token;
-use super::{Mode, ast};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::language::Mode;
 
 type Pair<'i> = pest::iterators::Pair<'i, Rule>;
 

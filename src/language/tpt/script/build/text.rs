@@ -2,9 +2,10 @@
 
 use super::{Builder, Pair, child};
 use crate::diagnostic::{Diagnostic, MappedText, Span};
+use crate::language::SCRIPT_ENCODING;
+use crate::language::tpt::script::ast;
 use crate::language::tpt::script::grammar::Rule;
 use crate::language::tpt::script::token::{Token, TokenKind};
-use crate::language::tpt::script::{SCRIPT_ENCODING, ast};
 use crate::sql::placeholder_for;
 
 pub fn name_of(token: &Token, span: Span) -> ast::Name {

@@ -14,8 +14,9 @@ pub(super) use split::statement_length;
 use super::build::{self, Statement};
 use super::preprocess::Expanded;
 use super::token::{Token, TokenKind};
-use super::{Mode, ast, undefined_variable};
+use super::{ast, undefined_variable};
 use crate::diagnostic::{Diagnostic, Severity, SourceMap, Span};
+use crate::language::Mode;
 
 /// Past this many, a text is no script, and more reports would not help.
 const MOST_MISTAKES: usize = 100;

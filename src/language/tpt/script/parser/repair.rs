@@ -12,12 +12,11 @@ use pest::error::{Error, ErrorVariant, InputLocation};
 use super::Mended;
 use super::edit::{self, Edit};
 use crate::diagnostic::{Diagnostic, Fix, MappedText, SourceMap, Span};
+use crate::language::Mode;
 use crate::language::tpt::script::build::{Builder, Rendered, Statement};
 use crate::language::tpt::script::grammar::{Grammar, Rule};
 use crate::language::tpt::script::token::{Token, TokenKind, is_at};
-use crate::language::tpt::script::{
-    BAD_VARIABLES, MISSING_COMMA, MISSING_SEMICOLON, Mode, SYNTAX, ast,
-};
+use crate::language::tpt::script::{BAD_VARIABLES, MISSING_COMMA, MISSING_SEMICOLON, SYNTAX, ast};
 use crate::sql::syntax::lexer;
 
 /// How many tokens further an edit must take the parser to be believed.

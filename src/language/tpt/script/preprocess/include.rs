@@ -6,9 +6,8 @@ use std::rc::Rc;
 use super::Expander;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::language::tpt::script::token::{Token, TokenKind, is_at};
-use crate::language::tpt::script::{
-    CIRCULAR, SCRIPT_TOO_LARGE, UNREADABLE_SCRIPT, ast, read, undefined_variable,
-};
+use crate::language::tpt::script::{CIRCULAR, ast, undefined_variable};
+use crate::language::{SCRIPT_TOO_LARGE, UNREADABLE_SCRIPT, read};
 
 const DEPTH_LIMIT: usize = 32;
 /// What one INCLUDE counts for against the limit on tokens, since it costs a system call.

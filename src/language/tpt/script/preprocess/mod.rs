@@ -11,10 +11,11 @@ pub(super) use include::include_length;
 pub use include::included_file;
 use scope::Scope;
 
+use super::ast;
 use super::token::{TOKEN_LIMIT, Token, TokenKind, is_at, tokenize, too_many_tokens};
 use super::variables::{self, Assignment};
-use super::{Options, ast};
 use crate::diagnostic::{Diagnostic, Result, SourceId, SourceMap, Span};
+use crate::language::{Options, Variables};
 
 /// The most bytes in a job once it is expanded.
 const EXPANDED_LIMIT: usize = 32 << 20;
@@ -38,7 +39,7 @@ pub(super) fn expand(
     read: &mut Vec<SourceId>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Expanded> {
-    let overriding = variables::Variables::of_settings(&options.settings);
+    let overriding = Variables::of_settings(&options.settings);
     let outside =
         options.variables.iter().chain(&overriding).map(|it| sources.add(&it.name, &it.text));
     let outside: Vec<SourceId> = outside.collect();

@@ -7,9 +7,10 @@ use indexmap::IndexMap;
 
 use super::Expander;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::language::SCRIPT_TOO_LARGE;
 use crate::language::tpt::script::token::Token;
 use crate::language::tpt::script::variables::Assignment;
-use crate::language::tpt::script::{CIRCULAR, SCRIPT_TOO_LARGE, ast};
+use crate::language::tpt::script::{CIRCULAR, ast};
 
 /// How many variables may be in the middle of expanding at once.
 const DEPTH_LIMIT: usize = 100;

@@ -8,7 +8,7 @@ use super::{SCRIPT_ENCODING, SCRIPT_TOO_LARGE, UNREADABLE_SCRIPT, masked};
 use crate::diagnostic::{Diagnostic, Result, SourceId, SourceMap};
 
 /// The most bytes in one file.
-pub(super) const SIZE_LIMIT: usize = 16 << 20;
+const SIZE_LIMIT: usize = 16 << 20;
 
 /// Adds the file to `sources`, under the name that the user gave it.
 pub fn read(sources: &mut SourceMap, path: &Path) -> Result<SourceId> {
