@@ -176,8 +176,8 @@ impl Record {
     }
 
     pub fn misfit(&self, bad: u32) -> Diagnostic {
-        let reason = self.block.reason(&self.block.bad[bad as usize]);
-        self.failure(number::RECORD_LENGTH, &reason.replace("the schema", "USING"))
+        let reason = self.block.reason_under(&self.block.bad[bad as usize], "USING");
+        self.failure(number::RECORD_LENGTH, &reason)
     }
 
     pub fn failure(&self, code: u16, reason: &str) -> Diagnostic {

@@ -29,8 +29,9 @@ pub(super) fn parse(dialect: Dialect, text: &MappedText) -> Result<Node<'_>> {
         Dialect::MultiLoad => Rule::multiload_command,
         Dialect::FastLoad => Rule::fastload_command,
     };
-    let mut pairs = Grammar::parse(rule, text.as_str())
-        .map_err(|error| syntax_error(text, &error, &BAD_COMMAND, Rule::all_rules(), describe))?;
+    let mut pairs = Grammar::parse(rule, text.as_str()).map_err(|error| {
+        syntax_error(text, "text", &error, &BAD_COMMAND, Rule::all_rules(), describe)
+    })?;
     Ok(Node { text, pair: pairs.next().ok_or_else(unforeseen)? })
 }
 

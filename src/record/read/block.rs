@@ -182,7 +182,12 @@ impl Block {
 
     /// What is wrong with a bad record, in one line.
     pub fn reason(&self, bad: &BadRecord) -> String {
-        bad.flaw.describe(&self.reading, self.origin.framing.encoding)
+        self.reason_under(bad, "the schema")
+    }
+
+    /// Like `reason`, for a script that has another name for its list of fields.
+    pub fn reason_under(&self, bad: &BadRecord, schema: &str) -> String {
+        bad.flaw.describe(&self.reading, self.origin.framing.encoding, schema)
     }
 
     /// The reason without the field and its value, so that like records share it.

@@ -70,8 +70,8 @@ impl Flaw {
         matches!(self, Flaw::Unclosed { .. } | Flaw::AfterQuote { .. } | Flaw::Escape { .. })
     }
 
-    /// One line, without the record.
-    pub fn describe(&self, reading: &Reading, encoding: Encoding) -> String {
+    /// One line, without the record. `schema` is what the script calls its list of fields.
+    pub fn describe(&self, reading: &Reading, encoding: Encoding, schema: &str) -> String {
         let name = |slot: usize| format!("field `{}`", reading.field(slot).name);
         let placed = |position: usize| {
             reading.slot_at(position).map_or_else(|| format!("field {}", position + 1), name)
@@ -81,8 +81,8 @@ impl Flaw {
             Flaw::FieldCount { found } => {
                 let expected = reading.width();
                 let amount = if found < expected { "few" } else { "many" };
-                let norm = if reading.heading().is_some() { "heading" } else { "schema" };
-                format!("too {amount} fields: {found} where the {norm} has {expected}")
+                let norm = if reading.heading().is_some() { "the heading" } else { schema };
+                format!("too {amount} fields: {found} where {norm} has {expected}")
             }
             Flaw::TooLong { slot, found } => {
                 let data = &reading.field(slot).value_type.data;
@@ -106,10 +106,10 @@ impl Flaw {
                 format!("{} '{}': {reason}", name(slot), excerpt(text))
             }
             Flaw::LineLength { found, expected } => {
-                format!("the line has {found} characters where the schema has {expected}")
+                format!("the line has {found} characters where {schema} has {expected}")
             }
             Flaw::BodyLength { found } => {
-                format!("the schema does not fit this record of {found} bytes")
+                format!("{schema} does not fit this record of {found} bytes")
             }
             Flaw::Value { slot, fault, .. } => format!("{}: {}", name(slot), fault.reason()),
             Flaw::Content { slot, ref problem } => format!("{} {problem}", name(slot)),

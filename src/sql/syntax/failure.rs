@@ -93,7 +93,7 @@ pub fn explain(text: &MappedText, error: &Error<Rule>) -> Diagnostic {
             .help("write it with plain statements, or do it outside this job");
     }
 
-    let diagnostic = syntax_error(text, error, &SYNTAX, Rule::all_rules(), describe);
+    let diagnostic = syntax_error(text, "text", error, &SYNTAX, Rule::all_rules(), describe);
     let diagnostic = diagnostic.database_code(number::SYNTAX_ERROR);
     let expects = |test: &dyn Fn(Rule) -> bool| match &error.variant {
         ErrorVariant::ParsingError { positives, .. } => positives.iter().copied().any(test),

@@ -35,9 +35,11 @@ pub fn too_deep(span: Span, limit: usize) -> Diagnostic {
 ///
 /// A rule named `kw_order` is shown as `ORDER`; `lparen`, `rparen`, `comma`, `semicolon`,
 /// `equals`, `dot` and `star` as their signs; any other as `describe` says, or not at all.
-/// `rules` is the whole grammar, whose keywords are offered as spellings.
+/// `rules` is the whole grammar, whose keywords are offered as spellings. `unit` is what the
+/// message calls `text`.
 pub fn syntax_error<R: RuleType>(
     text: &MappedText,
+    unit: &str,
     error: &Error<R>,
     code: &'static Code,
     rules: &[R],
@@ -59,7 +61,7 @@ pub fn syntax_error<R: RuleType>(
     // Signs are what is most often missing, and keywords are the most numerous.
     expected.sort_by_key(|word| (!word.starts_with('`'), word.starts_with(char::is_uppercase)));
     let expected: indexmap::IndexSet<String> = expected.into_iter().collect();
-    let found = stop.found_in_words();
+    let found = stop.found_in_words(unit);
     let message = match alternatives(expected.iter().map(String::as_str).collect()) {
         Some(expected) => format!("expected {expected}, found {found}"),
         None => format!("did not expect {found}"),
@@ -130,9 +132,9 @@ impl<'a> Stop<'a> {
     }
 
     /// A string is never quoted back, since it may be a password.
-    fn found_in_words(&self) -> String {
+    fn found_in_words(&self, unit: &str) -> String {
         match &self.found {
-            None => "the end of the text".to_owned(),
+            None => format!("the end of the {unit}"),
             Some(token) if token.text.starts_with('\'') => "a string".to_owned(),
             Some(token) if token.text.starts_with('"') => "a quoted name".to_owned(),
             Some(token) => match token.text.chars().next() {

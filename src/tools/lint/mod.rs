@@ -147,7 +147,7 @@ fn compile(script: &Script, options: &Options) -> (SourceMap, SourceId, Compiled
 fn examine(written: &Script, options: &Options, catalog: Option<&dyn Catalog>) -> Checked {
     let ((sources, source, compiled), language) = (compile(written, options), written.language);
     let Compiled { job, mut diagnostics, tpt: tpt::Details { script, operators } } = compiled;
-    placeholder::excuse_attributes(&sources, &operators, &mut diagnostics);
+    placeholder::in_attributes(&operators, &mut diagnostics);
 
     let sound = !script.incomplete && !diagnostics.iter().any(Diagnostic::is_error);
     let (used, effects) = (&operators[..], &[][..]);

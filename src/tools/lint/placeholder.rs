@@ -4,10 +4,10 @@
 
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap, Span};
 use crate::language::tpt::compile::Operator;
-use crate::language::tpt::operator::{BAD_ATTRIBUTE, Effect};
+use crate::language::tpt::operator::Effect;
 use crate::language::tpt::script::{TokenKind, lexemes};
+use crate::sql::placeholders;
 use crate::sql::syntax::UNFILLED_PLACEHOLDER;
-use crate::sql::{holds_placeholder, placeholders};
 
 /// The error for a placeholder outside strings and comments.
 pub(super) fn in_code(sources: &SourceMap, source: SourceId) -> Option<Diagnostic> {
@@ -26,31 +26,16 @@ pub(super) fn in_code(sources: &SourceMap, source: SourceId) -> Option<Diagnosti
     )
 }
 
-/// Warns of each attribute that holds a placeholder, in place of any complaint about its value.
-pub(super) fn excuse_attributes(
-    sources: &SourceMap,
-    operators: &[Operator],
-    diagnostics: &mut Vec<Diagnostic>,
-) {
+/// Warns of each attribute that holds a placeholder, unless compiling has said something of it.
+pub(super) fn in_attributes(operators: &[Operator], diagnostics: &mut Vec<Diagnostic>) {
     for setting in operators.iter().flat_map(|operator| operator.attributes.settings()) {
-        let (name, span) = (setting.attribute.name, setting.value_span);
-        // The shell that runs a command does replace them.
-        if name == "OsCmd"
-            || !holds_placeholder(sources.text(span.source).get(span.range()).unwrap_or_default())
+        let Some(warning) = setting.unfilled() else { continue };
+        let span = setting.value_span;
+        let mut places = diagnostics.iter().flat_map(|it| &it.labels).map(|label| label.span);
+        if setting.attribute.effect == Effect::Applied
+            && !places.any(|it| it.source == span.source && span.range().contains(&it.start))
         {
-            continue;
-        }
-        let is_about = |diagnostic: &Diagnostic| {
-            let mut places = diagnostic.labels.iter().map(|label| label.span);
-            places.any(|place| place.source == span.source && span.range().contains(&place.start))
-        };
-        diagnostics.retain(|it| !(it.code == &BAD_ATTRIBUTE && is_about(it)));
-        if setting.attribute.effect == Effect::Applied && !diagnostics.iter().any(is_about) {
-            diagnostics.push(
-                Diagnostic::warning(&UNFILLED_PLACEHOLDER, format!("{name} holds a placeholder"))
-                    .label(span, "neither TPT nor Pintail fills this in")
-                    .help("replace it before the job runs, or join in a job variable with ||"),
-            );
+            diagnostics.push(warning);
         }
     }
 }

@@ -34,6 +34,7 @@ impl Compiler<'_> {
                 value_span: span,
                 values: Some(vec![text]),
                 partial: None,
+                is_unfilled: false,
             });
         }
         true

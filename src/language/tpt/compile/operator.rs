@@ -8,6 +8,7 @@ use crate::language::tpt::operator::{
     Attribute, Attributes, OperatorType, Setting, TEMPLATES, Template,
 };
 use crate::language::tpt::script::ast;
+use crate::sql::holds_placeholder;
 
 const MOST_INSTANCES: usize = 1000;
 
@@ -33,7 +34,7 @@ impl<'a> Compiler<'a> {
         let attributes = self.operator_type(&written.operator_type).map(|kind| {
             let mut attributes = Attributes::new(kind, written.name.span);
             attributes.incomplete = written.damaged;
-            let problems = assign(&mut attributes, &written.attributes).into_iter();
+            let problems = assign(&mut attributes, &written.attributes, self.mode).into_iter();
             let mistakes: Vec<_>;
             (unsupported, mistakes) = problems.partition(|problem| *problem.code == UNSUPPORTED);
             self.report.extend(mistakes);
@@ -74,7 +75,7 @@ impl<'a> Compiler<'a> {
             }
         };
         attributes.span = name.span;
-        self.report.extend(assign(&mut attributes, &reference.attributes));
+        self.report.extend(assign(&mut attributes, &reference.attributes, self.mode));
         let knows_file = self.plug_in(&mut attributes);
         self.check_usable(&attributes, template, knows_file);
         let operator = Operator {
@@ -117,7 +118,9 @@ impl<'a> Compiler<'a> {
             let variable = template.variables(attribute).find_map(|name| self.variables.get(&name));
             let preset = template.presets.iter().find(|(name, _)| *name == attribute.name);
             let setting = match (variable, preset) {
-                (Some(variable), _) => setting(attribute, &variable.name, &variable.value),
+                (Some(variable), _) => {
+                    setting(attribute, &variable.name, &variable.value, self.mode)
+                }
                 (None, Some((_, value))) if !attributes.incomplete => {
                     let mut text = MappedText::default();
                     text.push(value, span);
@@ -127,6 +130,7 @@ impl<'a> Compiler<'a> {
                         value_span: span,
                         values: Some(vec![text]),
                         partial: None,
+                        is_unfilled: false,
                     }
                 }
                 _ => continue,
@@ -183,23 +187,40 @@ impl<'a> Compiler<'a> {
 }
 
 /// Sets each attribute that has a value. Returns what is wrong.
-fn assign(attributes: &mut Attributes, written: &[ast::Attribute]) -> Vec<Diagnostic> {
+fn assign(attributes: &mut Attributes, written: &[ast::Attribute], mode: Mode) -> Vec<Diagnostic> {
     let kind = attributes.operator_type;
     let mut problems = Vec::new();
     for ast::Attribute { name, value, .. } in written {
         attributes.incomplete |= name.unknown;
         let Some(value) = value.as_ref().filter(|_| !name.unknown) else { continue };
         problems.extend(match kind.attribute(&name.text) {
-            Some(attribute) => attributes.set(setting(attribute, name, value)),
+            Some(attribute) => attributes.set(setting(attribute, name, value, mode)),
             None => kind.unknown_attribute(&name.text, name.span),
         });
     }
     problems
 }
 
-fn setting(attribute: &'static Attribute, name: &ast::Name, value: &ast::Value) -> Setting {
+fn setting(
+    attribute: &'static Attribute,
+    name: &ast::Name,
+    value: &ast::Value,
+    mode: Mode,
+) -> Setting {
     let values = value.items.iter().map(|item| item.known().cloned()).collect();
     let partial = value.items.first().filter(|item| item.value.partial);
     let partial = partial.map(|item| item.value.as_str().to_owned());
-    Setting { attribute, name_span: name.span, value_span: value.span, values, partial }
+    let mut known = value.items.iter().filter_map(|item| item.known());
+    // The shell that runs a command does replace them.
+    let is_unfilled = mode == Mode::Lint
+        && attribute.name != "OsCmd"
+        && known.any(|text| holds_placeholder(text.as_str()));
+    Setting {
+        attribute,
+        name_span: name.span,
+        value_span: value.span,
+        values,
+        partial,
+        is_unfilled,
+    }
 }

@@ -4,6 +4,7 @@ use super::{
     Attribute, BAD_ATTRIBUTE, Effect, Kind, MISSING_ATTRIBUTE, OperatorType, UNKNOWN_ATTRIBUTE,
 };
 use crate::diagnostic::{Diagnostic, Fix, MappedText, Severity, Span, closest};
+use crate::sql::syntax::UNFILLED_PLACEHOLDER;
 
 /// An operator's attributes where it is used: overrides over the definition or the template.
 ///
@@ -28,6 +29,8 @@ pub struct Setting {
     pub values: Option<Vec<MappedText>>,
     /// Its first item, if that holds the placeholder of an undefined variable.
     pub partial: Option<String>,
+    /// Whether lint is to expect that another program replaces a placeholder in the value.
+    pub is_unfilled: bool,
 }
 
 impl Attributes {
@@ -46,8 +49,10 @@ impl Attributes {
         if problem.is_some() {
             setting.values = None;
         }
+        let is_excused =
+            setting.is_unfilled && !matches!(setting.attribute.effect, Effect::Unsupported(_));
         self.settings.push(setting);
-        problem
+        problem.filter(|_| !is_excused)
     }
 
     pub fn settings(&self) -> &[Setting] {
@@ -102,8 +107,11 @@ impl Attributes {
         self.choice(name).is_some_and(|choice| choice.starts_with("Yes") || choice == "On")
     }
 
-    /// An error that points at the attribute's value.
+    /// An error that points at the attribute's value. One with a placeholder may yet be right.
     pub fn invalid(&self, name: &str, message: impl Into<String>) -> Diagnostic {
+        if let Some(unfilled) = self.setting(name).and_then(Setting::unfilled) {
+            return unfilled;
+        }
         let label = if self.is_set(name) { "set here" } else { "this operator" };
         Diagnostic::error(&BAD_ATTRIBUTE, message).label(self.span(name), label)
     }
@@ -118,6 +126,16 @@ impl Attributes {
 }
 
 impl Setting {
+    /// The warning that takes the place of any complaint about a value with a placeholder.
+    pub fn unfilled(&self) -> Option<Diagnostic> {
+        self.is_unfilled.then(|| {
+            let message = format!("{} holds a placeholder", self.attribute.name);
+            Diagnostic::warning(&UNFILLED_PLACEHOLDER, message)
+                .label(self.value_span, "neither TPT nor Pintail fills this in")
+                .help("replace it before the job runs, or join in a job variable with ||")
+        })
+    }
+
     fn problem(&self) -> Option<Diagnostic> {
         let Attribute { name, kind, array, effect, .. } = *self.attribute;
         if let Effect::Unsupported(feature) = effect {

@@ -206,12 +206,17 @@ impl<'a> Mender<'a> {
 
     fn report(&self, tokens: &[Token], stop: &Stop, correction: Option<&Edit>) -> Diagnostic {
         let text = self.masked(tokens);
-        let mut report =
-            lexer::syntax_error(&text, &stop.error, &SYNTAX, Rule::all_rules(), Rule::describe);
+        let mut report = lexer::syntax_error(
+            &text,
+            "statement",
+            &stop.error,
+            &SYNTAX,
+            Rule::all_rules(),
+            Rule::describe,
+        );
         if stop.index == 0 {
             report.message = "expected DEFINE, STEP, APPLY, SET or INCLUDE".into();
         }
-        report.message = report.message.replace("the end of the text", "the end of the statement");
         let advice = edit::advice(tokens, stop);
         if advice.is_some() || correction.is_some_and(|edit| !edit.closes_parenthesis()) {
             // The parenthesis that is still open is not at fault.
