@@ -44,5 +44,7 @@ pub use originals::Originals;
 pub use rejects::{Rejects, TargetRejects};
 pub use repair::RejectPart;
 pub use report::{Report, Status};
-pub use session::{Access, Completion, IgnoreRows, Parameter, RowSink, Session, on_large_stack};
+pub use session::{
+    Access, Completion, IgnoreRows, Parameter, RowSink, STACK_SIZE, Session, on_large_stack,
+};
 pub use unfinished::unfinished_jobs;

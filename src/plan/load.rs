@@ -230,7 +230,7 @@ impl DmlStatement {
     /// Whether `protocol` runs this kind of statement.
     pub fn check(&self, protocol: Protocol) -> Result<()> {
         let DmlStatement::Written(statement) = self else { return Ok(()) };
-        let inserts_only = matches!(protocol, Protocol::Load | Protocol::Inserter);
+        let inserts_only = !protocol.rules().changes_rows;
         let help = match statement.kind {
             StatementKind::Insert(_) => return Ok(()),
             StatementKind::Invoke(_) if self.exec().is_some() => {

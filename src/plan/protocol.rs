@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::diagnostic::number;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
@@ -61,6 +63,12 @@ pub struct Rules {
     /// It can MARK a statement that changes several rows.
     pub marks_extra_rows: bool,
     pub has_work_tables: bool,
+    /// It can add to an error table that exists.
+    pub appends_errors: bool,
+    /// Its second error table has the target's columns beside its own.
+    pub copies_target_columns: bool,
+    /// The error number when a table that it would make exists.
+    pub table_in_the_way: u16,
 }
 
 /// Where a protocol puts the records that it refuses.
@@ -83,17 +91,30 @@ impl Protocol {
             changes_rows: false,
             marks_extra_rows: false,
             has_work_tables: false,
+            appends_errors: false,
+            copies_target_columns: false,
+            table_in_the_way: number::TABLE_EXISTS,
         };
         const BULK: Rules = Rules { error_tables: ErrorTables::TwoForEachTarget, ..PLAIN };
         match self {
             Self::Inserter => PLAIN,
-            Self::Load => Rules { fills_empty_table: true, ..BULK },
-            Self::Update => Rules { changes_rows: true, has_work_tables: true, ..BULK },
+            Self::Load => Rules {
+                fills_empty_table: true,
+                table_in_the_way: number::ERROR_TABLE_EXISTS,
+                ..BULK
+            },
+            Self::Update => Rules {
+                changes_rows: true,
+                has_work_tables: true,
+                copies_target_columns: true,
+                ..BULK
+            },
             Self::Stream => Rules {
                 error_tables: ErrorTables::One,
                 commits_each_batch: true,
                 changes_rows: true,
                 marks_extra_rows: true,
+                appends_errors: true,
                 ..PLAIN
             },
         }

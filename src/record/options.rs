@@ -195,6 +195,26 @@ pub struct WriteOptions {
     pub instances: usize,
 }
 
+impl WriteOptions {
+    /// For one new file that holds only the records, whether or not they can be read back.
+    pub fn plain(path: PathBuf, format: Format, encoding: Encoding) -> Self {
+        Self {
+            path,
+            format,
+            indicators: false,
+            encoding,
+            dialect: Dialect::default(),
+            append: false,
+            header: false,
+            byte_order_mark: false,
+            trailing_delimiter: false,
+            accepts_loss: true,
+            size_limit: None,
+            instances: 1,
+        }
+    }
+}
+
 /// How the fields of a delimited record are told apart. No mark is empty or holds a line end.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dialect {

@@ -3,7 +3,7 @@
 use super::tree::Node;
 use crate::cli::output::{counted, printable};
 use crate::engine::replay::{Screening, Strategy};
-use crate::plan::Protocol;
+use crate::plan::ErrorTables;
 use crate::tools::outline::{
     Consumer, Dml, Fate, Group, Load, Operator, Outline, Producer, Sql, Work,
 };
@@ -113,19 +113,23 @@ fn consumer(Consumer { operator, file, load }: &Consumer) -> Node {
 }
 
 fn commit(load: &Load) -> &'static str {
-    match load.protocol {
-        _ if load.pauses => "nothing to the target: the load pauses once its input is read",
-        Protocol::Load => "once, after all the input is read; the target must start empty",
-        Protocol::Update | Protocol::Inserter => "once, after all the input is read",
-        Protocol::Stream => "as records arrive",
+    let rules = load.protocol.rules();
+    if load.pauses {
+        "nothing to the target: the load pauses once its input is read"
+    } else if rules.commits_each_batch {
+        "as records arrive"
+    } else if rules.fills_empty_table {
+        "once, after all the input is read; the target must start empty"
+    } else {
+        "once, after all the input is read"
     }
 }
 
 fn limit(load: &Load) -> String {
-    match (load.protocol, load.error_limit) {
-        (Protocol::Inserter, _) => "the first bad record undoes the load".into(),
+    match (load.protocol.rules().error_tables, load.error_limit) {
+        (ErrorTables::None, _) => "the first bad record undoes the load".into(),
         (_, None) => "any number of error rows".into(),
-        (Protocol::Stream, Some(limit)) => format!("stops at {}", counted(limit, "error row")),
+        (ErrorTables::One, Some(limit)) => format!("stops at {}", counted(limit, "error row")),
         (_, Some(limit)) => format!("stops at {} in error table 1", counted(limit, "row")),
     }
 }

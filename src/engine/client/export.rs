@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::codes::OVERWRITES_INPUT;
 use crate::engine::context::Context;
 use crate::plan::Export;
-use crate::record::{Dialect, Field, Format, Report, WriteOptions, Writer, Writing, is_same_file};
+use crate::record::{Field, Format, Report, WriteOptions, Writer, Writing, is_same_file};
 use crate::storage::belongs_to_database;
 use crate::value::{Column, DataType};
 
@@ -34,20 +34,9 @@ impl ExportFile {
     /// The file is there from now on, whether or not a result follows.
     pub fn create(context: &mut Context<'_>, export: &Export) -> Result<Self> {
         let (path, dry_run) = (writable(context, &export.path)?, context.settings().dry_run);
-        let mut lines = WriteOptions {
-            path: path.clone(),
-            format: Format::Delimited,
-            indicators: false,
-            encoding: super::encoding(context),
-            dialect: Dialect::default(),
-            append: !export.replaces,
-            header: false,
-            byte_order_mark: false,
-            trailing_delimiter: false,
-            accepts_loss: true,
-            size_limit: None,
-            instances: 1,
-        };
+        let mut lines =
+            WriteOptions::plain(path.clone(), Format::Delimited, super::encoding(context));
+        lines.append = !export.replaces;
         let writing = Writing { dry_run, cancel: Arc::clone(context.cancel()) };
         let (mut pipe, found) = (None, path.metadata().ok());
         if export.replaces || found.as_ref().is_none_or(|found| !found.is_file()) {

@@ -78,7 +78,7 @@ impl<'a> Compiled<'a> {
                 .collect(),
             routes: routes.collect(),
             session: &plan.session,
-            initial_load: plan.protocol == Protocol::Load,
+            initial_load: plan.protocol.rules().fills_empty_table,
         };
         let mut program = Program::compile(&request, catalog)?;
         program.takes_every_route = plan.task.is_some();
@@ -107,7 +107,8 @@ impl<'a> Compiled<'a> {
     /// rows before it judges keys.
     pub(super) fn repeatable_row(&self, refusal: &Refusal) -> Option<u128> {
         let table = &self.plan.targets.first()?.table;
-        let drops_repeats = self.plan.protocol == Protocol::Load && !table.primary_index.is_empty();
+        let drops_repeats =
+            self.plan.protocol.rules().fills_empty_table && !table.primary_index.is_empty();
         let row = refusal.row.as_ref().filter(|_| refusal.cause != Violation::DuplicateRow);
         row.filter(|_| drops_repeats).map(|row| refused_rows::hash(row, table))
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::codes::ERROR_LIMIT;
 use crate::engine::parcel::Part;
-use crate::plan::{ErrorShare, Loader, Protocol};
+use crate::plan::{ErrorShare, Loader};
 
 #[derive(Clone)]
 pub(super) struct Limit<'a> {
@@ -72,13 +72,10 @@ impl<'a> Limit<'a> {
             }
             None => return Ok(()),
         };
-        let help = match self.plan.protocol {
-            Protocol::Stream => {
-                "see the rejects with `pintail errors`; run the job again to go on after the last record taken"
-            }
-            _ => {
-                "no target was changed; see the rejects with `pintail errors`, then mend the input or raise ErrorLimit, and run the job again"
-            }
+        let help = if self.plan.protocol.rules().commits_each_batch {
+            "see the rejects with `pintail errors`; run the job again to go on after the last record taken"
+        } else {
+            "no target was changed; see the rejects with `pintail errors`, then mend the input or raise ErrorLimit, and run the job again"
         };
         Err(Diagnostic::error(&ERROR_LIMIT, message)
             .label(self.plan.span, "this operator stopped")
@@ -96,13 +93,10 @@ impl<'a> Limit<'a> {
             ),
             None => format!("ERRLIMIT stops the task at {place}, with {errors} error row(s)"),
         };
-        let help = match self.plan.protocol {
-            Protocol::Stream => {
-                "see the rejects with `pintail errors`; run the script again to go on after the last record taken"
-            }
-            _ => {
-                "no target was changed; see the rejects with `pintail errors`, then mend the input or raise ERRLIMIT, and run the script again"
-            }
+        let help = if self.plan.protocol.rules().commits_each_batch {
+            "see the rejects with `pintail errors`; run the script again to go on after the last record taken"
+        } else {
+            "no target was changed; see the rejects with `pintail errors`, then mend the input or raise ERRLIMIT, and run the script again"
         };
         Err(Diagnostic::error(&ERROR_LIMIT, message)
             .label(self.plan.span, "this task stopped")

@@ -4,7 +4,6 @@ use super::Load;
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::engine::codes::{TABLE_IN_THE_WAY, TARGET_UNFIT};
 use crate::engine::reject::{ErrorTableKind, Layout, clashing_column};
-use crate::plan::Protocol;
 use crate::sql::catalog::{Catalog, Column, Lookup, Table, TableName};
 use crate::storage::Database;
 use crate::storage::emit;
@@ -55,7 +54,7 @@ impl Load<'_> {
                 _ => {
                     let append = if plan.task.is_some() {
                         "name another; only TPump has APPEND"
-                    } else if plan.protocol == Protocol::Stream {
+                    } else if plan.protocol.rules().appends_errors {
                         "set AppendErrorTable = 'Yes'"
                     } else {
                         "name another; only Stream has AppendErrorTable"
@@ -99,14 +98,15 @@ impl Load<'_> {
 
     fn check_target(&self, database: &Database, target: &Table) -> Result<()> {
         let name = &target.name;
-        match (self.compiled.plan.protocol, clashing_column(target)) {
-            (Protocol::Load, _) if has_rows(database, name)? => Err(Diagnostic::error(
+        let rules = self.compiled.plan.protocol.rules();
+        match clashing_column(target) {
+            _ if rules.fills_empty_table && has_rows(database, name)? => Err(Diagnostic::error(
                 &TARGET_UNFIT,
                 format!("`{name}` must be empty for the Load operator"),
             )
             .database_code(number::TABLE_NOT_EMPTY)
             .help("delete its rows in an earlier step, or add to it with the Update operator")),
-            (Protocol::Update, Some(column)) => Err(Diagnostic::error(
+            Some(column) if rules.copies_target_columns => Err(Diagnostic::error(
                 &TARGET_UNFIT,
                 format!(
                     "column `{column}` of `{name}` is named like a column of Update's error table"
@@ -119,17 +119,13 @@ impl Load<'_> {
     }
 
     fn appends(&self) -> bool {
-        self.compiled.plan.protocol == Protocol::Stream && self.compiled.plan.append_error_table
+        self.compiled.plan.protocol.rules().appends_errors && self.compiled.plan.append_error_table
     }
 
     fn in_the_way(&self, name: &TableName, problem: &str, help: &str) -> Diagnostic {
         let plan = self.compiled.plan;
         Diagnostic::error(&TABLE_IN_THE_WAY, format!("table `{name}` {problem}"))
-            .database_code(if plan.protocol == Protocol::Load {
-                number::ERROR_TABLE_EXISTS
-            } else {
-                number::TABLE_EXISTS
-            })
+            .database_code(plan.protocol.rules().table_in_the_way)
             .label(plan.span, "this operator needs it")
             .help(help)
     }

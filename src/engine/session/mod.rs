@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 pub use parameter::Parameter;
 pub use request::{Completion, IgnoreRows, RowSink};
-pub use stack::on_large_stack;
+pub use stack::{STACK_SIZE, on_large_stack};
 pub use store::Access;
 
 use super::context::Context;

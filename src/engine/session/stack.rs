@@ -5,7 +5,7 @@ use std::{panic, thread};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// The parsers bound nesting, and this is room for the deepest tree that they let through.
-const STACK_SIZE: usize = 256 << 20;
+pub const STACK_SIZE: usize = 256 << 20;
 
 /// Does `work` on a thread whose stack no script can overflow. A panic in it is passed on.
 pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {

@@ -14,7 +14,7 @@ pub use change::Refusal;
 pub use codes::CODES;
 pub(super) use functions::explain_fault;
 pub use prepared::{Duplicates, Prepared, run_once};
-pub use query::{ResultSet, stream_query};
+pub use query::ResultSet;
 
 use crate::diagnostic::Result;
 use crate::sql::bind::{self, SessionState};

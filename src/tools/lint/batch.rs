@@ -11,15 +11,13 @@ use super::rules::shared_log_table::{self, LogTable};
 use super::script::Script;
 use super::{Checked, Options, Readiness, Saved, check_script, fix, sift};
 use crate::diagnostic::{Diagnostic, Result, SourceId, SourceMap};
+use crate::engine::STACK_SIZE;
 use crate::language::{UNDEFINED_VARIABLE, read_text};
 use crate::sql::catalog::Catalog;
 use crate::sql::placeholders;
 use crate::sql::syntax::UNFILLED_PLACEHOLDER;
 use crate::storage::Database;
 use crate::storage::tables::LiveCatalog;
-
-/// Room for the deepest tree that the parsers let through.
-const STACK_SIZE: usize = 256 << 20;
 
 /// How long a chain of views or copies, each in another file than its source, is followed.
 const ROUNDS: usize = 3;

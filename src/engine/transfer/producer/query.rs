@@ -13,13 +13,14 @@ use crate::engine::{Event, sql};
 use crate::plan::{Branch, QueryKind, QuerySource};
 use crate::sql::bind::Statement;
 use crate::storage::Database;
-use crate::value::{Column, Type};
+use crate::value::{Column, Type, Value};
 
 pub(super) struct QueryProducer<'a> {
     index: usize,
     branch: &'a Branch,
     source: &'a QuerySource,
-    /// Sees the database as it was before the step's first record.
+    /// Sees the database as it was before the step's first record. The session's own connection
+    /// will not do, since the consumers write through it while the rows stream.
     snapshot: Option<Database>,
 }
 
@@ -76,13 +77,14 @@ impl<'a> Producer<'a> for QueryProducer<'a> {
                 // A failure is the only way to end a stream early.
                 if complete { Ok(()) } else { Err(Diagnostic::internal("enough rows")) }
             };
+            let mut run = |values: &[Value<'_>]| {
+                sql::run_once(&snapshot, Statement::Query(query.clone()), values, &mut take)
+                    .map(drop)
+            };
             let streamed =
                 match source.export.as_ref().and_then(|export| export.parameters.as_ref()) {
-                    Some(records) => parameters::for_each(preparer, records, |values| {
-                        sql::run_once(&snapshot, Statement::Query(query.clone()), values, &mut take)
-                            .map(drop)
-                    }),
-                    None => sql::stream_query(&snapshot, query, take).map(|()| Vec::new()),
+                    Some(records) => parameters::for_each(preparer, records, run),
+                    None => run(&[]).map(|()| Vec::new()),
                 };
             if !complete {
                 break;

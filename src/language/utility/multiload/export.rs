@@ -15,7 +15,7 @@ use crate::plan::{
     ExportQuery, FileSink, Flow, Input, Output, Producer, Queries, QueryKind, Receiver, Schema,
     Step, Work,
 };
-use crate::record::{Dialect, Format, WriteOptions};
+use crate::record::{Format, WriteOptions};
 use crate::sql::syntax::ast::StatementKind;
 
 const NAME: &str = "FastExport";
@@ -44,20 +44,10 @@ impl Compiler<'_> {
             }
             named => named.as_ref().map_or(Format::Formatted, format),
         };
-        let write = WriteOptions {
-            path: if path == "*" { "/dev/stdout".into() } else { path.into() },
-            format,
-            indicators: !command.has(Rule::kw_record),
-            encoding: self.named_encoding().unwrap_or_default(),
-            dialect: Dialect::default(),
-            append: false,
-            header: false,
-            byte_order_mark: false,
-            trailing_delimiter: false,
-            accepts_loss: true,
-            size_limit: None,
-            instances: 1,
-        };
+        let path = if path == "*" { "/dev/stdout".into() } else { path.into() };
+        let mut write =
+            WriteOptions::plain(path, format, self.named_encoding().unwrap_or_default());
+        write.indicators = !command.has(Rule::kw_record);
         let limit = command.number_in(Rule::record_limit)?.and_then(NonZeroU64::new);
         let reload_script = command.path_in(Rule::reload_script).map(Into::into);
         let (span, task) = (self.span, self.open_task(command, ".EXPORT")?);
