@@ -12,11 +12,13 @@
 //!
 //! [`Session::request`] runs SQL from [`parse_sql`] with [`Parameter`]s, and streams its rows to a
 //! [`RowSink`]. The library never prints. `examples/embed.rs` is a whole program, and
-//! `docs/architecture.md` describes the modules.
+//! `docs/architecture.md` describes the source.
+//!
+//! Most programs need no more than that. The modules hold what the `pintail` command also uses,
+//! and may change with it.
 
 #![deny(unsafe_code)]
 
-mod cli;
 mod diagnostic;
 mod engine;
 mod environment;
@@ -30,12 +32,13 @@ mod storage;
 mod tools;
 mod value;
 
-pub use cli::main;
-pub use diagnostic::{Diagnostic, Severity, SourceMap};
+pub use diagnostic::{
+    Code, Diagnostic, Label, MappedText, Result, Severity, SourceId, SourceMap, Span,
+};
 pub use engine::sql::Activity;
 pub use engine::{
     Completion, Event, IgnoreRows, Listener, Options, Parameter, Report, RowSink, Script, Session,
-    Status, report,
+    Status, on_large_stack, report,
 };
 pub use environment::{Environment, Settings};
 pub use language::{Compiled, parse_sql};
@@ -43,4 +46,51 @@ pub use plan::Job;
 pub use record::{Encoding, PathMap};
 pub use sql::bind::Field;
 pub use sql::syntax::ast::Statement;
+pub use storage::version as duckdb_version;
+pub use tools::{editor, explain, lint, outline, scaffold, test};
 pub use value::{Column, Value, display};
+
+/// The table of settings, from which a front end makes its flags, and the readers of their values.
+pub mod settings {
+    pub use crate::environment::{Form, Group, SETTINGS, Setting, encoding, seconds};
+}
+
+/// The script languages, and the reading of scripts and job variables.
+pub mod script {
+    pub use crate::language::{
+        BTEQ, FASTLOAD, Language, MULTILOAD, SQL, TPT, Variables, decode, masked, read, read_bytes,
+        read_text, tdload,
+    };
+}
+
+/// The parts of a [`Job`] that a console or an outline tells of.
+pub mod job {
+    pub use crate::engine::replay::{Screening, Strategy};
+    pub use crate::language::tpt::operator::OperatorType;
+    pub use crate::plan::codes::ABORTED;
+    pub use crate::plan::{Console, Counter, Directive, ErrorTables, Operator, Resumption, Step};
+}
+
+/// What tells one [`Statement`] from another.
+pub mod syntax {
+    pub use crate::sql::syntax::ast::{Definition, SessionStatement, StatementKind};
+    pub use crate::sql::syntax::lexer::tokens;
+}
+
+/// What earlier runs have left in a database. [`Session::saved_state`] leads to it.
+pub mod saved {
+    pub use crate::engine::{
+        Access, Originals, Progress, RejectPart, Rejects, Run, SavedState, TargetRejects,
+        UnfinishedJob,
+    };
+    pub use crate::storage::state::inquiry::{Cause, Sample};
+}
+
+/// For a front end that writes files of its own, or describes a data file.
+pub mod files {
+    pub use crate::engine::would_destroy;
+    pub use crate::record::{
+        DateOrder, DecimalMark, FileVersion, HEADING_LINES, Stream, access_failure, folder_of,
+        resolved, sync_file,
+    };
+}

@@ -1,18 +1,15 @@
 //! The groups of options that several commands share.
 
 use std::path::PathBuf;
-use std::rc::Rc;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueEnum};
 
 use super::failure::{Failure, Outcome};
 use super::output::{printable, shell_word};
 use super::signals;
-use crate::diagnostic::Result;
-use crate::engine::{Access, Session};
-use crate::environment::{Environment, Form, Group, SETTINGS, Setting, Settings};
-use crate::language::Variables;
-use crate::storage::Database;
+use pintail::script::Variables;
+use pintail::settings::{Form, Group, SETTINGS, Setting};
+use pintail::{Environment, Result, Session, Settings};
 
 /// For the commands that only need a database.
 pub type DatabaseFlags = SettingFlags<{ Group::Database as u8 }>;
@@ -31,7 +28,8 @@ impl<const LAST: u8> SettingFlags<LAST> {
 
     /// From now on a signal stops the session's work in an orderly way.
     pub fn session(&self) -> Outcome<Session> {
-        let environment = Environment { cancel: signals::cancel_flag(), ..self.environment()? };
+        let mut environment = self.environment()?;
+        environment.cancel = signals::cancel_flag();
         // These commands have no flag for it, so the user may not know.
         if LAST < Group::Run as u8 {
             note_if_dry(&environment.settings);
@@ -108,15 +106,6 @@ pub fn waiting(holder: &str) {
     note!("Waiting for the database, which is held by {}", printable(holder));
 }
 
-/// `plan` and `lint` look at a database only if a setting names it, and it exists.
-pub fn named_database(session: &mut Session) -> Result<Option<Rc<Database>>> {
-    if session.settings().db.is_none() {
-        Ok(None)
-    } else {
-        session.open_existing(Access::Read, waiting)
-    }
-}
-
 pub fn note_if_dry(settings: &Settings) {
     if settings.dry_run {
         note!("This is a dry run, so no change to the database is kept.");
@@ -143,7 +132,7 @@ pub struct VariableArguments {
 }
 
 impl VariableArguments {
-    /// In rising precedence, as `script::Options` takes them.
+    /// In rising precedence, as a `Script` takes them.
     pub fn read(&self, settings: &Settings) -> Result<Vec<Variables>> {
         let files = self.files.iter().map(|path| Variables::file(&settings.map.resolve(path)));
         files.chain(self.given.iter().map(|text| Ok(Variables::argument(text)))).collect()

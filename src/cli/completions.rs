@@ -5,7 +5,7 @@ use clap_complete::Shell;
 
 use super::failure::Outcome;
 use super::{CommandLine, output};
-use crate::engine::Status;
+use pintail::Status;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -1,7 +1,6 @@
 //! How a command ends.
 
-use crate::diagnostic::Diagnostic;
-use crate::engine::Status;
+use pintail::{Diagnostic, Status};
 
 /// A command returns `Ok` once it has said all there is to say, whatever the status.
 pub type Outcome<T = Status> = Result<T, Failure>;

@@ -8,10 +8,7 @@ use clap::Args;
 use super::failure::Outcome;
 use super::output::{self, counted, printable};
 use super::render;
-use crate::diagnostic::{Diagnostic, SourceMap};
-use crate::engine::Status;
-use crate::tools::editor;
-use crate::tools::lint;
+use pintail::{Diagnostic, SourceMap, Status, editor, lint};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,7 +37,7 @@ impl Arguments {
     pub fn run(self) -> Outcome {
         let (piped, paths): (Vec<_>, Vec<_>) =
             self.paths.iter().cloned().partition(|path| path == Path::new(STANDARD_INPUT));
-        let found = lint::find_scripts(&paths, Some(crate::language::TPT));
+        let found = lint::find_scripts(&paths, Some(pintail::script::TPT));
         render::report_all(&SourceMap::default(), &found.problems);
 
         let mut outcomes: Vec<_> = found.scripts.iter().map(|path| self.file(path)).collect();

@@ -6,7 +6,8 @@ use super::arguments::{DatabaseFlags, Listing, note_if_missing, waiting};
 use super::failure::Outcome;
 use super::output::{self, counted, grouped, hanging};
 use super::table::{Align, Table};
-use crate::engine::{Run, Status};
+use pintail::Status;
+use pintail::saved::Run;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -3,13 +3,12 @@
 use clap::{Args, Subcommand};
 
 use super::arguments::{DatabaseFlags, note_if_missing, waiting};
-use super::codes::UNKNOWN_JOB;
 use super::failure::{Failure, Outcome};
 use super::output::{self, counted, grouped, printable};
 use super::table::{Align, Table};
-use crate::diagnostic::Diagnostic;
-use crate::engine::{self, Access, Status};
-use crate::storage::state::paused;
+use pintail::explain::UNKNOWN_JOB;
+use pintail::saved::Access;
+use pintail::{Diagnostic, Status};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,10 +51,11 @@ impl Arguments {
     fn list(&self) -> Outcome<()> {
         let mut session = self.settings.session()?;
         note_if_missing(session.settings());
-        let database = session.open_existing(Access::Read, waiting)?;
-        let jobs =
-            database.as_deref().map(engine::unfinished_jobs).transpose()?.unwrap_or_default();
-        for load in database.as_deref().map(paused::list).transpose()?.unwrap_or_default() {
+        let (jobs, paused) = match session.saved_state(Access::Read, waiting)? {
+            Some(saved) => (saved.unfinished_jobs()?, saved.paused_loads()?),
+            None => Default::default(),
+        };
+        for load in paused {
             let (records, target) = (counted(load.records, "record"), load.targets[0].to_string());
             note!("PauseAcq keeps {records} for {}.", printable(&target));
         }

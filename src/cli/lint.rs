@@ -5,16 +5,14 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use console::style;
 
-use super::arguments::{ScriptFlags, VariableArguments, named_database};
+use super::arguments::{ScriptFlags, VariableArguments, waiting};
 use super::failure::{Failure, Outcome};
 use super::output::{counted, grouped, printable};
-use super::registry::{all_codes, code_named};
 use super::render::{self, Renderer};
 use super::table::{Align, Table};
-use crate::diagnostic::{Code, Result, SourceMap};
-use crate::engine::{Session, Status};
-use crate::environment::Environment;
-use crate::tools::lint::{self, Levels, Report, Survey, Totals};
+use pintail::explain::{all_codes, code_named};
+use pintail::lint::{self, Levels, Report, Survey, Totals};
+use pintail::{Code, Environment, Result, Session, SourceMap, Status};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -73,15 +71,13 @@ impl Arguments {
         let mut session = Session::new(self.settings.environment()?);
         let options = self.checks.options(session.environment()).map_err(Failure::mistake)?;
         let found = lint::find_scripts(&self.paths, None);
-        let database = named_database(&mut session)?;
-        if let Some(path) = session.settings().db.as_ref().filter(|_| database.is_none()) {
+        if let Some(path) = session.settings().db.as_ref().filter(|path| !path.exists()) {
             let path = path.display().to_string();
             note!("There is no database {}, so its tables are not checked.", printable(&path));
         }
-        let threads = session.settings().threads;
         let mut reports =
-            lint::check_files(&found.scripts, &options, database.as_deref(), self.fix, threads)?;
-        drop((database, session));
+            lint::check_files(&found.scripts, &options, &mut session, self.fix, waiting)?;
+        drop(session);
 
         render::report_all(&SourceMap::default(), &found.problems);
         let is_survey = self.paths.iter().any(|path| path.is_dir());
@@ -113,7 +109,11 @@ impl Arguments {
 impl CheckArguments {
     pub fn options(&self, environment: &Environment) -> Result<lint::Options> {
         let codes = |names: &[String]| -> Result<Vec<&'static Code>> {
-            names.iter().filter(|name| *name != WARNINGS).map(|name| code_named(name)).collect()
+            names
+                .iter()
+                .filter(|name| *name != WARNINGS)
+                .map(|name| code_named(&printable(name)))
+                .collect()
         };
         let levels = Levels {
             known: all_codes(),

@@ -5,8 +5,7 @@ use clap::Args;
 use super::arguments::ScriptFlags;
 use super::failure::{Failure, Outcome};
 use super::lint::CheckArguments;
-use crate::engine::Status;
-use crate::tools::editor;
+use pintail::{Status, editor};
 
 const EXAMPLES: &str = "\
 Examples:

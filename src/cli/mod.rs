@@ -4,7 +4,6 @@
 mod output;
 
 mod arguments;
-mod codes;
 mod completions;
 mod errors;
 mod explain;
@@ -16,7 +15,6 @@ mod lint;
 mod lsp;
 mod new;
 mod plan;
-mod registry;
 mod render;
 mod report;
 mod requests;
@@ -33,9 +31,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::diagnostic::SourceMap;
-use crate::engine::{Status, on_large_stack};
 use failure::{Failure, Outcome};
+use pintail::{SourceMap, Status, on_large_stack};
 use shims::utility::Utility;
 
 const AFTER_HELP: &str = "\
@@ -152,7 +149,7 @@ fn execute() -> u8 {
 /// Prints clap's answer, which is the help or the version if it is no mistake.
 fn usage(error: &clap::Error) -> Status {
     let text = error.to_string();
-    match crate::language::masked(&text) {
+    match pintail::script::masked(&text) {
         masked if error.use_stderr() && masked != text => note!("{}", masked.trim_end()),
         // Nobody is left to tell if the terminal is gone.
         _ => drop(error.print()),
@@ -161,6 +158,6 @@ fn usage(error: &clap::Error) -> Status {
 }
 
 fn version() -> &'static str {
-    let duckdb = crate::storage::version();
+    let duckdb = pintail::duckdb_version();
     format!("{} (DuckDB {})", env!("CARGO_PKG_VERSION"), duckdb.trim_start_matches('v')).leak()
 }

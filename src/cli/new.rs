@@ -7,11 +7,9 @@ use clap::Args;
 use super::arguments::{DatabaseFlags, waiting};
 use super::failure::{Failure, Outcome};
 use super::{output, render};
-use crate::Session;
-use crate::diagnostic::SourceMap;
-use crate::engine::Status;
-use crate::record::{DateOrder, DecimalMark, Encoding, HEADING_LINES};
-use crate::tools::scaffold::{self, Escape, OddRecords, Quote, Request, StatedType};
+use pintail::files::{DateOrder, DecimalMark, HEADING_LINES};
+use pintail::scaffold::{self, Escape, OddRecords, Quote, Request, StatedType};
+use pintail::{Encoding, Session, SourceMap, Status};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -71,7 +69,7 @@ pub struct Arguments {
     #[arg(long = "type", value_name = "COLUMN=TYPE")]
     types: Vec<StatedType>,
     /// The character set of the file [default: UTF8]
-    #[arg(long, value_name = "NAME", value_parser = crate::environment::encoding)]
+    #[arg(long, value_name = "NAME", value_parser = pintail::settings::encoding)]
     encoding: Option<Encoding>,
     #[command(flatten)]
     settings: DatabaseFlags,

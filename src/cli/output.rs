@@ -8,11 +8,10 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use super::codes::{CANNOT_WRITE, OUTPUT_IS_INPUT};
 use super::failure::{Failure, Outcome};
-use crate::diagnostic::Diagnostic;
-use crate::record::is_same_file;
-use crate::storage::belongs_to_database;
+use pintail::Diagnostic;
+use pintail::explain::{CANNOT_WRITE, OUTPUT_IS_INPUT};
+use pintail::files::would_destroy;
 
 /// `println!` that never panics.
 macro_rules! say {
@@ -89,8 +88,7 @@ pub fn protect<'a>(
     database: &Path,
     output: &Path,
 ) -> Outcome<()> {
-    let is_input = inputs.into_iter().any(|input| is_same_file(input, output));
-    if is_input || belongs_to_database(database, output) { Err(in_use(output)) } else { Ok(()) }
+    if would_destroy(inputs, database, output) { Err(in_use(output)) } else { Ok(()) }
 }
 
 /// The refusal to write a file that the command uses in another way.
@@ -116,6 +114,14 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         if is_control(letter) { shown.extend(letter.escape_default()) } else { shown.push(letter) }
     }
     shown.into()
+}
+
+/// Like `printable`, but tabs stay, since wrappers split on them.
+pub fn printable_with_tabs(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_control) {
+        return text.into();
+    }
+    text.split('\t').map(printable).collect::<Vec<_>>().join("\t").into()
 }
 
 /// `1234567` as `1,234,567`.

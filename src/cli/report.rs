@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 use super::arguments::waiting;
 use super::failure::{Failure, Outcome};
 use super::output::{self, cannot_write, in_use, protect};
-use crate::record::{folder_of, resolved};
-use crate::tools::lint;
-use crate::{Compiled, Options, Report, Script, Session, Settings, SourceMap, Status};
+use pintail::files::{folder_of, resolved};
+use pintail::{Compiled, Options, Report, Script, Session, Settings, SourceMap, Status, lint};
 
 /// Does nothing unless the settings name a file.
 pub struct ReportFile {

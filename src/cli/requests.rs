@@ -1,14 +1,13 @@
 //! Prints what the requests of a script's own session do, for `sql` and `run`.
 
 use super::arguments::waiting;
-use super::output::{counted, grouped, printable};
+use super::output::{counted, grouped, printable, printable_with_tabs};
 use super::render::Renderer;
 use super::results::{Format, Results};
-use crate::diagnostic::{Diagnostic, Result, SourceMap};
-use crate::engine::sql::Activity;
-use crate::engine::{Completion, Event, Listener, RowSink};
-use crate::plan::codes::ABORTED;
-use crate::sql::syntax::ast::Statement;
+use pintail::job::ABORTED;
+use pintail::{
+    Activity, Completion, Diagnostic, Event, Listener, Result, RowSink, SourceMap, Statement,
+};
 
 pub struct RequestPrinter {
     format: Format,
@@ -56,9 +55,7 @@ impl Listener for RequestPrinter {
             Event::Tolerated { failure, .. } | Event::Diagnostic(failure) => {
                 note!("{}", self.renderer.render(sources, failure));
             }
-            Event::Line(line) => {
-                say!("{}", line.split('\t').map(printable).collect::<Vec<_>>().join("\t"));
-            }
+            Event::Line(line) => say!("{}", printable_with_tabs(line)),
             Event::RepeatStarted { .. } => self.is_repeating = true,
             Event::RepeatEnded { accepted, rejected, .. } => {
                 self.is_repeating = false;

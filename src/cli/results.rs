@@ -8,12 +8,10 @@ use tempfile::SpooledTempFile;
 
 use super::output::{self, cannot_write, counted, is_control, printable};
 use super::table::{Align, Layout};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::sql::Activity;
-use crate::engine::{Completion, RowSink};
-use crate::sql::bind::Field;
-use crate::sql::syntax::ast::{Statement, StatementKind};
-use crate::value::{Column, Value, display};
+use pintail::syntax::StatementKind;
+use pintail::{
+    Activity, Column, Completion, Diagnostic, Field, Result, RowSink, Statement, Value, display,
+};
 
 /// A larger result waits in a temporary file.
 const HELD_BYTES: usize = 4 << 20;

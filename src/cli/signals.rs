@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use crate::engine::Status;
+use pintail::Status;
 
 /// A flag that the first signal sets. A second signal ends the process at once, which is safe:
 /// what is not committed is undone when the database is next opened.

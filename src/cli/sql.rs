@@ -10,9 +10,8 @@ use super::render;
 use super::report::ReportFile;
 use super::requests::RequestPrinter;
 use super::results::Format;
-use crate::diagnostic::SourceMap;
-use crate::engine::{self, Access, Script, Status};
-use crate::language::{self, BTEQ, Compiled, Language, SQL};
+use pintail::script::{self, BTEQ, Language, SQL};
+use pintail::{Compiled, Options, Script, SourceMap, Status};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,11 +47,11 @@ impl Arguments {
         let file = ReportFile::new(session.settings(), path.clone())?;
         let unrecorded = path.is_none();
         let source = match path {
-            Some(path) => language::read(sources, &path).map_err(Failure::mistake)?,
+            Some(path) => script::read(sources, &path).map_err(Failure::mistake)?,
             None => sources.add("sql", self.statements.unwrap_or_default()),
         };
         let language = if Language::of(sources.text(source)) == BTEQ { BTEQ } else { SQL };
-        let mut options = engine::Options { unrecorded, ..engine::Options::default() };
+        let mut options = Options { unrecorded, ..Options::default() };
         let Compiled { job, diagnostics, .. } =
             file.compile(&mut session, sources, Script::of(language, source), &mut options)?;
         render::report_all(sources, &diagnostics);
@@ -65,7 +64,7 @@ impl Arguments {
             if !path.exists() {
                 note!("{} does not exist, so there are no tables", path.display());
             }
-            session.open(Access::Read, waiting)?;
+            session.open_to_read(waiting)?;
         }
         let mut printer = RequestPrinter::new(self.format);
         let report = session.run(&job, sources, &options, &mut printer);

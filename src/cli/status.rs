@@ -8,7 +8,8 @@ use super::failure::Outcome;
 use super::history::started;
 use super::output::{self, counted};
 use super::table::{Align, Table};
-use crate::engine::{Progress, Run, Status};
+use pintail::Status;
+use pintail::saved::{Progress, Run};
 
 const EXAMPLES: &str = "\
 Examples:

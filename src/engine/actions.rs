@@ -75,11 +75,21 @@ fn kept_length(
     transaction(&database, || journal.save(&database)).map(|()| length)
 }
 
+/// Whether `output` is one of `inputs`, the database or one of its side files.
+pub fn would_destroy<'a>(
+    inputs: impl IntoIterator<Item = &'a Path>,
+    database: &Path,
+    output: &Path,
+) -> bool {
+    inputs.into_iter().any(|input| is_same_file(input, output))
+        || belongs_to_database(database, output)
+}
+
 /// Where a path of the script lies, unless the job cannot do without what is there.
 pub(super) fn output_path(context: &Context<'_>, written: &Path) -> Result<PathBuf> {
     let path = context.settings().map.resolve(written);
-    let is_script = context.options.scripts.iter().any(|script| is_same_file(script, &path));
-    if is_script || belongs_to_database(context.settings().database(), &path) {
+    let scripts = context.options.scripts.iter().map(Path::new);
+    if would_destroy(scripts, context.settings().database(), &path) {
         let message = format!(
             "the job would write to {}, which is its script or its database",
             path.display()

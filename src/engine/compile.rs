@@ -5,9 +5,12 @@ use std::path::Path;
 use super::repair::Provenance;
 use super::unfinished::{new_job_number, restarted_job_number};
 use super::utility::earlier_start;
-use super::{Access, Options, Session};
+use super::{Access, IgnoreRows, Options, Session};
 use crate::diagnostic::{Result, SourceId, SourceMap};
-use crate::language::{self, Compiled, Language, Variables};
+use crate::language::tdload::Target;
+use crate::language::{self, Compiled, Language, Variables, parse_sql};
+use crate::sql::catalog::TableName;
+use crate::storage::tables::LiveCatalog;
 
 /// A script of any language, and what is given to it from outside.
 #[derive(Debug)]
@@ -15,7 +18,7 @@ pub struct Script {
     pub(crate) source: SourceId,
     pub(crate) language: &'static Language,
     /// In rising precedence.
-    pub(crate) variables: Vec<Variables>,
+    pub variables: Vec<Variables>,
     /// The name by which a restart knows the job, in place of the script's own.
     pub job_name: Option<String>,
 }
@@ -38,7 +41,8 @@ impl Script {
         self
     }
 
-    pub(crate) fn of(language: &'static Language, source: SourceId) -> Self {
+    /// For a text in `sources` whose language is known.
+    pub fn of(language: &'static Language, source: SourceId) -> Self {
         Self { source, language, variables: Vec::new(), job_name: None }
     }
 }
@@ -91,5 +95,19 @@ impl Session {
         given.settings.now.get_or_insert_with(|| self.environment().now());
         options.provenance = Some(Provenance { source, language, given });
         Ok(compiled)
+    }
+
+    /// What tdload chooses its operator by. None if there is no such table.
+    pub fn tdload_target(
+        &mut self,
+        name: &TableName,
+        on_wait: impl FnMut(&str),
+    ) -> Result<Option<Target>> {
+        let Some(database) = self.open_existing(Access::Read, on_wait)? else { return Ok(None) };
+        Target::find(&LiveCatalog::new(&database), name, || {
+            let query = format!("SELECT TOP 1 1 FROM {}", name.quoted());
+            let query = parse_sql(&mut SourceMap::default(), &query)?;
+            Ok(self.request(&query, &[], &mut IgnoreRows)?.iter().all(|done| done.count == 0))
+        })
     }
 }

@@ -27,6 +27,7 @@ pub mod replay;
 pub mod report;
 mod requests;
 mod restart;
+mod saved;
 mod session;
 pub mod sql;
 mod teradata;
@@ -34,6 +35,7 @@ mod transfer;
 mod unfinished;
 mod utility;
 
+pub use actions::would_destroy;
 pub use codes::CODES;
 pub use compile::Script;
 pub use event::{Event, Listener};
@@ -44,7 +46,8 @@ pub use originals::Originals;
 pub use rejects::{Rejects, TargetRejects};
 pub use repair::RejectPart;
 pub use report::{Report, Status};
+pub use saved::SavedState;
 pub use session::{
     Access, Completion, IgnoreRows, Parameter, RowSink, STACK_SIZE, Session, on_large_stack,
 };
-pub use unfinished::unfinished_jobs;
+pub use unfinished::{UnfinishedJob, unfinished_jobs};

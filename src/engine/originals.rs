@@ -12,7 +12,7 @@ pub struct Originals<'a> {
 }
 
 impl<'a> Originals<'a> {
-    pub fn all(database: &'a Database) -> Result<Self> {
+    pub(super) fn all(database: &'a Database) -> Result<Self> {
         Ok(Self { database, kinds: originals::kinds(database)? })
     }
 

@@ -31,14 +31,14 @@ pub struct TargetRejects {
 
 impl<'a> Rejects<'a> {
     /// All that are in error tables now, or with `history` all whose table is gone.
-    pub fn all(database: &'a Database, history: bool) -> Result<Self> {
+    pub(super) fn all(database: &'a Database, history: bool) -> Result<Self> {
         let mut groups = inquiry::groups(database, history)?;
         groups.retain(|group| group.replayed.is_none());
         Ok(Self { database, groups })
     }
 
     /// All that mended records have taken the place of.
-    pub fn replayed(database: &'a Database) -> Result<Self> {
+    pub(super) fn replayed(database: &'a Database) -> Result<Self> {
         let mut groups =
             [inquiry::groups(database, true)?, inquiry::groups(database, false)?].concat();
         groups.retain(|group| group.replayed.is_some());

@@ -68,7 +68,7 @@ pub struct StepReport {
     pub writers: Vec<WriterReport>,
     /// Of a utility's task, over all its runs.
     #[serde(skip)]
-    pub(crate) counts: TaskCounts,
+    pub counts: TaskCounts,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -42,7 +42,7 @@ impl Environment {
     }
 
     /// Like `of_process`, but `flags` come first.
-    pub(crate) fn with_flags(flags: &[(&Setting, String)]) -> Result<Self> {
+    pub fn with_flags(flags: &[(&Setting, String)]) -> Result<Self> {
         let working = std::env::current_dir().unwrap_or_default();
         Self::of(&working, |name| std::env::var_os(name), flags)
     }
@@ -110,7 +110,7 @@ impl Environment {
     }
 
     /// The user's name on this machine, which is that of a job that has none, as on Teradata.
-    pub(crate) fn login(&self) -> String {
+    pub fn login(&self) -> String {
         let named =
             ["USER", "LOGNAME", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
         let home = || Some(std::env::home_dir()?.file_name()?.to_str()?.to_owned());

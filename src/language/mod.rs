@@ -59,7 +59,7 @@ enum Likeness {
 #[derive(Debug, Default)]
 pub struct Compiled {
     /// Fit to run only if no diagnostic is an error.
-    pub(crate) job: Job,
+    pub job: Job,
     /// Errors and warnings.
     pub diagnostics: Vec<Diagnostic>,
     /// Empty for any other language.

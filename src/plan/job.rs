@@ -130,6 +130,11 @@ impl Step {
 }
 
 impl Job {
+    /// Puts a step called `name` before all others.
+    pub fn start_with(&mut self, name: &str, directive: Directive) {
+        self.steps.insert(0, Step::new(name.into(), Span::default(), Work::Directive(directive)));
+    }
+
     /// Whether it is certain to leave the database as it is.
     pub fn only_reads(&self) -> bool {
         self.steps.iter().all(|step| match &step.work {

@@ -6,7 +6,8 @@ use regex::Regex;
 
 use crate::site::PROJECT;
 
-/// A folder imports only from those in earlier rows.
+/// A folder imports only from those in earlier rows. `cli` is in the binary's crate, so the
+/// compiler holds it to what `lib.rs` exports.
 const LAYERS: &[&[&str]] = &[
     &["diagnostic"],
     &["value"],
@@ -45,11 +46,8 @@ fn imports_point_one_way() {
         let folder = name.split('/').next().unwrap();
         let own = layer(folder).unwrap_or_else(|| panic!("{folder} has no layer"));
         for found in import.captures_iter(&code) {
-            let is_allowed = match layer(&found[1]) {
-                Some(other) => other < own || &found[1] == folder,
-                // What `lib.rs` exports.
-                None => folder == "cli",
-            };
+            let is_allowed =
+                &found[1] == folder || layer(&found[1]).is_some_and(|other| other < own);
             faults.extend((!is_allowed).then(|| format!("{name}: {}", &found[0])));
         }
     }

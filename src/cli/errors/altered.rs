@@ -8,7 +8,7 @@ use super::listing::{ELLIPSIS, place};
 use super::write_file;
 use crate::cli::failure::Outcome;
 use crate::cli::output::{self, counted, hanging, printable};
-use crate::engine::Originals;
+use pintail::saved::Originals;
 
 pub(super) fn show(originals: &Originals<'_>, samples: u32) -> Outcome<()> {
     for kinds in originals.kinds().chunk_by(|(one, _), (next, _)| one.target == next.target) {

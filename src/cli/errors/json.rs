@@ -3,9 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::cli::output;
-use crate::diagnostic::Result;
-use crate::engine::{Originals, Rejects};
-use crate::storage::state::inquiry::{Cause, Sample};
+use pintail::Result;
+use pintail::saved::{Cause, Originals, Rejects, Sample};
 
 pub(super) fn rejects(rejects: &Rejects<'_>, samples: u32) -> Result<()> {
     let sample = |sample: &Sample| {

@@ -5,8 +5,7 @@ use std::ops::Range;
 use console::{measure_text_width, style, truncate_str};
 
 use crate::cli::output::{self, counted, hanging, printable};
-use crate::engine::{Rejects, TargetRejects};
-use crate::storage::state::inquiry::{Cause, Sample};
+use pintail::saved::{Cause, Rejects, Sample, TargetRejects};
 
 const INDENT: &str = "      ";
 pub(super) const ELLIPSIS: &str = "...";

@@ -14,9 +14,9 @@ use clap::Args;
 use super::arguments::{DatabaseFlags, Listing, note_if_missing, waiting};
 use super::failure::{Failure, Outcome};
 use super::output::{cannot_write, counted, hanging, printable, protect, shell_word};
-use crate::diagnostic::{Diagnostic, MappedText, Result, SourceMap};
-use crate::engine::{Access, Originals, Rejects, Status};
-use crate::record::{Stream, sync_file};
+use pintail::files::{Stream, sync_file};
+use pintail::saved::{Access, Originals, Rejects};
+use pintail::{Diagnostic, MappedText, Result, SourceMap, Status};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -68,7 +68,7 @@ impl Arguments {
         let mut session = self.settings.session()?;
         let access = if self.clear || self.replay.is_some() { Access::Write } else { Access::Read };
         note_if_missing(session.settings());
-        let Some(database) = session.open_existing(access, waiting)? else {
+        let Some(saved) = session.saved_state(access, waiting)? else {
             if self.format == Listing::Json {
                 super::output::json(if self.altered { "altered" } else { "tables" }, &[(); 0]);
             }
@@ -77,17 +77,14 @@ impl Arguments {
         let name = self.table.as_ref().map(|it| MappedText::whole(sources.add("TABLE", it), it));
         let default_database = &session.settings().default_database;
         if self.altered {
-            let mut originals = Originals::all(&database)?;
+            let mut originals = saved.originals()?;
             if let Some(name) = &name {
                 originals = originals.of_table(name, default_database).map_err(Failure::mistake)?;
             }
             return self.run_on_originals(&originals, session.settings().database());
         }
-        let mut rejects = if self.replayed {
-            Rejects::replayed(&database)?
-        } else {
-            Rejects::all(&database, self.history)?
-        };
+        let mut rejects =
+            if self.replayed { saved.replayed_rejects()? } else { saved.rejects(self.history)? };
         let all_targets: Vec<String> = rejects.targets().iter().map(ToString::to_string).collect();
         if let Some(name) = &name {
             rejects = rejects.of_table(name, default_database).map_err(Failure::mistake)?;
@@ -102,7 +99,7 @@ impl Arguments {
             rejects = rejects.of_part(part);
         }
         if let Some((file, name)) = self.replay.as_ref().zip(name.as_ref()) {
-            let replayed = Rejects::replayed(&database)?.of_table(name, default_database);
+            let replayed = saved.replayed_rejects()?.of_table(name, default_database);
             // Another part may need the same records.
             let is_named = self.part.is_some() && !self.replayed;
             let earlier = if is_named {

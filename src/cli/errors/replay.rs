@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use crate::cli::codes::REPLAY_CHOICE;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::{counted, hanging, printable};
 use crate::cli::run::Printer;
-use crate::diagnostic::{Diagnostic, SourceMap};
-use crate::engine::{RejectPart, Session, Status};
-use crate::record::{FileVersion, access_failure};
+use pintail::explain::REPLAY_CHOICE;
+use pintail::files::{FileVersion, access_failure};
+use pintail::saved::RejectPart;
+use pintail::{Diagnostic, Session, SourceMap, Status};
 
 /// `earlier` are the digests of the files that have been replayed into the table.
 pub(super) fn run(

@@ -7,15 +7,11 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::arguments::{ScriptFlags, VariableArguments, named_database};
+use super::arguments::{ScriptFlags, VariableArguments, waiting};
 use super::failure::{Failure, Outcome};
 use super::render;
-use crate::diagnostic::{Diagnostic, SourceMap};
-use crate::engine::{Session, Status};
-use crate::language::{self, Compiled};
-use crate::sql::catalog::Catalog;
-use crate::storage::tables::LiveCatalog;
-use crate::tools::outline::{Outline, outline};
+use pintail::outline::{Outline, outline};
+use pintail::{Diagnostic, Script, Session, SourceMap, Status};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -57,25 +53,12 @@ impl Arguments {
     pub fn run(self, sources: &mut SourceMap) -> Outcome {
         let mut session = Session::new(self.settings.environment()?);
         let path = session.settings().map.resolve(&self.script);
-        let source = language::read(sources, &path).map_err(Failure::mistake)?;
+        let mut script = Script::read(sources, &path).map_err(Failure::mistake)?;
         let variables = self.variables.read(session.settings()).map_err(Failure::mistake)?;
-        let options = language::Options {
-            variables,
-            job_name: self.job.clone(),
-            settings: session.settings().clone(),
-            ..Default::default()
-        };
-        let Compiled { job, mut diagnostics, .. } = language::compile(sources, source, &options);
-        let logon = session.environment().session_state();
-        let mut outlined = None;
-        if !diagnostics.iter().any(Diagnostic::is_error) {
-            let database = named_database(&mut session)?;
-            let catalog = database.as_deref().map(LiveCatalog::new);
-            let base = catalog.as_ref().map(|catalog| catalog as &dyn Catalog);
-            outlined = Some(outline(&job, base, &logon, sources, self.sql, &mut diagnostics));
-        }
+        (script.variables, script.job_name) = (variables, self.job.clone());
+        let (outlined, diagnostics) = outline(&mut session, sources, script, self.sql, waiting)?;
         render::report_all(sources, &diagnostics);
-        match outlined.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)) {
+        match outlined {
             Some(outline) => self.print(&outline),
             None => Ok(Status::Mistake),
         }

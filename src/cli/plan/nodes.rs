@@ -2,11 +2,8 @@
 
 use super::tree::Node;
 use crate::cli::output::{counted, printable};
-use crate::engine::replay::{Screening, Strategy};
-use crate::plan::ErrorTables;
-use crate::tools::outline::{
-    Consumer, Dml, Fate, Group, Load, Operator, Outline, Producer, Sql, Work,
-};
+use pintail::job::{ErrorTables, Screening, Strategy};
+use pintail::outline::{Consumer, Dml, Fate, Group, Load, Operator, Outline, Producer, Sql, Work};
 
 pub fn job(outline: &Outline) -> Node {
     let steps = outline.steps.iter().zip(1..).map(|(step, number)| {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
 use crate::cli::output::{is_control, printable};
-use crate::diagnostic::{Label, SourceId, SourceMap};
+use pintail::{Label, SourceId, SourceMap};
 
 /// A label on more lines than this marks only its first.
 const MOST_LABELLED_LINES: usize = 5;
@@ -165,7 +165,7 @@ mod tests {
     use proptest::prelude::*;
 
     use crate::cli::render::Renderer;
-    use crate::diagnostic::{Diagnostic, SourceMap, Span};
+    use pintail::{Diagnostic, SourceMap, Span};
 
     fn render(text: &str, spans: &[(usize, usize)], columns: Option<u16>) -> String {
         let mut sources = SourceMap::default();

@@ -9,8 +9,8 @@ use console::Term;
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
 
 use super::output::printable;
-use crate::diagnostic::{Diagnostic, Severity, SourceId, SourceMap};
 use excerpt::{Excerpt, Text};
+use pintail::{Diagnostic, Severity, SourceId, SourceMap};
 
 /// Prints one diagnostic to standard error.
 pub fn report(sources: &SourceMap, diagnostic: &Diagnostic) {

@@ -11,14 +11,12 @@ use std::time::Duration;
 use clap::Args;
 
 use super::arguments::{RunFlags, VariableArguments};
-use super::codes::OUTPUT_IS_INPUT;
 use super::failure::{Failure, Outcome};
 use super::render;
 use super::report::ReportFile;
-use crate::diagnostic::SourceMap;
-use crate::engine::{self, Report, Script, Session, Status};
-use crate::environment::seconds;
-use crate::language::Compiled;
+use pintail::explain::OUTPUT_IS_INPUT;
+use pintail::settings::seconds;
+use pintail::{Compiled, Options, Report, Script, Session, SourceMap, Status};
 pub(super) use printer::Printer;
 
 const EXAMPLES: &str = "\
@@ -85,9 +83,9 @@ impl Arguments {
         file: &ReportFile,
     ) -> Outcome<Report> {
         let path = session.settings().map.resolve(&self.script);
-        let script = Script::read(sources, &path).map_err(Failure::mistake)?;
+        let mut script = Script::read(sources, &path).map_err(Failure::mistake)?;
         let variables = self.variables.read(session.settings()).map_err(Failure::mistake)?;
-        let script = Script { variables, job_name: self.job.clone(), ..script };
+        (script.variables, script.job_name) = (variables, self.job.clone());
         let mut options = self.options();
         let Compiled { job, diagnostics, .. } =
             file.compile(session, sources, script, &mut options)?;
@@ -105,13 +103,13 @@ impl Arguments {
         Ok(report)
     }
 
-    fn options(&self) -> engine::Options {
-        engine::Options {
+    fn options(&self) -> Options {
+        Options {
             start_step: self.start_step.clone(),
             continue_after_failure: self.keep_going,
             checkpoint_interval: self.checkpoint.filter(|interval| !interval.is_zero()),
             fresh: self.fresh,
-            ..engine::Options::default()
+            ..Options::default()
         }
     }
 }

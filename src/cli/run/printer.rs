@@ -11,10 +11,8 @@ use crate::cli::output::{self, hanging, printable};
 use crate::cli::render::Renderer;
 use crate::cli::requests::RequestPrinter;
 use crate::cli::results::Format;
-use crate::diagnostic::{Result, SourceMap};
-use crate::engine::report::{OperatorKind, StepReport};
-use crate::engine::{Event, Listener, Report, RowSink, Status};
-use crate::sql::syntax::ast::Statement;
+use pintail::report::{OperatorKind, StepReport};
+use pintail::{Event, Listener, Report, Result, RowSink, SourceMap, Statement, Status};
 
 pub(in crate::cli) struct Printer {
     renderer: Renderer,

@@ -6,7 +6,7 @@ use console::truncate_str;
 
 use crate::cli::output::{counted, hanging, printable};
 use crate::cli::table::{Align, Table};
-use crate::engine::report::{RejectSample, StepReport};
+use pintail::report::{RejectSample, StepReport};
 
 const MOST_SAMPLES: usize = 5;
 const WIDEST_VALUE: usize = 24;

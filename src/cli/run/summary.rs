@@ -2,7 +2,7 @@
 
 use crate::cli::output::{counted, grouped};
 use crate::cli::table::{Align, Table};
-use crate::engine::report::{
+use pintail::report::{
     LoadReport, OperatorKind, ProducerReport, StandaloneReport, StepReport, Tally,
 };
 

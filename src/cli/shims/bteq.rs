@@ -10,10 +10,9 @@ use crate::cli::arguments::RunFlags;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::render;
 use crate::cli::report::ReportFile;
-use crate::diagnostic::{SourceMap, Span};
-use crate::engine::{self, Script};
-use crate::language::{self, BTEQ, Compiled};
-use crate::plan::{Directive, Step, Work};
+use pintail::job::Directive;
+use pintail::script::{self, BTEQ};
+use pintail::{Compiled, Options, Script, SourceMap};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -57,18 +56,19 @@ impl Arguments {
         };
         let encoding = encoding.unwrap_or(encoding_rs::UTF_8);
         let mut text =
-            language::decode("standard input", io::stdin(), encoding).map_err(Failure::mistake)?;
+            script::decode("standard input", io::stdin(), encoding).map_err(Failure::mistake)?;
         if !self.command.is_empty() {
             text = format!("{}\n{text}", self.command.join(" "));
         }
         let source = sources.add("standard input", text);
         let file = ReportFile::new(session.settings(), [])?;
-        let mut options = engine::Options::default();
-        let script = Script { job_name: Some("bteq".into()), ..Script::of(BTEQ, source) };
+        let mut options = Options::default();
+        let mut script = Script::of(BTEQ, source);
+        script.job_name = Some("bteq".into());
         let Compiled { mut job, diagnostics, .. } =
             file.compile(&mut session, sources, script, &mut options)?;
         if let Some(charset) = self.character_set {
-            job.steps.insert(0, Step::new("-c".into(), Span::default(), Work::Directive(charset)));
+            job.start_with("-c", charset);
         }
         render::report_all(sources, &diagnostics);
         let mut transcript = Transcript::new();

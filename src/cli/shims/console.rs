@@ -10,12 +10,9 @@ use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::{cannot_write, in_use, printable, protect};
 use crate::cli::render::Renderer;
 use crate::cli::run::rejects;
-use crate::diagnostic::{Diagnostic, SourceMap};
-use crate::engine::report::StepReport;
-use crate::engine::sql::Activity;
-use crate::engine::{Event, Report, Status};
-use crate::environment::{Environment, Settings};
-use crate::plan::{self, Job};
+use pintail::job::{Operator, Step};
+use pintail::report::StepReport;
+use pintail::{Activity, Diagnostic, Environment, Event, Job, Report, Settings, SourceMap, Status};
 
 pub struct Console<'a> {
     environment: &'a Environment,
@@ -24,7 +21,7 @@ pub struct Console<'a> {
     log: Option<Log>,
     job_start: String,
     /// The running step, and when it started.
-    step: Option<(&'a plan::Step, String)>,
+    step: Option<(&'a Step, String)>,
 }
 
 struct Log {
@@ -140,7 +137,7 @@ impl<'a> Console<'a> {
         report.status.max(Status::Warning)
     }
 
-    fn operators(&self) -> Vec<&'a plan::Operator> {
+    fn operators(&self) -> Vec<&'a Operator> {
         self.step.as_ref().map_or(Vec::new(), |(step, _)| step.operators())
     }
 

@@ -6,11 +6,11 @@
 use clap::Args;
 
 use crate::cli::arguments::{RunFlags, SettingFlags};
-use crate::cli::codes::BAD_FLAG;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::table::{Align, Table};
-use crate::diagnostic::Diagnostic;
-use crate::environment::{Form, SETTINGS};
+use pintail::Diagnostic;
+use pintail::explain::BAD_FLAG;
+use pintail::settings::{Form, SETTINGS};
 
 /// A flag's letter, the name of its value if it has one, and what it does.
 pub struct Flag(pub char, pub &'static str, pub &'static str);

@@ -2,33 +2,34 @@
 
 use super::console::Console;
 use super::flags::{Call, mistake};
-use crate::cli::codes::OUTPUT_IS_INPUT;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::render;
 use crate::cli::report::ReportFile;
-use crate::diagnostic::{Diagnostic, SourceId, SourceMap};
-use crate::engine::{self, Event, Report, Script, Session, Status};
-use crate::environment::seconds;
-use crate::language::{Compiled, TPT, Variables};
+use pintail::explain::OUTPUT_IS_INPUT;
+use pintail::script::{TPT, Variables};
+use pintail::settings::seconds;
+use pintail::{
+    Compiled, Diagnostic, Event, Options, Report, Script, Session, SourceId, SourceMap, Status,
+};
 
 pub struct Launch {
     pub source: SourceId,
     /// In rising precedence.
     pub variables: Vec<Variables>,
-    pub options: engine::Options,
+    pub options: Options,
 }
 
 /// What the flags that both programs have ask for.
-pub fn options(call: &Call) -> Outcome<engine::Options> {
+pub fn options(call: &Call) -> Outcome<Options> {
     let interval = call
         .value('z')
         .map(seconds)
         .transpose()
         .map_err(|advice| mistake(format!("-z: {advice}")))?;
-    Ok(engine::Options {
+    Ok(Options {
         checkpoint_interval: interval.filter(|interval| !interval.is_zero()),
         fresh: call.fresh,
-        ..engine::Options::default()
+        ..Options::default()
     })
 }
 
@@ -72,8 +73,8 @@ impl Launch {
         sources: &mut SourceMap,
         file: &ReportFile,
     ) -> Outcome<Result<Report, Diagnostic>> {
-        let (variables, job_name) = (self.variables, Some(name.to_owned()));
-        let script = Script { variables, job_name, ..Script::of(TPT, self.source) };
+        let mut script = Script::of(TPT, self.source);
+        (script.variables, script.job_name) = (self.variables, Some(name.to_owned()));
         let Compiled { job, diagnostics, .. } =
             file.compile(session, sources, script, &mut self.options)?;
         if let Some(mistake) = diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {

@@ -24,8 +24,7 @@ pub use flags::Words;
 
 use super::failure::Outcome;
 use super::output::{cannot_write, printable};
-use crate::engine::Status;
-use crate::environment::Settings;
+use pintail::{Settings, Status};
 
 const NAMES: [&str; 8] =
     ["tbuild", "tdload", "twbrmcp", "bteq", "mload", "fastload", "tpump", "fexp"];

@@ -2,13 +2,12 @@
 
 use indexmap::IndexMap;
 
-use crate::engine::Status;
-use crate::engine::report::{
+use pintail::Status;
+use pintail::job::{Operator, OperatorType};
+use pintail::report::{
     Altered, ErrorTableKind, LoadReport, OperatorKind, ProducerReport, StatementReport, StepReport,
     Tally, WriterReport,
 };
-use crate::language::tpt::operator::OperatorType;
-use crate::plan::Operator;
 
 fn labelled(label: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
     lines.into_iter().map(|line| format!("{label}: {}", line.as_ref())).collect()

@@ -3,13 +3,10 @@
 use super::banner;
 use super::flags::{Call, Flag, NO_EFFECT, Words, mistake};
 use super::launch::{self, Launch, launch};
-use crate::cli::arguments::waiting;
+use crate::cli::arguments::{VariableArguments, waiting};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::printable;
-use crate::diagnostic::SourceMap;
-use crate::engine::{self, Status};
-use crate::environment::Settings;
-use crate::language::{self, Variables};
+use pintail::{Options, Settings, SourceMap, Status, script};
 
 const USAGE: &str = "\
 Run a job script with tbuild's flags and console lines
@@ -78,20 +75,16 @@ fn prepare(call: &Call, settings: &Settings, sources: &mut SourceMap) -> Outcome
             Some(_) => return Err(mistake("-e takes UTF8, UTF16, UTF16LE or UTF16BE")),
         };
     let path = settings.map.resolve(path);
-    let text = language::read_text(&path, encoding).map_err(Failure::mistake)?;
+    let text = script::read_text(&path, encoding).map_err(Failure::mistake)?;
     let source = sources.add(path.display().to_string(), text);
-    let files = call.values('v').map(|path| Variables::file(&settings.map.resolve(path)));
-    let variables = files.chain(call.values('u').map(|text| Ok(Variables::argument(text))));
-    let options = engine::Options {
+    let (files, given) = (call.values('v').map(Into::into), call.values('u').map(Into::into));
+    let variables = VariableArguments { files: files.collect(), given: given.collect() };
+    let options = Options {
         start_step: call.value('s').map(str::to_owned),
         continue_after_failure: call.has('n'),
         ..launch::options(call)?
     };
-    Ok(Launch {
-        source,
-        variables: variables.collect::<Result<_, _>>().map_err(Failure::mistake)?,
-        options,
-    })
+    Ok(Launch { source, variables: variables.read(settings).map_err(Failure::mistake)?, options })
 }
 
 /// Wrappers call it before every run, so a job with nothing to forget is no failure.

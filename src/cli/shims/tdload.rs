@@ -7,14 +7,10 @@ use crate::cli::arguments::waiting;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::printable;
 use crate::cli::render;
-use crate::diagnostic::{Diagnostic, Result, SourceMap};
-use crate::engine::{Access, Session};
-use crate::environment::encoding;
-use crate::language::tdload::{Given, SHORT_NAMES, Target};
-use crate::language::{Variables, tdload};
-use crate::sql::catalog::TableName;
-use crate::storage::tables::LiveCatalog;
-use crate::{IgnoreRows, parse_sql};
+use pintail::script::Variables;
+use pintail::script::tdload::{self, Given, SHORT_NAMES};
+use pintail::settings::encoding;
+use pintail::{Diagnostic, Result, Session, SourceMap};
 
 const USAGE: &str = "\
 Move rows between a file and a table, or two tables, with tdload's flags
@@ -81,7 +77,8 @@ fn prepare(call: &Call, session: &mut Session, sources: &mut SourceMap) -> Outco
     }
     let database = &session.settings().default_database.clone();
     let name = tdload::target_table(&given, database).map_err(Failure::mistake)?;
-    let target = name.as_ref().map(|name| find(name, session)).transpose()?.flatten();
+    let target =
+        name.as_ref().map(|name| session.tdload_target(name, waiting)).transpose()?.flatten();
     let mut warnings = Vec::new();
     let script = tdload::script(&given, name, target.as_ref(), &mut warnings);
     render::report_all(sources, &warnings);
@@ -103,13 +100,4 @@ fn command_line(call: &Call) -> Variables {
         .map(|(name, value)| format!("{name} = '{}'\n", value.replace('\'', "''")))
         .collect();
     Variables { name: "the command line".to_owned(), text }
-}
-
-fn find(name: &TableName, session: &mut Session) -> Result<Option<Target>> {
-    let Some(database) = session.open_existing(Access::Read, waiting)? else { return Ok(None) };
-    Target::find(&LiveCatalog::new(&database), name, || {
-        let query = format!("SELECT TOP 1 1 FROM {}", name.quoted());
-        let query = parse_sql(&mut SourceMap::default(), &query)?;
-        Ok(session.request(&query, &[], &mut IgnoreRows)?.iter().all(|done| done.count == 0))
-    })
 }

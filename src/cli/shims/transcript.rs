@@ -7,14 +7,11 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use crate::cli::arguments::waiting;
-use crate::cli::output::{self, cannot_write, is_control, printable};
+use crate::cli::output::{self, cannot_write, printable, printable_with_tabs};
 use crate::cli::render::Renderer;
-use crate::diagnostic::{Diagnostic, Result, SourceMap};
-use crate::engine::sql::Activity;
-use crate::engine::{Completion, Event, Listener};
-use crate::plan::{Console, Directive};
-use crate::sql::syntax::ast::{Definition, SessionStatement, Statement, StatementKind};
-use crate::sql::syntax::lexer::tokens;
+use pintail::job::{Console, Directive};
+use pintail::syntax::{Definition, SessionStatement, StatementKind, tokens};
+use pintail::{Activity, Completion, Diagnostic, Event, Listener, Result, SourceMap, Statement};
 
 const RULER: &str = "+---------+---------+---------+---------+---------+---------+---------+----";
 /// An import tells of every record, which is too much to write line by line.
@@ -75,13 +72,9 @@ impl Transcript {
         self.line(format_args!(" *** {text}"));
     }
 
-    /// A user's text. Tabs stay, since wrappers split on them.
+    /// A user's text.
     fn text(&mut self, text: &str) {
-        if text.contains(is_control) {
-            self.line(text.split('\t').map(printable).collect::<Vec<_>>().join("\t"));
-        } else {
-            self.line(text);
-        }
+        self.line(printable_with_tabs(text));
     }
 
     fn echo(&mut self, text: &str) {

@@ -3,8 +3,8 @@
 use crate::cli::output::{counted, printable};
 use crate::cli::render::Renderer;
 use crate::cli::table::{Align, Table};
-use crate::diagnostic::SourceMap;
-use crate::tools::test::{Change, Ending, Outcome, Problem, TableDifference, Transcript};
+use pintail::SourceMap;
+use pintail::test::{Change, Ending, Outcome, Problem, TableDifference, Transcript};
 
 const SHOWN_ROWS: usize = 20;
 const SHOWN_LINES: usize = 60;

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::failure::{describe, headline};
-use crate::tools::test::{Outcome, Test};
+use pintail::test::{Outcome, Test};
 
 /// `outcomes` are those of the first tests. The others count as skipped.
 pub fn report(tests: &[Test], outcomes: &[Outcome]) -> String {

@@ -15,10 +15,9 @@ use console::style;
 use super::failure::{Failure, Outcome};
 use super::output::{cannot_write, in_use, printable, shell_word};
 use super::{render, shims, signals};
-use crate::diagnostic::SourceMap;
-use crate::engine::Status;
-use crate::environment::{Environment, seconds};
-use crate::tools::test::{self, Overrides, Runner, find_tests, write_first_test};
+use pintail::settings::seconds;
+use pintail::test::{self, Overrides, Runner, find_tests, write_first_test};
+use pintail::{Environment, SourceMap, Status};
 
 const EXAMPLES: &str = "\
 Examples:

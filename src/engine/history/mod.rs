@@ -21,11 +21,7 @@ use note::Found;
 
 impl Session {
     /// The runs of all jobs, or of the job or the script of that name. The latest comes first.
-    pub(crate) fn history(
-        &mut self,
-        name: Option<&str>,
-        on_wait: impl FnMut(&str),
-    ) -> Result<Vec<Run>> {
+    pub fn history(&mut self, name: Option<&str>, on_wait: impl FnMut(&str)) -> Result<Vec<Run>> {
         let database = self.open_existing(Access::Read, on_wait)?;
         let mut runs: Vec<Run> = database.map_or(Ok(Vec::new()), |it| runs::list(&it, name))?;
         for Found { note, .. } in note::left_behind(self.settings().database()) {
@@ -41,7 +37,7 @@ impl Session {
     }
 
     /// The jobs that run on the database or wait for it, oldest first. This never opens it.
-    pub(crate) fn running(&self) -> Vec<(Run, Progress)> {
+    pub fn running(&self) -> Vec<(Run, Progress)> {
         let notes = note::running(self.settings().database()).into_iter();
         let mut running: Vec<_> = notes.map(|note| (note.run, note.progress)).collect();
         running.sort_by(|(one, _), (other, _)| one.started.cmp(&other.started));
@@ -49,13 +45,13 @@ impl Session {
     }
 
     /// Adds warnings about the script to the report and the history of its run.
-    pub(crate) fn note_warnings(&self, sources: &SourceMap, diagnostics: &[Diagnostic]) {
+    pub fn note_warnings(&self, sources: &SourceMap, diagnostics: &[Diagnostic]) {
         let warnings = diagnostics.iter().filter(|diagnostic| !diagnostic.is_error());
         warnings.for_each(|warning| self.tracker.warn(sources, warning));
     }
 
     /// Puts a job in the history that its script kept from starting.
-    pub(crate) fn record_refusal(&mut self, sources: &SourceMap, mut report: Report) -> Report {
+    pub fn record_refusal(&mut self, sources: &SourceMap, mut report: Report) -> Report {
         self.tracker.begin(self.environment(), &report.job, true);
         self.record(sources, &mut report);
         report

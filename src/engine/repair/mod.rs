@@ -36,7 +36,7 @@ pub(super) struct Replay {
 impl Session {
     /// `file` holds the mended records of `part`, and has the digest `content`. A failure before the
     /// job starts is the error.
-    pub(crate) fn replay(
+    pub fn replay(
         &mut self,
         part: &RejectPart,
         (file, content): (&Path, u64),

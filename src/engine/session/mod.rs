@@ -61,8 +61,8 @@ impl Session {
         on_large_stack(|| work(&mut Self::new(environment)))?
     }
 
-    /// For a caller that is on such a thread already.
-    pub(crate) fn new(environment: Environment) -> Self {
+    /// For a caller that is inside [`on_large_stack`] already.
+    pub fn new(environment: Environment) -> Self {
         let (store, state) = (Store::new(&environment), environment.session_state());
         Self {
             environment,
@@ -84,7 +84,8 @@ impl Session {
         &self.environment
     }
 
-    pub(crate) fn settings(&self) -> &Settings {
+    /// Those of its environment.
+    pub fn settings(&self) -> &Settings {
         &self.environment.settings
     }
 
@@ -113,7 +114,7 @@ impl Session {
     }
 
     /// Makes the next run of the last job a restart, as a kill would.
-    pub(crate) fn leave_unfinished(&mut self) {
+    pub fn leave_unfinished(&mut self) {
         self.ending.iter_mut().for_each(JobLock::keep_mark);
     }
 
@@ -179,6 +180,20 @@ impl Session {
     /// For writing. It fails if another process holds the database.
     pub(super) fn open_at_once(&mut self) -> Result<Rc<Database>> {
         self.store.open_at_once()
+    }
+
+    /// Opens the database beside other readers, for work that only queries it. A missing file is
+    /// not created. `on_wait` is told once who holds the database, if anybody does.
+    pub fn open_to_read(&mut self, on_wait: impl FnMut(&str)) -> Result<()> {
+        self.open(Access::Read, on_wait).map(drop)
+    }
+
+    /// The tools look at a database only if a setting names it, and it exists.
+    pub(crate) fn open_named(&mut self, on_wait: impl FnMut(&str)) -> Result<Option<Rc<Database>>> {
+        match self.settings().db {
+            Some(_) => self.open_existing(Access::Read, on_wait),
+            None => Ok(None),
+        }
     }
 
     /// None if there is no database yet.

@@ -7,6 +7,6 @@ mod script;
 mod variables;
 
 pub use choice::Target;
-pub use codes::CODES;
+pub(super) use codes::CODES;
 pub use script::{script, target_table};
 pub use variables::{Given, SHORT_NAMES, check_name};

@@ -174,7 +174,11 @@ fn select(database: &Database, is_view: bool, condition: &str) -> Result<Vec<(Ob
             TableName::volatile(rows.text(row, 2))
         };
         let object = Object {
-            comment: rows.get(row, 3).as_text().filter(|it| *it != upgrade::STAMP).map(str::to_owned),
+            comment: rows
+                .get(row, 3)
+                .as_text()
+                .filter(|it| *it != upgrade::STAMP)
+                .map(str::to_owned),
             unusual_sql: rows.text(row, 5),
             indexed: rows.count(row, 6) > 0,
             checked: rows.count(row, 7) > 0,

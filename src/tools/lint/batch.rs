@@ -11,7 +11,7 @@ use super::rules::shared_log_table::{self, LogTable};
 use super::script::Script;
 use super::{Checked, Options, Readiness, Saved, check_script, fix, sift};
 use crate::diagnostic::{Diagnostic, Result, SourceId, SourceMap};
-use crate::engine::STACK_SIZE;
+use crate::engine::{STACK_SIZE, Session};
 use crate::language::{UNDEFINED_VARIABLE, read_text};
 use crate::sql::catalog::Catalog;
 use crate::sql::placeholders;
@@ -66,11 +66,12 @@ impl Totals {
 pub fn check_files(
     paths: &[PathBuf],
     options: &Options,
-    database: Option<&Database>,
+    session: &mut Session,
     mend: bool,
-    threads: Option<usize>,
+    on_wait: impl FnMut(&str),
 ) -> Result<Vec<Report>> {
-    let workers = Workers { database, threads };
+    let database = session.open_named(on_wait)?;
+    let workers = Workers { database: database.as_deref(), threads: session.settings().threads };
     let files =
         workers.map(paths.len(), |index, catalog| open(&paths[index], options, catalog, mend))?;
     let (scripts, mut reports): (Vec<_>, Vec<_>) = files.into_iter().flatten().unzip();

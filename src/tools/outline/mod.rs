@@ -9,17 +9,43 @@ pub use types::*;
 use std::path::PathBuf;
 
 use crate::diagnostic::{Diagnostic, Result, SourceMap, Span};
+use crate::engine::{Script, Session};
+use crate::language::{Compiled, Options};
 use crate::plan::report::Report;
 use crate::plan::{self, Effects, OnError, SimulatedStep};
 use crate::sql::bind::{self, SessionState};
 use crate::sql::catalog::Catalog;
 use crate::storage::emit;
+use crate::storage::tables::LiveCatalog;
 
 const FORMAT_VERSION: u32 = 1;
 
+/// All that is wrong with a script, and its outline if none of that is an error.
+pub fn outline(
+    session: &mut Session,
+    sources: &mut SourceMap,
+    script: Script,
+    with_sql: bool,
+    on_wait: impl FnMut(&str),
+) -> Result<(Option<Outline>, Vec<Diagnostic>)> {
+    let Script { source, language, variables, job_name } = script;
+    let settings = session.settings().clone();
+    let options = Options { variables, job_name, settings, ..Options::default() };
+    let Compiled { job, mut diagnostics, .. } = (language.compile)(sources, source, &options);
+    if diagnostics.iter().any(Diagnostic::is_error) {
+        return Ok((None, diagnostics));
+    }
+    let database = session.open_named(on_wait)?;
+    let catalog = database.as_deref().map(LiveCatalog::new);
+    let base = catalog.as_ref().map(|catalog| catalog as &dyn Catalog);
+    let logon = session.environment().session_state();
+    let outline = of_job(&job, base, &logon, sources, with_sql, &mut diagnostics);
+    Ok((Some(outline).filter(|_| !diagnostics.iter().any(Diagnostic::is_error)), diagnostics))
+}
+
 /// `job` must have compiled without errors. Its tables are those that its own DDL makes, on top
 /// of `base`.
-pub fn outline(
+fn of_job(
     job: &plan::Job,
     base: Option<&dyn Catalog>,
     logon: &SessionState,

@@ -10,12 +10,10 @@ use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::{cannot_write, printable, protect};
 use crate::cli::render::Renderer;
 use crate::cli::shims::flags::Call;
-use crate::diagnostic::{Diagnostic, SourceMap};
-use crate::engine::report::StepReport;
-use crate::engine::{Event, Report, Status};
-use crate::environment::Environment;
-use crate::plan::{Counter, Job, Resumption};
-use crate::sql::syntax::lexer::tokens;
+use pintail::job::{Counter, Resumption};
+use pintail::report::StepReport;
+use pintail::syntax::tokens;
+use pintail::{Diagnostic, Environment, Event, Job, Report, SourceMap, Status};
 
 pub(super) struct Console {
     utility: Utility,

@@ -9,11 +9,10 @@ use super::banner;
 use super::flags::{Call, Flag, NO_EFFECT, Words, mistake};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::report::ReportFile;
-use crate::diagnostic::SourceMap;
-use crate::engine::{self, Event, Report, Script, Session, Status};
-use crate::environment::{SETTINGS, encoding};
-use crate::language::{Compiled, FASTLOAD, MULTILOAD, decode, read_bytes};
 use console::Console;
+use pintail::script::{FASTLOAD, MULTILOAD, decode, read_bytes};
+use pintail::settings::{SETTINGS, encoding};
+use pintail::{Compiled, Event, Options, Report, Script, Session, SourceMap, Status};
 
 /// The return code of a run whose messages have nowhere to go.
 const NO_DESTINATION: u8 = 16;
@@ -110,7 +109,7 @@ impl Utility {
         }
         let language = if self == Utility::FastLoad { FASTLOAD } else { MULTILOAD };
         let script = Script::of(language, sources.add("standard input", text));
-        let mut options = engine::Options { fresh: call.fresh, ..engine::Options::default() };
+        let mut options = Options { fresh: call.fresh, ..Options::default() };
         let Compiled { job, diagnostics, .. } =
             file.compile(session, sources, script, &mut options)?;
         diagnostics.iter().for_each(|found| console.event(sources, Event::Diagnostic(found)));

@@ -1,9 +1,9 @@
 //! The counts that each utility prints after a task. Wrappers read them by their places.
 
 use super::console::Console;
-use crate::engine::Status;
-use crate::engine::report::{ErrorTableKind, LoadReport, OperatorKind, StepReport};
-use crate::plan::Counter;
+use pintail::Status;
+use pintail::job::Counter;
+use pintail::report::{ErrorTableKind, LoadReport, OperatorKind, StepReport};
 
 pub(super) fn print(console: &mut Console, step: &StepReport, load: &LoadReport) {
     let has_failed = step.status > Status::Warning;

@@ -1,25 +1,20 @@
-//! Every diagnostic code, from all the modules that declare some.
+//! Every diagnostic code and error number, as `pintail explain` tells them.
 
-use super::output::printable;
-use crate::diagnostic;
-use crate::diagnostic::{Code, Result};
-use crate::engine;
+mod codes;
+
+pub use codes::*;
+
+use super::{editor, lint, scaffold, test};
+use crate::diagnostic::{self, Code, Result};
+use crate::engine::{self, reject};
 use crate::environment;
 use crate::language;
 use crate::plan;
 use crate::record;
-use crate::sql::bind;
-use crate::sql::syntax;
-use crate::storage;
-use crate::storage::state;
-use crate::storage::tables;
-use crate::tools::editor;
-use crate::tools::lint;
-use crate::tools::scaffold;
-use crate::tools::test;
+use crate::sql::{Difference, bind, syntax};
+use crate::storage::{self, state, tables};
 use crate::value;
 
-/// The codes that are not lint rules.
 static OTHERS: &[&[&Code]] = &[
     bind::CODES,
     storage::CODES,
@@ -36,10 +31,11 @@ static OTHERS: &[&[&Code]] = &[
     state::CODES,
     tables::CODES,
     test::CODES,
-    super::codes::CODES,
+    codes::CODES,
     value::CODES,
 ];
 
+/// Those that are not lint rules, by name.
 pub fn others() -> Vec<&'static Code> {
     let mut codes = OTHERS.concat();
     codes.extend(language::codes());
@@ -47,6 +43,7 @@ pub fn others() -> Vec<&'static Code> {
     codes
 }
 
+/// Lint's rules come first.
 pub fn all_codes() -> Vec<&'static Code> {
     lint::rule_codes().chain(others()).collect()
 }
@@ -55,7 +52,34 @@ pub fn all_codes() -> Vec<&'static Code> {
 pub fn code_named(name: &str) -> Result<&'static Code> {
     let wanted = name.trim().replace('_', "-").to_lowercase();
     let found = all_codes().into_iter().find(|code| code.name == wanted);
-    found.ok_or_else(|| lint::unknown_code(&printable(name), all_codes()))
+    found.ok_or_else(|| lint::unknown_code(name, all_codes()))
+}
+
+/// The tables that follow the explanation of a code, if it has any.
+pub fn appendix(code: &Code) -> Option<String> {
+    (code == &syntax::NOT_TERADATA).then(Difference::tables)
+}
+
+/// A heading and a text for each meaning of a number such as 3807 or TPT02954.
+pub fn numbered(number: &str) -> Vec<(String, String)> {
+    let mut pages = Vec::new();
+    let reasons = number.parse().map(reject::reasons).unwrap_or_default();
+    if !reasons.is_empty() {
+        let text = format!("Why the record was refused: {}.", reasons.join(", or "));
+        let advice = "`pintail errors` shows each such record with its file, line and value.";
+        pages.push((format!("{number} in an error table"), format!("{text}\n\n{advice}")));
+    }
+    let is_number = number.len() >= 4 && number.ends_with(|letter: char| letter.is_ascii_digit());
+    // Parentheses tell a failure of that number from a mere mention of it.
+    let raises = |code: &&Code| {
+        let asides = code.explanation.split('(').skip(1).filter_map(|rest| rest.split(')').next());
+        asides
+            .flat_map(|aside| aside.split([',', ' ', '\n']))
+            .any(|it| it.eq_ignore_ascii_case(number))
+    };
+    let codes = all_codes().into_iter().filter(|code| is_number && raises(code));
+    pages.extend(codes.map(|code| (code.name.into(), code.text())));
+    pages
 }
 
 #[cfg(test)]

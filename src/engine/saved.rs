@@ -1,0 +1,49 @@
+//! What earlier runs have left in a database, for the commands that show and clear it.
+
+use std::rc::Rc;
+
+use super::{Access, Originals, Rejects, Session, UnfinishedJob, unfinished_jobs};
+use crate::diagnostic::Result;
+use crate::storage::Database;
+use crate::storage::state::paused::{self, PausedLoad};
+
+/// Keeps the database open for as long as it lives.
+pub struct SavedState(Rc<Database>);
+
+impl Session {
+    /// None if there is no database. Only with `Access::Write` can anything be cleared.
+    pub fn saved_state(
+        &mut self,
+        access: Access,
+        on_wait: impl FnMut(&str),
+    ) -> Result<Option<SavedState>> {
+        Ok(self.open_existing(access, on_wait)?.map(SavedState))
+    }
+}
+
+impl SavedState {
+    /// The jobs that have started and not ended, by name.
+    pub fn unfinished_jobs(&self) -> Result<Vec<UnfinishedJob>> {
+        unfinished_jobs(&self.0)
+    }
+
+    /// The loads whose records wait for a later job.
+    pub fn paused_loads(&self) -> Result<Vec<PausedLoad>> {
+        paused::list(&self.0)
+    }
+
+    /// Those in error tables now, or with `history` those whose table is gone.
+    pub fn rejects(&self, history: bool) -> Result<Rejects<'_>> {
+        Rejects::all(&self.0, history)
+    }
+
+    /// Those that a replay has dealt with.
+    pub fn replayed_rejects(&self) -> Result<Rejects<'_>> {
+        Rejects::replayed(&self.0)
+    }
+
+    /// The originals of altered values.
+    pub fn originals(&self) -> Result<Originals<'_>> {
+        Originals::all(&self.0)
+    }
+}
