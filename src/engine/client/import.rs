@@ -96,7 +96,10 @@ impl ImportFile {
                 Err(_) => Ok(ControlFlow::Break(())),
             };
             let outcome = read_file(&path, &options, &mut skip, &pace, |_| (), deliver);
-            outcome.or_else(|failure| sender.send(Err(failure))).is_ok()
+            if let Err(failure) = outcome {
+                // Nobody may be left to hear of it.
+                let _ = sender.send(Err(failure));
+            }
         });
         self.reader = Some((fields.to_vec(), blocks));
         (self.ahead, self.ahead_bytes, self.failure) = (VecDeque::new(), 0, None);

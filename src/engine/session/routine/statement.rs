@@ -85,7 +85,7 @@ impl Formula {
             let outcome = query.run(database, parameters, settings)?.map_err(|it| it.diagnostic)?;
             let mut columns = outcome.rows.iter().flat_map(|rows| rows.chunks.iter().flatten());
             return Ok(columns
-                .find(|it| it.len() > 0)
+                .find(|it| !it.is_empty())
                 .map_or(Value::Null, |it| it.get(0).into_owned()));
         }
         if self.reads_clock {
