@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueEnum};
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::output::{printable, shell_word};
 use super::signals;
 use pintail::script::Variables;
@@ -22,12 +22,12 @@ pub type RunFlags = SettingFlags<{ Group::Run as u8 }>;
 pub struct SettingFlags<const LAST: u8>(pub Vec<(&'static Setting, String)>);
 
 impl<const LAST: u8> SettingFlags<LAST> {
-    pub fn environment(&self) -> Outcome<Environment> {
+    pub fn environment(&self) -> CommandResult<Environment> {
         Environment::with_flags(&self.0).map_err(Failure::mistake)
     }
 
     /// From now on a signal stops the session's work in an orderly way.
-    pub fn session(&self) -> Outcome<Session> {
+    pub fn session(&self) -> CommandResult<Session> {
         let mut environment = self.environment()?;
         environment.cancel = signals::cancel_flag();
         // These commands have no flag for it, so the user may not know.

@@ -3,7 +3,7 @@
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
-use super::failure::Outcome;
+use super::failure::CommandResult;
 use super::{CommandLine, output};
 use pintail::Status;
 
@@ -20,7 +20,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut CommandLine::command(), "pintail", &mut script);
         output::write(&script);

@@ -3,7 +3,7 @@
 use clap::Args;
 use console::Term;
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::output::printable;
 use pintail::explain::{appendix, code_named, numbered, others};
 use pintail::{Code, Status, lint};
@@ -22,7 +22,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let width = Term::stdout().size_checked().map_or(80, |(_, columns)| columns.clamp(40, 100));
         let Some(name) = self.code else {
             list("Lint rules", lint::rule_codes(), width.into());

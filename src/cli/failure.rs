@@ -3,7 +3,7 @@
 use pintail::{Diagnostic, Status};
 
 /// A command returns `Ok` once it has said all there is to say, whatever the status.
-pub type Outcome<T = Status> = Result<T, Failure>;
+pub type CommandResult<T = Status> = Result<T, Failure>;
 
 /// The error that ends a command and has not been printed yet.
 #[derive(Debug)]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::failure::Outcome;
+use super::failure::CommandResult;
 use super::output::{self, counted, printable};
 use super::render;
 use pintail::{Diagnostic, SourceMap, Status, editor, lint};
@@ -34,7 +34,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let (piped, paths): (Vec<_>, Vec<_>) =
             self.paths.iter().cloned().partition(|path| path == Path::new(STANDARD_INPUT));
         let found = lint::find_scripts(&paths, Some(pintail::script::TPT));

@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::arguments::{DatabaseFlags, Listing, note_if_missing, waiting};
-use super::failure::Outcome;
+use super::failure::CommandResult;
 use super::output::{self, counted, grouped, hanging};
 use super::table::{Align, Table};
 use pintail::Status;
@@ -38,7 +38,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let mut session = self.settings.session()?;
         note_if_missing(session.settings());
         let runs = session.history(self.job.as_deref(), waiting)?;

@@ -3,7 +3,7 @@
 use clap::{Args, Subcommand};
 
 use super::arguments::{DatabaseFlags, note_if_missing, waiting};
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::output::{self, counted, grouped, printable};
 use super::table::{Align, Table};
 use pintail::explain::UNKNOWN_JOB;
@@ -40,7 +40,7 @@ enum Action {
 }
 
 impl Arguments {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         match &self.action {
             Some(Action::Forget { name }) => self.forget(name),
             None => self.list(),
@@ -48,7 +48,7 @@ impl Arguments {
         .map(|()| Status::Success)
     }
 
-    fn list(&self) -> Outcome<()> {
+    fn list(&self) -> CommandResult<()> {
         let mut session = self.settings.session()?;
         note_if_missing(session.settings());
         let (jobs, paused) = match session.saved_state(Access::Read, waiting)? {
@@ -79,7 +79,7 @@ impl Arguments {
         Ok(())
     }
 
-    fn forget(&self, name: &str) -> Outcome<()> {
+    fn forget(&self, name: &str) -> CommandResult<()> {
         let mut session = self.settings.session()?;
         if !session.forget(name, waiting)? {
             let path = session.settings().database();

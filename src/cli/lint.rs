@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use console::style;
 
 use super::arguments::{ScriptFlags, VariableArguments, waiting};
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::output::{counted, grouped, printable};
 use super::render::{self, Renderer};
 use super::table::{Align, Table};
@@ -67,7 +67,7 @@ enum Format {
 }
 
 impl Arguments {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let mut session = Session::new(self.settings.environment()?);
         let options = self.checks.options(session.environment()).map_err(Failure::mistake)?;
         let found = lint::find_scripts(&self.paths, None);

@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::arguments::ScriptFlags;
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::lint::CheckArguments;
 use pintail::{Status, editor};
 
@@ -29,7 +29,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let environment = self.settings.environment()?;
         editor::serve(self.checks.options(&environment).map_err(Failure::mistake)?)?;
         Ok(Status::Success)

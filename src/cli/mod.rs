@@ -31,7 +31,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use failure::{Failure, Outcome};
+use failure::{CommandResult, Failure};
 use pintail::{SourceMap, Status, on_large_stack};
 use shims::utility::Utility;
 
@@ -91,7 +91,7 @@ enum Command {
 
 impl Command {
     /// A BTEQ script chooses its own exit status.
-    fn run(self, sources: &mut SourceMap) -> Outcome<u8> {
+    fn run(self, sources: &mut SourceMap) -> CommandResult<u8> {
         let outcome = match self {
             Self::Plan(arguments) => arguments.run(sources),
             Self::Sql(arguments) => return arguments.run(sources),

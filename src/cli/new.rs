@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::arguments::{DatabaseFlags, waiting};
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::{output, render};
 use pintail::files::{DateOrder, DecimalMark, HEADING_LINES};
 use pintail::scaffold::{self, Escape, OddRecords, Quote, Request, StatedType};
@@ -76,7 +76,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self, sources: &SourceMap) -> Outcome {
+    pub fn run(self, sources: &SourceMap) -> CommandResult {
         let mut session = Session::new(self.settings.environment()?);
         let environment = session.environment();
         let request = Request {

@@ -8,7 +8,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use pintail::Diagnostic;
 use pintail::explain::{CANNOT_WRITE, OUTPUT_IS_INPUT};
 use pintail::files::would_destroy;
@@ -67,7 +67,7 @@ pub fn write_note(line: Arguments<'_>) {
 }
 
 /// Fails if a result was lost, as on a full disk.
-pub(super) fn finish() -> Outcome<()> {
+pub(super) fn finish() -> CommandResult<()> {
     let flushed = io::stdout().flush().err();
     match FIRST_FAILURE.get().or(flushed.as_ref()) {
         Some(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -87,7 +87,7 @@ pub fn protect<'a>(
     inputs: impl IntoIterator<Item = &'a Path>,
     database: &Path,
     output: &Path,
-) -> Outcome<()> {
+) -> CommandResult<()> {
     if would_destroy(inputs, database, output) { Err(in_use(output)) } else { Ok(()) }
 }
 

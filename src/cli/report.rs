@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::arguments::waiting;
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::output::{self, cannot_write, in_use, protect};
 use pintail::files::{folder_of, resolved};
 use pintail::{Compiled, Options, Report, Script, Session, Settings, SourceMap, Status, lint};
@@ -19,7 +19,10 @@ pub struct ReportFile {
 impl ReportFile {
     /// Finds out before the job has changed anything that its report would be lost, or would
     /// replace the database or one of `inputs`.
-    pub fn new(settings: &Settings, inputs: impl IntoIterator<Item = PathBuf>) -> Outcome<Self> {
+    pub fn new(
+        settings: &Settings,
+        inputs: impl IntoIterator<Item = PathBuf>,
+    ) -> CommandResult<Self> {
         let file = Self { path: settings.report.clone(), dry_run: settings.dry_run };
         if let Some(path) = &file.path {
             let inputs: Vec<PathBuf> = inputs.into_iter().collect();
@@ -36,7 +39,7 @@ impl ReportFile {
         sources: &mut SourceMap,
         script: Script,
         options: &mut Options,
-    ) -> Outcome<Compiled> {
+    ) -> CommandResult<Compiled> {
         let mut compiled = session.compile(sources, script, options, waiting)?;
         if let Some(path) = &self.path {
             let settings = session.settings();
@@ -55,13 +58,13 @@ impl ReportFile {
 
     /// Like `write`, for a job that restarts. If its results are lost, the command fails and is
     /// likely to be run again, and so the job stays unfinished.
-    pub fn deliver(&self, session: &mut Session, report: &Report) -> Outcome<u8> {
+    pub fn deliver(&self, session: &mut Session, report: &Report) -> CommandResult<u8> {
         let delivered = self.write(report).and_then(|status| output::finish().map(|()| status));
         delivered.inspect_err(|_| session.leave_unfinished())
     }
 
     /// Gives the exit status.
-    pub fn write(&self, report: &Report) -> Outcome<u8> {
+    pub fn write(&self, report: &Report) -> CommandResult<u8> {
         if let Some(path) = &self.path {
             let json = serde_json::to_string_pretty(report).map_err(io::Error::from);
             json.and_then(|json| fs::write(path, json + "\n"))

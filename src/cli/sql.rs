@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::arguments::{RunFlags, note_if_dry, waiting};
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::render;
 use super::report::ReportFile;
 use super::requests::RequestPrinter;
@@ -40,7 +40,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self, sources: &mut SourceMap) -> Outcome<u8> {
+    pub fn run(self, sources: &mut SourceMap) -> CommandResult<u8> {
         let mut session = self.settings.session()?;
         note_if_dry(session.settings());
         let path = self.file.map(|path| session.settings().map.resolve(path));

@@ -4,7 +4,7 @@ use clap::Args;
 use serde::Serialize;
 
 use super::arguments::{DatabaseFlags, Listing};
-use super::failure::Outcome;
+use super::failure::CommandResult;
 use super::history::started;
 use super::output::{self, counted};
 use super::table::{Align, Table};
@@ -40,7 +40,7 @@ struct Entry<'a> {
 }
 
 impl Arguments {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let running = self.settings.session()?.running();
         match self.format {
             Listing::Json => output::json("jobs", &running.iter().map(entry).collect::<Vec<_>>()),

@@ -33,7 +33,7 @@ impl Span {
 }
 
 #[derive(Debug)]
-struct Source {
+struct SourceText {
     name: String,
     text: String,
 }
@@ -41,13 +41,13 @@ struct Source {
 /// Every script, included file and variables text of one command.
 #[derive(Debug, Default)]
 pub struct SourceMap {
-    sources: Vec<Source>,
+    sources: Vec<SourceText>,
     secrets: Vec<Span>,
 }
 
 impl SourceMap {
     pub fn add(&mut self, name: impl Into<String>, text: impl Into<String>) -> SourceId {
-        self.sources.push(Source { name: name.into(), text: text.into() });
+        self.sources.push(SourceText { name: name.into(), text: text.into() });
         SourceId(self.sources.len() - 1)
     }
 

@@ -19,7 +19,7 @@ mod load;
 mod lock;
 mod options;
 mod originals;
-mod parcel;
+mod record_set;
 pub mod reject;
 mod rejects;
 mod repair;

@@ -9,7 +9,7 @@ use crate::sql::syntax::ast::{self as sql, Comparison, ExpressionKind, Statement
 pub struct Change<'a> {
     pub verb: &'static str,
     pub target: &'a sql::TableName,
-    pub from: &'a [sql::Source],
+    pub from: &'a [sql::FromItem],
     pub assignments: &'a [sql::Assignment],
     pub condition: Option<&'a sql::Expression>,
     pub span: Span,

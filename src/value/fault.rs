@@ -168,4 +168,4 @@ impl Alteration {
 }
 
 /// A result, and how it was altered on the way.
-pub(super) type Outcome<T> = Result<(T, Option<Alteration>), Fault>;
+pub(super) type ValueResult<T> = Result<(T, Option<Alteration>), Fault>;

@@ -1,7 +1,7 @@
 //! Intervals: their fields, their range and their text.
 
 use super::calendar::{DAY, HOUR, MINUTE, SECOND, fraction_unit};
-use super::fault::Outcome;
+use super::fault::ValueResult;
 use super::write::{write_fraction, write_integer, write_two_digits};
 use super::{Alteration, Fault, IntervalType, IntervalUnit};
 
@@ -57,7 +57,7 @@ impl IntervalType {
     }
 
     /// Drops what is finer than the type, and checks the leading field.
-    pub(super) fn fit(self, amount: i64) -> Outcome<i64> {
+    pub(super) fn fit(self, amount: i64) -> ValueResult<i64> {
         let leading = (amount / self.leading.size()).unsigned_abs();
         if 10_u64.checked_pow(self.precision.into()).is_some_and(|limit| leading >= limit) {
             return Err(Fault::IntervalOverflow);
@@ -67,7 +67,7 @@ impl IntervalType {
     }
 
     /// Reads the text of a literal, such as `-3 04:05:06.7`.
-    pub(super) fn read(self, text: &str) -> Outcome<i64> {
+    pub(super) fn read(self, text: &str) -> ValueResult<i64> {
         let text = text.trim_matches(' ');
         let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text).trim_start_matches(' ');
         let amount = self.read_fields(unsigned).ok_or(Fault::BadInterval)?;

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::decimal::{Digits, Rounding, limit};
-use super::fault::Outcome;
+use super::fault::ValueResult;
 use super::{Alteration, DataType, Decimal, Fault, Value};
 
 /// What a FORMAT adds to the usual reading of a number.
@@ -25,7 +25,7 @@ pub(super) struct Style {
 pub(super) const ZONED_DIGITS: [&[u8; 10]; 2] = [b"{ABCDEFGHI", b"}JKLMNOPQR"];
 
 /// Reads a number, with the blanks, signs, currency and separators that Teradata allows.
-pub(super) fn read(text: &str, style: Style) -> Outcome<Digits> {
+pub(super) fn read(text: &str, style: Style) -> ValueResult<Digits> {
     let is_sign = |character| matches!(character, '+' | '-');
     let is_currency = |character| character == '$' || Some(character) == style.currency;
     let mut digits = Digits::default();
@@ -160,7 +160,7 @@ impl NumberTarget {
     }
 
     #[inline]
-    pub fn fit(&self, digits: Digits) -> Outcome<Value<'static>> {
+    pub fn fit(&self, digits: Digits) -> ValueResult<Value<'static>> {
         let rounded = |(decimal, inexact): (Decimal, bool)| {
             (Value::Decimal(decimal), inexact.then_some(Alteration::FractionRounded))
         };

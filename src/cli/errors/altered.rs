@@ -6,11 +6,11 @@ use console::{style, truncate_str};
 
 use super::listing::{ELLIPSIS, place};
 use super::write_file;
-use crate::cli::failure::Outcome;
+use crate::cli::failure::CommandResult;
 use crate::cli::output::{self, counted, hanging, printable};
 use pintail::saved::Originals;
 
-pub(super) fn show(originals: &Originals<'_>, samples: u32) -> Outcome<()> {
+pub(super) fn show(originals: &Originals<'_>, samples: u32) -> CommandResult<()> {
     for kinds in originals.kinds().chunk_by(|(one, _), (next, _)| one.target == next.target) {
         let name = style(printable(&kinds[0].0.target.to_string()).into_owned()).bold();
         let total = kinds.iter().map(|(_, count)| count).sum();
@@ -39,7 +39,7 @@ pub(super) fn show(originals: &Originals<'_>, samples: u32) -> Outcome<()> {
     Ok(())
 }
 
-pub(super) fn export(originals: &Originals<'_>, path: &Path) -> Outcome<()> {
+pub(super) fn export(originals: &Originals<'_>, path: &Path) -> CommandResult<()> {
     const HEADING: [&str; 8] =
         ["table", "column", "file", "line", "original", "alteration", "job", "loaded"];
     write_file(path, |file, failed| {

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::arguments::{DatabaseFlags, Listing, note_if_missing, waiting};
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::output::{cannot_write, counted, hanging, printable, protect, shell_word};
 use pintail::files::{Stream, sync_file};
 use pintail::saved::{Access, Originals, Rejects};
@@ -64,7 +64,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self, sources: &mut SourceMap) -> Outcome {
+    pub fn run(self, sources: &mut SourceMap) -> CommandResult {
         let mut session = self.settings.session()?;
         let access = if self.clear || self.replay.is_some() { Access::Write } else { Access::Read };
         note_if_missing(session.settings());
@@ -124,7 +124,7 @@ impl Arguments {
         Ok(Status::Success)
     }
 
-    fn run_on_originals(&self, originals: &Originals<'_>, database: &Path) -> Outcome {
+    fn run_on_originals(&self, originals: &Originals<'_>, database: &Path) -> CommandResult {
         if let Some(path) = &self.export {
             protect(originals.files()?.iter().map(Path::new), database, path)?;
             altered::export(originals, path)?;
@@ -142,7 +142,7 @@ impl Arguments {
         Ok(Status::Success)
     }
 
-    fn show(&self, rejects: &Rejects<'_>) -> Outcome<()> {
+    fn show(&self, rejects: &Rejects<'_>) -> CommandResult<()> {
         if self.format == Listing::Json {
             return Ok(json::rejects(rejects, self.samples)?);
         }
@@ -167,7 +167,7 @@ impl Arguments {
         Ok(())
     }
 
-    fn export(&self, rejects: &Rejects<'_>, path: &Path, database: &Path) -> Outcome<()> {
+    fn export(&self, rejects: &Rejects<'_>, path: &Path, database: &Path) -> CommandResult<()> {
         protect(rejects.files().map(Path::new), database, path)?;
         let export = rejects.export().map_err(Failure::mistake)?;
         let records = write_file(path, |file, failed| export.write(file, failed))?;
@@ -200,7 +200,7 @@ fn write_file<T>(
     Ok(written)
 }
 
-fn clear(rejects: &Rejects<'_>) -> Outcome<()> {
+fn clear(rejects: &Rejects<'_>) -> CommandResult<()> {
     let dropped = rejects.clear()?;
     if dropped.is_empty() {
         note!("No error table to drop.");

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandResult, Failure};
 use crate::cli::output::{counted, hanging, printable};
 use crate::cli::run::Printer;
 use pintail::explain::REPLAY_CHOICE;
@@ -17,7 +17,7 @@ pub(super) fn run(
     file: &Path,
     parts: &[RejectPart],
     earlier: &[u64],
-) -> Outcome {
+) -> CommandResult {
     let version = FileVersion::of(file, &session.environment().cancel)?;
     let unreadable =
         || Failure::mistake(access_failure("read", file, "it is missing, or no plain file"));

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::arguments::{ScriptFlags, VariableArguments, waiting};
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::render;
 use pintail::outline::{Outline, outline};
 use pintail::{Diagnostic, Script, Session, SourceMap, Status};
@@ -50,7 +50,7 @@ enum Format {
 }
 
 impl Arguments {
-    pub fn run(self, sources: &mut SourceMap) -> Outcome {
+    pub fn run(self, sources: &mut SourceMap) -> CommandResult {
         let mut session = Session::new(self.settings.environment()?);
         let path = session.settings().map.resolve(&self.script);
         let mut script = Script::read(sources, &path).map_err(Failure::mistake)?;
@@ -64,7 +64,7 @@ impl Arguments {
         }
     }
 
-    fn print(&self, outline: &Outline) -> Outcome {
+    fn print(&self, outline: &Outline) -> CommandResult {
         match self.format {
             Format::Text => nodes::job(outline).print(),
             Format::Json => {

@@ -11,7 +11,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::arguments::{RunFlags, VariableArguments};
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::render;
 use super::report::ReportFile;
 use pintail::explain::OUTPUT_IS_INPUT;
@@ -53,7 +53,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self, sources: &mut SourceMap) -> Outcome<u8> {
+    pub fn run(self, sources: &mut SourceMap) -> CommandResult<u8> {
         let mut session = self.settings.session()?;
         let (settings, inputs) = (session.settings(), self.variables.files.iter());
         let inputs = inputs.chain([&self.script]).map(|path| settings.map.resolve(path));
@@ -81,7 +81,7 @@ impl Arguments {
         session: &mut Session,
         sources: &mut SourceMap,
         file: &ReportFile,
-    ) -> Outcome<Report> {
+    ) -> CommandResult<Report> {
         let path = session.settings().map.resolve(&self.script);
         let mut script = Script::read(sources, &path).map_err(Failure::mistake)?;
         let variables = self.variables.read(session.settings()).map_err(Failure::mistake)?;

@@ -7,7 +7,7 @@ use clap::Args;
 use super::banner;
 use super::transcript::Transcript;
 use crate::cli::arguments::RunFlags;
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandResult, Failure};
 use crate::cli::render;
 use crate::cli::report::ReportFile;
 use pintail::job::Directive;
@@ -42,7 +42,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self, sources: &mut SourceMap) -> Outcome<u8> {
+    pub fn run(self, sources: &mut SourceMap) -> CommandResult<u8> {
         let mut session = self.settings.session()?;
         say!("{}", banner("bteq", session.settings()));
         if self.version.is_some() {

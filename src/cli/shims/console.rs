@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::operators;
 use crate::cli::arguments::waiting;
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandResult, Failure};
 use crate::cli::output::{cannot_write, in_use, printable, protect};
 use crate::cli::render::Renderer;
 use crate::cli::run::rejects;
@@ -37,7 +37,7 @@ impl<'a> Console<'a> {
         job: &'a Job,
         number: u32,
         folder: Option<&Path>,
-    ) -> Outcome<Self> {
+    ) -> CommandResult<Self> {
         let id = format!("{}-{number}", job.name);
         let log =
             folder.map(|folder| Log::open(folder, &id, job, &environment.settings)).transpose()?;
@@ -185,7 +185,7 @@ impl<'a> Console<'a> {
 
 impl Log {
     /// A restart may keep its job's number, so it adds to the log.
-    fn open(folder: &Path, job_id: &str, job: &Job, settings: &Settings) -> Outcome<Self> {
+    fn open(folder: &Path, job_id: &str, job: &Job, settings: &Settings) -> CommandResult<Self> {
         let path = folder.join(job_id.replace(std::path::is_separator, "_") + ".out");
         protect(settings.report.as_deref(), settings.database(), &path)?;
         if job.uses(&path, &settings.map) {

@@ -6,7 +6,7 @@
 use clap::Args;
 
 use crate::cli::arguments::{RunFlags, SettingFlags};
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandResult, Failure};
 use crate::cli::table::{Align, Table};
 use pintail::Diagnostic;
 use pintail::explain::BAD_FLAG;
@@ -41,7 +41,7 @@ pub fn mistake(message: impl Into<String>) -> Failure {
 
 impl Words {
     /// None if the help was asked for, and has been printed. `usage` is its first part.
-    pub fn parse(self, usage: &str, flags: &[Flag]) -> Outcome<Option<Call>> {
+    pub fn parse(self, usage: &str, flags: &[Flag]) -> CommandResult<Option<Call>> {
         if self.words.iter().any(|word| word == "--help") {
             let mut table = Table::plain([Align::Left; 2]).indented(2);
             for Flag(letter, value, help) in flags {
@@ -140,7 +140,7 @@ impl Call {
     }
 
     /// For the programs that have no long options.
-    pub fn refuse_named(&self) -> Outcome<()> {
+    pub fn refuse_named(&self) -> CommandResult<()> {
         self.named
             .first()
             .map_or(Ok(()), |(name, _)| Err(mistake(format!("there is no option --{name}"))))

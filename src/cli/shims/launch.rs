@@ -2,7 +2,7 @@
 
 use super::console::Console;
 use super::flags::{Call, mistake};
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandResult, Failure};
 use crate::cli::render;
 use crate::cli::report::ReportFile;
 use pintail::explain::OUTPUT_IS_INPUT;
@@ -20,7 +20,7 @@ pub struct Launch {
 }
 
 /// What the flags that both programs have ask for.
-pub fn options(call: &Call) -> Outcome<Options> {
+pub fn options(call: &Call) -> CommandResult<Options> {
     let interval = call
         .value('z')
         .map(seconds)
@@ -41,8 +41,8 @@ pub fn launch(
     mut session: Session,
     sources: &mut SourceMap,
     inputs: &str,
-    prepare: impl FnOnce(&mut Session, &mut SourceMap) -> Outcome<Launch>,
-) -> Outcome<u8> {
+    prepare: impl FnOnce(&mut Session, &mut SourceMap) -> CommandResult<Launch>,
+) -> CommandResult<u8> {
     let name = call.job_name.clone().unwrap_or_else(|| session.environment().login());
     let inputs = inputs.chars().flat_map(|letter| call.values(letter));
     let settings = session.settings();
@@ -72,7 +72,7 @@ impl Launch {
         session: &mut Session,
         sources: &mut SourceMap,
         file: &ReportFile,
-    ) -> Outcome<Result<Report, Diagnostic>> {
+    ) -> CommandResult<Result<Report, Diagnostic>> {
         let mut script = Script::of(TPT, self.source);
         (script.variables, script.job_name) = (self.variables, Some(name.to_owned()));
         let Compiled { job, diagnostics, .. } =

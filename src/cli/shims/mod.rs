@@ -22,7 +22,7 @@ use clap::Args;
 
 pub use flags::Words;
 
-use super::failure::Outcome;
+use super::failure::CommandResult;
 use super::output::{cannot_write, printable};
 use pintail::{Settings, Status};
 
@@ -44,7 +44,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let failed = |path: &Path, error| cannot_write(path.display(), &error);
         let program = env::current_exe().map_err(|error| failed(&self.folder, error))?;
         fs::create_dir_all(&self.folder).map_err(|error| failed(&self.folder, error))?;

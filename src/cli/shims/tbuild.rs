@@ -4,7 +4,7 @@ use super::banner;
 use super::flags::{Call, Flag, NO_EFFECT, Words, mistake};
 use super::launch::{self, Launch, launch};
 use crate::cli::arguments::{VariableArguments, waiting};
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandResult, Failure};
 use crate::cli::output::printable;
 use pintail::{Options, Settings, SourceMap, Status, script};
 
@@ -49,7 +49,7 @@ Usage: twbrmcp [JOB NAME]
 Examples:
   twbrmcp nightly";
 
-pub fn run(words: Words, sources: &mut SourceMap) -> Outcome<u8> {
+pub fn run(words: Words, sources: &mut SourceMap) -> CommandResult<u8> {
     let Some(mut call) = words.parse(USAGE, FLAGS)? else { return Ok(0) };
     let session = call.settings.session()?;
     say!("{}", banner("tbuild", session.settings()));
@@ -64,7 +64,7 @@ pub fn run(words: Words, sources: &mut SourceMap) -> Outcome<u8> {
     })
 }
 
-fn prepare(call: &Call, settings: &Settings, sources: &mut SourceMap) -> Outcome<Launch> {
+fn prepare(call: &Call, settings: &Settings, sources: &mut SourceMap) -> CommandResult<Launch> {
     call.refuse_named()?;
     let path = call.value('f').ok_or_else(|| mistake("tbuild needs a script: -f SCRIPT"))?;
     let encoding =
@@ -88,7 +88,7 @@ fn prepare(call: &Call, settings: &Settings, sources: &mut SourceMap) -> Outcome
 }
 
 /// Wrappers call it before every run, so a job with nothing to forget is no failure.
-pub fn forget(words: Words) -> Outcome {
+pub fn forget(words: Words) -> CommandResult {
     let flags = [Flag('r', "DIR", NO_EFFECT)];
     let Some(call) = words.parse(FORGET_USAGE, &flags)? else { return Ok(Status::Success) };
     call.refuse_named()?;

@@ -4,7 +4,7 @@ use super::banner;
 use super::flags::{Call, Flag, NO_EFFECT, Words, mistake};
 use super::launch::{self, Launch, launch};
 use crate::cli::arguments::waiting;
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandResult, Failure};
 use crate::cli::output::printable;
 use crate::cli::render;
 use pintail::script::Variables;
@@ -41,7 +41,7 @@ const FLAGS: &[Flag] = &[
     Flag('x', "", NO_EFFECT),
 ];
 
-pub fn run(words: Words, sources: &mut SourceMap) -> Outcome<u8> {
+pub fn run(words: Words, sources: &mut SourceMap) -> CommandResult<u8> {
     let Some(call) = words.parse(USAGE, FLAGS)? else { return Ok(0) };
     let session = call.settings.session()?;
     say!("{}", banner("tdload", session.settings()));
@@ -51,7 +51,7 @@ pub fn run(words: Words, sources: &mut SourceMap) -> Outcome<u8> {
     launch(&call, session, sources, "jf", |session, sources| prepare(&call, session, sources))
 }
 
-fn prepare(call: &Call, session: &mut Session, sources: &mut SourceMap) -> Outcome<Launch> {
+fn prepare(call: &Call, session: &mut Session, sources: &mut SourceMap) -> CommandResult<Launch> {
     call.named
         .iter()
         .try_for_each(|(name, _)| tdload::check_name(name))

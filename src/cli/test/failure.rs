@@ -4,7 +4,7 @@ use crate::cli::output::{counted, printable};
 use crate::cli::render::Renderer;
 use crate::cli::table::{Align, Table};
 use pintail::SourceMap;
-use pintail::test::{Change, Ending, Outcome, Problem, TableDifference, Transcript};
+use pintail::test::{Change, Ending, Problem, TableDifference, TestResult, Transcript};
 
 const SHOWN_ROWS: usize = 20;
 const SHOWN_LINES: usize = 60;
@@ -12,13 +12,13 @@ const SHOWN_LINES: usize = 60;
 const SHOWN_CHARACTERS: usize = 60;
 
 /// Each problem, and then what the commands printed. It is fit for a terminal.
-pub fn describe(outcome: &Outcome) -> String {
+pub fn describe(outcome: &TestResult) -> String {
     let problems = outcome.problems.iter().map(|it| headline(outcome, it) + "\n" + &details(it));
     problems.chain(outcome.transcripts.iter().map(transcript)).map(|part| part + "\n").collect()
 }
 
 /// One line.
-pub fn headline(outcome: &Outcome, problem: &Problem) -> String {
+pub fn headline(outcome: &TestResult, problem: &Problem) -> String {
     let line = match problem {
         Problem::Status(status) => match outcome.transcripts.last().map(|it| it.ending) {
             Some(Ending::Status(found)) => {

@@ -5,10 +5,10 @@ use std::io::Read;
 use std::path::Path;
 
 use super::failure::{describe, headline};
-use pintail::test::{Outcome, Test};
+use pintail::test::{Test, TestResult};
 
 /// `outcomes` are those of the first tests. The others count as skipped.
-pub fn report(tests: &[Test], outcomes: &[Outcome]) -> String {
+pub fn report(tests: &[Test], outcomes: &[TestResult]) -> String {
     let failures = outcomes.iter().filter(|outcome| !outcome.has_passed()).count();
     let seconds: f64 = outcomes.iter().map(|outcome| outcome.elapsed.as_secs_f64()).sum();
     let (count, skipped) = (tests.len(), tests.len() - outcomes.len());
@@ -31,7 +31,7 @@ pub fn would_destroy(path: &Path) -> bool {
     first.is_some_and(|first| first != b'<')
 }
 
-fn case(test: &Test, outcome: Option<&Outcome>) -> String {
+fn case(test: &Test, outcome: Option<&TestResult>) -> String {
     let (folder, name) = test.name.rsplit_once('/').unwrap_or((".", &test.name));
     let body = match outcome.map(|outcome| (outcome, outcome.problems.first())) {
         None => "<skipped/>".to_owned(),

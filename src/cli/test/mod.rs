@@ -12,7 +12,7 @@ use clap::Args;
 use clap::builder::BoolishValueParser;
 use console::style;
 
-use super::failure::{Failure, Outcome};
+use super::failure::{CommandResult, Failure};
 use super::output::{cannot_write, in_use, printable, shell_word};
 use super::{render, shims, signals};
 use pintail::settings::seconds;
@@ -66,7 +66,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self, sources: &mut SourceMap) -> Outcome {
+    pub fn run(self, sources: &mut SourceMap) -> CommandResult {
         if let Some(script) = &self.new {
             return write_first(sources, script);
         }
@@ -111,7 +111,7 @@ impl Arguments {
     }
 }
 
-fn write_first(sources: &mut SourceMap, script: &Path) -> Outcome {
+fn write_first(sources: &mut SourceMap, script: &Path) -> CommandResult {
     let written = Environment::of_process().and_then(|it| write_first_test(sources, script, &it));
     let path = written.map_err(Failure::mistake)?.display().to_string();
     say!("Wrote {}.", printable(&path));
@@ -122,7 +122,7 @@ fn write_first(sources: &mut SourceMap, script: &Path) -> Outcome {
     Ok(Status::Success)
 }
 
-fn print(outcome: &test::Outcome) {
+fn print(outcome: &test::TestResult) {
     let verdict =
         if outcome.has_passed() { style("ok    ").green() } else { style("FAILED").red() };
     say!("{verdict}  {}", printable(&outcome.name));

@@ -22,7 +22,7 @@ impl Load<'_> {
         attempt: Attempt<'_>,
         queried: &Queried,
     ) -> Result<Outcome> {
-        let (program, acquired) = (&self.compiled.program, self.acquired(attempt.part));
+        let (program, acquired) = (&self.compiled.program, self.acquired(attempt.slice));
         let turn = Turn { program, acquired, record: attempt.visit.record };
         let (outcome, altered) = match self.compiled.plan.delete_task {
             true => self.delete_with(connections, attempt, queried, turn)?,
@@ -83,14 +83,14 @@ impl Load<'_> {
     fn delete_with(
         &self,
         connections: &Connections,
-        Attempt { part, visit }: Attempt<'_>,
+        Attempt { slice, visit }: Attempt<'_>,
         queried: &Queried,
         turn: Turn<'_>,
     ) -> Result<Applied> {
         if let Some(refusal) = turn.refusal(&queried.clauses[0]) {
             return refused(refusal);
         }
-        let fields = part.parcel.prepared.fields.iter().map(|field| field.get(visit.record));
+        let fields = slice.record_set.prepared.fields.iter().map(|field| field.get(visit.record));
         match self.delete(connections, visit.statement as usize, &fields.collect::<Vec<_>>())? {
             Ok(rows) => {
                 let altered = turn.altered_in_filter(&queried.clauses[0]).into_iter();

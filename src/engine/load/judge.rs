@@ -8,7 +8,7 @@ use super::{Connections, Load};
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::engine::codes::RECORD_FAILED;
 use crate::engine::commit::transaction;
-use crate::engine::parcel::Part;
+use crate::engine::record_set::RecordSlice;
 use crate::engine::reject::{ErrorTableKind, Mark, Reject, Verdict};
 use crate::engine::replay::{Outcome, Refusal, Verb, Visit, as_text};
 use crate::engine::report::RejectSample;
@@ -19,7 +19,7 @@ use crate::value::{self, DataType};
 /// A statement and the record that reached it.
 #[derive(Clone, Copy)]
 pub(super) struct Attempt<'a> {
-    pub part: &'a Part,
+    pub slice: &'a RecordSlice,
     pub visit: Visit,
 }
 
@@ -106,17 +106,21 @@ impl Load<'_> {
     }
 
     /// FastLoad gives an error row to a record whose length is not that of its fields.
-    pub(super) fn reject_misfits(&mut self, connections: &Connections, part: &Part) -> Result<()> {
+    pub(super) fn reject_misfits(
+        &mut self,
+        connections: &Connections,
+        slice: &RecordSlice,
+    ) -> Result<()> {
         let plan = self.compiled.plan;
         let (Some(block), Some(sink), Some(target)) =
-            (part.parcel.records.block(), self.sinks.first_mut(), plan.targets.first())
+            (slice.record_set.records.block(), self.sinks.first_mut(), plan.targets.first())
         else {
             return Ok(());
         };
         let mark =
             Mark { code: number::RECORD_LENGTH, reason: "the record does not fit its fields" };
-        let (origin, target) = (&part.parcel.origin, &target.table.name);
-        for bad in part.bad() {
+        let (origin, target) = (&slice.record_set.origin, &target.table.name);
+        for bad in slice.bad() {
             let (line, record) = (bad.line, block.bad_raw(bad));
             let (branch, sequence, column) = (origin.branch + 1, line, None);
             let reject = Reject {
@@ -153,7 +157,7 @@ impl Load<'_> {
                 mark,
                 applied: false,
             });
-            self.limit.count_at(0, part.taken + part.len(), || {
+            self.limit.count_at(0, slice.taken + slice.len(), || {
                 format!("{}, record {line}", block.path().display())
             });
         }
@@ -182,14 +186,14 @@ impl Load<'_> {
         refusal: Option<&Refusal>,
     ) -> Result<()> {
         let sender = self.sender(attempt);
-        let Attempt { part, visit: Visit { record, statement } } = attempt;
+        let Attempt { slice, visit: Visit { record, statement } } = attempt;
         let statement = &self.compiled.statements[statement as usize];
         let table = &statement.dml.statement.table;
         let column = refusal.and_then(|refusal| table.columns.get(refusal.column?));
-        let value = refusal.and_then(|refusal| blamed_value(part, record, refusal));
+        let value = refusal.and_then(|refusal| blamed_value(slice, record, refusal));
         let plan = self.compiled.plan;
         let header_line = || {
-            let block = part.parcel.records.block()?;
+            let block = slice.record_set.records.block()?;
             block.looks_like_header(record as usize).then(|| block.line(record as usize))
         };
         let advice = || {
@@ -226,7 +230,7 @@ match (&plan.task, plan.protocol) {
             let value = value.as_ref().map(|value| format!(" (`{value}`)")).unwrap_or_default();
             let failure = Diagnostic::error(
                 &RECORD_FAILED,
-                format!("{}: {}{column}{value}", part.place(record), mark.reason),
+                format!("{}: {}{column}{value}", slice.place(record), mark.reason),
             );
             let help = advice().unwrap_or_else(|| {
                 "mend the record, or load with Stream, which sets bad records aside".to_owned()
@@ -236,27 +240,27 @@ match (&plan.task, plan.protocol) {
             return Err(failure.database_code(mark.code).help(help));
         };
         let (sink, applied, line) =
-            (&mut self.sinks[index], refusal.is_none(), part.parcel.records.line(record));
+            (&mut self.sinks[index], refusal.is_none(), slice.record_set.records.line(record));
         let is_insert = refusal.is_some_and(|refusal| refusal.verb == Verb::Insert);
         let is_task = self.compiled.plan.task.is_some();
         // FastLoad names the field, where the others name the column.
         let field = refusal.and_then(|refusal| self.compiled.plan.field_names.get(refusal.field?));
         let field = field.filter(|_| is_task && self.compiled.plan.protocol == Protocol::Load);
         let reject = Reject {
-            branch: part.parcel.origin.branch + 1,
+            branch: slice.record_set.origin.branch + 1,
             group: statement.apply.map_or(statement.group, |apply| apply.label_number),
             apply: statement.apply.map_or(statement.group, |apply| apply.number),
             statement: if is_insert { statement.insert_place } else { statement.place },
-            sequence: if is_task { line } else { part.sequence(record) },
+            sequence: if is_task { line } else { slice.sequence(record) },
             mark,
             column: column.map(|column| column.name.as_str()),
-            record: &part.parcel.records.raw(record),
+            record: &slice.record_set.records.raw(record),
             row: refusal.and_then(|refusal| refusal.row.as_deref()),
         };
         sink.push(
             &Reject { column: field.map(String::as_str).or(reject.column), ..reject },
             &Entry {
-                origin: &part.parcel.origin,
+                origin: &slice.record_set.origin,
                 sender,
                 target: &table.name,
                 sequence: reject.sequence,
@@ -282,7 +286,7 @@ match (&plan.task, plan.protocol) {
         if account.samples.len() < SAMPLES && !applied {
             let sample = RejectSample {
                 error_table: sink.layout().table.name.to_string(),
-                file: part.parcel.origin.file.clone(),
+                file: slice.record_set.origin.file.clone(),
                 line,
                 column: reject.column.map(str::to_owned),
                 value: value.as_deref().map(str::to_owned),
@@ -290,10 +294,10 @@ match (&plan.task, plan.protocol) {
                 reason: mark.reason.to_owned(),
                 advice: advice(),
             };
-            account.samples.push((part.position(record), sample));
+            account.samples.push((slice.position(record), sample));
         }
         if kind != ErrorTableKind::Application {
-            self.limit.count(part, record);
+            self.limit.count(slice, record);
         }
         match sink.is_full(self.sizes) {
             true if is_early => transaction(&connections.side, || sink.write(&connections.side)),
@@ -304,8 +308,12 @@ match (&plan.task, plan.protocol) {
 }
 
 /// The field that is to blame, as the producer delivered it.
-fn blamed_value<'a>(part: &'a Part, record: u32, refusal: &Refusal) -> Option<Cow<'a, str>> {
+fn blamed_value<'a>(
+    slice: &'a RecordSlice,
+    record: u32,
+    refusal: &Refusal,
+) -> Option<Cow<'a, str>> {
     let field = refusal.field?;
-    let value = part.parcel.prepared.fields[field].get(record);
+    let value = slice.record_set.prepared.fields[field].get(record);
     (!value.is_null()).then(|| as_text(value, &DataType::TEXT.into()))
 }

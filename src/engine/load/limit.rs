@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::codes::ERROR_LIMIT;
-use crate::engine::parcel::Part;
+use crate::engine::record_set::RecordSlice;
 use crate::plan::{ErrorShare, Loader};
 
 #[derive(Clone)]
@@ -29,10 +29,10 @@ impl<'a> Limit<'a> {
     }
 
     #[inline]
-    pub fn count(&mut self, part: &Part, record: u32) {
+    pub fn count(&mut self, slice: &RecordSlice, record: u32) {
         if self.is_set() {
-            let instance = (part.sequence(record) - 1) % self.plan.instances.max(1) as u64;
-            self.count_at(instance, part.position(record), || part.place(record));
+            let instance = (slice.sequence(record) - 1) % self.plan.instances.max(1) as u64;
+            self.count_at(instance, slice.position(record), || slice.place(record));
         }
     }
 

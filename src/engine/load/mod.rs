@@ -50,7 +50,7 @@ pub(super) use tables::open_log_table;
 
 use super::commit::transaction;
 use super::knobs;
-use super::parcel::{Part, Records};
+use super::record_set::{RecordSlice, Records};
 use crate::diagnostic::Result;
 use crate::engine::reject::{ErrorTableKind, Layout};
 use crate::engine::replay::{Acquired, Outcome, Refusal, Visit, Work};
@@ -108,7 +108,7 @@ pub(super) struct Snapshot<'a>(Received, Account, Limit<'a>);
 
 pub(super) struct Load<'a> {
     pub compiled: &'a Compiled<'a>,
-    /// Which of a parcel's acquisitions is this load's.
+    /// Which of a record set's acquisitions is this load's.
     index: usize,
     sizes: Sizes,
     job: String,
@@ -122,7 +122,7 @@ pub(super) struct Load<'a> {
     limit: Limit<'a>,
     appender: Option<Appender<'a>>,
     /// Visits that wait for their batch to fill.
-    waiting: Vec<(Part, Vec<Visit>)>,
+    waiting: Vec<(RecordSlice, Vec<Visit>)>,
     waiting_memory: usize,
     batches: Batches,
     /// By statement and clause. Each is prepared for its first record.
@@ -167,19 +167,19 @@ impl<'a> Load<'a> {
         }
     }
 
-    fn acquired<'part>(&self, part: &'part Part) -> &'part Acquired {
-        &part.parcel.prepared.acquired[self.index]
+    fn acquired<'slice>(&self, slice: &'slice RecordSlice) -> &'slice Acquired {
+        &slice.record_set.prepared.acquired[self.index]
     }
 
-    fn refused<'part>(&self, part: &'part Part) -> &'part [(Visit, Refusal)] {
-        part.among(&self.acquired(part).refused, |(visit, _)| visit.record)
+    fn refused<'slice>(&self, slice: &'slice RecordSlice) -> &'slice [(Visit, Refusal)] {
+        slice.among(&self.acquired(slice).refused, |(visit, _)| visit.record)
     }
 
-    /// The position of the record in `part` at which acquisition would reach ErrorLimit.
-    pub fn foresee_limit(&self, part: &Part) -> Option<u64> {
+    /// The position of the record in `slice` at which acquisition would reach ErrorLimit.
+    pub fn foresee_limit(&self, slice: &RecordSlice) -> Option<u64> {
         (self.limit.is_set() && self.compiled.plan.protocol.is_bulk()).then_some(())?;
         let mut limit = self.limit.clone();
-        self.refused(part).iter().for_each(|(visit, _)| limit.count(part, visit.record));
+        self.refused(slice).iter().for_each(|(visit, _)| limit.count(slice, visit.record));
         limit.last_position()
     }
 
@@ -193,17 +193,17 @@ impl<'a> Load<'a> {
     }
 
     /// The records may wait here until [`Self::drain`].
-    pub fn take(&mut self, connections: &Connections, part: &Part) -> Result<()> {
-        let (plan, acquired) = (self.compiled.plan, self.acquired(part));
+    pub fn take(&mut self, connections: &Connections, slice: &RecordSlice) -> Result<()> {
+        let (plan, acquired) = (self.compiled.plan, self.acquired(slice));
         let (mut visits, refused) =
-            (part.among(&acquired.visits, |visit| visit.record), self.refused(part));
-        self.received.sent += part.selected().len() as u64;
-        if matches!(part.parcel.records, Records::Paused { .. }) {
-            self.received.resumed += part.selected().len() as u64;
+            (slice.among(&acquired.visits, |visit| visit.record), self.refused(slice));
+        self.received.sent += slice.selected().len() as u64;
+        if matches!(slice.record_set.records, Records::Paused { .. }) {
+            self.received.resumed += slice.selected().len() as u64;
         }
-        let (branch, unrouted) = (part.parcel.origin.branch, &mut self.received.unrouted);
+        let (branch, unrouted) = (slice.record_set.origin.branch, &mut self.received.unrouted);
         unrouted.resize(unrouted.len().max(branch + 1), 0);
-        unrouted[branch] += part.among(&acquired.unrouted, |record| *record).len() as u64;
+        unrouted[branch] += slice.among(&acquired.unrouted, |record| *record).len() as u64;
         if plan.delete_task {
             let wanted = visits.len().min(usize::from(self.received.visits[0] == 0));
             unrouted[branch] += (visits.len() - wanted) as u64;
@@ -214,24 +214,24 @@ impl<'a> Load<'a> {
         }
         if plan.protocol.is_bulk() {
             for (visit, refusal) in refused {
-                self.judge_early(connections, Attempt { part, visit: *visit }, refusal)?;
+                self.judge_early(connections, Attempt { slice, visit: *visit }, refusal)?;
             }
         }
         let rejects_misfits = plan.protocol == Protocol::Load
             && plan.task.is_some()
-            && part.parcel.origin.framing.format != Format::Delimited;
+            && slice.record_set.origin.framing.format != Format::Delimited;
         if rejects_misfits {
-            self.reject_misfits(connections, part)?;
+            self.reject_misfits(connections, slice)?;
         }
         // A later run makes the error table anew, from the records that were kept.
         if !rejects_misfits || plan.pause_acquisition {
-            self.log_malformed(connections, part)?;
+            self.log_malformed(connections, slice)?;
         }
         if plan.pause_acquisition {
             return Ok(());
         }
 
-        let memory = part.parcel.prepared.memory;
+        let memory = slice.record_set.prepared.memory;
         let to_replay = match &mut self.appender {
             None => visits.to_vec(),
             Some(appender) => {
@@ -240,7 +240,7 @@ impl<'a> Load<'a> {
                 self.application.tallies[0].rows_inserted += split.appended as u64;
                 appender.add(&connections.main, split.columns, memory, self.sizes)?;
                 for (visit, altered) in &split.altered {
-                    self.keep_original(connections, Attempt { part, visit: *visit }, altered)?;
+                    self.keep_original(connections, Attempt { slice, visit: *visit }, altered)?;
                 }
                 split.to_replay
             }
@@ -249,7 +249,7 @@ impl<'a> Load<'a> {
             // Load replays only records whose keys it has seen, and so will refuse nearly all.
             let refusals = self.appender.as_ref().map_or(0, Appender::refusal_memory);
             self.waiting_memory += memory + refusals * to_replay.len();
-            self.waiting.push((part.clone(), to_replay));
+            self.waiting.push((slice.clone(), to_replay));
         }
         if self.waiting_memory >= self.sizes.batch_memory {
             self.drain(connections)
@@ -259,19 +259,19 @@ impl<'a> Load<'a> {
     }
 
     /// The step's first load does it for them all.
-    fn log_malformed(&mut self, connections: &Connections, part: &Part) -> Result<()> {
+    fn log_malformed(&mut self, connections: &Connections, slice: &RecordSlice) -> Result<()> {
         let (0, Some(target), Some(block)) =
-            (self.index, self.compiled.plan.targets.first(), part.parcel.records.block())
+            (self.index, self.compiled.plan.targets.first(), slice.record_set.records.block())
         else {
             return Ok(());
         };
         let target = &target.table.name.clone();
-        self.keep_reader_originals(connections, part, block, target)?;
-        self.malformed.push_malformed(part, block, target, self.compiled.sender());
+        self.keep_reader_originals(connections, slice, block, target)?;
+        self.malformed.push_malformed(slice, block, target, self.compiled.sender());
         let samples = &mut self.received.malformed;
-        let refused = part.bad().iter().filter(|bad| !bad.also_delivered);
+        let refused = slice.bad().iter().filter(|bad| !bad.also_delivered);
         samples.extend(refused.take(SAMPLES - samples.len()).map(|bad| MalformedLine {
-            file: part.parcel.origin.file.clone().unwrap_or_default(),
+            file: slice.record_set.origin.file.clone().unwrap_or_default(),
             line: bad.line,
             reason: block.reason(bad),
         }));
@@ -288,7 +288,7 @@ impl<'a> Load<'a> {
         self.appender.as_mut().map_or(Ok(()), |appender| appender.flush(&connections.main))?;
         let waiting = mem::take(&mut self.waiting);
         self.waiting_memory = 0;
-        let visits: Vec<_> = waiting.iter().map(|(part, visits)| (part, &visits[..])).collect();
+        let visits: Vec<_> = waiting.iter().map(|(slice, visits)| (slice, &visits[..])).collect();
         let outcomes = self.outcomes(connections, &visits)?;
         let compiled = self.compiled;
         let rows = outcomes.iter().filter_map(|outcome| match outcome {
@@ -298,22 +298,22 @@ impl<'a> Load<'a> {
         let memory = knobs::batch_records().map_or(self.sizes.batch_memory, |_| 0);
         self.refused_rows.begin_batch(&connections.main, memory, rows)?;
         let mut outcomes = outcomes.into_iter();
-        for (part, visits) in &waiting {
+        for (slice, visits) in &waiting {
             connections.main.check_signal()?;
             // With one error table and one limit, a failed CASE must take its turn among the rest.
             let unjudged =
-                if self.compiled.plan.protocol.is_bulk() { &[] } else { self.refused(part) };
+                if self.compiled.plan.protocol.is_bulk() { &[] } else { self.refused(slice) };
             let mut unjudged = unjudged.iter().peekable();
             for (visit, outcome) in visits.iter().zip(&mut outcomes) {
                 while let Some((earlier, refusal)) =
                     unjudged.next_if(|(earlier, _)| earlier < visit)
                 {
-                    self.judge_refusal(connections, Attempt { part, visit: *earlier }, refusal)?;
+                    self.judge_refusal(connections, Attempt { slice, visit: *earlier }, refusal)?;
                 }
-                self.judge(connections, Attempt { part, visit: *visit }, &outcome)?;
+                self.judge(connections, Attempt { slice, visit: *visit }, &outcome)?;
             }
             unjudged.try_for_each(|(visit, refusal)| {
-                self.judge_refusal(connections, Attempt { part, visit: *visit }, refusal)
+                self.judge_refusal(connections, Attempt { slice, visit: *visit }, refusal)
             })?;
         }
         self.originals.write(&connections.main)?;

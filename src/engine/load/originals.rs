@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::judge::Attempt;
 use super::{Connections, Load, Sizes};
 use crate::diagnostic::Result;
-use crate::engine::parcel::{Origin, Part};
+use crate::engine::record_set::{Origin, RecordSlice};
 use crate::engine::replay::AlteredValue;
 use crate::record::Block;
 use crate::sql::catalog::TableName;
@@ -56,7 +56,7 @@ impl Load<'_> {
     pub(super) fn keep_original(
         &mut self,
         connections: &Connections,
-        Attempt { part, visit }: Attempt<'_>,
+        Attempt { slice, visit }: Attempt<'_>,
         altered: &AlteredValue<'_>,
     ) -> Result<()> {
         let dml = self.compiled.statements[visit.statement as usize].dml;
@@ -65,25 +65,25 @@ impl Load<'_> {
 
         let table = &dml.statement.table;
         let place = (&table.name, table.columns[altered.column].name.as_str());
-        self.keep(connections, (part, visit.record), kind, place, &altered.original)
+        self.keep(connections, (slice, visit.record), kind, place, &altered.original)
     }
 
     /// For what the reader cut or rounded to fit its schema. They count as `target`'s.
     pub(super) fn keep_reader_originals(
         &mut self,
         connections: &Connections,
-        part: &Part,
+        slice: &RecordSlice,
         block: &Block,
         target: &TableName,
     ) -> Result<()> {
-        if part.parcel.prepared.has_reader_alterations {
+        if slice.record_set.prepared.has_reader_alterations {
             return Ok(());
         }
-        let first = block.altered.partition_point(|it| it.record < part.records.start);
-        for it in block.altered[first..].iter().take_while(|it| it.record < part.records.end) {
+        let first = block.altered.partition_point(|it| it.record < slice.records.start);
+        for it in block.altered[first..].iter().take_while(|it| it.record < slice.records.end) {
             let (kind, place) =
                 ((READER, it.field, it.alteration), (target, block.field_name(it.field)));
-            self.keep(connections, (part, it.record), kind, place, &it.original)?;
+            self.keep(connections, (slice, it.record), kind, place, &it.original)?;
         }
         Ok(())
     }
@@ -91,12 +91,12 @@ impl Load<'_> {
     fn keep(
         &mut self,
         connections: &Connections,
-        (part, record): (&Part, u32),
+        (slice, record): (&RecordSlice, u32),
         kind: AlterationKind,
         (target, column): (&TableName, &str),
         original: &str,
     ) -> Result<()> {
-        let (waiting, origin) = (&mut self.originals, &part.parcel.origin);
+        let (waiting, origin) = (&mut self.originals, &slice.record_set.origin);
         if !waiting.origin.as_ref().is_some_and(|latest| Arc::ptr_eq(latest, origin)) {
             waiting.origin = Some(Arc::clone(origin));
             waiting.open_groups.clear();
@@ -120,7 +120,7 @@ impl Load<'_> {
             id
         });
         waiting.ids.push(id);
-        waiting.lines.push(part.parcel.records.line(record).cast_signed());
+        waiting.lines.push(slice.record_set.records.line(record).cast_signed());
         waiting.values.push(original);
         waiting.bytes += original.len();
         if waiting.is_full(self.sizes) { waiting.write(&connections.main) } else { Ok(()) }

@@ -7,14 +7,14 @@ use super::lookup::Lookup;
 use super::{Connections, Load};
 use crate::diagnostic::Result;
 use crate::engine::knobs;
-use crate::engine::parcel::Part;
+use crate::engine::record_set::RecordSlice;
 use crate::engine::replay::{Outcome, Visit, Work};
 
 /// About what one row that a query has found takes until it is written.
 const FOUND_ROW_BYTES: usize = 400;
 const FEWEST_FOUND_ROWS: usize = 100_000;
 
-type Waiting<'a> = (&'a Part, &'a [Visit]);
+type Waiting<'a> = (&'a RecordSlice, &'a [Visit]);
 
 impl Load<'_> {
     /// A visit that runs as SQL must see all that came before it, and so ends a batch.
@@ -25,7 +25,7 @@ impl Load<'_> {
     ) -> Result<Vec<Outcome>> {
         let (compiled, program) = (self.compiled, &self.compiled.program);
         let blocks: Vec<_> =
-            waiting.iter().map(|(part, visits)| (self.acquired(part), *visits)).collect();
+            waiting.iter().map(|(slice, visits)| (self.acquired(slice), *visits)).collect();
         let visits: usize = waiting.iter().map(|(_, visits)| visits.len()).sum();
         let room = (self.sizes.batch_memory / FOUND_ROW_BYTES).max(FEWEST_FOUND_ROWS);
         let most_rows = visits + knobs::batch_records().map_or(room, |records| records as usize);
@@ -40,7 +40,7 @@ impl Load<'_> {
         };
 
         let (mut outcomes, mut work) = (Vec::new(), Vec::new());
-        for (block, (part, visits)) in waiting.iter().enumerate() {
+        for (block, (slice, visits)) in waiting.iter().enumerate() {
             let alone = |visit: &Visit| {
                 program.queried(visit.statement as usize).filter(|queried| {
                     queried.batched.is_err()
@@ -50,11 +50,11 @@ impl Load<'_> {
             for visits in visits.chunk_by(|left, right| alone(left).or(alone(right)).is_none()) {
                 let Some(queried) = alone(&visits[0]) else {
                     let found = looked_up.as_ref().map_or(&[][..], |it| &it.found[block]);
-                    work.push((*part, Work { acquired: blocks[block].0, visits, found }));
+                    work.push((*slice, Work { acquired: blocks[block].0, visits, found }));
                     continue;
                 };
                 outcomes.extend(self.replay(connections, mem::take(&mut work))?);
-                let attempt = Attempt { part, visit: visits[0] };
+                let attempt = Attempt { slice, visit: visits[0] };
                 outcomes.push(self.apply_queried(connections, attempt, queried)?);
             }
         }
@@ -71,11 +71,11 @@ impl Load<'_> {
         visits: usize,
     ) -> Result<Vec<Outcome>> {
         let (mut early, mut late, mut room) = (Vec::new(), Vec::new(), visits / 2);
-        for (part, visits) in waiting {
+        for (slice, visits) in waiting {
             let (first, second) = visits.split_at(room.min(visits.len()));
             room -= first.len();
-            early.extend((!first.is_empty()).then_some((*part, first)));
-            late.extend((!second.is_empty()).then_some((*part, second)));
+            early.extend((!first.is_empty()).then_some((*slice, first)));
+            late.extend((!second.is_empty()).then_some((*slice, second)));
         }
         let mut outcomes = self.outcomes(connections, &early)?;
         outcomes.extend(self.outcomes(connections, &late)?);
@@ -85,12 +85,12 @@ impl Load<'_> {
     fn replay(
         &mut self,
         connections: &Connections,
-        batch: Vec<(&Part, Work<'_>)>,
+        batch: Vec<(&RecordSlice, Work<'_>)>,
     ) -> Result<Vec<Outcome>> {
         let (parts, work): (Vec<_>, Vec<_>) = batch.into_iter().unzip();
         let (outcomes, altered) = self.batches.apply(connections, &self.compiled.program, &work)?;
         for (place, visit, altered) in altered {
-            self.keep_original(connections, Attempt { part: parts[place], visit }, &altered)?;
+            self.keep_original(connections, Attempt { slice: parts[place], visit }, &altered)?;
         }
         Ok(outcomes)
     }

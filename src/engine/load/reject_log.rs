@@ -4,7 +4,7 @@ use std::mem;
 use std::sync::Arc;
 
 use crate::diagnostic::Result;
-use crate::engine::parcel::{Origin, Part};
+use crate::engine::record_set::{Origin, RecordSlice};
 use crate::record::Block;
 use crate::sql::catalog::TableName;
 use crate::storage::state::rejects::{self, Detail, RejectGroup, Sender};
@@ -60,23 +60,23 @@ impl RejectLog {
         }
     }
 
-    /// The lines of a part that did not fit the reader's schema.
+    /// The lines of a slice that did not fit the reader's schema.
     pub fn push_malformed(
         &mut self,
-        part: &Part,
+        slice: &RecordSlice,
         block: &Block,
         target: &TableName,
         sender: Sender,
     ) {
-        for bad in part.bad() {
+        for bad in slice.bad() {
             let (column, value) = block.culprit(bad).unzip();
             self.push(&Entry {
-                origin: &part.parcel.origin,
+                origin: &slice.record_set.origin,
                 sender,
                 target,
                 // It sorts with the record before it.
-                sequence: part.delivered
-                    + (bad.before as u64).saturating_sub(part.records.start.into())
+                sequence: slice.delivered
+                    + (bad.before as u64).saturating_sub(slice.records.start.into())
                     + u64::from(bad.also_delivered),
                 line: bad.line,
                 column,

@@ -41,8 +41,8 @@ impl Compiled<'_> {
 }
 
 impl Load<'_> {
-    pub(super) fn sender(&self, Attempt { part, visit }: Attempt<'_>) -> Sender {
-        let (standing, acquired) = (&self.compiled.standing, self.acquired(part));
+    pub(super) fn sender(&self, Attempt { slice, visit }: Attempt<'_>) -> Sender {
+        let (standing, acquired) = (&self.compiled.standing, self.acquired(slice));
         let visits = || {
             of_record(&acquired.visits, visit.record, |it| it.record)
                 + of_record(&acquired.refused, visit.record, |(it, _)| it.record)

@@ -25,7 +25,7 @@ pub struct Program {
     pub(super) probes: Vec<Probe>,
     pub(super) links: Vec<Link>,
     /// Those of the APPLY, then one for the rows of each clause of those that are queried.
-    pub(super) statements: Vec<Statement>,
+    pub(super) statements: Vec<CompiledStatement>,
     pub(super) routes: Vec<Route>,
     /// Otherwise a record takes only the first whose condition holds.
     pub takes_every_route: bool,
@@ -97,10 +97,10 @@ pub(super) struct Route {
 
 /// An upsert has a filter, an update and an insert. A statement that is queried has none.
 #[derive(Debug, Default)]
-pub(super) struct Statement {
+pub(super) struct CompiledStatement {
     pub table: usize,
     /// Tested while acquiring, before any row is looked up.
-    pub early: Vec<Rule>,
+    pub early: Vec<InputCheck>,
     pub filter: Option<Filter>,
     pub update: Option<Update>,
     pub insert: Option<Insert>,
@@ -110,7 +110,7 @@ pub(super) struct Statement {
 
 /// Something that must hold of an input.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Rule {
+pub(super) struct InputCheck {
     pub demand: Demand,
     pub slot: Slot,
     pub column: Option<usize>,
@@ -131,7 +131,7 @@ pub(super) enum Demand {
 pub(super) struct Filter {
     /// Every input of the WHERE, with the column that it meets.
     pub inputs: Vec<(Slot, Option<usize>)>,
-    pub rules: Vec<Rule>,
+    pub rules: Vec<InputCheck>,
     /// The index that narrows the search, and the key to look up.
     pub lookup: Option<(usize, usize)>,
     /// Takes the place of `lookup`.
@@ -203,7 +203,7 @@ pub(super) enum Term {
 pub(super) struct Insert {
     /// For each column of the shape.
     pub slots: Vec<Slot>,
-    pub rules: Vec<Rule>,
+    pub rules: Vec<InputCheck>,
     /// For each index of the shape.
     pub keys: Vec<usize>,
 }
@@ -214,7 +214,7 @@ impl Alternative {
     }
 }
 
-impl Statement {
+impl CompiledStatement {
     pub(super) fn bounds(&self) -> Option<&Bounds> {
         match &self.filter.as_ref()?.narrowing {
             Some(Narrowing::Range(bounds)) => Some(bounds),

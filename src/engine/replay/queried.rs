@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::program::{Filter, Slot};
 use super::{Acquired, AlteredValue, Evaluated, Program, Refusal, SqlEvaluator, Verb, Visit};
 use crate::diagnostic::Result;
-use crate::sql::bind::{self, Body, Query, Source};
+use crate::sql::bind::{self, Body, FromItem, Query};
 use crate::sql::catalog::{Origin, TableName};
 use crate::value::{Column, DataType, Value};
 
@@ -154,7 +154,7 @@ impl Queried {
 /// Whether a query's result may depend on the rows of table `name`.
 pub(super) fn may_read(query: &Query, name: &TableName) -> bool {
     query.sources().into_iter().any(|source| {
-        matches!(source, Source::Table { table, .. }
+        matches!(source, FromItem::Table { table, .. }
             if table.name == *name || table.origin == Origin::ForeignView)
     })
 }
@@ -164,7 +164,7 @@ impl Clause {
     pub fn query_over(&self, records: &str) -> Query {
         let mut query = self.query.clone();
         if let Body::Select { from, .. } = &mut *query.body
-            && let Some(Source::Table { table, .. }) = from.first_mut()
+            && let Some(FromItem::Table { table, .. }) = from.first_mut()
         {
             Arc::make_mut(table).query = Some(records.into());
         }

@@ -1,6 +1,6 @@
 //! Tests an input against a rule.
 
-use super::program::{Demand, Rule};
+use super::program::{Demand, InputCheck};
 use super::{Evaluated, Program, Refusal};
 use crate::sql::Violation;
 use crate::sql::catalog::Check;
@@ -17,7 +17,7 @@ impl Demand {
     }
 }
 
-impl Rule {
+impl InputCheck {
     #[inline]
     pub(super) fn broken_by(&self, inputs: &[Evaluated], record: u32) -> Option<Violation> {
         let input = &inputs[self.slot];
@@ -55,7 +55,7 @@ impl Program {
     #[inline]
     pub(super) fn first_broken(
         &self,
-        rules: &[Rule],
+        rules: &[InputCheck],
         inputs: &[Evaluated],
         record: u32,
     ) -> Option<(Demand, Refusal)> {

@@ -16,14 +16,14 @@ impl Cell {
 }
 
 #[derive(Debug)]
-enum Source {
+enum Backing {
     Shared(Arc<Column>),
     Computed(Column),
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Store {
-    sources: Vec<Source>,
+    sources: Vec<Backing>,
     /// How many of them hold fetched rows, which come first.
     fetched: u32,
 }
@@ -35,7 +35,7 @@ impl Store {
     /// Returns the source of the first column; the others follow it.
     pub fn share(&mut self, columns: impl IntoIterator<Item = Arc<Column>>) -> u32 {
         let first = self.sources.len() as u32;
-        self.sources.extend(columns.into_iter().map(Source::Shared));
+        self.sources.extend(columns.into_iter().map(Backing::Shared));
         first
     }
 
@@ -58,7 +58,7 @@ impl Store {
         value: &Value<'_>,
     ) -> Cell {
         if let Some(source) = *open
-            && let Source::Computed(column) = &mut self.sources[source as usize]
+            && let Backing::Computed(column) = &mut self.sources[source as usize]
             && column.len() < Self::COMPUTED_VALUES
         {
             column.push(value);
@@ -66,15 +66,15 @@ impl Store {
         }
         let mut column = Column::new(data_type);
         column.push(value);
-        self.sources.push(Source::Computed(column));
+        self.sources.push(Backing::Computed(column));
         Cell { source: *open.insert(self.sources.len() as u32 - 1), row: 0 }
     }
 
     #[inline]
     pub fn column(&self, cell: Cell) -> &Column {
         match &self.sources[cell.source as usize] {
-            Source::Shared(column) => column,
-            Source::Computed(column) => column,
+            Backing::Shared(column) => column,
+            Backing::Computed(column) => column,
         }
     }
 

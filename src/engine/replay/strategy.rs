@@ -1,6 +1,6 @@
 //! What a program's statements cost, for `plan`, for `lint` and for the size of a batch.
 
-use super::program::{Filter, Narrowing, Probe, Statement, Term};
+use super::program::{CompiledStatement, Filter, Narrowing, Probe, Term};
 use super::{Program, Shape};
 
 /// How a statement is carried out.
@@ -32,13 +32,13 @@ impl Program {
 
     /// Whether every batch reads a table.
     pub fn looks_rows_up(&self) -> bool {
-        let reads = |it: &Statement| it.queried.is_some() || it.bounds().is_some();
+        let reads = |it: &CompiledStatement| it.queried.is_some() || it.bounds().is_some();
         (!self.probes.is_empty() || self.statements.iter().any(reads))
             && self.appending_insert().is_none()
     }
 
     /// The statements that a batch replays for one of the APPLY.
-    fn replayed(&self, index: usize) -> Vec<&Statement> {
+    fn replayed(&self, index: usize) -> Vec<&CompiledStatement> {
         match self.queried(index).map(|queried| &queried.batched) {
             Some(Ok(clauses)) => clauses.iter().map(|it| &self.statements[it.statement]).collect(),
             _ => vec![&self.statements[index]],
@@ -87,7 +87,8 @@ impl Program {
         if self.last_wins().is_some() {
             return Strategy::LastWins { key: fetches.swap_remove(0).1 };
         }
-        let asks_for_each_row = self.replayed(index).into_iter().any(Statement::asks_for_each_row);
+        let asks_for_each_row =
+            self.replayed(index).into_iter().any(CompiledStatement::asks_for_each_row);
         Strategy::Replay { fetches, asks_for_each_row }
     }
 
@@ -109,7 +110,7 @@ impl Program {
     }
 }
 
-impl Statement {
+impl CompiledStatement {
     fn asks_for_each_row(&self) -> bool {
         self.update.iter().any(|update| {
             let consequences = update.consequences.iter().map(|(_, term)| term);

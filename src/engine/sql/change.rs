@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::Violation;
 use crate::sql::bind::Change;
 use crate::sql::catalog::{SqlText, Table};
-use crate::storage::emit::{Effect, Rule, Step, Steps};
+use crate::storage::emit::{Effect, Step, Steps, TableRule};
 use crate::value::{DataType, Fault};
 
 /// Why the data made a statement fail. The diagnostic has Teradata's code.
@@ -83,19 +83,19 @@ fn run_steps(
 }
 
 /// `values` are those of the key, if the rule concerns one.
-fn refusal(table: &Table, rule: Rule, values: &str) -> Refusal {
+fn refusal(table: &Table, rule: TableRule, values: &str) -> Refusal {
     let name = &table.name;
     let broken = |message: String| Diagnostic::error(&codes::BROKEN_CONSTRAINT, message);
     let duplicate = |message: String| Diagnostic::error(&codes::DUPLICATE, message);
     match rule {
-        Rule::OneSource => {
+        TableRule::OneSource => {
             let message = format!("a row of `{name}` would be updated by several source rows");
             let diagnostic = Diagnostic::error(&codes::SEVERAL_ROWS, message).help(
                 "keep one source row for each key, as with QUALIFY ROW_NUMBER() OVER (..) = 1",
             );
             Refusal::new(Violation::SeveralSources, diagnostic, None)
         }
-        Rule::Type(index) => {
+        TableRule::Type(index) => {
             let column = &table.columns[index];
             let violation = match &column.value_type.data {
                 DataType::Json => Violation::Value(Fault::BadJson),
@@ -108,7 +108,7 @@ fn refusal(table: &Table, rule: Rule, values: &str) -> Refusal {
                 format!("a value does not fit column `{}`, of type {stored}", column.name);
             Refusal::new(violation, broken(message), Some(index))
         }
-        Rule::Exact(index) => {
+        TableRule::Exact(index) => {
             let column = &table.columns[index];
             let stored = column.foreign_type.as_deref().unwrap_or_default();
             let message =
@@ -117,13 +117,13 @@ fn refusal(table: &Table, rule: Rule, values: &str) -> Refusal {
                 broken(message).help("round it first, or give the column a wider type");
             Refusal::new(Violation::Value(Fault::Inexact), diagnostic, Some(index))
         }
-        Rule::NotNull(index) => {
+        TableRule::NotNull(index) => {
             let message =
                 format!("column `{}` of `{name}` cannot be NULL", table.columns[index].name);
             let diagnostic = broken(message).help("give it a value, as with COALESCE");
             Refusal::new(Violation::Null, diagnostic, Some(index))
         }
-        Rule::Check(place) => {
+        TableRule::Check(place) => {
             let check = &table.checks[place];
             let (SqlText::Teradata(condition) | SqlText::DuckDb(condition)) = &check.condition;
             let message = if check.is_partitioning {
@@ -133,7 +133,7 @@ fn refusal(table: &Table, rule: Rule, values: &str) -> Refusal {
             };
             Refusal::new(check.violation(), broken(message), check.columns.first().copied())
         }
-        Rule::ErrorLimit(limit) => {
+        TableRule::ErrorLimit(limit) => {
             let message = format!(
                 "`{name}` refuses {limit} or more rows, some with error {values}, so none was logged"
             );
@@ -141,12 +141,12 @@ fn refusal(table: &Table, rule: Rule, values: &str) -> Refusal {
                 broken(message).help("write LOGGING ERRORS WITH NO LIMIT to log them all");
             Refusal::new(Violation::ErrorLimit, diagnostic, None)
         }
-        Rule::UniqueRow => {
+        TableRule::UniqueRow => {
             let diagnostic = duplicate(format!("duplicate row in `{name}`"))
                 .help("only a MULTISET table without a unique index holds equal rows");
             Refusal::new(Violation::DuplicateRow, diagnostic, None)
         }
-        Rule::UniqueKey(place) => {
+        TableRule::UniqueKey(place) => {
             let key = &table.unique_keys[place];
             let index = if key.primary { "unique primary index" } else { "unique index" };
             let columns: Vec<_> =
@@ -156,18 +156,18 @@ fn refusal(table: &Table, rule: Rule, values: &str) -> Refusal {
                 format!("duplicate key ({values}) in the {index} ({columns}) of `{name}`");
             Refusal::new(Violation::DuplicateKey { primary: key.primary }, duplicate(message), None)
         }
-        Rule::UniqueExpression => {
+        TableRule::UniqueExpression => {
             let message = format!("duplicate key ({values}) in a unique index of `{name}`");
             Refusal::new(Violation::DuplicateKey { primary: false }, duplicate(message), None)
         }
-        Rule::HasParent(place) => {
+        TableRule::HasParent(place) => {
             let key = &table.foreign_keys[place];
             let diagnostic = broken(format!("`{}` has no row with the key ({values})", key.parent))
                 .help(format!("insert that row before those of `{name}`"));
             let column = key.child_columns.first().and_then(|column| table.column_named(column));
             Refusal::new(Violation::ForeignKey, diagnostic, column)
         }
-        Rule::KeepsChildren(place) => {
+        TableRule::KeepsChildren(place) => {
             let child = &table.foreign_keys[place].child;
             let message = format!("`{child}` still refers to the key ({values}) of `{name}`");
             let diagnostic = broken(message).help(format!("change the rows of `{child}` first"));

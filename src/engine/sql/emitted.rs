@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::functions::{Calls, Registrar};
-use super::{Activity, Counts, Duplicates, Outcome, Refusal, ResultSet, change, codes};
+use super::{Activity, Counts, Duplicates, Execution, Refusal, ResultSet, change, codes};
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::sql::bind::{Change, Statement, Verb};
 use crate::storage::emit::{Emitter, Steps};
@@ -52,7 +52,7 @@ impl Emitted {
         &mut self,
         database: &Database,
         arguments: &[Option<String>],
-    ) -> Result<Result<Outcome, Refusal>> {
+    ) -> Result<Result<Execution, Refusal>> {
         let (change, steps, otherwise) = match (&self.statement, &self.sql) {
             (Statement::Change(change), Sql::Change { steps, otherwise }) => {
                 (change, steps, change.otherwise.as_deref().zip(otherwise.as_ref()))
@@ -74,7 +74,7 @@ impl Emitted {
                 Verb::Delete => Activity::Delete,
                 Verb::Merge => Activity::Merge,
             };
-            Outcome { activity, counts, rows: None }
+            Execution { activity, counts, rows: None }
         }))
     }
 
@@ -108,7 +108,7 @@ impl Emitted {
         &mut self,
         database: &Database,
         arguments: &[Option<String>],
-    ) -> Result<Result<Outcome, Refusal>> {
+    ) -> Result<Result<Execution, Refusal>> {
         let mut rows = ResultSet { columns: Vec::new(), chunks: Vec::new() };
         if let Statement::Query(query) = &self.statement {
             rows.columns.clone_from(&query.columns);
@@ -122,7 +122,9 @@ impl Emitted {
         }
         streamed?;
         match &self.statement {
-            Statement::Abort { .. } if rows.count() == 0 => Ok(Ok(Outcome::new(Activity::Session))),
+            Statement::Abort { .. } if rows.count() == 0 => {
+                Ok(Ok(Execution::new(Activity::Session)))
+            }
             Statement::Abort { message, .. } => {
                 let (text, code) = match message {
                     Some(text) => (text.as_str(), number::ABORTED_WITH_MESSAGE),
@@ -130,7 +132,7 @@ impl Emitted {
                 };
                 Err(Diagnostic::error(&codes::ABORT_RAISED, text).database_code(code))
             }
-            _ => Ok(Ok(Outcome { rows: Some(rows), ..Outcome::new(Activity::Select) })),
+            _ => Ok(Ok(Execution { rows: Some(rows), ..Execution::new(Activity::Select) })),
         }
     }
 }

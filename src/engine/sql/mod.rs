@@ -23,7 +23,7 @@ use crate::storage::Database;
 use crate::storage::tables::LiveCatalog;
 
 #[derive(Debug)]
-pub struct Outcome {
+pub struct Execution {
     pub activity: Activity,
     pub counts: Counts,
     /// What a query returns.
@@ -57,7 +57,7 @@ pub struct Counts {
     pub deleted: u64,
 }
 
-impl Outcome {
+impl Execution {
     pub fn new(activity: Activity) -> Self {
         Self { activity, counts: Counts::default(), rows: None }
     }
@@ -73,9 +73,9 @@ pub fn execute(
     database: &Database,
     statement: &ast::Statement,
     session: &mut SessionState,
-) -> Result<Outcome> {
+) -> Result<Execution> {
     let outcome = match &statement.kind {
-        ast::StatementKind::Session(setting) => Ok(Outcome::new(set(session, setting))),
+        ast::StatementKind::Session(setting) => Ok(Execution::new(set(session, setting))),
         ast::StatementKind::Definition(written) => {
             definition::define(database, written, &statement.text, session)
         }

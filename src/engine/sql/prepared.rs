@@ -1,7 +1,7 @@
 //! A statement that is bound, emitted and prepared once, and run with many sets of values.
 
 use super::emitted::Emitted;
-use super::{Activity, Outcome, Refusal};
+use super::{Activity, Execution, Refusal};
 use crate::diagnostic::Result;
 use crate::sql::bind::{Expression, ExpressionKind, Row, Statement};
 use crate::storage::{Database, emit};
@@ -49,7 +49,7 @@ impl Prepared {
         database: &Database,
         parameters: &[Value<'_>],
         settings: &Settings,
-    ) -> Result<Result<Outcome, Refusal>> {
+    ) -> Result<Result<Execution, Refusal>> {
         let mut read_clock = |part: &Expression| {
             matches!(part.kind, ExpressionKind::Now(_))
                 .then(|| ExpressionKind::Now(settings.current(&part.value_type.data)))

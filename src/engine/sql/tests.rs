@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use super::{Outcome, execute};
+use super::{Execution, execute};
 use crate::diagnostic::{INTERNAL, MappedText, Result, Span};
 use crate::sql::bind::SessionState;
 use crate::sql::syntax;
@@ -34,7 +34,7 @@ impl Scratch {
         }
     }
 
-    fn run(&self, statements: &str) -> Result<Vec<Outcome>> {
+    fn run(&self, statements: &str) -> Result<Vec<Execution>> {
         let mut text = MappedText::default();
         text.push(statements, Span::default());
         let run = |statement| execute(&self.database, statement, &mut SessionState::default());

@@ -6,7 +6,7 @@ use super::inputs::Inputs;
 use super::producer::Profile;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::codes::RECORD_FAILED;
-use crate::engine::parcel::Part;
+use crate::engine::record_set::RecordSlice;
 use crate::engine::reject::Mark;
 use crate::engine::report::{Altered, ProducerReport};
 use crate::plan::{BadRecords, Branch, Transfer};
@@ -105,16 +105,16 @@ impl<'a> Branches<'a> {
         limit.map_or(u64::MAX, |limit| limit.saturating_sub(self.delivered[branch]))
     }
 
-    /// Numbers the records, and cuts the part before the first one that may not pass.
-    pub fn admit(&mut self, part: &mut Part) -> Option<Stop> {
-        let branch = part.parcel.origin.branch;
+    /// Numbers the records, and cuts the slice before the first one that may not pass.
+    pub fn admit(&mut self, slice: &mut RecordSlice) -> Option<Stop> {
+        let branch = slice.record_set.origin.branch;
         let mut stop = None;
-        if self.allowance(branch) < part.len() + u64::from(!part.bad.is_empty()) {
-            part.split_off(self.allowance(branch));
+        if self.allowance(branch) < slice.len() + u64::from(!slice.bad.is_empty()) {
+            slice.split_off(self.allowance(branch));
             stop = Some(Stop::Enough);
         }
         if let Some(&(record, cause, field)) =
-            part.among(&part.parcel.prepared.fatal, |(record, ..)| *record).first()
+            slice.among(&slice.record_set.prepared.fatal, |(record, ..)| *record).first()
         {
             let what = field.map_or_else(
                 || "the WHERE".to_owned(),
@@ -123,12 +123,12 @@ impl<'a> Branches<'a> {
             let mark = Mark::in_sql(cause);
             let failure = Diagnostic::error(
                 &RECORD_FAILED,
-                format!("{}: {}, in {what}", part.place(record), mark.reason),
+                format!("{}: {}, in {what}", slice.place(record), mark.reason),
             )
             .database_code(mark.code)
             .label(self.transfer.branches[branch].span, "in this SELECT")
             .help("mend the record, or make the expression and the schema accept it");
-            part.split_off((record - part.records.start).into());
+            slice.split_off((record - slice.records.start).into());
             stop = Some(Stop::Failed(failure));
         }
         let room = match self.profiles[branch].bad_records {
@@ -138,21 +138,25 @@ impl<'a> Branches<'a> {
             BadRecords::Fatal => 0,
             BadRecords::Skipped | BadRecords::Rejected => u64::MAX,
         };
-        if let Some(refused) = usize::try_from(room).ok().and_then(|room| part.bad().get(room)) {
-            part.records.end = refused.before as u32;
-            part.bad.end = part.bad.start + room as usize;
-            stop = Some(Stop::BadRecord(part.bad.end));
+        if let Some(refused) = usize::try_from(room).ok().and_then(|room| slice.bad().get(room)) {
+            slice.records.end = refused.before as u32;
+            slice.bad.end = slice.bad.start + room as usize;
+            stop = Some(Stop::BadRecord(slice.bad.end));
         }
-        self.outlet(branch).into_iter().for_each(|outlet| outlet.admitted += part.bad.len() as u64);
-        (part.delivered, part.taken) = (self.delivered[branch], self.taken);
-        self.delivered[branch] += part.len();
-        self.taken += part.len();
+        self.outlet(branch)
+            .into_iter()
+            .for_each(|outlet| outlet.admitted += slice.bad.len() as u64);
+        (slice.delivered, slice.taken) = (self.delivered[branch], self.taken);
+        self.delivered[branch] += slice.len();
+        self.taken += slice.len();
         stop
     }
 
     /// The failure for [`Stop::BadRecord`], once all before it is booked.
-    pub fn refuse(&mut self, part: &Part, index: usize) -> Result<()> {
-        let (Some(block), branch) = (part.parcel.records.block(), part.parcel.origin.branch) else {
+    pub fn refuse(&mut self, slice: &RecordSlice, index: usize) -> Result<()> {
+        let (Some(block), branch) =
+            (slice.record_set.records.block(), slice.record_set.origin.branch)
+        else {
             return Ok(());
         };
         self.reports[branch].read += 1;
@@ -171,22 +175,22 @@ impl<'a> Branches<'a> {
         })
     }
 
-    /// Counts a part that the consumers have taken, and sets its bad records aside.
-    pub fn book(&mut self, part: &Part) -> Result<()> {
-        let branch = part.parcel.origin.branch;
+    /// Counts a slice that the consumers have taken, and sets its bad records aside.
+    pub fn book(&mut self, slice: &RecordSlice) -> Result<()> {
+        let branch = slice.record_set.origin.branch;
         let report = &mut self.reports[branch];
-        let bad = part.bad().iter().filter(|bad| !bad.also_delivered).count() as u64;
-        let sent = part.selected().len() as u64;
-        report.read += part.len() + bad;
+        let bad = slice.bad().iter().filter(|bad| !bad.also_delivered).count() as u64;
+        let sent = slice.selected().len() as u64;
+        report.read += slice.len() + bad;
         report.bad += bad;
         report.sent += sent;
-        report.filtered += part.len() - sent;
+        report.filtered += slice.len() - sent;
         if self.profiles[branch].bad_records != BadRecords::Rejected {
-            report.error_file_records += part.bad.len() as u64;
+            report.error_file_records += slice.bad.len() as u64;
         }
         let file = self.outlet(branch).and_then(|outlet| outlet.file.as_mut());
-        if let (Some(file), Some(block)) = (file, part.parcel.records.block()) {
-            part.bad().iter().try_for_each(|bad| file.write(block, bad))?;
+        if let (Some(file), Some(block)) = (file, slice.record_set.records.block()) {
+            slice.bad().iter().try_for_each(|bad| file.write(block, bad))?;
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::journal::{Journal, cannot_restart};
-use crate::engine::parcel::Part;
+use crate::engine::record_set::RecordSlice;
 use crate::record::{FileVersion, file_changed, full_name};
 use crate::storage::Database;
 use crate::storage::state::files::{self, InputState};
@@ -90,23 +90,23 @@ impl Inputs {
         self.unsaved.insert(input);
     }
 
-    /// Leaves in `part` only what no run has taken.
-    pub fn skip_committed(&self, cursor: &mut Cursor, part: &mut Part) -> Result<()> {
+    /// Leaves in `slice` only what no run has taken.
+    pub fn skip_committed(&self, cursor: &mut Cursor, slice: &mut RecordSlice) -> Result<()> {
         let Cursor { committed, seen, .. } = cursor;
-        let count = (committed.records - seen.records).min(part.len());
-        let rest = part.split_off(count);
-        add(seen, part, true);
-        *part = rest;
+        let count = (committed.records - seen.records).min(slice.len());
+        let rest = slice.split_off(count);
+        add(seen, slice, true);
+        *slice = rest;
         let is_through = seen.records == committed.records;
-        let comes_first = |part: &Part| {
-            part.bad().first().is_some_and(|bad| bad.before == part.records.start as usize)
+        let comes_first = |slice: &RecordSlice| {
+            slice.bad().first().is_some_and(|bad| bad.before == slice.records.start as usize)
         };
-        while comes_first(part) && (!is_through || seen.bad_records < committed.bad_records) {
-            part.bad.start += 1;
+        while comes_first(slice) && (!is_through || seen.bad_records < committed.bad_records) {
+            slice.bad.start += 1;
             seen.bad_records += 1;
         }
         if is_through
-            && (seen.digest != committed.digest || !cursor.may_grow && !part.records.is_empty())
+            && (seen.digest != committed.digest || !cursor.may_grow && !slice.records.is_empty())
         {
             return Err(self.changed(cursor.input));
         }
@@ -135,8 +135,8 @@ impl Inputs {
     }
 
     /// The digest is needed only by a step that can resume inside an input.
-    pub fn advance(&mut self, input: usize, part: &Part, with_digest: bool) {
-        add(&mut self.states[input], part, with_digest);
+    pub fn advance(&mut self, input: usize, slice: &RecordSlice, with_digest: bool) {
+        add(&mut self.states[input], slice, with_digest);
         self.states[input].complete = false;
         self.unsaved.insert(input);
     }
@@ -155,12 +155,12 @@ impl Inputs {
     }
 }
 
-fn add(state: &mut InputState, part: &Part, with_digest: bool) {
-    state.records += part.len();
-    state.bad_records += part.bad.len() as u64;
+fn add(state: &mut InputState, slice: &RecordSlice, with_digest: bool) {
+    state.records += slice.len();
+    state.bad_records += slice.bad.len() as u64;
     if with_digest {
-        let records = &part.parcel.records;
-        state.digest = part
+        let records = &slice.record_set.records;
+        state.digest = slice
             .records
             .clone()
             .fold(state.digest, |digest, record| xxh3_64_with_seed(&records.raw(record), digest));

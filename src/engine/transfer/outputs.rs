@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::diagnostic::Result;
 use crate::engine::commit::lasting_change;
-use crate::engine::parcel::Part;
+use crate::engine::record_set::RecordSlice;
 use crate::engine::report::WriterReport;
 use crate::plan::{Consumer, FileSink, Transfer};
 use crate::record::{
@@ -96,8 +96,8 @@ impl<'a> Outputs<'a> {
         Ok(())
     }
 
-    pub fn write(&mut self, part: &Part) -> Result<()> {
-        let selected = part.selected();
+    pub fn write(&mut self, slice: &RecordSlice) -> Result<()> {
+        let selected = slice.selected();
         if self.writers.is_empty() || selected.is_empty() {
             return Ok(());
         }
@@ -109,7 +109,7 @@ impl<'a> Outputs<'a> {
             }
         };
         let columns: Vec<_> =
-            part.parcel.prepared.fields.iter().map(|field| pick(&field.column)).collect();
+            slice.record_set.prepared.fields.iter().map(|field| pick(&field.column)).collect();
         let mut outcome = Ok(());
         for ((writer, report), sink) in
             self.writers.iter_mut().zip(&mut self.reports).zip(&self.sinks)

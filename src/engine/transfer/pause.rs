@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::preparer::Preparer;
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::engine::codes::TARGET_UNFIT;
-use crate::engine::parcel::{Origin, Parcel, Part, Prepared, Records};
+use crate::engine::record_set::{Origin, Prepared, RecordSet, RecordSlice, Records};
 use crate::engine::replay::{Evaluated, SqlEvaluator};
 use crate::plan::Loader;
 use crate::sql::bind::Field;
@@ -102,14 +102,14 @@ impl Pause {
         }))
     }
 
-    pub fn keep(&mut self, database: &Database, part: &Part) -> Result<()> {
-        let Parcel { origin, records, prepared } = &*part.parcel;
+    pub fn keep(&mut self, database: &Database, slice: &RecordSlice) -> Result<()> {
+        let RecordSet { origin, records, prepared } = &*slice.record_set;
         let origin = serde_json::to_string(&**origin).map_err(Diagnostic::internal)?;
         let mut about = ABOUT.map(|data| Column::new(&data));
-        for &record in part.selected() {
+        for &record in slice.selected() {
             self.load.records += 1;
             let [turn, sequence, line] =
-                [self.load.records, part.sequence(record), records.line(record)]
+                [self.load.records, slice.sequence(record), records.line(record)]
                     .map(|number| Value::Integer(number.cast_signed()));
             let values =
                 [turn, origin.as_str().into(), sequence, line, Value::Bytes(records.raw(record))];
@@ -118,7 +118,7 @@ impl Pause {
         self.waiting.push(
             about
                 .into_iter()
-                .chain(prepared.fields.iter().map(|field| field.column.take(part.selected()))),
+                .chain(prepared.fields.iter().map(|field| field.column.take(slice.selected()))),
         );
         if self.waiting.row_count() >= ROW_GROUP_ROWS { self.save(database) } else { Ok(()) }
     }
@@ -138,7 +138,7 @@ pub(super) fn read(
     load: &PausedLoad,
     preparer: Preparer<'_>,
     evaluator: &dyn SqlEvaluator,
-    mut take: impl FnMut(Part) -> Result<()>,
+    mut take: impl FnMut(RecordSlice) -> Result<()>,
 ) -> Result<()> {
     database.another_connection()?.stream(
         &format!("FROM {} ORDER BY c0", load.records_table()),
@@ -162,7 +162,7 @@ pub(super) fn read(
                 let [sequences, lines, raw] = [2, 3, 4].map(|index| chunk[index].take(rows));
                 let prepared =
                     preparer.acquire(prepared, rows.len(), 2 * raw.memory(), evaluator)?;
-                take(Part::whole(Parcel {
+                take(RecordSlice::whole(RecordSet {
                     origin: Arc::new(origin),
                     records: Records::Paused { sequences, lines, raw },
                     prepared,

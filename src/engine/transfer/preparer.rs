@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::diagnostic::Result;
 use crate::engine::load::Compiled;
-use crate::engine::parcel::Prepared;
+use crate::engine::record_set::Prepared;
 use crate::engine::replay::{Evaluated, SqlEvaluator};
 use crate::plan::{Branch, Consumer, Transfer};
 use crate::record::Block;

@@ -8,7 +8,7 @@ use jiff::ZonedDateTime;
 use super::fastload::Definitions;
 use super::grammar::{self, mistake};
 use super::multiload::Support;
-use super::statement::{Dialect, End, Kind, Opening, Reader, Statement};
+use super::statement::{Dialect, End, Kind, Opening, Reader, UtilityStatement};
 use super::task::Task;
 use super::transaction::Transaction;
 use super::variables::Variables;
@@ -37,7 +37,7 @@ impl From<Diagnostic> for Halt {
     }
 }
 
-pub(super) type Outcome<T = ()> = Result<T, Halt>;
+pub(super) type CompileResult<T = ()> = Result<T, Halt>;
 
 /// All that the statements so far have left for those to come.
 #[derive(Clone, Debug)]
@@ -209,7 +209,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// With its file as it was before it.
-    fn next_statement(&mut self) -> Option<(Statement, (Reader, Lines))> {
+    fn next_statement(&mut self) -> Option<(UtilityStatement, (Reader, Lines))> {
         loop {
             let is_nested = self.state.files.len() > 1;
             let file = self.state.files.last_mut()?;
@@ -227,7 +227,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn follow(&mut self, Statement { text, end, .. }: Statement) -> Outcome {
+    fn follow(&mut self, UtilityStatement { text, end, .. }: UtilityStatement) -> CompileResult {
         let dialect = self.state.dialect;
         let written = Opening::of(text.as_str());
         if written.kind(dialect) == Kind::Logon {
@@ -266,7 +266,7 @@ impl<'a> Compiler<'a> {
         outcome
     }
 
-    fn command(&mut self, text: &MappedText, opening: &Opening) -> Outcome {
+    fn command(&mut self, text: &MappedText, opening: &Opening) -> CompileResult {
         let (dialect, ended) = (self.state.dialect, self.check_no_transaction());
         self.settle(ended);
         let outcome = match grammar::parse(dialect, text) {
@@ -308,7 +308,7 @@ impl<'a> Compiler<'a> {
         Halt::Unknown
     }
 
-    fn settle(&mut self, outcome: Outcome) {
+    fn settle(&mut self, outcome: CompileResult) {
         match outcome {
             Ok(()) => return,
             Err(Halt::Mistake(mistake)) => self.report(mistake),
@@ -360,7 +360,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// None if they cannot be foreseen.
-    pub fn facts(&self) -> Outcome<Option<&Facts>> {
+    pub fn facts(&self) -> CompileResult<Option<&Facts>> {
         match (self.pass, &self.facts) {
             (Pass::Foreseeing, _) => Ok(None),
             (_, None) => Err(Halt::Later),
@@ -369,7 +369,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Fails unless a file now holds what the script would find in it.
-    pub fn await_files(&self) -> Outcome {
+    pub fn await_files(&self) -> CompileResult {
         match (self.may_have_written, self.pass) {
             (false, _) => Ok(()),
             (true, Pass::Foreseeing) => Err(Halt::Unknown),

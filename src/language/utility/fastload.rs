@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::compiler::{Compiler, Halt, Outcome};
+use super::compiler::{CompileResult, Compiler, Halt};
 use super::grammar::{Node, Rule, mistake};
 use super::module::Module;
 use super::records::{RecordFormat, marked_text, record_range};
@@ -39,7 +39,7 @@ pub(super) struct Definitions {
 }
 
 impl Compiler<'_> {
-    pub fn fastload_command(&mut self, command: &Node) -> Outcome {
+    pub fn fastload_command(&mut self, command: &Node) -> CompileResult {
         self.state.definitions.module =
             self.module(command)?.or(self.state.definitions.module.take());
         let definitions = &mut self.state.definitions;
@@ -88,7 +88,7 @@ impl Compiler<'_> {
         self.add(Work::Remark(lines.join(", ")));
     }
 
-    fn define(&mut self, command: &Node) -> Outcome {
+    fn define(&mut self, command: &Node) -> CompileResult {
         let file = command.find(Rule::data_file).map(|it| it.part(Rule::whole_path)).transpose()?;
         self.state.definitions.file =
             file.map(|it| it.unquoted()).or(self.state.definitions.file.take());
@@ -115,7 +115,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn begin_loading(&mut self, command: &Node) -> Outcome {
+    fn begin_loading(&mut self, command: &Node) -> CompileResult {
         if self.state.task.is_some() {
             return Err(misplaced(command.span(), "BEGIN LOADING", "end the load before it first"));
         }
@@ -135,7 +135,7 @@ impl Compiler<'_> {
     }
 
     /// False for any statement but the INSERT of a load.
-    pub fn insert(&mut self, text: &MappedText, opening: &Opening) -> Outcome<bool> {
+    pub fn insert(&mut self, text: &MappedText, opening: &Opening) -> CompileResult<bool> {
         if !matches!(opening.first(), "INS" | "INSERT") {
             return Ok(false);
         }
@@ -168,7 +168,7 @@ impl Compiler<'_> {
         Ok(true)
     }
 
-    fn fastload_import(&mut self, statement: &DmlStatement) -> Outcome<Import> {
+    fn fastload_import(&mut self, statement: &DmlStatement) -> CompileResult<Import> {
         let Definitions {
             is_partial, mut layout, helped, file, mut format, range, indicators, ..
         } = self.state.definitions.clone();
@@ -201,7 +201,7 @@ impl Compiler<'_> {
         Ok(Import { source, layout: Arc::new(layout), span: self.span })
     }
 
-    fn add_fastload(&mut self, mut task: Task) -> Outcome {
+    fn add_fastload(&mut self, mut task: Task) -> CompileResult {
         task.stop_at(self.state.definitions.error_limit.unwrap_or(USUAL_ERROR_LIMIT));
         // The next load has a DEFINE of its own.
         let definitions = &mut self.state.definitions;
@@ -210,7 +210,7 @@ impl Compiler<'_> {
     }
 
     /// A load without its END LOADING is paused.
-    pub fn end_fastload(&mut self) -> Outcome {
+    pub fn end_fastload(&mut self) -> CompileResult {
         let Some(mut task) = self.state.task.take() else { return Ok(()) };
         if !task.imports.is_empty() {
             task.options.pause_acquisition = true;

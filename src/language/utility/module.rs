@@ -1,6 +1,6 @@
 //! AXSMOD, INMOD and OUTMOD.
 
-use super::compiler::{Compiler, Outcome};
+use super::compiler::{CompileResult, Compiler};
 use super::grammar::{Node, Rule};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::language::access_module::{AccessModule, ModuleUse};
@@ -15,7 +15,7 @@ pub struct Module {
 
 impl Compiler<'_> {
     /// That of `command`, if it has one. Code that Pintail cannot stand in for is refused.
-    pub(super) fn module(&mut self, command: &Node) -> Outcome<Option<Module>> {
+    pub(super) fn module(&mut self, command: &Node) -> CompileResult<Option<Module>> {
         let own = (command.rule() == Rule::module).then(|| command.clone());
         let Some(module) = own.or_else(|| command.find(Rule::module)) else { return Ok(None) };
         let settings = module.find(Rule::text);
@@ -43,7 +43,7 @@ impl Compiler<'_> {
         module: Option<&Module>,
         written: String,
         is_read: bool,
-    ) -> Outcome<String> {
+    ) -> CompileResult<String> {
         let Some(Module { kind, settings, span }) = module else { return Ok(written) };
         let used = ModuleUse { module: *kind, settings, is_read, span: *span };
         match used.path(&self.state.environment.settings.map, self.state.mode) {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::compiler::{Compiler, Outcome};
+use super::compiler::{CompileResult, Compiler};
 use super::grammar::{Node, Rule};
 use crate::diagnostic::{Result, Span};
 use crate::plan::{BadRecords, FileSource};
@@ -128,7 +128,7 @@ pub(super) fn record_range(command: &Node) -> Result<(u64, Option<u64>)> {
 }
 
 impl Compiler<'_> {
-    pub fn field(&mut self, name: &Name, written: &Node) -> Outcome<Field> {
+    pub fn field(&mut self, name: &Name, written: &Node) -> CompileResult<Field> {
         let phrase = self.parse(&written.mapped(), parse_type)?;
         let no_type = || written.mistake("this is no type", "write one such as VARCHAR(20)");
         let data = phrase.data.ok_or_else(no_type)?;

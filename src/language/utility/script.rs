@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::compiler::{Compiler, Halt, Outcome};
+use super::compiler::{CompileResult, Compiler, Halt};
 use super::grammar::{Node, Rule, mistake};
 use super::statement::{Dialect, Opening};
 use crate::diagnostic::{Diagnostic, MappedText, Result, Span, UNSUPPORTED, number};
@@ -36,30 +36,30 @@ impl Compiler<'_> {
         &mut self,
         text: &MappedText,
         parse: fn(&MappedText) -> Result<T>,
-    ) -> Outcome<T> {
+    ) -> CompileResult<T> {
         sql_text::parse(text, parse, self.state.mode, self.diagnostics)?.ok_or(Halt::Unknown)
     }
 
-    pub fn statements(&mut self, text: &MappedText) -> Outcome<Parsed> {
+    pub fn statements(&mut self, text: &MappedText) -> CompileResult<Parsed> {
         sql_text::statements(text, self.state.mode, self.diagnostics)?.ok_or(Halt::Unknown)
     }
 
-    pub fn table(&mut self, node: &Node) -> Outcome<ast::TableName> {
+    pub fn table(&mut self, node: &Node) -> CompileResult<ast::TableName> {
         self.parse(&node.mapped(), syntax::parse_table_name)
     }
 
-    pub fn named(&mut self, node: &Node) -> Outcome<Named> {
+    pub fn named(&mut self, node: &Node) -> CompileResult<Named> {
         let table = self.table(node)?;
         Ok(Named::resolve(&table, &self.state.database))
     }
 
-    pub fn formula(&mut self, node: &Node) -> Outcome<Formula> {
+    pub fn formula(&mut self, node: &Node) -> CompileResult<Formula> {
         let sql = self.parse(&node.mapped(), syntax::parse_expression)?;
         let is_open = node.mapped().partial || self.state.mode == Mode::Lint;
         Ok(Formula { sql, partial: is_open && holds_placeholder(node.as_str()) })
     }
 
-    pub fn sql(&mut self, written: &MappedText, opening: &Opening) -> Outcome {
+    pub fn sql(&mut self, written: &MappedText, opening: &Opening) -> CompileResult {
         let start = written.as_str().find('.').filter(|_| opening.dotted).map_or(0, |at| at + 1);
         let mut text = MappedText::default();
         text.push_slice(written, start..written.as_str().len());
@@ -114,7 +114,7 @@ impl Compiler<'_> {
         }
     }
 
-    pub fn date_form(&mut self, command: &Node) -> Outcome {
+    pub fn date_form(&mut self, command: &Node) -> CompileResult {
         let setting = SessionStatement::DateForm { ansi: command.has(Rule::kw_ansidate) };
         let text = format!("SET SESSION {}", command.as_str());
         let statement = Statement { kind: StatementKind::Session(setting), text, span: self.span };
@@ -124,7 +124,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    pub fn character_set(&mut self, command: &Node) -> Outcome {
+    pub fn character_set(&mut self, command: &Node) -> CompileResult {
         let written = command.part(Rule::path)?;
         let name = written.unquoted();
         let Some(encoding) = Encoding::named(&name) else {
@@ -144,7 +144,7 @@ impl Compiler<'_> {
     }
 
     /// The name and the text of a file, with blanks at the `ignored` places of each line.
-    pub fn read(&mut self, path: &Node, ignored: Range<usize>) -> Outcome<(String, String)> {
+    pub fn read(&mut self, path: &Node, ignored: Range<usize>) -> CompileResult<(String, String)> {
         self.await_files()?;
         let written = path.unquoted();
         if path.mapped().partial {
@@ -174,7 +174,7 @@ impl Compiler<'_> {
         read_text(file, encoding_rs::UTF_8)
     }
 
-    pub fn include(&mut self, path: &Node, ignored: Range<usize>) -> Outcome {
+    pub fn include(&mut self, path: &Node, ignored: Range<usize>) -> CompileResult {
         if self.state.files.len() > DEEPEST || self.state.files_read > MOST_FILES {
             self.state.files.clear();
             let message = format!("files are run more than {DEEPEST} deep, or too many of them");

@@ -27,7 +27,7 @@ pub(super) enum Kind {
     Sql,
 }
 
-pub(super) struct Statement {
+pub(super) struct UtilityStatement {
     pub span: Span,
     /// Without its comments and its semicolon.
     pub text: MappedText,
@@ -108,7 +108,7 @@ impl Reader {
         Self { source, dialect, position: 0, nests_comments: dialect == Dialect::MultiLoad }
     }
 
-    pub fn next(&mut self, script: &str) -> Option<Statement> {
+    pub fn next(&mut self, script: &str) -> Option<UtilityStatement> {
         loop {
             let rest = script[self.position..].trim_start_matches(|it| is_blank(it) || it == ';');
             self.position = script.len() - rest.len();
@@ -141,7 +141,7 @@ impl Reader {
         if depth == 0 { Some(at) } else { inner.find("*/").map(|length| length + 4) }
     }
 
-    fn statement(&mut self, script: &str) -> Statement {
+    fn statement(&mut self, script: &str) -> UtilityStatement {
         let (start, opening) = (self.position, Opening::of(&script[self.position..]));
         let (source, kind) = (self.source, opening.kind(self.dialect));
         let mut text = MappedText::default();
@@ -159,7 +159,7 @@ impl Reader {
                 if kind == Kind::Logon { logon_length(rest) } else { line_length(rest) };
             let line = script[start..self.position].trim_end().trim_end_matches(';');
             keep(line, start..start + line.len());
-            return Statement {
+            return UtilityStatement {
                 span: Span::new(source, start..self.position),
                 text,
                 end: End::Plain,
@@ -202,7 +202,7 @@ impl Reader {
         keep(&script[kept..last.max(kept)], kept..last.max(kept));
         self.position = at;
         let last = if script[at..].starts_with(';') { at + 1 } else { last };
-        Statement { span: Span::new(source, start..last), text, end }
+        UtilityStatement { span: Span::new(source, start..last), text, end }
     }
 
     /// Whether a line that starts with `text` starts a statement, in the middle of the `open` one.

@@ -3,7 +3,7 @@
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use super::compiler::{Compiler, Halt, Outcome};
+use super::compiler::{CompileResult, Compiler, Halt};
 use super::grammar::mistake;
 use super::multiload::ExportFile;
 use super::statement::Opening;
@@ -216,7 +216,7 @@ impl Compiler<'_> {
     }
 
     /// Adds the step of a task that changes tables.
-    pub fn add_load(&mut self, mut task: Task) -> Outcome {
+    pub fn add_load(&mut self, mut task: Task) -> CompileResult {
         let (utility, span) = (task.utility, task.span.to(self.span));
         let mut load = Load::new(utility.protocol(), &self.state.database, task.span);
         load.delete_task = utility == Utility::Delete;

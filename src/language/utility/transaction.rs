@@ -1,6 +1,6 @@
 //! The statements from BT to ET, which are sent as one request so that a restart has all or none.
 
-use super::compiler::{Compiler, Outcome};
+use super::compiler::{CompileResult, Compiler};
 use super::grammar::mistake;
 use crate::diagnostic::{Result, Span};
 use crate::plan::{OnError, SqlStep, Work};
@@ -52,7 +52,7 @@ impl Compiler<'_> {
     }
 
     /// Before a command, and at the end of the script.
-    pub fn check_no_transaction(&mut self) -> Outcome {
+    pub fn check_no_transaction(&mut self) -> CompileResult {
         let Some(Transaction { span, .. }) = self.state.transaction.take() else { return Ok(()) };
         let help = "end it with ET; only SQL may stand between the two";
         Err(mistake(span, "this transaction is not ended", help).into())

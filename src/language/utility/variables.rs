@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::compiler::{Compiler, Halt, Outcome};
+use super::compiler::{CompileResult, Compiler, Halt};
 use super::grammar::{Node, mistake};
 use crate::diagnostic::{Diagnostic, MappedText, SourceMap, Span, closest};
 use crate::language::UNDEFINED_VARIABLE;
@@ -44,7 +44,7 @@ pub(super) struct Variables {
 }
 
 impl Variables {
-    pub fn set(&mut self, name: &Name, value: Option<String>) -> Outcome {
+    pub fn set(&mut self, name: &Name, value: Option<String>) -> CompileResult {
         let key = name.text.to_uppercase();
         if OF_THE_RUN.contains(&key.as_str()) || counter(&key).is_some() {
             let help = "give your own variable another name";
@@ -103,7 +103,7 @@ fn counter(name: &str) -> Option<(Counter, Option<usize>)> {
 
 impl Compiler<'_> {
     /// Puts each variable's value in its place. The result is partial if one is unknown.
-    pub fn expand(&mut self, text: &MappedText) -> Outcome<MappedText> {
+    pub fn expand(&mut self, text: &MappedText) -> CompileResult<MappedText> {
         let (written, mut expanded, mut done) = (text.as_str(), MappedText::default(), 0);
         let mut mistakes = Vec::new();
         while let Some(at) = written[done..].find('&').map(|at| done + at) {
@@ -141,7 +141,7 @@ impl Compiler<'_> {
         Ok(expanded)
     }
 
-    fn value(&mut self, name: &str, span: Span) -> Outcome<String> {
+    fn value(&mut self, name: &str, span: Span) -> CompileResult<String> {
         let (key, state) = (name.to_uppercase(), &self.state);
         let moment = |format| state.started.strftime(format).to_string();
         if let Some((counter, place)) = counter(&key) {
@@ -188,7 +188,7 @@ impl Compiler<'_> {
     }
 
     /// As text, with 1 or 0 for a condition. Strings are compared with their case.
-    pub fn evaluate(&mut self, expression: &Node) -> Outcome<String> {
+    pub fn evaluate(&mut self, expression: &Node) -> CompileResult<String> {
         let written = expression.mapped();
         if written.partial {
             return Err(Halt::Unknown);
@@ -261,7 +261,7 @@ impl Compiler<'_> {
     }
 
     /// Like `evaluate`, for what must be a number or a condition. NULL counts as 0.
-    pub fn evaluate_number(&mut self, expression: &Node) -> Outcome<f64> {
+    pub fn evaluate_number(&mut self, expression: &Node) -> CompileResult<f64> {
         match self.evaluate(expression)?.trim() {
             "" => Ok(0.0),
             value => value.parse().map_err(|_| {

@@ -6,7 +6,7 @@ use crate::plan::Protocol;
 use crate::plan::statement::{Change, field_of, insert_of, inserted, parts, values, written};
 use crate::sql::Difference;
 use crate::sql::syntax::ast::{
-    ExpressionKind, InsertSource, Set, Source, Statement, StatementKind,
+    ExpressionKind, FromItem, InsertSource, Set, Statement, StatementKind,
 };
 
 pub(super) fn load_expression(loading: &LoadView, findings: &mut Vec<Diagnostic>) {
@@ -101,8 +101,8 @@ pub(super) fn reads_other_rows(loading: &LoadView, findings: &mut Vec<Diagnostic
 
 fn join(statement: &Statement) -> Option<(&'static str, Span)> {
     let change = Change::of(statement)?;
-    let is_target = |source: &Source| match source {
-        Source::Table { name, alias } => {
+    let is_target = |source: &FromItem| match source {
+        FromItem::Table { name, alias } => {
             alias.as_ref().map_or(&name.name, |alias| &alias.name).is(&change.target.name.text)
         }
         _ => false,

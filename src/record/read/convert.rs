@@ -29,7 +29,7 @@ pub(super) enum Converter {
 }
 
 /// A column with NULL at each flaw.
-pub(super) struct Outcome {
+pub(super) struct FieldColumn {
     pub column: Column,
     pub flaws: Vec<(u32, Flaw)>,
     pub alterations: Vec<(u32, Alteration)>,
@@ -79,7 +79,7 @@ impl Converter {
         self.apply(&column, 0).flaws.is_empty()
     }
 
-    pub fn apply(&self, input: &Column, slot: usize) -> Outcome {
+    pub fn apply(&self, input: &Column, slot: usize) -> FieldColumn {
         match self {
             Self::Typed { conversion, from } => {
                 let converted = conversion.apply_column(input);
@@ -88,7 +88,7 @@ impl Converter {
                     (row, Flaw::Value { slot, text, fault })
                 };
                 let flaws = converted.faults.iter().map(flaw).collect();
-                Outcome { column: converted.column, flaws, alterations: converted.alterations }
+                FieldColumn { column: converted.column, flaws, alterations: converted.alterations }
             }
             Self::Exact(exact) => each_text(input, &exact.data, |text, output| {
                 let refusal = |reason: &'static str| inexact(slot, text, reason.into());
@@ -140,7 +140,7 @@ fn each_text(
     input: &Column,
     data: &DataType,
     mut convert: impl FnMut(&str, &mut Column) -> Result<(), Flaw>,
-) -> Outcome {
+) -> FieldColumn {
     let (mut column, mut flaws) = (Column::new(data), Vec::new());
     for row in 0..input.len() {
         match input.get(row).as_text().map(|text| convert(text, &mut column)) {
@@ -150,7 +150,7 @@ fn each_text(
         }
         column.push(&Value::Null);
     }
-    Outcome { column, flaws, alterations: Vec::new() }
+    FieldColumn { column, flaws, alterations: Vec::new() }
 }
 
 fn content(path: &Path, data: &DataType, encoding: Encoding) -> Result<Value<'static>, String> {

@@ -9,8 +9,8 @@ use super::query::reselect;
 use super::select::Rows;
 use super::target::Target;
 use super::tree::{
-    Assignment, Change, ErrorLog, Expression, ExpressionKind, Join, JoinKind, NewValues, Query,
-    RecordStatement, Relation, RowChange, Source, Statement, Verb,
+    Assignment, Change, ErrorLog, Expression, ExpressionKind, FromItem, Join, JoinKind, NewValues,
+    Query, RecordStatement, Relation, RowChange, Statement, Verb,
 };
 use crate::diagnostic::{Result, Span, number};
 use crate::sql::Difference;
@@ -23,24 +23,24 @@ pub(super) struct TypedChange {
     table: Arc<Table>,
     relation: Relation,
     verb: Verb,
-    delete: Option<Part>,
-    update: Option<Part>,
-    insert: Option<Part>,
+    delete: Option<AssignedRows>,
+    update: Option<AssignedRows>,
+    insert: Option<AssignedRows>,
     log: Option<Box<ErrorLog>>,
 }
 
 /// Rows, and the values that each gives to the target's columns.
-struct Part {
+struct AssignedRows {
     rows: Rows,
     assignments: Vec<Assignment>,
 }
 
-impl Part {
+impl AssignedRows {
     /// Whether it reads nothing but the record and at most `tables` tables, the target being one.
     fn stays_within(&self, tables: usize) -> bool {
         let mut values = self.assignments.iter().map(|assignment| &assignment.value);
         self.rows.from.len() == tables
-            && self.rows.from.iter().all(|source| matches!(source, Source::Table { .. }))
+            && self.rows.from.iter().all(|source| matches!(source, FromItem::Table { .. }))
             && !self.rows.filter.iter().chain(&mut values).any(Expression::has_subquery)
     }
 
@@ -112,14 +112,14 @@ impl TypedChange {
         let is_simple = self.delete.iter().chain(&self.update).all(|part| part.stays_within(1))
             && self.insert.iter().all(|part| part.stays_within(0));
         let change = match self {
-            Self { delete: Some(Part { rows, .. }), .. } if is_simple => {
+            Self { delete: Some(AssignedRows { rows, .. }), .. } if is_simple => {
                 RowChange::Delete { condition: rows.filter }
             }
-            Self { update: Some(Part { rows, assignments }), insert, .. } if is_simple => {
+            Self { update: Some(AssignedRows { rows, assignments }), insert, .. } if is_simple => {
                 let condition = rows.filter;
                 match insert {
                     None => RowChange::Update { assignments, condition },
-                    Some(Part { assignments: values, .. }) => {
+                    Some(AssignedRows { assignments: values, .. }) => {
                         RowChange::Upsert { assignments, condition, values }
                     }
                 }
@@ -185,7 +185,7 @@ impl Binder<'_> {
             }
         };
         from.append(&mut self.scope.implied);
-        let insert = Some(Part { rows: Rows { from, filter: None }, assignments });
+        let insert = Some(AssignedRows { rows: Rows { from, filter: None }, assignments });
         Ok(TypedChange { insert, log, ..TypedChange::new(&target, verb) })
     }
 
@@ -219,7 +219,7 @@ impl Binder<'_> {
                 );
             }
             Ok(TypedChange {
-                update: Some(Part { rows, assignments }),
+                update: Some(AssignedRows { rows, assignments }),
                 ..TypedChange::new(&target, Verb::Update)
             })
         })?;
@@ -242,20 +242,20 @@ impl Binder<'_> {
     fn delete(&mut self, delete: &ast::Delete) -> Result<TypedChange> {
         let (target, from) = self.target(&delete.target, delete.alias.as_ref(), &delete.from)?;
         let rows = self.matched_rows(&target, from, delete.condition.as_ref())?;
-        let delete = Some(Part { rows, assignments: Vec::new() });
+        let delete = Some(AssignedRows { rows, assignments: Vec::new() });
         Ok(TypedChange { delete, ..TypedChange::new(&target, Verb::Delete) })
     }
 
     fn matched_rows(
         &mut self,
         target: &Target,
-        mut from: Vec<Source>,
+        mut from: Vec<FromItem>,
         condition: Option<&ast::Expression>,
     ) -> Result<Rows> {
         let condition = self.row_condition(condition, "WHERE")?;
         from.append(&mut self.scope.implied);
         // An outer join can yield rows that have no row of the target in them.
-        let has_join = from.iter().any(|source| matches!(source, Source::Joined { .. }));
+        let has_join = from.iter().any(|source| matches!(source, FromItem::Joined { .. }));
         let present = has_join.then(|| not(is_null(row_id(target.relation))));
         let filter =
             Expression::all(target.filter.clone().into_iter().chain(condition).chain(present));
@@ -276,7 +276,7 @@ impl Binder<'_> {
         for clause in &merge.clauses {
             match &clause.action {
                 ast::MergeAction::Delete => {
-                    typed.delete = Some(Part { rows: matched(), assignments: Vec::new() });
+                    typed.delete = Some(AssignedRows { rows: matched(), assignments: Vec::new() });
                 }
                 ast::MergeAction::Update(written) => {
                     let assignments = self.assignments(&target, written)?;
@@ -286,7 +286,7 @@ impl Binder<'_> {
                         Difference::MergeChangesIndex,
                         clause.span,
                     );
-                    typed.update = Some(Part { rows: matched(), assignments });
+                    typed.update = Some(AssignedRows { rows: matched(), assignments });
                 }
                 ast::MergeAction::Insert { columns, values } => {
                     // The values see the source alone.
@@ -296,9 +296,9 @@ impl Binder<'_> {
                     self.scope.first_visible = 0;
                     let (kind, condition) = (JoinKind::Left, condition.clone());
                     let joins = vec![Join { kind, source: target.source(), condition }];
-                    let from = vec![Source::Joined { first: Box::new(source.clone()), joins }];
+                    let from = vec![FromItem::Joined { first: Box::new(source.clone()), joins }];
                     let rows = Rows { from, filter: Some(is_null(row_id(target.relation))) };
-                    typed.insert = Some(Part { rows, assignments });
+                    typed.insert = Some(AssignedRows { rows, assignments });
                 }
             }
         }

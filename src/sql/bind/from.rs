@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::binder::{Binder, counted, list_length, misplaced};
 use super::codes;
 use super::scope::{NamedTable, unknown_columns};
-use super::tree::{Expression, Field, Join, Query, Relation, Source};
+use super::tree::{Expression, Field, FromItem, Join, Query, Relation};
 use crate::diagnostic::{Diagnostic, MappedText, Result, Span, number};
 use crate::sql::catalog::{
     Catalog, DeclaredView, Lookup, STATE_SCHEMA, Table, TableName, is_reserved,
@@ -110,15 +110,15 @@ pub(super) fn rename<'a>(
 }
 
 impl Binder<'_> {
-    pub fn source(&mut self, source: &ast::Source) -> Result<Source> {
+    pub fn source(&mut self, source: &ast::FromItem) -> Result<FromItem> {
         match source {
-            ast::Source::Table { name, alias } => self.table_source(name, alias.as_ref()),
-            ast::Source::Derived { query: written, alias } => self.derived(alias, |binder| {
+            ast::FromItem::Table { name, alias } => self.table_source(name, alias.as_ref()),
+            ast::FromItem::Derived { query: written, alias } => self.derived(alias, |binder| {
                 let query = binder.query(written)?;
                 binder.note_column_names(alias, written, &query);
                 Ok(query)
             }),
-            ast::Source::Produced { producer, alias } => self.derived(alias, |binder| {
+            ast::FromItem::Produced { producer, alias } => self.derived(alias, |binder| {
                 let query = binder.nested(alias.name.span, |binder| match &**producer {
                     ast::Producer::Pivot(pivot) => binder.pivot(pivot, alias.name.span),
                     ast::Producer::Unpivot(unpivot) => binder.unpivot(unpivot),
@@ -126,11 +126,11 @@ impl Binder<'_> {
                 });
                 Ok(binder.recover(query)?.unwrap_or_else(Query::open))
             }),
-            ast::Source::Joined { first, joins } => {
+            ast::FromItem::Joined { first, joins } => {
                 let start = self.scope.tables.len();
                 let first = Box::new(self.source(first)?);
                 let joins = joins.iter().map(|join| self.join(join, start));
-                Ok(Source::Joined { first, joins: joins.collect::<Result<_>>()? })
+                Ok(FromItem::Joined { first, joins: joins.collect::<Result<_>>()? })
             }
         }
     }
@@ -140,7 +140,7 @@ impl Binder<'_> {
         &mut self,
         alias: &ast::Alias,
         work: impl FnOnce(&mut Self) -> Result<Query>,
-    ) -> Result<Source> {
+    ) -> Result<FromItem> {
         let before = mem::replace(&mut self.scope.first_visible, usize::MAX);
         let query = work(self)?;
         self.scope.first_visible = before;
@@ -148,7 +148,7 @@ impl Binder<'_> {
         let table = NamedTable::new("", relation, query.columns.iter().cloned())
             .with_unknowns(&query.unknowns());
         self.add_table(table, relation, Some(alias), alias.name.span)?;
-        Ok(Source::Query { query, relation })
+        Ok(FromItem::Query { query, relation })
     }
 
     fn join(&mut self, join: &ast::Join, first_table: usize) -> Result<Join> {
@@ -174,26 +174,26 @@ impl Binder<'_> {
         &mut self,
         name: &ast::TableName,
         alias: Option<&ast::Alias>,
-    ) -> Result<Source> {
+    ) -> Result<FromItem> {
         let relation = self.relation();
         if let Some((common, table)) = self.common_table(name, relation)? {
             self.add_table(table, relation, alias, name.span())?;
-            return Ok(Source::Common { name: common, relation });
+            return Ok(FromItem::Common { name: common, relation });
         }
         let checked_views = self.checked_views;
         let found = self.object(name).and_then(|object| match object {
             Object::Table(table) => {
-                Ok((table_fields(&table).collect(), Source::Table { table, relation }))
+                Ok((table_fields(&table).collect(), FromItem::Table { table, relation }))
             }
             Object::View(view) => {
                 let query = self.without_sink(|binder| binder.view_query(&view))?;
-                Ok((query.columns.clone(), Source::Query { query, relation }))
+                Ok((query.columns.clone(), FromItem::Query { query, relation }))
             }
         });
         let found = self.recover(found)?;
         let is_open = found.is_none();
-        let (fields, source) =
-            found.unwrap_or_else(|| (Vec::new(), Source::Query { query: Query::open(), relation }));
+        let (fields, source) = found
+            .unwrap_or_else(|| (Vec::new(), FromItem::Query { query: Query::open(), relation }));
         let object = self.full_name(name).unwrap_or_else(|_| name.resolve(&self.default_database));
         let mut table = NamedTable::new(&name.name.text, relation, fields);
         let mut sources = self.view.iter().flat_map(|view| &view.sources);

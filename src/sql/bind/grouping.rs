@@ -8,7 +8,7 @@ use super::condition::row;
 use super::function::check_arity;
 use super::select::{Projection, Rows, has_unknown_position, sort_key, written_position};
 use super::tree::{
-    Aggregate, AggregateFunction, Body, Expression, ExpressionKind, Field, Query, SortKey, Source,
+    Aggregate, AggregateFunction, Body, Expression, ExpressionKind, Field, FromItem, Query, SortKey,
 };
 use crate::diagnostic::{Diagnostic, Result, Span, number};
 use crate::sql::syntax::ast;
@@ -313,7 +313,7 @@ impl Binder<'_> {
         let body = Body::Group { input: inputs.over(rows), aggregates, keys, sets };
         self.scope.relations = vec![relation];
         let query = Query::new(columns.collect(), body);
-        Ok(Rows { from: vec![Source::Query { query, relation }], filter: None })
+        Ok(Rows { from: vec![FromItem::Query { query, relation }], filter: None })
     }
 
     fn ungrouped_column(&self, column: &Expression) -> Diagnostic {

@@ -4,7 +4,7 @@ use super::binder::{Binder, CommonName, counted, list_length, misplaced, unseen}
 use super::codes;
 use super::from::rename;
 use super::select::{sort_key, written_position};
-use super::tree::{Body, CommonTable, Expression, Field, Query, SetOperator, Source, Unknown};
+use super::tree::{Body, CommonTable, Expression, Field, FromItem, Query, SetOperator, Unknown};
 use crate::diagnostic::{Diagnostic, Result, Span, number};
 use crate::sql::Difference;
 use crate::sql::syntax::ast;
@@ -215,7 +215,7 @@ impl Binder<'_> {
     }
 
     /// A query as a source, and the values of its columns.
-    pub fn read(&mut self, query: Query) -> (Source, Vec<Expression>) {
+    pub fn read(&mut self, query: Query) -> (FromItem, Vec<Expression>) {
         let relation = self.relation();
         let unknowns = query.unknowns();
         let value = |(index, column): (usize, &Field)| {
@@ -228,14 +228,14 @@ impl Binder<'_> {
             }
         };
         let values = query.columns.iter().enumerate().map(value).collect();
-        (Source::Query { query, relation }, values)
+        (FromItem::Query { query, relation }, values)
     }
 }
 
 /// Selects `items` from what `Binder::read` gave, without a new level if they change nothing.
-pub(super) fn reselect(source: Source, items: Vec<Expression>) -> Query {
+pub(super) fn reselect(source: FromItem, items: Vec<Expression>) -> Query {
     match source {
-        Source::Query { query, relation }
+        FromItem::Query { query, relation }
             if items.len() == query.columns.len()
                 && items.iter().zip(&query.columns).enumerate().all(
                     |(index, (item, column))| {

@@ -6,7 +6,7 @@ use super::binder::{Binder, misplaced, unseen};
 use super::codes;
 use super::from::{is_dictionary, lacking_in_dictionary, locate};
 use super::grouping::AggregateCall;
-use super::tree::{Expression, ExpressionKind, Field, Relation, Source, Unknown};
+use super::tree::{Expression, ExpressionKind, Field, FromItem, Relation, Unknown};
 use super::window::WindowCall;
 use crate::diagnostic::{Diagnostic, Result, closest, number};
 use crate::sql::catalog::{Lookup, TableName};
@@ -21,12 +21,12 @@ pub(super) struct Scope {
     /// Every relation that this scope's rows come from.
     pub relations: Vec<Relation>,
     /// Tables that only a column's qualifier names, which Teradata adds to FROM.
-    pub implied: Vec<Source>,
+    pub implied: Vec<FromItem>,
     pub items: Vec<Item>,
     /// The alias of EXPAND ON, or SAMPLEID: a value that is computed after all other clauses.
     pub late: Option<(String, Expression)>,
     /// The FROM clause as written, if it has a table function, which may read the other tables.
-    pub beside_function: Vec<ast::Source>,
+    pub beside_function: Vec<ast::FromItem>,
     /// What GROUP BY gives to the window functions that have no OVER.
     pub old_partitions: Vec<ast::Expression>,
     /// An aggregate is typed as the column of this relation that has its place in `aggregates`.

@@ -5,13 +5,13 @@ use super::codes;
 use super::from::locate;
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::sql::catalog::{Lookup, TableName};
-use crate::sql::syntax::ast::{self, ExpressionKind, Node, Source};
+use crate::sql::syntax::ast::{self, ExpressionKind, FromItem, Node};
 
 impl Binder<'_> {
     /// Takes note of the databases that `statement` names, with that of the object that it changes.
     pub fn search_in(&mut self, statement: Node<'_>, subject: Option<&ast::TableName>) {
         let named = statement.walk().filter_map(|node| match node {
-            Node::Source(Source::Table { name, .. }) => Some(name),
+            Node::FromItem(FromItem::Table { name, .. }) => Some(name),
             Node::Expression(ast::Expression {
                 kind: ExpressionKind::Column { table, .. },
                 ..

@@ -7,14 +7,14 @@ use super::binder::{Binder, counted, misplaced};
 use super::expand::LastStep;
 use super::sample::single_sample;
 use super::scope::{Item, ItemState, unknown_columns};
-use super::tree::{Body, Expression, ExpressionKind, Query, SortKey, Source};
+use super::tree::{Body, Expression, ExpressionKind, FromItem, Query, SortKey};
 use super::{old_window, title};
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::sql::syntax::ast;
 
 /// What the clauses typed so far yield.
 pub(super) struct Rows {
-    pub from: Vec<Source>,
+    pub from: Vec<FromItem>,
     pub filter: Option<Expression>,
 }
 
@@ -152,10 +152,10 @@ impl Binder<'_> {
         Ok(query)
     }
 
-    pub fn sources(&mut self, from: &[ast::Source]) -> Result<Vec<Source>> {
+    pub fn sources(&mut self, from: &[ast::FromItem]) -> Result<Vec<FromItem>> {
         let mut nodes =
-            from.iter().flat_map(|source| ast::Node::Source(source).walk_within_query());
-        if nodes.any(|node| matches!(node, ast::Node::Source(ast::Source::Produced { .. }))) {
+            from.iter().flat_map(|source| ast::Node::FromItem(source).walk_within_query());
+        if nodes.any(|node| matches!(node, ast::Node::FromItem(ast::FromItem::Produced { .. }))) {
             self.scope.beside_function = from.to_vec();
         }
         from.iter().map(|source| self.source(source)).collect()

@@ -72,17 +72,17 @@ impl Binder<'_> {
                 && qualifiers.iter().any(|name| name.is_none_or(|name| name.is(&own.text)))
         };
         let listed =
-            self.scope.beside_function.iter().flat_map(|it| Node::Source(it).walk_within_query());
+            self.scope.beside_function.iter().flat_map(|it| Node::FromItem(it).walk_within_query());
         let from = listed.filter_map(|node| {
-            let Node::Source(source) = node else { return None };
+            let Node::FromItem(source) = node else { return None };
             let name = match source {
-                ast::Source::Table { name, alias } => {
+                ast::FromItem::Table { name, alias } => {
                     alias.as_ref().map_or(&name.name, |it| &it.name)
                 }
-                ast::Source::Derived { alias, .. } | ast::Source::Produced { alias, .. } => {
+                ast::FromItem::Derived { alias, .. } | ast::FromItem::Produced { alias, .. } => {
                     &alias.name
                 }
-                ast::Source::Joined { .. } => return None,
+                ast::FromItem::Joined { .. } => return None,
             };
             is_named(name).then(|| source.clone())
         });

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::binder::Binder;
 use super::codes;
 use super::scope::{NamedTable, unknown_column};
-use super::tree::{Body, Expression, ExpressionKind, Query, Relation, Source};
+use super::tree::{Body, Expression, ExpressionKind, FromItem, Query, Relation};
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::sql::catalog::{ColumnDefault, Origin, STATE_SCHEMA, Table};
 use crate::sql::syntax::ast;
@@ -21,8 +21,8 @@ pub(super) struct Target {
 }
 
 impl Target {
-    pub fn source(&self) -> Source {
-        Source::Table { table: Arc::clone(&self.table), relation: self.relation }
+    pub fn source(&self) -> FromItem {
+        FromItem::Table { table: Arc::clone(&self.table), relation: self.relation }
     }
 
     pub fn column(&self, name: &ast::Name) -> Result<usize> {
@@ -75,8 +75,8 @@ impl Binder<'_> {
         &mut self,
         name: &ast::TableName,
         alias: Option<&ast::Name>,
-        from: &[ast::Source],
-    ) -> Result<(Target, Vec<Source>)> {
+        from: &[ast::FromItem],
+    ) -> Result<(Target, Vec<FromItem>)> {
         let mut sources = self.sources(from)?;
         let place = match self.listed_target(name, alias) {
             Some(place) => place,
@@ -104,7 +104,7 @@ impl Binder<'_> {
                 .label(name.span(), "only for reading")
                 .help("use `pintail jobs forget` or `pintail errors --clear`"));
         }
-        *source = Source::Table { table: Arc::clone(&table), relation };
+        *source = FromItem::Table { table: Arc::clone(&table), relation };
 
         let mut joined = Query::select(sources, None, Vec::new());
         joined.each_expression_mut(&mut |condition| inline(condition, seen_as, &columns));
@@ -130,22 +130,22 @@ impl Binder<'_> {
     }
 
     /// Sees through views that only pick rows and compute columns.
-    fn base_table(&mut self, source: Source) -> Result<Option<BaseTable>> {
+    fn base_table(&mut self, source: FromItem) -> Result<Option<BaseTable>> {
         match source {
-            Source::Table { table, relation } if table.origin != Origin::ForeignView => {
+            FromItem::Table { table, relation } if table.origin != Origin::ForeignView => {
                 let column = |(index, column): (usize, &crate::sql::catalog::Column)| {
                     Expression::column(relation, index, column.value_type.clone())
                 };
                 let columns = table.columns.iter().enumerate().map(column).collect();
                 Ok(Some(BaseTable { table, relation, columns, filter: None }))
             }
-            Source::Query { query, .. } => {
+            FromItem::Query { query, .. } => {
                 let Body::Select { from, mut filter, mut items } = *query.body else {
                     return Ok(None);
                 };
-                let Ok([below]) = <[Source; 1]>::try_from(from) else { return Ok(None) };
-                let (Source::Table { relation: seen_as, .. }
-                | Source::Query { relation: seen_as, .. }) = below
+                let Ok([below]) = <[FromItem; 1]>::try_from(from) else { return Ok(None) };
+                let (FromItem::Table { relation: seen_as, .. }
+                | FromItem::Query { relation: seen_as, .. }) = below
                 else {
                     return Ok(None);
                 };
@@ -180,12 +180,12 @@ fn inline(expression: &mut Expression, seen_as: Relation, columns: &[Expression]
     });
 }
 
-fn find_source(source: &mut Source, wanted: Relation) -> Option<&mut Source> {
+fn find_source(source: &mut FromItem, wanted: Relation) -> Option<&mut FromItem> {
     match source {
-        Source::Table { relation, .. }
-        | Source::Query { relation, .. }
-        | Source::Common { relation, .. } => (*relation == wanted).then_some(source),
-        Source::Joined { first, joins } => find_source(first, wanted)
+        FromItem::Table { relation, .. }
+        | FromItem::Query { relation, .. }
+        | FromItem::Common { relation, .. } => (*relation == wanted).then_some(source),
+        FromItem::Joined { first, joins } => find_source(first, wanted)
             .or_else(|| joins.iter_mut().find_map(|join| find_source(&mut join.source, wanted))),
     }
 }

@@ -1,6 +1,6 @@
 //! The titles that a report puts above a query's columns, where they are not the columns' names.
 
-use super::tree::{Body, Expression, ExpressionKind, Query, Source};
+use super::tree::{Body, Expression, ExpressionKind, FromItem, Query};
 use crate::sql::syntax::ast;
 
 /// How Teradata spells the start of a title that has no other.
@@ -47,7 +47,7 @@ pub(super) fn phrase(value: &ast::Expression) -> Option<&String> {
 /// The title of the column that `value` reads from `from`, unless it has become `name` by an alias.
 pub(super) fn inherited<'a>(
     value: &Expression,
-    from: &'a [Source],
+    from: &'a [FromItem],
     name: Option<&str>,
 ) -> Option<&'a str> {
     let (wanted, index) = match &value.kind {
@@ -55,17 +55,17 @@ pub(super) fn inherited<'a>(
         ExpressionKind::Convert(operand, _) => return inherited(operand, from, name),
         _ => return None,
     };
-    let mut pending: Vec<&Source> = from.iter().collect();
+    let mut pending: Vec<&FromItem> = from.iter().collect();
     let (own_name, title) = loop {
         match pending.pop()? {
-            Source::Table { table, relation } if relation == wanted => {
+            FromItem::Table { table, relation } if relation == wanted => {
                 let column = table.columns.get(index)?;
                 break (&column.name, column.title.as_deref());
             }
-            Source::Query { query, relation } if relation == wanted => {
+            FromItem::Query { query, relation } if relation == wanted => {
                 break (&query.columns.get(index)?.name, query.title(index));
             }
-            Source::Joined { first, joins } => {
+            FromItem::Joined { first, joins } => {
                 pending.push(first);
                 pending.extend(joins.iter().map(|join| &join.source));
             }

@@ -49,7 +49,7 @@ pub(super) fn unqualified_names(query: &ast::Query) -> Vec<String> {
 pub fn tables_read(node: Node<'_>) -> Vec<&ast::TableName> {
     let mut read: Vec<_> = node.children().into_iter().flat_map(tables_read).collect();
     match node {
-        Node::Source(ast::Source::Table { name, .. }) => read.push(name),
+        Node::FromItem(ast::FromItem::Table { name, .. }) => read.push(name),
         Node::Query(query) => read.retain(|name| {
             name.database.is_some()
                 || !query.with.iter().any(|it| it.alias.name.is(&name.name.text))
@@ -60,10 +60,10 @@ pub fn tables_read(node: Node<'_>) -> Vec<&ast::TableName> {
 }
 
 /// The table that `target` names, itself or by an alias in `from`.
-fn unaliased<'a>(target: &'a ast::TableName, from: &'a [ast::Source]) -> &'a ast::TableName {
-    let mut sources = from.iter().flat_map(|source| Node::Source(source).walk_within_query());
+fn unaliased<'a>(target: &'a ast::TableName, from: &'a [ast::FromItem]) -> &'a ast::TableName {
+    let mut sources = from.iter().flat_map(|source| Node::FromItem(source).walk_within_query());
     let aliased = sources.find_map(|node| match node {
-        Node::Source(ast::Source::Table { name, alias: Some(alias) }) => {
+        Node::FromItem(ast::FromItem::Table { name, alias: Some(alias) }) => {
             (target.database.is_none() && alias.name.is(&target.name.text)).then_some(name)
         }
         _ => None,

@@ -6,8 +6,8 @@ use super::grouping::aggregate_named;
 use super::literal;
 use super::select::{Projection, Rows, sort_key};
 use super::tree::{
-    AggregateFunction, Body, Expression, ExpressionKind, Field, Frame, FrameBound, Query, SortKey,
-    Source, Window, WindowFunction,
+    AggregateFunction, Body, Expression, ExpressionKind, Field, Frame, FrameBound, FromItem, Query,
+    SortKey, Window, WindowFunction,
 };
 use crate::diagnostic::{Diagnostic, Result, Span, number};
 use crate::sql::syntax::ast;
@@ -291,7 +291,7 @@ impl Binder<'_> {
         let input = inputs.over(rows);
         columns.extend(input.columns.iter().cloned());
         let query = Query::new(columns, Body::Window { input, windows });
-        Rows { from: vec![Source::Query { query, relation }], filter: None }
+        Rows { from: vec![FromItem::Query { query, relation }], filter: None }
     }
 }
 

@@ -6,9 +6,9 @@ use pest::iterators::Pair;
 
 use super::Rule;
 use super::ast::{
-    CommonTable, ConstraintKind, CreateTable, Definition, Expression, ExpressionKind, Insert,
-    InsertSource, Lifetime, Name, Node, PrimaryIndex, Query, QueryBody, Select, SelectItem, Set,
-    Source, Statement, StatementKind,
+    CommonTable, ConstraintKind, CreateTable, Definition, Expression, ExpressionKind, FromItem,
+    Insert, InsertSource, Lifetime, Name, Node, PrimaryIndex, Query, QueryBody, Select, SelectItem,
+    Set, Statement, StatementKind,
 };
 use super::reserved::is_reserved;
 use crate::diagnostic::{Diagnostic, MappedText, Span};
@@ -67,7 +67,7 @@ impl<'a> Place<'a> {
                 let table = outer.with.iter().find(|table| std::ptr::eq(&table.query, query));
                 table.map_or(Self::Rows, Self::Common)
             }
-            Node::Source(_) => Self::Derived,
+            Node::FromItem(_) => Self::Derived,
             Node::Expression(_) => Self::Subquery,
             Node::Statement(_) | Node::Select(_) => Self::Rows,
         }
@@ -115,7 +115,7 @@ impl Found {
             }
             StatementKind::Update(update) => {
                 self.in_values(update.assignments.iter().map(|assignment| &assignment.value));
-                let joins = update.from.iter().any(|it| matches!(it, Source::Joined { .. }));
+                let joins = update.from.iter().any(|it| matches!(it, FromItem::Joined { .. }));
                 self.add_if(joins, Difference::JoinInUpdate, statement.span);
             }
             StatementKind::Definition(definition) => {
@@ -209,7 +209,7 @@ impl Found {
         }
         if let Place::Common(CommonTable { alias, recursive: true, .. }) = place {
             let recurs = own().any(|node| {
-                matches!(node, Node::Source(Source::Table { name, .. })
+                matches!(node, Node::FromItem(FromItem::Table { name, .. })
                     if name.database.is_none() && name.name.is(&alias.name.text))
             });
             let groups = !select.group_by.is_empty() || select.having.is_some();

@@ -118,7 +118,7 @@ impl Database {
 }
 
 type Feeds = Arc<Registry<dyn RowSource>>;
-type Source = Arc<dyn RowSource>;
+type SharedRows = Arc<dyn RowSource>;
 
 pub(super) fn register(database: &Database) -> Result<()> {
     // SAFETY: each callback reads the data that the one before it lent, as the same type.
@@ -165,7 +165,11 @@ unsafe extern "C" fn bind(info: ffi::duckdb_bind_info) {
                 );
             }
             ffi::duckdb_bind_set_cardinality(info, source.row_count() as u64, true);
-            ffi::duckdb_bind_set_bind_data(info, lend::<Source>(source), Some(release::<Source>));
+            ffi::duckdb_bind_set_bind_data(
+                info,
+                lend::<SharedRows>(source),
+                Some(release::<SharedRows>),
+            );
             Ok(())
         };
         guarded(work, |message| ffi::duckdb_bind_set_error(info, message));
@@ -175,7 +179,7 @@ unsafe extern "C" fn bind(info: ffi::duckdb_bind_info) {
 unsafe extern "C" fn start_scan(info: ffi::duckdb_init_info) {
     // SAFETY: see `register`.
     unsafe {
-        let source = &*ffi::duckdb_init_get_bind_data(info).cast::<Source>();
+        let source = &*ffi::duckdb_init_get_bind_data(info).cast::<SharedRows>();
         ffi::duckdb_init_set_max_threads(
             info,
             source.row_count().div_ceil(ROW_GROUP_ROWS).max(1) as u64,
@@ -204,7 +208,7 @@ unsafe extern "C" fn produce(info: ffi::duckdb_function_info, output: ffi::duckd
     // the bind data keeps the source alive until the statement ends.
     unsafe {
         let work = || {
-            let source = &*ffi::duckdb_function_get_bind_data(info).cast::<Source>();
+            let source = &*ffi::duckdb_function_get_bind_data(info).cast::<SharedRows>();
             let unclaimed = &*ffi::duckdb_function_get_init_data(info).cast::<AtomicUsize>();
             let claimed =
                 &mut *ffi::duckdb_function_get_local_init_data(info).cast::<Range<usize>>();

@@ -2,14 +2,14 @@
 //!
 //! An error in DuckDB ends the transaction, so no step relies on one.
 
-use super::constraint::{Rule, constraint_steps};
+use super::constraint::{TableRule, constraint_steps};
 use super::emitter::{Emitter, list, numbered};
 use super::expression::is_constant;
 use super::query::select;
 use super::uniqueness::Traits;
 use super::{assignable, cast, data_type, identifier, literal, table};
 use crate::diagnostic::Result;
-use crate::sql::bind::{Body, Change, ExpressionKind, NewValues, Query, Row, Source, Verb};
+use crate::sql::bind::{Body, Change, ExpressionKind, FromItem, NewValues, Query, Row, Verb};
 use crate::sql::catalog::{Column, ColumnDefault, SqlText, Table};
 
 pub enum Step {
@@ -17,7 +17,7 @@ pub enum Step {
     Stage(String),
     /// A row of `query` refuses the statement: it holds a place in `rules`, and a detail.
     /// With a `remedy`, only if the row is still there after that has run.
-    Refuse { query: String, rules: Vec<Rule>, remedy: Option<String> },
+    Refuse { query: String, rules: Vec<TableRule>, remedy: Option<String> },
     /// Changes the table. Without an effect, its count is not the statement's.
     Write { sql: String, effect: Option<Effect> },
 }
@@ -213,7 +213,7 @@ impl Emitter<'_> {
 
 fn is_every_row(rows: &Query) -> bool {
     matches!(&*rows.body, Body::Select { from, filter: None, .. }
-        if matches!(from.as_slice(), [Source::Table { .. }]))
+        if matches!(from.as_slice(), [FromItem::Table { .. }]))
 }
 
 /// A value as its column stores it.

@@ -8,13 +8,13 @@ use super::emitter::{Emitter, alias, joined, list, numbered};
 use super::key::key;
 use super::{assignable, data_type, identifier, table};
 use crate::diagnostic::Result;
-use crate::sql::bind::{Body, Relation, Source};
+use crate::sql::bind::{Body, FromItem, Relation};
 use crate::sql::catalog::{ColumnDefault, ForeignKey, SqlText, Table};
 use crate::value::DataType;
 
 /// What a change must keep to. A `usize` is a place in the table's columns, checks, unique keys or foreign keys.
 #[derive(Clone, Copy, Debug)]
-pub enum Rule {
+pub enum TableRule {
     /// At most one row of the source matches a row of the target.
     OneSource,
     /// The value, or the generated one, fits the column's DuckDB type.
@@ -50,12 +50,12 @@ pub(super) fn constraint_steps(
     Ok(steps)
 }
 
-pub(super) fn refuse(query: String, rule: Rule) -> Step {
+pub(super) fn refuse(query: String, rule: TableRule) -> Step {
     Step::Refuse { query, rules: vec![rule], remedy: None }
 }
 
 /// Refuses for the first of `rules` that holds for any row of `from`.
-fn first_broken(rules: Vec<(String, Rule)>, from: &str) -> Option<Step> {
+fn first_broken(rules: Vec<(String, TableRule)>, from: &str) -> Option<Step> {
     let (tests, rules): (Vec<_>, Vec<_>) = rules.into_iter().unzip();
     let branches =
         tests.iter().enumerate().map(|(place, test)| format!("WHEN {test} THEN {place}"));
@@ -135,13 +135,13 @@ impl Stage<'_> {
     pub(super) fn several_sources(&self) -> Option<Step> {
         let (updated, update) = (self.updated.as_ref()?, self.change.update.as_ref()?);
         if matches!(&*update.rows.body, Body::Select { from, .. }
-            if matches!(from.as_slice(), [Source::Table { .. }]))
+            if matches!(from.as_slice(), [FromItem::Table { .. }]))
         {
             return None;
         }
         let (source, id) = (&updated.source, updated.row_id());
         let query = format!("SELECT 0, '' FROM {source} GROUP BY {id} HAVING count(*) > 1 LIMIT 1");
-        Some(refuse(query, Rule::OneSource))
+        Some(refuse(query, TableRule::OneSource))
     }
 
     fn unfit_values(&self) -> impl Iterator<Item = Step> {
@@ -155,15 +155,15 @@ impl Stage<'_> {
                     format!("c{place} IS NOT NULL AND TRY_CAST({value} AS {foreign}) IS NULL");
                 let rounds = rounds_inside(&value, column)
                     .or_else(|| rounds_to_float(&value, column, new.is_computed(index)));
-                let rounded = rounds.map(|test| (test, Rule::Exact(index)));
-                Some([(unfit, Rule::Type(index))].into_iter().chain(rounded))
+                let rounded = rounds.map(|test| (test, TableRule::Exact(index)));
+                Some([(unfit, TableRule::Type(index))].into_iter().chain(rounded))
             });
             first_broken(rules.flatten().collect(), &staged.source)
         })
     }
 
     /// Generated values, NOT NULL and CHECK, each with a test that finds a row which breaks it.
-    pub(super) fn row_rules(&self, emitter: &mut Emitter<'_>) -> Result<Vec<(String, Rule)>> {
+    pub(super) fn row_rules(&self, emitter: &mut Emitter<'_>) -> Result<Vec<(String, TableRule)>> {
         let target = self.target();
         let mut present = vec![false; target.columns.len()];
         if let (Some(inserted), None) = (&self.inserted, &self.updated) {
@@ -176,20 +176,23 @@ impl Stage<'_> {
                 let stored = column.foreign_type.clone();
                 let stored = stored.unwrap_or_else(|| data_type(&column.value_type.data));
                 let test = format!("try(struct_pack(v := CAST({value} AS {stored}))) IS NULL");
-                rules.push((test, Rule::Type(index)));
+                rules.push((test, TableRule::Type(index)));
             }
             if column.not_null && !present[index] && self.sets(index) {
-                rules.push((format!("{} IS NULL", identifier(&column.name)), Rule::NotNull(index)));
+                rules.push((
+                    format!("{} IS NULL", identifier(&column.name)),
+                    TableRule::NotNull(index),
+                ));
             }
         }
         emitter.tables.insert(Relation::CHECKED, Arc::clone(&self.change.table));
         for (place, condition) in &self.change.checks {
-            rules.push((emitter.test(condition, false)?, Rule::Check(*place)));
+            rules.push((emitter.test(condition, false)?, TableRule::Check(*place)));
         }
         for (place, check) in target.checks.iter().enumerate() {
             if let SqlText::DuckDb(condition) = &check.condition {
                 let passes = format!("try(coalesce(CAST({condition} AS BOOLEAN), true))");
-                rules.push((format!("{passes} IS NOT TRUE"), Rule::Check(place)));
+                rules.push((format!("{passes} IS NOT TRUE"), TableRule::Check(place)));
             }
         }
         Ok(rules)
@@ -243,14 +246,14 @@ impl Stage<'_> {
                     .any(|index| self.sets(index))
             };
             if let Some(new) = new.as_ref().filter(|_| is_child && is_set(child_columns)) {
-                steps.push(refuse(orphans(keys(child_columns, new)), Rule::HasParent(place)));
+                steps.push(refuse(orphans(keys(child_columns, new)), TableRule::HasParent(place)));
             }
             let loses_keys =
                 self.deleted.is_some() || self.updated.is_some() && is_set(parent_columns);
             if *parent == target.name && loses_keys {
                 let old = keys(parent_columns, &self.stored_rows(true));
                 let affected = format!("({}) INTERSECT ({old})", afterwards(child, child_columns));
-                steps.push(refuse(orphans(affected), Rule::KeepsChildren(place)));
+                steps.push(refuse(orphans(affected), TableRule::KeepsChildren(place)));
             }
         }
         steps

@@ -3,7 +3,7 @@
 //! What only another index or table can show is left in the stage, and fails the statement.
 
 use super::change::{Stage, Staged, Step, Steps};
-use super::constraint::{Rule, refuse};
+use super::constraint::{TableRule, refuse};
 use super::emitter::{Emitter, alias, joined, list, numbered};
 use super::uniqueness::{equal, key_parts};
 use super::{identifier, stored, table};
@@ -30,8 +30,8 @@ impl Emitter<'_> {
         let rules = stage.row_rules(self)?;
         let branches = rules.iter().filter_map(|(test, rule)| {
             let violation = match rule {
-                Rule::NotNull(_) => Violation::Null,
-                Rule::Check(place) => target.checks[*place].violation(),
+                TableRule::NotNull(_) => Violation::Null,
+                TableRule::Check(place) => target.checks[*place].violation(),
                 _ => return None,
             };
             Some(format!(" WHEN {test} THEN {}", violation.number()))
@@ -58,7 +58,7 @@ impl Emitter<'_> {
             "SELECT 0, CAST(min(_pintail_code) AS VARCHAR) FROM {logged} HAVING count(*) >= {}",
             log.limit
         );
-        steps.steps.push(refuse(too_many, Rule::ErrorLimit(log.limit)));
+        steps.steps.push(refuse(too_many, TableRule::ErrorLimit(log.limit)));
         steps.steps.extend(parts.iter().map(|(staged, kind)| {
             Step::Stage(format!(
                 "DELETE FROM {} WHERE rowid IN (SELECT _pintail_row FROM {logged} WHERE _pintail_kind = '{kind}')",

@@ -21,7 +21,7 @@ mod uniqueness;
 
 pub use change::{Effect, Step, Steps, delete_rows};
 pub use column::{INSTANT_TYPE, assignable, cast, rounds_inside, stored, zoned_timestamp};
-pub use constraint::Rule;
+pub use constraint::TableRule;
 pub use emitter::{Computation, Emitter, Functions};
 pub use literal::{argument, literal};
 pub use name::{data_type, identifier, place, table, text_literal};

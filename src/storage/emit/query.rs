@@ -7,7 +7,7 @@ use super::key::key;
 use super::{data_type, identifier, table};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::bind::{
-    Body, CommonTable, Expression, JoinKind, Query, Sample, SetOperator, SortKey, Source, Top,
+    Body, CommonTable, Expression, FromItem, JoinKind, Query, Sample, SetOperator, SortKey, Top,
 };
 
 use crate::value::{PART_ESCAPE, PART_MARK};
@@ -64,7 +64,11 @@ impl Emitter<'_> {
     }
 
     /// The FROM and WHERE clauses. They come first, since they tell what the columns are called.
-    pub(super) fn rows(&mut self, from: &[Source], filter: Option<&Expression>) -> Result<String> {
+    pub(super) fn rows(
+        &mut self,
+        from: &[FromItem],
+        filter: Option<&Expression>,
+    ) -> Result<String> {
         let sources = from.iter().map(|source| self.source(source)).collect::<Result<Vec<_>>>()?;
         let mut sql = String::new();
         if !sources.is_empty() {
@@ -76,9 +80,9 @@ impl Emitter<'_> {
         Ok(sql)
     }
 
-    fn source(&mut self, source: &Source) -> Result<String> {
+    fn source(&mut self, source: &FromItem) -> Result<String> {
         Ok(match source {
-            Source::Table { table: stored, relation } => {
+            FromItem::Table { table: stored, relation } => {
                 self.tables.insert(*relation, Arc::clone(stored));
                 let name = match (&stored.name, &stored.query) {
                     (_, Some(query)) if !self.portable => query.to_string(),
@@ -92,11 +96,11 @@ impl Emitter<'_> {
                 };
                 format!("{name} AS {}", alias(*relation))
             }
-            Source::Query { query, relation } => {
+            FromItem::Query { query, relation } => {
                 format!("({}) AS {}", self.query(query)?, alias(*relation))
             }
-            Source::Common { name, relation } => format!("w{} AS {}", name.0, alias(*relation)),
-            Source::Joined { first, joins } => {
+            FromItem::Common { name, relation } => format!("w{} AS {}", name.0, alias(*relation)),
+            FromItem::Joined { first, joins } => {
                 let mut sql = self.source(first)?;
                 for join in joins {
                     let kind = match join.kind {

@@ -11,7 +11,8 @@ use super::key::key_beside;
 use crate::diagnostic::Result;
 use crate::sql::Violation;
 use crate::sql::bind::{
-    Body, Comparison, Expression, ExpressionKind, Quantifier, Query, Source, Subquery, SubqueryTest,
+    Body, Comparison, Expression, ExpressionKind, FromItem, Quantifier, Query, Subquery,
+    SubqueryTest,
 };
 
 impl Emitter<'_> {
@@ -73,7 +74,7 @@ impl Emitter<'_> {
 /// without groups gives exactly one row.
 fn computed_outside(query: &Query) -> Option<Expression> {
     let Body::Select { from, filter: None, items } = &*query.body else { return None };
-    let ([Source::Query { query: group, relation }], [item]) = (&from[..], &items[..]) else {
+    let ([FromItem::Query { query: group, relation }], [item]) = (&from[..], &items[..]) else {
         return None;
     };
     let is_total = matches!(&*group.body, Body::Group { keys: 0, sets: None, .. });

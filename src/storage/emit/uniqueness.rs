@@ -1,7 +1,7 @@
 //! Queries that find equal rows and equal keys, among staged rows and beside the stored ones.
 
 use super::change::{Stage, Step};
-use super::constraint::{Rule, column_key, detail, refuse, shown};
+use super::constraint::{TableRule, column_key, detail, refuse, shown};
 use super::emitter::{Emitter, alias, joined, list, numbered};
 use super::expression::may_fail;
 use super::key::screened;
@@ -94,13 +94,13 @@ impl Stage<'_> {
             steps.extend(self.drop_duplicates().map(Step::Stage));
         } else if is_set && !has_key || names_rows {
             let columns = Vec::from_iter(0..target.columns.len());
-            steps.push(refuse(self.repeated(new, &columns, true, false), Rule::UniqueRow));
+            steps.push(refuse(self.repeated(new, &columns, true, false), TableRule::UniqueRow));
         }
         for (place, unique) in target.unique_keys.iter().enumerate() {
             if unique.columns.iter().any(|column| self.sets(*column)) {
                 steps.push(Step::Refuse {
                     query: self.repeated(new, &unique.columns, unique.nulls_equal, true),
-                    rules: vec![Rule::UniqueKey(place)],
+                    rules: vec![TableRule::UniqueKey(place)],
                     remedy: self.drop_duplicates().filter(|_| drops_duplicates),
                 });
             }
@@ -109,7 +109,7 @@ impl Stage<'_> {
             let parts: Vec<_> =
                 expressions.iter().map(|sql| (format!("try({sql})"), false)).collect();
             let query = self.repeats(new, &self.stored_rows(false), &parts, &detail(parts.len()));
-            steps.push(refuse(query, Rule::UniqueExpression));
+            steps.push(refuse(query, TableRule::UniqueExpression));
         }
         steps
     }

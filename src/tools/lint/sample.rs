@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::rules::Rule;
+use super::rules::LintRule;
 use super::{Checked, Options, check, fix};
 
 pub const KEYED: &str =
@@ -90,7 +90,7 @@ impl Sample {
 
     /// What `rule` underlines. Nothing else may be an error, lest a rule pass by being skipped.
     #[track_caller]
-    fn underlined(&self, rule: &Rule) -> Vec<String> {
+    fn underlined(&self, rule: &LintRule) -> Vec<String> {
         let checked = self.check();
         let (own, others): (Vec<_>, Vec<_>) =
             checked.diagnostics.iter().partition(|diagnostic| diagnostic.code == &rule.code);
@@ -106,7 +106,7 @@ impl fmt::Display for Sample {
     }
 }
 
-impl Rule {
+impl LintRule {
     /// Asserts that the rule underlines `text`, and nothing else.
     #[track_caller]
     pub fn flags(&self, sample: Sample, text: &str) {

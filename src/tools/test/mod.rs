@@ -10,7 +10,7 @@ mod find;
 mod first;
 mod fixture;
 mod night;
-mod outcome;
+mod result;
 mod runner;
 mod shell;
 mod tables;
@@ -22,7 +22,7 @@ pub use compare::{Change, TableDifference};
 pub use file::Overrides;
 pub use find::find_tests;
 pub use first::write_first_test;
-pub use outcome::{Ending, Outcome, Problem, Transcript};
+pub use result::{Ending, Problem, TestResult, Transcript};
 pub use runner::Runner;
 
 /// How the name of a test's file ends.

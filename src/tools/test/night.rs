@@ -14,7 +14,7 @@ use super::compare::{self, file_difference};
 use super::fixture::Fixture;
 use super::shell::Shell;
 use super::tables::{self, Contents};
-use super::{Ending, Outcome, Problem, ROOT_MARK, Runner, Test, update};
+use super::{Ending, Problem, ROOT_MARK, Runner, Test, TestResult, update};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Session;
 use crate::environment::{Environment, Sandbox};
@@ -55,7 +55,7 @@ type Mismatch = (Problem, Option<Vec<u8>>);
 
 impl Stage<'_> {
     /// `number` counts from 1.
-    pub fn play(&self, night: &Night, number: usize, outcome: &mut Outcome) {
+    pub fn play(&self, night: &Night, number: usize, outcome: &mut TestResult) {
         if let Err(problem) = self.take_turns(night, number, outcome) {
             outcome.problems.push(*problem);
         }
@@ -65,13 +65,13 @@ impl Stage<'_> {
         &self,
         night: &Night,
         number: usize,
-        outcome: &mut Outcome,
+        outcome: &mut TestResult,
     ) -> Result<(), Box<Problem>> {
         let failed = |diagnostic| Box::new(Problem::Error(diagnostic));
         outcome.transcripts.clear();
         let variables = self.variables(&night.surroundings).map_err(failed)?;
         let environment = self.environment(&variables).map_err(failed)?;
-        let run = |part: &str, commands: &[String], last_status: u8, outcome: &mut Outcome| {
+        let run = |part: &str, commands: &[String], last_status: u8, outcome: &mut TestResult| {
             for (place, command) in (1..).zip(commands) {
                 let log =
                     self.place.sandbox.folder.join(format!("night{number}-{part}{place}.log"));

@@ -12,7 +12,7 @@ use super::codes::cannot;
 use super::copy::{FOLDER_PREFIX, copy_root};
 use super::night::{Place, Stage};
 use super::shell::Shell;
-use super::{Outcome, Problem, Test, update};
+use super::{Problem, Test, TestResult, update};
 use crate::diagnostic::Result;
 
 const SIGNAL_POLL: Duration = Duration::from_millis(50);
@@ -32,7 +32,7 @@ pub struct Runner<'a> {
 
 impl Runner<'_> {
     /// Tells `on_end` of each test that was started, in their order.
-    pub fn run(&self, tests: &[Test], mut on_end: impl FnMut(&Outcome)) -> Vec<Outcome> {
+    pub fn run(&self, tests: &[Test], mut on_end: impl FnMut(&TestResult)) -> Vec<TestResult> {
         let (next, (sender, ended)) = (&AtomicUsize::new(0), mpsc::channel());
         let (mut outcomes, mut early) = (Vec::new(), BTreeMap::new());
         thread::scope(|scope| {
@@ -63,15 +63,15 @@ impl Runner<'_> {
         outcomes
     }
 
-    fn run_one(&self, test: &Test) -> Outcome {
-        let (began, mut outcome) = (Instant::now(), Outcome::default());
+    fn run_one(&self, test: &Test) -> TestResult {
+        let (began, mut outcome) = (Instant::now(), TestResult::default());
         if let Err(failure) = self.in_own_folder(test, &mut outcome) {
             outcome.problems.push(failure.into());
         }
-        Outcome { name: test.name.clone(), elapsed: began.elapsed(), ..outcome }
+        TestResult { name: test.name.clone(), elapsed: began.elapsed(), ..outcome }
     }
 
-    fn in_own_folder(&self, test: &Test, outcome: &mut Outcome) -> Result<()> {
+    fn in_own_folder(&self, test: &Test, outcome: &mut TestResult) -> Result<()> {
         let no_folder = |error| cannot("make a folder in TMPDIR", &error);
         let mut builder = tempfile::Builder::new();
         let folder = builder.prefix(FOLDER_PREFIX).disable_cleanup(self.keep).tempdir();

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::Outcome;
+use super::TestResult;
 use super::codes::{BAD_FIXTURE, cannot};
 use super::compare::{cell, order};
 use super::tables::Contents;
@@ -41,7 +41,7 @@ fn line(cells: impl Iterator<Item = Option<String>>) -> String {
 
 /// Writes what the tests that passed in all else have found. A fixture that is needed with two
 /// contents stays as it is, and fails the tests that would change it.
-pub(super) fn rewrite(outcomes: &mut [Outcome]) {
+pub(super) fn rewrite(outcomes: &mut [TestResult]) {
     let mut is_disputed: HashMap<PathBuf, (Option<Vec<u8>>, bool)> = HashMap::new();
     for (path, content) in outcomes.iter().flat_map(|outcome| &outcome.fixtures) {
         let first = is_disputed.entry(resolved(path)).or_insert_with(|| (content.clone(), false));

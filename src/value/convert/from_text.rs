@@ -2,7 +2,7 @@
 
 use super::Purpose;
 use crate::diagnostic::Result;
-use crate::value::fault::Outcome;
+use crate::value::fault::ValueResult;
 use crate::value::format::{MomentFormat, NumberFormat, Years, read_iso};
 use crate::value::numeral::Style;
 use crate::value::{DataType, DateForm, Fault, Settings, TextRule, Type, Value, Zone};
@@ -65,7 +65,7 @@ impl MomentReader {
         Ok(Self { data, format, takes_iso, takes_date, years, zone })
     }
 
-    pub fn read(&self, text: &str) -> Outcome<Value<'static>> {
+    pub fn read(&self, text: &str) -> ValueResult<Value<'static>> {
         let text = text.trim_matches(' ');
         let (data, years, zone) = (&self.data, self.years, &self.zone);
         let as_iso = || read_iso(text, data).filter(|_| self.takes_iso)?.value(data, years, zone);

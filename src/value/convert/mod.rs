@@ -14,7 +14,7 @@ use self::from_text::{MomentReader, parse_hexadecimal};
 use self::moments::MomentChange;
 use self::to_text::{Speller, TextTarget};
 use super::decimal::{Digits, Rounding};
-use super::fault::Outcome;
+use super::fault::ValueResult;
 use super::moment::Moment;
 use super::numeral::{self, NumberTarget, Style, digits_of};
 use super::unify::mismatch;
@@ -202,7 +202,7 @@ impl Conversion {
         }
     }
 
-    fn convert<'a>(&self, value: Value<'a>) -> Outcome<Value<'a>> {
+    fn convert<'a>(&self, value: Value<'a>) -> ValueResult<Value<'a>> {
         if value.is_null() {
             return Ok((value, None));
         }
@@ -411,7 +411,7 @@ fn number_step(from: &Type, to: &Type, purpose: Purpose, settings: &Settings) ->
 }
 
 impl NumberSource {
-    fn digits(self, value: &Value<'_>) -> Outcome<Digits> {
+    fn digits(self, value: &Value<'_>) -> ValueResult<Digits> {
         let whole = |integer: i64| Digits::from(Decimal::from(integer));
         let digits = match (self, value) {
             (NumberSource::Text(style), Value::Text(text)) => return numeral::read(text, style),
@@ -437,7 +437,7 @@ fn changes_whole(given: Digits, result: &Value<'_>) -> bool {
     }
 }
 
-fn to_interval(value: &Value<'_>, interval: IntervalType) -> Outcome<i64> {
+fn to_interval(value: &Value<'_>, interval: IntervalType) -> ValueResult<i64> {
     match value {
         Value::Text(text) => interval.read(text),
         Value::Interval(amount) => interval.fit(*amount),
@@ -453,7 +453,7 @@ fn to_interval(value: &Value<'_>, interval: IntervalType) -> Outcome<i64> {
     }
 }
 
-fn to_bytes(value: Value<'_>, length: Option<u32>, padded: bool) -> Outcome<Value<'_>> {
+fn to_bytes(value: Value<'_>, length: Option<u32>, padded: bool) -> ValueResult<Value<'_>> {
     let mut bytes = match value {
         Value::Bytes(bytes) => bytes,
         text => Cow::Owned(text.as_text().and_then(parse_hexadecimal).ok_or(Fault::BadBytes)?),

@@ -1,7 +1,7 @@
 //! Conversion between dates, times and timestamps.
 
 use crate::value::calendar::truncate_fraction;
-use crate::value::fault::Outcome;
+use crate::value::fault::ValueResult;
 use crate::value::moment::Moment;
 use crate::value::{Alteration, DataType, Fault, Settings, Value, Zone};
 
@@ -17,7 +17,7 @@ impl MomentChange {
         Self { today: settings.today(), zone: settings.zone_for(from) }
     }
 
-    pub fn apply(&self, value: &Value<'_>, to: &DataType) -> Outcome<Value<'static>> {
+    pub fn apply(&self, value: &Value<'_>, to: &DataType) -> ValueResult<Value<'static>> {
         let given = Moment::of(value).ok_or(Fault::BadTimestamp)?;
         let mut moment = given.held_as(to, &self.zone);
         if *to == DataType::Date {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::Purpose;
 use super::from_text::INTEGER_DATE_FORMAT;
 use crate::diagnostic::Result;
-use crate::value::fault::Outcome;
+use crate::value::fault::ValueResult;
 use crate::value::format::{MomentFormat, NumberFormat};
 use crate::value::moment::Moment;
 use crate::value::numeral::digits_of;
@@ -132,7 +132,7 @@ impl Speller {
         Some(())
     }
 
-    pub fn spell(&self, value: &Value<'_>) -> Outcome<String> {
+    pub fn spell(&self, value: &Value<'_>) -> ValueResult<String> {
         let text = match self {
             Speller::Number { format, trimmed, .. } => match format.write(digits_of(value)?) {
                 None => return Ok(("*".repeat(format.width()), Some(Alteration::Asterisks))),
@@ -214,7 +214,7 @@ impl TextTarget {
             && (!self.uppercase || text.iter().all(|b| b.is_ascii() && !b.is_ascii_lowercase()))
     }
 
-    pub fn fit<'a>(&self, mut text: Cow<'a, str>) -> Outcome<Cow<'a, str>> {
+    pub fn fit<'a>(&self, mut text: Cow<'a, str>) -> ValueResult<Cow<'a, str>> {
         if self.json && serde_json::from_str::<serde::de::IgnoredAny>(&text).is_err() {
             return Err(Fault::BadJson);
         }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Utility, statistics};
 use crate::cli::arguments::waiting;
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandResult, Failure};
 use crate::cli::output::{cannot_write, printable, protect};
 use crate::cli::render::Renderer;
 use crate::cli::shims::flags::Call;
@@ -66,14 +66,14 @@ impl Console {
             .for_each(|line| self.line(line));
     }
 
-    pub fn copy_errors(&mut self, path: Option<&str>) -> Outcome<()> {
+    pub fn copy_errors(&mut self, path: Option<&str>) -> CommandResult<()> {
         let path = path.filter(|_| !self.environment.settings.dry_run);
         let path = path.map(|path| self.environment.settings.map.resolve(path));
         self.errors = path.map(|path| self.open(&path)).transpose()?;
         Ok(())
     }
 
-    fn open(&self, path: &Path) -> Outcome<File> {
+    fn open(&self, path: &Path) -> CommandResult<File> {
         protect([], self.environment.settings.database(), path)?;
         let file = File::options().append(true).create(true).open(path);
         file.map_err(|error| Failure::from(cannot_write(path.display(), &error)))
@@ -141,7 +141,7 @@ impl Console {
 
     fn route(&mut self, sources: &SourceMap, files: &[Option<PathBuf>]) {
         let opened = files.iter().map(|path| path.as_ref().map(|path| self.open(path)).transpose());
-        match opened.collect::<Outcome<_>>() {
+        match opened.collect::<CommandResult<_>>() {
             Ok(destinations) => self.destinations = destinations,
             Err(failure) => {
                 self.is_heard = false;

@@ -7,7 +7,7 @@ use std::io;
 
 use super::banner;
 use super::flags::{Call, Flag, NO_EFFECT, Words, mistake};
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{CommandResult, Failure};
 use crate::cli::report::ReportFile;
 use console::Console;
 use pintail::script::{FASTLOAD, MULTILOAD, decode, read_bytes};
@@ -54,7 +54,7 @@ impl Utility {
         flags
     }
 
-    pub fn run(self, words: Words, sources: &mut SourceMap) -> Outcome<u8> {
+    pub fn run(self, words: Words, sources: &mut SourceMap) -> CommandResult<u8> {
         let program = self.program();
         let usage = format!(
             "Run a script from standard input, as {program} does\n\n\
@@ -102,7 +102,7 @@ impl Utility {
         sources: &mut SourceMap,
         file: &ReportFile,
         console: &mut Console,
-    ) -> Outcome<Report> {
+    ) -> CommandResult<Report> {
         let mut text = read_script(call, session)?;
         if let Some(command) = call.value('r') {
             text = format!("{};\n{text}", command.trim_end().trim_end_matches(';'));
@@ -125,7 +125,7 @@ impl Utility {
     }
 }
 
-fn read_script(call: &Call, session: &Session) -> Outcome<String> {
+fn read_script(call: &Call, session: &Session) -> CommandResult<String> {
     const NAME: &str = "standard input";
     let bytes = read_bytes(NAME, io::stdin()).map_err(Failure::mistake)?;
     let named = call.value('i').map(encoding).transpose();

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 pub use foreign_keys::Departures;
 
-use super::program::{Demand, Insert, Slot, Statement};
+use super::program::{CompiledStatement, Demand, Insert, Slot};
 use super::rows::{State, TableRows};
 use super::slots::LOOK_AHEAD;
 use super::store::{Cell, Store};
@@ -195,7 +195,11 @@ impl<'a, 'work> Replay<'a, 'work> {
         Replayed { outcomes, changes, alterations, departures: self.departures }
     }
 
-    fn apply(&mut self, statement: &Statement, record: Record<'work>) -> Result<Outcome, Halt> {
+    fn apply(
+        &mut self,
+        statement: &CompiledStatement,
+        record: Record<'work>,
+    ) -> Result<Outcome, Halt> {
         let table = statement.table;
         if let Some(filter) = &statement.filter {
             self.find_matches(table, filter, record, statement.verb())?;

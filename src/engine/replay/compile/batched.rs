@@ -14,8 +14,8 @@ use crate::engine::replay::Verb;
 use crate::engine::replay::computed_key::equality_sides;
 use crate::engine::replay::queried::{Argument, Clause, may_read};
 use crate::sql::bind::{
-    self, Body, Comparison, Expression, ExpressionKind, JoinKind, Query, Relation, RowChange,
-    Source,
+    self, Body, Comparison, Expression, ExpressionKind, FromItem, JoinKind, Query, Relation,
+    RowChange,
 };
 use crate::sql::catalog::{Column, ColumnDefault, Table, TableName};
 use crate::value::{DataType, TextRule, Type, Value};
@@ -77,7 +77,7 @@ fn reads_table(query: &Query, name: &TableName) -> bool {
     let mut rest = query.clone();
     if let Body::Select { from, .. } = &mut *rest.body {
         from.retain(|it| {
-            !matches!(it, Source::Query { query, .. }
+            !matches!(it, FromItem::Query { query, .. }
                 if query.sources().iter().any(|inner| inner.relation() == Some(STORED)))
         });
     }
@@ -208,11 +208,11 @@ impl Rewriter<'_> {
             let own = self.table.columns[column].value_type.clone();
             Expression::column(relation, index, Type { rule: TextRule::Exact, ..own })
         };
-        let stored = vec![Source::Table { table: Arc::clone(self.table), relation: STORED }];
+        let stored = vec![FromItem::Table { table: Arc::clone(self.table), relation: STORED }];
         let values =
             Query::select(stored, None, columns.iter().map(|it| exact(STORED, *it, *it)).collect());
         let query = Query::new(values.columns.clone(), Body::Distinct(values));
-        join.from.push(Source::Query { query, relation: STORED_VALUES });
+        join.from.push(FromItem::Query { query, relation: STORED_VALUES });
         let same = columns.iter().enumerate();
         join.matching = same
             .map(|(at, it)| is_same(exact(target, *it, *it), exact(STORED_VALUES, at, *it)))
@@ -330,7 +330,7 @@ fn over_records(join: Join, like: &Table) -> Option<(Query, Vec<(usize, DataType
     });
     let table = Table { columns: columns.collect(), query: Some("records".into()), ..like.clone() };
     let Body::Select { mut from, filter, mut items } = *query.body else { return None };
-    from.insert(0, Source::Table { table: Arc::new(table), relation: RECORDS });
+    from.insert(0, FromItem::Table { table: Arc::new(table), relation: RECORDS });
     items.push(Expression::column(RECORDS, 0, DataType::BigInt));
     Some((Query::select(from, filter, items), sent))
 }
@@ -343,11 +343,11 @@ fn can_be_lateral(query: &Query) -> bool {
         Body::With { .. } | Body::Group { sets: Some(_), .. } => !step.any(is_parameter),
         _ => true,
     };
-    let is_plain_join = |source: &&Source| match source {
-        Source::Joined { joins, .. }
+    let is_plain_join = |source: &&FromItem| match source {
+        FromItem::Joined { joins, .. }
             if joins.iter().any(|it| matches!(it.kind, JoinKind::Right | JoinKind::Full)) =>
         {
-            !Query::select(vec![Source::clone(source)], None, Vec::new()).any(is_parameter)
+            !Query::select(vec![FromItem::clone(source)], None, Vec::new()).any(is_parameter)
         }
         _ => true,
     };

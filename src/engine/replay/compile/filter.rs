@@ -2,7 +2,7 @@
 
 use crate::engine::replay::computed_key::{equality_sides, null_safe_sides, presence};
 use crate::engine::replay::program::{
-    Alternative, Bounds, Demand, Equality, Filter, Narrowing, Rule, Slot,
+    Alternative, Bounds, Demand, Equality, Filter, InputCheck, Narrowing, Slot,
 };
 use crate::engine::replay::shape::columns_read;
 use crate::engine::replay::{Program, Verb};
@@ -229,8 +229,9 @@ pub(super) fn fixed(equalities: &[Equality], width: usize) -> Vec<Option<Slot>> 
 
 impl Filter {
     /// That each of its inputs converts.
-    pub(super) fn conversions(&self, verb: Verb) -> Vec<Rule> {
-        let rule = |&(slot, column): &_| Rule { demand: Demand::Converts, slot, column, verb };
+    pub(super) fn conversions(&self, verb: Verb) -> Vec<InputCheck> {
+        let rule =
+            |&(slot, column): &_| InputCheck { demand: Demand::Converts, slot, column, verb };
         self.inputs.iter().map(rule).collect()
     }
 }

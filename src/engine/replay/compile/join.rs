@@ -4,7 +4,7 @@ use super::queried::target_relation;
 use crate::engine::replay::Verb;
 use crate::engine::replay::queried::Clause;
 use crate::sql::bind::{
-    Body, Expression, ExpressionKind, JoinKind, Query, Relation, Source, SubqueryTest,
+    Body, Expression, ExpressionKind, FromItem, JoinKind, Query, Relation, SubqueryTest,
 };
 use crate::sql::catalog::Table;
 
@@ -15,7 +15,7 @@ pub(super) struct Join {
     /// None for an INSERT that does not look at its table.
     pub target: Option<Relation>,
     /// Without the target.
-    pub from: Vec<Source>,
+    pub from: Vec<FromItem>,
     /// The conditions on the rows of `from`.
     pub source_filter: Vec<Expression>,
     /// Those under which such a row matches one of the target.
@@ -37,7 +37,7 @@ impl Join {
             let items =
                 columns.map(|(at, it)| Expression::column(WHOLE_QUERY, at, it.value_type.clone()));
             let (items, from) =
-                (items.collect(), vec![Source::Query { query, relation: WHOLE_QUERY }]);
+                (items.collect(), vec![FromItem::Query { query, relation: WHOLE_QUERY }]);
             return Some(Self {
                 target,
                 from,
@@ -58,7 +58,7 @@ impl Join {
                 join.from = std::mem::take(from);
             }
             // A MERGE inserts the rows of `source LEFT JOIN target` that have no target.
-            (Verb::Insert, Some(_), [Source::Joined { first, joins }]) => {
+            (Verb::Insert, Some(_), [FromItem::Joined { first, joins }]) => {
                 join.matching = conjuncts(joins.pop()?.condition);
                 join.from = vec![(**first).clone()];
             }
@@ -76,9 +76,9 @@ impl Join {
     }
 
     /// Adds the tables of an inner join one by one.
-    fn add_inner(&mut self, source: Source) {
+    fn add_inner(&mut self, source: FromItem) {
         match source {
-            Source::Joined { first, joins }
+            FromItem::Joined { first, joins }
                 if joins.iter().all(|it| matches!(it.kind, JoinKind::Inner | JoinKind::Cross)) =>
             {
                 self.add_inner(*first);
@@ -92,8 +92,8 @@ impl Join {
     }
 
     /// Adds a derived table's own sources, and puts its values where its columns are read.
-    fn add_unwrapped(&mut self, source: Source) {
-        let Source::Query { query, relation: derived } = &source else {
+    fn add_unwrapped(&mut self, source: FromItem) {
+        let FromItem::Query { query, relation: derived } = &source else {
             return self.from.push(source);
         };
         let Body::Select { from, filter, items } = &*query.body else {
@@ -117,7 +117,7 @@ impl Join {
             let ExpressionKind::Not(exists) = &conjunct.kind else { return None };
             let ExpressionKind::Subquery(subquery) = &exists.kind else { return None };
             let Body::Select { from, filter, .. } = &*subquery.query.body else { return None };
-            let [Source::Table { table: read, relation }] = &from[..] else { return None };
+            let [FromItem::Table { table: read, relation }] = &from[..] else { return None };
             (subquery.test == SubqueryTest::Exists && read.name == table.name)
                 .then(|| (*relation, conjuncts(filter.clone())))
         };

@@ -1,7 +1,7 @@
 //! A MERGE of the record itself, which is an upsert by another name.
 
 use crate::sql::bind::{
-    Assignment, Body, Expression, ExpressionKind, NewValues, RowChange, Source, Statement, Verb,
+    Assignment, Body, Expression, ExpressionKind, FromItem, NewValues, RowChange, Statement, Verb,
 };
 use crate::sql::catalog::Table;
 
@@ -15,7 +15,7 @@ pub fn merge_as_upsert(change: &RowChange) -> Option<RowChange> {
         return None;
     };
     let Body::Select { from, filter, .. } = &*update.rows.body else { return None };
-    let [Source::Table { .. }, Source::Query { query, relation: source }] = &from[..] else {
+    let [FromItem::Table { .. }, FromItem::Query { query, relation: source }] = &from[..] else {
         return None;
     };
     let Body::Select { from, filter: None, items: row } = &*query.body else { return None };

@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub use merge::merge_as_upsert;
 pub use screen::Screening;
 
-use super::program::{Link, LinkEnd, Route, Statement, Term};
+use super::program::{CompiledStatement, Link, LinkEnd, Route, Term};
 use super::shape::columns_read;
 use super::{Program, Shape, Strictness};
 use crate::diagnostic::{Diagnostic, Result};
@@ -97,7 +97,7 @@ impl Program {
     }
 
     /// Refuses to match rows by, or to compute from, a value that is finer than Pintail can hold.
-    fn check_exact(&self, statement: &Statement) -> Result<()> {
+    fn check_exact(&self, statement: &CompiledStatement) -> Result<()> {
         let shape = &self.tables[statement.table];
         let mut relied_on: Vec<usize> = Vec::new();
         if let Some(filter) = &statement.filter {

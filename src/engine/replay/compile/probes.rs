@@ -2,7 +2,9 @@
 
 use super::filter::fixed;
 use crate::engine::replay::Program;
-use crate::engine::replay::program::{Key, Narrowing, Probe, ProbeUse, Slot, Statement, Term};
+use crate::engine::replay::program::{
+    CompiledStatement, Key, Narrowing, Probe, ProbeUse, Slot, Term,
+};
 use crate::engine::replay::shape::columns_read;
 
 impl Program {
@@ -16,7 +18,7 @@ impl Program {
         position_or_push(&mut self.keys, key)
     }
 
-    pub(super) fn plan_fetch(&mut self, statement: &mut Statement) {
+    pub(super) fn plan_fetch(&mut self, statement: &mut CompiledStatement) {
         let table = statement.table;
         let width = self.tables[table].types.len();
         let all_indexes: Vec<usize> = (0..self.tables[table].indexes.len()).collect();

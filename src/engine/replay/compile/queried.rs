@@ -6,11 +6,11 @@ use super::batched::batched;
 use super::{Request, Screening};
 use crate::diagnostic::Span;
 use crate::engine::replay::computed_key::equality_sides;
-use crate::engine::replay::program::{Demand, Filter, Rule, Slot, Statement};
+use crate::engine::replay::program::{CompiledStatement, Demand, Filter, InputCheck, Slot};
 use crate::engine::replay::queried::{Argument, Clause, NewValue, Queried};
 use crate::engine::replay::{Program, Verb};
 use crate::sql::bind::{
-    self, Assignment, Body, Change, Expression, ExpressionKind, JoinKind, Query, Relation, Source,
+    self, Assignment, Body, Change, Expression, ExpressionKind, FromItem, JoinKind, Query, Relation,
 };
 use crate::sql::catalog::ColumnDefault;
 use crate::value::{DataType, Value};
@@ -40,7 +40,7 @@ impl Program {
         (table, change, screening): (usize, &Change, Screening),
         request: &Request<'_>,
         for_rows: &mut Vec<RowStatement>,
-    ) -> Statement {
+    ) -> CompiledStatement {
         let new_rows = change.otherwise.as_deref().unwrap_or(change).insert.as_ref();
         let parts = [
             change.delete.as_ref().map(|rows| (Verb::Delete, rows, &[][..])),
@@ -71,11 +71,21 @@ impl Program {
         let queried =
             Queried { verb: change.verb, clauses: numbered(each), batched: together.map(numbered) };
         let early = self.early_rules(table, &queried.clauses, screening);
-        Statement { table, early, queried: Some(Box::new(queried)), ..Statement::default() }
+        CompiledStatement {
+            table,
+            early,
+            queried: Some(Box::new(queried)),
+            ..CompiledStatement::default()
+        }
     }
 
     /// What [`Program::screen`] would test early, of the values that the record alone fixes.
-    fn early_rules(&mut self, table: usize, clauses: &[Clause], screening: Screening) -> Vec<Rule> {
+    fn early_rules(
+        &mut self,
+        table: usize,
+        clauses: &[Clause],
+        screening: Screening,
+    ) -> Vec<InputCheck> {
         let definition = Arc::clone(&self.tables[table].table);
         let is_early = |column: &usize| match screening {
             Screening::Nothing => false,
@@ -86,7 +96,7 @@ impl Program {
         };
         let mut rules = Vec::new();
         for Clause { verb, filter, values, .. } in clauses {
-            let rule = |demand, slot, column| Rule { demand, slot, column, verb: *verb };
+            let rule = |demand, slot, column| InputCheck { demand, slot, column, verb: *verb };
             let mut fixed = vec![None; self.tables[table].types.len()];
             for value in values.iter().filter(|it| it.is_input && is_early(&it.column)) {
                 let slot = self.cast_input(table, value.column, value.slots[0]);
@@ -281,12 +291,14 @@ fn inline_record_values(query: &mut Query) {
     let mut values = Vec::new();
     for source in from {
         let never_missing = match source {
-            Source::Joined { first, joins } if joins.iter().all(|it| it.kind == JoinKind::Left) => {
+            FromItem::Joined { first, joins }
+                if joins.iter().all(|it| it.kind == JoinKind::Left) =>
+            {
                 first
             }
             source => source,
         };
-        if let Source::Query { query, relation } = never_missing
+        if let FromItem::Query { query, relation } = never_missing
             && let Body::Select { items, .. } = &*query.body
         {
             let passed =
@@ -309,8 +321,9 @@ fn inline_record_values(query: &mut Query) {
     });
     let Body::Select { from, .. } = &mut *query.body else { return };
     for source in from {
-        let source = if let Source::Joined { first, .. } = source { &mut **first } else { source };
-        if let Source::Query { query, relation } = source
+        let source =
+            if let FromItem::Joined { first, .. } = source { &mut **first } else { source };
+        if let FromItem::Query { query, relation } = source
             && let Body::Select { items, .. } = &mut *query.body
         {
             for (index, item) in items.iter_mut().enumerate() {

@@ -1,6 +1,6 @@
 //! Chooses what is tested while acquiring, before any row is looked up.
 
-use crate::engine::replay::program::{Demand, Rule, Statement, Term};
+use crate::engine::replay::program::{CompiledStatement, Demand, InputCheck, Term};
 use crate::engine::replay::{Program, Verb};
 use crate::sql::bind::{Assignment, RowChange};
 
@@ -21,14 +21,14 @@ impl Program {
     /// Fills `statement.early`, and leaves in its other rules only what that does not cover.
     pub(super) fn screen(
         &self,
-        statement: &mut Statement,
+        statement: &mut CompiledStatement,
         change: &RowChange,
         screening: Screening,
     ) {
         let shape = &self.tables[statement.table];
         let in_primary_index = |column: &usize| shape.table.primary_index.contains(column);
         let assigned = assigned_columns(change, shape.types.len());
-        let is_early = |rule: &Rule, columns: &[usize]| {
+        let is_early = |rule: &InputCheck, columns: &[usize]| {
             let on_index = !columns.is_empty() && columns.iter().all(in_primary_index);
             match (screening, rule.demand) {
                 (Screening::Nothing, _) => false,
@@ -43,10 +43,11 @@ impl Program {
         };
 
         // In written order: SET, WHERE, VALUES. Each rule comes with the columns that it names.
-        let own_column = |rule: &Rule| (*rule, Vec::from_iter(rule.column));
-        let mut rules: Vec<(Rule, Vec<usize>)> = Vec::new();
+        let own_column = |rule: &InputCheck| (*rule, Vec::from_iter(rule.column));
+        let mut rules: Vec<(InputCheck, Vec<usize>)> = Vec::new();
         if let Some(update) = &statement.update {
-            let rule = |demand, slot, column| Rule { demand, slot, column, verb: Verb::Update };
+            let rule =
+                |demand, slot, column| InputCheck { demand, slot, column, verb: Verb::Update };
             for (column, term) in &update.settings {
                 let Term::Input(slot) = *term else { continue };
                 rules.push(own_column(&rule(Demand::Converts, slot, Some(*column))));
@@ -66,7 +67,7 @@ impl Program {
         }
         rules.extend(statement.filter.iter().flat_map(|filter| &filter.rules).map(own_column));
         if let Some(insert) = &statement.insert {
-            let (checks, others): (Vec<&Rule>, Vec<&Rule>) =
+            let (checks, others): (Vec<&InputCheck>, Vec<&InputCheck>) =
                 insert.rules.iter().partition(|rule| rule.demand >= Demand::NotFalse);
             rules.extend(others.into_iter().map(own_column));
             rules.extend(
@@ -77,7 +78,7 @@ impl Program {
             );
         }
 
-        let mut early: Vec<Rule> = rules
+        let mut early: Vec<InputCheck> = rules
             .into_iter()
             .filter(|(rule, columns)| is_early(rule, columns))
             .map(|(rule, _)| rule)

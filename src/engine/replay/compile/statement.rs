@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::inputs::slots_of;
 use super::queried::RowStatement;
 use crate::engine::replay::program::{
-    Demand, InputSource, Insert, Rule, Slot, Statement, Term, Update,
+    CompiledStatement, Demand, InputCheck, InputSource, Insert, Slot, Term, Update,
 };
 use crate::engine::replay::shape::{CheckTest, columns_read};
 use crate::engine::replay::{Program, Question, Subject, Verb};
@@ -16,7 +16,7 @@ use crate::storage::emit;
 use crate::value::DataType;
 
 impl Program {
-    pub(super) fn statement(&mut self, table: usize, change: &RowChange) -> Statement {
+    pub(super) fn statement(&mut self, table: usize, change: &RowChange) -> CompiledStatement {
         let (filter, update, insert) = match change {
             RowChange::Insert(values) => (None, None, Some(values)),
             RowChange::Update { assignments, condition } => {
@@ -29,17 +29,17 @@ impl Program {
             RowChange::General(_) => (None, None, None),
         };
         let verb = if update.is_some() { Verb::Update } else { Verb::Delete };
-        Statement {
+        CompiledStatement {
             table,
             filter: filter.map(|condition| self.filter(table, condition.as_ref(), verb)),
             update: update.map(|assignments| self.update(table, assignments)),
             insert: insert.map(|values| self.insert(table, values)),
-            ..Statement::default()
+            ..CompiledStatement::default()
         }
     }
 
     /// The statement that takes the rows which a clause's query finds.
-    pub(super) fn row_statement(&mut self, rows: &RowStatement) -> Statement {
+    pub(super) fn row_statement(&mut self, rows: &RowStatement) -> CompiledStatement {
         let RowStatement { table, verb, assignments, condition, by_row_id, .. } = rows;
         let mut filter = condition.as_ref().map(|it| self.filter(*table, it.as_ref(), *verb));
         if let Some(filter) = &mut filter {
@@ -47,12 +47,12 @@ impl Program {
             // The clause answers for what was altered in them.
             filter.inputs.clear();
         }
-        Statement {
+        CompiledStatement {
             table: *table,
             filter,
             update: (*verb == Verb::Update).then(|| self.update(*table, assignments)),
             insert: (*verb == Verb::Insert).then(|| self.insert(*table, assignments)),
-            ..Statement::default()
+            ..CompiledStatement::default()
         }
     }
 
@@ -112,8 +112,9 @@ impl Program {
         let definition = Arc::clone(&self.tables[table].table);
         let mut fixed: Vec<Option<Slot>> = vec![None; self.tables[table].types.len()];
         let mut rules = Vec::new();
-        let mut demand =
-            |demand, slot, column| rules.push(Rule { demand, slot, column, verb: Verb::Insert });
+        let mut demand = |demand, slot, column| {
+            rules.push(InputCheck { demand, slot, column, verb: Verb::Insert })
+        };
         for Assignment { column, value, .. } in values {
             let slot = self.record_input(Some(table), value);
             demand(

@@ -7,7 +7,7 @@ use super::frame::{Flow, Frame};
 use super::statement::{Bound, Key, mixed_up, rows_without_cursor};
 use crate::diagnostic::{Diagnostic, MappedText, Result, Span, number};
 use crate::engine::Parameter;
-use crate::engine::sql::{Outcome, ResultSet};
+use crate::engine::sql::{Execution, ResultSet};
 use crate::sql::bind::{self, RoutineScope, SessionState, Wanted};
 use crate::sql::syntax;
 use crate::sql::syntax::ast::{Expression, ExpressionKind, Node, Statement, StatementKind};
@@ -108,7 +108,11 @@ impl<'a> Frame<'a> {
         self.send(statements, parameters)
     }
 
-    fn run_dynamic(&mut self, statement: &Statement, parameters: &[Parameter]) -> Result<Outcome> {
+    fn run_dynamic(
+        &mut self,
+        statement: &Statement,
+        parameters: &[Parameter],
+    ) -> Result<Execution> {
         let (fields, values): (Vec<_>, Vec<_>) =
             parameters.iter().map(|it| (it.field.clone(), it.value.borrowed())).unzip();
         let routine = self.dynamic_scope();

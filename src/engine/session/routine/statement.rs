@@ -7,7 +7,7 @@ use super::condition::{Condition, failure, no_data};
 use super::frame::{Flow, Frame, Stop};
 use super::procedure::Program;
 use crate::diagnostic::{Diagnostic, Result, number};
-use crate::engine::sql::{Activity, Duplicates, Outcome, Prepared, ResultSet, explain_fault};
+use crate::engine::sql::{Activity, Duplicates, Execution, Prepared, ResultSet, explain_fault};
 use crate::engine::{Parameter, RowSink};
 use crate::plan::codes::ABORTED;
 use crate::sql::bind::{
@@ -237,7 +237,7 @@ impl<'a> Frame<'a> {
         &mut self,
         bound: &mut Bound,
         values: Option<&[Value<'_>]>,
-    ) -> Result<Outcome> {
+    ) -> Result<Execution> {
         let Bound::Statement(prepared) = bound else { return Err(mixed_up()) };
         let (database, values) = (self.database, values.unwrap_or(&self.values));
         self.session.as_request(&[], |session, _| {
@@ -251,7 +251,7 @@ impl<'a> Frame<'a> {
         })
     }
 
-    fn run_prepared(&mut self, statement: &'a Statement) -> Result<Outcome> {
+    fn run_prepared(&mut self, statement: &'a Statement) -> Result<Execution> {
         let bind = |catalog: &dyn Catalog, state: &SessionState| {
             bind::statement(statement, catalog, state, &[]).map(Bound::of)
         };

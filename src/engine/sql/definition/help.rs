@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::run_text;
 use crate::diagnostic::Result;
-use crate::engine::sql::{Activity, Outcome, ResultSet};
+use crate::engine::sql::{Activity, Execution, ResultSet};
 use crate::sql::bind::{self, Field, SessionState};
 use crate::sql::catalog::{Facts, USER_NAME, merged, quoted_list};
 use crate::sql::syntax::ast::{self, Inquiry};
@@ -122,7 +122,7 @@ pub(in crate::engine::sql) fn answer(
     database: &Database,
     inquiry: &Inquiry,
     session: &SessionState,
-) -> Result<Outcome> {
+) -> Result<Execution> {
     let (headings, rows): (&[Heading], _) = match inquiry {
         Inquiry::Text(name) => {
             let text = bind::show(name, &LiveCatalog::new(database), session)?;
@@ -201,7 +201,7 @@ pub(in crate::engine::sql) fn answer(
             (SESSION, vec![merged(facts, clock(session))])
         }
     };
-    Ok(Outcome { rows: Some(result(headings, &rows)), ..Outcome::new(Activity::Select) })
+    Ok(Execution { rows: Some(result(headings, &rows)), ..Execution::new(Activity::Select) })
 }
 
 /// The statement is checked as if it were to run, and its steps are DuckDB's SQL.
@@ -226,7 +226,7 @@ fn plan(
         .collect())
 }
 
-fn comment(database: &Database, rows: &str, session: &SessionState) -> Result<Outcome> {
+fn comment(database: &Database, rows: &str, session: &SessionState) -> Result<Execution> {
     run_text(database, &format!("SELECT CommentString AS \"Comment\" FROM {rows}"), session)
 }
 

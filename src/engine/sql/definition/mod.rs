@@ -6,7 +6,7 @@ mod help;
 
 pub(super) use help::answer;
 
-use super::{Activity, Outcome, execute};
+use super::{Activity, Execution, execute};
 use crate::diagnostic::{Diagnostic, MappedText, Result, Span};
 use crate::sql::bind::{self, Definition, SessionState};
 use crate::sql::syntax::{self, ast};
@@ -21,7 +21,7 @@ pub(super) fn define(
     written: &ast::Definition,
     text: &str,
     session: &mut SessionState,
-) -> Result<Outcome> {
+) -> Result<Execution> {
     let definition = bind::definition(written, text, &LiveCatalog::new(database), session)?;
     apply(database, definition, session)
 }
@@ -30,9 +30,9 @@ fn apply(
     database: &Database,
     definition: Definition,
     session: &mut SessionState,
-) -> Result<Outcome> {
+) -> Result<Execution> {
     let now = session.settings.now.local;
-    let mut outcome = Outcome::new(Activity::Definition);
+    let mut outcome = Execution::new(Activity::Definition);
     match definition {
         Definition::CreateTable { name, mut declaration, fill } => {
             for column in &mut declaration.columns {
@@ -81,11 +81,11 @@ fn apply(
 }
 
 /// Runs Teradata SQL that the engine has written, and gives the last statement's outcome.
-fn run_text(database: &Database, sql: &str, session: &SessionState) -> Result<Outcome> {
+fn run_text(database: &Database, sql: &str, session: &SessionState) -> Result<Execution> {
     let mut text = MappedText::default();
     text.push(sql, Span::default());
     let outcome = syntax::parse(&text).and_then(|statements| {
-        let nothing = Outcome::new(Activity::Definition);
+        let nothing = Execution::new(Activity::Definition);
         statements.iter().try_fold(nothing, |_, it| execute(database, it, &mut session.clone()))
     });
     outcome.map_err(|error| Diagnostic { labels: Vec::new(), ..error })

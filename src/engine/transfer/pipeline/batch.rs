@@ -8,7 +8,7 @@ use crate::diagnostic::Result;
 use crate::engine::commit::commit;
 use crate::engine::knobs;
 use crate::engine::load::{Connections, Load};
-use crate::engine::parcel::Part;
+use crate::engine::record_set::RecordSlice;
 
 pub(super) struct Batch {
     /// Each with the place of its input.
@@ -18,7 +18,7 @@ pub(super) struct Batch {
 }
 
 pub(super) enum Item {
-    Records(Part),
+    Records(RecordSlice),
     /// `file` names a plain file that was read to its end.
     End {
         complete: bool,
@@ -32,8 +32,8 @@ impl Batch {
     }
 
     pub fn push(&mut self, input: usize, item: Item) {
-        if let Item::Records(part) = &item {
-            self.memory += part.parcel.prepared.memory;
+        if let Item::Records(slice) = &item {
+            self.memory += slice.record_set.prepared.memory;
         }
         self.items.push((input, item));
     }
@@ -42,25 +42,25 @@ impl Batch {
         self.memory >= self.memory_limit || knobs::batch_records().is_some()
     }
 
-    fn parts(&self) -> impl Iterator<Item = &Part> {
-        self.items
-            .iter()
-            .filter_map(|(_, item)| if let Item::Records(part) = item { Some(part) } else { None })
+    fn parts(&self) -> impl Iterator<Item = &RecordSlice> {
+        self.items.iter().filter_map(|(_, item)| {
+            if let Item::Records(slice) = item { Some(slice) } else { None }
+        })
     }
 
     /// Drops all that follows the record at `position`, and tells whether a record went.
     fn end_at(&mut self, position: u64) -> bool {
         let had_more = self
             .parts()
-            .any(|part| !part.records.is_empty() && part.taken + part.len() > position + 1);
+            .any(|slice| !slice.records.is_empty() && slice.taken + slice.len() > position + 1);
         let holds = |(_, item): &(usize, Item)| match item {
-            Item::Records(part) => (part.taken..part.taken + part.len()).contains(&position),
+            Item::Records(slice) => (slice.taken..slice.taken + slice.len()).contains(&position),
             Item::End { .. } => false,
         };
         self.items
             .truncate(self.items.iter().position(holds).map_or(usize::MAX, |index| index + 1));
-        if let Some((_, Item::Records(part))) = self.items.last_mut() {
-            part.split_off(position + 1 - part.taken);
+        if let Some((_, Item::Records(slice))) = self.items.last_mut() {
+            slice.split_off(position + 1 - slice.taken);
         }
         had_more
     }
@@ -95,7 +95,7 @@ impl Pipeline<'_, '_> {
         loop {
             let snapshots: Vec<_> = self.loads.iter().map(Load::snapshot).collect();
             connections.main.begin()?;
-            for piece in batch.parts().flat_map(|part| part.clone().pieces(turn)) {
+            for piece in batch.parts().flat_map(|slice| slice.clone().pieces(turn)) {
                 self.apply(connections, &piece)?;
             }
             self.loads.iter_mut().try_for_each(|load| load.drain(connections))?;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::Pipeline;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::engine::parcel::Part;
+use crate::engine::record_set::RecordSlice;
 use crate::engine::transfer::archive::{Archive, Move};
 use crate::record::{Change, FileVersion, file_changed};
 use crate::storage::Database;
@@ -95,13 +95,13 @@ impl<'a> Pipeline<'a, '_> {
         self.expectations.push(expectation);
     }
 
-    pub(super) fn note_named_files(&mut self, part: &Part) {
-        let files = part
-            .parcel
+    pub(super) fn note_named_files(&mut self, slice: &RecordSlice) {
+        let files = slice
+            .record_set
             .records
             .block()
             .into_iter()
-            .flat_map(|block| block.named_files(part.records.clone()));
+            .flat_map(|block| block.named_files(slice.records.clone()));
         let expect = |(path, version): (&Path, _)| Expectation::File {
             path: path.display().to_string(),
             version,

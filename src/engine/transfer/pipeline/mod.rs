@@ -26,7 +26,7 @@ use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::engine::context::Context;
 use crate::engine::journal::Journal;
 use crate::engine::load::{Connections, Load, Sizes};
-use crate::engine::parcel::Part;
+use crate::engine::record_set::RecordSlice;
 use crate::engine::report::StepReport;
 use crate::engine::{Event, knobs};
 use crate::plan::{Counter, TaskCounts};
@@ -165,12 +165,12 @@ impl<'a, 'job> Pipeline<'a, 'job> {
     }
 
     /// Takes the next records of an input, and tells whether more are wanted.
-    pub fn deliver(&mut self, cursor: &mut Cursor, mut part: Part) -> Result<bool> {
+    pub fn deliver(&mut self, cursor: &mut Cursor, mut slice: RecordSlice) -> Result<bool> {
         self.context.check_signal()?;
-        self.inputs.skip_committed(cursor, &mut part)?;
-        let stop = self.branches.admit(&mut part);
-        if !part.is_empty() {
-            for piece in part.clone().pieces(knobs::batch_records().unwrap_or(u32::MAX)) {
+        self.inputs.skip_committed(cursor, &mut slice)?;
+        let stop = self.branches.admit(&mut slice);
+        if !slice.is_empty() {
+            for piece in slice.clone().pieces(knobs::batch_records().unwrap_or(u32::MAX)) {
                 self.accept(cursor.input, Item::Records(piece))?;
             }
         }
@@ -179,7 +179,7 @@ impl<'a, 'job> Pipeline<'a, 'job> {
             Some(Stop::Failed(failure)) => return Err(failure),
             Some(Stop::BadRecord(index)) => {
                 self.commit_waiting()?;
-                self.branches.refuse(&part, index)?;
+                self.branches.refuse(&slice, index)?;
             }
             None => {}
         }
@@ -210,7 +210,7 @@ impl<'a, 'job> Pipeline<'a, 'job> {
                 batch.push(input, item);
                 return if batch.is_full() { self.commit_waiting() } else { Ok(()) };
             }
-            (Commits::AtEnd, Item::Records(part)) => self.acquire(part, Some(input))?,
+            (Commits::AtEnd, Item::Records(slice)) => self.acquire(slice, Some(input))?,
             (Commits::AtEnd, end) => self.book(input, end)?,
         }
         self.check_limits(false)
@@ -223,24 +223,24 @@ impl<'a, 'job> Pipeline<'a, 'job> {
             return Ok(());
         };
         let connections = self.connections()?;
-        pause::read(&connections.main, &load, self.preparer, &connections.evaluator, |mut part| {
-            part.taken = self.branches.taken;
-            self.branches.taken += part.len();
-            self.acquire(part, None)?;
+        pause::read(&connections.main, &load, self.preparer, &connections.evaluator, |mut slice| {
+            slice.taken = self.branches.taken;
+            self.branches.taken += slice.len();
+            self.acquire(slice, None)?;
             self.check_limits(false)
         })
     }
 
-    /// Gives a part to the consumers of a step that is one transaction, cut where ErrorLimit is
+    /// Gives a slice to the consumers of a step that is one transaction, cut where ErrorLimit is
     /// reached. `input` is None for the records of a paused load.
     ///
     /// Everyone gets the piece on which one fails, so that all count the same records.
-    fn acquire(&mut self, mut part: Part, input: Option<usize>) -> Result<()> {
+    fn acquire(&mut self, mut slice: RecordSlice, input: Option<usize>) -> Result<()> {
         let connections = self.start()?;
-        if let Some(last) = self.loads.iter().filter_map(|load| load.foresee_limit(&part)).min() {
-            part.split_off(last + 1 - part.taken);
+        if let Some(last) = self.loads.iter().filter_map(|load| load.foresee_limit(&slice)).min() {
+            slice.split_off(last + 1 - slice.taken);
         }
-        for piece in part.pieces(self.turn.unwrap_or(u32::MAX)) {
+        for piece in slice.pieces(self.turn.unwrap_or(u32::MAX)) {
             let mut outcome = self.outputs.write(&piece).and(self.apply(&connections, &piece));
             if let Some(input) = input {
                 if let Some(pause) = self.pause.as_mut().filter(|pause| pause.pauses) {
@@ -254,7 +254,7 @@ impl<'a, 'job> Pipeline<'a, 'job> {
     }
 
     /// `piece` is no longer than a turn.
-    fn apply(&mut self, connections: &Connections, piece: &Part) -> Result<()> {
+    fn apply(&mut self, connections: &Connections, piece: &RecordSlice) -> Result<()> {
         let mut outcome = Ok(());
         for load in &mut self.loads {
             outcome = outcome.and(load.take(connections, piece));
@@ -268,12 +268,12 @@ impl<'a, 'job> Pipeline<'a, 'job> {
     /// Counts what the consumers have taken.
     fn book(&mut self, input: usize, item: Item) -> Result<()> {
         match item {
-            Item::Records(part) => {
-                self.inputs.advance(input, &part, self.commits_each_batch());
-                self.note_named_files(&part);
-                self.count_written_alterations(&part);
-                self.branches.book(&part)?;
-                self.show_bad(&part);
+            Item::Records(slice) => {
+                self.inputs.advance(input, &slice, self.commits_each_batch());
+                self.note_named_files(&slice);
+                self.count_written_alterations(&slice);
+                self.branches.book(&slice)?;
+                self.show_bad(&slice);
             }
             Item::End { complete, file } => {
                 self.inputs.end(input, complete);
@@ -283,10 +283,10 @@ impl<'a, 'job> Pipeline<'a, 'job> {
         Ok(())
     }
 
-    fn show_bad(&mut self, part: &Part) {
-        let is_wanted = |_: &_| self.branches.profiles[part.parcel.origin.branch].shows_bad;
-        let Some(block) = part.parcel.records.block().filter(is_wanted) else { return };
-        for bad in part.bad() {
+    fn show_bad(&mut self, slice: &RecordSlice) {
+        let is_wanted = |_: &_| self.branches.profiles[slice.record_set.origin.branch].shows_bad;
+        let Some(block) = slice.record_set.records.block().filter(is_wanted) else { return };
+        for bad in slice.bad() {
             let warning =
                 Diagnostic { severity: Severity::Warning, help: None, ..block.diagnose(bad) };
             self.context.tell(Event::Diagnostic(&warning));
@@ -309,15 +309,20 @@ impl<'a, 'job> Pipeline<'a, 'job> {
     }
 
     /// A load counts what is altered by its target's column, and a file has only the field.
-    fn count_written_alterations(&mut self, part: &Part) {
-        let fields = self.preparer.transfer.fields.iter().zip(&part.parcel.prepared.fields);
+    fn count_written_alterations(&mut self, slice: &RecordSlice) {
+        let fields = self.preparer.transfer.fields.iter().zip(&slice.record_set.prepared.fields);
         for (field, values) in fields.filter(|_| !self.outputs.is_empty()) {
             for (_, alteration) in values
                 .alterations
                 .iter()
-                .filter(|(record, _)| part.selected().binary_search(record).is_ok())
+                .filter(|(record, _)| slice.selected().binary_search(record).is_ok())
             {
-                self.branches.count_altered(part.parcel.origin.branch, &field.name, *alteration, 1);
+                self.branches.count_altered(
+                    slice.record_set.origin.branch,
+                    &field.name,
+                    *alteration,
+                    1,
+                );
             }
         }
     }

@@ -12,7 +12,7 @@ use super::{Producer, Profile};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Event;
 use crate::engine::codes::{SCAN, UNWRITTEN_INPUT};
-use crate::engine::parcel::{Origin, Parcel, Part, Records};
+use crate::engine::record_set::{Origin, RecordSet, RecordSlice, Records};
 use crate::engine::report::OperatorKind;
 use crate::engine::transfer::archive::Archive;
 use crate::engine::transfer::inputs::Cursor;
@@ -232,10 +232,13 @@ impl<'a> FileProducer<'a> {
             }));
             let (bytes_read, (bytes_before, total_bytes)) = (block.bytes_read, self.bytes);
             let is_silent = block.len() == 0 && total_bytes.is_none();
-            let mut part =
-                Part::whole(Parcel { origin, records: Records::File(block.into()), prepared });
-            let is_past_end = source.last_record.is_some_and(|last| part.end_at_line(last));
-            let wants_more = pipeline.deliver(cursor, part)? && !is_past_end;
+            let mut slice = RecordSlice::whole(RecordSet {
+                origin,
+                records: Records::File(block.into()),
+                prepared,
+            });
+            let is_past_end = source.last_record.is_some_and(|last| slice.end_at_line(last));
+            let wants_more = pipeline.deliver(cursor, slice)? && !is_past_end;
             pipeline.tell_progress(bytes_before + bytes_read, total_bytes);
             if is_silent {
                 pipeline.commit_waiting()?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Producer, Profile, parameters};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::engine::parcel::{Origin, Parcel, Part, Records};
+use crate::engine::record_set::{Origin, RecordSet, RecordSlice, Records};
 use crate::engine::replay::Evaluated;
 use crate::engine::report::OperatorKind;
 use crate::engine::transfer::pipeline::Pipeline;
@@ -71,8 +71,8 @@ impl<'a> Producer<'a> for QueryProducer<'a> {
                 let prepared = preparer.acquire(selected, count, bytes, &connections.evaluator)?;
                 let records = Records::Rows { columns, types: Arc::clone(&types), rows_before };
                 rows_before += count as u64;
-                let parcel = Parcel { origin: Arc::clone(&origin), records, prepared };
-                complete = pipeline.deliver(&mut cursor, Part::whole(parcel))?;
+                let record_set = RecordSet { origin: Arc::clone(&origin), records, prepared };
+                complete = pipeline.deliver(&mut cursor, RecordSlice::whole(record_set))?;
                 pipeline.tell_progress(0, None);
                 // A failure is the only way to end a stream early.
                 if complete { Ok(()) } else { Err(Diagnostic::internal("enough rows")) }

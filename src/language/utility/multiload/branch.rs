@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Span;
 use crate::language::Mode;
-use crate::language::utility::compiler::{Compiler, Halt, Outcome};
+use crate::language::utility::compiler::{CompileResult, Compiler, Halt};
 use crate::language::utility::grammar::{Node, Rule};
 use crate::language::utility::script::misplaced;
 use crate::language::utility::statement::Opening;
@@ -62,7 +62,7 @@ impl Compiler<'_> {
         true
     }
 
-    pub(super) fn open_block(&mut self, command: &Node) -> Outcome {
+    pub(super) fn open_block(&mut self, command: &Node) -> CompileResult {
         if self.state.support.blocks.len() >= DEEPEST {
             self.stop();
             return Err(too_deep(self.span, DEEPEST).into());
@@ -102,7 +102,7 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn switch_branch(&mut self) -> Outcome {
+    pub(super) fn switch_branch(&mut self) -> CompileResult {
         let Some(block) = self.state.support.blocks.last_mut().filter(|it| !it.has_else) else {
             return Err(misplaced(
                 self.span,
@@ -122,7 +122,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    pub(super) fn close_block(&mut self) -> Outcome {
+    pub(super) fn close_block(&mut self) -> CompileResult {
         match self.state.support.blocks.pop() {
             None => return Err(misplaced(self.span, ".ENDIF", "no .IF is open")),
             Some(Block { branch: Branch::Doubtful(_), .. }) => self.mark_doubt(),

@@ -1,7 +1,7 @@
 //! .DML LABEL, the statements that follow it, and APPLY.
 
 use crate::diagnostic::{Diagnostic, MappedText, Span};
-use crate::language::utility::compiler::{Compiler, Halt, Outcome};
+use crate::language::utility::compiler::{CompileResult, Compiler, Halt};
 use crate::language::utility::grammar::{Node, Rule, mistake};
 use crate::language::utility::statement::Opening;
 use crate::language::utility::task::{Utility, dml};
@@ -66,7 +66,7 @@ fn marking(option: &Node) -> Mark {
 }
 
 impl Compiler<'_> {
-    pub(super) fn label(&mut self, command: &Node) -> Outcome {
+    pub(super) fn label(&mut self, command: &Node) -> CompileResult {
         let utility = self.open_task(command, ".DML")?.utility;
         let name = command.part(Rule::name)?.name();
         let earlier = self.state.support.labels.iter().find(|it| it.name.is(&name.text));
@@ -100,7 +100,7 @@ impl Compiler<'_> {
     }
 
     /// False for SQL that is no part of a task.
-    pub fn task_statement(&mut self, text: &MappedText, opening: &Opening) -> Outcome<bool> {
+    pub fn task_statement(&mut self, text: &MappedText, opening: &Opening) -> CompileResult<bool> {
         let Some(utility) = self.state.task.as_ref().map(|task| task.utility) else {
             return Ok(false);
         };
@@ -125,7 +125,7 @@ impl Compiler<'_> {
         outcome.map(|()| true)
     }
 
-    fn add_to_label(&mut self, text: &MappedText) -> Outcome {
+    fn add_to_label(&mut self, text: &MappedText) -> CompileResult {
         let parsed = self.statements(text)?;
         let label = self.state.support.labels.last_mut().ok_or(Halt::Unknown)?;
 
@@ -139,7 +139,7 @@ impl Compiler<'_> {
     }
 
     /// Adds the APPLY clauses of an import to its task. Without a layout it only checks their names.
-    pub(super) fn applies(&mut self, import: &Node, layout: Option<&Layout>) -> Outcome {
+    pub(super) fn applies(&mut self, import: &Node, layout: Option<&Layout>) -> CompileResult {
         let task = self.open_task(import, ".IMPORT")?;
         let place = task.imports.len();
         match (task.utility, import.find(Rule::apply)) {
@@ -171,7 +171,7 @@ impl Compiler<'_> {
         layout: Option<&Layout>,
         import: usize,
         number: usize,
-    ) -> Outcome {
+    ) -> CompileResult {
         let (name, labels) = (clause.part(Rule::name)?.name(), &self.state.support.labels);
         let Some(place) = labels.iter().rposition(|label| label.name.is(&name.text)) else {
             let known: Vec<_> = labels.iter().map(|label| label.name.text.clone()).collect();
@@ -191,7 +191,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn group(&mut self, mut label: Label, layout: &Layout) -> Outcome<DmlGroup> {
+    fn group(&mut self, mut label: Label, layout: &Layout) -> CompileResult<DmlGroup> {
         label.pass_used_fields(layout);
         let Label { group, is_partial, .. } = label;
         if !self.check_fields(layout, group.fields.iter().collect(), false) || is_partial {
@@ -215,7 +215,7 @@ impl Compiler<'_> {
     }
 
     /// The one DELETE of a delete task, which takes its fields from `layout`.
-    pub(super) fn deletion(&mut self, task: Span, layout: &Layout) -> Outcome<DmlGroup> {
+    pub(super) fn deletion(&mut self, task: Span, layout: &Layout) -> CompileResult<DmlGroup> {
         let labels = std::mem::take(&mut self.state.support.labels);
         let Ok([label]) = <[Label; 1]>::try_from(labels) else { return Err(one_delete(task)) };
         let group = self.group(label, layout)?;

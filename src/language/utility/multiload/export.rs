@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::diagnostic::{MappedText, Span};
-use crate::language::utility::compiler::{Compiler, Halt, Outcome};
+use crate::language::utility::compiler::{CompileResult, Compiler, Halt};
 use crate::language::utility::grammar::{Node, Rule, mistake};
 use crate::language::utility::records::format;
 use crate::language::utility::script::misplaced;
@@ -31,7 +31,7 @@ pub struct ExportFile {
 }
 
 impl Compiler<'_> {
-    pub(super) fn export(&mut self, command: &Node) -> Outcome {
+    pub(super) fn export(&mut self, command: &Node) -> CompileResult {
         let no_file = || command.mistake("this export names no file", "add OUTFILE and a path");
         let path = command.path_in(Rule::output_file).ok_or_else(no_file)?;
         let module = self.module(command)?;
@@ -63,7 +63,7 @@ impl Compiler<'_> {
         &mut self,
         text: &MappedText,
         opening: &Opening,
-    ) -> Outcome<bool> {
+    ) -> CompileResult<bool> {
         if matches!(opening.first(), "DATABASE" | "SET" | "DIAGNOSTIC") {
             return Ok(false);
         }
@@ -87,7 +87,7 @@ impl Compiler<'_> {
     }
 
     /// Each SELECT is a step, since each has columns of its own.
-    pub(super) fn add_export(&mut self, task: Task) -> Outcome {
+    pub(super) fn add_export(&mut self, task: Task) -> CompileResult {
         let Some(file) = task.output.filter(|_| !task.queries.is_empty()) else {
             let help = "write both between .BEGIN EXPORT and .END EXPORT";
             let lacking = mistake(task.span, "this task lacks its .EXPORT or its SELECT", help);

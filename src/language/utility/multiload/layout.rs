@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Span, closest};
 use crate::language::utility::codes::UNDEFINED_NAME;
-use crate::language::utility::compiler::{Compiler, Halt, Outcome};
+use crate::language::utility::compiler::{CompileResult, Compiler, Halt};
 use crate::language::utility::grammar::{Node, Rule};
 use crate::language::utility::records::{RecordFormat, mark, record_range};
 use crate::language::utility::script::misplaced;
@@ -38,7 +38,7 @@ impl NamedLayout {
 }
 
 /// As a byte from 0.
-fn position(number: &Node) -> Outcome<usize> {
+fn position(number: &Node) -> CompileResult<usize> {
     match number.number()?.checked_sub(1) {
         Some(position) => Ok(position as usize),
         None => Err(number.mistake("positions count from 1", "write 1, or `*`").into()),
@@ -46,9 +46,9 @@ fn position(number: &Node) -> Outcome<usize> {
 }
 
 impl Compiler<'_> {
-    pub(super) fn layout(&mut self, command: &Node) -> Outcome {
+    pub(super) fn layout(&mut self, command: &Node) -> CompileResult {
         let name = command.part(Rule::name)?.name();
-        let continuation = |it: Node| -> Outcome<_> {
+        let continuation = |it: Node| -> CompileResult<_> {
             let (position, mark) =
                 (position(&it.part(Rule::number)?)?, mark(&it.part(Rule::mark)?)?);
             Ok(Continuation { position, mark })
@@ -63,7 +63,7 @@ impl Compiler<'_> {
     }
 
     /// .FIELD, .FILLER or .TABLE.
-    pub(super) fn layout_entry(&mut self, command: &Node) -> Outcome {
+    pub(super) fn layout_entry(&mut self, command: &Node) -> CompileResult {
         let entry = match command.find(Rule::table) {
             Some(table) => LayoutEntry::Table(self.named(&table)?),
             None => LayoutEntry::Field(Box::new(self.layout_field(command)?)),
@@ -81,7 +81,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn layout_field(&mut self, command: &Node) -> Outcome<LayoutField> {
+    fn layout_field(&mut self, command: &Node) -> CompileResult<LayoutField> {
         let nameless = || Name { text: String::new(), span: command.span() };
         let name = command.find(Rule::name).map_or_else(nameless, |name| name.name());
         let (mut stored, mut value) = (None, None);
@@ -118,7 +118,7 @@ impl Compiler<'_> {
         Ok(LayoutField { name, stored, value, null_if, is_filler: command.rule() == Rule::filler })
     }
 
-    pub(super) fn import(&mut self, command: &Node) -> Outcome {
+    pub(super) fn import(&mut self, command: &Node) -> CompileResult {
         let utility = self.open_task(command, ".IMPORT")?.utility;
         let Some((path, used)) =
             command.path_in(Rule::input_file).zip(command.find(Rule::layout_used))

@@ -1,6 +1,6 @@
 //! The commands that begin and end a task.
 
-use crate::language::utility::compiler::{Compiler, Halt, Outcome};
+use crate::language::utility::compiler::{CompileResult, Compiler, Halt};
 use crate::language::utility::grammar::{Node, Rule, mistake};
 use crate::language::utility::script::misplaced;
 use crate::language::utility::task::{Task, Utility};
@@ -9,7 +9,7 @@ use crate::sql::catalog::TableName;
 
 impl Compiler<'_> {
     /// The task that `what` must stand in.
-    pub(super) fn open_task(&mut self, command: &Node, what: &str) -> Outcome<&mut Task> {
+    pub(super) fn open_task(&mut self, command: &Node, what: &str) -> CompileResult<&mut Task> {
         let has_gaps = self.state.has_gaps;
         self.state.task.as_mut().ok_or_else(|| match has_gaps {
             true => Halt::Unknown,
@@ -17,7 +17,7 @@ impl Compiler<'_> {
         })
     }
 
-    pub(super) fn begin_task(&mut self, command: &Node) -> Outcome {
+    pub(super) fn begin_task(&mut self, command: &Node) -> CompileResult {
         if let Some(open) = self.state.task.as_ref().filter(|task| task.is_complete) {
             let nested = command.mistake("a task cannot begin inside another", "end the first one");
             return Err(nested.label(open.span, "this is still open").into());
@@ -30,11 +30,12 @@ impl Compiler<'_> {
         };
         let mut task = Task::new(utility, self.span);
         let tables = |rule| command.all(rule).flat_map(|list| list.all(Rule::table));
-        task.targets = tables(Rule::targets).map(|it| self.table(&it)).collect::<Outcome<_>>()?;
+        task.targets =
+            tables(Rule::targets).map(|it| self.table(&it)).collect::<CompileResult<_>>()?;
         task.work_tables =
-            tables(Rule::work_tables).map(|it| self.named(&it)).collect::<Outcome<_>>()?;
+            tables(Rule::work_tables).map(|it| self.named(&it)).collect::<CompileResult<_>>()?;
         task.error_tables =
-            tables(Rule::error_tables).map(|it| self.named(&it)).collect::<Outcome<_>>()?;
+            tables(Rule::error_tables).map(|it| self.named(&it)).collect::<CompileResult<_>>()?;
         task.options.drop_error_table = !command.has(Rule::kw_nodrop);
         task.options.append_error_table = command.has(Rule::kw_append);
         if let Some(limit) = command.find(Rule::error_limit) {
@@ -51,7 +52,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn check_tables(task: &Task, command: &Node) -> Outcome {
+    fn check_tables(task: &Task, command: &Node) -> CompileResult {
         let targets = task.targets.len();
         let (message, help) = match task.utility {
             Utility::FastExport => return Ok(()),
@@ -68,7 +69,7 @@ impl Compiler<'_> {
         Err(command.mistake(message, help).into())
     }
 
-    pub(super) fn pause(&mut self) -> Outcome {
+    pub(super) fn pause(&mut self) -> CompileResult {
         let task = self.state.task.as_mut().filter(|task| task.utility == Utility::MultiLoad);
         let help = "it belongs just before the .END MLOAD of an import task";
         let task = task.ok_or_else(|| misplaced(self.span, ".PAUSE ACQUISITION", help))?;
@@ -76,7 +77,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    pub(super) fn end_task(&mut self, command: &Node) -> Outcome {
+    pub(super) fn end_task(&mut self, command: &Node) -> CompileResult {
         let mut task = self.open_task(command, ".END")?.clone();
         self.state.task = None;
         let (keyword, ending) = match task.utility {

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 pub(super) use export::ExportFile;
 
-use super::compiler::{Compiler, Halt, Outcome};
+use super::compiler::{CompileResult, Compiler, Halt};
 use super::grammar::{Node, Rule, mistake};
 use super::script::misplaced;
 use super::statement::Opening;
@@ -52,7 +52,7 @@ impl Support {
 }
 
 impl Compiler<'_> {
-    pub fn multiload_command(&mut self, command: &Node) -> Outcome {
+    pub fn multiload_command(&mut self, command: &Node) -> CompileResult {
         self.module(command)?;
         match command.rule() {
             Rule::date_form => self.date_form(command)?,
@@ -80,7 +80,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn task_command(&mut self, command: &Node) -> Outcome {
+    fn task_command(&mut self, command: &Node) -> CompileResult {
         self.state.support.is_in_label = false;
         match command.rule() {
             Rule::begin_mload | Rule::begin_load | Rule::begin_export => self.begin_task(command),
@@ -110,7 +110,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn log_table(&mut self, command: &Node) -> Outcome {
+    fn log_table(&mut self, command: &Node) -> CompileResult {
         let table = self.named(&command.part(Rule::table)?)?;
         if self.state.log_table.as_ref().is_some_and(|first| first.name != table.name) {
             return Err(misplaced(command.span(), "a second .LOGTABLE", "a script has one"));
@@ -119,7 +119,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn assign(&mut self, command: &Node) -> Outcome {
+    fn assign(&mut self, command: &Node) -> CompileResult {
         let (name, written) = (command.part(Rule::name)?.name(), command.part(Rule::anything)?);
         self.state.variables.note(&name, written.span(), self.sources);
         let is_word = |text: &str| {
@@ -144,7 +144,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn accept(&mut self, command: &Node) -> Outcome {
+    fn accept(&mut self, command: &Node) -> CompileResult {
         let names: Vec<_> = command.all(Rule::name).map(|name| name.name()).collect();
         let values = match self.accepted_values(command) {
             Ok(values) => values,
@@ -166,7 +166,7 @@ impl Compiler<'_> {
             .try_for_each(|(name, value)| self.state.variables.set(name, is_known.then_some(value)))
     }
 
-    fn accepted_values(&mut self, command: &Node) -> Outcome<Vec<String>> {
+    fn accepted_values(&mut self, command: &Node) -> CompileResult<Vec<String>> {
         let Some(variable) = command.path_in(Rule::from_environment) else {
             let (_, text) = self.read(&command.part(Rule::path)?, ignored(command)?)?;
             return Ok(values(text.lines().next().unwrap_or_default()));
@@ -208,7 +208,7 @@ impl Compiler<'_> {
         self.add(Work::Action(Action::Route(files)));
     }
 
-    fn log_off(&mut self, command: &Node) -> Outcome {
+    fn log_off(&mut self, command: &Node) -> CompileResult {
         let written = command.find(Rule::anything);
         let code = match written.map_or(Ok(0.0), |it| self.evaluate_number(&it)) {
             Err(Halt::Unknown) => None,
@@ -236,7 +236,7 @@ impl Compiler<'_> {
         self.state.support.blocks.clear();
     }
 
-    pub fn end_multiload(&mut self) -> Outcome {
+    pub fn end_multiload(&mut self) -> CompileResult {
         for block in std::mem::take(&mut self.state.support.blocks) {
             self.report(mistake(block.span, "this .IF has no .ENDIF", "close its block"));
         }

@@ -4,7 +4,7 @@ use crate::diagnostic::{Diagnostic, Result, number};
 use crate::sql::bind::binder::misplaced;
 use crate::sql::bind::condition::is_null;
 use crate::sql::bind::{
-    Body, Change, Comparison, Expression, ExpressionKind, Field, Query, Source, Top,
+    Body, Change, Comparison, Expression, ExpressionKind, Field, FromItem, Query, Top,
 };
 use crate::sql::syntax::ast;
 use crate::value::TextRule;
@@ -17,7 +17,7 @@ pub fn with_stored_row(statement: &ast::Statement) -> Result<(ast::Statement, as
         && let ast::QueryBody::Select(select) = &mut query.body
         && !select.distinct
         && select.group_by.is_empty()
-        && let [ast::Source::Table { name, .. }] = &select.from[..]
+        && let [ast::FromItem::Table { name, .. }] = &select.from[..]
     {
         let name = name.clone();
         select.items.push(ast::SelectItem::All { table: None, span: statement.span });
@@ -40,7 +40,7 @@ pub fn at_row(change: &mut Change, stored: &[Field], first: usize) -> Result<()>
     let refusal = || Diagnostic::unsupported("WHERE CURRENT OF with a view or a join");
     let rows = rows.filter(|_| is_whole && change.otherwise.is_none()).ok_or_else(refusal)?;
     let Body::Select { from, filter, .. } = &mut *rows.body else { return Err(refusal()) };
-    let [Source::Table { relation, .. }] = from[..] else { return Err(refusal()) };
+    let [FromItem::Table { relation, .. }] = from[..] else { return Err(refusal()) };
     let key = table.unique_keys.iter().find(|key| key.nulls_equal).map(|key| key.columns.clone());
     let same = key.unwrap_or_else(|| (0..stored.len()).collect()).into_iter().map(|index| {
         let value_type = &stored[index].value_type;

@@ -15,7 +15,7 @@ pub use expression::{
     Expression, ExpressionKind, Field, Relation, Subquery, SubqueryTest, Unknown,
 };
 pub use query::{
-    Aggregate, AggregateFunction, Body, CommonTable, Join, Query, SortKey, Source, Window,
+    Aggregate, AggregateFunction, Body, CommonTable, FromItem, Join, Query, SortKey, Window,
     WindowFunction,
 };
 

@@ -21,7 +21,7 @@ pub struct Query {
 #[expect(clippy::large_enum_variant, reason = "a query holds its body in a box")]
 pub enum Body {
     Select {
-        from: Vec<Source>,
+        from: Vec<FromItem>,
         filter: Option<Expression>,
         items: Vec<Expression>,
     },
@@ -75,17 +75,17 @@ pub struct CommonTable {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Source {
+pub enum FromItem {
     Table { table: Arc<Table>, relation: Relation },
     Query { query: Query, relation: Relation },
     Common { name: Relation, relation: Relation },
-    Joined { first: Box<Source>, joins: Vec<Join> },
+    Joined { first: Box<FromItem>, joins: Vec<Join> },
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Join {
     pub kind: JoinKind,
-    pub source: Source,
+    pub source: FromItem,
     pub condition: Option<Expression>,
 }
 
@@ -191,15 +191,15 @@ macro_rules! visit_expressions {
             }
         }
 
-        impl Source {
+        impl FromItem {
             fn $name<'a>(
                 &'a $($exclusive)? self,
                 visit: &mut dyn FnMut(&'a $($exclusive)? Expression),
             ) {
                 match self {
-                    Source::Table { .. } | Source::Common { .. } => {}
-                    Source::Query { query, .. } => query.$name(visit),
-                    Source::Joined { first, joins } => {
+                    FromItem::Table { .. } | FromItem::Common { .. } => {}
+                    FromItem::Query { query, .. } => query.$name(visit),
+                    FromItem::Joined { first, joins } => {
                         first.$name(visit);
                         for Join { source, condition, .. } in joins {
                             source.$name(visit);
@@ -221,7 +221,7 @@ impl Query {
     }
 
     /// A query whose columns have no names.
-    pub fn select(from: Vec<Source>, filter: Option<Expression>, items: Vec<Expression>) -> Self {
+    pub fn select(from: Vec<FromItem>, filter: Option<Expression>, items: Vec<Expression>) -> Self {
         let field =
             |item: &Expression| Field { name: String::new(), value_type: item.value_type.clone() };
         Self::new(items.iter().map(field).collect(), Body::Select { from, filter, items })
@@ -306,7 +306,7 @@ impl Query {
         match &*self.body {
             Body::Select { from, .. } => match from.as_slice() {
                 [] => true,
-                [Source::Query { query, .. }] => query.has_one_row_at_most(),
+                [FromItem::Query { query, .. }] => query.has_one_row_at_most(),
                 _ => false,
             },
             Body::Group { keys, sets, .. } => *keys == 0 && sets.is_none(),

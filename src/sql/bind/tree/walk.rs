@@ -1,6 +1,6 @@
 //! The queries and the sources of rows inside a query.
 
-use super::{Body, ExpressionKind, Query, Relation, Source};
+use super::{Body, ExpressionKind, FromItem, Query, Relation};
 
 impl Query {
     /// This query and all inside it, subqueries included.
@@ -21,8 +21,8 @@ impl Query {
         found.push(self);
         match &*self.body {
             Body::Select { from, .. } => {
-                for source in from.iter().flat_map(Source::parts) {
-                    if let Source::Query { query, .. } = source {
+                for source in from.iter().flat_map(FromItem::parts) {
+                    if let FromItem::Query { query, .. } = source {
                         query.add_steps(found);
                     }
                 }
@@ -43,12 +43,12 @@ impl Query {
     }
 
     /// Those of every FROM clause in it, with the parts of each join.
-    pub fn sources(&self) -> Vec<&Source> {
+    pub fn sources(&self) -> Vec<&FromItem> {
         let clauses = self.queries().into_iter().flat_map(|query| match &*query.body {
             Body::Select { from, .. } => &from[..],
             _ => &[],
         });
-        clauses.flat_map(Source::parts).collect()
+        clauses.flat_map(FromItem::parts).collect()
     }
 
     /// Whether `test` holds for some part of one of its expressions.
@@ -60,18 +60,18 @@ impl Query {
 
     /// Whether it reads a column of a query around it.
     pub fn is_correlated(&self) -> bool {
-        let own: Vec<_> = self.sources().into_iter().filter_map(Source::relation).collect();
+        let own: Vec<_> = self.sources().into_iter().filter_map(FromItem::relation).collect();
         self.any(
             |it| matches!(it, ExpressionKind::Column { relation, .. } if !own.contains(relation)),
         )
     }
 }
 
-impl Source {
+impl FromItem {
     /// Itself, and then whatever it joins.
-    pub fn parts(&self) -> Vec<&Source> {
+    pub fn parts(&self) -> Vec<&FromItem> {
         let mut parts = vec![self];
-        if let Source::Joined { first, joins } = self {
+        if let FromItem::Joined { first, joins } = self {
             parts.extend(first.parts());
             parts.extend(joins.iter().flat_map(|join| join.source.parts()));
         }
@@ -81,10 +81,10 @@ impl Source {
     /// None for a join, whose parts each have one.
     pub fn relation(&self) -> Option<Relation> {
         match self {
-            Source::Table { relation, .. }
-            | Source::Query { relation, .. }
-            | Source::Common { relation, .. } => Some(*relation),
-            Source::Joined { .. } => None,
+            FromItem::Table { relation, .. }
+            | FromItem::Query { relation, .. }
+            | FromItem::Common { relation, .. } => Some(*relation),
+            FromItem::Joined { .. } => None,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Statements that change rows.
 
-use super::{Expression, Name, Query, Source, TableName};
+use super::{Expression, FromItem, Name, Query, TableName};
 use crate::diagnostic::Span;
 
 /// The form `INSERT t (a = 1, b = 2)` arrives as a list of columns and a list of values.
@@ -36,7 +36,7 @@ pub struct Update {
     /// A table, or the name or alias of one of `from`.
     pub target: TableName,
     pub alias: Option<Name>,
-    pub from: Vec<Source>,
+    pub from: Vec<FromItem>,
     pub assignments: Vec<Assignment>,
     pub condition: Option<Expression>,
     /// `ELSE INSERT`.
@@ -49,7 +49,7 @@ pub struct Delete {
     pub target: TableName,
     pub alias: Option<Name>,
     /// The FROM of a joined delete, or the tables after the first in `DELETE FROM t, s`.
-    pub from: Vec<Source>,
+    pub from: Vec<FromItem>,
     pub condition: Option<Expression>,
 }
 
@@ -58,7 +58,7 @@ pub struct Merge {
     pub target: TableName,
     pub alias: Option<Name>,
     /// `USING VALUES (..) AS s (..)` arrives as a derived table that selects the values.
-    pub source: Source,
+    pub source: FromItem,
     pub condition: Expression,
     /// At most one for matched rows and one for the others.
     pub clauses: Vec<MergeClause>,

@@ -31,8 +31,8 @@ pub use procedure::{
     InstructionKind, Item, Local, Loop, Procedure, Recipient, Security, Target,
 };
 pub use query::{
-    Alias, CommonTable, Grouping, Join, JoinKind, OrderItem, Query, QueryBody, Sample, Select,
-    SelectItem, SetOperand, SetOperator, Source, Top,
+    Alias, CommonTable, FromItem, Grouping, Join, JoinKind, OrderItem, Query, QueryBody, Sample,
+    Select, SelectItem, SetOperand, SetOperator, Top,
 };
 pub use reshape::{Expand, Normalize, Pivot, Producer, Stratum, TableFunction, Unpivot};
 pub use routine::{

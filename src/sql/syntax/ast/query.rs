@@ -15,10 +15,10 @@ impl Query {
     /// `SELECT * FROM name`.
     pub fn all_of(name: TableName) -> Self {
         let span = name.span();
-        Self::all_from(Source::Table { name, alias: None }, span)
+        Self::all_from(FromItem::Table { name, alias: None }, span)
     }
 
-    pub fn all_from(source: Source, span: Span) -> Self {
+    pub fn all_from(source: FromItem, span: Span) -> Self {
         let items = vec![SelectItem::All { table: None, span }];
         Self::of(Select { items, from: vec![source], span, ..Select::default() })
     }
@@ -77,7 +77,7 @@ pub struct Select {
     /// Of `TOP :n`. It gives `top` its amount.
     pub top_parameter: Option<Name>,
     pub items: Vec<SelectItem>,
-    pub from: Vec<Source>,
+    pub from: Vec<FromItem>,
     pub condition: Option<Expression>,
     pub group_by: Vec<Grouping>,
     pub having: Option<Expression>,
@@ -139,7 +139,7 @@ pub struct OrderItem {
 
 /// One item of a FROM clause.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Source {
+pub enum FromItem {
     Table {
         name: TableName,
         alias: Option<Alias>,
@@ -154,7 +154,7 @@ pub enum Source {
     },
     /// Joined from left to right.
     Joined {
-        first: Box<Source>,
+        first: Box<FromItem>,
         joins: Vec<Join>,
     },
 }
@@ -169,7 +169,7 @@ pub struct Alias {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Join {
     pub kind: JoinKind,
-    pub source: Source,
+    pub source: FromItem,
     /// Missing only from a cross join.
     pub condition: Option<Expression>,
 }

@@ -1,6 +1,6 @@
 //! The clauses and sources that make more rows of fewer, or fewer of more.
 
-use super::{Expression, Name, Sample, Source, TypePhrase};
+use super::{Expression, FromItem, Name, Sample, TypePhrase};
 use crate::diagnostic::Span;
 
 /// What stands in FROM and computes its rows.
@@ -14,7 +14,7 @@ pub enum Producer {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pivot {
-    pub input: Source,
+    pub input: FromItem,
     pub aggregates: Vec<(Expression, Option<Name>)>,
     /// The columns after FOR.
     pub keys: Vec<Name>,
@@ -24,7 +24,7 @@ pub struct Pivot {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Unpivot {
-    pub input: Source,
+    pub input: FromItem,
     pub measures: Vec<Name>,
     /// The new column that tells which of `groups` a row came from.
     pub label: Name,

@@ -1,8 +1,8 @@
 //! The one walk over a tree. A new kind of node lists its parts here, or in `Expression::children`.
 
 use super::{
-    Definition, Expression, ExpressionKind, Grouping, Insert, InsertSource, MergeAction, Name,
-    Producer, Query, QueryBody, Select, SelectItem, Set, Source, Statement, StatementKind,
+    Definition, Expression, ExpressionKind, FromItem, Grouping, Insert, InsertSource, MergeAction,
+    Name, Producer, Query, QueryBody, Select, SelectItem, Set, Statement, StatementKind,
     TableSource,
 };
 
@@ -11,7 +11,7 @@ pub enum Node<'a> {
     Statement(&'a Statement),
     Query(&'a Query),
     Select(&'a Select),
-    Source(&'a Source),
+    FromItem(&'a FromItem),
     Expression(&'a Expression),
 }
 
@@ -50,10 +50,10 @@ impl<'a> Node<'a> {
                 children.values(query.order_by.iter().map(|key| &key.value));
             }
             Node::Select(select) => children.select(select),
-            Node::Source(Source::Table { .. }) => {}
-            Node::Source(Source::Derived { query, .. }) => children.0.push(Node::Query(query)),
-            Node::Source(Source::Produced { producer, .. }) => children.producer(producer),
-            Node::Source(Source::Joined { first, joins }) => {
+            Node::FromItem(FromItem::Table { .. }) => {}
+            Node::FromItem(FromItem::Derived { query, .. }) => children.0.push(Node::Query(query)),
+            Node::FromItem(FromItem::Produced { producer, .. }) => children.producer(producer),
+            Node::FromItem(FromItem::Joined { first, joins }) => {
                 children.sources([&**first]);
                 for join in joins {
                     children.sources([&join.source]);
@@ -102,8 +102,8 @@ impl<'a> Children<'a> {
         self.0.extend(values.into_iter().map(Node::Expression));
     }
 
-    fn sources(&mut self, sources: impl IntoIterator<Item = &'a Source>) {
-        self.0.extend(sources.into_iter().map(Node::Source));
+    fn sources(&mut self, sources: impl IntoIterator<Item = &'a FromItem>) {
+        self.0.extend(sources.into_iter().map(Node::FromItem));
     }
 
     fn statement(&mut self, statement: &'a Statement) {

@@ -5,8 +5,9 @@ use super::{Builder, Pair, Parts};
 use crate::diagnostic::Result;
 use crate::sql::syntax::Rule;
 use crate::sql::syntax::ast::{
-    Abort, Assignment, Comparison, Delete, Expression, ExpressionKind, Insert, InsertSource,
-    Literal, Merge, MergeAction, MergeClause, Name, Query, Select, SelectItem, Source, Update,
+    Abort, Assignment, Comparison, Delete, Expression, ExpressionKind, FromItem, Insert,
+    InsertSource, Literal, Merge, MergeAction, MergeClause, Name, Query, Select, SelectItem,
+    Update,
 };
 
 /// Of LOGGING ERRORS.
@@ -140,7 +141,7 @@ impl Builder<'_> {
         })
     }
 
-    fn merge_values(&self, pair: &Pair) -> Result<Source> {
+    fn merge_values(&self, pair: &Pair) -> Result<FromItem> {
         let span = self.span(pair);
         let items = pair.each(Rule::expression, |value| {
             Ok(SelectItem::Value {
@@ -150,7 +151,7 @@ impl Builder<'_> {
             })
         })?;
         let query = Box::new(Query::of(Select { items, span, ..Select::default() }));
-        Ok(Source::Derived { query, alias: self.alias(&pair.child(Rule::alias)?)? })
+        Ok(FromItem::Derived { query, alias: self.alias(&pair.child(Rule::alias)?)? })
     }
 
     fn merge_clause(&self, pair: &Pair) -> Result<MergeClause> {

@@ -4,8 +4,8 @@ use super::{Builder, Pair, Parts, first, qualified};
 use crate::diagnostic::Result;
 use crate::sql::syntax::Rule;
 use crate::sql::syntax::ast::{
-    Alias, CommonTable, Expression, ExpressionKind, Grouping, Join, JoinKind, OrderItem, Query,
-    QueryBody, Select, SelectItem, SetOperand, SetOperator, Source, Top,
+    Alias, CommonTable, Expression, ExpressionKind, FromItem, Grouping, Join, JoinKind, OrderItem,
+    Query, QueryBody, Select, SelectItem, SetOperand, SetOperator, Top,
 };
 
 const CLAUSES: [Rule; 8] = [
@@ -191,13 +191,13 @@ impl Builder<'_> {
     }
 
     /// The sources in the FROM clause of `pair`, or else directly inside it.
-    pub(super) fn from(&self, pair: &Pair) -> Result<Vec<Source>> {
+    pub(super) fn from(&self, pair: &Pair) -> Result<Vec<FromItem>> {
         let clause = pair.find(Rule::from);
         clause.as_ref().unwrap_or(pair).each(Rule::source, |source| self.source(source))
     }
 
     /// Each ON belongs to the latest join that has none, as in `a JOIN b JOIN c ON x ON y`.
-    fn source(&self, pair: &Pair) -> Result<Source> {
+    fn source(&self, pair: &Pair) -> Result<FromItem> {
         let kinds = [
             (Rule::kw_left, JoinKind::Left),
             (Rule::kw_right, JoinKind::Right),
@@ -239,7 +239,7 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn single_source(&self, pair: &Pair) -> Result<Source> {
+    pub(super) fn single_source(&self, pair: &Pair) -> Result<FromItem> {
         let alias = pair.optional(Rule::alias, |alias| self.alias(alias))?;
         match pair.find(Rule::pivot).or_else(|| pair.find(Rule::unpivot)) {
             Some(turn) => self.deeper(1, pair, || {
@@ -250,21 +250,23 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn plain_source(&self, pair: &Pair, alias: Option<Alias>) -> Result<Source> {
+    pub(super) fn plain_source(&self, pair: &Pair, alias: Option<Alias>) -> Result<FromItem> {
         if let Some(call) =
             pair.find(Rule::table_function).or_else(|| pair.find(Rule::table_operator))
         {
             let producer = Box::new(self.deeper(1, pair, || self.producer(&call))?);
-            return Ok(Source::Produced {
+            return Ok(FromItem::Produced {
                 producer,
                 alias: alias.unwrap_or_else(|| self.no_alias(pair)),
             });
         }
         if pair.has(Rule::table_name) {
-            return Ok(Source::Table { name: self.table_in(pair)?, alias });
+            return Ok(FromItem::Table { name: self.table_in(pair)?, alias });
         }
         match (derived_query(pair), alias) {
-            (Some(query), Some(alias)) => Ok(Source::Derived { query: self.query(&query)?, alias }),
+            (Some(query), Some(alias)) => {
+                Ok(FromItem::Derived { query: self.query(&query)?, alias })
+            }
             (Some(_), None) => Err(self.mistake(
                 pair,
                 "a derived table needs a name",
@@ -303,13 +305,13 @@ fn combined(first: QueryBody, rest: Vec<SetOperand>) -> QueryBody {
     if rest.is_empty() { first } else { QueryBody::Set { first: Box::new(first), rest } }
 }
 
-fn joined(left: Source, join: Join) -> Source {
+fn joined(left: FromItem, join: Join) -> FromItem {
     match left {
-        Source::Joined { first, mut joins } => {
+        FromItem::Joined { first, mut joins } => {
             joins.push(join);
-            Source::Joined { first, joins }
+            FromItem::Joined { first, joins }
         }
-        single => Source::Joined { first: Box::new(single), joins: vec![join] },
+        single => FromItem::Joined { first: Box::new(single), joins: vec![join] },
     }
 }
 

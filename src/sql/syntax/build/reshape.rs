@@ -5,8 +5,8 @@ use super::{Builder, NAME_LIMIT, Pair, Parts, first};
 use crate::diagnostic::Result;
 use crate::sql::syntax::Rule;
 use crate::sql::syntax::ast::{
-    Alias, Expand, Expression, ExpressionKind, Literal, Name, Normalize, Pivot, Producer, Sample,
-    Source, Stratum, TableFunction, Unpivot,
+    Alias, Expand, Expression, ExpressionKind, FromItem, Literal, Name, Normalize, Pivot, Producer,
+    Sample, Stratum, TableFunction, Unpivot,
 };
 
 impl Builder<'_> {
@@ -15,7 +15,7 @@ impl Builder<'_> {
     }
 
     /// `input` after a PIVOT or an UNPIVOT.
-    pub(super) fn turned(&self, input: Source, pair: &Pair) -> Result<Source> {
+    pub(super) fn turned(&self, input: FromItem, pair: &Pair) -> Result<FromItem> {
         let mut names = pair.each(Rule::name_group, |group| self.names(group))?.into_iter();
         let producer = if pair.as_rule() == Rule::pivot {
             let list = pair.child(Rule::pivot_values)?;
@@ -50,7 +50,7 @@ impl Builder<'_> {
         };
         let alias = pair.optional(Rule::alias, |alias| self.alias(alias))?;
         let alias = alias.unwrap_or_else(|| self.no_alias(pair));
-        Ok(Source::Produced { producer: Box::new(producer), alias })
+        Ok(FromItem::Produced { producer: Box::new(producer), alias })
     }
 
     fn named_values(&self, pair: &Pair) -> Result<Vec<(Expression, Option<Name>)>> {

@@ -72,7 +72,7 @@ impl Cursor {
         let spelling = |index: usize| &before[written.lexemes[index].range.clone()];
         let mut words: Vec<&str> = range.clone().map(spelling).collect();
         words.truncate(words.len().saturating_sub(usize::from(open.is_some())));
-        let statement = Statement::new(&words, Scope::at(checked, offset));
+        let statement = StatementStart::new(&words, Scope::at(checked, offset));
 
         if let Some(quote) = open {
             cursor.expected = match statement.expected() {
@@ -128,7 +128,7 @@ fn unfinished_statement(text: &str, written: &Written) -> Range<usize> {
 }
 
 /// The start of a statement, up to the cursor.
-struct Statement<'a> {
+struct StatementStart<'a> {
     words: &'a [&'a str],
     /// The lists that are open, the innermost last.
     lists: Vec<List>,
@@ -141,7 +141,7 @@ struct List {
     item: usize,
 }
 
-impl<'a> Statement<'a> {
+impl<'a> StatementStart<'a> {
     fn new(words: &'a [&'a str], scope: Scope<'a>) -> Self {
         let mut lists: Vec<List> = Vec::new();
         for (index, word) in words.iter().enumerate() {

@@ -65,7 +65,7 @@ use crate::language::tpt::operator::OperatorType;
 use crate::plan::{LoadView, Work};
 use crate::sql::Difference;
 
-pub(super) static RULES: &[&Rule] = &[
+pub(super) static RULES: &[&LintRule] = &[
     &attribute_type::RULE,
     &crossed_fields::RULE,
     &ddl_not_last::RULE,
@@ -125,7 +125,7 @@ pub(super) static RULES: &[&Rule] = &[
 
 type Findings = Vec<Diagnostic>;
 
-pub(super) struct Rule {
+pub(super) struct LintRule {
     pub code: Code,
     check: Check,
 }
@@ -145,7 +145,7 @@ enum Check {
 /// Declares `RULE`. The doc comment is what `pintail explain` prints.
 macro_rules! rule {
     ($(#[doc = $line:literal])+ $name:literal, $($check:tt)+) => {
-        pub(super) static RULE: super::Rule = super::Rule {
+        pub(super) static RULE: super::LintRule = super::LintRule {
             code: $crate::diagnostic::Code { name: $name, explanation: concat!($($line, "\n"),+) },
             check: super::Check::$($check)+,
         };
@@ -153,7 +153,7 @@ macro_rules! rule {
 }
 use rule;
 
-impl Rule {
+impl LintRule {
     fn warning(&'static self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::warning(&self.code, message)
     }
@@ -164,7 +164,11 @@ pub fn rule_codes() -> impl Iterator<Item = &'static Code> {
     RULES.iter().map(|rule| &rule.code)
 }
 
-pub(super) fn check_script(rules: &[&'static Rule], subject: &Subject, findings: &mut Findings) {
+pub(super) fn check_script(
+    rules: &[&'static LintRule],
+    subject: &Subject,
+    findings: &mut Findings,
+) {
     for rule in rules {
         if let Check::Script(check) = rule.check {
             check(subject, findings);
@@ -172,7 +176,7 @@ pub(super) fn check_script(rules: &[&'static Rule], subject: &Subject, findings:
     }
 }
 
-pub(super) fn check_step(rules: &[&'static Rule], view: &StepView, findings: &mut Findings) {
+pub(super) fn check_step(rules: &[&'static LintRule], view: &StepView, findings: &mut Findings) {
     let StepView { subject, step, catalog, .. } = *view;
     findings.extend(view.transfer.into_iter().flat_map(|it| slow_statements(it, catalog)));
     let (mut readings, mut loadings) = (Vec::new(), Vec::new());

@@ -19,7 +19,7 @@ use crate::language::Mode;
 
 type Pair<'i> = pest::iterators::Pair<'i, Rule>;
 
-pub enum Statement {
+pub enum TptStatement {
     CharacterSet(ast::Text),
     JobHead(ast::Name),
     StepHead(ast::Name, Span),
@@ -31,17 +31,17 @@ pub enum Statement {
     Apply(ast::Apply),
 }
 
-impl Statement {
+impl TptStatement {
     /// A short span that shows where the statement is.
     pub fn span(&self) -> Span {
         match self {
-            Statement::CharacterSet(text) => text.span,
-            Statement::JobHead(name) | Statement::StepHead(name, _) => name.span,
-            Statement::BlockEnd(span) => *span,
-            Statement::Schema(schema) => schema.name.span,
-            Statement::Operator(operator) => operator.name.span,
-            Statement::Set(set) => set.name.span,
-            Statement::Apply(apply) => apply.span,
+            TptStatement::CharacterSet(text) => text.span,
+            TptStatement::JobHead(name) | TptStatement::StepHead(name, _) => name.span,
+            TptStatement::BlockEnd(span) => *span,
+            TptStatement::Schema(schema) => schema.name.span,
+            TptStatement::Operator(operator) => operator.name.span,
+            TptStatement::Set(set) => set.name.span,
+            TptStatement::Apply(apply) => apply.span,
         }
     }
 }
@@ -102,19 +102,19 @@ impl<'a> Builder<'a> {
         Self { rendered, mode, damaged, diagnostics: Vec::new(), unset: Vec::new() }
     }
 
-    pub fn statement(&mut self, pair: Pair) -> Option<Statement> {
+    pub fn statement(&mut self, pair: Pair) -> Option<TptStatement> {
         Some(match pair.as_rule() {
             Rule::character_set => {
                 let name = child(&pair, Rule::text).or_else(|| child(&pair, Rule::set_name))?;
-                Statement::CharacterSet(self.text(&name))
+                TptStatement::CharacterSet(self.text(&name))
             }
-            Rule::job_head => Statement::JobHead(self.name_in(&pair)?),
-            Rule::step_head => Statement::StepHead(self.name_in(&pair)?, self.span(&pair)),
-            Rule::block_end => Statement::BlockEnd(self.span(&pair)),
-            Rule::schema => Statement::Schema(self.schema(&pair)?),
-            Rule::operator => Statement::Operator(self.operator(&pair)?),
-            Rule::set => Statement::Set(self.assignment(child(&pair, Rule::assignment)?)?),
-            Rule::apply => Statement::Apply(self.apply(&pair)?),
+            Rule::job_head => TptStatement::JobHead(self.name_in(&pair)?),
+            Rule::step_head => TptStatement::StepHead(self.name_in(&pair)?, self.span(&pair)),
+            Rule::block_end => TptStatement::BlockEnd(self.span(&pair)),
+            Rule::schema => TptStatement::Schema(self.schema(&pair)?),
+            Rule::operator => TptStatement::Operator(self.operator(&pair)?),
+            Rule::set => TptStatement::Set(self.assignment(child(&pair, Rule::assignment)?)?),
+            Rule::apply => TptStatement::Apply(self.apply(&pair)?),
             _ => return None,
         })
     }

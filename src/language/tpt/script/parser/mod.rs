@@ -11,7 +11,7 @@ use outline::Outline;
 use repair::Mender;
 pub(super) use split::statement_length;
 
-use super::build::{self, Statement};
+use super::build::{self, TptStatement};
 use super::preprocess::Expanded;
 use super::token::{Token, TokenKind};
 use super::{ast, undefined_variable};
@@ -102,7 +102,7 @@ fn undefined(tokens: &[Token], unset: &HashSet<Span>, mode: Mode) -> Vec<Diagnos
 
 struct Mended {
     /// None if nothing could be made of it.
-    statement: Option<Statement>,
+    statement: Option<TptStatement>,
     /// Whether it parsed as written.
     clean: bool,
 }

@@ -1,7 +1,7 @@
 //! Nests statements into the job and its steps.
 
 use crate::diagnostic::{Diagnostic, Span};
-use crate::language::tpt::script::build::Statement;
+use crate::language::tpt::script::build::TptStatement;
 use crate::language::tpt::script::{SYNTAX, ast};
 
 pub struct Outline {
@@ -41,7 +41,7 @@ impl Outline {
     }
 
     /// Returns what is wrong with the statement's place.
-    pub fn add(&mut self, statement: Option<Statement>, clean: bool) -> Option<Diagnostic> {
+    pub fn add(&mut self, statement: Option<TptStatement>, clean: bool) -> Option<Diagnostic> {
         let Some(statement) = statement else {
             self.lose_track();
             return None;
@@ -54,11 +54,14 @@ impl Outline {
         problem.filter(|_| !excused)
     }
 
-    fn enter_job(&mut self, statement: &Statement) -> Option<Diagnostic> {
-        let heads_job = matches!(statement, Statement::CharacterSet(_) | Statement::JobHead(_));
+    fn enter_job(&mut self, statement: &TptStatement) -> Option<Diagnostic> {
+        let heads_job =
+            matches!(statement, TptStatement::CharacterSet(_) | TptStatement::JobHead(_));
         let help = "a script is one DEFINE JOB name ( ... ); with everything inside it";
         let problem = match self.place {
-            Place::BeforeJob if heads_job || matches!(statement, Statement::Set(_)) => return None,
+            Place::BeforeJob if heads_job || matches!(statement, TptStatement::Set(_)) => {
+                return None;
+            }
             Place::BeforeJob => {
                 misplaced("expected DEFINE JOB", statement.span(), "before this", help)
             }
@@ -84,22 +87,22 @@ impl Outline {
         problem
     }
 
-    fn place(&mut self, statement: Statement) -> Option<Diagnostic> {
+    fn place(&mut self, statement: TptStatement) -> Option<Diagnostic> {
         let steps_before = self.script.steps.len();
         match statement {
-            Statement::CharacterSet(name) => self.script.character_set = Some(name),
-            Statement::JobHead(name) => {
+            TptStatement::CharacterSet(name) => self.script.character_set = Some(name),
+            TptStatement::JobHead(name) => {
                 self.script.name.get_or_insert(name);
                 self.place = Place::InJob;
             }
-            Statement::Schema(schema) => self.definitions().schemas.push(schema),
-            Statement::Operator(operator) => self.definitions().operators.push(operator),
-            Statement::Set(set) => {
+            TptStatement::Schema(schema) => self.definitions().schemas.push(schema),
+            TptStatement::Operator(operator) => self.definitions().operators.push(operator),
+            TptStatement::Set(set) => {
                 self.definitions().sets.push(ast::Assignment { steps_before, ..set })
             }
-            Statement::StepHead(name, span) => return self.open_step(name, span),
-            Statement::Apply(apply) => return self.apply(apply),
-            Statement::BlockEnd(span) => return self.close(span),
+            TptStatement::StepHead(name, span) => return self.open_step(name, span),
+            TptStatement::Apply(apply) => return self.apply(apply),
+            TptStatement::BlockEnd(span) => return self.close(span),
         }
         None
     }

@@ -13,7 +13,7 @@ use super::Mended;
 use super::edit::{self, Edit};
 use crate::diagnostic::{Diagnostic, Fix, MappedText, SourceMap, Span};
 use crate::language::Mode;
-use crate::language::tpt::script::build::{Builder, Rendered, Statement};
+use crate::language::tpt::script::build::{Builder, Rendered, TptStatement};
 use crate::language::tpt::script::grammar::{Grammar, Rule};
 use crate::language::tpt::script::token::{Token, TokenKind, is_at};
 use crate::language::tpt::script::{BAD_VARIABLES, MISSING_COMMA, MISSING_SEMICOLON, SYNTAX, ast};
@@ -121,7 +121,7 @@ impl<'a> Mender<'a> {
         if shallow { Ok(()) } else { lexer::check_nesting(&self.masked(tokens)) }
     }
 
-    fn build(&mut self, tokens: &[Token], damaged: bool) -> Result<Option<Statement>, Stop> {
+    fn build(&mut self, tokens: &[Token], damaged: bool) -> Result<Option<TptStatement>, Stop> {
         let rendered = Rendered::new(tokens);
         let parsed = Grammar::parse(Rule::statement, &rendered.text);
         let mut pairs = parsed.map_err(|error| Stop::new(&rendered, error))?;
@@ -187,7 +187,7 @@ impl<'a> Mender<'a> {
     }
 
     /// Keeps the tokens before `index`, and adds whatever closes the statement soonest.
-    fn complete(&mut self, mut tokens: Vec<Token>, index: usize) -> Option<Statement> {
+    fn complete(&mut self, mut tokens: Vec<Token>, index: usize) -> Option<TptStatement> {
         const LONGEST_ENDING: usize = 16;
         tokens.truncate(index);
         tokens.get(1)?;

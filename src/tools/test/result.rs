@@ -7,7 +7,7 @@ use super::TableDifference;
 use crate::diagnostic::Diagnostic;
 
 #[derive(Debug, Default)]
-pub struct Outcome {
+pub struct TestResult {
     pub name: String,
     pub elapsed: Duration,
     /// Empty if it passed. A test ends with its first night that has one.
@@ -71,7 +71,7 @@ pub enum Ending {
     NotStarted,
 }
 
-impl Outcome {
+impl TestResult {
     pub fn has_passed(&self) -> bool {
         self.problems.is_empty()
     }

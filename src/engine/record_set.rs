@@ -116,18 +116,18 @@ pub(super) struct Prepared {
     pub memory: usize,
 }
 
-pub(super) struct Parcel {
+pub(super) struct RecordSet {
     pub origin: Arc<Origin>,
     pub records: Records,
     pub prepared: Prepared,
 }
 
-/// The stretch of a parcel that is still to be taken.
+/// The stretch of a record set that is still to be taken.
 #[derive(Clone)]
-pub(super) struct Part {
-    pub parcel: Arc<Parcel>,
+pub(super) struct RecordSlice {
+    pub record_set: Arc<RecordSet>,
     pub records: Range<u32>,
-    /// Of the parcel's bad records.
+    /// Of the record set's bad records.
     pub bad: Range<usize>,
     /// How many records the producer delivered before the first of these.
     pub delivered: u64,
@@ -135,10 +135,10 @@ pub(super) struct Part {
     pub taken: u64,
 }
 
-impl Part {
-    pub fn whole(parcel: Parcel) -> Self {
-        let (records, bad) = (0..parcel.records.len(), 0..parcel.records.bad().len());
-        Self { parcel: Arc::new(parcel), records, bad, delivered: 0, taken: 0 }
+impl RecordSlice {
+    pub fn whole(record_set: RecordSet) -> Self {
+        let (records, bad) = (0..record_set.records.len(), 0..record_set.records.bad().len());
+        Self { record_set: Arc::new(record_set), records, bad, delivered: 0, taken: 0 }
     }
 
     pub fn len(&self) -> u64 {
@@ -150,14 +150,14 @@ impl Part {
     }
 
     pub fn bad(&self) -> &[BadRecord] {
-        &self.parcel.records.bad()[self.bad.clone()]
+        &self.record_set.records.bad()[self.bad.clone()]
     }
 
     pub fn selected(&self) -> &[u32] {
-        self.among(&self.parcel.prepared.selected, |record| *record)
+        self.among(&self.record_set.prepared.selected, |record| *record)
     }
 
-    /// Those of `items`, which are in record order, that belong to this part.
+    /// Those of `items`, which are in record order, that belong to this slice.
     pub fn among<'a, T>(&self, items: &'a [T], record: impl Fn(&T) -> u32) -> &'a [T] {
         let place = |limit| items.partition_point(|item| record(item) < limit);
         &items[place(self.records.start)..place(self.records.end)]
@@ -165,7 +165,7 @@ impl Part {
 
     /// A record's SourceSeq.
     pub fn sequence(&self, record: u32) -> u64 {
-        match &self.parcel.records {
+        match &self.record_set.records {
             Records::Paused { sequences, .. } => number(sequences, record),
             _ => self.delivered + u64::from(record - self.records.start) + 1,
         }
@@ -178,8 +178,8 @@ impl Part {
 
     /// The file and line of a record, in words.
     pub fn place(&self, record: u32) -> String {
-        let line = self.parcel.records.line(record);
-        self.parcel.origin.file.as_ref().map_or_else(
+        let line = self.record_set.records.line(record);
+        self.record_set.origin.file.as_ref().map_or_else(
             || format!("row {line} of the query"),
             |file| format!("{file}, line {line}"),
         )
@@ -197,7 +197,7 @@ impl Part {
         let record = self.records.start + count as u32;
         let bad = self.bad.start + self.bad().partition_point(|bad| bad.before < record as usize);
         let rest = Self {
-            parcel: Arc::clone(&self.parcel),
+            record_set: Arc::clone(&self.record_set),
             records: record..self.records.end,
             bad: bad..self.bad.end,
             delivered: self.delivered + count,
@@ -209,7 +209,7 @@ impl Part {
 
     /// Drops what follows line `last` of the file, and tells whether that line has come.
     pub fn end_at_line(&mut self, last: u64) -> bool {
-        let lines = self.records.clone().map(|record| self.parcel.records.line(record));
+        let lines = self.records.clone().map(|record| self.record_set.records.line(record));
         let has_come =
             lines.clone().chain(self.bad().iter().map(|bad| bad.line)).any(|line| line >= last);
         self.records.end =
