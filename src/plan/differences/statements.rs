@@ -89,7 +89,7 @@ pub(super) fn reads_other_rows(loading: &LoadView, findings: &mut Vec<Diagnostic
             findings.extend(found.map(|(what, span)| {
                 Difference::ReadsOtherRows
                     .warning(format!("Teradata takes no {what} {place}"))
-                    .label(span, "Pintail runs this once for each record")
+                    .label(span, "only Pintail can run this")
                     .help(loading.either(
                         "load a staging table, and run the statement once with the DDL operator",
                         "load a staging table, and run the statement once outside a task",
