@@ -47,7 +47,7 @@ Exit status:
   8   a script or an argument is wrong, and nothing ran
   12  a step, a statement or a test failed";
 
-/// Runs Teradata Parallel Transporter job scripts, unchanged, on DuckDB
+/// Runs Teradata scripts (TPT, BTEQ and the load utilities), unchanged, on DuckDB
 #[derive(Parser)]
 #[command(name = "pintail", version = version(), after_help = AFTER_HELP, max_term_width = 100)]
 struct CommandLine {

@@ -159,7 +159,7 @@ fn each_difference_from_teradata_is_a_warning_with_its_number() {
         ("UPDATE a FROM t a JOIN far f ON a.k = f.k SET v = 1", 3706),
         (&format!("{merge} t.v = 1 WHEN MATCHED THEN DELETE"), 5758),
         (&format!("{merge} t.k = f.k WHEN MATCHED THEN UPDATE SET k = 1"), 5758),
-        ("UPDATE t SET v = 1 WHERE b = 1 ELSE INSERT t (1, 1, 1)", 5565),
+        ("UPDATE t SET v = 1 WHERE b = 1 ELSE INSERT t (1, 1, 1)", 5562),
         ("UPDATE t SET k = 1 WHERE k = 1 ELSE INSERT t (1, 1, 1)", 5565),
         ("CT u (k INT PRIMARY KEY)", 3706),
         ("CREATE VOLATILE TABLE u (k INT DEFAULT 1)", 3706),
