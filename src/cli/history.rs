@@ -66,7 +66,8 @@ impl Arguments {
 
 /// `cell` fills the second column, which is headed `heading`.
 fn print_table(runs: &[Run], heading: &str, cell: impl Fn(usize, &Run) -> String) {
-    let counts: [(&str, fn(&Run) -> u64); 7] = [
+    type Count = fn(&Run) -> u64;
+    let counts: [(&str, Count); 7] = [
         ("Read", |run| run.read),
         ("Inserted", |run| run.inserted),
         ("Updated", |run| run.updated),

@@ -39,7 +39,7 @@ impl Compiler<'_> {
         }
         let position = self.add(Work::Nothing);
         self.add(Work::Unknown);
-        self.marks.push((position, Mark::Run(Box::new(file), self.behind.clone())));
+        self.marks.push((position, Mark::Run(file, Box::new(self.behind.clone()))));
         (self.may_have_written, self.behind.has_ended) = (true, false);
     }
 

@@ -16,7 +16,7 @@ pub(super) enum Mark {
     Label(String),
     Goto(String, Vec<SourceId>),
     /// A file that is not read until it is reached.
-    Run(Box<RunFile>, Behind),
+    Run(RunFile, Box<Behind>),
 }
 
 /// The labels that follow a series of steps, by their names in upper case, each with the number of
@@ -95,8 +95,8 @@ pub(super) fn link(
                 };
                 let outside = labels.filter_map(beyond).collect();
                 step.work = Work::Deferred(Arc::new(DeferredFile {
-                    file: *file,
-                    behind,
+                    file,
+                    behind: *behind,
                     outside,
                     settings: settings.clone(),
                 }));
