@@ -7,8 +7,6 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use duckdb::{AccessMode, Config, Connection};
-
 use crate::site::{Ran, Site};
 
 /// In a debug build, the most records that a batch holds.
@@ -95,12 +93,8 @@ pub struct Snapshot(pub BTreeMap<String, Vec<String>>);
 
 impl Snapshot {
     pub fn of(site: &Site) -> Self {
-        let reading = Config::default().access_mode(AccessMode::ReadOnly).unwrap();
-        let connection = Connection::open_with_flags(site.database(), reading).unwrap();
-        let texts = |query: &str| -> Vec<String> {
-            let mut statement = connection.prepare(query).unwrap();
-            statement.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
-        };
+        let client = site.reader();
+        let texts = |query: &str| client.column(query);
         let mut contents = BTreeMap::new();
         // The number of reject groups depends on the number of runs; the rejects in them do not.
         // What a job has noted for its restart stays until the next one starts.

@@ -2,6 +2,7 @@
 //!
 //! They are the modules of one test binary, because linking is the slow part of a build.
 
+mod client;
 mod faults;
 mod site;
 

@@ -5,8 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use duckdb::{AccessMode, Config, Connection};
 use tempfile::TempDir;
+
+use crate::client::Client;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_pintail");
 pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
@@ -99,21 +100,29 @@ impl Site {
         self.pintail(&[&["run", "job.tpt"], arguments].concat())
     }
 
+    /// Another client of the database, which keeps Pintail out of a file while it lives.
+    #[track_caller]
+    pub fn writer(&self) -> Client {
+        Client::open(&self.database(), false)
+    }
+
+    #[track_caller]
+    pub fn reader(&self) -> Client {
+        Client::open(&self.database(), true)
+    }
+
     /// Runs DuckDB's SQL, as another client would.
     #[track_caller]
     pub fn duck(&self, statements: &str) {
-        Connection::open(self.database()).unwrap().execute_batch(statements).unwrap();
+        self.writer().execute(statements).unwrap();
     }
 
     /// The rows of a DuckDB query, each as `a|b`, with `~` for NULL.
     #[track_caller]
     pub fn query(&self, query: &str) -> Vec<String> {
-        let reading = Config::default().access_mode(AccessMode::ReadOnly).unwrap();
-        let connection = Connection::open_with_flags(self.database(), reading).unwrap();
         let texts = format!("SELECT coalesce(COLUMNS(*)::VARCHAR, '~') FROM ({query})");
         let joined = format!("SELECT concat_ws('|', *COLUMNS(*)) FROM ({texts})");
-        let mut statement = connection.prepare(&joined).unwrap();
-        statement.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+        self.reader().column(&joined)
     }
 
     /// All the rows of a table, sorted.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::{mem, ptr};
 
-use duckdb::ffi;
+use libduckdb_sys as ffi;
 
 use super::cache::CatalogCache;
 use super::failure::{failure, interrupted};

@@ -1,6 +1,6 @@
 //! DuckDB's errors as diagnostics.
 
-use duckdb::ffi;
+use libduckdb_sys as ffi;
 
 use super::codes;
 use crate::diagnostic::{Diagnostic, number};

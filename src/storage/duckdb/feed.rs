@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use duckdb::ffi;
+use libduckdb_sys as ffi;
 
 use super::instance::{Registered, Registry, c_text, guarded, lend, release, succeeded};
 use super::logical::{Layout, LogicalType};

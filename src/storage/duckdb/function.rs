@@ -6,7 +6,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use duckdb::ffi;
+use libduckdb_sys as ffi;
 
 use super::instance::{Registered, Registry, c_text, guarded, lend, release, succeeded};
 use super::logical::{Layout, LogicalType};

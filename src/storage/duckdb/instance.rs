@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use duckdb::ffi;
+use libduckdb_sys as ffi;
 
 use super::clock::FixedClock;
 use super::feed::RowSource;

@@ -1,6 +1,6 @@
 //! The DuckDB type in which values of each Teradata type cross over.
 
-use duckdb::ffi;
+use libduckdb_sys as ffi;
 
 use crate::value::{DataType, IntervalUnit};
 

@@ -1,7 +1,7 @@
 //! The only module that talks to DuckDB.
 //!
-//! It uses the C API, as the `duckdb` crate exposes it, because values cross as whole typed
-//! vectors and the crate's table functions have no state per thread. All `unsafe` code is here.
+//! It uses the C API, because values cross as whole typed vectors and the table functions of the
+//! `duckdb` crate have no state per thread. All `unsafe` code is here.
 
 mod cache;
 mod clock;

@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use duckdb::ffi;
+use libduckdb_sys as ffi;
 
 use super::connection::Answer;
 use super::failure::failure;

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::slice;
 use std::sync::Arc;
 
-use duckdb::ffi;
+use libduckdb_sys as ffi;
 
 use super::logical::{LogicalType, MICROSECONDS_A_DAY, decimal_bytes};
 use super::write::INLINE_LENGTH;

@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::{mem, ptr};
 
-use duckdb::ffi;
+use libduckdb_sys as ffi;
 
 use super::logical::{Layout, MICROSECONDS_A_DAY, decimal_bytes};
 use crate::value::{Column, Decimal, Storage, Value};

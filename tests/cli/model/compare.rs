@@ -1,11 +1,10 @@
 //! Holds what a step left in the database against the model's prediction.
 
-use duckdb::Connection;
-
 use super::case::{Case, Operator, Row};
 use super::predict::{Entry, ErrorRow, Phase, Prediction};
 use super::render::{list, table_name};
 use super::values::shown;
+use crate::client::Client;
 
 /// A cell of an expected row that matches whatever was found.
 const ANYTHING: &str = "*";
@@ -15,7 +14,7 @@ type Expected = Vec<Vec<String>>;
 
 /// `step` is the step's part of the job's report.
 pub fn outcome(
-    connection: &Connection,
+    client: &Client,
     name: &str,
     case: &Case,
     step: &serde_json::Value,
@@ -26,7 +25,7 @@ pub fn outcome(
         return Err(format!("status {}, not {status}: {}", step["status"], step["failure"]));
     }
     let check = |table: String, columns: Vec<String>, expected: Vec<Expected>| {
-        same_rows(read(connection, &table, &columns)?, expected)
+        same_rows(read(client, &table, &columns)?, expected)
             .map_err(|difference| format!("{table} ({}) {difference}", columns.join(", ")))
     };
     for (position, table) in prediction.tables.iter().enumerate() {
@@ -43,7 +42,7 @@ pub fn outcome(
         let rows: Vec<Expected> = prediction.errors.iter().filter(belongs).map(forms).collect();
         if !rows.is_empty() || prediction.failed {
             check(table, error_columns(case, phase), rows)?;
-        } else if let Ok(found) = read(connection, &table, &error_columns(case, phase)) {
+        } else if let Ok(found) = read(client, &table, &error_columns(case, phase)) {
             return Err(format!("{table} should have been dropped, and holds {found:?}"));
         }
     }
@@ -108,19 +107,12 @@ fn cells(case: &Case, row: &Row) -> Vec<String> {
     columns.zip(row).map(|(column, value)| shown(column.data_type, value)).collect()
 }
 
-fn read(
-    connection: &Connection,
-    table: &str,
-    columns: &[String],
-) -> Result<Vec<Vec<String>>, String> {
+fn read(client: &Client, table: &str, columns: &[String]) -> Result<Vec<Vec<String>>, String> {
     let texts = list(columns, |column| match column.as_str() {
         "HostData" | "DataParcel" => format!("decode({column})"),
         _ => format!("coalesce({column}::VARCHAR, '~')"),
     });
-    let query = format!("SELECT {texts} FROM {table}");
-    let mut statement = connection.prepare(&query).map_err(|error| error.to_string())?;
-    let rows = statement.query_map([], |row| (0..columns.len()).map(|at| row.get(at)).collect());
-    rows.and_then(Iterator::collect).map_err(|error| error.to_string())
+    client.rows(&format!("SELECT {texts} FROM {table}"))
 }
 
 fn same_rows(mut found: Vec<Vec<String>>, mut expected: Vec<Expected>) -> Result<(), String> {

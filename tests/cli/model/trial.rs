@@ -1,7 +1,5 @@
 //! Runs several cases as the steps of one job, each on tables of its own.
 
-use duckdb::Connection;
-
 use super::case::{Case, TableKind};
 use super::predict::Prediction;
 use super::{compare, render};
@@ -82,10 +80,10 @@ impl Trial {
         assert!(ended, "from seed {}:\n{}", self.cases[0].seed, self.ran.output());
         let report: serde_json::Value =
             serde_json::from_str(&self.site.read("report.json")).unwrap();
-        let connection = Connection::open(self.site.database()).unwrap();
+        let client = self.site.writer();
         let judge = |(position, case): (usize, Case)| {
             let step = &report["steps"][position];
-            let difference = compare::outcome(&connection, &name(position), &case, step).err()?;
+            let difference = compare::outcome(&client, &name(position), &case, step).err()?;
             Some((case, difference))
         };
         self.cases.into_iter().enumerate().filter_map(judge).collect()

@@ -2,8 +2,6 @@
 
 use std::io::{BufRead, BufReader};
 
-use duckdb::Connection;
-
 use crate::faults::{BAG, Running};
 use crate::site::{INSERT, Job, Site};
 
@@ -11,14 +9,14 @@ use crate::site::{INSERT, Job, Site};
 fn a_job_says_who_holds_the_database_and_waits_for_it() {
     let site = Site::new();
     site.records("in.txt", "1|a").sql(BAG);
-    let holder = Connection::open(site.database()).unwrap();
+    let holder = site.writer();
     let id = std::process::id().to_string();
     site.run(Job::new("STREAM", INSERT), &["--wait", "0"]).exits(12).says(&id).says("--wait");
 
     let mut waiting = Running::start(&mut site.command(&["run", "job.tpt"]));
     let stderr = BufReader::new(waiting.child().stderr.as_mut().unwrap());
     assert!(stderr.lines().any(|line| line.unwrap().contains(&id)));
-    holder.execute_batch("INSERT INTO t VALUES (2, 'b')").unwrap();
+    holder.execute("INSERT INTO t VALUES (2, 'b')").unwrap();
     drop(holder);
     waiting.finish().exits(0);
     assert_eq!(site.rows("t"), ["1|a", "2|b"]);

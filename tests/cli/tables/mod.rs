@@ -195,9 +195,9 @@ fn other_clients_read_a_view_rightly_or_not_at_all() {
     ));
     assert_eq!(answer(&site, "SEL * FROM d.third"), ["3"]);
     assert_eq!(site.rows("d.third"), ["3"]);
-    let other = duckdb::Connection::open(site.database()).unwrap();
-    let refusal = other.execute_batch("CREATE TABLE copy AS FROM d.today").unwrap_err();
-    assert!(refusal.to_string().contains("read it with Pintail"), "{refusal}");
+    let other = site.writer();
+    let refusal = other.execute("CREATE TABLE copy AS FROM d.today").unwrap_err();
+    assert!(refusal.contains("read it with Pintail"), "{refusal}");
 }
 
 #[test]
