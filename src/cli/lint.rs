@@ -11,7 +11,7 @@ use super::output::{counted, grouped, printable};
 use super::render::{self, Renderer};
 use super::table::{Align, Table};
 use pintail::explain::{all_codes, code_named};
-use pintail::lint::{self, Levels, Report, Survey, Totals};
+use pintail::lint::{self, Levels, Linted, Survey, Totals};
 use pintail::{Code, Environment, Result, Session, SourceMap, Status};
 
 const EXAMPLES: &str = "\
@@ -130,7 +130,7 @@ impl CheckArguments {
     }
 }
 
-fn print_diagnostics(reports: &[Report]) {
+fn print_diagnostics(reports: &[Linted]) {
     for report in reports.iter().filter(|report| !report.diagnostics.is_empty()) {
         let mut renderer = Renderer::for_stdout();
         let rendered: Vec<_> =

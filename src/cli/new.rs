@@ -8,7 +8,7 @@ use super::arguments::{DatabaseFlags, waiting};
 use super::failure::{CommandResult, Failure};
 use super::{output, render};
 use pintail::files::{DateOrder, DecimalMark, HEADING_LINES};
-use pintail::scaffold::{self, Escape, OddRecords, Quote, Request, StatedType};
+use pintail::scaffold::{self, Choices, Escape, OddRecords, Quote, StatedType};
 use pintail::{Encoding, Session, SourceMap, Status};
 
 const EXAMPLES: &str = "\
@@ -79,7 +79,7 @@ impl Arguments {
     pub fn run(self, sources: &SourceMap) -> CommandResult {
         let mut session = Session::new(self.settings.environment()?);
         let environment = session.environment();
-        let request = Request {
+        let choices = Choices {
             file: self.file,
             table: self.table,
             key: self.key,
@@ -97,7 +97,7 @@ impl Arguments {
             encoding: self.encoding.or(environment.settings.encoding).unwrap_or_default(),
             year: environment.now().year().unsigned_abs(),
         };
-        let job = scaffold::job(&request, &mut session, waiting).map_err(Failure::mistake)?;
+        let job = scaffold::job(&choices, &mut session, waiting).map_err(Failure::mistake)?;
         output::write(job.script.as_bytes());
         job.doubts.iter().for_each(|doubt| render::report(sources, doubt));
         Ok(Status::Success)

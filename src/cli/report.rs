@@ -48,10 +48,7 @@ impl ReportFile {
                 return Err(in_use(path));
             }
         }
-        if session.settings().as_teradata && compiled.runnable().is_ok() {
-            compiled.diagnostics.extend(lint::refusals(sources, &compiled, session.environment()));
-        }
-        compiled.diagnostics.extend(lint::misspelt_variables(sources, &compiled));
+        lint::before_run(sources, &mut compiled, session.environment());
         session.note_warnings(sources, &compiled.diagnostics);
         Ok(compiled)
     }

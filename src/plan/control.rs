@@ -86,7 +86,7 @@ pub struct Severities {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Setting {
+pub enum SeverityChange {
     Severity(Vec<u16>, i64),
     /// For the errors that have no severity of their own.
     OtherSeverity(i64),
@@ -167,14 +167,14 @@ impl Jump {
 }
 
 impl Severities {
-    pub fn set(&mut self, setting: &Setting) {
+    pub fn set(&mut self, setting: &SeverityChange) {
         match setting {
-            Setting::Severity(codes, severity) => {
+            SeverityChange::Severity(codes, severity) => {
                 self.by_code.extend(codes.iter().map(|code| (*code, *severity)));
             }
-            Setting::OtherSeverity(severity) => self.others = *severity,
-            Setting::Severities(enabled) => self.disabled = !enabled,
-            Setting::SeverityLimit(limit) => self.limit = Some(*limit),
+            SeverityChange::OtherSeverity(severity) => self.others = *severity,
+            SeverityChange::Severities(enabled) => self.disabled = !enabled,
+            SeverityChange::SeverityLimit(limit) => self.limit = Some(*limit),
         }
     }
 

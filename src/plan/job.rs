@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::{
     Action, Deferred, Directive, FileSink, FileSource, Flow, Jump, Operand, Producer, Receiver,
-    Resumption, Setting, Severities, SqlStep,
+    Resumption, Severities, SeverityChange, SqlStep,
 };
 use crate::diagnostic::{Diagnostic, Span};
 use crate::record::{Encoding, PathMap, WriteOptions, is_same_file};
@@ -56,7 +56,7 @@ pub enum Work {
     Jump(Jump),
     /// Ends the job with this return code.
     Exit(Operand),
-    Set(Vec<Setting>),
+    Set(Vec<SeverityChange>),
     Directive(Directive),
     /// A line for whoever watches the job.
     Remark(String),

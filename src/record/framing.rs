@@ -24,8 +24,8 @@ pub enum Format {
 }
 
 impl Format {
-    /// Those that TPT names.
-    pub const ALL: [Format; 7] = [
+    /// Those that a script can name.
+    pub const ALL: [Format; 9] = [
         Format::Delimited,
         Format::Text,
         Format::Formatted,
@@ -33,13 +33,28 @@ impl Format {
         Format::Binary,
         Format::Binary4,
         Format::Unformatted,
+        Format::Json,
+        Format::Parquet,
     ];
 
-    /// Those in which fields go by name. They are Pintail's own.
-    pub const NAMED: [Format; 2] = [Format::Json, Format::Parquet];
+    pub const fn name(self) -> &'static str {
+        match self {
+            Format::Delimited => "Delimited",
+            Format::Text => "Text",
+            Format::Formatted => "Formatted",
+            Format::Formatted4 => "Formatted4",
+            Format::Binary => "Binary",
+            Format::Binary4 => "Binary4",
+            Format::Unformatted => "Unformatted",
+            Format::BinaryLines => "BinaryLines",
+            Format::Json => "JSON",
+            Format::Parquet => "Parquet",
+        }
+    }
 
+    /// Whether fields go by name. Such formats are Pintail's own.
     pub fn has_names(self) -> bool {
-        Self::NAMED.contains(&self)
+        matches!(self, Format::Json | Format::Parquet)
     }
 
     /// Whether records are lines of text.
@@ -68,10 +83,7 @@ impl Format {
 
 impl std::fmt::Display for Format {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Format::Json => formatter.write_str("JSON"),
-            _ => std::fmt::Debug::fmt(self, formatter),
-        }
+        formatter.write_str(self.name())
     }
 }
 

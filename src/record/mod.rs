@@ -43,7 +43,7 @@ pub use read::{
     BadRecord, Block, ColumnarFile, HEADING_LINES, Pace, Row, find_headings, heading_key,
     opening_text, read_columns, read_file, rows,
 };
-pub use report::{ColumnRule, Report, ReportStyle, StyleSetting};
+pub use report::{ColumnRule, ReportStyle, ReportText, StyleSetting};
 pub use selection::{FileOrder, Listing, Selection, folder_of};
 pub use sync::sync_file;
 #[cfg(any(test, fuzzing))]

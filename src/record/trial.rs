@@ -27,7 +27,8 @@ pub fn read_anything(input: &[u8]) {
 }
 
 fn any_options(random: &mut fastrand::Rng) -> ReadOptions {
-    let format = if random.bool() { Format::Delimited } else { pick(random, &Format::ALL) };
+    let by_position: Vec<_> = Format::ALL.into_iter().filter(|it| !it.has_names()).collect();
+    let format = if random.bool() { Format::Delimited } else { pick(random, &by_position) };
     let types = [
         DataType::Char { length: 2 },
         DataType::VarChar { length: Some(3) },

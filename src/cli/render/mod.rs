@@ -63,7 +63,7 @@ impl Renderer {
     /// The report, which ends with a line end.
     pub fn render(&mut self, sources: &SourceMap, diagnostic: &Diagnostic) -> String {
         let mut excerpts = self.excerpts(sources, diagnostic).into_iter();
-        let report = Report {
+        let report = Shown {
             message: lines(&diagnostic.message),
             heading: Some(heading(diagnostic)),
             severity: diagnostic.severity,
@@ -75,12 +75,12 @@ impl Renderer {
             let message = "see also".to_owned();
             let severity = diagnostic.severity;
             let excerpt = Some(excerpt);
-            text += &self.draw(&Report { message, heading: None, severity, excerpt, help: None });
+            text += &self.draw(&Shown { message, heading: None, severity, excerpt, help: None });
         }
         text
     }
 
-    fn draw(&self, report: &Report) -> String {
+    fn draw(&self, report: &Shown) -> String {
         let mut text = String::new();
         // Writing to a string cannot fail.
         let _ = self.handler.render_report(&mut text, report);
@@ -114,7 +114,7 @@ fn lines(text: &str) -> String {
 
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
-struct Report {
+struct Shown {
     message: String,
     heading: Option<String>,
     severity: Severity,
@@ -122,7 +122,7 @@ struct Report {
     help: Option<String>,
 }
 
-impl miette::Diagnostic for Report {
+impl miette::Diagnostic for Shown {
     fn code<'a>(&'a self) -> Option<Box<dyn Display + 'a>> {
         Some(Box::new(self.heading.as_ref()?))
     }

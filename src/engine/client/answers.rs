@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::context::Context;
 use crate::engine::{Event, RowSink};
 use crate::plan::ResultForm;
-use crate::record::{self, Encoding, FieldForm, Report, ReportStyle, StyleSetting, Writer};
+use crate::record::{self, Encoding, FieldForm, ReportStyle, ReportText, StyleSetting, Writer};
 use crate::sql::bind::Field;
 use crate::value::{Column, DataType, DateForm, Settings};
 
@@ -37,7 +37,7 @@ struct Answer {
 }
 
 enum Content {
-    Report(Box<Report>),
+    Report(Box<ReportText>),
     /// None once they are in the file.
     Records(Option<Writer>),
 }
@@ -139,7 +139,8 @@ impl RowSink for Answers {
                     let title = title.unwrap_or(&column.name);
                     (if self.is_data_file { "" } else { title }, &column.value_type)
                 });
-                let report = Report::new(self.style.clone(), titled, is_verbatim, &self.settings);
+                let report =
+                    ReportText::new(self.style.clone(), titled, is_verbatim, &self.settings);
                 Content::Report(Box::new(report))
             }
         };

@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::codes::OVERWRITES_INPUT;
 use crate::engine::context::Context;
 use crate::plan::Export;
-use crate::record::{Field, Format, Report, WriteOptions, Writer, Writing, is_same_file};
+use crate::record::{Field, Format, ReportText, WriteOptions, Writer, Writing, is_same_file};
 use crate::storage::belongs_to_database;
 use crate::value::{Column, DataType};
 
@@ -59,7 +59,7 @@ impl ExportFile {
 }
 
 impl Target {
-    pub fn write_report(&self, report: Report) -> Result<()> {
+    pub fn write_report(&self, report: ReportText) -> Result<()> {
         let mut writer = None;
         let mut flush = |lines: Column| {
             if writer.is_none() {

@@ -9,7 +9,7 @@ use pest::error::{Error, ErrorVariant, InputLocation};
 use super::codes::BAD_COMMAND;
 use crate::diagnostic::{Diagnostic, MappedText, Result, Span};
 use crate::language::unforeseen;
-use crate::plan::{Condition, Directive, Operand, Repeat, Setting, Times, Work};
+use crate::plan::{Condition, Directive, Operand, Repeat, SeverityChange, Times, Work};
 use crate::sql::syntax::lexer::{check_nesting, tokens};
 
 #[derive(pest_derive::Parser)]
@@ -167,15 +167,15 @@ impl Builder<'_> {
         })
     }
 
-    fn severity(&self, pair: &Pair) -> Result<Setting> {
+    fn severity(&self, pair: &Pair) -> Result<SeverityChange> {
         if pair.as_rule() != Rule::severity {
-            return Ok(Setting::Severities(pair.as_rule() == Rule::kw_on));
+            return Ok(SeverityChange::Severities(pair.as_rule() == Rule::kw_on));
         }
         let mut codes: Vec<u16> = self.numbers(pair)?;
         let severity = codes.pop().ok_or_else(unforeseen)?.into();
         Ok(match codes[..] {
-            [] => Setting::OtherSeverity(severity),
-            _ => Setting::Severity(codes, severity),
+            [] => SeverityChange::OtherSeverity(severity),
+            _ => SeverityChange::Severity(codes, severity),
         })
     }
 

@@ -9,7 +9,7 @@ use crate::record::Format;
 
 /// All that any of these commands can say beside its file.
 #[derive(Default)]
-struct Options {
+struct FileClauses {
     resets: bool,
     form: Option<ResultForm>,
     /// VARTEXT.
@@ -25,7 +25,7 @@ struct Options {
 impl Builder<'_> {
     pub(super) fn with_file(&self, pair: &Pair) -> Result<Command> {
         let word = part(pair, Rule::file_word)?.as_str().to_ascii_uppercase();
-        let mut options = Options::default();
+        let mut options = FileClauses::default();
         for part in pair.clone().into_inner() {
             match part.as_rule() {
                 Rule::option => self.option(&part, &word, &mut options)?,
@@ -47,7 +47,7 @@ impl Builder<'_> {
         }
         let path = part(pair, Rule::path).map_err(|_| self.expected("FILE = path", self.span))?;
         let path = PathBuf::from(unquoted(path.as_str()));
-        let Options { form, skip, limit, .. } = options;
+        let FileClauses { form, skip, limit, .. } = options;
         let records = if options.has_long_records { Format::Formatted4 } else { Format::Formatted };
         Ok(match word.as_str() {
             "EXPORT" => {
@@ -73,7 +73,7 @@ impl Builder<'_> {
         })
     }
 
-    fn option(&self, pair: &Pair, command: &str, options: &mut Options) -> Result<()> {
+    fn option(&self, pair: &Pair, command: &str, options: &mut FileClauses) -> Result<()> {
         let name = part(pair, Rule::name)?;
         let value = pair.clone().into_inner().nth(1).unwrap_or_else(|| name.clone());
         let unsupported = |feature: &str, help: &str| {

@@ -13,7 +13,7 @@ mod setting;
 use super::{Compiled, Language, Likeness, job_name, sql};
 use crate::diagnostic::{Diagnostic, SourceId, SourceMap, number};
 use crate::language::Options;
-use crate::plan::{Job, Setting, Severities};
+use crate::plan::{Job, Severities, SeverityChange};
 use crate::sql::syntax::lexer::tokens;
 use compile::Compiler;
 pub(super) use script::hide_logons;
@@ -78,9 +78,12 @@ fn compile(sources: &mut SourceMap, source: SourceId, options: &Options) -> Comp
 fn severities() -> Severities {
     let mut severities = Severities::default();
     for setting in [
-        Setting::OtherSeverity(8),
-        Setting::Severity(vec![number::INDEX_EXISTS, number::TABLE_EXISTS, number::VIEW_EXISTS], 4),
-        Setting::Severity(vec![number::NO_ACCESS, number::NO_SUCH_DATABASE], 12),
+        SeverityChange::OtherSeverity(8),
+        SeverityChange::Severity(
+            vec![number::INDEX_EXISTS, number::TABLE_EXISTS, number::VIEW_EXISTS],
+            4,
+        ),
+        SeverityChange::Severity(vec![number::NO_ACCESS, number::NO_SUCH_DATABASE], 12),
     ] {
         severities.set(&setting);
     }

@@ -3,7 +3,7 @@
 use super::codes::IGNORED_COMMAND;
 use super::command::{Builder, END, Pair, Rule, part, unquoted};
 use crate::diagnostic::{Diagnostic, Result, Span, closest};
-use crate::plan::{Console, Directive, ResultForm, Setting, Work};
+use crate::plan::{Console, Directive, ResultForm, SeverityChange, Work};
 use crate::record::{ColumnRule, StyleSetting};
 
 /// Those that `Values::setting` reads.
@@ -117,7 +117,9 @@ impl Values<'_> {
             "PACK" => Directive::Pack(self.number()?),
             "REPEATSTOP" => Directive::RepeatStop(self.switch()?),
             "HANG" => Directive::Pause { seconds: self.number().unwrap_or(0) },
-            "MAXERROR" => return Some(Work::Set(vec![Setting::SeverityLimit(self.number()?)])),
+            "MAXERROR" => {
+                return Some(Work::Set(vec![SeverityChange::SeverityLimit(self.number()?)]));
+            }
             "SESSION" if self.take("CHARSET") => Directive::charset(&self.text()?)?,
             "SESSION" if self.take("TRANSACTION") || self.take("TRANS") => {
                 let ansi = self.text()?.eq_ignore_ascii_case("ANSI");

@@ -29,7 +29,7 @@ impl Binding<'_> {
                 (bound.map(|query| query.columns), *delimited)
             }
         };
-        let columns = self.report.ok(columns)?;
+        let columns = self.findings.ok(columns)?;
         let field = |column: bind::Field| {
             // A server sends each character in the most bytes that its column's set can need.
             let most = producer.character_set.map_or(1, |set| set.bytes_per_character());

@@ -3,7 +3,7 @@
 use super::Binding;
 use super::columns::typed;
 use super::select::case_specific;
-use crate::plan::report::all;
+use crate::plan::findings::all;
 use crate::plan::{
     BoundInput, Branch, FieldNames, Input, Layout, LayoutEntry, LayoutField, Producer, Schema,
 };
@@ -96,7 +96,7 @@ impl Binding<'_> {
             match entry {
                 LayoutEntry::Field(field) => fields.push(LayoutField::clone(field)),
                 LayoutEntry::Table(table) => {
-                    let columns = self.report.ok(self.table_columns(table))?.into_iter();
+                    let columns = self.findings.ok(self.table_columns(table))?.into_iter();
                     fields.extend(columns.filter(|column| !written.has(&column.name)).map(
                         |column| {
                             let name = Name { text: column.name.clone(), span: table.span };
@@ -121,7 +121,7 @@ impl Binding<'_> {
         let value = match &entry.value {
             Some(formula) => {
                 let value = bind::field_expression(&formula.sql, &case_specific(stored), session);
-                let value = if formula.partial { value.ok() } else { self.report.ok(value) }?;
+                let value = if formula.partial { value.ok() } else { self.findings.ok(value) }?;
                 // In SQL it compares as any other field does.
                 Expression { value_type: Type::from(value.value_type.data.clone()), ..value }
             }

@@ -7,7 +7,7 @@ use super::columns::typed;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::codes::{NOT_PAUSED, WRONG_TARGET};
 use crate::plan::fields::FieldNames;
-use crate::plan::report::all;
+use crate::plan::findings::all;
 use crate::plan::{Dml, DmlGroup, Group, Load, Loader, Named, Paused, Receiver, Route, Target};
 use crate::record::Field;
 use crate::sql::bind::{self, SessionState};
@@ -22,12 +22,12 @@ impl Binding<'_> {
         if load.delete_task {
             return Some(Vec::new());
         }
-        let table = self.report.ok(self.target_table(&load.targets.first()?.table))?;
+        let table = self.findings.ok(self.target_table(&load.targets.first()?.table))?;
         let mut paused = self.context.paused.iter();
         let Some(Paused { fields, .. }) = paused.rfind(|it| it.target == table.name) else {
             let message =
                 format!("no load of `{}` is paused, so there is none to finish", table.name);
-            return self.report.fail(
+            return self.findings.fail(
                 Diagnostic::error(&NOT_PAUSED, message)
                     .label(load.span, "this APPLY has no SELECT")
                     .help("add SELECT * FROM OPERATOR (...) to give it records"),
@@ -112,7 +112,7 @@ impl Binding<'_> {
             self.lacks_target |=
                 table.as_ref().is_err_and(|it| it.code == &bind::codes::MISSING_TABLE);
             Some(Target {
-                table: self.report.ok(table)?,
+                table: self.findings.ok(table)?,
                 acquisition_errors: name(&names.acquisition_errors),
                 application_errors: name(&names.application_errors),
                 work_table: name(&names.work_table),
@@ -152,7 +152,7 @@ impl Binding<'_> {
         session: &SessionState,
     ) -> Option<Group> {
         let written = all(group.statements.iter().map(|request| {
-            self.report.ok(self.statement(request, fields, &session.default_database))
+            self.findings.ok(self.statement(request, fields, &session.default_database))
         }))?;
         let bound = self.checked(session, Some(fields), |checker| match &written[..] {
             [update, insert] if group.upsert => vec![(
@@ -188,7 +188,7 @@ impl Binding<'_> {
                     work_table: None,
                 });
             }
-            let target = self.report.ok(target_of(&statement, targets))?;
+            let target = self.findings.ok(target_of(&statement, targets))?;
             Some(Dml { target, statement, text })
         }))?;
         Some(Group { statements, marks: group.marks })

@@ -12,7 +12,7 @@ mod task;
 
 pub use select::unequal_branches;
 
-use super::report::{Report, all};
+use super::findings::{Findings, all};
 use super::{BindContext, Consumer, DmlStatement, FileSink, Flow, Output, Receiver, Transfer};
 use crate::diagnostic::Diagnostic;
 use crate::record::{Field, FieldForm, check_writable};
@@ -27,8 +27,8 @@ pub fn bind(
     context: &BindContext,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Transfer> {
-    let report = Report::new(diagnostics);
-    let mut binding = Binding { flow, catalog, context, report, lacks_target: false };
+    let findings = Findings::new(diagnostics);
+    let mut binding = Binding { flow, catalog, context, findings, lacks_target: false };
     let transfer = binding.transfer();
     if transfer.is_none() {
         binding.check_sql();
@@ -40,7 +40,7 @@ struct Binding<'a> {
     flow: &'a Flow,
     catalog: &'a dyn Catalog,
     context: &'a BindContext,
-    report: Report<'a>,
+    findings: Findings<'a>,
     /// A missing target has been reported, which each statement would report again.
     lacks_target: bool,
 }
@@ -75,7 +75,7 @@ impl Binding<'_> {
     ) -> T {
         let sink = &mut |found: Diagnostic| {
             if !(self.lacks_target && found.code == &bind::codes::MISSING_TABLE) {
-                self.report.add(found);
+                self.findings.add(found);
             }
         };
         work(&mut Checker { catalog: self.catalog, session, fields, sink })
@@ -117,7 +117,7 @@ impl Binding<'_> {
     fn file(&mut self, receiver: &Receiver, sink: &FileSink, fields: &[Field]) -> Option<FileSink> {
         let format = sink.write.format;
         let writable = check_writable(fields, format);
-        self.report.ok(writable.map_err(|it| it.or_label(sink.span, "written in this format")))?;
+        self.findings.ok(writable.map_err(|it| it.or_label(sink.span, "written in this format")))?;
         let mut fields = fields.to_vec();
         if format.is_text() && receiver.operator.date_form == Some(DateForm::Ansi) {
             let dates = fields.iter_mut().filter(|field| field.form == FieldForm::IntegerDate);

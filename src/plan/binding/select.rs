@@ -6,7 +6,7 @@ use super::source::whole_years;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::codes::SCHEMA_MISMATCH;
 use crate::plan::fields::FieldNames;
-use crate::plan::report::all;
+use crate::plan::findings::all;
 use crate::plan::{BoundInput, Branch, Formula, Item, Producer, Receiver};
 use crate::record::{Field, FieldForm};
 use crate::sql::bind::{self, Expression, ExpressionKind, SessionState};
@@ -33,7 +33,7 @@ impl<'a> Binding<'a> {
         let mut fields: Vec<_> = first.columns.iter().map(|(field, _)| field.clone()).collect();
         let mut typed_yet: Vec<_> = first.columns.iter().map(|(_, it)| !it.is_null()).collect();
         for other in others {
-            self.report.ok(unite(&mut fields, &mut typed_yet, first, other))?;
+            self.findings.ok(unite(&mut fields, &mut typed_yet, first, other))?;
         }
         if let [writer] = &flow.receivers[..]
             && writer.load().is_none()
@@ -82,7 +82,7 @@ impl<'a> Binding<'a> {
         self.check_names(&names, written.fields())?;
         let bound = bind::field_condition(&written.sql, &case_specific(fields), session);
         let bound = bound.map_err(in_script);
-        if written.partial { bound.ok() } else { self.report.ok(bound) }
+        if written.partial { bound.ok() } else { self.findings.ok(bound) }
     }
 
     pub(super) fn check_names<'n>(
@@ -92,7 +92,7 @@ impl<'a> Binding<'a> {
     ) -> Option<()> {
         let errors = names.check(uses);
         let known = errors.is_empty();
-        self.report.extend(errors);
+        self.findings.extend(errors);
         known.then_some(())
     }
 
@@ -104,7 +104,7 @@ impl<'a> Binding<'a> {
         session: &SessionState,
     ) -> Option<(Field, Expression)> {
         let value = bind::field_expression(&item.value.sql, seen, session).map_err(in_script);
-        let value = if item.value.partial { value.ok() } else { self.report.ok(value) }?;
+        let value = if item.value.partial { value.ok() } else { self.findings.ok(value) }?;
         let name = item.name.text.clone();
         if let ExpressionKind::Parameter(index) = value.kind {
             let (field, value) = copied(schema, index);
@@ -149,7 +149,7 @@ impl<'a> Binding<'a> {
             let label = format!("in the column `{}` of this", field.name);
             fitted(value, field, &session).map_err(|error| error.or_label(producer.span, label))
         });
-        let items = self.report.ok(items.collect())?;
+        let items = self.findings.ok(items.collect())?;
         let (operator, instances) = (producer.operator.name.clone(), producer.operator.instances);
         Some(Branch {
             operator,

@@ -4,7 +4,7 @@ use super::Binding;
 use super::columns::{make_room, typed};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::plan::codes::SCHEMA_MISMATCH;
-use crate::plan::report::all;
+use crate::plan::findings::all;
 use crate::plan::{
     BoundInput, ExportQuery, Input, Operator, Producer, Queries, QuerySource, Receiver,
 };
@@ -22,7 +22,7 @@ impl Binding<'_> {
         match &producer.input {
             Input::Files(source) => {
                 let readable = check_readable(fields, source.read.format);
-                self.report
+                self.findings
                     .ok(readable.map_err(|it| it.or_label(source.span, "read in this format")))?;
                 let mut source = Box::new(source.mapped(&self.context.paths));
                 source.read.fields = fields.to_vec();
@@ -44,10 +44,10 @@ impl Binding<'_> {
         let given = parameters.as_ref().map_or(Vec::new(), |import| typed(&import.sent()));
         let session = operator.session(&self.context.settings);
         let Queries { kind, limit: out_limit, span, .. } = *written;
-        self.report.ok(check_forms(fields, operator))?;
+        self.findings.ok(check_forms(fields, operator))?;
         let queries = all(written.queries.iter().map(|(query, _)| {
             let query = self.checked(&session, Some(&given), |checker| checker.query(query))?;
-            self.report.ok(check_width(query, fields, span))
+            self.findings.ok(check_width(query, fields, span))
         }))?;
         if !self.has_fixed_widths() {
             for (field, column) in queries.iter().flat_map(|it| it.columns.iter().enumerate()) {
@@ -58,7 +58,7 @@ impl Binding<'_> {
             let pairs = query.columns.iter().zip(&*fields);
             pairs.map(|(from, to)| conversion(from, to, written, &session.settings)).collect()
         });
-        let conversions = self.report.ok(conversions.collect())?;
+        let conversions = self.findings.ok(conversions.collect())?;
         let export = written.export.as_ref().map(|export| {
             Box::new(ExportQuery {
                 parameters: parameters.map(|import| import.branch),

@@ -4,7 +4,7 @@ use super::Binding;
 use super::columns::typed;
 use super::layout::Import;
 use crate::diagnostic::{MappedText, Span};
-use crate::plan::report::all;
+use crate::plan::findings::all;
 use crate::plan::{
     Branch, Consumer, DmlGroup, DmlStatement, Formula, Group, Load, Loader, Marks, Receiver, Route,
     Task, Transfer,
@@ -127,7 +127,7 @@ impl Binding<'_> {
 
     /// A delete task, or an END LOADING that applies what earlier runs have kept.
     fn task_without_import(&mut self, receiver: &Receiver, load: &Load) -> Option<Transfer> {
-        let target = self.report.ok(self.target_table(&load.targets.first()?.table))?;
+        let target = self.findings.ok(self.target_table(&load.targets.first()?.table))?;
         let paused = self.context.paused.iter().rfind(|paused| paused.target == target.name);
         let (mut load, mut fields) = (load.clone(), Vec::new());
         if let Some(paused) = paused.filter(|_| !load.delete_task) {
@@ -138,7 +138,7 @@ impl Binding<'_> {
                 paused.statement.as_deref().unwrap_or_default(),
                 Span { end: span.start, ..span },
             );
-            for statement in self.report.ok(syntax::parse(&text))? {
+            for statement in self.findings.ok(syntax::parse(&text))? {
                 let (statements, marks) =
                     (vec![DmlStatement::Written(statement)], Marks::new(false));
                 load.groups =

@@ -9,7 +9,7 @@ pub use effects::Effects;
 use std::collections::HashMap;
 
 use super::codes::NOT_PAUSED;
-use super::report::Report;
+use super::findings::Findings;
 use super::{Directive, Job, OnError, Severities, SqlStep, Step, Transfer, Work};
 use crate::diagnostic::{Diagnostic, Severity, UNSUPPORTED, number};
 use crate::sql::bind::{self, SessionState, codes::UNSEEN_TABLE};
@@ -130,7 +130,7 @@ pub fn simulate(
 fn listed(found: Vec<(usize, Diagnostic)>, counts: impl Fn(usize) -> bool) -> Vec<Diagnostic> {
     let mut list = Vec::new();
     let weigh = |(position, it)| if counts(position) { it } else { warning(it) };
-    Report::new(&mut list).extend(found.into_iter().map(weigh));
+    Findings::new(&mut list).extend(found.into_iter().map(weigh));
     list
 }
 

@@ -26,7 +26,7 @@ const NULL: u32 = u32::MAX;
 type Cells = Vec<Option<String>>;
 
 /// Keeps a result until its request has succeeded.
-pub struct Report {
+pub struct ReportText {
     style: ReportStyle,
     settings: Settings,
     /// Those that are shown.
@@ -37,7 +37,7 @@ pub struct Report {
     is_empty: bool,
 }
 
-impl Report {
+impl ReportText {
     /// `columns` are the title and the type of each.
     pub fn new<'a>(
         style: ReportStyle,

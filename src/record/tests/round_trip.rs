@@ -127,7 +127,8 @@ fn every_format_gives_back_the_rows_that_it_was_given() {
     let folder = tempfile::tempdir().unwrap();
     for seed in 0..500 {
         let random = &mut fastrand::Rng::with_seed(seed);
-        let format = if random.bool() { Format::Delimited } else { pick(random, &Format::ALL) };
+        let by_position: Vec<_> = Format::ALL.into_iter().filter(|it| !it.has_names()).collect();
+        let format = if random.bool() { Format::Delimited } else { pick(random, &by_position) };
         let mut fields: Vec<_> =
             (0..random.usize(1..11)).map(|_| any_field(random, format)).collect();
         let dialect = match format {

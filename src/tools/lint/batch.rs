@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use super::estate::{self, Definitions, Estate, Surroundings};
+use super::estate::{self, Estate, SharedObjects, Surroundings};
 use super::rules::shared_log_table::{self, LogTable};
 use super::script::Script;
 use super::{Checked, Options, Readiness, Saved, check_script, fix, sift};
@@ -24,7 +24,7 @@ const ROUNDS: usize = 3;
 
 /// What is kept of a script once it is checked.
 #[derive(Debug, Default)]
-pub struct Report {
+pub struct Linted {
     pub name: String,
     /// Of a here-document, the line of its wrapper that opens it.
     pub line: Option<usize>,
@@ -50,7 +50,7 @@ pub struct Totals {
 }
 
 impl Totals {
-    pub fn of(reports: &[Report]) -> Self {
+    pub fn of(reports: &[Linted]) -> Self {
         let diagnostics = || reports.iter().flat_map(|report| &report.diagnostics);
         let errors = diagnostics().filter(|diagnostic| diagnostic.is_error()).count();
         Self {
@@ -69,13 +69,13 @@ pub fn check_files(
     session: &mut Session,
     mend: bool,
     on_wait: impl FnMut(&str),
-) -> Result<Vec<Report>> {
+) -> Result<Vec<Linted>> {
     let database = session.open_named(on_wait)?;
     let workers = Workers { database: database.as_deref(), threads: session.settings().threads };
     let files =
         workers.map(paths.len(), |index, catalog| open(&paths[index], options, catalog, mend))?;
     let (scripts, mut reports): (Vec<_>, Vec<_>) = files.into_iter().flatten().unzip();
-    let (mut estate, mut defined) = (Estate::default(), vec![Definitions::new(); scripts.len()]);
+    let (mut estate, mut defined) = (Estate::default(), vec![SharedObjects::new(); scripts.len()]);
     for round in 0..if scripts.len() > 1 { ROUNDS } else { 0 } {
         defined = workers.map(scripts.len(), |index, database| {
             let own = &defined[index];
@@ -91,14 +91,14 @@ pub fn check_files(
     }
     let checked = workers.map(scripts.len(), |index, database| {
         let base = Surroundings { database, estate: &estate, own: &defined[index] };
-        Some(Report::of(check_script(scripts[index].as_ref()?, options, Some(&base))))
+        Some(Linted::of(check_script(scripts[index].as_ref()?, options, Some(&base))))
     })?;
     for (report, checked) in reports.iter_mut().zip(checked) {
         let Some(mut checked) = checked else { continue };
-        let Report { name, line, fixed, mut diagnostics, .. } = std::mem::take(report);
+        let Linted { name, line, fixed, mut diagnostics, .. } = std::mem::take(report);
         checked.diagnostics.append(&mut diagnostics);
         let fixable = if line.is_some() { 0 } else { checked.fixable };
-        *report = Report { name, line, fixed, fixable, ..checked };
+        *report = Linted { name, line, fixed, fixable, ..checked };
     }
     add_shared_log_tables(&mut reports, options);
     drop_repeats(&mut reports);
@@ -106,7 +106,7 @@ pub fn check_files(
 }
 
 /// Leaves it to the survey to name the variables and placeholders that have no value.
-pub fn leave_out_unknowns(reports: &mut [Report]) {
+pub fn leave_out_unknowns(reports: &mut [Linted]) {
     let is_of_unknown =
         |it: &Diagnostic| [&UNDEFINED_VARIABLE, &UNFILLED_PLACEHOLDER].contains(&it.code);
     for report in reports {
@@ -165,7 +165,7 @@ fn open(
     options: &Options,
     catalog: Option<&dyn Catalog>,
     mend: bool,
-) -> Vec<(Option<Script>, Report)> {
+) -> Vec<(Option<Script>, Linted)> {
     let name = path.display().to_string();
     let read = || read_text(path, encoding_rs::UTF_8).and_then(|text| Script::all_in(&name, &text));
     let (mut scripts, mut mending) = (read(), Ok(0));
@@ -176,12 +176,12 @@ fn open(
     let started = |script: Script| {
         let (fixed, diagnostics) =
             (mending.clone().unwrap_or(0), Vec::from_iter(mending.clone().err()));
-        let report = Report {
+        let report = Linted {
             name: name.clone(),
             line: script.line,
             fixed,
             diagnostics,
-            ..Report::default()
+            ..Linted::default()
         };
         (Some(script), report)
     };
@@ -190,12 +190,12 @@ fn open(
         Err(problem) => {
             let diagnostics = vec![problem];
             let readiness = Readiness::of(&diagnostics);
-            vec![(None, Report { name, diagnostics, readiness, ..Report::default() })]
+            vec![(None, Linted { name, diagnostics, readiness, ..Linted::default() })]
         }
     }
 }
 
-impl Report {
+impl Linted {
     fn of(checked: Checked) -> Self {
         let (sources, masked) = (&checked.sources, checked.sources.masked_text(checked.source));
         let variables = checked.diagnostics.iter().filter(|it| it.code == &UNDEFINED_VARIABLE);
@@ -236,7 +236,7 @@ fn mend_file(
     Ok(count)
 }
 
-fn add_shared_log_tables(reports: &mut [Report], options: &Options) {
+fn add_shared_log_tables(reports: &mut [Linted], options: &Options) {
     let scripts = reports.iter().map(|report| (report.name.as_str(), &report.log_tables[..]));
     for (index, warning) in shared_log_table::among(&scripts.collect::<Vec<_>>()) {
         let report = &mut reports[index];
@@ -245,9 +245,9 @@ fn add_shared_log_tables(reports: &mut [Report], options: &Options) {
 }
 
 /// A mistake in a variables file or an included file is told once, however many scripts read it.
-fn drop_repeats(reports: &mut [Report]) {
+fn drop_repeats(reports: &mut [Linted]) {
     let mut seen = HashSet::new();
-    for Report { sources, source, diagnostics, .. } in reports {
+    for Linted { sources, source, diagnostics, .. } in reports {
         diagnostics.retain(|diagnostic| match diagnostic.labels.first() {
             Some(label) if label.span.source != *source => {
                 let file = sources.name(label.span.source).to_owned();

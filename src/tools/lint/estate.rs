@@ -10,10 +10,10 @@ use crate::sql::catalog::{Catalog, DatabaseLookup, Declaration, Lookup, RoutineL
 use crate::sql::syntax::lexer::tokens;
 
 /// What one script makes or alters, as it leaves each.
-pub(super) type Definitions = HashMap<TableName, Definition>;
+pub(super) type SharedObjects = HashMap<TableName, SharedObject>;
 
 #[derive(Clone)]
-pub(super) struct Definition {
+pub(super) struct SharedObject {
     found: Lookup,
     declaration: Option<Declaration>,
     routine: RoutineLookup,
@@ -21,17 +21,17 @@ pub(super) struct Definition {
 
 /// Where scripts disagree about an object, it is unknown.
 #[derive(Default)]
-pub(super) struct Estate(Definitions);
+pub(super) struct Estate(SharedObjects);
 
 /// The estate as one script finds it, behind a database if there is one.
 pub(super) struct Surroundings<'a> {
     pub database: Option<&'a dyn Catalog>,
     pub estate: &'a Estate,
     /// These are the script's own business.
-    pub own: &'a Definitions,
+    pub own: &'a SharedObjects,
 }
 
-impl Definition {
+impl SharedObject {
     const UNKNOWN: Self =
         Self { found: Lookup::Unknown, declaration: None, routine: RoutineLookup::Unknown };
 
@@ -44,8 +44,8 @@ pub(super) fn definitions(
     script: &Script,
     options: &Options,
     base: Option<&dyn Catalog>,
-) -> Definitions {
-    let mut definitions = Definitions::new();
+) -> SharedObjects {
+    let mut definitions = SharedObjects::new();
     let defines = |word: &str| {
         // TPT keeps its SQL in strings.
         let mut words = word.split(|letter: char| !letter.is_ascii_alphabetic());
@@ -62,26 +62,26 @@ pub(super) fn definitions(
     plan::simulate(&compiled.job, base, &options.environment.session_state(), &mut |step| {
         for name in step.effects.created.iter().chain(&step.effects.altered) {
             let definition = match step.catalog.find(name) {
-                Ok(found @ (Lookup::Table(_) | Lookup::View(_))) => Definition {
+                Ok(found @ (Lookup::Table(_) | Lookup::View(_))) => SharedObject {
                     found,
                     declaration: step.catalog.declaration(name).ok().flatten(),
-                    ..Definition::UNKNOWN
+                    ..SharedObject::UNKNOWN
                 },
-                _ => Definition::UNKNOWN,
+                _ => SharedObject::UNKNOWN,
             };
             definitions.insert(name.clone(), definition);
         }
         for name in &step.effects.routines {
             let routine = step.catalog.routine(name).unwrap_or(RoutineLookup::Unknown);
-            definitions.insert(name.clone(), Definition { routine, ..Definition::UNKNOWN });
+            definitions.insert(name.clone(), SharedObject { routine, ..SharedObject::UNKNOWN });
         }
     });
     definitions
 }
 
 impl Estate {
-    pub fn of(scripts: &[Definitions]) -> Self {
-        let mut all = Definitions::new();
+    pub fn of(scripts: &[SharedObjects]) -> Self {
+        let mut all = SharedObjects::new();
         for (name, definition) in scripts.iter().flatten() {
             let first = all.entry(name.clone()).or_insert_with(|| definition.clone());
             let agrees = match (&first.found, &definition.found) {
@@ -92,7 +92,7 @@ impl Estate {
                 }
             };
             if !agrees {
-                *first = Definition::UNKNOWN;
+                *first = SharedObject::UNKNOWN;
             }
         }
         Self(all)
@@ -100,7 +100,7 @@ impl Estate {
 }
 
 impl Surroundings<'_> {
-    fn shared(&self, name: &TableName) -> Option<&Definition> {
+    fn shared(&self, name: &TableName) -> Option<&SharedObject> {
         self.estate.0.get(name).filter(|_| !self.own.contains_key(name))
     }
 }
@@ -111,7 +111,7 @@ impl Catalog for Surroundings<'_> {
         Ok(match (stored.unwrap_or(Lookup::Unknown), self.shared(name)) {
             (Lookup::Missing | Lookup::Unknown, Some(shared)) => shared.found.clone(),
             // A script that alters it relies on another to make it.
-            (Lookup::Missing, None) if self.own.get(name).is_some_and(Definition::is_unknown) => {
+            (Lookup::Missing, None) if self.own.get(name).is_some_and(SharedObject::is_unknown) => {
                 Lookup::Unknown
             }
             (stored, _) => stored,

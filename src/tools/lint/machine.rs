@@ -9,10 +9,10 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::{Report, Survey, Totals};
+use super::{Linted, Survey, Totals};
 use crate::diagnostic::{Code, Diagnostic, Fix, Label, SourceId, SourceMap, Span};
 
-pub fn json(reports: &[Report], notices: &[Diagnostic], passed_over: &[String]) -> Value {
+pub fn json(reports: &[Linted], notices: &[Diagnostic], passed_over: &[String]) -> Value {
     let mut diagnostics = Vec::new();
     for report in reports {
         let mut places = Places::new(&report.sources);
@@ -23,7 +23,7 @@ pub fn json(reports: &[Report], notices: &[Diagnostic], passed_over: &[String]) 
     let nothing = SourceMap::default();
     diagnostics
         .extend(notices.iter().map(|it| json_diagnostic(None, it, &mut Places::new(&nothing))));
-    let script = |Report { name, line, readiness, fixed, .. }: &Report| {
+    let script = |Linted { name, line, readiness, fixed, .. }: &Linted| {
         json!({
             "file": name,
             "line": line,
@@ -73,7 +73,7 @@ fn json_diagnostic(script: Option<&str>, diagnostic: &Diagnostic, places: &mut P
     })
 }
 
-pub fn sarif(reports: &[Report], notices: &[Diagnostic]) -> Value {
+pub fn sarif(reports: &[Linted], notices: &[Diagnostic]) -> Value {
     let mut codes = IndexMap::new();
     let mut results = Vec::new();
     for report in reports {

@@ -4,6 +4,7 @@
 //! what would run and still cause trouble, here or on Teradata.
 
 mod batch;
+mod before_run;
 mod codes;
 mod estate;
 mod find;
@@ -23,16 +24,17 @@ mod subject;
 #[cfg(test)]
 mod tests;
 
-pub use batch::{Report, Totals, check_files, leave_out_unknowns};
+pub use batch::{Linted, Totals, check_files, leave_out_unknowns};
+pub use before_run::before_run;
 pub use codes::{CODES, unknown_code};
 pub use find::find_scripts;
 pub use levels::Levels;
 pub use machine::{json, sarif};
 pub use readiness::{Readiness, Survey};
 pub use rules::rule_codes;
+pub use saved::{Piped, Saved};
 pub use silence::silence;
 
-pub use saved::{Piped, Saved};
 use std::collections::HashSet;
 
 use crate::diagnostic::{Diagnostic, Severity, SourceId, SourceMap, UNSUPPORTED};
@@ -40,7 +42,6 @@ use crate::environment::Environment;
 use crate::language::tpt::script::ast;
 use crate::language::{self, Compiled, Mode, TPT, Variables, tpt};
 use crate::plan::{self, SimulatedStep};
-use crate::record::PathMap;
 use crate::sql::Difference;
 use crate::sql::catalog::Catalog;
 use rules::shared_log_table::{self, LogTable};
@@ -79,48 +80,6 @@ fn check_script(script: &Script, options: &Options, catalog: Option<&dyn Catalog
     checked.diagnostics.extend(unknown);
     checked.diagnostics = sift(&checked.sources, checked.diagnostics, &options.levels);
     checked
-}
-
-/// The job variables from outside that look like slips for ones that a sound script reads.
-pub fn misspelt_variables(sources: &SourceMap, compiled: &Compiled) -> Vec<Diagnostic> {
-    let paths = PathMap::default();
-    let subject = about_to_run(sources, compiled, &paths);
-    rules::unused_variable::unread(
-        &subject,
-        subject.script.given.iter().map(|it| (&it.name, false)),
-    )
-}
-
-/// An error for each thing in a sound script that would keep TPT from starting it.
-pub fn refusals(
-    sources: &SourceMap,
-    compiled: &Compiled,
-    environment: &Environment,
-) -> Vec<Diagnostic> {
-    let subject = about_to_run(sources, compiled, &environment.settings.map);
-    let stopping = rules::RULES.iter().filter(|rule| Difference::stops_script(rule.code.name));
-    let (stopping, mut findings): (Vec<_>, _) = (stopping.copied().collect(), Vec::new());
-    let simulation =
-        plan::simulate(subject.job, None, &environment.session_state(), &mut |simulated| {
-            let SimulatedStep { step, transfer, catalog, .. } = *simulated;
-            let view = StepView { subject: &subject, step, transfer, catalog };
-            rules::check_step(&stopping, &view, &mut findings);
-        });
-    let subject = Subject { effects: &simulation.effects, ..subject };
-    rules::check_script(&stopping, &subject, &mut findings);
-    findings.dedup();
-    findings.iter_mut().for_each(Difference::enforce);
-    findings
-}
-
-fn about_to_run<'a>(
-    sources: &'a SourceMap,
-    compiled: &'a Compiled,
-    paths: &'a PathMap,
-) -> Subject<'a> {
-    let Compiled { job, tpt: tpt::Details { script, operators: used }, .. } = compiled;
-    let (source, language) = (SourceId::default(), TPT);
-    Subject { sources, source, language, script, job, used, effects: &[], sound: true, paths }
 }
 
 fn compile(script: &Script, options: &Options) -> (SourceMap, SourceId, Compiled) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::Report;
+use super::Linted;
 use crate::diagnostic::Diagnostic;
 use crate::language::{UNDEFINED_VARIABLE, UNREADABLE_SCRIPT};
 use crate::sql::syntax::UNFILLED_PLACEHOLDER;
@@ -56,7 +56,7 @@ pub struct Blocker<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn of(reports: &'a [Report]) -> Self {
+    pub fn of(reports: &'a [Linted]) -> Self {
         let mut features: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         for report in reports {
             for feature in &report.readiness.unsupported {

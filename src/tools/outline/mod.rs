@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use crate::diagnostic::{Diagnostic, Result, SourceMap, Span};
 use crate::engine::{Script, Session};
 use crate::language::{Compiled, Options};
-use crate::plan::report::Report;
+use crate::plan::findings::Findings;
 use crate::plan::{self, Effects, OnError, SimulatedStep};
 use crate::sql::bind::{self, SessionState};
 use crate::sql::catalog::Catalog;
@@ -62,7 +62,7 @@ fn of_job(
         }
     });
     let found = simulation.failures.into_iter().chain(simulation.refusals).chain(failures);
-    Report::new(diagnostics).extend(found);
+    Findings::new(diagnostics).extend(found);
     Outline {
         format_version: FORMAT_VERSION,
         job: job.name.clone(),

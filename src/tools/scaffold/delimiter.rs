@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::codes::{BAD_REQUEST, question, shown};
 use super::quoting::quotes;
 use super::sample::Sample;
-use super::{Escape, Quote, Request};
+use super::{Choices, Escape, Quote};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::{ReadOptions, Row};
 
@@ -46,10 +46,10 @@ impl Split {
 }
 
 /// Sets the delimiter, and returns the usual number of fields.
-pub(super) fn settle(sample: &mut Sample, request: &Request) -> Result<usize> {
+pub(super) fn settle(sample: &mut Sample, choices: &Choices) -> Result<usize> {
     // Excel takes such a first line for the name of the delimiter.
     let declared = sample.opening.split(['\n', '\r']).next().and_then(|it| it.strip_prefix("sep="));
-    let delimiter = match request.delimiter.as_deref().or(declared.filter(|it| it.len() == 1)) {
+    let delimiter = match choices.delimiter.as_deref().or(declared.filter(|it| it.len() == 1)) {
         Some(tab) if tab.eq_ignore_ascii_case("TAB") || tab == "\\t" => "\t".into(),
         Some(text) if !text.is_empty() && !text.contains(['\n', '\r', '"', '\\']) => text.into(),
         Some(_) => {
@@ -57,18 +57,18 @@ pub(super) fn settle(sample: &mut Sample, request: &Request) -> Result<usize> {
                         end cannot be one";
             return Err(Diagnostic::error(&BAD_REQUEST, "that is no delimiter").help(help));
         }
-        None => judge(sample, request)?.to_owned(),
+        None => judge(sample, choices)?.to_owned(),
     };
-    let width = best_split(sample, request, &delimiter).width;
+    let width = best_split(sample, choices, &delimiter).width;
     sample.options.dialect.delimiter = delimiter;
     Ok(width)
 }
 
-fn judge(sample: &Sample, request: &Request) -> Result<&'static str> {
-    let is_quote = |it: &str| matches!(request.quote, Some(Quote::Mark(mark)) if it.contains(mark));
+fn judge(sample: &Sample, choices: &Choices) -> Result<&'static str> {
+    let is_quote = |it: &str| matches!(choices.quote, Some(Quote::Mark(mark)) if it.contains(mark));
     let present = USUAL.into_iter().filter(|it| sample.opening.contains(it) && !is_quote(it));
     let mut found: Vec<_> =
-        present.map(|it| (it, best_split(sample, request, it).agreeing)).collect();
+        present.map(|it| (it, best_split(sample, choices, it).agreeing)).collect();
     found.sort_by_key(|&(_, agreeing)| Reverse(agreeing));
     let has_only_decimal_commas = || {
         let mut triples = sample.opening.as_bytes().windows(3);
@@ -97,23 +97,23 @@ fn judge(sample: &Sample, request: &Request) -> Result<&'static str> {
 }
 
 /// Under the quoting that suits `delimiter` best, since that is not settled yet.
-fn best_split(sample: &Sample, request: &Request, delimiter: &str) -> Split {
+fn best_split(sample: &Sample, choices: &Choices, delimiter: &str) -> Split {
     let rows = |quote, backslashes| {
         let mut options = ReadOptions { backslashes, ..sample.options.clone() };
         (options.dialect.delimiter, options.dialect.quotes) = (delimiter.into(), quotes(quote));
         sample.top_rows(&options)
     };
-    let usual = request.quote.unwrap_or(Quote::Mark('"'));
+    let usual = choices.quote.unwrap_or(Quote::Mark('"'));
     let plain = rows(usual, false);
     let mut splits = vec![Split::of(&plain)];
-    if request.escape != Some(Escape::None) && sample.opening.contains('\\') {
+    if choices.escape != Some(Escape::None) && sample.opening.contains('\\') {
         splits.push(Split::of(&rows(usual, true)));
     }
     // A delimiter inside sound quotes is data, so other quotes compete only if there is a sign.
-    if request.quote.is_none() && plain.iter().any(|row| row.is_flawed) {
+    if choices.quote.is_none() && plain.iter().any(|row| row.is_flawed) {
         splits.push(Split::of(&rows(Quote::None, false)));
     }
-    if request.quote.is_none() && sample.opening.contains(&format!("'{delimiter}'")) {
+    if choices.quote.is_none() && sample.opening.contains(&format!("'{delimiter}'")) {
         splits.push(Split::of(&rows(Quote::Mark('\''), false)));
     }
     splits.iter().copied().min_by_key(|split| Reverse(split.agreeing)).unwrap_or(splits[0])

@@ -3,7 +3,7 @@
 use super::codes::BAD_REQUEST;
 use super::operations::Operations;
 use super::profile::Column;
-use super::{Request, names};
+use super::{Choices, names};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// Columns are given by position.
@@ -15,16 +15,16 @@ pub(super) struct Feed {
 }
 
 impl Feed {
-    pub fn new(request: &Request, columns: &[Column]) -> Result<Self> {
+    pub fn new(choices: &Choices, columns: &[Column]) -> Result<Self> {
         let (names, headings): (Vec<_>, Vec<_>) =
             columns.iter().map(|column| (column.name.clone(), column.heading.clone())).unzip();
         let position = |flag, name: &String| names::position(&names, &headings, flag, name);
-        let key = request.key.iter().map(|name| position("--key", name));
+        let key = choices.key.iter().map(|name| position("--key", name));
         let key = key.collect::<Result<Vec<_>>>()?;
         let optional =
             |flag, name: &Option<String>| name.as_ref().map(|it| position(flag, it)).transpose();
-        let newer = optional("--newer", &request.newer)?;
-        let operation = optional("--operation", &request.operation)?;
+        let newer = optional("--newer", &choices.newer)?;
+        let operation = optional("--operation", &choices.operation)?;
 
         let named: Vec<_> = key.iter().copied().chain(newer).chain(operation).collect();
         if let Some(at) = (0..named.len()).find(|&at| named[..at].contains(&named[at])) {

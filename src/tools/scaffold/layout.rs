@@ -1,6 +1,6 @@
 //! Finds where a file's records start, and what its columns are called.
 
-use super::Request;
+use super::Choices;
 use super::codes::{NO_SAMPLE, question, shown};
 use super::delimiter::Split;
 use super::sample::Sample;
@@ -23,11 +23,11 @@ struct Top<'a> {
 }
 
 /// Sets how fields are matched and trimmed, and returns a heading for each, which may be empty.
-pub(super) fn settle(sample: &mut Sample, request: &Request) -> Result<Vec<String>> {
+pub(super) fn settle(sample: &mut Sample, choices: &Choices) -> Result<Vec<String>> {
     let mut rows = sample.top_rows(&sample.options);
     // The reader passes over the dashes under a heading.
     let rule = (1..rows.len().min(MOST_TITLES)).find(|&at| rows[at].underlines(&rows[at - 1]));
-    let underlined = rule.filter(|_| request.header != Some(false)).map(|at| {
+    let underlined = rule.filter(|_| choices.header != Some(false)).map(|at| {
         rows.remove(at);
         at - 1
     });
@@ -48,7 +48,7 @@ pub(super) fn settle(sample: &mut Sample, request: &Request) -> Result<Vec<Strin
         delimiter: &sample.options.dialect.delimiter,
     };
     let heading = match underlined.filter(|&at| top.fits(at)) {
-        None => top.heading(request)?,
+        None => top.heading(choices)?,
         underlined => underlined,
     };
     let mut table = rows[heading.unwrap_or(0)..].iter().filter(|row| row.values.len() > 1);
@@ -67,8 +67,8 @@ pub(super) fn settle(sample: &mut Sample, request: &Request) -> Result<Vec<Strin
 
 impl Top<'_> {
     /// The row that holds the headings, if one does.
-    fn heading(&self, request: &Request) -> Result<Option<usize>> {
-        let at = match (request.header, request.skip) {
+    fn heading(&self, choices: &Choices) -> Result<Option<usize>> {
+        let at = match (choices.header, choices.skip) {
             (Some(false), _) => return Ok(None),
             (_, Some(_)) => 0,
             (stated, None) => self.first_of_table(stated.is_some())?,
@@ -86,7 +86,7 @@ impl Top<'_> {
         let is_record = |at: usize| {
             self.shapes[at].len() > 1 && self.shapes[at].iter().any(|it| it.is_figure())
         };
-        match (verdict, request.header) {
+        match (verdict, choices.header) {
             (Verdict::Heading, _) => Ok(Some(at)),
             (Verdict::Names, _) if above.iter().all(is_title) => Ok(Some(at)),
             (Verdict::Record, Some(true)) => {

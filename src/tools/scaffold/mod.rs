@@ -3,6 +3,7 @@
 //! It reads the file with the job's own reader. What the file proves goes into the job; what it
 //! leaves open is a question for the user.
 
+mod choices;
 mod codes;
 mod delimiter;
 mod drift;
@@ -18,15 +19,14 @@ mod profile;
 mod quoting;
 mod reader;
 mod remark;
-mod request;
 mod sample;
 mod script;
 mod statements;
 mod survey;
 mod verdict;
 
+pub use choices::{Choices, Escape, OddRecords, Quote, StatedType};
 pub use codes::CODES;
-pub use request::{Escape, OddRecords, Quote, Request, StatedType};
 
 use self::codes::{NO_SAMPLE, UNFIT_SAMPLE};
 use self::sample::Sample;
@@ -44,35 +44,35 @@ pub struct Scaffold {
 
 /// The job is for the table as it is, if the session's settings name a database that has it.
 pub fn job(
-    request: &Request,
+    choices: &Choices,
     session: &mut Session,
     on_wait: impl FnMut(&str),
 ) -> Result<Scaffold> {
-    let request = &mut request.clone();
-    let table = &names::Table::new(&request.table)?;
-    let (mut sample, stated) = (Sample::open(request)?, request.types.len());
+    let choices = &mut choices.clone();
+    let table = &names::Table::new(&choices.table)?;
+    let (mut sample, stated) = (Sample::open(choices)?, choices.types.len());
     let named = sample
         .options
         .format
         .has_names()
-        .then(|| named::settle(&mut sample, request))
+        .then(|| named::settle(&mut sample, choices))
         .transpose()?;
     let headings = match &named {
         Some(named) => named.headings.clone(),
         None => {
-            let width = delimiter::settle(&mut sample, request)?;
-            quoting::settle(&mut sample, request, width)?;
-            layout::settle(&mut sample, request)?
+            let width = delimiter::settle(&mut sample, choices)?;
+            quoting::settle(&mut sample, choices, width)?;
+            layout::settle(&mut sample, choices)?
         }
     };
     let existing = drift::existing(session, table, on_wait)?;
     let drift = existing.map(|table| drift::Drift::new(table, &headings)).transpose()?;
     // The user's types come last, and so beat the table's, which beat the file's.
-    let of_file = request.types.len() - stated;
-    request.types.splice(of_file..of_file, drift.iter().flat_map(drift::Drift::types));
-    let columns = &mut profile::columns(&mut sample, request, &headings)?;
+    let of_file = choices.types.len() - stated;
+    choices.types.splice(of_file..of_file, drift.iter().flat_map(drift::Drift::types));
+    let columns = &mut profile::columns(&mut sample, choices, &headings)?;
     named.iter().for_each(|named| named.keep_strings(columns));
-    let feed = &feed::Feed::new(request, columns)?;
+    let feed = &feed::Feed::new(choices, columns)?;
 
     let field = |column: &profile::Column| Field::new(&column.name, column.data.clone().into());
     sample.options.fields = columns.iter().map(field).collect();
@@ -85,7 +85,7 @@ pub fn job(
         .map(|it| it.fit(&sample, columns, feed, &table.spelled(""), &mut doubts))
         .transpose()?;
     sample.options.fields = columns.iter().map(field).collect();
-    let records = try_out(&mut sample, request, &mut doubts)?;
+    let records = try_out(&mut sample, choices, &mut doubts)?;
 
     let text = job::Job { sample: &sample, records, table, columns, feed, alterations }.text();
     let mut sources = SourceMap::default();
@@ -96,8 +96,8 @@ pub fn job(
 }
 
 /// Reads the file as the job will, and counts the records that it would load.
-fn try_out(sample: &mut Sample, request: &Request, doubts: &mut Vec<Diagnostic>) -> Result<u64> {
-    let tally = match (sample.tally(&sample.options), request.skip) {
+fn try_out(sample: &mut Sample, choices: &Choices, doubts: &mut Vec<Diagnostic>) -> Result<u64> {
+    let tally = match (sample.tally(&sample.options), choices.skip) {
         // The reader passes over titles by itself, unless one of them reads as a record.
         (Err(_), Some(skip)) => {
             sample.skip_rows = skip;

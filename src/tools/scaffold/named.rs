@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::codes::NO_SAMPLE;
 use super::profile::Column;
 use super::sample::{Sample, text_fields};
-use super::{OddRecords, Request, StatedType, names};
+use super::{Choices, OddRecords, StatedType, names};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::{DecimalMark, Format, Matching, ReadOptions};
 use crate::storage::FileReader;
@@ -21,15 +21,15 @@ pub(super) struct Named {
 }
 
 /// Puts into `request` what the format settles.
-pub(super) fn settle(sample: &mut Sample, request: &mut Request) -> Result<Named> {
-    request.odd_records = Some(OddRecords::Load);
-    request.decimal_mark = Some(DecimalMark::Point);
+pub(super) fn settle(sample: &mut Sample, choices: &mut Choices) -> Result<Named> {
+    choices.odd_records = Some(OddRecords::Load);
+    choices.decimal_mark = Some(DecimalMark::Point);
     let named = if sample.options.format == Format::Parquet {
         let columns = FileReader::default().parquet_columns(&sample.path)?;
         let (headings, types): (Vec<_>, Vec<DataType>) = columns.into_iter().unzip();
         sample.binary_columns = (0..types.len()).filter(|&at| types[at].is_bytes()).collect();
         let stated = names::columns(&headings).into_iter().zip(types);
-        request.types.splice(..0, stated.map(|(column, data)| StatedType { column, data }));
+        choices.types.splice(..0, stated.map(|(column, data)| StatedType { column, data }));
         Named { has_strings: vec![false; headings.len()], headings }
     } else {
         let mut keys: IndexMap<String, bool> = IndexMap::new();

@@ -1,6 +1,6 @@
 //! The decimal mark, the currency and the order of dates: one of each for the whole file.
 
-use super::Request;
+use super::Choices;
 use super::codes::{question, shown};
 use super::evidence::{Evidence, first_year};
 use crate::diagnostic::Result;
@@ -50,22 +50,22 @@ impl Witness<'_> {
 
 pub(super) fn of(
     columns: &[Witness<'_>],
-    request: &Request,
+    choices: &Choices,
     options: &ReadOptions,
 ) -> Result<Notation> {
     let numeric = columns.iter().filter(|column| !column.marks().is_empty());
     let has_short_year = columns.iter().any(|column| column.evidence.timings.has_short_year);
     Ok(Notation {
-        decimal_mark: match request.decimal_mark {
+        decimal_mark: match choices.decimal_mark {
             None => decimal_mark(columns, &options.dialect.delimiter)?,
             stated => stated,
         },
         currency: numeric.flat_map(|it| it.evidence.currencies.first()).next().map(|&it| it.into()),
-        date_order: match request.date_order {
+        date_order: match choices.date_order {
             None => date_order(columns)?,
             stated => stated,
         },
-        first_year: has_short_year.then(|| first_year(request.year)),
+        first_year: has_short_year.then(|| first_year(choices.year)),
         null_words: Vec::new(),
         serial_dates: serial_dates(columns)?,
         ..options.exact.clone().unwrap_or_default()

@@ -8,7 +8,7 @@ use super::notation::{self, Witness};
 use super::remark::Remark;
 use super::sample::{Sample, text_fields};
 use super::survey::Survey;
-use super::{Request, names};
+use super::{Choices, names};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::{DateOrder, Matching, Notation};
 use crate::value::{DataType, Decimal};
@@ -39,14 +39,14 @@ type Judged = std::result::Result<DataType, Option<Remark>>;
 /// Also sets the notation in which the job reads their values.
 pub(super) fn columns(
     sample: &mut Sample,
-    request: &Request,
+    choices: &Choices,
     headings: &[String],
 ) -> Result<Vec<Column>> {
     sample.options.fields = text_fields(headings.len());
     for &at in &sample.binary_columns {
         sample.options.fields[at].value_type = DataType::Blob { length: None }.into();
     }
-    let (survey, mut width) = (Survey::of(sample, request)?, headings.len());
+    let (survey, mut width) = (Survey::of(sample, choices)?, headings.len());
     // A delimiter that ends every line, the header too, starts no column.
     if let Matching::ByHeading(wanted) = &mut sample.options.matching {
         let is_column = |&at: &usize| !headings[at].is_empty() || survey.is_used(at);
@@ -57,21 +57,21 @@ pub(super) fn columns(
     let names = names::columns(&headings[..width]);
     let position = |flag, name: &String| names::position(&names, headings, flag, name);
     let mut stated = vec![None; names.len()];
-    for it in &request.types {
+    for it in &choices.types {
         stated[position("--type", &it.column)?] = Some(&it.data);
     }
-    if let Some(name) = &request.operation {
+    if let Some(name) = &choices.operation {
         stated[position("--operation", name)?] = Some(&DataType::TEXT);
     }
     let is_stated: Vec<_> = stated.iter().map(Option::is_some).collect();
-    let evidence = survey.evidence(request, &is_stated)?;
-    let key = request.key.iter().map(|name| position("--key", name)).collect::<Result<Vec<_>>>()?;
+    let evidence = survey.evidence(choices, &is_stated)?;
+    let key = choices.key.iter().map(|name| position("--key", name)).collect::<Result<Vec<_>>>()?;
     let witness =
         |at: usize| Witness { name: &names[at], evidence: &evidence[at], stated: stated[at] };
     let witnesses: Vec<_> = (0..names.len()).map(witness).collect();
-    let mut notation = notation::of(&witnesses, request, &sample.options)?;
+    let mut notation = notation::of(&witnesses, choices, &sample.options)?;
     // `--date-order` speaks of what looks like a code only if it can speak of nothing else.
-    let takes_codes = request.date_order.is_some()
+    let takes_codes = choices.date_order.is_some()
         && evidence.iter().all(|it| it.timings.unordered.is_none() || it.timings.is_like_code);
 
     let mut null_words = BTreeSet::new();

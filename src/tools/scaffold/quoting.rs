@@ -2,7 +2,7 @@
 
 use super::codes::{BAD_REQUEST, question};
 use super::sample::{Sample, Tally, text_fields};
-use super::{Escape, Quote, Request};
+use super::{Choices, Escape, Quote};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::{Block, NULL_MARK, Quotes, ReadOptions};
 
@@ -32,7 +32,7 @@ struct Trial {
 
 struct Judge<'a> {
     sample: &'a Sample,
-    request: &'a Request,
+    choices: &'a Choices,
     hints: Hints,
 }
 
@@ -41,11 +41,11 @@ pub(super) fn quotes(quote: Quote) -> Option<Quotes> {
     Some(Quotes { required: false, open: mark.into(), close: mark.into(), escape: mark.into() })
 }
 
-pub(super) fn settle(sample: &mut Sample, request: &Request, width: usize) -> Result<()> {
+pub(super) fn settle(sample: &mut Sample, choices: &Choices, width: usize) -> Result<()> {
     let delimiter = sample.options.dialect.delimiter.clone();
     let clashes = |mark: char| delimiter.contains(mark);
-    if matches!(request.quote, Some(Quote::Mark(mark)) if clashes(mark))
-        || matches!(request.escape, Some(Escape::Mark(mark)) if clashes(mark))
+    if matches!(choices.quote, Some(Quote::Mark(mark)) if clashes(mark))
+        || matches!(choices.escape, Some(Escape::Mark(mark)) if clashes(mark))
     {
         return Err(Diagnostic::error(
             &BAD_REQUEST,
@@ -54,7 +54,7 @@ pub(super) fn settle(sample: &mut Sample, request: &Request, width: usize) -> Re
         .help("check `--delimiter`, `--quote` and `--escape` against the file"));
     }
     // Tomorrow's file may quote a value even if today's has no need to.
-    sample.options.dialect.quotes = quotes(request.quote.unwrap_or(Quote::Mark('"')));
+    sample.options.dialect.quotes = quotes(choices.quote.unwrap_or(Quote::Mark('"')));
     sample.options.fields = text_fields(width);
     let (mut hints, mut undecodable, mut has_accents) = (Hints::default(), None, false);
     let examine = |block: &Block| Hints::of(block, &delimiter);
@@ -71,7 +71,7 @@ pub(super) fn settle(sample: &mut Sample, request: &Request, width: usize) -> Re
         return Err(failure.help(help));
     }
 
-    let judge = Judge { sample, request, hints };
+    let judge = Judge { sample, choices, hints };
     let usual = Trial { options: sample.options.clone(), tally };
     let chosen = judge.unquoted(judge.escaped(judge.single_quoted(usual)?)?)?;
     sample.options = chosen.options;
@@ -103,7 +103,7 @@ impl Judge<'_> {
 
     fn single_quoted(&self, usual: Trial) -> Result<Trial> {
         let Hints { records, opened, in_single_quotes, .. } = self.hints;
-        if self.request.quote.is_some() || in_single_quotes == 0 || opened >= in_single_quotes {
+        if self.choices.quote.is_some() || in_single_quotes == 0 || opened >= in_single_quotes {
             return Ok(usual);
         }
         let single = self.vary(&usual, |it| it.dialect.quotes = quotes(Quote::Mark('\'')))?;
@@ -129,7 +129,7 @@ impl Judge<'_> {
                 it.dialect.quotes.iter_mut().for_each(|it| it.escape = mark.into())
             })
         };
-        match self.request.escape {
+        match self.choices.escape {
             Some(Escape::None) => return Ok(plain),
             Some(Escape::Mark(mark)) if mark != '\\' => return before_quotes(mark),
             None if null_marks + backslashed == 0 => return Ok(plain),
@@ -137,12 +137,12 @@ impl Judge<'_> {
         }
         let everywhere = self.vary(&plain, |options| options.backslashes = true)?;
         let in_quotes = before_quotes('\\')?;
-        let is_proved = self.request.escape.is_some()
+        let is_proved = self.choices.escape.is_some()
             || everywhere.tally.bad < plain.tally.bad
             || everywhere.tally.bad == plain.tally.bad && null_marks > 0;
         if is_proved && everywhere.tally.bad <= in_quotes.tally.bad {
             Ok(everywhere)
-        } else if self.request.escape.is_some() || in_quotes.tally.bad < plain.tally.bad {
+        } else if self.choices.escape.is_some() || in_quotes.tally.bad < plain.tally.bad {
             Ok(in_quotes)
         } else if self.is_tabbed() && opened == 0 && everywhere.tally.bad == plain.tally.bad {
             let help = "pass `--escape backslash` if `\\n` is a line end, as in a dump of MySQL or \
@@ -157,8 +157,8 @@ impl Judge<'_> {
     fn unquoted(&self, quoted: Trial) -> Result<Trial> {
         let Hints { records, opened, wrapped, .. } = self.hints;
         let Tally { good, bad, misquoted, .. } = quoted.tally;
-        let is_stated = self.request.quote.is_some();
-        let may_be_bare = misquoted > 0 && self.request.escape.is_none_or(|it| it == Escape::None);
+        let is_stated = self.choices.quote.is_some();
+        let may_be_bare = misquoted > 0 && self.choices.escape.is_none_or(|it| it == Escape::None);
         if may_be_bare
             && (is_stated || wrapped > misquoted && !self.is_tabbed() || wrapped >= records)
         {

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use super::Request;
+use super::Choices;
 use super::codes::NO_SAMPLE;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::{
@@ -38,8 +38,8 @@ pub(super) struct Tally {
 }
 
 impl Sample {
-    pub fn open(request: &Request) -> Result<Self> {
-        let path = request.file.clone();
+    pub fn open(choices: &Choices) -> Result<Self> {
+        let path = choices.file.clone();
         let unfit = |problem: &str, help: &str| {
             Err(Diagnostic::error(&NO_SAMPLE, format!("{} {problem}", path.display())).help(help))
         };
@@ -49,10 +49,10 @@ impl Sample {
         let mut magic = [0; 4];
         let is_parquet = File::open(&path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
             && &magic == b"PAR1";
-        let is_parquet = is_parquet && request.delimiter.is_none();
+        let is_parquet = is_parquet && choices.delimiter.is_none();
         let (opening, is_whole) = match is_parquet {
             true => ("PAR1".to_owned(), false),
-            false => opening_text(&path, request.encoding)?,
+            false => opening_text(&path, choices.encoding)?,
         };
         let first_line = opening.trim_start().lines().next().unwrap_or_default();
         if first_line.is_empty() {
@@ -67,16 +67,16 @@ impl Sample {
             first_line.strip_prefix('{').is_some_and(|it| it.trim_start().starts_with('"'));
         let format = match is_parquet {
             true => Format::Parquet,
-            false if is_object && request.delimiter.is_none() => Format::Json,
+            false if is_object && choices.delimiter.is_none() => Format::Json,
             false => Format::Delimited,
         };
-        if is_other_kind && request.delimiter.is_none() && format == Format::Delimited {
+        if is_other_kind && choices.delimiter.is_none() && format == Format::Delimited {
             let help = "save it as CSV, JSON Lines or Parquet; if it is CSV already, name its `--delimiter`";
             return unfit("is not delimited text", help);
         }
         let options = ReadOptions {
             format,
-            encoding: request.encoding,
+            encoding: choices.encoding,
             matching: Matching::ByPosition,
             exact: Some(Notation::default()),
             ..ReadOptions::delimited(Vec::new())
@@ -84,7 +84,7 @@ impl Sample {
         Ok(Self {
             path,
             options,
-            skip_rows: request.skip.unwrap_or(0),
+            skip_rows: choices.skip.unwrap_or(0),
             opening,
             binary_columns: Vec::new(),
             is_whole,

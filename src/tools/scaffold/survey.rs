@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::codes::{question, shown};
 use super::evidence::Evidence;
 use super::sample::Sample;
-use super::{OddRecords, Request};
+use super::{Choices, OddRecords};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::Block;
 use crate::value::Column;
@@ -28,11 +28,11 @@ struct Edge {
 
 impl Survey {
     /// Also settles whether the job refuses rows of totals.
-    pub fn of(sample: &mut Sample, request: &Request) -> Result<Self> {
-        let refuses_totals = request.odd_records != Some(OddRecords::Load);
+    pub fn of(sample: &mut Sample, choices: &Choices) -> Result<Self> {
+        let refuses_totals = choices.odd_records != Some(OddRecords::Load);
         sample.options.exact.iter_mut().for_each(|it| it.refuses_totals = refuses_totals);
         let of = |block: &Block, rows: Range<usize>| -> Vec<_> {
-            let each = |column: &Column| Evidence::of(column, rows.clone(), request.year);
+            let each = |column: &Column| Evidence::of(column, rows.clone(), choices.year);
             block.columns.iter().map(|column| each(column)).collect()
         };
         let between = vec![Evidence::default(); sample.options.fields.len()];
@@ -52,7 +52,7 @@ impl Survey {
                 totals.get_or_insert_with(|| described(block, bad.line, block.bad_raw(bad)));
             }
         })?;
-        match totals.filter(|_| request.odd_records.is_none()) {
+        match totals.filter(|_| choices.odd_records.is_none()) {
             Some(line) => Err(ask(format!("{line} may be a row of totals"))),
             None => Ok(survey),
         }
@@ -73,18 +73,18 @@ impl Survey {
 
     /// That of the records which the job is to load. `is_stated` says whether `--type` gives each
     /// column its type.
-    pub fn evidence(self, request: &Request, is_stated: &[bool]) -> Result<Vec<Evidence>> {
+    pub fn evidence(self, choices: &Choices, is_stated: &[bool]) -> Result<Vec<Evidence>> {
         let is_odd =
             |edge: &Option<Edge>| edge.as_ref().is_some_and(|it| self.is_odd(it, is_stated));
         let mut odd = [is_odd(&self.first), is_odd(&self.last)];
         // One record between two of another kind is the odd one itself.
-        if request.odd_records == Some(OddRecords::Load) || odd == [true; 2] && self.records < 4 {
+        if choices.odd_records == Some(OddRecords::Load) || odd == [true; 2] && self.records < 4 {
             odd = [false; 2];
         }
         let mut all = vec![Evidence::default(); is_stated.len()];
         let mut take = |edge: Option<Edge>, is_odd: bool, between| {
             match edge {
-                Some(Edge { described, .. }) if is_odd && request.odd_records.is_none() => {
+                Some(Edge { described, .. }) if is_odd && choices.odd_records.is_none() => {
                     return Err(ask(format!(
                         "{described} is unlike the other records, and may be units, totals or a note"
                     )));

@@ -5,8 +5,10 @@
 
 use std::borrow::Cow;
 
+use super::Conversion;
+use super::apply::EXACT_IN_FLOAT;
+use super::step::{NumberSource, Step};
 use super::to_text::{Spelling, TextTarget};
-use super::{Conversion, EXACT_IN_FLOAT, NumberSource, Step};
 use crate::value::calendar::{Civil, DAY, MINUTE, SECOND, fraction_unit};
 use crate::value::decimal::{Digits, POWERS, limit};
 use crate::value::numeral::NumberTarget;

@@ -14,7 +14,7 @@ use crate::language::Mode;
 use crate::language::tpt::operator::{OperatorType, Role};
 use crate::language::tpt::script::ast;
 use crate::plan::codes::UNFIT_STATEMENT;
-use crate::plan::report::all;
+use crate::plan::findings::all;
 use crate::plan::{
     self, FieldNames, Flow, Formula, Input, Item, Output, Producer, Protocol, Queries, QueryKind,
     Receiver, Schema,
@@ -32,7 +32,7 @@ impl<'a> Compiler<'a> {
             let receiver = self.receiver(clause, used, !selects.is_empty());
             receivers.extend(self.needed(receiver));
         }
-        self.report.extend(plan::table_clashes(&receivers));
+        self.findings.extend(plan::table_clashes(&receivers));
         self.check_files_differ(&receivers);
         let producers = self.producers(selects, &receivers);
         let producers = self.needed(producers).unwrap_or_default();
@@ -50,23 +50,23 @@ impl<'a> Compiler<'a> {
         let protocol = operator.protocol();
         if matches!(operator.kind().role(), Role::Producer | Role::Filter) {
             let help = "after TO comes an operator that takes records, such as Load";
-            return self.report.fail(misplaced(operator, "cannot take records").help(help));
+            return self.findings.fail(misplaced(operator, "cannot take records").help(help));
         }
         if !fed
             && operator.kind().role() == Role::Consumer
             && !protocol.is_some_and(Protocol::is_bulk)
         {
             let help = "add SELECT * FROM OPERATOR (...) before the APPLY's semicolon";
-            return self.report.fail(misplaced(operator, "is given no records").help(help));
+            return self.findings.fail(misplaced(operator, "is given no records").help(help));
         }
         let load = protocol.map(|protocol| self.load(protocol, clause, operator, fed));
         let database = load.as_ref().map_or(operator.database(), |load| &load.database);
         let schema = self.stated_schema(&used, database);
         if operator.kind() == OperatorType::Writer {
             let fields = schema.as_ref().and_then(Schema::written);
-            self.report.extend(check_writer(&operator.attributes, fields));
+            self.findings.extend(check_writer(&operator.attributes, fields));
             if let Some(group) = clause.routes.iter().flat_map(|route| &route.groups).next() {
-                self.report.add(
+                self.findings.add(
                     Diagnostic::error(&UNFIT_STATEMENT, "a file takes records, not SQL")
                         .label(group.span, format!("`{}` cannot run this", operator.name))
                         .help("write APPLY TO OPERATOR, with nothing before TO"),
@@ -86,7 +86,7 @@ impl<'a> Compiler<'a> {
         if operator.kind() != OperatorType::Writer || !names_file(attributes) {
             return None;
         }
-        let sink = self.report.ok(file_sink(name, attributes, *instances, self.file_encoding))?;
+        let sink = self.findings.ok(file_sink(name, attributes, *instances, self.file_encoding))?;
         Some(Output::File(Box::new(sink)))
     }
 
@@ -94,7 +94,7 @@ impl<'a> Compiler<'a> {
         let attributes = &operator.attributes;
         let kind = match operator.kind() {
             OperatorType::Reader if names_file(attributes) => {
-                let source = self.report.ok(file_source(attributes, self.file_encoding))?;
+                let source = self.findings.ok(file_source(attributes, self.file_encoding))?;
                 return Some(Input::Files(Box::new(source)));
             }
             OperatorType::Export => QueryKind::Export,
@@ -117,7 +117,7 @@ impl<'a> Compiler<'a> {
         for receiver in receivers.iter().filter(|it| it.schema.is_none()) {
             let operator = &self.used[receiver.operator.number];
             if operator.kind() == OperatorType::Writer {
-                self.report.extend(check_writer(&operator.attributes, schema.written()));
+                self.findings.extend(check_writer(&operator.attributes, schema.written()));
             }
         }
     }
@@ -130,7 +130,8 @@ impl<'a> Compiler<'a> {
             if let Some(first) = first_uses.insert(path, operator.span) {
                 let message = "two operators of one step write the same file";
                 let error = operator.attributes.invalid("FileName", message);
-                self.report.add(error.label(first, "this writes it too").help("give each its own"));
+                self.findings
+                    .add(error.label(first, "this writes it too").help("give each its own"));
             }
         }
     }
@@ -170,7 +171,7 @@ impl<'a> Compiler<'a> {
     ) -> Option<(Producer, bool)> {
         for filter in &select.via {
             self.complete = false;
-            self.report.add(
+            self.findings.add(
                 Diagnostic::unsupported("filter operators")
                     .label(filter.span, "records go through this")
                     .help("WHERE and CASE in the SELECT can drop and change records"),
@@ -181,7 +182,7 @@ impl<'a> Compiler<'a> {
         let operator = &used.operator;
         if operator.kind().role() != Role::Producer {
             let help = "after FROM comes a DATACONNECTOR PRODUCER, EXPORT or SELECTOR";
-            return self.report.fail(misplaced(operator, "produces no records").help(help));
+            return self.findings.fail(misplaced(operator, "produces no records").help(help));
         }
         let reads_files = operator.kind() == OperatorType::Reader;
         // A reader has no logon, so the tables that describe its files are found as the target is.
@@ -237,7 +238,7 @@ impl<'a> Compiler<'a> {
             };
             let message = format!("`{}` has no schema, and feeds no table", reader.name);
             let error = Diagnostic::error(&MISSING_SCHEMA, message);
-            self.report.fail(error.label(reader.span, "its fields are not known").help(help))
+            self.findings.fail(error.label(reader.span, "its fields are not known").help(help))
         } else {
             None
         };
@@ -245,12 +246,13 @@ impl<'a> Compiler<'a> {
     }
 
     fn items(&mut self, written: &[ast::Item]) -> Option<Vec<Item>> {
-        self.report.ok(check_width(written.iter().map(|item| item.value.sql.span)))?;
+        self.findings.ok(check_width(written.iter().map(|item| item.value.sql.span)))?;
         let items = all(written.iter().map(|item| self.item(item)))?;
         let mut first_uses: HashMap<String, Span> = HashMap::new();
         for (name, _) in &items {
             if let Some(first) = first_uses.insert(name.text.to_ascii_lowercase(), name.span) {
-                self.report.add(duplicate("columns", name, first).help("name one of them with AS"));
+                self.findings
+                    .add(duplicate("columns", name, first).help("name one of them with AS"));
             }
         }
         Some(items.into_iter().map(|(_, item)| item).collect())
@@ -265,8 +267,8 @@ impl<'a> Compiler<'a> {
             let error = Diagnostic::error(&BAD_COLUMN, "a computed column needs a name")
                 .label(value.sql.span, "this value has none")
                 .help("add AS and a name, which the DML can then use as `:name`");
-            let is_certain = !value.unknown && !self.report.has_error_in(value.sql.span);
-            self.report.extend(is_certain.then_some(error));
+            let is_certain = !value.unknown && !self.findings.has_error_in(value.sql.span);
+            self.findings.extend(is_certain.then_some(error));
             return None;
         };
         let declared = self.columns.get(&name.text.to_ascii_lowercase()).filter(|_| !copies);
@@ -278,12 +280,12 @@ impl<'a> Compiler<'a> {
     fn check_producer(&mut self, producer: &Producer, operator: &Operator) {
         let fields = producer.schema.written();
         if operator.kind() == OperatorType::Reader {
-            self.report.extend(check_reader(&operator.attributes, fields));
+            self.findings.extend(check_reader(&operator.attributes, fields));
         }
         let Some(fields) = fields else { return };
         let names = FieldNames::new(fields.iter().map(|field| field.name.as_str()));
         let values = producer.items.iter().map(|item| &item.value).chain(&producer.condition);
-        self.report.extend(names.check(values.flat_map(Formula::fields)));
+        self.findings.extend(names.check(values.flat_map(Formula::fields)));
     }
 
     fn check_branches_agree(&mut self, producers: &[Producer]) {
@@ -291,7 +293,7 @@ impl<'a> Compiler<'a> {
             producers.iter().filter_map(|it| Some((it, delivered_names(it)?.count())));
         let Some((first, expected)) = counted.next() else { return };
         for (branch, count) in counted.filter(|(_, count)| *count != expected) {
-            self.report.add(plan::unequal_branches((first, expected), (branch, count)));
+            self.findings.add(plan::unequal_branches((first, expected), (branch, count)));
         }
     }
 
@@ -306,7 +308,7 @@ impl<'a> Compiler<'a> {
             _ => false,
         };
         if !renamed {
-            self.report.extend(delivered.check(uses));
+            self.findings.extend(delivered.check(uses));
         }
     }
 }

@@ -73,7 +73,7 @@ impl Compiler<'_> {
             statements.extend(requests.into_iter().flatten());
         }
         for request in &statements {
-            whole &= self.report.ok(request.check(protocol)).is_some();
+            whole &= self.findings.ok(request.check(protocol)).is_some();
         }
         if !whole {
             return None;
@@ -83,14 +83,14 @@ impl Compiler<'_> {
         if let Some(option) =
             upsert.filter(|_| !is_macro && verbs != [Some(Verb::Update), Some(Verb::Insert)])
         {
-            return self.report.fail(
+            return self.findings.fail(
                 Diagnostic::error(&UNFIT_OPTION, "an upsert is one UPDATE followed by one INSERT")
                     .label(option.span, "this makes the group an upsert")
                     .help("write ('UPDATE ...;', 'INSERT ...;'), in one pair of parentheses"),
             );
         }
         if statements.is_empty() {
-            return self.report.fail(no_statement(written.span, protocol));
+            return self.findings.fail(no_statement(written.span, protocol));
         }
         for option in &written.options {
             if let GroupOptionKind::Serialize { fields: names, .. } | GroupOptionKind::Use(names) =
@@ -110,7 +110,7 @@ impl Compiler<'_> {
             match protocol.rules() {
                 rules if !rules.changes_rows => {}
                 rules if mark.kind == MarkKind::Extra && !rules.marks_extra_rows => self
-                    .report
+                    .findings
                     .add(
                     Diagnostic::error(&UNFIT_OPTION, "EXTRA ROWS is an option of Stream alone")
                         .label(option.span, "given to the Update operator")
@@ -136,7 +136,7 @@ impl Compiler<'_> {
             (Some(text), ..) | (None, _, Some(text)) => self.parse(&text.value, table_name)?,
             (None, [], None) if !self.complete || operator.attributes.incomplete => return None,
             (None, _, None) => {
-                return self.report.fail(
+                return self.findings.fail(
                     Diagnostic::error(&WRONG_TARGET, "$INSERT cannot tell which table to fill")
                         .label(span, "no table is named")
                         .help("write $INSERT 'my_table', or give the job variable TargetTable"),
@@ -150,24 +150,24 @@ impl Compiler<'_> {
         let protocol = load.protocol;
         if load.delete_task {
             if !is_one_delete(load) {
-                self.report.add(
+                self.findings.add(
                     Diagnostic::error(&UNFIT_STATEMENT, "a DeleteTask runs one DELETE")
                         .label(load.span, "this is something else")
                         .label(operator.attributes.span("DeleteTask"), "DeleteTask is on")
                         .help("give it one DELETE, or turn DeleteTask off"),
                 );
             } else if !fed {
-                self.report.extend(FieldNames::new([]).check(load.fields_used()));
+                self.findings.extend(FieldNames::new([]).check(load.fields_used()));
             }
         } else if load.groups.is_empty() && fed {
-            self.report.add(no_statement(load.span, protocol));
+            self.findings.add(no_statement(load.span, protocol));
         }
         if !protocol.rules().changes_rows {
             for (_, groups) in &load.routes {
                 let groups = load.groups.get(groups.clone()).unwrap_or_default();
                 if let Some(second) = groups.iter().flat_map(|group| &group.statements).nth(1) {
                     let message = format!("{protocol} runs one INSERT for each record");
-                    self.report.add(
+                    self.findings.add(
                         Diagnostic::error(&UNFIT_STATEMENT, message)
                             .label(second.span(), "a second statement")
                             .help("give it an APPLY of its own, or use Update or Stream"),

@@ -29,7 +29,7 @@ use crate::environment::Settings;
 use crate::language::tpt::operator::{Effect, OperatorType};
 use crate::language::tpt::script::ast;
 use crate::language::{Mode, Options, SCRIPT_TOO_LARGE};
-use crate::plan::report::Report;
+use crate::plan::findings::Findings;
 use crate::plan::{Job, Step, Work};
 use crate::record::{Encoding, Field};
 use codes::{DUPLICATE_NAME, MISPLACED_OPERATOR};
@@ -45,14 +45,14 @@ pub fn compile(
     sources: &mut SourceMap,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> (Job, Vec<Operator>) {
-    let mut report = Report::new(diagnostics);
-    let encoding = script.character_set.as_ref().and_then(|name| encoding(name, &mut report));
+    let mut findings = Findings::new(diagnostics);
+    let encoding = script.character_set.as_ref().and_then(|name| encoding(name, &mut findings));
     let mut compiler = Compiler {
         script,
         mode: options.mode,
         settings: &options.settings,
         sources,
-        report,
+        findings,
         encoding,
         file_encoding: options.settings.encoding.or(encoding).unwrap_or_default(),
         used: Vec::new(),
@@ -64,7 +64,7 @@ pub fn compile(
         complete: true,
     };
     compiler.define(&script.definitions);
-    compiler.report.extend(repeated("steps", script.steps.iter().map(|step| &step.name)));
+    compiler.findings.extend(repeated("steps", script.steps.iter().map(|step| &step.name)));
     let steps = script.steps.iter().enumerate().map(|(index, step)| compiler.step(index, step));
     let steps = steps.collect();
     compiler.check_schema_names();
@@ -83,7 +83,7 @@ struct Compiler<'a> {
     mode: Mode,
     settings: &'a Settings,
     sources: &'a mut SourceMap,
-    report: Report<'a>,
+    findings: Findings<'a>,
     /// As the script names it.
     encoding: Option<Encoding>,
     file_encoding: Encoding,
@@ -101,8 +101,8 @@ struct Compiler<'a> {
 impl<'a> Compiler<'a> {
     fn define(&mut self, definitions: &'a ast::Definitions) {
         let ast::Definitions { schemas, operators, .. } = definitions;
-        self.report.extend(repeated("schemas", schemas.iter().map(|schema| &schema.name)));
-        self.report.extend(repeated("operators", operators.iter().map(|it| &it.name)));
+        self.findings.extend(repeated("schemas", schemas.iter().map(|schema| &schema.name)));
+        self.findings.extend(repeated("operators", operators.iter().map(|it| &it.name)));
         for schema in schemas {
             let defined = self.define_schema(schema);
             self.schemas.define(&schema.name, defined);
@@ -154,7 +154,7 @@ impl<'a> Compiler<'a> {
         if let Some(company) = company.or(receivers.first().map(|(_, other)| other.operator.span)) {
             let kind = used.operator.kind().keywords();
             let message = format!("the {kind} operator works alone, and takes no records");
-            return self.report.fail(
+            return self.findings.fail(
                 Diagnostic::error(&MISPLACED_OPERATOR, message)
                     .label(used.operator.span, format!("a {kind} operator"))
                     .label(company, "this cannot be in the same APPLY")
@@ -194,10 +194,10 @@ pub fn without_file_names(text: &str) -> String {
     text.split_inclusive('\n').filter(|line| !names_file(line)).collect()
 }
 
-fn encoding(name: &ast::Text, report: &mut Report) -> Option<Encoding> {
+fn encoding(name: &ast::Text, findings: &mut Findings) -> Option<Encoding> {
     let written = name.known()?.as_str().trim();
     Encoding::named(written).or_else(|| {
-        report.fail(
+        findings.fail(
             Diagnostic::unsupported(format!("the character set {}", written.to_uppercase()))
                 .label(name.span, "Pintail cannot read files in this set")
                 .help("name UTF8, UTF16, ASCII, or a set such as LATIN1_0A or 'windows-1252'"),

@@ -3,7 +3,7 @@
 use super::Compiler;
 use crate::diagnostic::MappedText;
 use crate::language::access_module::{AccessModule, ModuleUse};
-use crate::language::tpt::operator::{Attributes, OperatorType, Setting};
+use crate::language::tpt::operator::{Assigned, Attributes, OperatorType};
 
 const NAME: &str = "AccessModuleName";
 const SETTINGS: &str = "AccessModuleInitStr";
@@ -15,7 +15,9 @@ impl Compiler<'_> {
             return true;
         };
         let Some(library) = attributes.text(NAME) else { return false };
-        let Some(module) = self.report.ok(AccessModule::named(library, span)) else { return false };
+        let Some(module) = self.findings.ok(AccessModule::named(library, span)) else {
+            return false;
+        };
         if attributes.is_unknown(SETTINGS) {
             return module == AccessModule::NamedPipe;
         }
@@ -23,12 +25,12 @@ impl Compiler<'_> {
             (attributes.operator_type, attributes.text(SETTINGS).unwrap_or_default());
         let used = ModuleUse { module, settings, is_read: kind == OperatorType::Reader, span };
         let Some((path, mistake)) = used.path(&self.settings.map, self.mode) else { return true };
-        self.report.extend(mistake);
+        self.findings.extend(mistake);
         for (name, value) in [("FileName", path.as_str()), ("DirectoryPath", "")] {
             let Some(attribute) = kind.attribute(name) else { continue };
             let mut text = MappedText::default();
             text.push(value, span);
-            attributes.set(Setting {
+            attributes.set(Assigned {
                 attribute,
                 name_span: span,
                 value_span: span,

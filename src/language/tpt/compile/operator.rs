@@ -5,7 +5,7 @@ use super::{Compiler, Operator};
 use crate::diagnostic::{Diagnostic, MappedText, Span, UNSUPPORTED, closest};
 use crate::language::Mode;
 use crate::language::tpt::operator::{
-    Attribute, Attributes, OperatorType, Setting, TEMPLATES, Template,
+    Assigned, Attribute, Attributes, OperatorType, TEMPLATES, Template,
 };
 use crate::language::tpt::script::ast;
 use crate::sql::holds_placeholder;
@@ -37,7 +37,7 @@ impl<'a> Compiler<'a> {
             let problems = assign(&mut attributes, &written.attributes, self.mode).into_iter();
             let mistakes: Vec<_>;
             (unsupported, mistakes) = problems.partition(|problem| *problem.code == UNSUPPORTED);
-            self.report.extend(mistakes);
+            self.findings.extend(mistakes);
             attributes
         });
         DefinedOperator { attributes, schema: written.schema.as_ref(), unsupported }
@@ -60,7 +60,7 @@ impl<'a> Compiler<'a> {
         };
         let message = format!("there is no kind of operator called `{}`", words.text);
         let error = Diagnostic::error(&UNKNOWN_OPERATOR_TYPE, message);
-        self.report.fail(error.label(words.span, "not a kind of operator").help(help))
+        self.findings.fail(error.label(words.span, "not a kind of operator").help(help))
     }
 
     pub(super) fn operator(&mut self, reference: &'a ast::Reference) -> Option<Used<'a>> {
@@ -70,12 +70,12 @@ impl<'a> Compiler<'a> {
             Some(template) => (self.template_attributes(template, name.span), None),
             None => {
                 let defined = self.find_operator(name)?;
-                self.report.extend(defined.unsupported);
+                self.findings.extend(defined.unsupported);
                 (defined.attributes?, defined.schema)
             }
         };
         attributes.span = name.span;
-        self.report.extend(assign(&mut attributes, &reference.attributes, self.mode));
+        self.findings.extend(assign(&mut attributes, &reference.attributes, self.mode));
         let knows_file = self.plug_in(&mut attributes);
         self.check_usable(&attributes, template, knows_file);
         let operator = Operator {
@@ -97,15 +97,18 @@ impl<'a> Compiler<'a> {
         if found.is_none() && !self.script.incomplete {
             let templates: Vec<_> = TEMPLATES.iter().map(|template| template.name).collect();
             let own_template = name.text.starts_with('$');
-            self.report.extend(self.operators.undefined("operator", name, &templates).map(|it| {
-                if own_template && it.fix.is_none() {
-                    let help = "if it is a template of your own, INCLUDE the file that defines it";
-                    return Diagnostic::unsupported("templates of your own")
-                        .label(name.span, "not one of TPT's templates")
-                        .help(help);
-                }
-                it
-            }));
+            self.findings.extend(self.operators.undefined("operator", name, &templates).map(
+                |it| {
+                    if own_template && it.fix.is_none() {
+                        let help =
+                            "if it is a template of your own, INCLUDE the file that defines it";
+                        return Diagnostic::unsupported("templates of your own")
+                            .label(name.span, "not one of TPT's templates")
+                            .help(help);
+                    }
+                    it
+                },
+            ));
         }
         found
     }
@@ -124,7 +127,7 @@ impl<'a> Compiler<'a> {
                 (None, Some((_, value))) if !attributes.incomplete => {
                     let mut text = MappedText::default();
                     text.push(value, span);
-                    Setting {
+                    Assigned {
                         attribute,
                         name_span: span,
                         value_span: span,
@@ -135,7 +138,7 @@ impl<'a> Compiler<'a> {
                 }
                 _ => continue,
             };
-            self.report.extend(attributes.set(setting));
+            self.findings.extend(attributes.set(setting));
         }
         attributes
     }
@@ -151,7 +154,7 @@ impl<'a> Compiler<'a> {
             self.complete = false;
             let help = "do this part with another tool, and have the job read or write a file";
             let refusal = Diagnostic::unsupported(feature).label(attributes.span, "used here");
-            return self.report.add(refusal.help(help));
+            return self.findings.add(refusal.help(help));
         }
         // An access module or Hadoop stands in for the file.
         let plugged = !knows_file || attributes.is_set("HadoopHost");
@@ -168,7 +171,7 @@ impl<'a> Compiler<'a> {
                 ));
             }
             self.complete = false;
-            self.report.add(error);
+            self.findings.add(error);
         }
     }
 
@@ -178,7 +181,7 @@ impl<'a> Compiler<'a> {
             return number;
         }
         let message = format!("an operator has from 1 to {MOST_INSTANCES} instances");
-        self.report.fail(
+        self.findings.fail(
             Diagnostic::error(&BAD_INSTANCES, message)
                 .label(count.span, "not in that range")
                 .help("leave the count out: Pintail uses every core anyway"),
@@ -206,7 +209,7 @@ fn setting(
     name: &ast::Name,
     value: &ast::Value,
     mode: Mode,
-) -> Setting {
+) -> Assigned {
     let values = value.items.iter().map(|item| item.known().cloned()).collect();
     let partial = value.items.first().filter(|item| item.value.partial);
     let partial = partial.map(|item| item.value.as_str().to_owned());
@@ -215,7 +218,7 @@ fn setting(
     let is_unfilled = mode == Mode::Lint
         && attribute.name != "OsCmd"
         && known.any(|text| holds_placeholder(text.as_str()));
-    Setting {
+    Assigned {
         attribute,
         name_span: name.span,
         value_span: value.span,

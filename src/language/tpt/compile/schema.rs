@@ -10,7 +10,7 @@ use super::{Compiler, Operator, check_width, duplicate};
 use crate::diagnostic::Diagnostic;
 use crate::language::tpt::operator::Attributes;
 use crate::language::tpt::script::ast::{self, Generated, SchemaArgument, SchemaBody, TypeForm};
-use crate::plan::report::all;
+use crate::plan::findings::all;
 use crate::plan::{Named, Schema};
 use crate::record::{Encoding, Field, FieldForm};
 use crate::sql::syntax;
@@ -46,11 +46,11 @@ impl<'a> Compiler<'a> {
         columns: &[ast::Column],
         adjust_unicode: bool,
     ) -> Option<DefinedSchema<'a>> {
-        self.report.ok(check_width(columns.iter().map(|column| column.span)))?;
+        self.findings.ok(check_width(columns.iter().map(|column| column.span)))?;
         let mut first_uses = HashMap::new();
         for name in columns.iter().map(|column| &column.name).filter(|name| !name.unknown) {
             if let Some(first) = first_uses.insert(name.text.to_ascii_lowercase(), name.span) {
-                self.report.add(duplicate("columns", name, first));
+                self.findings.add(duplicate("columns", name, first));
             }
         }
         let adjusted = self.encoding.filter(|_| adjust_unicode);
@@ -75,7 +75,8 @@ impl<'a> Compiler<'a> {
                 let format_in = format_in.known()?.as_str().to_owned();
                 let format_out = format_out.known()?.as_str().to_owned();
                 let checked = VarDate::new(&format_in, &format_out);
-                self.report.ok(checked.map_err(|error| error.or_label(span, "in these formats")))?;
+                self.findings
+                    .ok(checked.map_err(|error| error.or_label(span, "in these formats")))?;
                 FieldForm::VarDate { format_in, format_out }
             }
         };
@@ -98,7 +99,7 @@ impl<'a> Compiler<'a> {
                 .label(word.span, "unknown")
                 .help("write FILENAME or JOBID")
         };
-        self.report.fail(error)
+        self.findings.fail(error)
     }
 
     pub(super) fn table_schema(
@@ -123,7 +124,7 @@ impl<'a> Compiler<'a> {
     pub(super) fn find_schema(&mut self, name: &ast::Name) -> DefinedSchema<'a> {
         let found = self.schemas.get(name).filter(|_| !name.unknown).cloned();
         if found.is_none() && !self.script.incomplete {
-            self.report.extend(self.schemas.undefined("schema", name, &[]));
+            self.findings.extend(self.schemas.undefined("schema", name, &[]));
         }
         found.unwrap_or(DefinedSchema::Unknown)
     }
@@ -175,7 +176,7 @@ impl<'a> Compiler<'a> {
         let attributes = &owner.attributes;
         if !attributes.is_set("SelectStmt") && !attributes.incomplete {
             let error = attributes.missing("SelectStmt");
-            return self.report.fail(error.label(name.span, "this schema is made from it"));
+            return self.findings.fail(error.label(name.span, "this schema is made from it"));
         }
         let (query, _) = self.select_statements(attributes)?.into_iter().next()?;
         Some(Schema::Query { query: Arc::new(query), database: owner.database().into(), delimited })

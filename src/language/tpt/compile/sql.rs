@@ -31,8 +31,8 @@ impl Compiler<'_> {
     }
 
     fn parsed<T>(&mut self, parsed: Result<Option<T>>, warnings: Vec<Diagnostic>) -> Option<T> {
-        self.report.extend(warnings);
-        let parsed = self.report.ok(parsed).flatten();
+        self.findings.extend(warnings);
+        let parsed = self.findings.ok(parsed).flatten();
         self.needed(parsed)
     }
 
@@ -58,7 +58,7 @@ impl Compiler<'_> {
             [] => Err(refusal(text.span(0..text.as_str().len()))),
             _ => Ok(queries),
         });
-        let queries = self.report.ok(queries);
+        let queries = self.findings.ok(queries);
         self.needed(queries)
     }
 }

@@ -14,7 +14,7 @@ impl Compiler<'_> {
     pub(super) fn standalone(&mut self, clause: &ast::Clause, operator: Operator) -> Option<Work> {
         if operator.kind() == OperatorType::OsCommand {
             if let Some(group) = clause.routes.iter().flat_map(|route| &route.groups).next() {
-                self.report.add(
+                self.findings.add(
                     Diagnostic::warning(&UNFIT_STATEMENT, "the OS Command operator ignores this")
                         .label(group.span, "never run")
                         .help("put each command in OsCmd, and write APPLY TO OPERATOR"),
@@ -47,14 +47,14 @@ impl Compiler<'_> {
 
     fn written_groups(&mut self, clause: &ast::Clause, operator: &Operator) -> Vec<Request> {
         if clause.routes.is_empty() && !operator.attributes.is_unknown("SQLCmdFileName") {
-            self.report.add(
+            self.findings.add(
                 Diagnostic::error(&UNFIT_STATEMENT, "the DDL operator is given no statement")
                     .label(clause.span, "no SQL before TO")
                     .help("write APPLY ('statement;') TO OPERATOR, or set SQLCmdFileName"),
             );
         }
         for condition in clause.routes.iter().filter_map(|route| route.condition.as_ref()) {
-            self.report.add(needs_records("CASE", condition.sql.span));
+            self.findings.add(needs_records("CASE", condition.sql.span));
         }
         let groups = clause.routes.iter().flat_map(|route| &route.groups);
         groups.filter_map(|group| self.written_group(group)).collect()
@@ -63,7 +63,7 @@ impl Compiler<'_> {
     fn written_group(&mut self, group: &ast::Group) -> Option<Request> {
         for option in &group.options {
             if matches!(option.kind, ast::GroupOptionKind::InsertForMissing) {
-                self.report.add(
+                self.findings.add(
                     Diagnostic::error(&UNFIT_OPTION, "the DDL operator has no INSERT FOR option")
                         .label(option.span, "for Update and Stream")
                         .help("write one statement: UPDATE ... ELSE INSERT ..."),
@@ -73,10 +73,10 @@ impl Compiler<'_> {
         let mut statements = Vec::new();
         for written in &group.statements {
             match written {
-                ast::Dml::Insert { span, .. } => self.report.add(needs_records("$INSERT", *span)),
+                ast::Dml::Insert { span, .. } => self.findings.add(needs_records("$INSERT", *span)),
                 ast::Dml::Sql(text) => {
                     let (parsed, fields) = self.statements(text).unwrap_or_default();
-                    self.report.extend(FieldNames::new([]).check(&fields));
+                    self.findings.extend(FieldNames::new([]).check(&fields));
                     statements.extend(parsed);
                 }
             }
@@ -88,17 +88,17 @@ impl Compiler<'_> {
     fn command_file(&mut self, name: &str, span: Span) -> Option<Vec<Request>> {
         let source = language::read(self.sources, &self.settings.map.resolve(name));
         let source = source.map_err(|error| self.mode.absent(error.or_label(span, "named here")));
-        let source = self.report.ok(source)?;
+        let source = self.findings.ok(source)?;
         language::hide_secrets(self.sources, &[source]);
         let text = MappedText::whole(source, self.sources.text(source));
         let syntax::Parsed { statements, fields, .. } = self.parse_statements(&text)?;
-        self.report.extend(FieldNames::new([]).check(&fields));
+        self.findings.extend(FieldNames::new([]).check(&fields));
         Some(statements.into_iter().map(|statement| Request::of(Ok(vec![statement]))).collect())
     }
 
     fn check_no_rows(&mut self, statement: &Statement) {
         if matches!(statement.kind, StatementKind::Query(_) | StatementKind::Show(_)) {
-            self.report.add(
+            self.findings.add(
                 Diagnostic::error(&UNFIT_STATEMENT, "the DDL operator cannot return rows")
                     .label(statement.span, "this statement does")
                     .help("put a query in the SelectStmt of an Export operator"),
@@ -113,7 +113,7 @@ impl Compiler<'_> {
         codes.collect::<Result<_, _>>().unwrap_or_else(|_| {
             let message = "ErrorList takes the numbers of database errors";
             let error = operator.attributes.invalid("ErrorList", message);
-            self.report.add(error.help("write them as ['3807', '3803']"));
+            self.findings.add(error.help("write them as ['3807', '3803']"));
             Vec::new()
         })
     }

@@ -13,6 +13,6 @@ mod types;
 
 pub use attribute::{Attribute, Effect, Kind};
 pub use codes::*;
-pub use settings::{Attributes, Setting};
+pub use settings::{Assigned, Attributes};
 pub use template::{TEMPLATES, Template};
 pub use types::{OperatorType, Role};

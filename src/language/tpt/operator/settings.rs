@@ -17,11 +17,11 @@ pub struct Attributes {
     pub span: Span,
     /// Whether text that nobody can see, such as an undefined variable, may set more.
     pub incomplete: bool,
-    settings: Vec<Setting>,
+    settings: Vec<Assigned>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Setting {
+pub struct Assigned {
     pub attribute: &'static Attribute,
     pub name_span: Span,
     pub value_span: Span,
@@ -39,7 +39,7 @@ impl Attributes {
     }
 
     /// Replaces the attribute's value; empty text unsets it. Returns what is wrong with the value.
-    pub fn set(&mut self, mut setting: Setting) -> Option<Diagnostic> {
+    pub fn set(&mut self, mut setting: Assigned) -> Option<Diagnostic> {
         self.settings.retain(|earlier| earlier.attribute.name != setting.attribute.name);
         let empty = |values: &Vec<MappedText>| values.iter().all(|it| it.as_str().is_empty());
         if setting.values.as_ref().is_some_and(empty) {
@@ -55,12 +55,12 @@ impl Attributes {
         problem.filter(|_| !is_excused)
     }
 
-    pub fn settings(&self) -> &[Setting] {
+    pub fn settings(&self) -> &[Assigned] {
         &self.settings
     }
 
     /// None if the script gives no value, whatever the default.
-    pub fn setting(&self, name: &str) -> Option<&Setting> {
+    pub fn setting(&self, name: &str) -> Option<&Assigned> {
         debug_assert!(
             OperatorType::ALL.iter().any(|kind| kind.attribute(name).is_some()),
             "{name}"
@@ -109,7 +109,7 @@ impl Attributes {
 
     /// An error that points at the attribute's value. One with a placeholder may yet be right.
     pub fn invalid(&self, name: &str, message: impl Into<String>) -> Diagnostic {
-        if let Some(unfilled) = self.setting(name).and_then(Setting::unfilled) {
+        if let Some(unfilled) = self.setting(name).and_then(Assigned::unfilled) {
             return unfilled;
         }
         let label = if self.is_set(name) { "set here" } else { "this operator" };
@@ -125,7 +125,7 @@ impl Attributes {
     }
 }
 
-impl Setting {
+impl Assigned {
     /// The warning that takes the place of any complaint about a value with a placeholder.
     pub fn unfilled(&self) -> Option<Diagnostic> {
         self.is_unfilled.then(|| {

@@ -14,10 +14,7 @@ use crate::record::Format;
 
 fn format(attributes: &Attributes) -> Result<Format> {
     let choice = attributes.choice("Format");
-    let named = Format::ALL
-        .into_iter()
-        .chain(Format::NAMED)
-        .find(|format| Some(format.to_string().as_str()) == choice);
+    let named = Format::ALL.into_iter().find(|format| Some(format.name()) == choice);
     named.ok_or_else(|| attributes.missing("Format"))
 }
 

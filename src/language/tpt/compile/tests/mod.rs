@@ -8,7 +8,7 @@ use super::compile;
 use crate::diagnostic::{Diagnostic, SourceMap};
 use crate::language::tpt::script;
 use crate::language::{self, Mode, Variables};
-use crate::plan::report::Report;
+use crate::plan::findings::Findings;
 use crate::plan::{Job, simulate};
 use crate::plan::{SimulatedStep, Work};
 
@@ -34,7 +34,7 @@ fn check(text: &str, variables: &str, mode: Mode) -> Checked {
         let is_bound = !matches!(step.work, Work::Transfer(_)) && step.is_complete();
         bound_steps += usize::from(is_bound || transfer.is_some());
     });
-    Report::new(&mut diagnostics)
+    Findings::new(&mut diagnostics)
         .extend(simulation.failures.into_iter().chain(simulation.refusals));
     Checked { job, bound_steps, diagnostics, sources }
 }

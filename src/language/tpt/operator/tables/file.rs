@@ -2,18 +2,16 @@
 
 use super::common::DATE_FORM;
 use crate::language::tpt::operator::{Attribute as A, Kind};
+use crate::record::Format;
 
-const FORMATS: &[&str] = &[
-    "Delimited",
-    "Text",
-    "Formatted",
-    "Formatted4",
-    "Binary",
-    "Binary4",
-    "Unformatted",
-    "JSON",
-    "Parquet",
-];
+const FORMATS: &[&str] = &{
+    let (mut names, mut at) = ([""; Format::ALL.len()], 0);
+    while at < names.len() {
+        names[at] = Format::ALL[at].name();
+        at += 1;
+    }
+    names
+};
 const LENIENCY: &[&str] = &["No", "Yes", "YesWithoutLog"];
 
 pub const SHARED: &[A] = &[

@@ -10,7 +10,7 @@ use crate::value::DataType;
 
 /// What is None must be proved by the file.
 #[derive(Clone, Debug)]
-pub struct Request {
+pub struct Choices {
     pub file: PathBuf,
     pub table: String,
     pub key: Vec<String>,

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::diagnostic::{Diagnostic, Result, Span};
 
 /// Says each thing once, however many steps share the definition that it is about.
-pub struct Report<'a> {
+pub struct Findings<'a> {
     diagnostics: &'a mut Vec<Diagnostic>,
     said: HashSet<(String, Option<Span>)>,
 }
@@ -14,7 +14,7 @@ fn key(diagnostic: &Diagnostic) -> (String, Option<Span>) {
     (diagnostic.message.clone(), diagnostic.labels.first().map(|label| label.span))
 }
 
-impl<'a> Report<'a> {
+impl<'a> Findings<'a> {
     pub fn new(diagnostics: &'a mut Vec<Diagnostic>) -> Self {
         Self { said: diagnostics.iter().map(key).collect(), diagnostics }
     }
