@@ -16,7 +16,7 @@ fn main() -> ExitCode {
         return ExitCode::FAILURE;
     };
     let mut environment = Environment::default();
-    environment.settings.db = database;
+    environment.settings.db = database.map(Into::into);
 
     match Session::with(environment, |session| run(session, script)) {
         Ok(report) => {

@@ -40,7 +40,7 @@ pub use engine::{
     Completion, Event, IgnoreRows, Listener, Options, Parameter, Report, RowSink, Script, Session,
     Status, on_large_stack, report,
 };
-pub use environment::{Environment, Settings};
+pub use environment::{DataPath, Environment, Location, Secret, Settings};
 pub use language::{Compiled, parse_sql};
 pub use plan::Job;
 pub use record::{Encoding, PathMap};

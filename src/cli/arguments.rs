@@ -114,8 +114,8 @@ pub fn note_if_dry(settings: &Settings) {
 
 /// For a command that has nothing to show without a database.
 pub fn note_if_missing(settings: &Settings) {
-    if !settings.database().exists() {
-        let path = settings.database().display().to_string();
+    if settings.database().is_missing() {
+        let path = settings.database().to_string();
         note!("{} does not exist; --db names the database", printable(&path));
     }
 }

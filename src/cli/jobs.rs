@@ -82,8 +82,8 @@ impl Arguments {
     fn forget(&self, name: &str) -> CommandResult<()> {
         let mut session = self.settings.session()?;
         if !session.forget(name, waiting)? {
-            let path = session.settings().database();
-            let message = format!("{} has no unfinished job named `{name}`", path.display());
+            let database = session.settings().database();
+            let message = format!("{database} has no unfinished job named `{name}`");
             let help = format!("`{}` lists the unfinished jobs", self.settings.suggest("jobs"));
             return Err(Failure::mistake(Diagnostic::error(&UNKNOWN_JOB, message).help(help)));
         }

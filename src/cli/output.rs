@@ -9,9 +9,9 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use super::failure::{CommandResult, Failure};
-use pintail::Diagnostic;
 use pintail::explain::{CANNOT_WRITE, OUTPUT_IS_INPUT};
 use pintail::files::would_destroy;
+use pintail::{Diagnostic, Location};
 
 /// `println!` that never panics.
 macro_rules! say {
@@ -85,7 +85,7 @@ pub fn cannot_write(what: impl std::fmt::Display, error: &io::Error) -> Diagnost
 /// Refuses to let `output` replace one of `inputs`, the database or one of its side files.
 pub fn protect<'a>(
     inputs: impl IntoIterator<Item = &'a Path>,
-    database: &Path,
+    database: &Location,
     output: &Path,
 ) -> CommandResult<()> {
     if would_destroy(inputs, database, output) { Err(in_use(output)) } else { Ok(()) }

@@ -60,9 +60,9 @@ impl Arguments {
         }
         // Queries share the file with other readers, and do not create it.
         if job.only_reads() {
-            let path = session.settings().database();
-            if !path.exists() {
-                note!("{} does not exist, so there are no tables", path.display());
+            let database = session.settings().database();
+            if database.is_missing() {
+                note!("{database} does not exist, so there are no tables");
             }
             session.open_to_read(waiting)?;
         }

@@ -11,6 +11,7 @@ use super::journal::Journal;
 use super::report::{OperatorKind, StandaloneReport, StepReport};
 use super::{Event, commands, restart};
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::environment::Location;
 use crate::plan::Action;
 use crate::record::{Stamp, access_failure, is_same_file};
 use crate::storage::belongs_to_database;
@@ -78,7 +79,7 @@ fn kept_length(
 /// Whether `output` is one of `inputs`, the database or one of its side files.
 pub fn would_destroy<'a>(
     inputs: impl IntoIterator<Item = &'a Path>,
-    database: &Path,
+    database: &Location,
     output: &Path,
 ) -> bool {
     inputs.into_iter().any(|input| is_same_file(input, output))

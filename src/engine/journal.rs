@@ -1,13 +1,12 @@
 //! One step's state, and what a restart makes of it.
 
-use std::path::Path;
-
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::codes::CANNOT_RESTART;
 use super::commit::transaction;
 use super::lock::{self, JobLock};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::environment::Location;
 use crate::storage::Database;
 use crate::storage::state;
 use crate::storage::state::steps::{self, Phase, StepState, StoredStep};
@@ -80,7 +79,7 @@ pub(super) fn stored_steps(database: &Database, job: &str) -> Result<Vec<StoredS
 /// its last commit, and forgets the jobs that did end. `file` is the database, even in a dry run.
 pub(super) fn settle(
     database: &Database,
-    file: &Path,
+    file: &Location,
     job: &str,
     lock: &mut JobLock,
 ) -> Result<()> {

@@ -8,13 +8,14 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::codes::JOB_RUNNING;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::record::{access_failure, resolved};
+use crate::environment::Location;
+use crate::record::access_failure;
 use crate::storage;
 
 /// A locked file beside the database, removed when this is dropped.
@@ -26,17 +27,17 @@ pub(super) struct JobLock {
 }
 
 impl JobLock {
-    pub fn take(database: &Path, job: &str) -> Result<Self> {
+    pub fn take(database: &Location, job: &str) -> Result<Self> {
         let path = lock_file(database, job);
-        let failed = |error: io::Error| storage::cannot_open(database, error.kind());
+        let failed =
+            |error: io::Error| storage::cannot_open(database.file().unwrap_or(&path), error.kind());
         loop {
             let file = File::options().append(true).create(true).open(&path).map_err(failed)?;
             match file.try_lock() {
                 Ok(()) => {}
                 Err(TryLockError::Error(error)) => return Err(failed(error)),
                 Err(TryLockError::WouldBlock) => {
-                    let message =
-                        format!("job `{job}` is still running on `{}`", database.display());
+                    let message = format!("job `{job}` is still running on `{database}`");
                     return Err(Diagnostic::error(&JOB_RUNNING, message)
                         .help("wait for it to end, or give this run another job name"));
                 }
@@ -78,10 +79,10 @@ impl Drop for JobLock {
 }
 
 /// Whether a run of `job` came to its last commit, and has not been seen to end.
-pub(super) fn is_marked(database: &Path, job: &str) -> bool {
+pub(super) fn is_marked(database: &Location, job: &str) -> bool {
     lock_file(database, job).metadata().is_ok_and(|found| found.len() > 0)
 }
 
-fn lock_file(database: &Path, job: &str) -> PathBuf {
-    storage::beside(&resolved(database), &format!(".{:016x}.lock", xxh3_64(job.as_bytes())))
+fn lock_file(database: &Location, job: &str) -> PathBuf {
+    storage::beside(&storage::anchor(database), &format!(".{:016x}.lock", xxh3_64(job.as_bytes())))
 }

@@ -28,7 +28,7 @@ pub fn unfinished_jobs(database: &Database) -> Result<Vec<UnfinishedJob>> {
     if !state::exists(database)? {
         return Ok(Vec::new());
     }
-    let (file, mut ended) = (database.file()?, steps::ended_jobs(database)?);
+    let (file, mut ended) = (database.location()?, steps::ended_jobs(database)?);
     ended.retain(|job| !lock::is_marked(&file, job));
     let mut steps = steps::list(database, None)?;
     steps.retain(|step| !ended.contains(&step.job));

@@ -3,6 +3,7 @@
 mod codes;
 mod file;
 mod limit;
+mod location;
 mod parse;
 mod sandbox;
 mod settings;
@@ -16,9 +17,10 @@ use std::time::Instant;
 use jiff::ZonedDateTime;
 
 pub use codes::CODES;
+pub use location::{DataPath, Location};
 pub use parse::{encoding, seconds};
 pub use sandbox::Sandbox;
-pub use settings::{Form, Group, SETTINGS, Setting, Settings};
+pub use settings::{Form, Group, SETTINGS, Secret, Setting, Settings};
 
 use crate::diagnostic::Result;
 use crate::sql::bind::SessionState;

@@ -39,7 +39,7 @@ impl Sandbox {
     }
 
     pub(super) fn confine(&self, settings: &mut Settings) {
-        settings.db = Some(self.database());
+        (settings.db, settings.data_path) = (Some(self.database().into()), None);
         // No rule may lead a path that is already here away again.
         settings.map.add(&self.folder.to_string_lossy(), &self.folder);
         settings.map.confine(self.folders().cloned().collect());

@@ -1,12 +1,14 @@
 //! The table of settings. Flags, variables, `pintail.toml`, the help and the manual all read it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use jiff::ZonedDateTime;
 
 use super::codes::BAD_SETTING;
 use super::limit::RejectLimit;
+use super::location::{DataPath, Location};
 use super::parse::{self, Given, Parsed};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::{Encoding, PathMap};
@@ -47,9 +49,15 @@ macro_rules! settings {
 }
 
 settings! {
-    /// The DuckDB file
-    db: Option<PathBuf> = None,
-        Database, Form::Value("FILE"), DATABASE_FILE, |given, _| given.path().map(Some);
+    /// The DuckDB file, or "ducklake:postgres:CONNECTION" for a lake
+    db: Option<Location> = None,
+        Database, Form::Value("FILE"), DATABASE_FILE, |given, _| Location::parse(given).map(Some);
+    /// The folder or s3:// address where a new lake keeps its files
+    data_path: Option<DataPath> = None,
+        Database, Form::Value("PATH"), "", |given, _| DataPath::parse(given).map(Some);
+    /// Take the extensions that a lake needs from this folder, and download none
+    extension_dir: Option<PathBuf> = None,
+        Database, Form::Value("DIR"), "", |given, _| given.path().map(Some);
     /// How long to wait while another process holds the database
     wait: Duration = Duration::from_secs(600),
         Database, Form::Value("SECONDS"), "600", |given, _| parse::seconds(given.text);
@@ -104,9 +112,10 @@ settings! {
 }
 
 impl Settings {
-    /// The file that `db` names, or the default one.
-    pub fn database(&self) -> &Path {
-        self.db.as_deref().unwrap_or(Path::new(DATABASE_FILE))
+    /// What `db` names, or the default file.
+    pub fn database(&self) -> &Location {
+        static DEFAULT: LazyLock<Location> = LazyLock::new(|| Location::File(DATABASE_FILE.into()));
+        self.db.as_ref().unwrap_or(&DEFAULT)
     }
 }
 

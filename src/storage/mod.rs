@@ -3,6 +3,7 @@
 #[allow(unsafe_code)]
 mod duckdb;
 pub mod emit;
+pub mod lake;
 mod open;
 mod parquet;
 pub mod state;

@@ -1,10 +1,9 @@
 //! Opens a database in today's format, whichever Pintail wrote it.
 
-use std::path::Path;
-
 use super::state::upgrade;
 use super::{Database, OpenOptions, tables};
 use crate::diagnostic::Result;
+use crate::environment::Location;
 
 /// What format 2 changes outside the layout of `_pintail`, in order. Each also meets files that
 /// Pintail never wrote, and must leave those as they are.
@@ -14,8 +13,15 @@ impl Database {
     /// `on_wait` is told once who holds the file, if anybody does.
     ///
     /// An older file is upgraded in one transaction, unless it is opened for reading.
-    pub fn open(path: &Path, options: &OpenOptions, on_wait: impl FnMut(&str)) -> Result<Self> {
-        let database = Self::attach(path, options, on_wait)?;
+    pub fn open(
+        location: &Location,
+        options: &OpenOptions,
+        on_wait: impl FnMut(&str),
+    ) -> Result<Self> {
+        let database = match location {
+            Location::File(path) => Self::attach(path, options, on_wait)?,
+            Location::Lake(connection) => Self::attach_lake(connection, options)?,
+        };
         if upgrade::is_current(&database)? {
             return Ok(database);
         }

@@ -2,32 +2,53 @@
 
 use std::ffi::{CStr, CString, c_char};
 use std::path::Path;
+use std::sync::Arc;
 use std::{mem, ptr};
 
 use libduckdb_sys as ffi;
 
 pub struct Client {
-    database: ffi::duckdb_database,
+    instance: Arc<Instance>,
     connection: ffi::duckdb_connection,
 }
+
+struct Instance(ffi::duckdb_database);
+
+// SAFETY: a connection may move between threads.
+unsafe impl Send for Client {}
+// SAFETY: DuckDB's database handle may be used from any thread.
+unsafe impl Send for Instance {}
+// SAFETY: as above.
+unsafe impl Sync for Instance {}
 
 impl Client {
     #[track_caller]
     pub fn open(file: &Path, read_only: bool) -> Self {
         let file = CString::new(file.to_str().unwrap()).unwrap();
         let mode = if read_only { c"READ_ONLY" } else { c"AUTOMATIC" };
-        let mut client = Self { database: ptr::null_mut(), connection: ptr::null_mut() };
+        let mut instance = Instance(ptr::null_mut());
         let (mut config, mut error) = (ptr::null_mut(), ptr::null_mut());
         // SAFETY: each handle is made before its use, and destroyed once.
         unsafe {
             ffi::duckdb_create_config(&mut config);
             ffi::duckdb_set_config(config, c"access_mode".as_ptr(), mode.as_ptr());
-            ffi::duckdb_open_ext(file.as_ptr(), &mut client.database, config, &mut error);
+            ffi::duckdb_open_ext(file.as_ptr(), &mut instance.0, config, &mut error);
             ffi::duckdb_destroy_config(&mut config);
             assert_eq!(text(error), None);
-            ffi::duckdb_connect(client.database, &mut client.connection);
         }
-        client
+        Self::connect(Arc::new(instance))
+    }
+
+    /// A connection with its own transactions.
+    pub fn another(&self) -> Self {
+        Self::connect(Arc::clone(&self.instance))
+    }
+
+    fn connect(instance: Arc<Instance>) -> Self {
+        let mut connection = ptr::null_mut();
+        // SAFETY: the instance is open, and the client keeps it so.
+        unsafe { ffi::duckdb_connect(instance.0, &mut connection) };
+        Self { instance, connection }
     }
 
     pub fn execute(&self, statements: &str) -> Result<(), String> {
@@ -68,11 +89,15 @@ impl Client {
 
 impl Drop for Client {
     fn drop(&mut self) {
-        // SAFETY: nothing else holds these handles, and DuckDB passes over null ones.
-        unsafe {
-            ffi::duckdb_disconnect(&mut self.connection);
-            ffi::duckdb_close(&mut self.database);
-        }
+        // SAFETY: nothing else holds the handle.
+        unsafe { ffi::duckdb_disconnect(&mut self.connection) };
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // SAFETY: every connection is closed, and DuckDB passes over a null handle.
+        unsafe { ffi::duckdb_close(&mut self.0) };
     }
 }
 

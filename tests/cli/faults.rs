@@ -99,7 +99,8 @@ impl Snapshot {
         // The number of reject groups depends on the number of runs; the rejects in them do not.
         // What a job has noted for its restart stays until the next one starts.
         let tables = "SELECT schema_name || '.' || table_name FROM duckdb_tables() \
-                      WHERE table_name NOT IN ('reject_groups', 'steps', 'files', 'appends', 'expectations', \
+                      WHERE database_name = current_database() \
+                      AND table_name NOT IN ('reject_groups', 'steps', 'files', 'appends', 'expectations', \
                       'runs', 'scripts')";
         for table in texts(tables) {
             let varying = match table.as_str() {

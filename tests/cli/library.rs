@@ -9,7 +9,7 @@ use crate::site::{KEYED_TABLE, Site};
 
 fn environment(site: &Site) -> Environment {
     let mut environment = Environment::default();
-    environment.settings.db = Some(site.database());
+    environment.settings.db = Some(site.database().into());
     environment
 }
 

@@ -16,6 +16,7 @@ mod estate;
 mod examples;
 mod fixed_clock;
 mod formats;
+mod lake;
 mod language;
 mod layers;
 mod library;

@@ -8,6 +8,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use crate::client::Client;
+use crate::lake::server::Lake;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_pintail");
 pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
@@ -20,14 +21,26 @@ pub const INSERT: &str = "('INSERT INTO t VALUES (:k, :v);')";
 pub const UPSERT: &str = "('UPDATE t SET v = :v WHERE k = :k;', 'INSERT INTO t VALUES (:k, :v);') \
                           INSERT FOR MISSING UPDATE ROWS";
 
-/// The database is `pintail.duckdb` in the folder, which is where commands look by default.
+/// The database is `pintail.duckdb` in the folder, which is where commands look by default, or a lake.
 pub struct Site {
     folder: TempDir,
+    /// Commands find it through their variables.
+    pub lake: Option<Lake>,
 }
 
 impl Site {
+    /// On a file, unless `PINTAIL_TEST_ON_LAKE` is set.
     pub fn new() -> Self {
-        Self { folder: TempDir::new().unwrap() }
+        if std::env::var_os("PINTAIL_TEST_ON_LAKE").is_some() { Self::lake() } else { Self::file() }
+    }
+
+    pub fn file() -> Self {
+        Self { folder: TempDir::new().unwrap(), lake: None }
+    }
+
+    /// On a lake of its own, which the first command that writes makes.
+    pub fn lake() -> Self {
+        Self { lake: Some(Lake::new()), ..Self::file() }
     }
 
     /// With a copy of the project's `examples/`, so that they run as they do from its root.
@@ -72,6 +85,7 @@ impl Site {
                 command.env_remove(name);
             }
         }
+        command.envs(self.lake.iter().flat_map(Lake::variables));
         command
     }
 
@@ -103,12 +117,20 @@ impl Site {
     /// Another client of the database, which keeps Pintail out of a file while it lives.
     #[track_caller]
     pub fn writer(&self) -> Client {
-        Client::open(&self.database(), false)
+        self.client(false)
     }
 
     #[track_caller]
     pub fn reader(&self) -> Client {
-        Client::open(&self.database(), true)
+        self.client(true)
+    }
+
+    #[track_caller]
+    fn client(&self, read_only: bool) -> Client {
+        match &self.lake {
+            Some(lake) => lake.client(),
+            None => Client::open(&self.database(), read_only),
+        }
     }
 
     /// Runs DuckDB's SQL, as another client would.
@@ -135,7 +157,8 @@ impl Site {
     #[track_caller]
     pub fn tables(&self) -> Vec<String> {
         self.query(
-            "SELECT lower(table_name) FROM duckdb_tables() WHERE schema_name = 'main' ORDER BY 1",
+            "SELECT lower(table_name) FROM duckdb_tables()
+             WHERE database_name = current_database() AND schema_name = 'main' ORDER BY 1",
         )
     }
 }

@@ -124,7 +124,11 @@ impl Arguments {
         Ok(Status::Success)
     }
 
-    fn run_on_originals(&self, originals: &Originals<'_>, database: &Path) -> CommandResult {
+    fn run_on_originals(
+        &self,
+        originals: &Originals<'_>,
+        database: &pintail::Location,
+    ) -> CommandResult {
         if let Some(path) = &self.export {
             protect(originals.files()?.iter().map(Path::new), database, path)?;
             altered::export(originals, path)?;
@@ -167,7 +171,12 @@ impl Arguments {
         Ok(())
     }
 
-    fn export(&self, rejects: &Rejects<'_>, path: &Path, database: &Path) -> CommandResult<()> {
+    fn export(
+        &self,
+        rejects: &Rejects<'_>,
+        path: &Path,
+        database: &pintail::Location,
+    ) -> CommandResult<()> {
         protect(rejects.files().map(Path::new), database, path)?;
         let export = rejects.export().map_err(Failure::mistake)?;
         let records = write_file(path, |file, failed| export.write(file, failed))?;

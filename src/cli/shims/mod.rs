@@ -91,8 +91,8 @@ pub fn command_line() -> Vec<OsString> {
 /// The first line of every shim, so that nobody takes it for Teradata's program.
 fn banner(program: &str, settings: &Settings) -> String {
     let database = settings.database();
-    let database = std::path::absolute(database).unwrap_or_else(|_| database.to_owned());
-    let database = database.display().to_string();
+    let file = database.file().and_then(|file| std::path::absolute(file).ok());
+    let database = file.map_or_else(|| database.to_string(), |file| file.display().to_string());
     format!(
         "Pintail {} as {program}, on {}database {}",
         env!("CARGO_PKG_VERSION"),

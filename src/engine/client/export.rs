@@ -99,7 +99,7 @@ fn line_field() -> Field {
 /// Where `path` is on this machine, unless the job cannot do without the file that is there.
 pub(super) fn writable(context: &Context<'_>, path: &Path) -> Result<PathBuf> {
     let (path, database) = (context.settings().map.resolve(path), context.settings().database());
-    let role = if is_same_file(database, &path) || belongs_to_database(database, &path) {
+    let role = if belongs_to_database(database, &path) {
         "part of the database"
     } else if context.options.scripts.first().is_some_and(|script| is_same_file(script, &path)) {
         "its script"

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Run;
+use crate::environment::Location;
 use crate::storage::runs_folder;
 
 /// For what can meet another process halfway: a note that it rewrites, or a folder that it removes.
@@ -51,7 +52,7 @@ pub(super) struct NoteFile {
 
 impl NoteFile {
     /// None where the folder cannot be written, which must not keep a query from running.
-    pub fn create(database: &Path, id: &str) -> Option<Self> {
+    pub fn create(database: &Location, id: &str) -> Option<Self> {
         let folder = runs_folder(database);
         let path = folder.join(id);
         let file = (0..ATTEMPTS).find_map(|_| {
@@ -77,15 +78,15 @@ pub(super) fn remove(path: &Path) {
     let _ = path.parent().map(fs::remove_dir);
 }
 
-pub(super) fn running(database: &Path) -> Vec<Note> {
+pub(super) fn running(database: &Location) -> Vec<Note> {
     notes(database, true).map(|found| found.note).collect()
 }
 
-pub(super) fn left_behind(database: &Path) -> Vec<Found> {
+pub(super) fn left_behind(database: &Location) -> Vec<Found> {
     notes(database, false).collect()
 }
 
-fn notes(database: &Path, is_running: bool) -> impl Iterator<Item = Found> + use<> {
+fn notes(database: &Location, is_running: bool) -> impl Iterator<Item = Found> + use<> {
     let entries = fs::read_dir(runs_folder(database)).into_iter().flatten().flatten();
     let files = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file()));
     files.filter_map(move |entry| {

@@ -10,7 +10,7 @@ use super::note::{self, Note, NoteFile};
 use super::run::{Run, Usage};
 use crate::diagnostic::{Diagnostic, SourceMap};
 use crate::engine::{Event, Listener, Report, RowSink};
-use crate::environment::Environment;
+use crate::environment::{Environment, Location};
 use crate::sql::syntax::ast::Statement;
 use crate::storage::state::random_id;
 
@@ -24,7 +24,7 @@ pub(in crate::engine) struct Tracker(RefCell<State>);
 struct State {
     note: Note,
     /// None in a dry run, and before there is a script.
-    database: Option<PathBuf>,
+    database: Option<Location>,
     file: Option<NoteFile>,
     began: Option<(Timestamp, Instant)>,
     published: Option<Instant>,

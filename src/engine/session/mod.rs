@@ -223,7 +223,7 @@ impl Session {
     /// Keeps a second run of `job` out for as long as the lock lives.
     pub(super) fn lock_job(&mut self, job: &str, on_wait: impl FnMut(&str)) -> Result<JobLock> {
         self.ending = None;
-        JobLock::take(&self.store.written_path(on_wait)?, job)
+        JobLock::take(&self.store.written(on_wait)?, job)
     }
 }
 

@@ -1,10 +1,10 @@
 //! Where a session's tables are, and its connection to them.
 
-use std::path::PathBuf;
 use std::rc::Rc;
 
-use crate::diagnostic::Result;
-use crate::environment::Environment;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::environment::{Environment, Location};
+use crate::storage::lake::LakeOptions;
 use crate::storage::{Database, OpenOptions, ThrowawayCopy};
 
 /// What a session may do to its database.
@@ -18,7 +18,7 @@ pub enum Access {
 
 /// Opens the database when it is first needed.
 pub(super) struct Store {
-    file: PathBuf,
+    location: Location,
     options: OpenOptions,
     is_dry: bool,
     connection: Option<(Rc<Database>, Access)>,
@@ -38,13 +38,17 @@ impl Store {
             cancel: environment.cancel.clone(),
             fixed_clock: (settings.now.is_some())
                 .then(|| (environment.clock(), environment.random.clone())),
+            lake: LakeOptions {
+                data_path: settings.data_path.clone(),
+                extension_folder: settings.extension_dir.clone(),
+            },
         };
-        let file = settings.database().to_owned();
-        Self { file, options, is_dry: settings.dry_run, connection: None, copy: None }
+        let location = settings.database().clone();
+        Self { location, options, is_dry: settings.dry_run, connection: None, copy: None }
     }
 
     pub fn exists(&self) -> bool {
-        self.file.exists()
+        !self.location.is_missing()
     }
 
     pub fn connection(&self) -> Option<(&Database, Access)> {
@@ -57,14 +61,14 @@ impl Store {
             return Ok(Rc::clone(database));
         }
         self.close();
-        let path = match access {
-            Access::Write => self.written_path(&mut on_wait)?,
-            Access::Read if self.exists() && self.copy.is_none() => self.file.clone(),
-            Access::Read => self.copy_path(&mut on_wait)?,
+        let location = match access {
+            Access::Write => self.written(&mut on_wait)?,
+            Access::Read if self.exists() && self.copy.is_none() => self.location.clone(),
+            Access::Read => self.copied(&mut on_wait)?,
         };
         let read_only = access == Access::Read && self.copy.is_none();
         let options = OpenOptions { read_only, ..self.options.clone() };
-        let database = Rc::new(Database::open(&path, &options, on_wait)?);
+        let database = Rc::new(Database::open(&location, &options, on_wait)?);
         self.connection = Some((Rc::clone(&database), access));
         Ok(database)
     }
@@ -82,16 +86,19 @@ impl Store {
         self.copy.take_if(|_| !self.is_dry);
     }
 
-    /// The file that changes go to.
-    pub fn written_path(&mut self, on_wait: impl FnMut(&str)) -> Result<PathBuf> {
-        if self.is_dry { self.copy_path(on_wait) } else { Ok(self.file.clone()) }
+    /// Where changes go.
+    pub fn written(&mut self, on_wait: impl FnMut(&str)) -> Result<Location> {
+        if self.is_dry { self.copied(on_wait) } else { Ok(self.location.clone()) }
     }
 
-    fn copy_path(&mut self, on_wait: impl FnMut(&str)) -> Result<PathBuf> {
+    fn copied(&mut self, on_wait: impl FnMut(&str)) -> Result<Location> {
         if let Some(copy) = &self.copy {
-            return Ok(copy.path());
+            return Ok(copy.path().into());
         }
         self.close();
-        Ok(self.copy.insert(ThrowawayCopy::of(&self.file, &self.options, on_wait)?).path())
+        let Some(file) = self.location.file() else {
+            return Err(Diagnostic::internal("a lake has no file to copy for a dry run"));
+        };
+        Ok(self.copy.insert(ThrowawayCopy::of(file, &self.options, on_wait)?).path().into())
     }
 }

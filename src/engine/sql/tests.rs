@@ -29,7 +29,7 @@ impl Scratch {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("scratch.duckdb");
         Self {
-            database: Database::open(&path, &OpenOptions::default(), |_| {}).unwrap(),
+            database: Database::open(&path.into(), &OpenOptions::default(), |_| {}).unwrap(),
             _folder: folder,
         }
     }

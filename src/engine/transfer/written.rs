@@ -56,7 +56,9 @@ impl WrittenFiles<'_> {
                 return Err(overwrites(&path, "another output of the same step"));
             }
         }
-        self.check_apart(context.settings().database(), "the database")?;
+        if let Some(file) = context.settings().database().file() {
+            self.check_apart(file, "the database")?;
+        }
         let mut scripts = context.options.scripts.iter();
         scripts.try_for_each(|script| self.check_apart(script, "part of its script"))
     }

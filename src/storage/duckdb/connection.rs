@@ -14,12 +14,19 @@ use super::function::Names;
 use super::instance::{Instance, locked, succeeded, text_at};
 use super::{Rows, codes, read};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::environment::Secret;
+use crate::storage::lake::Lake;
 use crate::value::Column;
 
 /// The version of the DuckDB library in use, such as `v2.0.0`.
 pub fn version() -> String {
     // SAFETY: the version is a static string.
     unsafe { text_at(ffi::duckdb_library_version()) }
+}
+
+/// Triggers came with DuckDB 2.0.
+pub fn has_triggers() -> bool {
+    !version().starts_with("v1.")
 }
 
 pub struct Database {
@@ -59,6 +66,25 @@ impl Database {
             cache: CatalogCache::default(),
             has_state: Cell::new(false),
         })
+    }
+
+    /// None for a file.
+    pub fn lake(&self) -> Option<&Lake> {
+        self.instance.lake.get()
+    }
+
+    #[allow(dead_code)]
+    pub fn is_lake(&self) -> bool {
+        self.lake().is_some()
+    }
+
+    pub(in crate::storage) fn set_lake(&self, lake: Lake) {
+        self.instance.lake.get_or_init(|| lake);
+    }
+
+    /// Keeps these out of the failures of every connection to this instance.
+    pub(in crate::storage) fn hide(&self, secrets: impl IntoIterator<Item = Secret>) {
+        locked(&self.instance.secrets).extend(secrets.into_iter().filter(|it| !it.0.is_empty()));
     }
 
     /// Runs one statement or several, and returns the number of rows that the last one changed.
@@ -199,7 +225,10 @@ impl Database {
         }
     }
 
-    pub(super) fn failed(&self, diagnostic: Diagnostic) -> Diagnostic {
+    pub(super) fn failed(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        for secret in locked(&self.instance.secrets).iter() {
+            diagnostic.message = diagnostic.message.replace(&secret.0, "***");
+        }
         if self.in_transaction() {
             self.transaction.set(Transaction::Aborted);
         }
@@ -209,6 +238,8 @@ impl Database {
 
 impl Drop for Database {
     fn drop(&mut self) {
+        // Closing a lake's connection in a transaction aborts the process if the server is gone.
+        self.rollback();
         locked(&self.instance.watch.connections).retain(|open| *open != self.raw as usize);
         // SAFETY: nothing else holds the connection now.
         unsafe { ffi::duckdb_disconnect(&mut self.raw) };

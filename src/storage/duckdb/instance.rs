@@ -5,7 +5,7 @@ use std::ffi::{CStr, CString, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -14,6 +14,8 @@ use libduckdb_sys as ffi;
 use super::clock::FixedClock;
 use super::feed::RowSource;
 use super::function::Body;
+use crate::environment::Secret;
+use crate::storage::lake::Lake;
 
 const SIGNAL_POLL: Duration = Duration::from_millis(50);
 
@@ -25,6 +27,9 @@ pub(super) struct Instance {
     /// Grows with each committed change to the catalog.
     pub(super) catalog_version: AtomicU64,
     pub(super) clock: Option<FixedClock>,
+    pub(super) lake: OnceLock<Lake>,
+    /// What no message may show.
+    pub(super) secrets: Mutex<Vec<Secret>>,
     watcher: Option<JoinHandle<()>>,
 }
 
@@ -60,6 +65,8 @@ impl Instance {
             watch,
             catalog_version: AtomicU64::new(0),
             clock: None,
+            lake: OnceLock::new(),
+            secrets: Mutex::default(),
             watcher: Some(thread::spawn(move || watched.run())),
         })
     }

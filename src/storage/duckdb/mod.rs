@@ -23,16 +23,16 @@ mod tests;
 mod write;
 
 pub use codes::CODES;
-pub use connection::{Database, version};
+pub use connection::{Database, has_triggers, version};
 pub use copy::ThrowawayCopy;
 pub use failure::{interrupted, is_interruption};
 pub use feed::{Chunks, Feed, ROW_GROUP_ROWS, RowSource};
 pub use function::Function;
-pub use open::{OpenOptions, belongs_to_database, beside, cannot_open, runs_folder};
+pub use open::{OpenOptions, anchor, belongs_to_database, beside, cannot_open, runs_folder};
 pub use parameters::Parameter;
 pub use prepared::{PARAMETER_PREFIX, PreparedSql};
 pub use rows::Rows;
 pub use write::VectorWriter;
 
-/// The name under which the database file is attached, whatever the file is called.
+/// The name under which the database is attached, whatever file or lake it is.
 pub const CATALOG: &str = "pintail_file";

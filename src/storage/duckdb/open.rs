@@ -14,7 +14,9 @@ use super::clock::FixedClock;
 use super::instance::Instance;
 use super::{CATALOG, Database, codes, feed, is_interruption, version};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::environment::Location;
 use crate::record::{full_name, is_same_file, resolved};
+use crate::storage::lake::LakeOptions;
 use crate::value::{Clock, Random};
 
 /// The newest format that DuckDB 1.4 and 1.5 clients can open.
@@ -34,6 +36,7 @@ pub struct OpenOptions {
     pub cancel: Arc<AtomicBool>,
     /// The instant at which the clock stands, if it does, and the source of RANDOM.
     pub fixed_clock: Option<(Clock, Random)>,
+    pub lake: LakeOptions,
 }
 
 impl Database {
@@ -74,16 +77,24 @@ impl Database {
         if !options.read_only {
             clear_spill(path);
         }
-        database.execute(&format!("USE {CATALOG}; SET enable_external_access = false"))?;
-        database.stop_clock()?;
-        Ok(database)
+        database.confined()
     }
 
-    /// The file that is open.
-    pub fn file(&self) -> Result<PathBuf> {
+    /// The last step of opening. From here on SQL can reach no file and no extension.
+    pub(in crate::storage) fn confined(self) -> Result<Self> {
+        self.execute(&format!("USE {CATALOG}; SET enable_external_access = false"))?;
+        self.stop_clock()?;
+        Ok(self)
+    }
+
+    /// What is open.
+    pub fn location(&self) -> Result<Location> {
+        if let Some(lake) = self.lake() {
+            return Ok(Location::Lake(lake.connection().clone()));
+        }
         let query =
             format!("SELECT path FROM duckdb_databases() WHERE database_name = '{CATALOG}'");
-        Ok(self.query(&query)?.text(0, 0).into())
+        Ok(Location::File(self.query(&query)?.text(0, 0).into()))
     }
 
     /// A connection with its own transactions, for reading while this one writes.
@@ -155,13 +166,25 @@ pub fn beside(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
+/// The path beside which this machine's jobs keep their locks and notes.
+pub fn anchor(database: &Location) -> PathBuf {
+    match database {
+        Location::File(path) => resolved(path),
+        Location::Lake(connection) => {
+            let hash = xxhash_rust::xxh3::xxh3_64(connection.0.as_bytes());
+            std::env::temp_dir().join(format!("pintail-lake-{hash:016x}"))
+        }
+    }
+}
+
 /// Where running jobs keep their notes.
-pub fn runs_folder(database: &Path) -> PathBuf {
-    beside(&resolved(database), ".runs")
+pub fn runs_folder(database: &Location) -> PathBuf {
+    beside(&anchor(database), ".runs")
 }
 
 /// Whether `path` is the database, or its log, its spill or a job's lock or note, now or once it exists.
-pub fn belongs_to_database(database: &Path, path: &Path) -> bool {
+pub fn belongs_to_database(database: &Location, path: &Path) -> bool {
+    let Some(database) = database.file() else { return false };
     let file = resolved(path);
     let is_beside = |database: PathBuf| {
         let rest = file

@@ -6,7 +6,7 @@ use crate::value::{Column, DataType, Decimal, Value, Zoned};
 fn open() -> (tempfile::TempDir, Database) {
     let folder = tempfile::tempdir().unwrap();
     let database =
-        Database::open(&folder.path().join("it's.duckdb"), &OpenOptions::default(), |_| {})
+        Database::open(&folder.path().join("it's.duckdb").into(), &OpenOptions::default(), |_| {})
             .unwrap();
     (folder, database)
 }

@@ -15,7 +15,7 @@ use crate::storage::emit;
 use crate::storage::{Database, Rows};
 
 /// What `StoredColumn::at` reads of `duckdb_columns`.
-pub const FACTS: &str = "column_name, data_type, CAST(NOT is_nullable AS INTEGER), column_default, CAST(is_generated AS INTEGER)";
+pub const FACTS: &str = "column_name, data_type, CAST(NOT is_nullable AS INTEGER), column_default";
 
 pub struct StoredColumn {
     pub name: String,
@@ -29,20 +29,18 @@ pub struct StoredColumn {
 }
 
 impl StoredColumn {
-    /// `duckdb_columns` reads every table of the file, but only it tells a generated column.
+    /// `duckdb_columns` reads every table of the file, but only it has a generated column's expression.
     pub fn all(database: &Database, object: &Object) -> Result<Vec<Self>> {
         let rows = if object.unusual_sql.is_empty() {
             database.query(&format!(
-                r#"SELECT column_name, column_type, CAST("null" = 'NO' AS INTEGER), "default", 0 FROM (DESCRIBE {})"#,
+                r#"SELECT column_name, column_type, CAST("null" = 'NO' AS INTEGER), "default" FROM (DESCRIBE {})"#,
                 emit::table(&object.name)
             ))?
         } else {
             object.rows(database, "duckdb_columns", FACTS, "column_index")?
         };
         let mut columns: Vec<_> = (0..rows.len()).map(|row| Self::at(&rows, row)).collect();
-        for (column, collation) in columns.iter_mut().zip(collations(&object.unusual_sql)) {
-            column.collation = collation;
-        }
+        read_clauses(&mut columns, &object.unusual_sql);
         // DuckDB does not tell which of a view's columns have one.
         for column in columns.iter_mut().filter(|it| object.is_view && it.data_type == "VARCHAR") {
             column.collation = Some(r#""binary""#.to_owned());
@@ -59,34 +57,33 @@ impl StoredColumn {
             data_type: rows.text(row, 1),
             not_null: rows.count(row, 2) > 0,
             default: (!matches!(default, "" | "NULL")).then(|| default.to_owned()),
-            generated: rows.count(row, 4) > 0,
+            generated: false,
             mark,
             collation: None,
         }
     }
 }
 
-/// The collation of each column in DuckDB's own CREATE TABLE, which is the only place that has it.
-fn collations(sql: &str) -> Vec<Option<String>> {
-    let (mut collations, mut depth) = (vec![None], 0);
+/// Adds what only DuckDB's own CREATE TABLE tells: collations, and which columns are generated.
+pub fn read_clauses(columns: &mut [StoredColumn], sql: &str) {
+    let (mut place, mut depth) = (0, 0);
     let mut words = tokens(sql).map(|token| token.text).peekable();
-    while let Some(word) = words.next() {
+    while let (Some(word), Some(column)) = (words.next(), columns.get_mut(place)) {
         match (word, depth) {
             ("(", _) => depth += 1,
             (")", _) => depth -= 1,
-            (",", 1) => collations.push(None),
+            (",", 1) => place += 1,
+            ("GENERATED", 1) => column.generated |= words.peek() == Some(&"ALWAYS"),
             ("COLLATE", 1) => {
                 let mut name = words.next().unwrap_or_default().to_owned();
                 while words.next_if_eq(&".").is_some() {
                     name = format!("{name}.{}", words.next().unwrap_or_default());
                 }
-                collations.pop();
-                collations.push(Some(name));
+                column.collation = Some(name);
             }
             _ => {}
         }
     }
-    collations
 }
 
 /// The object's declaration, or an empty one, with exactly the stored columns.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 
-use super::columns::{FACTS, StoredColumn, reconciled};
+use super::columns::{FACTS, StoredColumn, read_clauses, reconciled};
 use super::entry::Entry;
 use super::listing::Listing;
 use super::object::Object;
@@ -152,14 +152,15 @@ fn describe_all(database: &Database) -> Result<Vec<Described>> {
     ))?;
     let mut stored: HashMap<TableName, (Vec<StoredColumn>, Vec<Option<String>>)> = HashMap::new();
     for row in 0..rows.len() {
-        let name = TableName::new(rows.text(row, 6), rows.text(row, 7));
+        let name = TableName::new(rows.text(row, 5), rows.text(row, 6));
         let (columns, comments) = stored.entry(name).or_default();
         columns.push(StoredColumn::at(&rows, row));
-        comments.push(rows.get(row, 5).as_text().map(str::to_owned));
+        comments.push(rows.get(row, 4).as_text().map(str::to_owned));
     }
     let objects = Listing::with_views(database)?.those(|object| !object.name.is_volatile());
     let describe = |object: Arc<Object>| {
-        let (columns, comments) = stored.remove(&object.name).unwrap_or_default();
+        let (mut columns, comments) = stored.remove(&object.name).unwrap_or_default();
+        read_clauses(&mut columns, &object.unusual_sql);
         let declaration = match foreign_keyed(database, &object)? {
             Some(table) => Declaration::of(&table),
             None => reconciled(&object, &columns)?,

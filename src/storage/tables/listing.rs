@@ -11,7 +11,10 @@ use super::{mark, upgrade};
 use crate::diagnostic::Result;
 use crate::sql::catalog::{Lookup, STATE_SCHEMA, TableName};
 use crate::storage::emit::{self, text_literal};
-use crate::storage::{CATALOG, Database};
+use crate::storage::{CATALOG, Database, has_triggers};
+
+const IS_TRIGGERED: &str = "CAST((database_name, schema_name, table_name)
+     IN (SELECT database_name, schema_name, table_name FROM duckdb_triggers()) AS INTEGER)";
 
 #[derive(Default)]
 pub struct Listing {
@@ -160,11 +163,11 @@ fn select(database: &Database, is_view: bool, condition: &str) -> Result<Vec<(Ob
             "SELECT database_name, schema_name, table_name AS name, comment, {},
                  CASE WHEN contains(sql, ' COLLATE ') OR contains(sql, ' GENERATED ') THEN sql END,
                  index_count, check_constraint_count - {},
-                 CAST((database_name, schema_name, table_name)
-                      IN (SELECT database_name, schema_name, table_name FROM duckdb_triggers()) AS INTEGER)
+                 {}
              FROM duckdb_tables() WHERE database_name IN ('{CATALOG}', 'temp') AND {condition}",
             mark::TABLE_ID,
-            mark::MARKED_CHECKS
+            mark::MARKED_CHECKS,
+            if has_triggers() { IS_TRIGGERED } else { "0" }
         )
     })?;
     let object = |row| {

@@ -18,6 +18,7 @@ use crate::value;
 static OTHERS: &[&[&Code]] = &[
     bind::CODES,
     storage::CODES,
+    storage::lake::CODES,
     diagnostic::CODES,
     lint::CODES,
     editor::CODES,

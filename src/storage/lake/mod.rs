@@ -1,0 +1,36 @@
+//! A DuckLake whose catalog is in PostgreSQL, which many processes may use at once.
+
+mod codes;
+mod extensions;
+mod open;
+
+use tempfile::TempDir;
+
+pub use codes::CODES;
+pub use open::LakeOptions;
+
+use crate::environment::{DataPath, Secret};
+
+/// The name under which the catalog's database is attached as plain PostgreSQL.
+pub const POSTGRES: &str = "pintail_postgres";
+
+/// What the connections to one open lake share.
+pub struct Lake {
+    connection: Secret,
+    data_path: DataPath,
+    /// Private, since processes would overwrite each other's spill files.
+    _spill: TempDir,
+}
+
+impl Lake {
+    /// The libpq connection string of the catalog, which must never be shown or stored.
+    pub fn connection(&self) -> &Secret {
+        &self.connection
+    }
+
+    /// A folder's path is absolute.
+    #[allow(dead_code)]
+    pub fn data_path(&self) -> &DataPath {
+        &self.data_path
+    }
+}
