@@ -15,6 +15,9 @@ pub struct PathMap {
 }
 
 impl PathMap {
+    /// Where every path leads in the fuzzer's build.
+    pub(crate) const FUZZED_FILE: &str = "named";
+
     /// Seeks the paths that start with the folder or file `from` under `to`. The longest `from`
     /// wins, and of equal ones the last.
     pub fn add(&mut self, from: &str, to: impl Into<PathBuf>) {
@@ -56,6 +59,9 @@ impl PathMap {
     }
 
     fn by_rules(&self, written: &Path) -> PathBuf {
+        if cfg!(fuzzing) {
+            return Self::FUZZED_FILE.into();
+        }
         let Some(text) = written.to_str() else { return written.into() };
         let (parts, is_windows) = (parts(text), is_windows_path(text));
         let is_same = |own: &&str, other: &&str| match is_windows {

@@ -27,8 +27,10 @@ pub fn read_anything(input: &[u8]) {
 }
 
 fn any_options(random: &mut fastrand::Rng) -> ReadOptions {
-    let by_position: Vec<_> = Format::ALL.into_iter().filter(|it| !it.has_names()).collect();
-    let format = if random.bool() { Format::Delimited } else { pick(random, &by_position) };
+    // DuckDB parses Parquet.
+    let own = Format::ALL.into_iter().filter(|it| *it != Format::Parquet);
+    let formats: Vec<_> = own.chain([Format::BinaryLines, Format::Json]).collect();
+    let format = if random.bool() { Format::Delimited } else { pick(random, &formats) };
     let types = [
         DataType::Char { length: 2 },
         DataType::VarChar { length: Some(3) },
