@@ -13,6 +13,7 @@ mod history;
 mod jobs;
 mod lint;
 mod lsp;
+mod man;
 mod new;
 mod plan;
 mod render;
@@ -71,6 +72,7 @@ enum Command {
     Fmt(fmt::Arguments),
     Lsp(lsp::Arguments),
     Completions(completions::Arguments),
+    Man(man::Arguments),
     Shims(shims::Arguments),
     /// Run a job script with tbuild's flags and console lines
     Tbuild(shims::Words),
@@ -107,6 +109,7 @@ impl Command {
             Self::Fmt(arguments) => arguments.run(),
             Self::Lsp(arguments) => arguments.run(),
             Self::Completions(arguments) => arguments.run(),
+            Self::Man(arguments) => arguments.run(),
             Self::Shims(arguments) => arguments.run(),
             Self::Tbuild(words) => return shims::tbuild::run(words, sources),
             Self::Tdload(words) => return shims::tdload::run(words, sources),

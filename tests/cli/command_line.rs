@@ -25,6 +25,16 @@ fn completions_know_the_options() {
 }
 
 #[test]
+fn each_command_gets_a_manual_page() {
+    let site = Site::new();
+    site.pintail(&["man", "man/man1"]).exits(0);
+    assert!(site.read("man/man1/pintail.1").contains("pintail\\-run(1)"));
+    let page = site.read("man/man1/pintail-run.1");
+    assert!(page.contains("memory\\-limit") && page.contains(".nf\nExamples:\n"), "{page}");
+    site.pintail(&["man", "man/man1/pintail.1"]).says("cannot write");
+}
+
+#[test]
 fn a_query_prints_a_table_or_csv() {
     let site = Site::new();
     site.duck("CREATE TABLE t AS FROM (VALUES (1, e'a\\nb'), (20, NULL)) v(k, name)");
