@@ -225,6 +225,27 @@ fn sarif_gives_rules_places_and_fixes() {
     );
 }
 
+#[test]
+fn sarif_takes_no_name_for_markup_and_no_argument_for_a_file() {
+    let site = Site::new();
+    site.write("a.sql", r#"SEL "{0}\[x](1)";"#).write("b.tpt", "\0");
+    site.write("c.tpt", Job::new("LOAD", INSERT).to_string());
+    let error = |arguments: &[&str]| {
+        let ran = site.pintail(&[&["lint", "--format", "sarif"], arguments].concat()).exits(8);
+        let log: Value = serde_json::from_str(&ran.stdout).unwrap();
+        let results = log["runs"][0]["results"].as_array().unwrap();
+        results.iter().find(|result| result["level"] == "error").unwrap().clone()
+    };
+    let text = error(&["a.sql"])["message"]["text"].take();
+    assert!(text.as_str().unwrap().contains(r"`{{0}}\\\[x\](1)`"), "{text}");
+    for arguments in [&["b.tpt"][..], &["c.tpt", "-u", "a = ,,"]] {
+        assert_eq!(
+            error(arguments)["locations"][0]["physicalLocation"],
+            json!({ "artifactLocation": { "uri": arguments[0] }, "region": { "startLine": 1 } })
+        );
+    }
+}
+
 /// `Ran` fails on a panic, and on a password in the output.
 #[test]
 fn damaged_scripts_give_reports_that_do_not_depend_on_the_threads() {

@@ -244,3 +244,15 @@ fn a_first_test_is_written_and_filled_in() {
     assert!(site.read("examples/export/mine.catch.csv.expected").contains("Vigo"));
     site.pintail(&["test", "-k", "mine"]).exits(0).says("2 passed");
 }
+
+#[test]
+fn junit_keeps_awkward_names_and_holds_only_what_xml_can() {
+    let site = Site::new();
+    let test = r#"run = 'printf "\001]]>\357\277\277"; exit 3'"#.to_owned() + "\nstatus = 0";
+    site.write("a \"<é/b\t\n\u{1}.test.toml", test);
+    site.pintail(&["test", "--junit", "results.xml"]).exits(12);
+    let report = site.read("results.xml");
+    let case = "<testcase classname=\"a &quot;&lt;é\" name=\"b&#9;&#10;\u{fffd}.test.toml\" time=";
+    assert!(report.contains(case), "{report}");
+    assert!(!report.contains(['\u{1}', '\u{ffff}']) && !report.contains("]]>"), "{report}");
+}

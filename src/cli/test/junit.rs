@@ -31,26 +31,34 @@ pub fn would_destroy(path: &Path) -> bool {
     first.is_some_and(|first| first != b'<')
 }
 
+/// Jenkins's schema refuses a `file` attribute here, though other readers take one.
 fn case(test: &Test, outcome: Option<&TestResult>) -> String {
     let (folder, name) = test.name.rsplit_once('/').unwrap_or((".", &test.name));
     let body = match outcome.map(|outcome| (outcome, outcome.problems.first())) {
         None => "<skipped/>".to_owned(),
         Some((_, None)) => String::new(),
         Some((outcome, Some(first))) => {
-            let (message, text) = (escaped(&headline(outcome, first)), escaped(&describe(outcome)));
+            let message = attribute(&headline(outcome, first));
+            let text = escaped(&describe(outcome));
             format!(r#"<failure message="{message}">{text}</failure>"#)
         }
     };
-    let [folder, name, file] = [folder, name, &test.name].map(escaped);
+    let [folder, name] = [folder, name].map(attribute);
     let seconds = outcome.map_or(0.0, |outcome| outcome.elapsed.as_secs_f64());
     format!(
-        "    <testcase classname=\"{folder}\" name=\"{name}\" file=\"{file}\" time=\"{seconds:.3}\">{body}</testcase>\n"
+        "    <testcase classname=\"{folder}\" name=\"{name}\" time=\"{seconds:.3}\">{body}</testcase>\n"
     )
+}
+
+/// A parser would read a bare line end or tab as a blank.
+fn attribute(text: &str) -> String {
+    escaped(text).replace('\n', "&#10;").replace('\t', "&#9;")
 }
 
 fn escaped(text: &str) -> String {
     // XML has no way to write these.
-    let is_barred = |it: char| it < ' ' && it != '\n' || matches!(it, '\u{fffe}' | '\u{ffff}');
+    let is_barred =
+        |it: char| it < ' ' && !matches!(it, '\n' | '\t') || matches!(it, '\u{fffe}' | '\u{ffff}');
     let text = text.replace(is_barred, "\u{fffd}");
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

@@ -86,13 +86,13 @@ pub fn sarif(reports: &[Linted], notices: &[Diagnostic]) -> Value {
     let rule = |code: &Code| {
         json!({
             "id": code.name,
-            "shortDescription": { "text": code.summary() },
-            "fullDescription": { "text": code.summary() },
-            "help": { "text": code.text(), "markdown": code.text() },
+            "shortDescription": message(&code.summary()),
+            "fullDescription": message(&code.summary()),
+            "help": { "text": literal(&code.text()), "markdown": literal(&code.text()) },
         })
     };
     let notification =
-        |it: &Diagnostic| json!({ "level": it.severity, "message": { "text": it.message } });
+        |it: &Diagnostic| json!({ "level": it.severity, "message": message(&it.message) });
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -115,29 +115,52 @@ pub fn sarif(reports: &[Linted], notices: &[Diagnostic]) -> Value {
 
 fn sarif_result(script: &str, diagnostic: &Diagnostic, rule: usize, places: &mut Places) -> Value {
     let help = diagnostic.help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
+    let top = json!({ "artifactLocation": artifact(script), "region": { "startLine": 1 } });
     let mut result = json!({
         "ruleId": diagnostic.code.name,
         "ruleIndex": rule,
         "level": diagnostic.severity,
-        "message": { "text": diagnostic.message.clone() + &help },
-        "locations": [{ "physicalLocation": { "artifactLocation": artifact(script) } }],
+        "message": message(&(diagnostic.message.clone() + &help)),
+        "locations": [{ "physicalLocation": top }],
     });
+    // A code host can show no place in an argument, such as `-u`.
+    let sources = places.sources;
+    let is_in_file = |span: Span| {
+        let name = sources.name(span.source);
+        name == script || Path::new(name).is_file()
+    };
     let location = |(id, label): (usize, &Label)| {
         let place = places.of(label.span);
         let physical =
             json!({ "artifactLocation": artifact(place.file), "region": place.region() });
         let text = if label.text.is_empty() { "here" } else { &label.text };
-        json!({ "id": id, "physicalLocation": physical, "message": { "text": text } })
+        json!({ "id": id, "physicalLocation": physical, "message": message(text) })
     };
-    let locations: Vec<_> = diagnostic.labels.iter().enumerate().map(location).collect();
+    let labels = diagnostic.labels.iter().filter(|label| is_in_file(label.span));
+    let locations: Vec<_> = labels.enumerate().map(location).collect();
     if let Some((primary, related)) = locations.split_first() {
         result["locations"] = json!([primary]);
         result["relatedLocations"] = json!(related);
     }
-    if let Some(fix) = &diagnostic.fix {
+    if let Some(fix) = &diagnostic.fix
+        && fix.edits.iter().all(|(span, _)| is_in_file(*span))
+    {
         result["fixes"] = json!([sarif_fix(fix, places)]);
     }
     result
+}
+
+fn message(text: &str) -> Value {
+    json!({ "text": literal(text) })
+}
+
+/// In SARIF's texts `{0}` is a placeholder and `[a](b)` is a link, and a script may hold either.
+fn literal(text: &str) -> String {
+    let text = text.replace('{', "{{").replace('}', "}}");
+    match text.contains("](") {
+        true => text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]"),
+        false => text,
+    }
 }
 
 fn sarif_fix(fix: &Fix, places: &mut Places) -> Value {
@@ -150,7 +173,7 @@ fn sarif_fix(fix: &Fix, places: &mut Places) -> Value {
     let change =
         |(file, edits)| json!({ "artifactLocation": artifact(file), "replacements": edits });
     let changes: Vec<_> = by_file.into_iter().map(change).collect();
-    json!({ "description": { "text": fix.title }, "artifactChanges": changes })
+    json!({ "description": message(&fix.title), "artifactChanges": changes })
 }
 
 /// A relative path stays relative, which is how code hosts match it to a file of the repository.
