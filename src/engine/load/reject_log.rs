@@ -106,9 +106,8 @@ impl RejectLog {
     }
 
     /// Makes the table known as an error table, even while it is empty.
-    pub fn register(&self, database: &Database, target: &TableName) -> Result<()> {
-        crate::storage::state::ensure(database)?;
-        rejects::add_groups(database, &[self.new_group(&Origin::query(0), target)])
+    pub fn empty_group(&self, target: &TableName) -> RejectGroup {
+        self.new_group(&Origin::query(0), target)
     }
 
     fn new_group(&self, origin: &Origin, target: &TableName) -> RejectGroup {

@@ -1,13 +1,13 @@
 //! Makes, checks and drops a load's error, log and work tables.
 
-use super::Load;
+use super::{Connections, Load};
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::engine::codes::{TABLE_IN_THE_WAY, TARGET_UNFIT};
 use crate::engine::reject::{ErrorTableKind, Layout, clashing_column};
 use crate::sql::catalog::{Catalog, Column, Lookup, Table, TableName};
 use crate::storage::Database;
 use crate::storage::emit;
-use crate::storage::state::{inquiry, rejects};
+use crate::storage::state::{self, inquiry, rejects};
 use crate::storage::tables::{self, LiveCatalog, has_rows};
 use crate::value::DataType;
 
@@ -136,6 +136,7 @@ impl Load<'_> {
         // Another client may have dropped an earlier table of the name.
         let absent = self.error_tables().filter(|name| !present.contains(name)).cloned();
         rejects::tables_dropped(database, &absent.collect::<Vec<_>>())?;
+        let (mut new, mut groups) = (Vec::<Table>::new(), Vec::new());
         for sink in &self.sinks {
             let Layout { table, kind, .. } = sink.layout();
             if present.contains(&table.name) {
@@ -145,20 +146,26 @@ impl Load<'_> {
                 rejects::forget(database, &table.name)?;
                 tables::drop_table(database, &table.name)?;
             }
-            tables::create_table(database, table)?;
-            sink.log.register(
-                database,
-                &self.compiled.plan.targets[sink.target.unwrap_or(0)].table.name,
-            )?;
+            if let Some(earlier) = new.iter().position(|it| it.name == table.name) {
+                new.remove(earlier);
+                groups.remove(earlier);
+            }
+            new.push(table.clone());
+            let target = &self.compiled.plan.targets[sink.target.unwrap_or(0)];
+            groups.push(sink.log.empty_group(&target.table.name));
             present.push(table.name.clone());
         }
         for name in self.placeholders() {
             if !present.contains(name) {
-                tables::create_table(database, &placeholder(name))?;
+                new.push(placeholder(name));
                 present.push(name.clone());
             }
         }
-        Ok(())
+        if !groups.is_empty() {
+            state::ensure(database)?;
+        }
+        tables::create_tables(database, &new)?;
+        rejects::add_groups(database, &groups)
     }
 
     fn existing_tables(&self, database: &Database) -> Result<Vec<TableName>> {
@@ -166,16 +173,16 @@ impl Load<'_> {
     }
 
     /// After success.
-    pub fn drop_tables(&self, database: &Database) -> Result<()> {
-        let plan = self.compiled.plan;
+    pub fn drop_tables(&self, connections: &Connections) -> Result<()> {
+        let (plan, database) = (self.compiled.plan, &*connections.main);
         self.refused_rows.drop_table(database)?;
         // Acquisition errors are committed on the side, where an older transaction cannot see them.
-        let committed = database.another_connection()?;
+        let committed = &connections.side;
         let mut errors = Vec::new();
         for layout in self.sinks.iter().map(|sink| sink.layout()).filter(|_| plan.drop_error_table)
         {
             let name = &layout.table.name;
-            if layout.kind != ErrorTableKind::Acquisition || !has_rows(&committed, name)? {
+            if layout.kind != ErrorTableKind::Acquisition || !has_rows(committed, name)? {
                 errors.push(name);
             }
         }
@@ -202,7 +209,7 @@ impl Load<'_> {
 /// Makes the log table of a utility's script, unless it is there.
 pub fn open_log_table(database: &Database, name: &TableName) -> Result<()> {
     match LiveCatalog::new(database).find(name)? {
-        Lookup::Missing => tables::create_table(database, &placeholder(name)),
+        Lookup::Missing => tables::create_tables(database, &[placeholder(name)]),
         Lookup::Table(found) if has_layout(&found, &placeholder(name)) => Ok(()),
         _ => {
             let message = format!("table `{name}` already exists, and is no log table");

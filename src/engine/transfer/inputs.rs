@@ -20,6 +20,8 @@ pub(super) struct Inputs {
     /// How many of them earlier runs knew.
     inherited: usize,
     unsaved: BTreeSet<usize>,
+    /// No input from this place on has ever been saved.
+    new_from: usize,
     /// The places of the files that were read to their end, by branch and full name.
     named: HashMap<(usize, PathBuf), Vec<usize>>,
 }
@@ -40,8 +42,14 @@ impl Inputs {
             false => Vec::new(),
         };
         let (job, inherited) = (journal.job.clone(), states.len());
-        let mut inputs =
-            Self { job, states, inherited, unsaved: BTreeSet::new(), named: HashMap::new() };
+        let mut inputs = Self {
+            job,
+            states,
+            inherited,
+            new_from: inherited,
+            unsaved: BTreeSet::new(),
+            named: HashMap::new(),
+        };
         for input in 0..inherited {
             if let Some(version) = inputs[input].version.filter(|_| inputs[input].complete) {
                 inputs.set_version(input, version);
@@ -151,7 +159,8 @@ impl Inputs {
             .into_iter()
             .map(|input| (input, &self.states[input]))
             .collect();
-        files::save(database, &journal.job, journal.position, &unsaved)
+        let new_from = std::mem::replace(&mut self.new_from, self.states.len());
+        files::save(database, &journal.job, journal.position, &unsaved, new_from)
     }
 }
 

@@ -3,7 +3,9 @@
 //! No other process can write the file while it is open, so only this one's connections matter.
 
 use std::cell::{Cell, RefCell, RefMut};
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::thread::{self, JoinHandle};
 
 use super::Database;
 use crate::storage::tables::Listing;
@@ -17,11 +19,31 @@ pub(super) struct CatalogCache {
     begun: Cell<u64>,
     /// The open transaction has changed the catalog.
     changed: Cell<bool>,
+    warm_up: Cell<Option<WarmUp>>,
+}
+
+/// Waits for its thread when dropped, since that keeps the file open.
+struct WarmUp(Option<JoinHandle<()>>);
+
+impl Drop for WarmUp {
+    fn drop(&mut self) {
+        let _ = self.0.take().map(JoinHandle::join);
+    }
 }
 
 impl Database {
+    /// DuckDB's first listing of tables parses all of its built-in views, which takes as long as
+    /// opening a small file. So another thread does that meanwhile.
+    pub(super) fn warm_up_listing(&self) {
+        let Ok(other) = Self::connect(Arc::clone(&self.instance)) else { return };
+        // Of the listings that do it, this one costs least beside many tables.
+        let list = move || drop(other.execute("SELECT 1 FROM duckdb_triggers()"));
+        self.cache.warm_up.set(Some(WarmUp(thread::Builder::new().spawn(list).ok())));
+    }
+
     /// Empty again whenever it may be out of date.
     pub(in crate::storage) fn listing(&self) -> RefMut<'_, Listing> {
+        drop(self.cache.warm_up.take());
         let version = self.catalog_version();
         if self.cache.version.replace(version) != version {
             self.cache.listing.take();

@@ -74,6 +74,7 @@ impl Database {
             }
             thread::sleep(LOCK_POLL);
         }
+        database.warm_up_listing();
         if !options.read_only {
             clear_spill(path);
         }

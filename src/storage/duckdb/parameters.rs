@@ -1,7 +1,10 @@
-//! Statements whose values travel beside their text.
+//! Statements that are written with placeholders, and run once.
+//!
+//! The values go in as literals, since DuckDB would plan a prepared statement twice for its one run.
 
 use super::{Database, Rows};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::storage::emit::text_literal;
 use crate::value::Column;
 
 /// The value of a `?`, or of `$1`, `$2` and so on.
@@ -17,7 +20,7 @@ pub enum Parameter<'a> {
 impl Database {
     /// Runs one statement, and returns its rows.
     pub fn query_with(&self, sql: &str, parameters: &[Parameter<'_>]) -> Result<Rows> {
-        self.prepare(sql)?.query(self, &arguments(parameters))
+        self.query(&filled(sql, parameters)?)
     }
 
     /// Hands over a query's rows as DuckDB produces them. `take` must not use this connection.
@@ -27,7 +30,7 @@ impl Database {
         parameters: &[Parameter<'_>],
         take: impl FnMut(Vec<Column>) -> Result<()>,
     ) -> Result<()> {
-        self.prepare(sql)?.stream(self, &arguments(parameters), take)
+        self.stream(&filled(sql, parameters)?, take)
     }
 
     pub fn execute_with(&self, sql: &str, parameters: &[Parameter<'_>]) -> Result<()> {
@@ -44,17 +47,45 @@ impl Database {
     }
 }
 
-fn arguments(parameters: &[Parameter<'_>]) -> Vec<Option<String>> {
-    let text = |parameter: &Parameter<'_>| match *parameter {
-        Parameter::Null => None,
-        Parameter::Integer(number) => Some(number.to_string()),
-        Parameter::Text(text) => Some(text.to_owned()),
-        Parameter::Timestamp(time) => {
-            Some(jiff::Timestamp::from_microsecond(time).ok()?.to_string())
+/// Quoted names and texts in `sql` stay as they are.
+fn filled(sql: &str, parameters: &[Parameter<'_>]) -> Result<String> {
+    let (mut filled, mut rest, mut count) = (String::new(), sql, 0);
+    while let Some(start) = rest.find(['?', '$', '\'', '"']) {
+        filled += &rest[..start];
+        let (sign, after) = rest[start..].split_at(1);
+        let (number, length) = match sign {
+            "?" => {
+                count += 1;
+                (count, 0)
+            }
+            "$" => {
+                let digits = after.bytes().take_while(u8::is_ascii_digit).count();
+                (after[..digits].parse().unwrap_or(0), digits)
+            }
+            quote => {
+                let end = after.find(quote).map_or(after.len(), |at| at + 1);
+                filled.extend([quote, &after[..end]]);
+                rest = &after[end..];
+                continue;
+            }
+        };
+        let parameter = usize::checked_sub(number, 1).and_then(|place| parameters.get(place));
+        filled += &parameter.ok_or_else(|| Diagnostic::internal("a parameter got no value"))?.sql();
+        rest = &after[length..];
+    }
+    Ok(filled + rest)
+}
+
+impl Parameter<'_> {
+    fn sql(&self) -> String {
+        match self {
+            Self::Null => "NULL".to_owned(),
+            Self::Integer(number) if *number < 0 => format!("CAST('{number}' AS BIGINT)"),
+            Self::Integer(number) => number.to_string(),
+            Self::Text(text) => text_literal(text),
+            Self::Timestamp(time) => format!("make_timestamp({})", Self::Integer(*time).sql()),
         }
-    };
-    // Parameters are numbered from 1.
-    [None].into_iter().chain(parameters.iter().map(text)).collect()
+    }
 }
 
 impl<'a> From<&'a str> for Parameter<'a> {
@@ -90,5 +121,20 @@ impl From<usize> for Parameter<'_> {
 impl<T: Into<Self>> From<Option<T>> for Parameter<'_> {
     fn from(value: Option<T>) -> Self {
         value.map_or(Self::Null, T::into)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_stay_values_and_quoted_text_holds_no_placeholder() {
+        let values = ["it's $2 ?".into(), (-1_i64).into()];
+        assert_eq!(
+            filled(r#"SELECT ?, 'a''?', "$1", 1 -?, $1"#, &values).unwrap(),
+            r#"SELECT 'it''s $2 ?', 'a''?', "$1", 1 -CAST('-1' AS BIGINT), 'it''s $2 ?'"#
+        );
+        assert!(filled("SELECT $3", &values).is_err());
     }
 }

@@ -38,25 +38,29 @@ pub fn list(database: &Database, job: &str, position: usize) -> Result<Vec<Input
     (0..rows.len()).map(|row| from_json(&rows.text(row, 0))).collect()
 }
 
-/// Each input comes with its place in the order of reading.
+/// Each input comes with its place in the order of reading. None from `new_from` on is saved yet.
 pub fn save(
     database: &Database,
     job: &str,
     position: usize,
     inputs: &[(usize, &InputState)],
+    new_from: usize,
 ) -> Result<()> {
     if inputs.is_empty() {
         return Ok(());
     }
     let files = table("files");
-    let ordinals = to_json(&inputs.iter().map(|(ordinal, _)| ordinal).collect::<Vec<_>>())?;
-    database.execute_with(
-        &format!(
-            "DELETE FROM {files} WHERE job = ? AND position = ? \
-             AND ordinal IN (SELECT unnest(?::VARCHAR::BIGINT[]))"
-        ),
-        &[job.into(), position.into(), (&ordinals).into()],
-    )?;
+    let old: Vec<_> =
+        inputs.iter().map(|(ordinal, _)| ordinal).filter(|it| **it < new_from).collect();
+    if !old.is_empty() {
+        database.execute_with(
+            &format!(
+                "DELETE FROM {files} WHERE job = ? AND position = ? \
+                 AND ordinal IN (SELECT unnest(?::VARCHAR::BIGINT[]))"
+            ),
+            &[job.into(), position.into(), (&to_json(&old)?).into()],
+        )?;
+    }
     let states = inputs.iter().map(|(_, input)| to_json(input)).collect::<Result<Vec<_>>>()?;
     let rows = (inputs.iter().zip(&states)).map(|((ordinal, _), state)| {
         [job.into(), position.into(), (*ordinal).into(), state.into()]

@@ -3,6 +3,7 @@
 //! `reject_groups` has a row for rejects that share an error table, a target and an input, and
 //! `rejects` has the rejects. A group marked `cleared` is history: its error table is gone.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicI64, Ordering};
 
@@ -10,7 +11,7 @@ use super::schema::{NOW, exists, random_id, table, to_json};
 use crate::diagnostic::Result;
 use crate::record::{Framing, Heading};
 use crate::sql::catalog::TableName;
-use crate::storage::{Database, Parameter, RowSource};
+use crate::storage::{Database, Parameter, RowSource, Rows};
 use crate::value::DataType;
 
 #[derive(Clone, Debug)]
@@ -122,30 +123,47 @@ pub fn tables_dropped(database: &Database, names: &[TableName]) -> Result<()> {
     if names.is_empty() || !exists(database)? {
         return Ok(());
     }
-    let query = format!("SELECT id FROM {} WHERE {CURRENT}", table("reject_groups"));
-    names.iter().try_for_each(|name| {
-        let ids = database.query_with(&query, &parts_of(name))?;
-        keep_as_history(database, (0..ids.len()).map(|row| ids.count(row, 0).cast_signed()))
+    let one = "lower(error_database) = lower(?) AND lower(error_table) = lower(?)";
+    let groups = table("reject_groups");
+    names.chunks(64).try_for_each(|names| {
+        let any = vec![one; names.len()].join(" OR ");
+        let query = format!("SELECT id FROM {groups} WHERE NOT cleared AND ({any})");
+        let ids = database.query_with(&query, &Vec::from_iter(names.iter().flat_map(parts_of)))?;
+        keep_as_history(database, ids_in(&ids))
     })
 }
 
+/// A group with no rejects leaves no trace.
 pub fn keep_as_history(database: &Database, groups: impl Iterator<Item = i64>) -> Result<()> {
-    let ids = groups.map(|id| id.to_string()).collect::<Vec<_>>().join(", ");
-    if !ids.is_empty() {
-        let (groups, rejects) = (table("reject_groups"), table("rejects"));
-        database.execute(&format!(
-            "DELETE FROM {groups} WHERE id IN ({ids})
-                 AND id NOT IN (SELECT DISTINCT group_id FROM {rejects} WHERE group_id IN ({ids}));
-             UPDATE {groups} SET cleared = true, retired = {NOW} WHERE id IN ({ids})"
-        ))?;
+    let ids: Vec<i64> = groups.collect();
+    if ids.is_empty() {
+        return Ok(());
+    }
+    let (groups, rejects) = (table("reject_groups"), table("rejects"));
+    let query =
+        format!("SELECT DISTINCT group_id FROM {rejects} WHERE group_id IN ({})", listed(&ids));
+    let used: HashSet<i64> = ids_in(&database.query(&query)?).collect();
+    let (used, empty): (Vec<_>, Vec<_>) = ids.into_iter().partition(|id| used.contains(id));
+    let retire = format!("UPDATE {groups} SET cleared = true, retired = {NOW}");
+    for (change, ids) in [(format!("DELETE FROM {groups}"), empty), (retire, used)] {
+        if !ids.is_empty() {
+            database.execute(&format!("{change} WHERE id IN ({})", listed(&ids)))?;
+        }
     }
     Ok(())
 }
 
+fn ids_in(rows: &Rows) -> impl Iterator<Item = i64> {
+    (0..rows.len()).map(|row| rows.count(row, 0).cast_signed())
+}
+
+fn listed(ids: &[i64]) -> String {
+    ids.iter().map(i64::to_string).collect::<Vec<_>>().join(", ")
+}
+
 /// In the transaction that applies the mended file whose digest is `content`.
 pub fn mark_replayed(database: &Database, groups: &[i64], content: u64) -> Result<()> {
-    let ids = groups.iter().map(i64::to_string).collect::<Vec<_>>().join(", ");
-    let groups = table("reject_groups");
+    let (ids, groups) = (listed(groups), table("reject_groups"));
     let update = format!("UPDATE {groups} SET replayed = ?, retired = {NOW} WHERE id IN ({ids})");
     database.execute_with(&update, &[content.into()])
 }

@@ -2,6 +2,8 @@
 //!
 //! A table or a view finds its entry by the id in its marks. Anything else is found by its name.
 
+use std::borrow::Borrow;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -9,9 +11,8 @@ use super::codes::UNREADABLE_METADATA;
 use super::mark;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::catalog::TableName;
-use crate::storage::Database;
 use crate::storage::emit::text_literal;
-use crate::storage::state;
+use crate::storage::{Database, Parameter, state};
 
 /// The entries of volatile tables end with the connection, as the tables do.
 pub const VOLATILE_ENTRIES: &str = "pintail_definitions";
@@ -100,32 +101,49 @@ impl Entry {
     }
 
     pub fn insert(&self, database: &Database) -> Result<()> {
-        let table = table(self.name.is_volatile());
-        if self.name.is_volatile() {
-            database.execute(&format!(
-                "CREATE TEMP TABLE IF NOT EXISTS {VOLATILE_ENTRIES} ({})",
-                state::DEFINITIONS
-            ))?;
-        } else {
-            state::ensure(database)?;
+        Self::insert_all(database, &[self])
+    }
+
+    pub fn insert_all(database: &Database, entries: &[impl Borrow<Self>]) -> Result<()> {
+        for (volatile, entries) in by_table(entries) {
+            if volatile {
+                database.execute(&format!(
+                    "CREATE TEMP TABLE IF NOT EXISTS {VOLATILE_ENTRIES} ({})",
+                    state::DEFINITIONS
+                ))?;
+            } else {
+                state::ensure(database)?;
+            }
+            let rows: Vec<_> = entries.into_iter().map(Self::row).collect();
+            database.insert(&table(volatile), &rows)?;
         }
-        let time = |time: Option<i64>| {
-            time.map_or("NULL".to_owned(), |time| format!("make_timestamp({time})"))
-        };
-        let texts = [self.kind.name(), &self.id, &self.name.database, &self.name.name];
-        database.execute(&format!(
-            "INSERT INTO {table} VALUES ({}, {}, {}, {})",
-            texts.map(text_literal).join(", "),
-            time(self.created),
-            time(self.altered),
-            text_literal(&self.json)
-        ))?;
         Ok(())
     }
 
+    fn row(&self) -> [Parameter<'_>; 7] {
+        let time = |time: Option<i64>| time.map_or(Parameter::Null, Parameter::Timestamp);
+        [
+            self.kind.name().into(),
+            (&self.id).into(),
+            (&self.name.database).into(),
+            (&self.name.name).into(),
+            time(self.created),
+            time(self.altered),
+            (&self.json).into(),
+        ]
+    }
+
     pub fn delete(&self, database: &Database) -> Result<()> {
-        let (table, id) = (table(self.name.is_volatile()), text_literal(&self.id));
-        database.execute(&format!("DELETE FROM {table} WHERE id = {id}")).map(drop)
+        Self::delete_all(database, &[self])
+    }
+
+    pub fn delete_all(database: &Database, entries: &[impl Borrow<Self>]) -> Result<()> {
+        by_table(entries).try_for_each(|(volatile, entries)| {
+            let ids: Vec<_> = entries.iter().map(|entry| text_literal(&entry.id)).collect();
+            let delete =
+                format!("DELETE FROM {} WHERE id IN ({})", table(volatile), ids.join(", "));
+            database.execute(&delete).map(drop)
+        })
     }
 
     /// Saves this entry in the place of `old`, if there is one.
@@ -135,6 +153,13 @@ impl Entry {
         entry.insert(database)?;
         Ok(entry)
     }
+}
+
+/// The lasting entries and the volatile ones, where there are any.
+fn by_table(entries: &[impl Borrow<Entry>]) -> impl Iterator<Item = (bool, Vec<&Entry>)> {
+    let (volatile, lasting): (Vec<&Entry>, _) =
+        entries.iter().map(Borrow::borrow).partition(|entry| entry.name.is_volatile());
+    [(false, lasting), (true, volatile)].into_iter().filter(|(_, entries)| !entries.is_empty())
 }
 
 fn table(volatile: bool) -> String {

@@ -31,6 +31,6 @@ pub use routines::{routine_names, save_routines};
 pub(super) use types::foreign_column;
 pub(super) use upgrade::move_definitions;
 pub use write::{
-    Ending, create_declared, create_table, create_view, drop_empty_tables, drop_table, expire,
+    Ending, create_declared, create_tables, create_view, drop_empty_tables, drop_table, expire,
     has_rows, has_temporary_data, rename,
 };

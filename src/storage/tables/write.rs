@@ -20,9 +20,12 @@ use crate::storage::Database;
 use crate::storage::emit::{self, identifier, text_literal};
 use crate::storage::state::{paused, rejects};
 
-/// Creates a table of the engine's own, such as an error table.
-pub fn create_table(database: &Database, table: &Table) -> Result<()> {
-    create(database, &table.name, Declaration::of(table), Blobs::Uncompressed, None)
+/// Creates tables of the engine's own, such as error tables.
+pub fn create_tables(database: &Database, tables: &[Table]) -> Result<()> {
+    let create = |table: &Table| {
+        create(database, &table.name, Declaration::of(table), Blobs::Uncompressed, None)
+    };
+    Entry::insert_all(database, &tables.iter().map(create).collect::<Result<Vec<_>>>()?)
 }
 
 /// Creates the table's schema too, and a new sequence for an identity column.
@@ -32,16 +35,17 @@ pub fn create_declared(
     declaration: Declaration,
     now: i64,
 ) -> Result<()> {
-    create(database, name, declaration, Blobs::Compressed, Some(now))
+    create(database, name, declaration, Blobs::Compressed, Some(now))?.insert(database)
 }
 
+/// The caller inserts the entry.
 fn create(
     database: &Database,
     name: &TableName,
     mut declaration: Declaration,
     blobs: Blobs,
     now: Option<i64>,
-) -> Result<()> {
+) -> Result<Arc<Entry>> {
     ensure_schema(database, name)?;
     for column in &mut declaration.columns {
         if let Some(DeclaredDefault::Identity(sequence)) = &mut column.default {
@@ -54,16 +58,16 @@ fn create(
     let keys = definition::keys(&declaration);
     let sql = definition::create_table(name, &entry.id, &declaration.columns, &keys, blobs);
     database.execute(&sql)?;
-    entry.insert(database)?;
 
     let mut object = Object { indexed: !keys.is_empty(), ..Object::new(name.clone(), false) };
     if declaration.columns.iter().any(|column| column.collation.is_some()) {
         object.unusual_sql = sql;
     }
-    object.define(Listing::changing(database)?.put_entry(entry));
+    let entry = Listing::changing(database)?.put_entry(entry);
+    object.define(Arc::clone(&entry));
     restore_comment(database, &object)?;
     Listing::changing(database)?.put(object);
-    Ok(())
+    Ok(entry)
 }
 
 pub(super) fn ensure_schema(database: &Database, name: &TableName) -> Result<()> {
@@ -182,6 +186,7 @@ pub fn has_rows(database: &Database, name: &TableName) -> Result<bool> {
 }
 
 pub(super) fn drop_objects(database: &Database, objects: &[Arc<Object>]) -> Result<()> {
+    let mut entries = Vec::new();
     for object in objects {
         let entry = own_entry(database, object)?;
         database.execute(&format!("DROP {}", object.sql()))?;
@@ -191,9 +196,10 @@ pub(super) fn drop_objects(database: &Database, objects: &[Arc<Object>]) -> Resu
         for sequence in columns.iter().filter_map(|column| column.sequence()) {
             database.execute(&definition::drop_sequence(&object.name, sequence))?;
         }
-        entry.delete(database)?;
         Listing::changing(database)?.remove_entry(&entry);
+        entries.push(entry);
     }
+    Entry::delete_all(database, &entries)?;
     let names = objects.iter().map(|object| object.name.clone());
     let lasting: Vec<TableName> = names.filter(|name| !name.is_volatile()).collect();
     if lasting.is_empty() {

@@ -157,7 +157,7 @@ impl Pipeline<'_, '_> {
         let connections = self.start()?;
         let database = &*connections.main;
         if self.commits_each_batch() {
-            return transaction(database, || self.close(database, Phase::Finished));
+            return transaction(database, || self.close(&connections, Phase::Finished));
         }
         for load in &mut self.loads {
             if load.compiled.plan.delete_task && self.preparer.transfer.branches.is_empty() {
@@ -172,7 +172,7 @@ impl Pipeline<'_, '_> {
         self.publish(database)?;
         let archives = self.branches.profiles.iter().any(|profile| profile.archive.is_some());
         let phase = if archives { Phase::Applied } else { Phase::Finished };
-        self.close(database, phase)?;
+        self.close(&connections, phase)?;
         commit(database)?;
         self.stage = Stage::Applied;
         if phase == Phase::Applied { self.finish_archiving() } else { Ok(()) }
@@ -204,7 +204,8 @@ impl Pipeline<'_, '_> {
         restart::accept_own_changes(self.context, database, &self.journal.job, Some(&paths))
     }
 
-    fn close(&mut self, database: &Database, phase: Phase) -> Result<()> {
+    fn close(&mut self, connections: &Connections, phase: Phase) -> Result<()> {
+        let database = &*connections.main;
         match &mut self.pause {
             Some(pause) if pause.pauses => {
                 pause.load.tables =
@@ -216,7 +217,7 @@ impl Pipeline<'_, '_> {
                 pause
                     .iter()
                     .try_for_each(|pause| paused::release(database, &pause.load.targets))?;
-                self.loads.iter().try_for_each(|load| load.drop_tables(database))?;
+                self.loads.iter().try_for_each(|load| load.drop_tables(connections))?;
             }
         }
         self.journal.state.phase = phase;
