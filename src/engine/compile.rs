@@ -67,7 +67,14 @@ impl Session {
             settings: self.settings().clone(),
             ..language::Options::default()
         };
-        let mut compiled = (language.compile)(sources, source, &given);
+        let compile = |sources: &mut SourceMap, given: &language::Options| {
+            let mut compiled = (language.compile)(sources, source, given);
+            if compiled.runnable().is_ok() {
+                compiled.diagnostics.extend(compiled.job.narrow_to_shard(&given.settings));
+            }
+            compiled
+        };
+        let mut compiled = compile(sources, &given);
         self.tracker.name(self.environment(), &compiled.job.name, Some(sources.name(source)));
         // A restart of a utility's script sees the date and the time of the first run.
         if let Ok(job) = compiled.runnable()
@@ -79,7 +86,7 @@ impl Session {
             && let Some(started) = earlier_start(&database, job)?
         {
             given.settings.now = Some(started);
-            compiled = (language.compile)(sources, source, &given);
+            compiled = compile(sources, &given);
         }
         // The job's name is known only now, and the number has already gone into its text.
         if compiled.runnable().is_ok_and(|job| job.restarts)
@@ -88,7 +95,7 @@ impl Session {
             && let Some(number) = restarted_job_number(self, &compiled.job.name, on_wait)?
         {
             given.job_number = number;
-            compiled = (language.compile)(sources, source, &given);
+            compiled = compile(sources, &given);
         }
         options.job_number = given.job_number;
         options.scripts = sources.names().map(Into::into).collect();

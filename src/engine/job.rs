@@ -10,8 +10,8 @@ use super::lock::JobLock;
 use super::repair::step_id;
 use super::report::{LoadReport, OperatorKind, StepReport};
 use super::{
-    Event, Options, Report, Status, actions, commands, requests, restart, teradata, transfer,
-    utility,
+    Event, Options, Report, Status, actions, commands, requests, restart, shards, teradata,
+    transfer, utility,
 };
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{self, BindContext, Flow, Job, Paused, Step, Transfer, Work};
@@ -31,6 +31,7 @@ pub(super) fn run(context: &mut Context<'_>, job: &Job) -> Report {
         || job.resumption.is_some()
         || start_step.is_none() && !continue_after_failure;
     let checked = if is_whole { look_ahead(context, job) } else { Ok(()) };
+    let checked = checked.and_then(|()| shards::check_tables(context, job));
     let has_started = checked.is_ok();
     if let Err(failure) = checked.and_then(|()| run_steps(context, job, &mut course, &mut report)) {
         let failure = explained(context, failure);
@@ -128,6 +129,7 @@ pub(super) fn take_over(
     let mut lock = context.session.lock_job(&job.name, on_wait)?;
     let database = context.database()?;
     journal::settle(&database, context.settings().database(), &job.name, &mut lock)?;
+    shards::check_split(&database, &job.name)?;
     if context.options.fresh {
         journal::discard(&database, &job.name, None)?;
     }

@@ -29,6 +29,7 @@ mod requests;
 mod restart;
 mod saved;
 mod session;
+mod shards;
 pub mod sql;
 mod teradata;
 mod transfer;

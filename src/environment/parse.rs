@@ -6,7 +6,7 @@ use std::time::Duration;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime, civil};
 
-use crate::record::{Encoding, PathMap};
+use crate::record::{Encoding, PathMap, Shard};
 
 /// The error says what to give instead.
 pub(super) type Parsed<T> = Result<T, &'static str>;
@@ -53,6 +53,10 @@ pub(super) fn threads(text: &str) -> Parsed<usize> {
 
 pub(super) fn records(text: &str) -> Parsed<u64> {
     text.parse().map_err(|_| "give a number of records, such as 1000")
+}
+
+pub(super) fn shard(text: &str) -> Parsed<Shard> {
+    Shard::parse(text).ok_or("give I/N, with I from 1 to N, such as 2/4")
 }
 
 pub(super) fn days(text: &str) -> Parsed<u32> {

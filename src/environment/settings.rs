@@ -11,7 +11,7 @@ use super::limit::RejectLimit;
 use super::location::{DataPath, Location};
 use super::parse::{self, Given, Parsed};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::record::{Encoding, PathMap};
+use crate::record::{Encoding, PathMap, Shard};
 use crate::sql::catalog::TableName;
 
 const DATABASE_FILE: &str = "pintail.duckdb";
@@ -106,6 +106,12 @@ settings! {
     /// Fail before the commit if a load reads fewer records than this
     min_records: u64 = 0,
         Run, Form::Value("N"), "", |given, _| parse::records(given.text);
+    /// Load only share I of N of a wildcard's files, as a job of its own
+    shard: Option<Shard> = None,
+        Run, Form::Value("I/N"), "", |given, _| parse::shard(given.text).map(Some);
+    /// Let shards run a load that depends on order, since no two files concern the same row
+    independent_files: bool = false,
+        Run, Form::Switch, "", |given, _| parse::switch(given.text);
     /// How long to keep past runs, and the rejects of dropped error tables
     keep_history: u32 = 400,
         Run, Form::Value("DAYS"), "400", |given, _| parse::days(given.text);

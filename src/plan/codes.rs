@@ -27,6 +27,17 @@ codes! {
     TABLE_CLASH = "table-clash";
     /// An APPLY with no SELECT finishes a load that PauseAcq stopped, and there is none.
     NOT_PAUSED = "not-paused";
+    /// Under `--shard`, a part of the script would be done once by each shard, or cannot be shared out.
+    ///
+    /// A shard is a TPT job that loads its share of a wildcard's or a file list's files into tables.
+    /// It may drop its own error tables and create a missing target. Put all else in another job.
+    CANNOT_SHARD = "cannot-shard";
+    /// Under `--shard`, the result would depend on which shard comes first.
+    ///
+    /// That is so for updates, deletes and upserts, and for inserts that meet a unique key or need
+    /// a parent row from the same job. If no two files concern the same row, as when they are split
+    /// by key, say so with `--independent-files`. Nothing checks that claim.
+    ORDER_MATTERS = "order-matters";
     /// A request ran ABORT or ROLLBACK, which ends it and undoes its transaction (3514).
     ABORTED = "aborted";
     /// The statements began a transaction with BT and never ended it, so its changes were undone.

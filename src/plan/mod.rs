@@ -17,6 +17,7 @@ mod flow;
 mod job;
 mod load;
 mod protocol;
+mod shard;
 mod simulation;
 mod sql;
 pub mod statement;

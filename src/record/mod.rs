@@ -18,6 +18,7 @@ mod pipe;
 mod read;
 mod report;
 mod selection;
+mod shard;
 mod sync;
 #[cfg(any(test, fuzzing))]
 mod trial;
@@ -45,6 +46,7 @@ pub use read::{
 };
 pub use report::{ColumnRule, ReportStyle, ReportText, StyleSetting};
 pub use selection::{FileOrder, Listing, Selection, folder_of};
+pub use shard::Shard;
 pub use sync::sync_file;
 #[cfg(any(test, fuzzing))]
 pub use trial::read_anything;

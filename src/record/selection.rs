@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::codes::{FILE_ACCESS, access_failure};
 use super::pipe::{Pipe, unless_cancelled};
-use super::{PathMap, Stamp, file_changed, full_name, in_folder, is_same_file, is_windows_path};
+use super::{
+    PathMap, Shard, Stamp, file_changed, full_name, in_folder, is_same_file, is_windows_path,
+};
 use crate::diagnostic::{Diagnostic, Result, closest};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +25,9 @@ pub struct Selection {
     pub order: FileOrder,
     /// For its own path, and for those in a file list.
     pub paths: PathMap,
+    /// Leaves out the files of all other shards.
+    #[serde(default)]
+    pub shard: Option<Shard>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,12 +78,11 @@ impl Selection {
 
     /// The data files. A wildcard may match none, but a plain name must exist.
     pub fn list(&self, listing: &Listing<'_>) -> Result<Vec<PathBuf>> {
-        let named = self.expand(self.path(), listing)?;
         if !self.file_list {
-            return Ok(named);
+            return self.expand(self.path(), self.shard, listing);
         }
         let mut files = Vec::new();
-        for list in named {
+        for list in self.expand(self.path(), None, listing)? {
             let (stamp, path) = (Stamp::of(&list), list.clone());
             let text = unless_cancelled(listing.cancel, || fs::read_to_string(path))
                 .map_err(|error| access_failure("read the file list", &list, error))?;
@@ -89,7 +93,7 @@ impl Selection {
             for name in names.filter(|name| !name.is_empty()) {
                 let path = self.paths.resolve(in_folder(&self.directory, name));
                 if path.exists() || wildcard(&path).is_some() || !(listing.may_be_gone)(&path) {
-                    files.extend(self.expand(path, listing)?);
+                    files.extend(self.expand(path, self.shard, listing)?);
                 }
             }
         }
@@ -107,9 +111,17 @@ impl Selection {
         }
     }
 
-    fn expand(&self, path: PathBuf, listing: &Listing<'_>) -> Result<Vec<PathBuf>> {
+    fn expand(
+        &self,
+        path: PathBuf,
+        shard: Option<Shard>,
+        listing: &Listing<'_>,
+    ) -> Result<Vec<PathBuf>> {
+        let is_own = |file: &Path| shard.is_none_or(|shard| shard.takes(file));
         let Some(pattern) = wildcard(&path) else {
             return match fs::metadata(&path) {
+                // Its own shard may have archived it by now.
+                _ if !is_own(&path) => Ok(Vec::new()),
                 Ok(found) if found.is_dir() => Err(access_failure("read", &path, "it is a folder")
                     .help("name a file in it, or end FileName with `/*` to read them all")),
                 Ok(_) if (listing.is_reserved)(&path) => {
@@ -130,6 +142,7 @@ impl Selection {
             let name = entry.map_err(failure)?.file_name();
             let file = path.with_file_name(&name);
             if pattern.matches_with(&name.to_string_lossy(), self.matching())
+                && is_own(&file)
                 && !file.is_dir()
                 && !(listing.is_reserved)(&file)
             {

@@ -36,6 +36,7 @@ mod routines;
 mod running;
 mod sessions;
 mod settings;
+mod shards;
 mod shims;
 mod sql;
 mod steering;

@@ -95,6 +95,7 @@ pub fn forget(words: Words) -> CommandResult {
     let mut session = call.settings.session()?;
     say!("{}", banner("twbrmcp", session.settings()));
     let name = call.job_name.clone().unwrap_or_else(|| session.environment().login());
+    let name = session.settings().shard.map_or(name.clone(), |shard| shard.job_name(&name));
     if session.forget(&name, waiting)? {
         say!("The checkpoints of job {} are removed.", printable(&name));
     } else {

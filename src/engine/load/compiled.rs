@@ -11,6 +11,8 @@ use crate::plan::{Apply, Dml, Loader, Protocol, Tolerance};
 use crate::sql::Violation;
 use crate::sql::bind::{RowChange, Statement};
 use crate::sql::catalog::{Catalog, Origin, Table};
+use crate::storage::Database;
+use crate::storage::tables::has_rows;
 
 pub struct Compiled<'a> {
     pub plan: &'a Loader,
@@ -18,6 +20,8 @@ pub struct Compiled<'a> {
     /// As the program numbers them.
     pub(super) statements: Vec<Numbered<'a>>,
     pub(super) standing: Standing,
+    /// Whether the rows that its targets may hold are from other shards of the same load.
+    pub(super) follows_shards: bool,
 }
 
 pub(super) struct Numbered<'a> {
@@ -89,7 +93,18 @@ impl<'a> Compiled<'a> {
             )
             .label(plan.span, "this operator"));
         }
-        Ok(Self { plan, program, statements, standing: Standing::default() })
+        Ok(Self { plan, program, statements, standing: Standing::default(), follows_shards: false })
+    }
+
+    /// Lets Load add to the rows of its job's other shards, which its own may repeat.
+    pub fn follow_shards(&mut self, database: &Database) -> Result<()> {
+        self.follows_shards = true;
+        for table in self.plan.targets.iter().map(|target| &target.table) {
+            if has_rows(database, &table.name)? {
+                self.program.expect_stored_rows();
+            }
+        }
+        Ok(())
     }
 
     /// Whether one of its targets takes no altered value.

@@ -99,8 +99,9 @@ impl Load<'_> {
     fn check_target(&self, database: &Database, target: &Table) -> Result<()> {
         let name = &target.name;
         let rules = self.compiled.plan.protocol.rules();
+        let must_be_empty = rules.fills_empty_table && !self.compiled.follows_shards;
         match clashing_column(target) {
-            _ if rules.fills_empty_table && has_rows(database, name)? => Err(Diagnostic::error(
+            _ if must_be_empty && has_rows(database, name)? => Err(Diagnostic::error(
                 &TARGET_UNFIT,
                 format!("`{name}` must be empty for the Load operator"),
             )

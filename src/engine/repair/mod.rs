@@ -103,6 +103,7 @@ fn redirect(flow: &mut Flow, branch: usize, file: &Path, skip_rows: u64) {
         file_list: false,
         order: FileOrder::Name,
         paths: PathMap::default(),
+        shard: None,
     };
     for (index, producer) in flow.producers.iter_mut().enumerate() {
         let read = match &producer.input {

@@ -252,6 +252,11 @@ impl Program {
         }
     }
 
+    /// Gives up the shortcut for an empty table, unless no stored row can matter.
+    pub fn expect_stored_rows(&mut self) {
+        self.starts_empty &= self.tables.iter().all(|shape| shape.indexes.is_empty());
+    }
+
     pub fn has_sql(&self) -> bool {
         self.statements.iter().any(|statement| statement.queried.is_some())
     }

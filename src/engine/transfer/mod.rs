@@ -15,11 +15,11 @@ use inputs::Inputs;
 use pipeline::Pipeline;
 use preparer::Preparer;
 
-use super::Event;
 use super::context::Context;
 use super::journal::Journal;
 use super::load::{Compiled, Sizes};
 use super::report::StepReport;
+use super::{Event, shards};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{Consumer, Transfer};
 use crate::storage::tables::LiveCatalog;
@@ -72,6 +72,11 @@ fn compile<'a>(
             loaders.push(Compiled::new(loader, &LiveCatalog::new(&database))?);
         }
     }
+    if loaders.iter().any(|loader| loader.plan.protocol.rules().fills_empty_table)
+        && shards::follows_siblings(&database, &journal.job, &target_names(&loaders))?
+    {
+        loaders.iter_mut().try_for_each(|loader| loader.follow_shards(&database))?;
+    }
     let only = context.session.replay.as_ref().map_or(&[][..], |replay| &replay.statements);
     Compiled::number(&mut loaders, context.step_id, only);
     if let Some(load) = loaders.iter().find(|loader| {
@@ -96,4 +101,12 @@ fn compile<'a>(
         Inputs::load(&database, journal)?,
         Sizes { threads: context.threads(), batch_memory },
     ))
+}
+
+/// The name under which the files that a step has loaded are remembered.
+fn target_names(loaders: &[Compiled<'_>]) -> String {
+    let targets = loaders.iter().flat_map(|loader| &loader.plan.targets);
+    let mut names: Vec<_> = targets.map(|it| it.table.name.to_string().to_lowercase()).collect();
+    names.sort();
+    names.join(", ")
 }

@@ -149,7 +149,14 @@ impl Compiler<'_> {
     ) -> FileSource {
         let name = if path == "*" { "/dev/stdin".into() } else { path };
         let (directory, paths) = (PathBuf::new(), PathMap::default());
-        let files = Selection { directory, name, file_list: false, order: FileOrder::Name, paths };
+        let files = Selection {
+            directory,
+            name,
+            file_list: false,
+            order: FileOrder::Name,
+            paths,
+            shard: None,
+        };
         let bad_records = match format.read.format {
             Format::Delimited if format.goes_on => BadRecords::Skipped,
             Format::Delimited => BadRecords::Fatal,

@@ -10,6 +10,7 @@ use crate::engine::Event;
 use crate::engine::codes::REPEATED_FILE;
 use crate::engine::commit::transaction;
 use crate::engine::report::RepeatedFile;
+use crate::engine::transfer::target_names;
 use crate::plan::{BoundInput, FileSource};
 use crate::record::{FileVersion, Stamp};
 use crate::storage::state::expectations::Expectation;
@@ -50,9 +51,7 @@ impl<'a> Pipeline<'a, '_> {
         {
             return Ok(());
         }
-        let mut names: Vec<_> = tables.iter().map(|it| it.to_string().to_lowercase()).collect();
-        names.sort();
-        let (database, targets) = (self.context.database()?, names.join(", "));
+        let (database, targets) = (self.context.database()?, target_names(self.preparer.loaders));
         let files = loaded::list(&database, &targets)?;
         self.repeats.targets = Some(targets);
         if files.is_empty() {

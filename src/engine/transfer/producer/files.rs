@@ -18,7 +18,7 @@ use crate::engine::transfer::archive::Archive;
 use crate::engine::transfer::inputs::Cursor;
 use crate::engine::transfer::pipeline::Pipeline;
 use crate::plan::{Branch, FileSource};
-use crate::record::{Block, FileVersion, Heading, Matching, Pace, Stamp, file_changed};
+use crate::record::{Block, FileVersion, Heading, Matching, Pace, Selection, Stamp, file_changed};
 use crate::storage::FileReader;
 use crate::storage::state::expectations::Expectation;
 
@@ -116,7 +116,17 @@ impl<'a> FileProducer<'a> {
         let (selection, inherited) = (&self.source.files, || pipeline.inputs.inherited(self.index));
         let skipped = inherited().map(|(_, input)| input.skipped_rows).sum();
         self.rows_to_skip = self.rows_to_skip.saturating_sub(skipped);
-        if paths.is_empty() && self.source.vigil.is_none() && inherited().next().is_none() {
+        // The files may all be other shards', which may have archived them.
+        let others_have_them = || {
+            let whole = Selection { shard: None, ..selection.clone() };
+            selection.shard.is_some()
+                && (self.source.archive.is_some() || !whole.peek(&|_| false).is_empty())
+        };
+        if paths.is_empty()
+            && self.source.vigil.is_none()
+            && inherited().next().is_none()
+            && !others_have_them()
+        {
             let message = format!("no file matches {}", selection.path().display());
             let help = "if there should be one, check FileName and DirectoryPath";
             pipeline

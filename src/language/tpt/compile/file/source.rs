@@ -66,6 +66,7 @@ pub fn file_source(attributes: &Attributes, encoding: Encoding) -> Result<FileSo
         file_list: attributes.flag("FileList"),
         order: if by_time { FileOrder::Modified } else { FileOrder::Name },
         paths: PathMap::default(),
+        shard: None,
     };
     let archive = attributes.text("ArchiveDirectoryPath").map(PathBuf::from);
     let max_files = attributes.integer("VigilMaxFiles").filter(|&n| n > 0 && archive.is_some());
