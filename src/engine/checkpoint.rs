@@ -18,7 +18,11 @@ pub(super) fn checkpoint(
     targets: &[TableName],
 ) -> Result<()> {
     let loads = || report.steps.iter().flat_map(|step| &step.loads);
-    if report.dry_run || loads().map(|load| load.sent).sum::<u64>() < MANY_RECORDS {
+    // A lake has no log, and its CHECKPOINT would expire snapshots under other jobs.
+    if report.dry_run
+        || database.is_lake()
+        || loads().map(|load| load.sent).sum::<u64>() < MANY_RECORDS
+    {
         return Ok(());
     }
     let tallies = loads().flat_map(|load| &load.statements).map(|statement| statement.tally);

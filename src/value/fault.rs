@@ -33,10 +33,12 @@ pub enum Fault {
     TextCut,
     /// A column that takes only exact values would not keep this one as it is.
     Inexact,
+    /// Text holds a word that a lake keeps for itself.
+    Reserved,
 }
 
 impl Fault {
-    pub const ALL: [Fault; 22] = [
+    pub const ALL: [Fault; 23] = [
         Fault::BadNumber,
         Fault::Overflow,
         Fault::BadDate,
@@ -59,6 +61,7 @@ impl Fault {
         Fault::TooPrecise,
         Fault::BadZone,
         Fault::Inexact,
+        Fault::Reserved,
     ];
 
     /// Teradata's number for this failure in SQL.
@@ -74,7 +77,7 @@ impl Fault {
             Fault::IntervalOverflow => number::INTERVAL_OVERFLOW,
             Fault::BadPeriod => number::INVALID_PERIOD,
             Fault::BadJson => number::INVALID_JSON,
-            Fault::Untranslatable => number::UNTRANSLATABLE_CHARACTER,
+            Fault::Untranslatable | Fault::Reserved => number::UNTRANSLATABLE_CHARACTER,
             Fault::DivisionByZero => number::DIVISION_BY_ZERO,
             Fault::BadArgument | Fault::BadFormat | Fault::BadPattern | Fault::TooLong => {
                 number::FUNCTION_FAILED
@@ -119,6 +122,7 @@ impl Fault {
             Fault::BadEscape => "ESCAPE must be one character, followed by %, _ or itself",
             Fault::TextCut => "the text is too long for its column",
             Fault::Inexact => "would be altered to fit another client's table, which needs a CAST",
+            Fault::Reserved => "holds a word in braces that DuckLake would replace",
             Fault::TooLong => "the function's result is too long",
         }
     }

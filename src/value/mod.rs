@@ -14,6 +14,7 @@ mod numeral;
 mod operation;
 pub mod period;
 mod random;
+mod reserved;
 mod scalar;
 mod settings;
 mod text;
@@ -34,6 +35,7 @@ pub use operation::{
     DatePart, Operand, Operation, Operator, PART_ESCAPE, PART_MARK, TrimSide, is_anchor,
 };
 pub use random::Random;
+pub use reserved::{reserved_pattern, reserved_word};
 pub use scalar::Value;
 pub use settings::{Clock, DateForm, Settings};
 pub use types::{DataType, IntervalType, IntervalUnit, TextRule, Type};

@@ -109,11 +109,15 @@ pub struct Type {
     pub uppercase: bool,
     /// CHARACTER SET LATIN was written, so other characters are refused.
     pub latin: bool,
+    /// The text is on its way into a lake, so that its reserved words are refused.
+    #[serde(skip)]
+    pub for_lake: bool,
 }
 
 impl From<DataType> for Type {
     fn from(data: DataType) -> Self {
-        Self { data, format: None, rule: TextRule::default(), uppercase: false, latin: false }
+        let rule = TextRule::default();
+        Self { data, format: None, rule, uppercase: false, latin: false, for_lake: false }
     }
 }
 

@@ -33,6 +33,7 @@ pub fn common_type(types: &[Type]) -> Result<Type> {
             data,
             rule: left.rule.max(right.rule),
             latin: left.latin && right.latin,
+            for_lake: false,
             uppercase: false,
             format: left.format.filter(|_| same_format),
         })

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::bulk_sql;
 use crate::diagnostic::Result;
 use crate::engine::replay::{Program, Refusal, SeenKeys, Shape};
+use crate::storage::tables::save_identity;
 use crate::storage::{Chunks, Database, ROW_GROUP_ROWS, RowSource};
 use crate::value::{Column, Value};
 
@@ -60,6 +61,7 @@ impl<'a> Appender<'a> {
                 &self.shape.stored_columns(),
                 &feed.sql(),
             ))?;
+            save_identity(database, &self.shape.table)?;
         }
         Ok(())
     }

@@ -4,7 +4,7 @@
 
 use crate::engine::replay::{Question, Shape, Subject};
 use crate::sql::catalog::{Column, ColumnDefault, Table};
-use crate::storage::emit::{assignable, cast, data_type, identifier, rounds_inside, stored, table};
+use crate::storage::emit::{assignable, cast, data_type, identifier, is_altered, stored, table};
 
 /// One of the shape's columns, as the replay holds it.
 pub fn column(shape: &Shape, index: usize) -> String {
@@ -152,7 +152,7 @@ pub fn question(question: &Question, rows: &str) -> String {
         }
     };
     let cast_column = question.columns.first().filter(|_| question.subject == Subject::Cast);
-    let rounds = cast_column.and_then(|column| rounds_inside("c0", &columns[*column]));
+    let rounds = cast_column.and_then(|column| is_altered("c0", &columns[*column]));
     let rounds = rounds.as_deref().unwrap_or("false");
     // The struct tells a failure from a NULL.
     format!(

@@ -43,7 +43,8 @@ fn sql(
     let (shape, change) = (&program.tables[statement.dml.target], &statement.dml.statement.change);
     let (table, in_place) = (&shape.table, shape.table.updated_in_place);
     let insert = bulk_sql::insert(table, &shape.stored_columns(), "new_rows");
-    let [delete, _] = emit::delete_rows(table, "c0", "old_rows");
+    let [first, second] = emit::delete_rows(table, "c0", "old_rows");
+    let delete = if table.is_in_lake() { second } else { first };
     let update = bulk_sql::update(table, &shape.set_in_place(), "changed_rows");
     let upsert = merge_as_upsert(change);
     let batched = program.queried(index).and_then(|queried| queried.batched.as_ref().ok());

@@ -5,6 +5,7 @@ use super::{Sizes, bulk_sql};
 use crate::diagnostic::Result;
 use crate::engine::reject::{ErrorRows, Layout, Reject};
 use crate::storage::Database;
+use crate::storage::tables::blank_reserved;
 use crate::value::Clock;
 
 pub(super) struct Sink {
@@ -43,8 +44,11 @@ impl Sink {
         if self.is_empty() {
             return Ok(());
         }
-        let rows = self.rows.take();
+        let mut rows = self.rows.take();
         let table = &self.layout().table;
+        for (values, column) in rows.iter_mut().zip(&table.columns) {
+            blank_reserved(database, values, &column.value_type.data);
+        }
         let feed = database.rows(
             table.columns.iter().map(|column| column.value_type.data.clone()).collect(),
             rows,

@@ -7,6 +7,7 @@ use super::bulk_sql;
 use crate::diagnostic::Result;
 use crate::engine::replay::{NetChange, RowSet, Shape};
 use crate::storage::emit::delete_rows;
+use crate::storage::tables::save_identity;
 use crate::storage::{Database, Feed, RowSource, VectorWriter};
 use crate::value::{Column, DataType, Storage, Value};
 
@@ -41,6 +42,7 @@ pub(super) fn write(
     }
     for (target, change) in targets.iter().zip(changes) {
         change.updated.into_iter().try_for_each(|rows| target.update(database, rows))?;
+        save_identity(database, &target.shape.table)?;
         if let Some(copy) = &target.copy {
             database.execute(&format!("DROP TABLE {copy}"))?;
         }

@@ -150,7 +150,9 @@ impl Session {
         self.state = self.environment.session_state();
         self.set_ansi_mode(ansi);
         match (std::mem::take(&mut self.has_written), self.store.connection()) {
-            (true, Some((database, _))) => end_temporary_tables(database),
+            (true, Some((database, _))) if tables::may_have_temporary_data(database) => {
+                end_temporary_tables(database)
+            }
             _ => Ok(()),
         }
     }

@@ -7,6 +7,7 @@ use super::{Activity, Counts, Duplicates, Execution, Refusal, ResultSet, change,
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::sql::bind::{Change, Statement, Verb};
 use crate::storage::emit::{Emitter, Steps};
+use crate::storage::tables::save_identity;
 use crate::storage::{Database, PreparedSql, Rows};
 use crate::value::Column;
 
@@ -66,6 +67,9 @@ impl Emitted {
             }
             (counts, _) => counts,
         };
+        if counts.as_ref().is_ok_and(|counts| counts.inserted > 0) {
+            save_identity(database, &change.table)?;
+        }
         Ok(counts.map(|counts| {
             let activity = match change.verb {
                 Verb::Insert | Verb::InsertSelect => Activity::Insert,

@@ -174,9 +174,11 @@ impl Binder<'_> {
             return Err(needs_value(&declared.name).label(span, "NULL"));
         }
         self.read_choices_as(&mut value, &declared.value_type)?;
-        let value = self
-            .convert(value, &declared.value_type, Purpose::Store)
+        let for_lake = declared.in_lake && declared.value_type.data.is_text();
+        let mut value = self
+            .convert(value, &Type { for_lake, ..declared.value_type.clone() }, Purpose::Store)
             .map_err(|error| error.or_label(span, format!("for column `{}`", declared.name)))?;
+        value.value_type.for_lake = false;
         Ok(Assignment { column, value, written: true })
     }
 

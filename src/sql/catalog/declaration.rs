@@ -75,7 +75,7 @@ pub enum DeclaredDefault {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sequence {
-    /// The DuckDB sequence in schema `main`. Empty until the table is created.
+    /// The DuckDB sequence in schema `main`, or a lake's counter. Empty until the table is created.
     pub name: String,
     pub always: bool,
     pub start: i64,
@@ -183,8 +183,11 @@ impl DeclaredColumn {
                 Some(ColumnDefault::Value(SqlText::Teradata(text.clone())))
             }
             (Some(DeclaredDefault::Identity(sequence)), next) => {
-                let next = next.unwrap_or_default();
-                Some(ColumnDefault::Identity(Identity { always: sequence.always, next }))
+                Some(ColumnDefault::Identity(Identity {
+                    always: sequence.always,
+                    next: next.unwrap_or_default(),
+                    sequence: sequence.name.clone(),
+                }))
             }
             (None, text) => text.map(|text| ColumnDefault::Value(SqlText::DuckDb(text))),
         };
@@ -196,7 +199,24 @@ impl DeclaredColumn {
             title: self.title.clone(),
             not_null: self.not_null,
             default,
+            in_lake: false,
         }
+    }
+}
+
+impl Sequence {
+    /// The number that follows the first `drawn` of them, if one is left.
+    pub fn number(&self, drawn: i64) -> Option<i64> {
+        let [start, step, low, high, drawn] =
+            [self.start, self.increment, self.minimum, self.maximum, drawn].map(i128::from);
+        let (first, last) = if step > 0 { (low, high) } else { (high, low) };
+        let count_from = |from: i128| Some((last - from).checked_div(step)? + 1);
+        let number = match drawn - count_from(start)? {
+            ..0 => start + drawn * step,
+            further if self.cycle => first + further.checked_rem(count_from(first)?)? * step,
+            _ => return None,
+        };
+        number.try_into().ok()
     }
 }
 

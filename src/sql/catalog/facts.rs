@@ -51,7 +51,7 @@ impl Facts<'_> {
 
     pub fn columns(self) -> Vec<Json> {
         let row = |(position, column): (usize, &DeclaredColumn)| {
-            let Type { data, format, rule, uppercase, latin } = &column.value_type;
+            let Type { data, format, rule, uppercase, latin, .. } = &column.value_type;
             let among = |names: &[String]| names.contains(&column.name);
             let mut indexes = self.declaration.indexes.iter();
             let index = indexes.clone().find(|index| index.primary && among(&index.columns));

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use crate::sql::holds_placeholder;
 
@@ -11,6 +12,9 @@ pub struct TableName {
     /// The Teradata database, which is a schema in DuckDB.
     pub database: String,
     pub name: String,
+    /// The temporary table that has this connection's rows in the table's stead.
+    #[serde(skip)]
+    pub rows_in: Option<Arc<str>>,
 }
 
 impl TableName {
@@ -29,7 +33,7 @@ impl TableName {
     }
 
     pub fn new(database: impl Into<String>, name: impl Into<String>) -> Self {
-        Self { database: database.into(), name: name.into() }
+        Self { database: database.into(), name: name.into(), rows_in: None }
     }
 
     pub fn is_unknown(&self) -> bool {

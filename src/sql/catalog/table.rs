@@ -59,6 +59,8 @@ pub struct Column {
     pub title: Option<String>,
     pub not_null: bool,
     pub default: Option<ColumnDefault>,
+    /// Its values lie in a DuckLake's Parquet files.
+    pub in_lake: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -75,6 +77,8 @@ pub struct Identity {
     pub always: bool,
     /// The DuckDB expression that draws the next value.
     pub next: String,
+    /// The name of what it draws from.
+    pub sequence: String,
 }
 
 /// An expression as stored with the table.
@@ -125,8 +129,8 @@ impl Column {
                 .iter()
                 .any(|part| name.contains(part) && !name.starts_with("ENUM"))
         };
-        self.foreign_type.as_ref().is_some_and(is_finer)
-            || matches!(self.value_type.data, DataType::Time { zoned: true, .. })
+        let is_zoned_time = matches!(self.value_type.data, DataType::Time { zoned: true, .. });
+        self.foreign_type.as_ref().map_or(is_zoned_time, is_finer)
     }
 
     /// With no constraint and no default.
@@ -139,6 +143,7 @@ impl Column {
             title: None,
             not_null: false,
             default: None,
+            in_lake: false,
         }
     }
 }
@@ -161,6 +166,10 @@ impl Table {
             updated_in_place: false,
             query: None,
         }
+    }
+
+    pub fn is_in_lake(&self) -> bool {
+        self.columns.first().is_some_and(|column| column.in_lake)
     }
 
     pub fn column_named(&self, name: &str) -> Option<usize> {

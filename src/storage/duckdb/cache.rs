@@ -3,11 +3,13 @@
 //! No other process can write the file while it is open, so only this one's connections matter.
 
 use std::cell::{Cell, RefCell, RefMut};
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::thread::{self, JoinHandle};
 
 use super::Database;
+use crate::sql::catalog::TableName;
 use crate::storage::tables::Listing;
 
 #[derive(Default)]
@@ -19,6 +21,7 @@ pub(super) struct CatalogCache {
     begun: Cell<u64>,
     /// The open transaction has changed the catalog.
     changed: Cell<bool>,
+    altered: RefCell<HashSet<TableName>>,
     warm_up: Cell<Option<WarmUp>>,
 }
 
@@ -59,7 +62,13 @@ impl Database {
         }
     }
 
+    /// The objects of a lake that the open transaction has altered or commented on.
+    pub(in crate::storage) fn altered(&self) -> RefMut<'_, HashSet<TableName>> {
+        self.cache.altered.borrow_mut()
+    }
+
     pub(super) fn cache_at_begin(&self) {
+        self.altered().clear();
         self.cache.begun.set(self.catalog_version());
     }
 

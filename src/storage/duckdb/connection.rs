@@ -37,6 +37,8 @@ pub struct Database {
     pub(super) cache: CatalogCache,
     /// Spares asking again and again whether Pintail's schema is there. A rollback clears it.
     pub has_state: Cell<bool>,
+    /// Whether this connection has ever made a table whose rows end with its session.
+    pub(in crate::storage) has_private_tables: Cell<bool>,
 }
 
 // SAFETY: a connection may move between threads; `Cell` keeps it from being shared.
@@ -65,6 +67,7 @@ impl Database {
             transaction: Cell::new(Transaction::None),
             cache: CatalogCache::default(),
             has_state: Cell::new(false),
+            has_private_tables: Cell::new(false),
         })
     }
 
@@ -73,7 +76,6 @@ impl Database {
         self.instance.lake.get()
     }
 
-    #[allow(dead_code)]
     pub fn is_lake(&self) -> bool {
         self.lake().is_some()
     }

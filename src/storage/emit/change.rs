@@ -5,6 +5,7 @@
 use super::constraint::{TableRule, constraint_steps};
 use super::emitter::{Emitter, list, numbered};
 use super::expression::is_constant;
+use super::lake::shared_id_check;
 use super::query::select;
 use super::uniqueness::Traits;
 use super::{assignable, cast, data_type, identifier, literal, table};
@@ -278,7 +279,8 @@ impl Stage<'_> {
             }
         }
         match &self.updated {
-            Some(updated) if moves_keys(target, &updated.columns) => {
+            // A lake's UPDATE of an uncommitted row would leave it an id that others get too.
+            Some(updated) if target.is_in_lake() || moves_keys(target, &updated.columns) => {
                 let rows = steps.stage(REWRITTEN, &updated.rows(target, true));
                 for delete in delete_rows(target, &updated.row_id(), &updated.source) {
                     steps.write(delete, None);
@@ -327,8 +329,14 @@ const FIRST_UNCOMMITTED_ID: i64 = 36_028_797_018_960_000;
 /// Deletes the rows whose ids are in column `id` of `rows`: the committed ones, then the others.
 ///
 /// Given both kinds in one vector, DuckDB 2.0.0 counts them all and leaves the committed ones.
+/// A lake takes both at once, after a look at whether each id names one row.
 pub fn delete_rows(target: &Table, id: &str, rows: &str) -> [String; 2] {
-    ["<", ">="].map(|side| {
-        format!("DELETE FROM {} WHERE rowid IN (SELECT {id} FROM {rows} WHERE {id} {side} {FIRST_UNCOMMITTED_ID})", super::table(&target.name))
-    })
+    let delete = |condition: String| {
+        let name = super::table(&target.name);
+        format!("DELETE FROM {name} WHERE rowid IN (SELECT {id} FROM {rows}{condition})")
+    };
+    if target.is_in_lake() {
+        return [shared_id_check(target, id, rows), delete(String::new())];
+    }
+    ["<", ">="].map(|side| delete(format!(" WHERE {id} {side} {FIRST_UNCOMMITTED_ID}")))
 }

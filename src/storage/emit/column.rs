@@ -1,6 +1,7 @@
 //! Values on their way out of a stored column, and into one.
 
 use super::data_type;
+use super::lake::{is_lost, unfiltered};
 use crate::sql::catalog::Column;
 use crate::value::DataType;
 
@@ -9,11 +10,12 @@ pub const INSTANT_TYPE: &str = "TIMESTAMP WITH TIME ZONE";
 
 /// Reads a stored column as its Teradata type.
 pub fn stored(sql: String, column: &Column) -> String {
-    match column.foreign_type {
+    let value = match column.foreign_type {
         Some(_) => cast(&sql, column),
         None if column.collation.is_some() => format!(r#"({sql} COLLATE "binary")"#),
         None => sql,
-    }
+    };
+    if column.in_lake && column.value_type.data.is_text() { unfiltered(&value) } else { value }
 }
 
 /// A DuckDB expression that the column would take, such as its default, as its Teradata type.
@@ -35,9 +37,17 @@ pub fn assignable(sql: String, column: &Column) -> String {
     }
 }
 
+/// A condition that the column would take `sql`, and yet not give it back.
+pub fn is_altered(sql: &str, column: &Column) -> Option<String> {
+    match (rounds_inside(sql, column), is_lost(sql, column)) {
+        (Some(rounds), Some(is_lost)) => Some(format!("({rounds} OR {is_lost})")),
+        (rounds, is_lost) => rounds.or(is_lost),
+    }
+}
+
 /// A condition that DuckDB would round a number in the text `sql`, if the column is a list, a
 /// struct or a map: some fraction of the text is not found in the value that it gives.
-pub fn rounds_inside(sql: &str, column: &Column) -> Option<String> {
+fn rounds_inside(sql: &str, column: &Column) -> Option<String> {
     let nested = column.foreign_type.as_deref().filter(|it| {
         (it.ends_with(']') || it.starts_with("STRUCT(") || it.starts_with("MAP("))
             && !it.contains("INTERVAL")

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::change::{Stage, Step};
-use super::column::{any_instant, rounds_inside, rounds_to_float};
+use super::column::{any_instant, is_altered, rounds_to_float};
 use super::emitter::{Emitter, alias, joined, list, numbered};
 use super::key::key;
 use super::{assignable, data_type, identifier, table};
@@ -76,9 +76,10 @@ pub(super) fn shown(values: impl IntoIterator<Item = String>) -> String {
 
 pub(super) fn column_key(target: &Table, index: usize, sql: &str) -> String {
     let column = &target.columns[index];
-    match column.foreign_type {
-        Some(_) => sql.to_owned(),
-        None => key(
+    match column.foreign_type.as_deref() {
+        // Only a lake's times and intervals are stored as plain text.
+        Some(foreign) if foreign != "VARCHAR" => sql.to_owned(),
+        _ => key(
             &super::stored(sql.to_owned(), column),
             &column.value_type.data,
             column.value_type.rule,
@@ -153,7 +154,7 @@ impl Stage<'_> {
                     (column.foreign_type.as_ref()?, assignable(format!("c{place}"), column));
                 let unfit =
                     format!("c{place} IS NOT NULL AND TRY_CAST({value} AS {foreign}) IS NULL");
-                let rounds = rounds_inside(&value, column)
+                let rounds = is_altered(&value, column)
                     .or_else(|| rounds_to_float(&value, column, new.is_computed(index)));
                 let rounded = rounds.map(|test| (test, TableRule::Exact(index)));
                 Some([(unfit, TableRule::Type(index))].into_iter().chain(rounded))

@@ -53,6 +53,7 @@ fn is_total(from: &Type, conversion: &Conversion) -> bool {
     conversion.is_identity()
         || (from.data.is_text() || from.data.is_exact() || from.data.is_moment())
             && !to.latin
+            && !to.for_lake
             && matches!(to.data, DataType::Char { .. } | DataType::VarChar { .. })
         || from.data.is_numeric() && to.data == DataType::Float
         || from.data.is_moment() && to.data == DataType::Date

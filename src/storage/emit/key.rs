@@ -1,6 +1,7 @@
 //! What stands for a value where DuckDB compares, groups or sorts it.
 
 use super::column::instant;
+use super::lake::bare;
 use super::{data_type, literal};
 use crate::value::{DataType, Decimal, TextRule, Value};
 
@@ -15,10 +16,9 @@ pub(super) fn key(sql: &str, data: &DataType, rule: TextRule) -> String {
         return sql.to_owned();
     }
     // DuckDB's rtrim takes three times as long as all the rest, so a column is looked at first.
-    let trimmed = if sql.contains(['(', '\'', ' ']) {
-        format!("rtrim({sql}, ' ')")
-    } else {
-        format!("CASE WHEN suffix({sql}, ' ') THEN rtrim({sql}, ' ') ELSE {sql} END")
+    let trimmed = match bare(sql) {
+        text if text.contains(['(', '\'', ' ']) => format!("rtrim({sql}, ' ')"),
+        text => format!("CASE WHEN suffix({text}, ' ') THEN rtrim({text}, ' ') ELSE {text} END"),
     };
     if rule == TextRule::CaseBlind { format!("upper({trimmed})") } else { trimmed }
 }

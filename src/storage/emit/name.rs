@@ -10,6 +10,9 @@ pub fn identifier(name: &str) -> String {
 
 /// All three parts, since a schema may be named like one of DuckDB's catalogs.
 pub fn table(name: &TableName) -> String {
+    if let Some(rows) = &name.rows_in {
+        return table(&TableName::volatile(&**rows));
+    }
     let (catalog, schema) = place(name);
     [catalog, schema, &name.name].map(identifier).join(".")
 }

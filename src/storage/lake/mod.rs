@@ -10,6 +10,7 @@ pub use codes::CODES;
 pub use open::LakeOptions;
 
 use crate::environment::{DataPath, Secret};
+use crate::storage::tables::Counters;
 
 /// The name under which the catalog's database is attached as plain PostgreSQL.
 pub const POSTGRES: &str = "pintail_postgres";
@@ -18,6 +19,7 @@ pub const POSTGRES: &str = "pintail_postgres";
 pub struct Lake {
     connection: Secret,
     data_path: DataPath,
+    pub(in crate::storage) counters: Counters,
     /// Private, since processes would overwrite each other's spill files.
     _spill: TempDir,
 }

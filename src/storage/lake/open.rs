@@ -11,6 +11,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::environment::{DataPath, Secret};
 use crate::record::{access_failure, resolved};
 use crate::storage::emit::text_literal;
+use crate::storage::tables::Counters;
 use crate::storage::{CATALOG, Database, OpenOptions, is_interruption};
 
 /// The advisory lock under which a lake is made.
@@ -82,7 +83,13 @@ impl Database {
         }
         drop(turn);
         database.execute(&format!("SET allowed_directories = [{path}]"))?;
-        database.set_lake(Lake { connection: connection.clone(), data_path, _spill: spill });
+        let counters = Counters::new(&database)?;
+        database.set_lake(Lake {
+            connection: connection.clone(),
+            data_path,
+            counters,
+            _spill: spill,
+        });
         database.confined()
     }
 }

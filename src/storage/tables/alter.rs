@@ -3,6 +3,7 @@
 use super::columns::{StoredColumn, reconciled};
 use super::constraints::{StoredConstraint, is_column};
 use super::definition::{self, Key};
+use super::lake;
 use super::listing::Listing;
 use super::mark;
 use super::object::Object;
@@ -26,8 +27,41 @@ pub fn alter_table(
     now: i64,
 ) -> Result<()> {
     change_references(database, name, |_| ())?;
-    let mut object = Object::clone(&*Object::existing(database, name)?);
-    let (old_keys, mut keys) = (definition::keys(old), definition::keys(new));
+    let object = Object::clone(&*Object::existing(database, name)?);
+    if object.in_lake {
+        lake::alter_columns(database, &object, new, changes, now)?;
+    } else {
+        alter_in_place(database, object, old, new, changes, now)?;
+    }
+    for sequence in old.columns.iter().filter_map(DeclaredColumn::sequence) {
+        if !new.columns.iter().any(|column| column.sequence() == Some(sequence)) {
+            definition::drop_sequence(database, name, sequence)?;
+        }
+    }
+    for change in changes {
+        if let ColumnChange::Rename { from, to } = change {
+            change_references(database, name, |reference| {
+                let renamed = reference
+                    .parent_columns
+                    .iter_mut()
+                    .filter(|column| column.eq_ignore_ascii_case(from));
+                renamed.for_each(|column| column.clone_from(to));
+            })?;
+        }
+    }
+    Ok(())
+}
+
+fn alter_in_place(
+    database: &Database,
+    mut object: Object,
+    old: &Declaration,
+    new: &Declaration,
+    changes: &[ColumnChange],
+    now: i64,
+) -> Result<()> {
+    let name = &object.name.clone();
+    let (old_keys, mut keys) = (definition::keys(database, old), definition::keys(database, new));
     let mut others = stored_keys(database, &object)?;
     let has_keys = !others.is_empty();
     others.retain(|key| !old_keys.iter().any(|own| own.columns == key.columns));
@@ -65,24 +99,7 @@ pub fn alter_table(
     }
     object.indexed |= !indexes.is_empty();
     save_declaration(database, &object, new, Some(now))?;
-    create_indexes(database, name, &indexes)?;
-    for sequence in old.columns.iter().filter_map(DeclaredColumn::sequence) {
-        if !new.columns.iter().any(|column| column.sequence() == Some(sequence)) {
-            database.execute(&definition::drop_sequence(name, sequence))?;
-        }
-    }
-    for change in changes {
-        if let ColumnChange::Rename { from, to } = change {
-            change_references(database, name, |reference| {
-                let renamed = reference
-                    .parent_columns
-                    .iter_mut()
-                    .filter(|column| column.eq_ignore_ascii_case(from));
-                renamed.for_each(|column| column.clone_from(to));
-            })?;
-        }
-    }
-    Ok(())
+    create_indexes(database, name, &indexes)
 }
 
 fn stored_keys(database: &Database, object: &Object) -> Result<Vec<Key>> {
@@ -144,21 +161,27 @@ fn change_column(database: &Database, name: &TableName, change: &ColumnChange) -
     };
     if column.not_null {
         let quoted = identifier(&column.name);
-        if !database
-            .query(&format!("SELECT 1 FROM {table} WHERE {quoted} IS NULL LIMIT 1"))?
-            .is_empty()
-        {
-            let message =
-                format!("column `{}` would be NULL in rows that `{name}` already has", column.name);
-            return Err(refused(
-                number::CANNOT_ADD_NOT_NULL,
-                message,
-                "give it a DEFAULT, or fill it in before making it NOT NULL",
-            ));
-        }
+        check_filled(database, name, column, &quoted)?;
         alter(format!("ALTER {quoted} SET NOT NULL"))?;
     }
     Ok(())
+}
+
+/// Refuses a NOT NULL column whose `value` is NULL in some row.
+pub(super) fn check_filled(
+    database: &Database,
+    name: &TableName,
+    column: &DeclaredColumn,
+    value: &str,
+) -> Result<()> {
+    let nulls = format!("SELECT 1 FROM {} WHERE ({value}) IS NULL LIMIT 1", emit::table(name));
+    if !column.not_null || database.query(&nulls)?.is_empty() {
+        return Ok(());
+    }
+    let message =
+        format!("column `{}` would be NULL in rows that `{name}` already has", column.name);
+    let help = "give it a DEFAULT, or fill it in before making it NOT NULL";
+    Err(refused(number::CANNOT_ADD_NOT_NULL, message, help))
 }
 
 /// Copies the rows into a table made afresh, with the same columns and these keys.
@@ -213,6 +236,6 @@ pub fn comment_on_column(
     text: &str,
 ) -> Result<()> {
     let column = format!("{}.{}", emit::table(table), identifier(column));
-    database.execute(&format!("COMMENT ON COLUMN {column} IS {}", text_literal(text)))?;
+    lake::alter(database, table, &format!("COMMENT ON COLUMN {column} IS {}", text_literal(text)))?;
     Listing::changing(database).map(drop)
 }

@@ -4,22 +4,23 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::definition;
 use super::mark::{self, ColumnMark};
 use super::object::Object;
 use super::types::{foreign_column, holds, is_own};
+use super::{definition, lake};
 use crate::diagnostic::Result;
 use crate::sql::catalog::{Declaration, DeclaredColumn, TableKind};
 use crate::sql::syntax::lexer::tokens;
 use crate::storage::emit;
 use crate::storage::{Database, Rows};
+use crate::value::DataType;
 
 /// What `StoredColumn::at` reads of `duckdb_columns`.
 pub const FACTS: &str = "column_name, data_type, CAST(NOT is_nullable AS INTEGER), column_default";
 
 pub struct StoredColumn {
     pub name: String,
-    data_type: String,
+    pub data_type: String,
     not_null: bool,
     /// Without its mark. For a generated column, its expression.
     pub default: Option<String>,
@@ -46,6 +47,19 @@ impl StoredColumn {
             column.collation = Some(r#""binary""#.to_owned());
         }
         Ok(columns)
+    }
+
+    fn holds(&self, object: &Object, data: &DataType) -> bool {
+        holds(&self.data_type, data) || self.is_text_for(object, data)
+    }
+
+    fn is_text_for(&self, object: &Object, data: &DataType) -> bool {
+        object.in_lake && self.data_type == lake::TEXT && lake::is_kept_as_text(data)
+    }
+
+    /// If so, the want of a mark says nothing.
+    pub fn refuses_marks(&self, object: &Object) -> bool {
+        object.in_lake && !lake::takes_default(&self.data_type)
     }
 
     pub fn at(rows: &Rows, row: usize) -> Self {
@@ -105,19 +119,20 @@ pub fn reconciled(object: &Object, stored: &[StoredColumn]) -> Result<Declaratio
         declaration.columns.drain(..).map(|column| (column.name.clone(), column)).collect();
     let column = |stored: &StoredColumn| {
         let mut column = (known.remove(&stored.name))
-            .filter(|column| holds(&stored.data_type, &column.value_type.data))
+            .filter(|column| stored.holds(object, &column.value_type.data))
             .unwrap_or_else(|| foreign_column(stored.name.clone(), &stored.data_type));
-        if stored.mark.is_none() && !object.unmarked {
+        if stored.mark.is_none() && !object.unmarked && !stored.refuses_marks(object) {
             // Another client has set or dropped the default.
             column.default = None;
         }
         let duckdb_default = match column.sequence() {
-            Some(sequence) => Some(definition::next_value(sequence)),
+            Some(sequence) => (!object.in_lake).then(|| definition::next_value(sequence)),
             None => stored.default.clone().filter(|_| !stored.generated),
         };
         let collation = stored.collation.clone();
-        let foreign_type =
-            (!is_own(&stored.data_type, &column.value_type.data)).then(|| stored.data_type.clone());
+        let data = &column.value_type.data;
+        let is_usual = is_own(&stored.data_type, data) || stored.is_text_for(object, data);
+        let foreign_type = (!is_usual).then(|| stored.data_type.clone());
         DeclaredColumn {
             not_null: stored.not_null,
             duckdb_default,
@@ -155,15 +170,14 @@ fn declared_places(
         if place.is_none() {
             let is_old = object.unmarked || last_marked.is_some_and(|last| position < last);
             let renamed = declared.get(next).is_some_and(|candidate| {
-                is_old
-                    && !named.contains(&next)
-                    && holds(&column.data_type, &candidate.value_type.data)
+                is_old && !named.contains(&next) && column.holds(object, &candidate.value_type.data)
             });
             // Nobody drops a default that was never declared, so this one was dropped and added.
             let is_new = |place: usize| {
                 let name = &declared[place].name;
                 !is_old
                     && last_marked.is_some()
+                    && !column.refuses_marks(object)
                     && column.default.is_none()
                     && declared[place].default.is_none()
                     && !declaration.indexes.iter().any(|it| it.unique && it.columns.contains(name))

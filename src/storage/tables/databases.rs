@@ -7,7 +7,7 @@ use super::entry::{Entry, Kind};
 use super::listing::Listing;
 use super::object::Object;
 use super::write::{drop_objects, refused};
-use super::{definition, routines};
+use super::{definition, lake, routines};
 use crate::diagnostic::{Result, number};
 use crate::sql::catalog::{DeclaredDatabase, STATE_SCHEMA, TableName};
 use crate::storage::{CATALOG, Database};
@@ -20,7 +20,8 @@ pub fn create_database(
 ) -> Result<()> {
     // Another client may have dropped a schema of this name.
     forget(database, name)?;
-    database.execute(&format!("CREATE SCHEMA {}", definition::schema(name)))?;
+    let create = format!("CREATE SCHEMA {}", definition::schema(name));
+    lake::define(database, &TableName::new(name, ""), &create)?;
     save(database, name, declared, now)
 }
 

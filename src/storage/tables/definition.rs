@@ -3,12 +3,14 @@
 //! DuckDB gets the types, NOT NULL, defaults, PRIMARY KEY and UNIQUE. It compares keys exactly, so
 //! it refuses no row that Teradata's looser equality accepts. Everything else is ours to enforce.
 
+use super::lake;
 use super::mark::{marked_check, marked_default};
+use crate::diagnostic::Result;
 use crate::sql::catalog::{
     Declaration, DeclaredColumn, KeyConstraint, Sequence, TableName, quoted_list,
 };
-use crate::storage::CATALOG;
 use crate::storage::emit::{data_type, identifier, table, text_literal};
+use crate::storage::{CATALOG, Database};
 use crate::value::DataType;
 
 pub fn schema(database: &str) -> String {
@@ -50,6 +52,21 @@ pub fn create_table(
     format!("CREATE {temporary}TABLE {} ({})", table(name), elements.join(", "))
 }
 
+/// Without an `id`, nothing is marked.
+pub fn create_lake_table(name: &TableName, id: &str, columns: &[DeclaredColumn]) -> String {
+    let columns = columns.iter().map(lake::as_stored).map(|declared| {
+        let value = declared.duckdb_default.as_deref();
+        let default = match id {
+            _ if !lake::takes_default(&column_type(&declared)) => None,
+            "" => value.map(|value| format!("CAST({value} AS {})", column_type(&declared))),
+            _ => Some(marked_default(id, &declared.name, value)),
+        };
+        let not_null = if declared.not_null { " NOT NULL" } else { "" };
+        column(&DeclaredColumn { duckdb_default: default, ..declared }) + not_null
+    });
+    format!("CREATE TABLE {} ({})", table(name), columns.collect::<Vec<_>>().join(", "))
+}
+
 /// A PRIMARY KEY or a UNIQUE of DuckDB's.
 #[derive(Clone, PartialEq)]
 pub struct Key {
@@ -57,7 +74,11 @@ pub struct Key {
     pub columns: Vec<String>,
 }
 
-pub fn keys(declaration: &Declaration) -> Vec<Key> {
+/// A lake has none, and would not tell of those of a volatile table.
+pub fn keys(database: &Database, declaration: &Declaration) -> Vec<Key> {
+    if database.is_lake() {
+        return Vec::new();
+    }
     let indexable = |name: &String| {
         let position = declaration.column_named(name);
         position.is_some_and(|at| {
@@ -86,18 +107,26 @@ pub fn column_type(declared: &DeclaredColumn) -> String {
     declared.foreign_type.clone().unwrap_or_else(|| data_type(&declared.value_type.data))
 }
 
-pub fn create_sequence(owner: &TableName, sequence: &Sequence) -> String {
+pub fn create_sequence(database: &Database, owner: &TableName, sequence: &Sequence) -> Result<()> {
+    if lake::has(database, owner) {
+        return lake::create_counter(database, sequence);
+    }
     let Sequence { start, increment, minimum, maximum, cycle, .. } = sequence;
-    format!(
+    database.execute(&format!(
         "CREATE {}SEQUENCE {} INCREMENT BY {increment} MINVALUE {minimum} MAXVALUE {maximum} START WITH {start} {}",
         if owner.is_volatile() { "TEMP " } else { "" },
         sequence_name(owner, sequence),
         if *cycle { "CYCLE" } else { "NO CYCLE" }
-    )
+    )).map(drop)
 }
 
-pub fn drop_sequence(owner: &TableName, sequence: &Sequence) -> String {
-    format!("DROP SEQUENCE IF EXISTS {}", sequence_name(owner, sequence))
+pub fn drop_sequence(database: &Database, owner: &TableName, sequence: &Sequence) -> Result<()> {
+    if lake::has(database, owner) {
+        return lake::drop_counter(database, sequence);
+    }
+    database
+        .execute(&format!("DROP SEQUENCE IF EXISTS {}", sequence_name(owner, sequence)))
+        .map(drop)
 }
 
 fn sequence_name(owner: &TableName, sequence: &Sequence) -> String {

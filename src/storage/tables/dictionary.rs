@@ -10,7 +10,7 @@ use super::entry::Entry;
 use super::listing::Listing;
 use super::object::Object;
 use super::read::LiveCatalog;
-use super::{databases, routines};
+use super::{databases, lake, routines};
 use crate::diagnostic::Result;
 use crate::sql::catalog::{
     Catalog, Declaration, DeclaredDatabase, DeclaredRoutine, Facts, Lookup, Subject, SystemView,
@@ -239,9 +239,11 @@ fn database_rows(database: &Database) -> Result<Vec<Json>> {
 /// DuckDB keeps no size for a table, so this is its rows times an estimate of their width.
 fn size_rows(database: &Database) -> Result<Vec<Json>> {
     const HEADER: u64 = 512;
-    let rows = database.query(&format!(
+    let rows = match database.is_lake() {
+        true => lake::row_counts(database)?,
+        false => database.query(&format!(
         "SELECT schema_name, table_name, estimated_size FROM duckdb_tables() WHERE database_name = '{CATALOG}'"
-    ))?;
+    ))?};
     let counts: HashMap<TableName, u64> = (0..rows.len())
         .map(|row| (TableName::new(rows.text(row, 0), rows.text(row, 1)), rows.count(row, 2)))
         .collect();

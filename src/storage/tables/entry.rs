@@ -4,11 +4,11 @@
 
 use std::borrow::Borrow;
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::codes::UNREADABLE_METADATA;
-use super::mark;
+use super::{lake, mark};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::catalog::TableName;
 use crate::storage::emit::text_literal;
@@ -17,7 +17,8 @@ use crate::storage::{Database, Parameter, state};
 /// The entries of volatile tables end with the connection, as the tables do.
 pub const VOLATILE_ENTRIES: &str = "pintail_definitions";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Kind {
     Table,
     View,
@@ -39,7 +40,7 @@ impl Kind {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry {
     pub kind: Kind,
     pub id: String,
@@ -48,6 +49,7 @@ pub struct Entry {
     /// In local microseconds since 1970.
     pub created: Option<i64>,
     pub altered: Option<i64>,
+    #[serde(rename = "definition")]
     pub json: String,
 }
 
@@ -78,8 +80,10 @@ impl Entry {
         })
     }
 
+    /// Those that are rows, which a lake's lasting ones are not.
     pub fn list(database: &Database, with_volatile: bool) -> Result<Vec<Self>> {
-        let sources = [(state::exists(database)?, false), (with_volatile, true)];
+        let sources =
+            [(!database.is_lake() && state::exists(database)?, false), (with_volatile, true)];
         let mut entries = Vec::new();
         for (_, volatile) in sources.into_iter().filter(|(exists, _)| *exists) {
             let rows = database.query(&format!(
@@ -113,6 +117,10 @@ impl Entry {
                 ))?;
             } else {
                 state::ensure(database)?;
+                if database.is_lake() {
+                    entries.iter().try_for_each(|entry| lake::insert_entry(database, entry))?;
+                    continue;
+                }
             }
             let rows: Vec<_> = entries.into_iter().map(Self::row).collect();
             database.insert(&table(volatile), &rows)?;
@@ -139,6 +147,9 @@ impl Entry {
 
     pub fn delete_all(database: &Database, entries: &[impl Borrow<Self>]) -> Result<()> {
         by_table(entries).try_for_each(|(volatile, entries)| {
+            if !volatile && database.is_lake() {
+                return entries.iter().try_for_each(|entry| lake::delete_entry(database, entry));
+            }
             let ids: Vec<_> = entries.iter().map(|entry| text_literal(&entry.id)).collect();
             let delete =
                 format!("DELETE FROM {} WHERE id IN ({})", table(volatile), ids.join(", "));

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::entry::{Entry, Kind, VOLATILE_ENTRIES};
 use super::object::Object;
-use super::{mark, upgrade};
+use super::{lake, mark, upgrade};
 use crate::diagnostic::Result;
 use crate::sql::catalog::{Lookup, STATE_SCHEMA, TableName};
 use crate::storage::emit::{self, text_literal};
@@ -18,12 +18,15 @@ const IS_TRIGGERED: &str = "CAST((database_name, schema_name, table_name)
 
 #[derive(Default)]
 pub struct Listing {
+    is_lake: bool,
     has_tables: bool,
     /// A load needs no views, and listing them is slow the first time.
     has_views: bool,
     objects: HashMap<TableName, Arc<Object>>,
     /// By their ids.
     entries: HashMap<String, Arc<Entry>>,
+    /// The temporary tables that no entry defines.
+    temporaries: HashSet<TableName>,
     /// Schemas that are known to exist.
     schemas: HashSet<String>,
     /// The answers given so far, for tables and for the dictionary's views.
@@ -35,13 +38,17 @@ impl Listing {
     pub(super) fn of(database: &Database) -> Result<RefMut<'_, Self>> {
         let mut listing = database.listing();
         if !listing.has_tables {
-            let mut tables = select(database, false, "true")?;
+            let (mut tables, lasting) = match database.is_lake() {
+                true => lake::contents(database)?,
+                false => (select(database, false, "true")?, Vec::new()),
+            };
+            (listing.is_lake, listing.has_views) = (database.is_lake(), database.is_lake());
             let volatile_entries = TableName::volatile(VOLATILE_ENTRIES);
             let has_volatile = tables.iter().any(|(table, _)| table.name == volatile_entries);
-            let entries = Entry::list(database, has_volatile)?.into_iter();
+            let entries = Entry::list(database, has_volatile)?.into_iter().chain(lasting);
             listing.entries = entries.map(|entry| (entry.id.clone(), Arc::new(entry))).collect();
-            // The other temporary tables are stages of statements.
-            tables.retain(|(table, id)| !table.name.is_volatile() || !id.is_empty());
+            let others = tables.extract_if(.., |(it, id)| it.name.is_volatile() && id.is_empty());
+            listing.temporaries = others.map(|(table, _)| table.name).collect();
             listing.add(tables);
             listing.has_tables = true;
         }
@@ -68,6 +75,11 @@ impl Listing {
 
     /// Jobs make and drop the tables of the state unknown to the listing.
     pub(super) fn in_state(database: &Database, name: &TableName) -> Result<Option<Arc<Object>>> {
+        if database.is_lake() {
+            let mut tables = lake::contents(database)?.0.into_iter().map(|(object, _)| object);
+            let table = tables.find(|table| table.name == *name);
+            return Ok(table.map(|table| Arc::new(Object { in_lake: true, ..table })));
+        }
         Ok(select(database, false, &named(name))?.pop().map(|(table, _)| Arc::new(table)))
     }
 
@@ -101,7 +113,8 @@ impl Listing {
         self.entries.remove(&entry.id);
     }
 
-    pub(super) fn put(&mut self, object: Object) {
+    pub(super) fn put(&mut self, mut object: Object) {
+        object.in_lake = self.is_lake && !object.name.is_volatile();
         self.remove(&object.name);
         if object.refers {
             self.found.clear();
@@ -116,6 +129,18 @@ impl Listing {
         if self.objects.remove(name).is_some_and(|old| old.refers || old.indexed) {
             self.found.clear();
         }
+    }
+
+    pub(super) fn has_temporary(&self, name: &TableName) -> bool {
+        self.temporaries.contains(name)
+    }
+
+    pub(super) fn put_temporary(&mut self, name: &TableName) {
+        self.temporaries.insert(name.clone());
+    }
+
+    pub(super) fn remove_temporary(&mut self, name: &TableName) {
+        self.temporaries.remove(name);
     }
 
     pub(super) fn has_schema(&self, name: &str) -> bool {

@@ -1,4 +1,4 @@
-//! The tables and views in the database file: what they are, and making and dropping them.
+//! The tables and views in the database: what they are, and making and dropping them.
 //!
 //! Nothing here begins or commits a transaction.
 
@@ -10,12 +10,14 @@ mod databases;
 mod definition;
 mod dictionary;
 mod entry;
+mod lake;
 mod listing;
 mod mark;
 mod object;
 mod parents;
 mod read;
 mod routines;
+mod temporary;
 mod types;
 mod upgrade;
 mod write;
@@ -24,13 +26,15 @@ pub use alter::{alter_table, comment_on_column, comment_on_object};
 pub use codes::CODES;
 pub use databases::{comment_on_database, create_database, drop_database, empty_database};
 pub use dictionary::{column_comments, objects_in};
+pub(super) use lake::Counters;
+pub use lake::{blank_reserved, save_identity};
 pub(super) use listing::Listing;
 pub use object::{dead_share, tables_among};
 pub use read::LiveCatalog;
 pub use routines::{routine_names, save_routines};
+pub use temporary::{Ending, expire, has_temporary_data, may_have_temporary_data};
 pub(super) use types::foreign_column;
 pub(super) use upgrade::move_definitions;
 pub use write::{
-    Ending, create_declared, create_tables, create_view, drop_empty_tables, drop_table, expire,
-    has_rows, has_temporary_data, rename,
+    create_declared, create_tables, create_view, drop_empty_tables, drop_table, has_rows, rename,
 };

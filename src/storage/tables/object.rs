@@ -14,6 +14,7 @@ pub struct Object {
     /// Spelt as it is stored.
     pub name: TableName,
     pub is_view: bool,
+    pub in_lake: bool,
     pub comment: Option<String>,
     /// None for what another client made.
     pub entry: Option<Arc<Entry>>,
@@ -41,6 +42,7 @@ impl Object {
         Self {
             name,
             is_view,
+            in_lake: false,
             comment: None,
             entry: None,
             unmarked: false,

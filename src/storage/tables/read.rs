@@ -7,7 +7,7 @@ use super::constraints::add_constraints;
 use super::listing::Listing;
 use super::object::Object;
 use super::parents::{answers_to, follow_renames};
-use super::{databases, dictionary, routines};
+use super::{databases, dictionary, lake, routines};
 use crate::diagnostic::Result;
 use crate::sql::catalog::{
     Catalog, Column, ColumnDefault, DatabaseLookup, Declaration, Lookup, Origin, RoutineLookup,
@@ -75,7 +75,11 @@ impl<'a> LiveCatalog<'a> {
 
     fn table(&self, object: &Object) -> Result<Table> {
         let stored = StoredColumn::all(self.database, object)?;
-        let mut table = self.declared(object, &stored)?.table(&object.name);
+        let declaration = self.declared(object, &stored)?;
+        let mut table = declaration.table(&object.name);
+        if object.in_lake {
+            lake::place(self.database, object, &declaration, &stored, &mut table)?;
+        }
         table.origin = match object.entry {
             Some(_) => Origin::Teradata,
             None if object.is_view => Origin::ForeignView,
@@ -90,6 +94,7 @@ impl<'a> LiveCatalog<'a> {
         table.updated_in_place = object.indexed
             || object.triggered
             || table.origin == Origin::Foreign
+                && !object.in_lake
                 && table.columns.iter().any(Column::changes_when_read);
 
         let children = Listing::of(self.database)?.those(|it| it.refers && it.name != object.name);

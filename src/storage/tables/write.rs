@@ -6,6 +6,7 @@ use super::codes::CHANGE_REFUSED;
 use super::columns::StoredColumn;
 use super::definition::{self, Blobs};
 use super::entry::{Entry, Kind};
+use super::lake;
 use super::listing::Listing;
 use super::mark::{self, ColumnMark};
 use super::object::{Object, StoredIndex};
@@ -47,17 +48,23 @@ fn create(
     now: Option<i64>,
 ) -> Result<Arc<Entry>> {
     ensure_schema(database, name)?;
+    let in_lake = lake::has(database, name);
     for column in &mut declaration.columns {
+        column.collation.take_if(|_| database.is_lake());
         if let Some(DeclaredDefault::Identity(sequence)) = &mut column.default {
             sequence.name = format!("pintail_identity_{}", mark::new_id());
-            database.execute(&definition::create_sequence(name, sequence))?;
-            column.duckdb_default = Some(definition::next_value(sequence));
+            definition::create_sequence(database, name, sequence)?;
+            column.duckdb_default = (!in_lake).then(|| definition::next_value(sequence));
         }
     }
     let entry = Entry::new(Kind::Table, name, &declaration, now)?;
-    let keys = definition::keys(&declaration);
-    let sql = definition::create_table(name, &entry.id, &declaration.columns, &keys, blobs);
-    database.execute(&sql)?;
+    let keys = definition::keys(database, &declaration);
+    let sql = match in_lake {
+        true => definition::create_lake_table(name, &entry.id, &declaration.columns),
+        false => definition::create_table(name, &entry.id, &declaration.columns, &keys, blobs),
+    };
+    lake::define(database, name, &sql)?;
+    database.has_private_tables.update(|has| has || name.is_volatile());
 
     let mut object = Object { indexed: !keys.is_empty(), ..Object::new(name.clone(), false) };
     if declaration.columns.iter().any(|column| column.collation.is_some()) {
@@ -73,7 +80,7 @@ fn create(
 pub(super) fn ensure_schema(database: &Database, name: &TableName) -> Result<()> {
     if !Listing::of(database)?.has_schema(&name.database) && !name.is_volatile() {
         let schema = definition::schema(&name.database);
-        database.execute(&format!("CREATE SCHEMA IF NOT EXISTS {schema}"))?;
+        lake::define(database, name, &format!("CREATE SCHEMA IF NOT EXISTS {schema}"))?;
     }
     Ok(())
 }
@@ -96,12 +103,17 @@ pub fn create_view(
         let refusal = text_literal("this view needs Teradata's functions; read it with Pintail");
         format!("SELECT {} WHERE error({refusal})", columns.join(", "))
     });
-    database.execute(&format!(
-        "CREATE OR REPLACE VIEW {} ({}) AS {}",
-        emit::table(name),
-        quoted_list(&view.columns),
-        mark::marked_query(&entry.id, &sql)
-    ))?;
+    let sql = if database.is_lake() { emit::without_reserved_words(&sql) } else { sql };
+    lake::define(
+        database,
+        name,
+        &format!(
+            "CREATE OR REPLACE VIEW {} ({}) AS {}",
+            emit::table(name),
+            quoted_list(&view.columns),
+            mark::marked_query(&entry.id, &sql)
+        ),
+    )?;
     let comment = old.and_then(|old| old.comment.clone());
     let mut object = Object { comment, ..Object::new(name.clone(), true) };
     restore_comment(database, &object)?;
@@ -112,10 +124,11 @@ pub fn create_view(
 
 pub(super) fn restore_comment(database: &Database, object: &Object) -> Result<()> {
     let has_rules = object.entry.is_some() && !object.is_view && !object.name.is_volatile();
-    let comment = object.comment.as_deref().or(has_rules.then_some(STAMP));
+    let is_stamped = has_rules && !database.is_lake();
+    let comment = object.comment.as_deref().or(is_stamped.then_some(STAMP));
     if comment.is_some() || object.unmarked {
         let text = comment.map_or("NULL".to_owned(), text_literal);
-        database.execute(&format!("COMMENT ON {} IS {text}", object.sql()))?;
+        lake::alter(database, &object.name, &format!("COMMENT ON {} IS {text}", object.sql()))?;
     }
     Ok(())
 }
@@ -128,7 +141,7 @@ fn own_entry(database: &Database, object: &Object) -> Result<Option<Arc<Entry>>>
     Ok((!is_shared).then_some(entry))
 }
 
-fn save(database: &Database, old: Option<&Object>, entry: Entry) -> Result<Arc<Entry>> {
+pub(super) fn save(database: &Database, old: Option<&Object>, entry: Entry) -> Result<Arc<Entry>> {
     let old = old.map(|old| own_entry(database, old)).transpose()?.flatten();
     let entry = entry.replace(database, old.as_deref())?;
     Ok(Listing::changing(database)?.put_entry(entry))
@@ -144,13 +157,18 @@ pub(super) fn save_declaration(
     let name = &object.name;
     let entry = save(database, Some(object), Entry::new(Kind::Table, name, declaration, now)?)?;
     for column in StoredColumn::all(database, object)?.iter().filter(|it| !it.generated) {
-        if column.mark != Some(ColumnMark { id: entry.id.clone(), name: column.name.clone() }) {
-            database.execute(&format!(
-                "ALTER TABLE {} ALTER {} SET DEFAULT ({})",
-                emit::table(name),
-                identifier(&column.name),
-                mark::marked_default(&entry.id, &column.name, column.default.as_deref())
-            ))?;
+        let mark = ColumnMark { id: entry.id.clone(), name: column.name.clone() };
+        if column.mark != Some(mark) && !column.refuses_marks(object) {
+            lake::alter(
+                database,
+                name,
+                &format!(
+                    "ALTER TABLE {} ALTER {} SET DEFAULT ({})",
+                    emit::table(name),
+                    identifier(&column.name),
+                    mark::marked_default(&entry.id, &column.name, column.default.as_deref())
+                ),
+            )?;
         }
     }
     if object.unmarked {
@@ -190,11 +208,12 @@ pub(super) fn drop_objects(database: &Database, objects: &[Arc<Object>]) -> Resu
     for object in objects {
         let entry = own_entry(database, object)?;
         database.execute(&format!("DROP {}", object.sql()))?;
+        lake::drop_rows(database, object)?;
         Listing::changing(database)?.remove(&object.name);
         let Some(entry) = entry else { continue };
         let columns = object.declaration()?.map_or(Vec::new(), |table| table.columns);
         for sequence in columns.iter().filter_map(|column| column.sequence()) {
-            database.execute(&definition::drop_sequence(&object.name, sequence))?;
+            definition::drop_sequence(database, &object.name, sequence)?;
         }
         Listing::changing(database)?.remove_entry(&entry);
         entries.push(entry);
@@ -214,7 +233,7 @@ pub fn rename(database: &Database, old: &TableName, new: &TableName) -> Result<(
     change_references(database, old, |_| ())?;
     let object = Object::existing(database, old)?;
     let indexes = drop_indexes(database, &object)?;
-    database.execute(&format!("ALTER {} RENAME TO {}", object.sql(), identifier(&new.name)))?;
+    lake::rename(database, &object, new)?;
     create_indexes(database, new, &indexes)?;
     let mut renamed = Object { name: new.clone(), ..Object::clone(&object) };
     if let Some(entry) = own_entry(database, &object)? {
@@ -278,39 +297,4 @@ pub(super) fn create_indexes(
 
 pub(super) fn refused(code: u16, message: String, help: &str) -> Diagnostic {
     Diagnostic::error(&CHANGE_REFUSED, message).database_code(code).help(help)
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Ending {
-    Transaction,
-    Session,
-}
-
-/// Empties or drops the volatile and global temporary tables whose time is up.
-///
-/// A global temporary table's rows are in the file, which one process at a time can write.
-pub fn expire(database: &Database, ending: Ending) -> Result<()> {
-    let objects = Listing::of(database)?.those(|object| object.temporary);
-    for object in objects {
-        let Some(temporary) = object.declaration()?.and_then(|table| table.temporary) else {
-            continue;
-        };
-        if ending == Ending::Session && temporary.volatile {
-            drop_objects(database, &[object])?;
-        } else if ending == Ending::Session || !temporary.preserve_rows {
-            database.execute(&format!("DELETE FROM {}", emit::table(&object.name)))?;
-        }
-    }
-    Ok(())
-}
-
-/// Whether the end of the session would take a table or a row away.
-pub fn has_temporary_data(database: &Database) -> Result<bool> {
-    for object in Listing::of(database)?.those(|object| object.temporary) {
-        let first_row = format!("SELECT 1 FROM {} LIMIT 1", emit::table(&object.name));
-        if object.name.is_volatile() || !database.query(&first_row)?.is_empty() {
-            return Ok(true);
-        }
-    }
-    Ok(false)
 }

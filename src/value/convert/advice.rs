@@ -2,7 +2,7 @@
 
 use crate::value::format::{MomentFormat, Years, read_iso};
 use crate::value::numeral::{self, Style};
-use crate::value::{DataType, Fault, Type, Zone};
+use crate::value::{DataType, Fault, Type, Zone, reserved_word};
 
 /// What programs write for NULL, in any case.
 pub const NULL_MARKS: [&str; 7] = ["NULL", "\\N", "?", "NA", "N/A", "#N/A", "NaN"];
@@ -39,6 +39,10 @@ pub fn advice(text: &str, to: &Type, fault: Fault) -> Option<String> {
             "declare the column CHARACTER SET UNICODE, or check the file's encoding (--encoding)"
                 .to_owned(),
         ),
+        Fault::Reserved => Some(format!(
+            "a lake cannot store {}; change it with OREPLACE, or keep the text as bytes",
+            reserved_word(text).unwrap_or("that word")
+        )),
         _ if unquoted.is_some() && !to.data.is_text() => {
             Some("the value is in quotes; set QuotedData = 'Optional' on the reader".to_owned())
         }

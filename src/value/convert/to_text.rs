@@ -9,6 +9,7 @@ use crate::value::fault::ValueResult;
 use crate::value::format::{MomentFormat, NumberFormat};
 use crate::value::moment::Moment;
 use crate::value::numeral::digits_of;
+use crate::value::reserved_word;
 use crate::value::text::{is_latin, padding, split_at_character, upper};
 use crate::value::write::{write_decimal, write_integer, write_text, written};
 use crate::value::{
@@ -162,6 +163,7 @@ pub(super) struct TextTarget {
     uppercase: bool,
     latin: bool,
     json: bool,
+    for_lake: bool,
     /// Text that does not fit is a fault.
     uncut: bool,
 }
@@ -187,6 +189,8 @@ impl TextTarget {
             latin: to.latin && !from.latin && purpose != Purpose::Implicit,
             // A JSON field of a file is only declared to be JSON.
             json: to.data == DataType::Json && (from.data != to.data || purpose == Purpose::Store),
+            // No number or moment is spelt with a brace.
+            for_lake: to.for_lake && from.data.is_text(),
             uncut: false,
         }
     }
@@ -200,7 +204,7 @@ impl TextTarget {
     }
 
     pub fn never_fails(&self) -> bool {
-        !self.latin && !self.json && !self.uncut
+        !self.latin && !self.json && !self.uncut && !self.for_lake
     }
 
     /// Whether `fit` would return the text as it is. It may say no when in doubt.
@@ -209,6 +213,7 @@ impl TextTarget {
         self.length.is_none_or(|length| text.len() <= length as usize)
             && self.pad_to.is_none()
             && !self.json
+            && !(self.for_lake && text.contains(&b'{'))
             && !(self.unpadded && text.last() == Some(&b' '))
             && (!self.latin || text.iter().all(|byte| (b' '..0x80).contains(byte)))
             && (!self.uppercase || text.iter().all(|b| b.is_ascii() && !b.is_ascii_lowercase()))
@@ -239,6 +244,9 @@ impl TextTarget {
             && let Cow::Owned(capitals) = upper(&text)
         {
             text = Cow::Owned(capitals);
+        }
+        if self.for_lake && reserved_word(&text).is_some() {
+            return Err(Fault::Reserved);
         }
         Ok((text, alteration))
     }

@@ -3,3 +3,4 @@
 pub mod server;
 
 mod opening;
+mod tables;

@@ -324,6 +324,7 @@ fn over_records(join: Join, like: &Table) -> Option<(Query, Vec<(usize, DataType
         value_type: data.into(),
         foreign_type: None,
         collation: None,
+        in_lake: false,
         not_null: false,
         title: None,
         default: None,

@@ -209,7 +209,7 @@ impl<'a> Frame<'a> {
                 return Err(mixed_up());
             };
             let read = with_stored_row(query)?.1;
-            let TableName { database, name } = &change.table.name;
+            let TableName { database, name, .. } = &change.table.name;
             if !read.name.is(name)
                 || !change.table.name.is_volatile()
                     && read.database.is_some_and(|it| !it.is(database))

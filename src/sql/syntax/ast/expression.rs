@@ -299,6 +299,7 @@ impl TypePhrase {
             },
             uppercase: self.uppercase || base.uppercase,
             latin: self.latin.unwrap_or(base.latin),
+            for_lake: false,
             data: base.data,
         }
     }
