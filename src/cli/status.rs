@@ -18,7 +18,7 @@ Examples:
 
 /// Show the jobs that are running or waiting for the database
 ///
-/// It answers at once, since it does not open the database.
+/// It answers at once, since it does not open a database file. A lake shows the jobs of every machine.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
@@ -41,7 +41,7 @@ struct Entry<'a> {
 
 impl Arguments {
     pub fn run(self) -> CommandResult {
-        let running = self.settings.session()?.running();
+        let running = self.settings.session()?.running()?;
         match self.format {
             Listing::Json => output::json("jobs", &running.iter().map(entry).collect::<Vec<_>>()),
             Listing::Table if running.is_empty() => note!("No job is running."),
@@ -61,14 +61,15 @@ fn print_table(running: &[(Run, Progress)]) {
     let mut table = Table::headed(headings.map(|heading| (heading, Align::Left)));
     for job in running {
         let Entry { job: name, script, state, progress, .. } = entry(job);
-        let (process, step) = (progress.process.to_string(), progress.step.as_deref());
+        let machine = progress.machine.as_ref().map(|machine| format!(" on {machine}"));
+        let process = format!("{}{}", progress.process, machine.unwrap_or_default());
         table.row([
             name,
             script,
             &process,
             &started(&job.0),
             state,
-            step.unwrap_or(""),
+            progress.step.as_deref().unwrap_or(""),
             &described(progress),
         ]);
     }

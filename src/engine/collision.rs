@@ -7,17 +7,17 @@ use super::context::Context;
 use crate::diagnostic::Diagnostic;
 
 /// Makes a refusal to start or restart the job name both scripts, if there are two.
-pub(super) fn explained(context: &Context<'_>, failure: Diagnostic) -> Diagnostic {
-    let (job, script) = (&context.job, context.session.tracker.script());
+pub(super) fn explained(context: &mut Context<'_>, failure: Diagnostic) -> Diagnostic {
+    let (job, script) = (context.job.clone(), context.session.tracker.script());
     let other = if failure.code == &JOB_RUNNING {
-        let mut running = context.session.running().into_iter().map(|(run, _)| run);
-        running.find(|run| run.job == *job && run.script != script).map(|run| run.script)
+        let mut running = context.session.running().into_iter().flatten().map(|(run, _)| run);
+        running.find(|run| run.job == job && run.script != script).map(|run| run.script)
     } else if failure.code == &CANNOT_RESTART {
         context.earlier_script.clone().filter(|earlier| !earlier.is_empty() && *earlier != script)
     } else {
         None
     };
-    let Some(other) = other.filter(|_| *job == context.session.environment().login()) else {
+    let Some(other) = other.filter(|_| job == context.session.environment().login()) else {
         return failure;
     };
     let state = if failure.code == &JOB_RUNNING { "is still running" } else { "is unfinished" };

@@ -83,7 +83,7 @@ pub(super) fn settle(
     job: &str,
     lock: &mut JobLock,
 ) -> Result<()> {
-    let ended = if state::exists(database)? { steps::ended_jobs(database)? } else { Vec::new() };
+    let ended = steps::take_over(database, job, || Ok(lock::is_marked(file, job)))?;
     if !ended.is_empty() {
         transaction(database, || {
             ended.iter().try_for_each(|ended| match lock::is_marked(file, ended) {

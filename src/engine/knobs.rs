@@ -16,6 +16,11 @@ pub(super) fn queries_each_record() -> bool {
     knob("PINTAIL_TEST_EACH_RECORD").is_some()
 }
 
+/// How many days later than it is the maintenance of a lake takes it to be.
+pub(super) fn days_later() -> usize {
+    knob("PINTAIL_TEST_DAYS_LATER").unwrap_or(0)
+}
+
 /// At the n-th call, ends the process as a crash would, or suspends it until it gets SIGCONT.
 pub(super) fn stop_point() {
     static PASSED: AtomicUsize = AtomicUsize::new(0);

@@ -1,11 +1,12 @@
 //! What earlier runs have left in a database, for the commands that show and clear it.
 
 use std::rc::Rc;
+use std::time::Duration;
 
-use super::{Access, Originals, Rejects, Session, UnfinishedJob, unfinished_jobs};
+use super::{Access, Originals, Rejects, Session, UnfinishedJob, knobs, lock, unfinished_jobs};
 use crate::diagnostic::Result;
-use crate::storage::Database;
 use crate::storage::state::paused::{self, PausedLoad};
+use crate::storage::{Database, state};
 
 /// Keeps the database open for as long as it lives.
 pub struct SavedState(Rc<Database>);
@@ -25,6 +26,14 @@ impl SavedState {
     /// The jobs that have started and not ended, by name.
     pub fn unfinished_jobs(&self) -> Result<Vec<UnfinishedJob>> {
         unfinished_jobs(&self.0)
+    }
+
+    /// Removes from a lake's state what is out of date, and the history that is older than `days`.
+    /// It disturbs no running job.
+    pub fn tidy(&self, days: u32) -> Result<()> {
+        let later = Duration::from_secs(knobs::days_later() as u64 * 24 * 60 * 60);
+        let location = self.0.location()?;
+        state::tidy(&self.0, days, later, |job| Ok(lock::is_marked(&location, job)))
     }
 
     /// The loads whose records wait for a later job.

@@ -25,12 +25,21 @@ pub struct UnfinishedJob {
 
 /// By name.
 pub fn unfinished_jobs(database: &Database) -> Result<Vec<UnfinishedJob>> {
+    unfinished(database, None)
+}
+
+/// On a lake this reads far less than [`unfinished_jobs`].
+pub(super) fn unfinished_job(database: &Database, name: &str) -> Result<Option<UnfinishedJob>> {
+    Ok(unfinished(database, Some(name))?.pop())
+}
+
+fn unfinished(database: &Database, name: Option<&str>) -> Result<Vec<UnfinishedJob>> {
     if !state::exists(database)? {
         return Ok(Vec::new());
     }
-    let (file, mut ended) = (database.location()?, steps::ended_jobs(database)?);
+    let (file, mut ended) = (database.location()?, steps::ended_jobs(database, name)?);
     ended.retain(|job| !lock::is_marked(&file, job));
-    let mut steps = steps::list(database, None)?;
+    let mut steps = steps::list(database, name)?;
     steps.retain(|step| !ended.contains(&step.job));
     steps.chunk_by(|one, next| one.job == next.job).map(|steps| job(database, steps)).collect()
 }
@@ -63,6 +72,6 @@ pub(super) fn restarted_job_number(
     on_wait: impl FnMut(&str),
 ) -> Result<Option<u32>> {
     let database = session.open_existing(Access::Read, on_wait)?;
-    let jobs = database.map_or(Ok(Vec::new()), |database| unfinished_jobs(&database))?;
-    Ok(jobs.iter().find(|job| job.name == name).map(|job| job.number))
+    let job = database.map_or(Ok(None), |database| unfinished_job(&database, name))?;
+    Ok(job.map(|job| job.number))
 }

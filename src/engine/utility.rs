@@ -11,7 +11,8 @@ use super::context::Context;
 use super::control::Course;
 use super::journal::{self, Journal, cannot_restart, digest};
 use super::report::StepReport;
-use super::{Event, Report, Status, actions, job, load, restart, unfinished_jobs};
+use super::unfinished::unfinished_job;
+use super::{Event, Report, Status, actions, job, load, restart};
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::language::reload_script;
 use crate::plan::{
@@ -132,7 +133,7 @@ fn open(database: &Database, log: &Named) -> Result<()> {
 pub(super) fn earlier_start(database: &Database, job: &Job) -> Result<Option<ZonedDateTime>> {
     let Some(Resumption::LogTable { table, .. }) = &job.resumption else { return Ok(None) };
     let stored = journal::stored_steps(database, &job.name)?;
-    let restarts = unfinished_jobs(database)?.iter().any(|it| it.name == job.name)
+    let restarts = unfinished_job(database, &job.name)?.is_some()
         && (has_logged_off(&stored) || has_table(database, table)?);
     Ok(stored
         .iter()

@@ -111,6 +111,12 @@ impl Environment {
         std::env::var_os(name).map(|value| value.to_string_lossy().into_owned())
     }
 
+    /// This machine's name, where the system tells it.
+    pub(crate) fn machine(&self) -> Option<String> {
+        let name = std::fs::read_to_string("/proc/sys/kernel/hostname").ok();
+        name.or_else(|| std::env::var("HOSTNAME").ok()).map(|name| name.trim().to_owned())
+    }
+
     /// The user's name on this machine, which is that of a job that has none, as on Teradata.
     pub fn login(&self) -> String {
         let named =

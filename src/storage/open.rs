@@ -1,5 +1,6 @@
 //! Opens a database in today's format, whichever Pintail wrote it.
 
+use super::state::lake::{self, Log};
 use super::state::upgrade;
 use super::{Database, OpenOptions, tables};
 use crate::diagnostic::Result;
@@ -22,6 +23,9 @@ impl Database {
             Location::File(path) => Self::attach(path, options, on_wait)?,
             Location::Lake(connection) => Self::attach_lake(connection, options)?,
         };
+        if let Some(log) = Log::of(&database) {
+            return lake::prepare(log, options.read_only).map(|()| database);
+        }
         if upgrade::is_current(&database)? {
             return Ok(database);
         }

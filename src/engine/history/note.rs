@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Run;
-use crate::environment::Location;
 use crate::storage::runs_folder;
+use crate::storage::state::board;
 
 /// For what can meet another process halfway: a note that it rewrites, or a folder that it removes.
 const ATTEMPTS: usize = 20;
@@ -22,12 +22,23 @@ pub(super) struct Note {
     pub is_kept: bool,
 }
 
+impl Note {
+    pub fn row(&self, has_ended: bool) -> board::Row<'_, Run, Progress> {
+        let Self { run, progress, is_kept } = self;
+        let (names, progress) =
+            ([&run.id, &run.job, &run.script], (!has_ended).then_some(progress));
+        board::Row { names, is_kept: *is_kept, run, progress }
+    }
+}
+
 /// `pintail status` prints this as JSON, so field names never change.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Progress {
     pub process: u32,
-    /// Who holds the database.
+    /// Where the process runs, if the database is a lake.
+    pub machine: Option<String>,
+    /// Who holds the database, or on a lake a table.
     pub waiting_for: Option<String>,
     pub step: Option<String>,
     pub file: Option<String>,
@@ -52,7 +63,7 @@ pub(super) struct NoteFile {
 
 impl NoteFile {
     /// None where the folder cannot be written, which must not keep a query from running.
-    pub fn create(database: &Location, id: &str) -> Option<Self> {
+    pub fn create(database: &Path, id: &str) -> Option<Self> {
         let folder = runs_folder(database);
         let path = folder.join(id);
         let file = (0..ATTEMPTS).find_map(|_| {
@@ -78,15 +89,8 @@ pub(super) fn remove(path: &Path) {
     let _ = path.parent().map(fs::remove_dir);
 }
 
-pub(super) fn running(database: &Location) -> Vec<Note> {
-    notes(database, true).map(|found| found.note).collect()
-}
-
-pub(super) fn left_behind(database: &Location) -> Vec<Found> {
-    notes(database, false).collect()
-}
-
-fn notes(database: &Location, is_running: bool) -> impl Iterator<Item = Found> + use<> {
+/// Those whose process still runs, or those that it has left behind.
+pub(super) fn notes(database: &Path, is_running: bool) -> impl Iterator<Item = Found> + use<> {
     let entries = fs::read_dir(runs_folder(database)).into_iter().flatten().flatten();
     let files = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file()));
     files.filter_map(move |entry| {

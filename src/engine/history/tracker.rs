@@ -12,10 +12,14 @@ use crate::diagnostic::{Diagnostic, SourceMap};
 use crate::engine::{Event, Listener, Report, RowSink};
 use crate::environment::{Environment, Location};
 use crate::sql::syntax::ast::Statement;
+use crate::storage::Database;
+use crate::storage::state::board::Post;
 use crate::storage::state::random_id;
 
 /// Between two writes of the note that only tell of progress.
 const PAUSE: Duration = Duration::from_millis(100);
+/// The same on a lake, whose server hears from every job.
+const LAKE_PAUSE: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub(in crate::engine) struct Tracker(RefCell<State>);
@@ -26,6 +30,9 @@ struct State {
     /// None in a dry run, and before there is a script.
     database: Option<Location>,
     file: Option<NoteFile>,
+    /// In the place of that, from when a lake is open.
+    post: Option<Post>,
+    has_tried_lake: bool,
     began: Option<(Timestamp, Instant)>,
     published: Option<Instant>,
     /// How many records the steps that have ended read.
@@ -52,6 +59,8 @@ impl Tracker {
             state.note.run.id = format!("{:016x}", random_id());
             state.note.run.started = format!("{now:.3}");
             state.note.progress.process = std::process::id();
+            let is_lake = settings.database().file().is_none();
+            state.note.progress.machine = is_lake.then(|| environment.machine()).flatten();
         }
         let run = &mut state.note.run;
         if !job.is_empty() {
@@ -65,6 +74,16 @@ impl Tracker {
         let mut state = self.0.borrow_mut();
         state.note.is_kept = is_kept && state.database.is_some();
         state.publish();
+    }
+
+    /// To be called whenever the session has asked for its database.
+    pub fn opened(&self, database: Option<&Database>) {
+        let mut state = self.0.borrow_mut();
+        if state.is_on_lake() && state.published.is_some() && state.post.is_none() {
+            state.has_tried_lake = true;
+            state.post = database.and_then(|it| Post::new(it, &state.note.run.id).ok()?);
+            state.publish();
+        }
     }
 
     pub fn around<'a>(&'a self, listener: &'a mut dyn Listener) -> Tracked<'a> {
@@ -86,8 +105,16 @@ impl Tracker {
         self.0.borrow_mut().warn(sources, warning);
     }
 
-    pub(super) fn is_kept(&self) -> bool {
-        self.0.borrow().note.is_kept
+    /// Whether the run belongs in the history of a file.
+    pub(super) fn goes_into_file(&self) -> bool {
+        let state = self.0.borrow();
+        state.note.is_kept && !state.is_on_lake()
+    }
+
+    /// Whether it belongs in the history of a lake that it has not yet asked for.
+    pub(super) fn awaits_lake(&self) -> bool {
+        let state = self.0.borrow();
+        state.note.is_kept && state.is_on_lake() && !state.has_tried_lake
     }
 
     /// The run, were it to end now with `status`.
@@ -126,9 +153,17 @@ impl Tracker {
     }
 
     /// Unless it `is_settled`, the run is left in its note.
-    pub(super) fn close(&self, run: Run, is_settled: bool) {
+    pub(super) fn close(&self, run: Run, is_settled: bool, keep_days: u32) {
         let mut state = self.0.take();
-        if is_settled {
+        if let Some(mut post) = state.post.take() {
+            state.note.run = run;
+            let _ = match state.note.is_kept {
+                true => {
+                    post.write(&state.note.row(true)).and_then(|()| post.expire_others(keep_days))
+                }
+                false => post.withdraw(),
+            };
+        } else if is_settled {
             state.taken_in.iter().for_each(|path| note::remove(path));
         } else {
             state.note.run = run;
@@ -140,14 +175,20 @@ impl Tracker {
 
 impl State {
     fn publish(&mut self) {
-        if let (None, Some(database)) = (&self.file, &self.database) {
-            self.file = NoteFile::create(database, &self.note.run.id);
-        }
-        match &mut self.file {
-            Some(file) => file.write(&self.note),
-            None => self.database = None,
+        if let Some(post) = &mut self.post {
+            let _ = post.write(&self.note.row(false));
+        } else if let Some(Location::File(database)) = &self.database {
+            self.file = self.file.take().or_else(|| NoteFile::create(database, &self.note.run.id));
+            match &mut self.file {
+                Some(file) => file.write(&self.note),
+                None => self.database = None,
+            }
         }
         self.published = Some(Instant::now());
+    }
+
+    fn is_on_lake(&self) -> bool {
+        matches!(self.database, Some(Location::Lake(_)))
     }
 
     fn warn(&mut self, sources: &SourceMap, warning: &Diagnostic) {
@@ -198,7 +239,8 @@ impl State {
             }
             _ => return,
         }
-        if is_urgent || self.published.is_none_or(|last| last.elapsed() >= PAUSE) {
+        let pause = if self.post.is_some() { LAKE_PAUSE } else { PAUSE };
+        if is_urgent || self.published.is_none_or(|last| last.elapsed() >= pause) {
             self.publish();
         }
     }

@@ -166,7 +166,7 @@ impl Load<'_> {
             state::ensure(database)?;
         }
         tables::create_tables(database, &new)?;
-        rejects::add_groups(database, &groups)
+        rejects::register(database, &groups)
     }
 
     fn existing_tables(&self, database: &Database) -> Result<Vec<TableName>> {

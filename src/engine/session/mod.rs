@@ -172,6 +172,7 @@ impl Session {
         if has_waited {
             self.tracker.wait(None);
         }
+        self.tracker.opened(opened.as_deref().ok());
         opened
     }
 

@@ -10,26 +10,16 @@ use crate::engine::replay::{Evaluated, SqlEvaluator};
 use crate::plan::Loader;
 use crate::sql::bind::Field;
 use crate::sql::catalog::TableName;
-use crate::storage::state::paused::{self, PausedLoad};
+use crate::storage::state::paused::{self, ABOUT, PausedLoad};
 use crate::storage::tables;
 use crate::storage::{Chunks, Database, ROW_GROUP_ROWS, RowSource};
-use crate::value::{Column, DataType, Value};
-
-/// What is kept of a record before its fields: its turn, origin, sequence, line and bytes.
-const ABOUT: [DataType; 5] = [
-    DataType::BigInt,
-    DataType::TEXT,
-    DataType::BigInt,
-    DataType::BigInt,
-    DataType::Blob { length: None },
-];
+use crate::value::{Column, Value};
 
 pub(super) struct Pause {
     pub load: PausedLoad,
     /// Whether an earlier job made it.
     pub exists: bool,
     pub pauses: bool,
-    types: Vec<DataType>,
     waiting: Chunks,
 }
 
@@ -79,25 +69,19 @@ impl Pause {
         if earlier.is_none() && !loader.pause_acquisition {
             return Ok(None);
         }
-        let types: Vec<DataType> = ABOUT
-            .into_iter()
-            .chain(fields.iter().map(|(_, value_type)| value_type.data.clone()))
-            .collect();
-        let id = all.iter().map(|load| load.id).max().unwrap_or(0) + 1;
         let load = earlier.cloned().unwrap_or(PausedLoad {
-            id,
+            id: paused::new_id(database, &all),
             targets,
             fields,
             tables: Vec::new(),
             records: 0,
             statement: loader.only_statement().map(Into::into),
         });
-        let waiting = Chunks::new(types.clone());
+        let waiting = Chunks::new(load.types());
         Ok(Some(Self {
             load,
             exists: earlier.is_some(),
             pauses: loader.pause_acquisition,
-            types,
             waiting,
         }))
     }
@@ -124,11 +108,7 @@ impl Pause {
     }
 
     pub fn save(&mut self, database: &Database) -> Result<()> {
-        paused::save(database, &self.load, &self.types)?;
-        let feed = database.feed(self.waiting.take_first(self.waiting.row_count()));
-        database
-            .execute(&format!("INSERT INTO {} FROM {}", self.load.records_table(), feed.sql()))
-            .map(drop)
+        paused::save(database, &self.load, self.waiting.take_first(self.waiting.row_count()))
     }
 }
 
@@ -140,35 +120,31 @@ pub(super) fn read(
     evaluator: &dyn SqlEvaluator,
     mut take: impl FnMut(RecordSlice) -> Result<()>,
 ) -> Result<()> {
-    database.another_connection()?.stream(
-        &format!("FROM {} ORDER BY c0", load.records_table()),
-        |chunk| {
-            let all: Vec<u32> = (0..chunk[0].len() as u32).collect();
-            let origin = |row: &u32| chunk[1].get(*row as usize);
-            for rows in all.chunk_by(|left, right| origin(left) == origin(right)) {
-                let origin: Origin =
-                    serde_json::from_str(origin(&rows[0]).as_text().unwrap_or_default())
-                        .map_err(Diagnostic::internal)?;
-                let columns = chunk[ABOUT.len()..]
-                    .iter()
-                    .zip(&load.fields)
-                    .map(|(column, (_, value_type))| column.take(rows).into_type(&value_type.data));
-                let fields = columns.map(|column| Evaluated::from(Arc::new(column))).collect();
-                let prepared = Prepared {
-                    fields,
-                    selected: (0..rows.len() as u32).collect(),
-                    ..Prepared::default()
-                };
-                let [sequences, lines, raw] = [2, 3, 4].map(|index| chunk[index].take(rows));
-                let prepared =
-                    preparer.acquire(prepared, rows.len(), 2 * raw.memory(), evaluator)?;
-                take(RecordSlice::whole(RecordSet {
-                    origin: Arc::new(origin),
-                    records: Records::Paused { sequences, lines, raw },
-                    prepared,
-                }))?;
-            }
-            Ok(())
-        },
-    )
+    paused::read(&database.another_connection()?, load, |chunk| {
+        let all: Vec<u32> = (0..chunk[0].len() as u32).collect();
+        let origin = |row: &u32| chunk[1].get(*row as usize);
+        for rows in all.chunk_by(|left, right| origin(left) == origin(right)) {
+            let origin: Origin =
+                serde_json::from_str(origin(&rows[0]).as_text().unwrap_or_default())
+                    .map_err(Diagnostic::internal)?;
+            let columns = chunk[ABOUT.len()..]
+                .iter()
+                .zip(&load.fields)
+                .map(|(column, (_, value_type))| column.take(rows).into_type(&value_type.data));
+            let fields = columns.map(|column| Evaluated::from(Arc::new(column))).collect();
+            let prepared = Prepared {
+                fields,
+                selected: (0..rows.len() as u32).collect(),
+                ..Prepared::default()
+            };
+            let [sequences, lines, raw] = [2, 3, 4].map(|index| chunk[index].take(rows));
+            let prepared = preparer.acquire(prepared, rows.len(), 2 * raw.memory(), evaluator)?;
+            take(RecordSlice::whole(RecordSet {
+                origin: Arc::new(origin),
+                records: Records::Paused { sequences, lines, raw },
+                prepared,
+            }))?;
+        }
+        Ok(())
+    })
 }

@@ -16,6 +16,7 @@ use super::{Rows, codes, read};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::environment::Secret;
 use crate::storage::lake::Lake;
+use crate::storage::state::lake::{Changes, Log};
 use crate::value::Column;
 
 /// The version of the DuckDB library in use, such as `v2.0.0`.
@@ -39,6 +40,8 @@ pub struct Database {
     pub has_state: Cell<bool>,
     /// Whether this connection has ever made a table whose rows end with its session.
     pub(in crate::storage) has_private_tables: Cell<bool>,
+    pub(in crate::storage) state_changes: Changes,
+    ignores_signals: bool,
 }
 
 // SAFETY: a connection may move between threads; `Cell` keeps it from being shared.
@@ -68,7 +71,17 @@ impl Database {
             cache: CatalogCache::default(),
             has_state: Cell::new(false),
             has_private_tables: Cell::new(false),
+            state_changes: Changes::default(),
+            ignores_signals: false,
         })
+    }
+
+    /// One that no signal stops, for short work that tells how a run ended. It has no search path.
+    pub(in crate::storage) fn connection_for_last_words(&self) -> Result<Self> {
+        let mut database = Self::connect(Arc::clone(&self.instance))?;
+        locked(&self.instance.watch.connections).retain(|open| *open != database.raw as usize);
+        database.ignores_signals = true;
+        Ok(database)
     }
 
     /// None for a file.
@@ -125,6 +138,7 @@ impl Database {
 
     pub fn begin(&self) -> Result<()> {
         self.cache_at_begin();
+        Log::of(self).inspect(|log| log.refresh());
         self.execute("BEGIN")?;
         self.functions.borrow_mut().begin();
         self.transaction.set(Transaction::Open);
@@ -140,11 +154,13 @@ impl Database {
             self.rollback();
             return Err(Diagnostic::internal("a transaction went on after a failed statement"));
         }
-        let committed = self.execute("COMMIT");
+        let log = Log::of(self);
+        let committed = log.map_or(Ok(()), Log::write).and_then(|()| self.execute("COMMIT"));
         match committed {
             Ok(_) => {
                 self.transaction.set(Transaction::None);
                 self.cache_at_end(true);
+                log.inspect(|log| log.settle(true));
             }
             Err(_) => self.rollback(),
         }
@@ -157,6 +173,7 @@ impl Database {
             self.functions.borrow_mut().rollback();
             self.has_state.set(false);
             self.cache_at_end(false);
+            Log::of(self).inspect(|log| log.settle(false));
             let mut answer = Answer::empty();
             // SAFETY: the connection is open, and the result is destroyed when dropped.
             unsafe { ffi::duckdb_query(self.raw, c"ROLLBACK".as_ptr(), &mut answer.0) };
@@ -171,7 +188,7 @@ impl Database {
 
     /// Fails as a statement would after a signal, for long work between statements.
     pub fn check_signal(&self) -> Result<()> {
-        if self.instance.watch.cancel.load(Ordering::Relaxed) {
+        if !self.ignores_signals && self.instance.watch.cancel.load(Ordering::Relaxed) {
             return Err(self.failed(interrupted()));
         }
         Ok(())

@@ -167,7 +167,7 @@ pub fn beside(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-/// The path beside which this machine's jobs keep their locks and notes.
+/// The path beside which this machine's jobs keep their locks.
 pub fn anchor(database: &Location) -> PathBuf {
     match database {
         Location::File(path) => resolved(path),
@@ -179,8 +179,8 @@ pub fn anchor(database: &Location) -> PathBuf {
 }
 
 /// Where running jobs keep their notes.
-pub fn runs_folder(database: &Location) -> PathBuf {
-    beside(&anchor(database), ".runs")
+pub fn runs_folder(database: &Path) -> PathBuf {
+    beside(&resolved(database), ".runs")
 }
 
 /// Whether `path` is the database, or its log, its spill or a job's lock or note, now or once it exists.

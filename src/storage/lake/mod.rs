@@ -9,6 +9,7 @@ use tempfile::TempDir;
 pub use codes::CODES;
 pub use open::LakeOptions;
 
+use super::state::lake::Known;
 use crate::environment::{DataPath, Secret};
 use crate::storage::tables::Counters;
 
@@ -20,6 +21,7 @@ pub struct Lake {
     connection: Secret,
     data_path: DataPath,
     pub(in crate::storage) counters: Counters,
+    pub(super) state: Known,
     /// Private, since processes would overwrite each other's spill files.
     _spill: TempDir,
 }

@@ -88,6 +88,7 @@ impl Database {
             connection: connection.clone(),
             data_path,
             counters,
+            state: Default::default(),
             _spill: spill,
         });
         database.confined()

@@ -2,10 +2,14 @@
 //!
 //! These rows are committed before the step's own transaction is, so they are kept apart from its state.
 
-use super::schema::table;
+use serde::{Deserialize, Serialize};
+
+use super::lake::{Key, Kind, Log};
+use super::schema::{random_id, table};
 use crate::diagnostic::Result;
 use crate::storage::Database;
 
+#[derive(Serialize, Deserialize)]
 pub struct Append {
     pub path: String,
     /// Of the file, before and after.
@@ -14,6 +18,10 @@ pub struct Append {
 }
 
 pub fn add(database: &Database, job: &str, position: usize, appends: &[Append]) -> Result<()> {
+    if let Some(log) = Log::of(database) {
+        let add = |append| log.put(Kind::Append, job, [position as u64, random_id()], append);
+        return appends.iter().try_for_each(add);
+    }
     let rows = appends.iter().map(|Append { path, length, final_length }| {
         [job.into(), position.into(), path.into(), (*length).into(), (*final_length).into()]
     });
@@ -22,6 +30,12 @@ pub fn add(database: &Database, job: &str, position: usize, appends: &[Append]) 
 
 /// Removes the step's files, and returns them.
 pub fn take(database: &Database, job: &str, position: usize) -> Result<Vec<Append>> {
+    if let Some(log) = Log::of(database) {
+        let is_meant = |[step, _]: Key| step == position as u64;
+        let appends = log.list(Kind::Append, job)?.into_iter();
+        log.remove(Kind::Append, job, is_meant)?;
+        return Ok(appends.filter(|(key, _)| is_meant(*key)).map(|it| it.1).collect());
+    }
     let delete = format!(
         "DELETE FROM {} WHERE job = ? AND position = ? RETURNING path, length, coalesce(final_length, {})",
         table("appends"),

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::schema::{from_json, table, to_json};
+use super::lake::{Kind, Log};
+use super::schema::{from_json, random_id, table, to_json};
 use crate::diagnostic::Result;
 use crate::record::{FileVersion, Selection};
 use crate::storage::Database;
@@ -27,6 +28,12 @@ pub enum Expectation {
 
 /// Each with the position of its step, in order.
 pub fn list(database: &Database, job: &str) -> Result<Vec<(usize, Expectation)>> {
+    if let Some(log) = Log::of(database) {
+        let stored = log.list(Kind::Expectation, job)?.into_iter();
+        let mut all: Vec<_> = stored.map(|([position, _], it)| (position as usize, it)).collect();
+        all.sort_by_cached_key(|(position, it)| (*position, to_json(it).ok()));
+        return Ok(all);
+    }
     let query =
         format!("SELECT position, state FROM {} WHERE job = ? ORDER BY ALL", table("expectations"));
     let rows = database.query_with(&query, &[job.into()])?;
@@ -36,6 +43,11 @@ pub fn list(database: &Database, job: &str) -> Result<Vec<(usize, Expectation)>>
 }
 
 pub fn add(database: &Database, job: &str, expectations: &[(usize, Expectation)]) -> Result<()> {
+    if let Some(log) = Log::of(database) {
+        return expectations.iter().try_for_each(|(position, expectation)| {
+            log.put(Kind::Expectation, job, [*position as u64, random_id()], expectation)
+        });
+    }
     let states = expectations.iter().map(|(_, it)| to_json(it)).collect::<Result<Vec<_>>>()?;
     let rows = (expectations.iter().zip(&states))
         .map(|((position, _), state)| [job.into(), (*position).into(), state.into()]);
@@ -44,6 +56,9 @@ pub fn add(database: &Database, job: &str, expectations: &[(usize, Expectation)]
 
 pub fn replace(database: &Database, job: &str, all: &[(usize, Expectation)]) -> Result<()> {
     let delete = format!("DELETE FROM {} WHERE job = ?", table("expectations"));
-    database.execute_with(&delete, &[job.into()])?;
+    match Log::of(database) {
+        Some(log) => log.remove(Kind::Expectation, job, |_| true)?,
+        None => database.execute_with(&delete, &[job.into()])?,
+    }
     add(database, job, all)
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::lake::{Kind, Log};
 use super::schema::{from_json, table, to_json};
 use crate::diagnostic::Result;
 use crate::record::FileVersion;
@@ -30,6 +31,10 @@ pub struct InputState {
 
 /// In the order in which they were read.
 pub fn list(database: &Database, job: &str, position: usize) -> Result<Vec<InputState>> {
+    if let Some(log) = Log::of(database) {
+        let inputs = log.list(Kind::Input, job)?.into_iter();
+        return Ok(inputs.filter(|(key, _)| key[0] == position as u64).map(|it| it.1).collect());
+    }
     let query = format!(
         "SELECT state FROM {} WHERE job = ? AND position = ? ORDER BY ordinal",
         table("files")
@@ -48,6 +53,11 @@ pub fn save(
 ) -> Result<()> {
     if inputs.is_empty() {
         return Ok(());
+    }
+    if let Some(log) = Log::of(database) {
+        return inputs.iter().try_for_each(|(ordinal, input)| {
+            log.put(Kind::Input, job, [position as u64, *ordinal as u64], input)
+        });
     }
     let files = table("files");
     let old: Vec<_> =

@@ -2,12 +2,14 @@
 
 use std::collections::HashSet;
 
+use super::lake::{Log, groups};
 use super::rejects::{RejectGroup, Sender};
+use super::relation::{Relation, TIME};
 use super::schema::{exists, from_json, table};
 use crate::diagnostic::Result;
 use crate::sql::catalog::TableName;
 use crate::storage::Database;
-use crate::value::Value;
+use crate::value::{DataType, Value};
 
 /// The rejects of one error table that have one reason in one column.
 #[derive(Debug)]
@@ -33,6 +35,11 @@ pub struct Sample {
 
 /// Those that are in error tables now, or with `cleared` those that are history. Oldest first.
 pub fn groups(database: &Database, cleared: bool) -> Result<Vec<RejectGroup>> {
+    if let Some(log) = Log::of(database) {
+        let is_wanted =
+            |it: &groups::Standing| it.is_history == cleared && !(cleared && it.is_empty);
+        return Ok(groups::list(log)?.into_iter().filter(is_wanted).map(|it| it.group).collect());
+    }
     if !exists(database)? {
         return Ok(Vec::new());
     }
@@ -70,18 +77,18 @@ pub fn groups(database: &Database, cleared: bool) -> Result<Vec<RejectGroup>> {
 
 /// The most frequent first, each with its earliest `samples` rejects.
 pub fn causes(database: &Database, groups: &[&RejectGroup], samples: u32) -> Result<Vec<Cause>> {
+    let (rejects, owners) = (table("rejects"), relation_of(database, groups));
     // The windows leave out the wide columns, which are fetched for the samples alone.
     let rows = database.query(&format!(
         "SELECT place, total, group_id, column_name, code, reason, applied::INTEGER, line, value, record
          FROM (SELECT rejects.rowid AS id, count(*) OVER cause AS total,
                       min(rejects.rowid) OVER cause AS cause_id,
                       row_number() OVER (cause ORDER BY {INPUT_ORDER}) AS place
-               FROM {} WINDOW cause AS (PARTITION BY error_database, error_table, column_name, code, reason, applied)
+               FROM {rejects} AS rejects JOIN {owners} ON group_id = id
+               WINDOW cause AS (PARTITION BY error_database, error_table, column_name, code, reason, applied)
                QUALIFY place <= greatest({samples}, 1))
-         JOIN {} AS rejects ON rejects.rowid = id
-         ORDER BY total DESC, code, column_name, reason, cause_id, place",
-        rejects_of(groups),
-        table("rejects")
+         JOIN {rejects} AS rejects ON rejects.rowid = id
+         ORDER BY total DESC, code, column_name, reason, cause_id, place"
     ))?;
     let optional = |row, column| rows.get(row, column).as_text().map(str::to_owned);
     let mut causes: Vec<Cause> = Vec::new();
@@ -128,10 +135,10 @@ pub fn refused_records(
     groups: &[&RejectGroup],
     mut take: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
+    let (rejects, owners) = (table("rejects"), relation_of(database, groups));
     let query = format!(
-        "SELECT record FROM {} WHERE NOT applied
-         GROUP BY {INPUT_ORDER}, job, record ORDER BY {INPUT_ORDER}, job, record",
-        rejects_of(groups)
+        "SELECT record FROM {rejects} JOIN {owners} ON group_id = id WHERE NOT applied
+         GROUP BY {INPUT_ORDER}, job, record ORDER BY {INPUT_ORDER}, job, record"
     );
     database.stream(&query, |chunk| {
         let mut records =
@@ -142,25 +149,41 @@ pub fn refused_records(
 
 /// How many records `refused_records` would give, and a hash of which they are.
 pub fn refused_set(database: &Database, groups: &[&RejectGroup]) -> Result<(u64, u64)> {
+    let (rejects, owners) = (table("rejects"), relation_of(database, groups));
     let rows = database.query(&format!(
         "SELECT count(*), (bit_xor(hash({INPUT_ORDER}, job, record)) >> 1)::BIGINT
-         FROM (SELECT DISTINCT {INPUT_ORDER}, job, record FROM {} WHERE NOT applied)",
-        rejects_of(groups)
+         FROM (SELECT DISTINCT {INPUT_ORDER}, job, record
+               FROM {rejects} JOIN {owners} ON group_id = id WHERE NOT applied)"
     ))?;
     Ok((rows.count(0, 0), rows.count(0, 1)))
 }
 
 const INPUT_ORDER: &str = "started, branch, sequence, file, line";
 
-/// `groups` is not empty.
-fn rejects_of(groups: &[&RejectGroup]) -> String {
-    let ids: Vec<String> = groups.iter().map(|group| group.id.to_string()).collect();
-    format!(
-        "{} AS rejects JOIN (FROM {} WHERE id IN ({})) ON group_id = id",
-        table("rejects"),
-        table("reject_groups"),
-        ids.join(", ")
-    )
+/// What the queries need of `groups`.
+fn relation_of(database: &Database, groups: &[&RejectGroup]) -> Relation {
+    let layout = [
+        ("id", DataType::BigInt),
+        ("error_database", DataType::TEXT),
+        ("error_table", DataType::TEXT),
+        ("job", DataType::TEXT),
+        ("started", TIME),
+        ("branch", DataType::BigInt),
+        ("file", DataType::TEXT),
+    ];
+    let rows = groups.iter().map(|group| {
+        let error_table = group.error_table.as_ref();
+        [
+            Value::Integer(group.id),
+            error_table.map(|table| table.database.as_str()).into(),
+            error_table.map(|table| table.name.as_str()).into(),
+            group.job.as_str().into(),
+            Value::Timestamp(group.started),
+            Value::Integer(group.branch as i64),
+            group.file.as_deref().into(),
+        ]
+    });
+    Relation::of(database, layout, rows)
 }
 
 fn bytes<'a>(value: &'a Value<'_>) -> &'a [u8] {

@@ -1,10 +1,17 @@
 //! The files that tables hold, by their content.
 
-use super::schema::{exists, table};
+use std::collections::HashSet;
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::lake::{Key, Kind, Log};
+use super::schema::{exists, table, to_json};
 use crate::diagnostic::Result;
 use crate::storage::{Database, Parameter};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LoadedFile {
     /// In lower case. Another step may rightly do something else with the same file.
     pub step: String,
@@ -19,6 +26,9 @@ pub struct LoadedFile {
 
 /// `targets` names the tables that a step loads.
 pub fn list(database: &Database, targets: &str) -> Result<Vec<LoadedFile>> {
+    if let Some(log) = Log::of(database) {
+        return Ok(log.list(Kind::Loaded, targets)?.into_iter().map(|it| it.1).collect());
+    }
     if !exists(database)? {
         return Ok(Vec::new());
     }
@@ -39,7 +49,20 @@ pub fn list(database: &Database, targets: &str) -> Result<Vec<LoadedFile>> {
     Ok((0..rows.len()).map(file).collect())
 }
 
+/// All that [`list`] has files for.
+pub(super) fn targets(database: &Database) -> Result<HashSet<String>> {
+    if let Some(log) = Log::of(database) {
+        let files = log.list_with_owners::<IgnoredAny>(Kind::Loaded, None)?.into_iter();
+        return Ok(files.map(|(targets, ..)| targets).collect());
+    }
+    let rows = database.query(&format!("SELECT DISTINCT targets FROM {}", table("loaded")))?;
+    Ok((0..rows.len()).map(|row| rows.text(row, 0)).collect())
+}
+
 pub fn add(database: &Database, targets: &str, files: &[LoadedFile]) -> Result<()> {
+    if let Some(log) = Log::of(database) {
+        return files.iter().try_for_each(|file| log.put(Kind::Loaded, targets, key(file)?, file));
+    }
     let rows = files.iter().map(|file| {
         [
             targets.into(),
@@ -55,7 +78,16 @@ pub fn add(database: &Database, targets: &str, files: &[LoadedFile]) -> Result<(
     database.insert(&table("loaded"), &rows.collect::<Vec<_>>())
 }
 
-pub fn forget(database: &Database, targets: &str) -> Result<()> {
+/// Forgets `files`, which are all that a step found. On a lake another shard may have added one since.
+pub fn forget(database: &Database, targets: &str, files: &[LoadedFile]) -> Result<()> {
+    if let Some(log) = Log::of(database) {
+        let keys = files.iter().map(key).collect::<Result<HashSet<Key>>>()?;
+        return log.remove(Kind::Loaded, targets, |key| keys.contains(&key));
+    }
     let delete = format!("DELETE FROM {} WHERE targets = ?", table("loaded"));
     database.execute_with(&delete, &[targets.into()])
+}
+
+fn key(file: &LoadedFile) -> Result<Key> {
+    Ok([file.loaded.cast_unsigned(), xxh3_64(to_json(file)?.as_bytes())])
 }

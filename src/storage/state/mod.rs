@@ -4,13 +4,17 @@
 
 pub mod appends;
 pub mod codes;
+#[allow(dead_code)]
+mod copy;
 pub mod expectations;
 pub mod files;
 pub mod inquiry;
+pub(super) mod lake;
 pub mod loaded;
 pub mod originals;
 pub mod paused;
 pub mod rejects;
+mod relation;
 pub mod runs;
 mod schema;
 pub mod scripts;
@@ -18,5 +22,8 @@ pub mod steps;
 pub(super) mod upgrade;
 
 pub use codes::CODES;
+#[allow(unused_imports)]
+pub use copy::{copy_history, copy_progress};
+pub use lake::{board, tidy};
 pub(super) use schema::{DEFINITIONS, table};
 pub use schema::{ensure, exists, random_id};

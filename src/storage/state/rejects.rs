@@ -2,19 +2,23 @@
 //!
 //! `reject_groups` has a row for rejects that share an error table, a target and an input, and
 //! `rejects` has the rejects. A group marked `cleared` is history: its error table is gone.
+//! A lake keeps the groups in its log, and needs to hear of no table that is dropped or renamed.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use super::schema::{NOW, exists, random_id, table, to_json};
+use serde::{Deserialize, Serialize};
+
+use super::lake::{self, Log};
+use super::schema::{NOW, exists, insert_rows, random_id, table, to_json};
 use crate::diagnostic::Result;
 use crate::record::{Framing, Heading};
 use crate::sql::catalog::TableName;
 use crate::storage::{Database, Parameter, RowSource, Rows};
 use crate::value::DataType;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RejectGroup {
     pub id: i64,
     /// None for lines that did not fit the reader's schema.
@@ -35,7 +39,7 @@ pub struct RejectGroup {
 }
 
 /// What a mended record must be sent through.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Sender {
     /// The id of the step among the kept scripts.
     pub script: Option<i64>,
@@ -80,7 +84,18 @@ impl Detail {
     ];
 }
 
+/// Makes the error tables of `groups`, which have no rejects, known as such.
+pub fn register(database: &Database, groups: &[RejectGroup]) -> Result<()> {
+    match Log::of(database) {
+        Some(log) => lake::groups::add(log, groups, true),
+        None => add_groups(database, groups),
+    }
+}
+
 pub fn add_groups(database: &Database, groups: &[RejectGroup]) -> Result<()> {
+    if let Some(log) = Log::of(database) {
+        return lake::groups::add(log, groups, false);
+    }
     let json = |group: &RejectGroup| Ok((to_json(&group.framing)?, to_json(&group.heading)?));
     let json = groups.iter().map(json).collect::<Result<Vec<_>>>()?;
     let rows = groups.iter().zip(&json).map(|(group, (framing, heading))| {
@@ -109,18 +124,12 @@ pub fn add_groups(database: &Database, groups: &[RejectGroup]) -> Result<()> {
 
 /// `details` has the columns of `Detail::ALL`.
 pub fn add(database: &Database, details: impl RowSource + 'static) -> Result<()> {
-    let feed = database.feed(details);
-    database.execute_in_any_order(&format!(
-        "INSERT INTO {} FROM {}",
-        table("rejects"),
-        feed.sql()
-    ))?;
-    Ok(())
+    insert_rows(database, "rejects", details)
 }
 
 /// To be called when any tables are dropped. The rejects that they held become history.
 pub fn tables_dropped(database: &Database, names: &[TableName]) -> Result<()> {
-    if names.is_empty() || !exists(database)? {
+    if names.is_empty() || database.is_lake() || !exists(database)? {
         return Ok(());
     }
     let one = "lower(error_database) = lower(?) AND lower(error_table) = lower(?)";
@@ -135,6 +144,9 @@ pub fn tables_dropped(database: &Database, names: &[TableName]) -> Result<()> {
 
 /// A group with no rejects leaves no trace.
 pub fn keep_as_history(database: &Database, groups: impl Iterator<Item = i64>) -> Result<()> {
+    if let Some(log) = Log::of(database) {
+        return lake::groups::keep_as_history(log, groups);
+    }
     let ids: Vec<i64> = groups.collect();
     if ids.is_empty() {
         return Ok(());
@@ -163,6 +175,9 @@ fn listed(ids: &[i64]) -> String {
 
 /// In the transaction that applies the mended file whose digest is `content`.
 pub fn mark_replayed(database: &Database, groups: &[i64], content: u64) -> Result<()> {
+    if let Some(log) = Log::of(database) {
+        return lake::groups::mark_replayed(log, groups, content);
+    }
     let (ids, groups) = (listed(groups), table("reject_groups"));
     let update = format!("UPDATE {groups} SET replayed = ?, retired = {NOW} WHERE id IN ({ids})");
     database.execute_with(&update, &[content.into()])
@@ -170,6 +185,9 @@ pub fn mark_replayed(database: &Database, groups: &[i64], content: u64) -> Resul
 
 /// For an error table whose rows are about to be made again.
 pub fn forget(database: &Database, error_table: &TableName) -> Result<()> {
+    if let Some(log) = Log::of(database) {
+        return lake::groups::forget(log, error_table);
+    }
     if exists(database)? {
         let groups = format!("{} WHERE {CURRENT}", table("reject_groups"));
         let rejects = format!("{} WHERE group_id IN (SELECT id FROM {groups})", table("rejects"));
@@ -182,7 +200,7 @@ pub fn forget(database: &Database, error_table: &TableName) -> Result<()> {
 
 /// To be called when any table is renamed.
 pub fn table_renamed(database: &Database, old: &TableName, new: &TableName) -> Result<()> {
-    if exists(database)? {
+    if !database.is_lake() && exists(database)? {
         let groups = table("reject_groups");
         database.execute_with(
             &format!("UPDATE {groups} SET error_database = $3, error_table = $4 WHERE {CURRENT}"),

@@ -3,12 +3,16 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::lake::board;
 use super::schema::{NOW, exists, from_json, table, to_json};
 use crate::diagnostic::Result;
 use crate::storage::Database;
 
 /// `names` are the run's id, its job and its script.
 pub fn add(database: &Database, names: [&String; 3], run: &impl Serialize) -> Result<()> {
+    if database.is_lake() {
+        return board::add(database, names, run);
+    }
     let [id, job, script] = names;
     database.execute_with(
         &format!("INSERT INTO {} VALUES (?, ?, ?, {NOW}, ?)", table("runs")),
@@ -33,13 +37,19 @@ pub fn list<T: DeserializeOwned>(database: &Database, name: Option<&str>) -> Res
     let runs = table("runs");
     let query =
         format!("SELECT run FROM {runs} WHERE coalesce(?, job) IN (job, script) ORDER BY recorded");
-    let rows = database.query_with(&query, &[name.into()])?;
+    let rows = match database.is_lake() {
+        true => database.query(&board::ended(name))?,
+        false => database.query_with(&query, &[name.into()])?,
+    };
     (0..rows.len()).map(|row| from_json(&rows.text(row, 0))).collect()
 }
 
 /// Forgets the runs that are older than `days`, and with them the rejects that have been history
 /// for as long.
 pub fn expire(database: &Database, days: u32) -> Result<()> {
+    if database.is_lake() {
+        return board::expire(database, days);
+    }
     let limit = format!("{NOW} - INTERVAL {days} DAY");
     if database.execute(&format!("DELETE FROM {} WHERE recorded < {limit}", table("runs")))? == 0 {
         return Ok(());

@@ -3,9 +3,10 @@
 use std::hash::{BuildHasher, RandomState};
 
 use super::codes;
+use super::lake::{Log, split};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::storage::emit;
-use crate::storage::{CATALOG, Database};
+use crate::storage::{CATALOG, Database, RowSource};
 
 pub const SCHEMA: &str = crate::sql::catalog::STATE_SCHEMA;
 pub(super) const FORMAT_VERSION: u64 = 2;
@@ -62,6 +63,9 @@ pub fn table(name: &str) -> String {
 
 /// Whether the schema is there.
 pub fn exists(database: &Database) -> Result<bool> {
+    if let Some(log) = Log::of(database) {
+        return Ok(log.exists());
+    }
     if !database.has_state.get() {
         let found = database.query(&format!(
             "SELECT 1 FROM duckdb_schemas() WHERE database_name = '{CATALOG}' AND schema_name = '{SCHEMA}'"
@@ -73,9 +77,10 @@ pub fn exists(database: &Database) -> Result<bool> {
 
 /// The format of the schema, if it is there. A newer one is refused.
 pub(super) fn version(database: &Database) -> Result<Option<u64>> {
-    if !exists(database)? {
-        return Ok(None);
-    }
+    exists(database)?.then(|| stored_version(database)).transpose()
+}
+
+pub(super) fn stored_version(database: &Database) -> Result<u64> {
     let version =
         database.query(&format!("SELECT max(version) FROM {}", table("format")))?.count(0, 0);
     if version > FORMAT_VERSION {
@@ -85,7 +90,7 @@ pub(super) fn version(database: &Database) -> Result<Option<u64>> {
         return Err(Diagnostic::error(&codes::UNREADABLE_STATE, message)
             .help("a newer Pintail wrote this database; upgrade Pintail"));
     }
-    Ok(Some(version))
+    Ok(version)
 }
 
 pub fn ensure(database: &Database) -> Result<()> {
@@ -101,6 +106,20 @@ pub fn ensure(database: &Database) -> Result<()> {
         table("format")
     ))?;
     Ok(())
+}
+
+/// Adds to one of the large tables, in any order.
+pub(super) fn insert_rows(
+    database: &Database,
+    name: &str,
+    rows: impl RowSource + 'static,
+) -> Result<()> {
+    let feed = database.feed(rows);
+    let insert = match database.is_lake() {
+        true => split::insert(name, &feed),
+        false => format!("INSERT INTO {} FROM {}", table(name), feed.sql()),
+    };
+    database.execute_in_any_order(&insert).map(drop)
 }
 
 pub(super) fn to_json(state: &impl serde::Serialize) -> Result<String> {

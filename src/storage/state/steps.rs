@@ -2,11 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::schema::{from_json, table, to_json};
+use super::lake::{Key, Kind, Log};
+use super::schema::{exists, from_json, random_id, table, to_json};
 use crate::diagnostic::Result;
 use crate::plan::TaskCounts;
 use crate::sql::catalog::TableName;
 use crate::storage::Database;
+
+/// The key of what concerns a whole job. Any other starts with the position of its step.
+const NO_STEP: Key = [u64::MAX, 0];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct StepState {
@@ -69,6 +73,15 @@ pub struct StoredStep {
 
 /// The steps of one job, or of all, in order.
 pub fn list(database: &Database, job: Option<&str>) -> Result<Vec<StoredStep>> {
+    if let Some(log) = Log::of(database) {
+        let step = |(job, [position, _], (updated, state)): (String, Key, _)| StoredStep {
+            job,
+            position: position as usize,
+            updated,
+            state,
+        };
+        return Ok(log.list_with_owners(Kind::Step, job)?.into_iter().map(step).collect());
+    }
     let query = format!(
         "SELECT job, position, strftime(updated, '%Y-%m-%d %H:%M:%S'), state FROM {} \
          WHERE job = coalesce(?, job) ORDER BY job, position",
@@ -87,30 +100,73 @@ pub fn list(database: &Database, job: Option<&str>) -> Result<Vec<StoredStep>> {
 }
 
 pub fn save(database: &Database, job: &str, position: usize, state: &StepState) -> Result<()> {
+    let now = jiff::Timestamp::now();
+    if let Some(log) = Log::of(database) {
+        let updated = now.strftime("%Y-%m-%d %H:%M:%S").to_string();
+        return log.put(Kind::Step, job, [position as u64, 0], &(updated, state));
+    }
     let steps = table("steps");
     let delete = format!("DELETE FROM {steps} WHERE job = ? AND position = ?");
     database.execute_with(&delete, &[job.into(), position.into()])?;
-    let now = jiff::Timestamp::now().as_microsecond();
     database.execute_with(
         &format!("INSERT INTO {steps} (job, position, updated, state) VALUES (?, ?, make_timestamp(?::BIGINT), ?)"),
-        &[job.into(), position.into(), now.into(), (&to_json(state)?).into()],
+        &[job.into(), position.into(), now.as_microsecond().into(), (&to_json(state)?).into()],
     )
 }
 
-/// The jobs that have made their last commit.
-pub fn ended_jobs(database: &Database) -> Result<Vec<String>> {
-    let rows =
-        database.query(&format!("SELECT DISTINCT job FROM {} WHERE ended", table("steps")))?;
+/// The jobs that have made their last commit: that one, or any.
+pub fn ended_jobs(database: &Database, job: Option<&str>) -> Result<Vec<String>> {
+    if let Some(log) = Log::of(database) {
+        let ended = log.list_with_owners::<u64>(Kind::Ended, job)?.into_iter();
+        return Ok(ended.map(|(job, ..)| job).collect());
+    }
+    let query = format!(
+        "SELECT DISTINCT job FROM {} WHERE ended AND job = coalesce(?, job)",
+        table("steps")
+    );
+    let rows = database.query_with(&query, &[job.into()])?;
     Ok((0..rows.len()).map(|row| rows.text(row, 0)).collect())
 }
 
+/// To be called once `job` is locked. Gives the ended jobs whose state its holder should settle.
+///
+/// On a lake that is never another job. Nor is it this one unless it `was_killed` after its last
+/// commit: its state is gone at once, and the next commit says so.
+pub fn take_over(
+    database: &Database,
+    job: &str,
+    was_killed: impl FnOnce() -> Result<bool>,
+) -> Result<Vec<String>> {
+    let Some(log) = Log::of(database) else {
+        return if exists(database)? { ended_jobs(database, None) } else { Ok(Vec::new()) };
+    };
+    log.refresh_all();
+    let ended = ended_jobs(database, Some(job))?;
+    if ended.is_empty() || was_killed()? {
+        return Ok(ended);
+    }
+    Kind::OF_JOB.into_iter().try_for_each(|kind| log.remove_later(kind, job))?;
+    Ok(Vec::new())
+}
+
 pub fn set_ended(database: &Database, job: &str, ended: bool) -> Result<()> {
+    if let Some(log) = Log::of(database) {
+        // The number tells one ending from the next.
+        return match ended {
+            true => log.put(Kind::Ended, job, NO_STEP, &random_id()),
+            false => log.remove(Kind::Ended, job, |_| true),
+        };
+    }
     let update = format!("UPDATE {} SET ended = {ended} WHERE job = ?", table("steps"));
     database.execute_with(&update, &[job.into()])
 }
 
 /// Removes all that is known of a job, or of one of its steps.
 pub fn remove(database: &Database, job: &str, position: Option<usize>) -> Result<()> {
+    if let Some(log) = Log::of(database) {
+        let is_meant = |[step, _]: Key| position.is_none_or(|it| it as u64 == step);
+        return Kind::OF_JOB.into_iter().try_for_each(|kind| log.remove(kind, job, is_meant));
+    }
     ["steps", "files", "appends", "expectations"].into_iter().try_for_each(|name| {
         let delete = format!(
             "DELETE FROM {} WHERE job = ? AND position = coalesce(?, position)",

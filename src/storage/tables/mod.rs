@@ -30,6 +30,7 @@ pub(super) use lake::Counters;
 pub use lake::{blank_reserved, save_identity};
 pub(super) use listing::Listing;
 pub use object::{dead_share, tables_among};
+pub(super) use object::{id_of, names_by_id};
 pub use read::LiveCatalog;
 pub use routines::{routine_names, save_routines};
 pub use temporary::{Ending, expire, has_temporary_data, may_have_temporary_data};

@@ -1,5 +1,6 @@
 //! A table or a view, as DuckDB lists it.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::entry::Entry;
@@ -157,4 +158,18 @@ pub fn dead_share(database: &Database, name: &TableName) -> Result<f64> {
     let stored = table.rows(database, "duckdb_tables", "estimated_size", "1")?.count(0, 0);
     let live = database.query(&format!("SELECT count(*) FROM {}", emit::table(name)))?.count(0, 0);
     Ok(stored.saturating_sub(live) as f64 / stored.max(1) as f64)
+}
+
+/// A table keeps its id when it is renamed. It is empty if another client made the table.
+pub fn id_of(database: &Database, name: &TableName) -> Result<Option<String>> {
+    let table = Object::tables_among(database, [name])?.pop();
+    Ok(table.map(|table| table.entry.as_ref().map(|entry| entry.id.clone()).unwrap_or_default()))
+}
+
+pub fn names_by_id(database: &Database) -> Result<HashMap<String, TableName>> {
+    let tables = Listing::of(database)?.those(|object| !object.is_view);
+    Ok(tables
+        .iter()
+        .filter_map(|it| Some((it.entry.as_ref()?.id.clone(), it.name.clone())))
+        .collect())
 }

@@ -3,4 +3,5 @@
 pub mod server;
 
 mod opening;
+mod state;
 mod tables;

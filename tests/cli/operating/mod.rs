@@ -10,7 +10,7 @@ use crate::site::Site;
 
 /// What a command prints under `--format json`.
 #[track_caller]
-fn json(site: &Site, arguments: &[&str]) -> Value {
+pub fn json(site: &Site, arguments: &[&str]) -> Value {
     let ran = site.pintail(&[arguments, &["--format", "json"]].concat()).exits(0);
     serde_json::from_str(&ran.stdout).unwrap()
 }

@@ -25,8 +25,8 @@ pub(super) struct Repeats {
     targets: Option<String>,
     /// By branch and length, so that most new files need not be read twice.
     known: HashMap<(usize, u64), Vec<LoadedFile>>,
-    /// The tables are empty, so they hold none of the files that were loaded into them.
-    forgets: bool,
+    /// The files that were loaded into the tables, if these are empty and so hold none of them.
+    lost: Vec<LoadedFile>,
     /// Each with the place of its input.
     unsaved: Vec<(usize, LoadedFile)>,
 }
@@ -57,13 +57,15 @@ impl<'a> Pipeline<'a, '_> {
         if files.is_empty() {
             return Ok(());
         }
-        self.repeats.forgets = true;
         for table in tables {
-            self.repeats.forgets &= !has_rows(&database, table)?;
+            if has_rows(&database, table)? {
+                let step = self.journal.state.name.to_lowercase();
+                let held = files.into_iter().filter(|file| file.step == step);
+                held.for_each(|file| self.repeats.remember(file));
+                return Ok(());
+            }
         }
-        let (step, forgets) = (self.journal.state.name.to_lowercase(), self.repeats.forgets);
-        let held = files.into_iter().filter(|file| !forgets && file.step == step);
-        held.for_each(|file| self.repeats.remember(file));
+        self.repeats.lost = files;
         Ok(())
     }
 
@@ -166,8 +168,8 @@ impl<'a> Pipeline<'a, '_> {
     /// In the transaction of their last records.
     pub(super) fn save_loaded_files(&mut self, database: &Database) -> Result<()> {
         let Some(targets) = &self.repeats.targets else { return Ok(()) };
-        if mem::take(&mut self.repeats.forgets) {
-            loaded::forget(database, targets)?;
+        if !self.repeats.lost.is_empty() {
+            loaded::forget(database, targets, &mem::take(&mut self.repeats.lost))?;
         }
         let whole = self.repeats.unsaved.extract_if(.., |(input, _)| self.inputs[*input].complete);
         loaded::add(database, targets, &whole.map(|(_, file)| file).collect::<Vec<_>>())
