@@ -40,6 +40,9 @@ impl<const LAST: u8> SettingFlags<LAST> {
     /// A command for the user to type next, on the same database.
     pub fn suggest(&self, command: &str) -> String {
         match self.0.iter().rfind(|(setting, _)| setting.key == "db") {
+            Some((_, lake)) if lake.trim_start().starts_with("ducklake:") => {
+                format!("pintail {command} --db LAKE")
+            }
             Some((_, path)) => format!("pintail {command} --db {}", shell_word(path)),
             None => format!("pintail {command}"),
         }

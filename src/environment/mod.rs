@@ -60,18 +60,24 @@ impl Environment {
         let folders = working.ancestors();
         let is_visible = |folder: &&Path| sandbox.as_ref().is_none_or(|it| it.holds(folder));
         file::read(&mut settings, working, folders.take_while(is_visible))?;
-        for setting in SETTINGS {
-            let is_overridden = flags.iter().any(|(given, _)| given.key == setting.key);
-            if let Some(value) = variable(&setting.variable())
-                && (!is_overridden || setting.form == Form::Pairs)
+        let has_flag = |key: &str| flags.iter().any(|(given, _)| given.key == key);
+        settings.overlay(|settings| {
+            for setting in SETTINGS.iter().filter(|it| !has_flag(it.key) || it.form == Form::Pairs)
             {
-                setting.set_from_variable(&mut settings, &value.to_string_lossy())?;
+                if let Some(value) = variable(&setting.variable()) {
+                    setting.set_from_variable(settings, &value.to_string_lossy())?;
+                }
             }
-        }
-        for (setting, value) in flags {
-            setting.set_from_flag(&mut settings, value)?;
-        }
+            Ok(())
+        })?;
+        settings.overlay(|settings| {
+            flags.iter().try_for_each(|(setting, value)| setting.set_from_flag(settings, value))
+        })?;
         sandbox.iter().for_each(|sandbox| sandbox.confine(&mut settings));
+        // With no database named, only a command that opens the default file minds.
+        if settings.db.is_some() || has_flag("data_path") {
+            settings.check_data_path()?;
+        }
         Ok(Self { settings, ..Self::default() })
     }
 

@@ -8,7 +8,7 @@ use jiff::ZonedDateTime;
 
 use super::codes::BAD_SETTING;
 use super::limit::RejectLimit;
-use super::location::{DataPath, Location};
+use super::location::{DataPath, Location, is_address};
 use super::parse::{self, Given, Parsed};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::{Encoding, PathMap, Shard};
@@ -123,6 +123,28 @@ impl Settings {
         static DEFAULT: LazyLock<Location> = LazyLock::new(|| Location::File(DATABASE_FILE.into()));
         self.db.as_ref().unwrap_or(&DEFAULT)
     }
+
+    /// A data path beside a file means that the lake was left out, and the rows would go astray.
+    pub(crate) fn check_data_path(&self) -> Result<()> {
+        let (Some(file), Some(_)) = (self.database().file(), &self.data_path) else {
+            return Ok(());
+        };
+        let message =
+            format!("a data path is set, but the database is the file `{}`", file.display());
+        Err(Diagnostic::error(&BAD_SETTING, message)
+            .help("name the lake with --db \"ducklake:postgres:...\", or leave out --data-path"))
+    }
+
+    /// Applies a source of settings that beats the earlier ones. If it names a file, the data path
+    /// of their lake no longer counts.
+    pub(super) fn overlay(&mut self, apply: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let (db, data_path) = (self.db.take(), self.data_path.take());
+        apply(self)?;
+        let names_file = matches!(self.db, Some(Location::File(_)));
+        self.data_path = self.data_path.take().or(data_path.filter(|_| !names_file));
+        self.db = self.db.take().or(db);
+        Ok(())
+    }
 }
 
 /// Text that may hold a password, so that `Debug` leaves it out.
@@ -212,8 +234,11 @@ impl Setting {
         origin: &str,
     ) -> Result<()> {
         (self.read)(settings, given).map_err(|advice| {
-            Diagnostic::error(&BAD_SETTING, format!("{origin} cannot be `{}`", given.text))
-                .help(advice)
+            let message = match is_address(given.text.trim()) {
+                true => format!("{origin} cannot be the address that it was given"),
+                false => format!("{origin} cannot be `{}`", given.text),
+            };
+            Diagnostic::error(&BAD_SETTING, message).help(advice)
         })
     }
 }

@@ -16,6 +16,9 @@ const MARKS: &[&str] =
 pub fn hide_secrets(sources: &mut SourceMap, read: &[SourceId]) {
     let mut values: HashMap<String, Vec<(SourceId, usize)>> = HashMap::new();
     for &source in read {
+        for password in url_passwords(sources.text(source)) {
+            sources.hide(Span::new(source, password));
+        }
         for (name, start) in assignments(sources.text(source)) {
             values.entry(name.to_lowercase()).or_default().push((source, start));
         }
@@ -42,6 +45,20 @@ pub fn masked(text: &str) -> String {
     let source = sources.add("", text);
     hide_secrets(&mut sources, &[source]);
     sources.masked_text(source)
+}
+
+/// In `postgresql://user:password@host`, up to the word's last `@`.
+fn url_passwords(text: &str) -> Vec<Range<usize>> {
+    let mut searched = 0;
+    let password = |(at, _)| {
+        let is_postgres = ["postgres", "postgresql"].iter().any(|it| text[..at].ends_with(it));
+        let start = Some(at + "://".len()).filter(|start| is_postgres && *start > searched)?;
+        let word = text[start..].split(char::is_whitespace).next()?;
+        searched = start + word.len();
+        let (first, end) = (word.find(':')? + 1, word.rfind('@')?);
+        (first < end).then_some(start + first..start + end)
+    };
+    text.match_indices("://").filter_map(password).collect()
 }
 
 fn in_name(letter: char) -> bool {

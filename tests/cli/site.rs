@@ -43,6 +43,19 @@ impl Site {
         Self { lake: Some(Lake::new()), ..Self::file() }
     }
 
+    pub fn lake_on_s3() -> Self {
+        Self { lake: Some(Lake::on_s3()), ..Self::file() }
+    }
+
+    /// A new site with a copy of this one's database, and none of its other files.
+    pub fn with_same_tables(&self) -> Self {
+        let site = Self { lake: self.lake.as_ref().map(Lake::copy), ..Self::file() };
+        if self.lake.is_none() {
+            fs::copy(self.database(), site.database()).unwrap();
+        }
+        site
+    }
+
     /// With a copy of the project's `examples/`, so that they run as they do from its root.
     pub fn with_examples() -> Self {
         let site = Self::new();
@@ -78,7 +91,7 @@ impl Site {
         let mut command = Command::new(program);
         command.current_dir(self.folder.path());
         for (name, _) in std::env::vars_os() {
-            if ["PINTAIL_", "CLICOLOR"]
+            if ["PINTAIL_", "CLICOLOR", "AWS_", "PG"]
                 .iter()
                 .any(|start| name.to_string_lossy().starts_with(start))
             {

@@ -163,6 +163,7 @@ impl Session {
         access: Access,
         mut on_wait: impl FnMut(&str),
     ) -> Result<Rc<Database>> {
+        self.settings().check_data_path()?;
         let mut has_waited = false;
         let opened = self.store.open(access, |holder| {
             has_waited = true;
@@ -205,7 +206,9 @@ impl Session {
         access: Access,
         on_wait: impl FnMut(&str),
     ) -> Result<Option<Rc<Database>>> {
-        self.store.exists().then(|| self.open(access, on_wait)).transpose()
+        let opened = self.store.exists().then(|| self.open(access, on_wait)).transpose()?;
+        // Only opening a lake's catalog shows that it is empty.
+        Ok(opened.filter(|it| it.is_lake() || self.settings().database().file().is_some()))
     }
 
     /// Whether a transaction or a temporary table would not be safe once the database is released.

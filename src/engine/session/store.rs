@@ -38,10 +38,7 @@ impl Store {
             cancel: environment.cancel.clone(),
             fixed_clock: (settings.now.is_some())
                 .then(|| (environment.clock(), environment.random.clone())),
-            lake: LakeOptions {
-                data_path: settings.data_path.clone(),
-                extension_folder: settings.extension_dir.clone(),
-            },
+            lake: LakeOptions::of(environment),
         };
         let location = settings.database().clone();
         Self { location, options, is_dry: settings.dry_run, connection: None, copy: None }

@@ -2,8 +2,8 @@
 
 use std::cell::{Cell, RefCell};
 use std::ffi::CString;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, LazyLock};
 use std::{mem, ptr};
 
 use libduckdb_sys as ffi;
@@ -25,9 +25,10 @@ pub fn version() -> String {
     unsafe { text_at(ffi::duckdb_library_version()) }
 }
 
-/// Triggers came with DuckDB 2.0.
-pub fn has_triggers() -> bool {
-    !version().starts_with("v1.")
+/// Whether the library is older than 2.0. Each caller makes up for one thing that it lacks.
+pub fn is_version_1() -> bool {
+    static IS_VERSION_1: LazyLock<bool> = LazyLock::new(|| version().starts_with("v1."));
+    *IS_VERSION_1
 }
 
 pub struct Database {
@@ -246,7 +247,10 @@ impl Database {
 
     pub(super) fn failed(&self, mut diagnostic: Diagnostic) -> Diagnostic {
         for secret in locked(&self.instance.secrets).iter() {
-            diagnostic.message = diagnostic.message.replace(&secret.0, "***");
+            // A message may quote the statement, where a quote is doubled.
+            for written in [secret.0.replace('\'', "''"), secret.0.clone()] {
+                diagnostic.message = diagnostic.message.replace(&written, "***");
+            }
         }
         if self.in_transaction() {
             self.transaction.set(Transaction::Aborted);

@@ -4,6 +4,7 @@ use libduckdb_sys as ffi;
 
 use super::codes;
 use crate::diagnostic::{Diagnostic, number};
+use crate::storage::lake::S3_ADVICE;
 use crate::value::Fault;
 
 /// DuckDB names the kind of constraint only in its message.
@@ -51,6 +52,11 @@ pub(super) fn failure(kind: ffi::duckdb_error_type, message: &str) -> Diagnostic
         ffi::duckdb_error_type_DUCKDB_ERROR_OUT_OF_MEMORY => {
             diagnostic.help("raise --memory-limit, then run the job again")
         }
+        _ if message.contains("non-inner join on subquery") => {
+            Diagnostic::unsupported("this subquery in the ON of an outer join, with DuckDB 1.5")
+                .help("move it into a derived table, or write the join as a LEFT JOIN of one table")
+        }
+        _ if message.contains("s3://") => diagnostic.help(S3_ADVICE),
         _ if message.contains("Could not write") => {
             diagnostic.help("free some disk space, then run the job again")
         }

@@ -23,7 +23,7 @@ mod tests;
 mod write;
 
 pub use codes::CODES;
-pub use connection::{Database, has_triggers, version};
+pub use connection::{Database, is_version_1, version};
 pub use copy::ThrowawayCopy;
 pub use failure::{interrupted, is_interruption};
 pub use feed::{Chunks, Feed, ROW_GROUP_ROWS, RowSource};

@@ -1,5 +1,6 @@
 //! SQL that DuckDB reads once and runs many times.
 
+use std::cell::Cell;
 use std::ptr;
 
 use libduckdb_sys as ffi;
@@ -7,7 +8,7 @@ use libduckdb_sys as ffi;
 use super::connection::Answer;
 use super::failure::failure;
 use super::instance::{succeeded, text_at};
-use super::{Database, Rows};
+use super::{Database, Rows, is_version_1};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::value::Column;
 
@@ -19,6 +20,10 @@ pub struct PreparedSql {
     raw: ffi::duckdb_prepared_statement,
     /// For each of DuckDB's parameters, its place among the arguments.
     places: Vec<Option<usize>>,
+    /// Kept where it must be planned for each run. DuckDB 1.5 goes on trusting what it knew of a
+    /// table's values, and so misses the rows that have come since.
+    sql: Option<String>,
+    has_run: Cell<bool>,
 }
 
 // SAFETY: like its connection, it may move between threads and is never shared.
@@ -27,7 +32,12 @@ unsafe impl Send for PreparedSql {}
 impl Database {
     pub fn prepare(&self, sql: &str) -> Result<PreparedSql> {
         let text = self.admit(sql)?;
-        let mut prepared = PreparedSql { raw: ptr::null_mut(), places: Vec::new() };
+        let mut prepared = PreparedSql {
+            raw: ptr::null_mut(),
+            places: Vec::new(),
+            sql: is_version_1().then(|| sql.to_owned()),
+            has_run: Cell::new(false),
+        };
         // SAFETY: the handle is destroyed when dropped, whether or not the call succeeds. Each
         // name is ours to free.
         unsafe {
@@ -85,6 +95,9 @@ impl PreparedSql {
             *mut ffi::duckdb_result,
         ) -> ffi::duckdb_state,
     ) -> Result<Answer> {
+        if let (Some(sql), true) = (&self.sql, self.has_run.replace(true)) {
+            return database.prepare(sql)?.ask(database, arguments, execute);
+        }
         database.check_signal()?;
         for (number, place) in (1..).zip(&self.places) {
             // SAFETY: the statement is alive, and DuckDB copies the text.

@@ -158,7 +158,7 @@ impl Emitter<'_> {
             }
             ExpressionKind::Subquery(subquery) => {
                 let operands = self.each(&subquery.operands)?;
-                self.subquery(subquery, operands)?
+                self.subquery(subquery, operands, true)?
             }
         })
     }

@@ -39,7 +39,8 @@ impl Emitter<'_> {
             condition.conjuncts().iter().partition(|c| may_fail(c));
         let (mut guards, mut subqueries) = (Vec::new(), Vec::new());
         for conjunct in safe {
-            let sql = self.expression(conjunct)?;
+            let test = self.guarded_subquery(conjunct, &[], false)?;
+            let sql = test.map_or_else(|| self.expression(conjunct), Ok)?;
             if conjunct.has_subquery() {
                 subqueries.push(sql);
             } else {
@@ -82,17 +83,24 @@ impl Emitter<'_> {
                 let right = key_beside(&self.guarded(right, guards)?, other, one, *rule);
                 Ok(Some(format!("{left} = {right}")))
             }
-            ExpressionKind::Subquery(subquery) => {
-                let operands =
-                    subquery.operands.iter().map(|operand| self.guarded(operand, guards));
-                let operands = operands.collect::<Result<_>>()?;
-                self.subquery(subquery, operands).map(Some)
+            ExpressionKind::Not(inner) => {
+                Ok(self.guarded_subquery(inner, guards, true)?.map(|sql| format!("(NOT {sql})")))
             }
-            ExpressionKind::Not(inner) if matches!(inner.kind, ExpressionKind::Subquery(_)) => {
-                Ok(self.join_condition(inner, guards)?.map(|sql| format!("(NOT {sql})")))
-            }
-            _ => Ok(None),
+            _ => self.guarded_subquery(conjunct, guards, false),
         }
+    }
+
+    /// None if `test` is no subquery.
+    fn guarded_subquery(
+        &mut self,
+        test: &Expression,
+        guards: &[Guard],
+        is_exact: bool,
+    ) -> Result<Option<String>> {
+        let ExpressionKind::Subquery(subquery) = &test.kind else { return Ok(None) };
+        let operands = subquery.operands.iter().map(|operand| self.guarded(operand, guards));
+        let operands = operands.collect::<Result<_>>()?;
+        self.subquery(subquery, operands, is_exact).map(Some)
     }
 
     /// `value`, or NULL for a row that a guard on the same tables excludes.

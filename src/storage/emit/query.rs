@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::bind::{
     Body, CommonTable, Expression, FromItem, JoinKind, Query, Sample, SetOperator, SortKey, Top,
 };
-
+use crate::storage::is_version_1;
 use crate::value::{PART_ESCAPE, PART_MARK};
 
 /// The most rows that DuckDB takes in a LIMIT or a frame, less some room for its sums.
@@ -112,8 +112,24 @@ impl Emitter<'_> {
                     let source = self.source(&join.source)?;
                     let condition =
                         join.condition.as_ref().map(|on| self.filter(on)).transpose()?;
-                    sql +=
-                        &format!(" {kind} {source} ON {}", condition.as_deref().unwrap_or("true"));
+                    let condition = condition.as_deref().unwrap_or("true");
+                    // DuckDB 1.5 refuses most subqueries in an outer join's condition.
+                    let is_lateral = matches!(join.kind, JoinKind::Left)
+                        && is_version_1()
+                        && join.condition.as_ref().is_some_and(Expression::has_subquery);
+                    sql += &match &join.source {
+                        FromItem::Table { relation, .. }
+                        | FromItem::Query { relation, .. }
+                        | FromItem::Common { relation, .. }
+                            if is_lateral =>
+                        {
+                            let name = alias(*relation);
+                            format!(
+                                " {kind} LATERAL (FROM {source} WHERE {condition}) AS {name} ON true"
+                            )
+                        }
+                        _ => format!(" {kind} {source} ON {condition}"),
+                    };
                 }
                 format!("({sql})")
             }

@@ -5,7 +5,7 @@
 
 use std::mem;
 
-use super::emitter::{Emitter, joined, list};
+use super::emitter::{Emitter, joined, list, numbered};
 use super::expression::symbol;
 use super::key::key_beside;
 use crate::diagnostic::Result;
@@ -14,13 +14,15 @@ use crate::sql::bind::{
     Body, Comparison, Expression, ExpressionKind, FromItem, Quantifier, Query, Subquery,
     SubqueryTest,
 };
+use crate::storage::is_version_1;
 
 impl Emitter<'_> {
-    /// `operands` is the SQL of `subquery.operands`.
+    /// `operands` is the SQL of `subquery.operands`. Unless `is_exact`, false may stand for unknown.
     pub(super) fn subquery(
         &mut self,
         subquery: &Subquery,
         operands: Vec<String>,
+        is_exact: bool,
     ) -> Result<String> {
         let (operator, quantifier) = match subquery.test {
             SubqueryTest::Exists => {
@@ -43,6 +45,12 @@ impl Emitter<'_> {
             (_, Quantifier::Any) => format!("{} ANY", symbol(operator)),
             (_, Quantifier::All) => format!("{} ALL", symbol(operator)),
         };
+        let is_negated = test == "NOT IN";
+        if left.len() > 1 && is_version_1() && (is_negated || is_exact && test == "IN") {
+            let is_among =
+                row_is_among(&left, &format!("SELECT {} FROM ({query}) AS i", numbered(right)));
+            return Ok(if is_negated { format!("(NOT {is_among})") } else { is_among });
+        }
         let (left, right) = (joined(left, ", "), list(right));
         Ok(format!("(({left}) {test} (SELECT {right} FROM ({query}) AS i))"))
     }
@@ -68,6 +76,23 @@ impl Emitter<'_> {
         let check = self.require(&count, Violation::SeveralRows)?;
         Ok(format!("CASE WHEN {check} THEN ({value}) END"))
     }
+}
+
+/// IN for a row of several values. DuckDB 1.5 takes any NULL to make it unknown, even in a row that
+/// differs in another column. Only rows with a NULL are compared in pairs.
+fn row_is_among(row: &[String], query: &str) -> String {
+    let theirs: Vec<_> = (0..row.len()).map(|column| format!("m.c{column}")).collect();
+    let pairs =
+        row.iter().zip(&theirs).map(|(own, other)| format!("({own} = {other}) IS NOT FALSE"));
+    let may_equal = joined(pairs, " AND ");
+    let [ours, theirs] = [row, &theirs].map(|values| {
+        let has_null = joined(values.iter().map(|value| format!("({value}) IS NULL")), " OR ");
+        format!("EXISTS (FROM ({query}) AS m WHERE ({has_null}) AND {may_equal})")
+    });
+    let row = row.join(", ");
+    format!(
+        "CASE WHEN ({row}) IN ({query}) THEN true WHEN {ours} OR {theirs} THEN NULL ELSE false END"
+    )
 }
 
 /// `(SELECT 0.2 * AVG(x) ..)` as `0.2 * (SELECT AVG(x) ..)`, which is the same since an aggregate

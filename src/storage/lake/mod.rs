@@ -3,11 +3,13 @@
 mod codes;
 mod extensions;
 mod open;
-
-use tempfile::TempDir;
+mod refusal;
+mod s3;
+mod spill;
 
 pub use codes::CODES;
 pub use open::LakeOptions;
+pub(super) use s3::S3_ADVICE;
 
 use super::state::lake::Known;
 use crate::environment::{DataPath, Secret};
@@ -22,8 +24,7 @@ pub struct Lake {
     data_path: DataPath,
     pub(in crate::storage) counters: Counters,
     pub(super) state: Known,
-    /// Private, since processes would overwrite each other's spill files.
-    _spill: TempDir,
+    _spill: spill::Spill,
 }
 
 impl Lake {

@@ -1,14 +1,14 @@
 //! Attaches a lake, and makes it if its catalog is empty.
 
-use std::fmt::Display;
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::codes::CANNOT_OPEN;
+use super::refusal::{cannot_open, refused};
+use super::s3::{S3_ADVICE, S3Access};
+use super::spill::Spill;
 use super::{Lake, POSTGRES, extensions};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::environment::{DataPath, Secret};
+use crate::diagnostic::Result;
+use crate::environment::{DataPath, Environment, Secret};
 use crate::record::{access_failure, resolved};
 use crate::storage::emit::text_literal;
 use crate::storage::tables::Counters;
@@ -20,8 +20,19 @@ const CREATION_LOCK: i64 = 0;
 /// The settings that only a lake has.
 #[derive(Clone, Debug, Default)]
 pub struct LakeOptions {
-    pub data_path: Option<DataPath>,
-    pub extension_folder: Option<PathBuf>,
+    data_path: Option<DataPath>,
+    extension_folder: Option<PathBuf>,
+    s3: S3Access,
+}
+
+impl LakeOptions {
+    pub fn of(environment: &Environment) -> Self {
+        Self {
+            data_path: environment.settings.data_path.clone(),
+            extension_folder: environment.settings.extension_dir.clone(),
+            s3: S3Access::of(environment),
+        }
+    }
 }
 
 impl Database {
@@ -30,13 +41,12 @@ impl Database {
         connection: &Secret,
         options: &OpenOptions,
     ) -> Result<Self> {
-        let spill = tempfile::Builder::new()
-            .prefix("pintail-spill-")
-            .permissions(Permissions::from_mode(0o700))
-            .tempdir()
-            .map_err(|error| access_failure("write", &std::env::temp_dir(), error))?;
+        let spill = Spill::new()?;
         let database = Self::in_memory(options, Some(spill.path()))?;
         database.hide([connection.clone()]);
+        // A secret that another DuckDB client has saved would change where the connections lead.
+        let empty = text_literal(&spill.path().to_string_lossy());
+        database.execute(&format!("SET secret_directory = {empty}"))?;
         let folder = options.lake.extension_folder.as_deref();
         extensions::load(&database, &["postgres_scanner", "ducklake"], folder)?;
         let address = text_literal(&connection.0);
@@ -65,6 +75,12 @@ impl Database {
         };
         if matches!(data_path, DataPath::Bucket(_)) {
             extensions::load(&database, &["httpfs"], folder)?;
+            options.lake.s3.grant(&database)?;
+        }
+        match stored {
+            None => check_unused(&database, &data_path)?,
+            Some(_) if options.read_only => {}
+            Some(_) => check_no_inlining(&database)?,
         }
         let path = text_literal(&data_path.to_string());
         let more = match (&stored, options.read_only) {
@@ -105,6 +121,30 @@ fn stored_data_path(database: &Database) -> Result<Option<String>> {
     Ok(Some(database.query(&postgres(path)).map_err(refused)?.text(0, 0)))
 }
 
+/// One lake's maintenance would delete the other's files. It also proves the keys to a bucket,
+/// before the lake is tied to that for good.
+fn check_unused(database: &Database, path: &DataPath) -> Result<()> {
+    let files = text_literal(&format!("{path}*/*/ducklake-*.parquet"));
+    match database.query(&format!("FROM glob({files}) LIMIT 1")) {
+        Ok(found) if found.is_empty() => Ok(()),
+        Ok(_) => Err(cannot_open(format!("it is new, but `{path}` holds another lake's files"))
+            .help("name that lake's catalog with --db, or an empty place with --data-path")),
+        Err(failure) if is_interruption(&failure) => Err(failure),
+        Err(failure) => Err(cannot_open(failure.message).help(S3_ADVICE)),
+    }
+}
+
+/// A limit that the lake stores beats the one that it is attached with.
+fn check_no_inlining(database: &Database) -> Result<()> {
+    let limits = "SELECT 1 FROM public.ducklake_metadata
+                  WHERE key = 'data_inlining_row_limit' AND value <> '0'";
+    if database.query(&postgres(limits)).map_err(refused)?.is_empty() {
+        return Ok(());
+    }
+    Err(cannot_open("it keeps small changes in its catalog, where two jobs' changes can both commit and leave wrong rows")
+        .help("set its option data_inlining_row_limit to 0, for each schema and table that has it too"))
+}
+
 fn existing_data_path(stored: &str, given: Option<&DataPath>) -> Result<DataPath> {
     let unusable = || cannot_open(format!("its data path `{stored}` is no folder and not on S3"));
     let stored = absolute(&DataPath::of(stored, Path::new("")).ok_or_else(unusable)?);
@@ -142,13 +182,4 @@ fn absolute(path: &DataPath) -> DataPath {
 /// DuckDB's SQL for a query that PostgreSQL runs.
 fn postgres(query: &str) -> String {
     format!("FROM postgres_query('{POSTGRES}', {})", text_literal(query))
-}
-
-fn refused(failure: Diagnostic) -> Diagnostic {
-    if is_interruption(&failure) { failure } else { cannot_open(failure.message) }
-}
-
-fn cannot_open(cause: impl Display) -> Diagnostic {
-    Diagnostic::error(&CANNOT_OPEN, format!("cannot open the lake: {cause}"))
-        .help("check that the server runs, and the connection string after `ducklake:postgres:`")
 }

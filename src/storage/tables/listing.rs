@@ -11,7 +11,7 @@ use super::{lake, mark, upgrade};
 use crate::diagnostic::Result;
 use crate::sql::catalog::{Lookup, STATE_SCHEMA, TableName};
 use crate::storage::emit::{self, text_literal};
-use crate::storage::{CATALOG, Database, has_triggers};
+use crate::storage::{CATALOG, Database, is_version_1};
 
 const IS_TRIGGERED: &str = "CAST((database_name, schema_name, table_name)
      IN (SELECT database_name, schema_name, table_name FROM duckdb_triggers()) AS INTEGER)";
@@ -192,7 +192,7 @@ fn select(database: &Database, is_view: bool, condition: &str) -> Result<Vec<(Ob
              FROM duckdb_tables() WHERE database_name IN ('{CATALOG}', 'temp') AND {condition}",
             mark::TABLE_ID,
             mark::MARKED_CHECKS,
-            if has_triggers() { IS_TRIGGERED } else { "0" }
+            if is_version_1() { "0" } else { IS_TRIGGERED }
         )
     })?;
     let object = |row| {

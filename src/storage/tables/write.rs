@@ -269,6 +269,10 @@ pub(super) fn change_references(
 /// An index of another client's blocks most changes to a table, so it is made again afterwards.
 pub(super) fn drop_indexes(database: &Database, object: &Object) -> Result<Vec<StoredIndex>> {
     let indexes = object.indexes(database)?;
+    if crate::storage::is_version_1() && !indexes.is_empty() {
+        // It crashes if an index that it has not loaded is dropped and made again. This loads them.
+        database.execute(&format!("DELETE FROM {} WHERE false", emit::table(&object.name)))?;
+    }
     for index in &indexes {
         database.execute(&format!(
             "DROP INDEX {}",

@@ -3,5 +3,6 @@
 pub mod server;
 
 mod opening;
+mod secrets;
 mod state;
 mod tables;

@@ -1,6 +1,7 @@
 //! A lake of a test's own, on the PostgreSQL server that `PINTAIL_TEST_POSTGRES` names.
 
 use std::path::Path;
+use std::process::Command;
 use std::sync::{LazyLock, Mutex, OnceLock};
 
 use tempfile::TempDir;
@@ -37,11 +38,46 @@ pub struct Lake {
 
 impl Lake {
     pub fn new() -> Self {
+        Self::from_template("template1")
+    }
+
+    fn from_template(template: &str) -> Self {
         let name = format!("pintail_test_{:016x}", fastrand::u64(..));
-        administer(&format!("CREATE DATABASE {name} OWNER {ROLE}")).unwrap();
+        administer(&format!("CREATE DATABASE {name} OWNER {ROLE} TEMPLATE {template}")).unwrap();
         let folder = TempDir::with_prefix("pintail-lake-").unwrap();
         let data_path = folder.path().canonicalize().unwrap().join("").display().to_string();
         Self { name, folder, data_path, client: OnceLock::new() }
+    }
+
+    /// With its data in the object store that `PINTAIL_TEST_S3` names.
+    pub fn on_s3() -> Self {
+        let mut lake = Self::new();
+        lake.data_path = format!("s3://pintail/{}/", lake.name);
+        lake
+    }
+
+    /// Nothing may be connected to this one, and its data must be in a folder.
+    pub fn copy(&self) -> Self {
+        let copy = Self::from_template(&self.name);
+        let mut files = Command::new("cp");
+        assert!(
+            files
+                .arg("-R")
+                .arg(self.folder().join("."))
+                .arg(copy.folder())
+                .status()
+                .unwrap()
+                .success()
+        );
+        let path = &copy.data_path;
+        let statements = format!(
+            "ATTACH '{}' AS copy (TYPE postgres);
+             CALL postgres_execute('copy', $$UPDATE ducklake_metadata SET value = '{path}' WHERE key = 'data_path'$$);
+             DETACH copy",
+            copy.connection()
+        );
+        ADMINISTRATOR.lock().unwrap().execute(&statements).unwrap();
+        copy
     }
 
     /// For libpq. A later `key=value` overrides an earlier one.
@@ -61,11 +97,23 @@ impl Lake {
 
     /// Those that lead Pintail here.
     pub fn variables(&self) -> Vec<(&'static str, String)> {
-        vec![
+        let mut variables = vec![
             ("PINTAIL_DB", self.address()),
             ("PINTAIL_DATA_PATH", self.data_path.clone()),
             ("PINTAIL_EXTENSION_DIR", extensions()),
-        ]
+        ];
+        if self.is_on_s3() {
+            variables.extend([
+                ("AWS_ENDPOINT_URL", variable("PINTAIL_TEST_S3")),
+                ("AWS_ACCESS_KEY_ID", variable("PINTAIL_TEST_S3_KEY")),
+                ("AWS_SECRET_ACCESS_KEY", variable("PINTAIL_TEST_S3_SECRET")),
+            ]);
+        }
+        variables
+    }
+
+    fn is_on_s3(&self) -> bool {
+        self.data_path.starts_with("s3://")
     }
 
     /// A new connection to the lake, which makes it if Pintail has not. The catalog's own database
@@ -75,6 +123,16 @@ impl Lake {
         let first = self.client.get_or_init(|| {
             let idle = IDLE.lock().unwrap().pop();
             let client = idle.unwrap_or_else(|| instance(&["postgres_scanner", "ducklake"]));
+            if self.is_on_s3() {
+                let [endpoint, key, secret] =
+                    ["", "_KEY", "_SECRET"].map(|end| variable(&format!("PINTAIL_TEST_S3{end}")));
+                let keys = format!(
+                    "LOAD httpfs; CREATE OR REPLACE SECRET store (TYPE s3, KEY_ID '{key}', SECRET '{secret}',
+                     ENDPOINT '{}', USE_SSL false, URL_STYLE 'path')",
+                    endpoint.trim_start_matches("http://")
+                );
+                client.execute(&keys).unwrap();
+            }
             let attach = format!(
                 "ATTACH '{}' AS pintail (DATA_PATH '{}', DATA_INLINING_ROW_LIMIT 0);
                  ATTACH '{}' AS server (TYPE postgres)",

@@ -41,12 +41,6 @@ impl Change {
     }
 }
 
-fn copy_of(empty: &Site) -> Site {
-    let site = Site::new();
-    fs::copy(empty.database(), site.database()).unwrap();
-    site
-}
-
 /// Returns false if the job has no such point.
 fn change_at(site: &Site, point: usize, change: Change) -> bool {
     let mut command = site.command(&["run", "job.tpt"]);
@@ -98,7 +92,7 @@ fn a_file_may_change_at_any_commit_or_move() {
         {
             let has_point = |point: &usize| {
                 (0..changes).all(|turn| {
-                    let site = copy_of(&empty);
+                    let site = empty.with_same_tables();
                     site.write("job.tpt", job.to_string()).write(FILE, FIRST).write("list", FILE);
                     if job.reader == archive {
                         site.folder("done");
@@ -129,7 +123,7 @@ fn a_file_that_changes_while_it_is_read_loads_nothing() {
         ("in.gz", &gzip, "UPDATE", Change::Rewritten),
         ("in.zip", &zip, "UPDATE", Change::Grown),
     ] {
-        let site = copy_of(&empty);
+        let site = empty.with_same_tables();
         site.write(file, content)
             .write("job.tpt", Job { file, ..Job::new(operator, INSERT) }.to_string());
         // The first commit makes the error tables, once the first block has come.

@@ -2,8 +2,8 @@
 //!
 //! `PINTAIL_KILLS` sets the number of kills for each operator, and `PINTAIL_KILL_SEED` the seed.
 
+use std::thread;
 use std::time::Instant;
-use std::{fs, thread};
 
 use fastrand::Rng;
 
@@ -46,8 +46,7 @@ fn survives_kills(table: &str, job: Job) {
     let empty = Site::new();
     empty.sql(table);
     let new_site = || {
-        let site = Site::new();
-        fs::copy(empty.database(), site.database()).unwrap();
+        let site = empty.with_same_tables();
         for (name, records) in &feeds {
             site.write(name, records);
         }

@@ -1,6 +1,5 @@
 //! Stops a job before and after each of its commits and file moves, and restarts it.
 
-use std::fs;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::faults::{BATCH, STOP, Snapshot, files, on_every_core};
@@ -10,8 +9,7 @@ use crate::site::{Ran, Site};
 const ENDED: [Option<i32>; 2] = [Some(0), Some(4)];
 
 fn site(empty: &Site) -> Site {
-    let site = Site::new();
-    fs::copy(empty.database(), site.database()).unwrap();
+    let site = empty.with_same_tables();
     site.write("job.tpt", include_str!("every_operator.tpt"))
         .records("first.txt", "1|10 x|1 torn 2|20 1|11 2|20")
         .records("amounts/a.txt", "1|1 3|3 y|1")

@@ -1,6 +1,5 @@
 //! Restart through the log table.
 
-use std::fs;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::{feed, inserting, logged};
@@ -48,8 +47,7 @@ fn stop_everywhere(script: &str, status: i32) -> Site {
     let empty = Site::new();
     empty.sql(BAG);
     let site = || {
-        let site = Site::new();
-        fs::copy(empty.database(), site.database()).unwrap();
+        let site = empty.with_same_tables();
         site.write("job", script).write("in.txt", "1|a\nx|b\n2|c\n1|a\n");
         site
     };
