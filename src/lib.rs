@@ -46,6 +46,7 @@ pub use plan::Job;
 pub use record::{Encoding, PathMap};
 pub use sql::bind::Field;
 pub use sql::syntax::ast::Statement;
+pub use storage::lake::Wait;
 pub use storage::version as duckdb_version;
 pub use tools::{editor, explain, lint, outline, scaffold, test};
 pub use value::{Column, Value, display};

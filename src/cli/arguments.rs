@@ -9,7 +9,7 @@ use super::output::{printable, shell_word};
 use super::signals;
 use pintail::script::Variables;
 use pintail::settings::{Form, Group, SETTINGS, Setting};
-use pintail::{Environment, Result, Session, Settings};
+use pintail::{Environment, Result, Session, Settings, Wait};
 
 /// For the commands that only need a database.
 pub type DatabaseFlags = SettingFlags<{ Group::Database as u8 }>;
@@ -107,6 +107,10 @@ pub enum Listing {
 /// What to pass as `on_wait`.
 pub fn waiting(holder: &str) {
     note!("Waiting for the database, which is held by {}", printable(holder));
+}
+
+pub fn waiting_for_lock(Wait { subject, holder }: &Wait) {
+    note!("Waiting for {}, which is held by {}", printable(subject), printable(holder));
 }
 
 pub fn note_if_dry(settings: &Settings) {

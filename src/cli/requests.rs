@@ -1,6 +1,6 @@
 //! Prints what the requests of a script's own session do, for `sql` and `run`.
 
-use super::arguments::waiting;
+use super::arguments::{waiting, waiting_for_lock};
 use super::output::{counted, grouped, printable, printable_with_tabs};
 use super::render::Renderer;
 use super::results::{Format, Results};
@@ -41,6 +41,7 @@ impl Listener for RequestPrinter {
     fn event(&mut self, sources: &SourceMap, event: Event<'_>) {
         match event {
             Event::Waiting { holder } => waiting(holder),
+            Event::WaitingForLock(wait) => waiting_for_lock(wait),
             Event::Executed { completion, .. }
                 if !self.is_repeating || completion.activity == Activity::Select =>
             {

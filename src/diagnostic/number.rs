@@ -6,6 +6,7 @@
 pub const NUMERIC_OVERFLOW: u16 = 2616;
 pub const DIVISION_BY_ZERO: u16 = 2618;
 pub const BAD_CHARACTER: u16 = 2620;
+pub const DEADLOCK: u16 = 2631;
 pub const ERROR_TABLE_EXISTS: u16 = 2634;
 pub const TABLE_NOT_EMPTY: u16 = 2636;
 pub const NO_MORE_SPOOL: u16 = 2646;

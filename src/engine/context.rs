@@ -13,6 +13,8 @@ use crate::diagnostic::{Result, SourceMap};
 use crate::environment::Settings;
 use crate::plan::{Facts, Job, Severities};
 use crate::sql::catalog::TableName;
+use crate::sql::syntax::ast::Statement;
+use crate::storage::lake::{Held, Need};
 use crate::storage::{self, Database};
 
 const SIGNAL_POLL: Duration = Duration::from_millis(20);
@@ -32,6 +34,8 @@ pub(super) struct Context<'a> {
     pub earlier_script: Option<String>,
     /// Of the transfer under way, for the rejects that it keeps.
     pub step_id: Option<i64>,
+    /// On a lake, what later steps add to a transaction that this one begins.
+    pub following: Vec<Statement>,
     pub client: Client,
     pub facts: Facts,
     pub severities: Severities,
@@ -58,6 +62,7 @@ impl<'a> Context<'a> {
             job: job.name.clone(),
             earlier_script: None,
             step_id: None,
+            following: Vec::new(),
             client: Client::new(job.lays_out_results),
             facts: Facts::default(),
             severities: job.severities.clone(),
@@ -76,6 +81,20 @@ impl<'a> Context<'a> {
         self.session.open(Access::Write, |holder| {
             self.listener.event(self.sources, Event::Waiting { holder })
         })
+    }
+
+    /// Waits for the locks that `plan` names, as [`Session::hold`] does.
+    pub fn hold<T>(
+        &mut self,
+        mut plan: impl FnMut(&Session, &Database) -> Result<(T, Vec<Need>)>,
+    ) -> Result<(T, Held)> {
+        let database = self.database()?;
+        let on_wait = |wait: &_| self.listener.event(self.sources, Event::WaitingForLock(wait));
+        self.session.hold(&database, on_wait, || plan(self.session, &database))
+    }
+
+    pub fn hold_all(&mut self, needs: &[Need]) -> Result<Held> {
+        Ok(self.hold(|_, _| Ok(((), needs.to_vec())))?.1)
     }
 
     /// Lets other processes have the database, once every connection to it is dropped.

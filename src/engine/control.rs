@@ -6,9 +6,10 @@ use std::collections::VecDeque;
 use super::context::Context;
 use super::{Access, Event, client};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::plan::{self, Action, Job, Step, Work};
+use crate::plan::{self, Action, Job, Request, Step, Work};
 use crate::sql::bind::lacking_function;
 use crate::sql::catalog::TableName;
+use crate::sql::syntax::ast::Statement;
 use crate::storage::tables;
 
 /// The steps that are still to come.
@@ -46,6 +47,7 @@ impl<'a> Course<'a> {
                     context.tell(Event::Route(&files));
                 }
                 Work::Action(_) | Work::Sql(_) | Work::Transfer(_) | Work::Commands(..) => {
+                    context.following = self.rest_of_transaction(context, &step);
                     return Ok(Some((self.passed - 1, step)));
                 }
                 Work::Jump(jump)
@@ -82,6 +84,16 @@ impl<'a> Course<'a> {
         self.log_off(context).map(|()| None)
     }
 
+    /// Jumps are ignored, so it may hold more than will run.
+    fn rest_of_transaction(&self, context: &Context<'_>, step: &Step) -> Vec<Statement> {
+        if context.settings().database().file().is_some() || context.session.in_transaction() {
+            return Vec::new();
+        }
+        let following = self.ahead.iter().flat_map(|step| statements(step));
+        let rest = context.session.rest_of_transaction(statements(step), following);
+        rest.into_iter().cloned().collect()
+    }
+
     fn log_off(&self, context: &mut Context<'_>) -> Result<()> {
         let open = self.job.open_transaction.as_ref().filter(|_| context.session.in_transaction());
         context.session.log_off()?;
@@ -95,6 +107,11 @@ impl<'a> Course<'a> {
         }
         Ok(())
     }
+}
+
+fn statements(step: &Step) -> impl Iterator<Item = &Statement> {
+    let requests = if let Work::Sql(sql) = &step.work { &sql.requests[..] } else { &[] };
+    requests.iter().flat_map(Request::statements)
 }
 
 /// Tells of all that the job holds and Pintail would refuse. It fails if the job cannot end well

@@ -9,6 +9,7 @@ use super::{Completion, IgnoreRows, RowSink};
 use crate::diagnostic::{Diagnostic, SourceMap};
 use crate::plan::Directive;
 use crate::sql::syntax::ast::Statement;
+use crate::storage::lake::Wait;
 
 /// Whoever prints for a job. A closure is one that wants no rows.
 pub trait Listener {
@@ -39,6 +40,8 @@ pub enum Event<'a> {
     Waiting {
         holder: &'a str,
     },
+    /// Another process is writing to a table of the lake.
+    WaitingForLock(&'a Wait),
     /// An unfinished run was found, and the job goes on from this step, if one is left.
     Restarting {
         step: Option<&'a str>,

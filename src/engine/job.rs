@@ -10,13 +10,15 @@ use super::lock::JobLock;
 use super::repair::step_id;
 use super::report::{LoadReport, OperatorKind, StepReport};
 use super::{
-    Event, Options, Report, Status, actions, commands, requests, restart, shards, teradata,
-    transfer, utility,
+    Event, Options, Report, Session, Status, actions, commands, requests, restart, shards,
+    teradata, transfer, utility,
 };
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{self, BindContext, Flow, Job, Paused, Step, Transfer, Work};
 use crate::sql::bind::Field;
 use crate::sql::syntax::NOT_TERADATA;
+use crate::storage::Database;
+use crate::storage::lake::Held;
 use crate::storage::state::paused;
 use crate::storage::state::steps::{Phase, StepState, StoredStep};
 use crate::storage::tables::LiveCatalog;
@@ -131,11 +133,17 @@ pub(super) fn take_over(
     journal::settle(&database, context.settings().database(), &job.name, &mut lock)?;
     shards::check_split(&database, &job.name)?;
     if context.options.fresh {
-        journal::discard(&database, &job.name, None)?;
+        discard(context, &job.name, None)?;
     }
     let stored = journal::stored_steps(&database, &job.name)?;
     context.earlier_script = stored.first().map(|step| step.state.script.clone());
     Ok((lock, stored))
+}
+
+pub(super) fn discard(context: &mut Context<'_>, job: &str, position: Option<usize>) -> Result<()> {
+    let database = context.database()?;
+    let on_wait = |wait: &_| context.tell(Event::WaitingForLock(wait));
+    journal::discard(&database, job, position, on_wait).map(drop)
 }
 
 fn position_of(job: &Job, step: &str) -> Result<usize> {
@@ -205,7 +213,7 @@ fn first_step(
     }
     let first = resumed.max(requested.unwrap_or(0));
     if first > resumed && resumed == last.position {
-        journal::discard(&*context.database()?, &job.name, Some(resumed))?;
+        discard(context, &job.name, Some(resumed))?;
     }
     context.tell(Event::Restarting { step: job.steps.get(first).map(|step| step.name.as_str()) });
     Ok(first)
@@ -234,11 +242,11 @@ pub(super) fn run_step(
             commands::run(context, operator, commands, journal, report)
         }
         Work::Action(action) => actions::run(context, action, step.span, journal, report),
-        Work::Transfer(flow) => match bind(context, flow, &mut diagnostics) {
-            Ok(Some(mut bound)) if !diagnostics.iter().any(Diagnostic::is_error) => {
+        Work::Transfer(flow) => match bind(context, flow, journal, &mut diagnostics) {
+            Ok((Some(mut bound), held)) if !diagnostics.iter().any(Diagnostic::is_error) => {
                 diagnostics.drain(..).for_each(|warning| context.tell(Event::Diagnostic(&warning)));
                 match utility::adapt(context, &mut bound, journal) {
-                    Ok(true) => transfer::run(context, &bound, journal, report),
+                    Ok(true) => transfer::run(context, &bound, held, journal, report),
                     adapted => adapted.map(drop),
                 }
             }
@@ -269,11 +277,25 @@ pub(super) fn run_step(
 fn bind(
     context: &mut Context<'_>,
     flow: &Flow,
+    journal: &Journal,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<(Option<Transfer>, Held)> {
+    context.hold(|session, database| {
+        diagnostics.clear();
+        let bound = bind_as_it_is(session, database, flow, diagnostics)?;
+        let needs = bound.as_ref().map(|it| transfer::needs(it, session.settings(), journal));
+        Ok((bound, needs.unwrap_or_default()))
+    })
+}
+
+fn bind_as_it_is(
+    session: &Session,
+    database: &Database,
+    flow: &Flow,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Option<Transfer>> {
-    let database = context.database()?;
     let mut paused = Vec::new();
-    for load in paused::list(&database)? {
+    for load in paused::list(database)? {
         let fields: Vec<Field> =
             load.fields.into_iter().map(|(name, value_type)| Field { name, value_type }).collect();
         let statement = &load.statement;
@@ -284,13 +306,13 @@ fn bind(
         }));
     }
     let bind_context = BindContext {
-        paths: context.settings().map.clone(),
-        settings: context.session.environment().session_state().settings,
+        paths: session.settings().map.clone(),
+        settings: session.environment().session_state().settings,
         paused,
     };
-    let transfer = plan::bind(flow, &LiveCatalog::new(&database), &bind_context, diagnostics);
-    if context.settings().as_teradata {
-        teradata::refuse_flow(flow, &LiveCatalog::new(&database), context.settings(), diagnostics)?;
+    let transfer = plan::bind(flow, &LiveCatalog::new(database), &bind_context, diagnostics);
+    if session.settings().as_teradata {
+        teradata::refuse_flow(flow, &LiveCatalog::new(database), session.settings(), diagnostics)?;
     } else {
         diagnostics.retain(|diagnostic| diagnostic.code != &NOT_TERADATA);
     }

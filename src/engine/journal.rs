@@ -1,5 +1,6 @@
 //! One step's state, and what a restart makes of it.
 
+use indexmap::IndexSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::codes::CANNOT_RESTART;
@@ -8,6 +9,7 @@ use super::lock::{self, JobLock};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::environment::Location;
 use crate::storage::Database;
+use crate::storage::lake::{Need, Wait, is_connection_lost};
 use crate::storage::state;
 use crate::storage::state::steps::{self, Phase, StepState, StoredStep};
 use crate::storage::tables;
@@ -83,10 +85,10 @@ pub(super) fn settle(
     job: &str,
     lock: &mut JobLock,
 ) -> Result<()> {
-    let ended = steps::take_over(database, job, || Ok(lock::is_marked(file, job)))?;
+    let ended = steps::take_over(database, job, || lock::is_marked(database, file, job))?;
     if !ended.is_empty() {
         transaction(database, || {
-            ended.iter().try_for_each(|ended| match lock::is_marked(file, ended) {
+            ended.iter().try_for_each(|ended| match lock::is_marked(database, file, ended)? {
                 true if ended == job => steps::set_ended(database, job, false),
                 true => Ok(()),
                 false => steps::remove(database, ended, None),
@@ -105,24 +107,31 @@ pub(super) fn end(
 ) -> Result<()> {
     lock.mark()?;
     transaction(database, || steps::set_ended(database, job, true).and_then(|()| also(database)))
+        // The commit may have taken effect, and the user is told to run the job again.
+        .inspect_err(|failure| {
+            if is_connection_lost(failure) {
+                lock.keep_mark()
+            }
+        })
 }
 
 /// Drops the state of one step, or that of the whole job with its log, work and empty error tables.
-pub(super) fn discard(database: &Database, job: &str, position: Option<usize>) -> Result<bool> {
+pub(super) fn discard(
+    database: &Database,
+    job: &str,
+    position: Option<usize>,
+    on_wait: impl FnMut(&Wait),
+) -> Result<bool> {
     let mut stored = stored_steps(database, job)?;
     stored.retain(|step| position.is_none_or(|position| position == step.position));
     if stored.is_empty() {
         return Ok(false);
     }
+    stored.retain(|step| position.is_none() && step.state.phase == Phase::Started);
+    let own = || stored.iter().flat_map(|step| step.state.own_tables());
+    let _held = database.hold(&own().map(Need::write).collect::<Vec<_>>(), on_wait)?;
     transaction(database, || {
-        for step in
-            stored.iter().filter(|step| position.is_none() && step.state.phase == Phase::Started)
-        {
-            tables::drop_empty_tables(
-                database,
-                step.state.error_tables.iter().chain(&step.state.work_tables),
-            )?;
-        }
+        tables::drop_empty_tables(database, own().collect::<IndexSet<_>>())?;
         steps::remove(database, job, position)
     })?;
     Ok(true)

@@ -10,6 +10,7 @@ use crate::record::Heading;
 use crate::sql::catalog::TableName;
 use crate::sql::syntax;
 use crate::storage::Database;
+use crate::storage::lake::Need;
 use crate::storage::state::codes::{AMBIGUOUS_TABLE, MIXED_FORMATS};
 use crate::storage::state::inquiry::{self, Cause};
 use crate::storage::state::rejects::{self, RejectGroup};
@@ -122,7 +123,10 @@ impl<'a> Rejects<'a> {
     }
 
     /// Drops the error tables, which it returns, and keeps their rejects as history.
-    pub fn clear(&self) -> Result<Vec<TableName>> {
+    /// `on_wait` is told who holds one of them, if anybody does.
+    pub fn clear(&self, mut on_wait: impl FnMut(&str)) -> Result<Vec<TableName>> {
+        let needs: Vec<_> = self.error_tables().into_iter().map(Need::write).collect();
+        let _held = self.database.hold(&needs, |wait| on_wait(&wait.as_holder()))?;
         self.database.begin()?;
         let malformed = self.groups.iter().filter(|group| group.error_table.is_none());
         rejects::keep_as_history(self.database, malformed.map(|group| group.id))?;

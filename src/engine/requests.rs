@@ -18,6 +18,8 @@ use crate::storage::Database;
 pub(super) struct Sender<'a, 'b> {
     pub context: &'a mut Context<'b>,
     step: &'a SqlStep,
+    /// The step's requests after the one under way.
+    later: &'a [Request],
     counts: StandaloneReport,
 }
 
@@ -37,7 +39,7 @@ pub(super) fn run(
         let logon = context.session.environment().session_state();
         context.session.state = operator.session(&logon.settings);
     }
-    let mut sender = Sender { context, step, counts };
+    let mut sender = Sender { context, step, later: &[], counts };
     let outcome = sender.send_all(journal);
     let mut counts = sender.counts;
     if step.operator.is_none() {
@@ -57,6 +59,7 @@ impl<'a> Sender<'a, '_> {
     fn send_all(&mut self, journal: &mut Journal) -> Result<()> {
         let (step, restarts) = (self.step, self.context.restarts);
         for (index, request) in step.requests.iter().enumerate() {
+            self.later = &step.requests[index + 1..];
             if !restarts {
                 client::send(self, request)?;
                 continue;
@@ -126,9 +129,12 @@ impl<'a> Sender<'a, '_> {
 
     pub fn open(&mut self, statements: &[Statement]) -> Result<()> {
         self.context.check_signal()?;
-        let Context { session, listener, sources, .. } = &mut *self.context;
-        let on_wait = |holder: &str| listener.event(sources, Event::Waiting { holder });
-        session.open_for(statements, on_wait).map(drop)
+        let Context { session, listener, sources, following, .. } = &mut *self.context;
+        session
+            .open_for(statements, |holder| listener.event(sources, Event::Waiting { holder }))?;
+        let following = self.later.iter().flat_map(Request::statements).chain(&*following);
+        let on_wait = |wait: &_| listener.event(sources, Event::WaitingForLock(wait));
+        session.lock_ahead(statements, following, on_wait)
     }
 
     /// Tells of each completion of a request.

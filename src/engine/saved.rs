@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::{Access, Originals, Rejects, Session, UnfinishedJob, knobs, lock, unfinished_jobs};
+use super::{Access, Originals, Rejects, Session, UnfinishedJob, knobs, unfinished_jobs};
 use crate::diagnostic::Result;
 use crate::storage::state::paused::{self, PausedLoad};
 use crate::storage::{Database, state};
@@ -32,8 +32,10 @@ impl SavedState {
     /// It disturbs no running job.
     pub fn tidy(&self, days: u32) -> Result<()> {
         let later = Duration::from_secs(knobs::days_later() as u64 * 24 * 60 * 60);
-        let location = self.0.location()?;
-        state::tidy(&self.0, days, later, |job| Ok(lock::is_marked(&location, job)))
+        // A restart takes the mark away before it has ended.
+        let is_unsettled =
+            |job: &str| Ok(self.0.is_job_marked(job)? || self.0.is_job_running(job)?);
+        state::tidy(&self.0, days, later, is_unsettled)
     }
 
     /// The loads whose records wait for a later job.

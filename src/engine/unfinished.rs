@@ -37,8 +37,12 @@ fn unfinished(database: &Database, name: Option<&str>) -> Result<Vec<UnfinishedJ
     if !state::exists(database)? {
         return Ok(Vec::new());
     }
-    let (file, mut ended) = (database.location()?, steps::ended_jobs(database, name)?);
-    ended.retain(|job| !lock::is_marked(&file, job));
+    let (file, mut ended) = (database.location()?, Vec::new());
+    for job in steps::ended_jobs(database, name)? {
+        if !lock::is_marked(database, &file, &job)? {
+            ended.push(job);
+        }
+    }
     let mut steps = steps::list(database, name)?;
     steps.retain(|step| !ended.contains(&step.job));
     steps.chunk_by(|one, next| one.job == next.job).map(|steps| job(database, steps)).collect()

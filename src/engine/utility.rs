@@ -19,6 +19,7 @@ use crate::plan::{
     BoundInput, Consumer, Counter, Job, Loader, Named, Protocol, Resumption, Step, Transfer, Work,
 };
 use crate::sql::syntax::ast::StatementKind;
+use crate::storage::lake::Need;
 use crate::storage::state::paused;
 use crate::storage::state::steps::{self, Phase, StepState, StoredStep};
 use crate::storage::{Database, tables};
@@ -41,10 +42,10 @@ pub(super) fn run_steps(
     let database = context.database()?;
     if let Some(log) = log.filter(|_| !has_logged_off(&stored)) {
         if !stored.is_empty() && !has_table(&database, log)? {
-            journal::discard(&database, &job.name, None)?;
+            job::discard(context, &job.name, None)?;
             stored.clear();
         }
-        open(&database, log)?;
+        open(context, log)?;
     }
     drop(database);
     context.restarts = log.is_some();
@@ -74,7 +75,7 @@ pub(super) fn run_steps(
             (journal.state.phase, journal.state.started) = (Phase::Started, started.clone());
             journal.state.paused |= pauses(&step);
             if is_transfer {
-                prepare(&*context.database()?, log, &mut journal.state)?;
+                prepare(context, log, &mut journal.state)?;
             }
             job::run_step(
                 context,
@@ -108,6 +109,7 @@ pub(super) fn run_steps(
         };
         let (journal, database) =
             (Journal { job: job.name.clone(), position, state }, context.database()?);
+        let _held = context.hold_all(&[Need::write(&log.name)])?;
         transaction(&database, || {
             journal.save(&database)?;
             tables::drop_empty_tables(&database, [&log.name])
@@ -124,8 +126,10 @@ fn has_table(database: &Database, log: &Named) -> Result<bool> {
     Ok(!tables::tables_among(database, [&log.name])?.is_empty())
 }
 
-fn open(database: &Database, log: &Named) -> Result<()> {
-    let opened = transaction(database, || load::open_log_table(database, &log.name));
+fn open(context: &mut Context<'_>, log: &Named) -> Result<()> {
+    let _held = context.hold(|_, it| Ok(((), tables::needs_to_create(it, &log.name)?)))?;
+    let database = context.database()?;
+    let opened = transaction(&database, || load::open_log_table(&database, &log.name));
     opened.map_err(|failure| failure.or_label(log.span, "named here"))
 }
 
@@ -180,9 +184,10 @@ fn restore_session(context: &mut Context<'_>, step: &Step) {
 }
 
 /// The script's own SQL may have dropped the log table, or FastLoad's error tables.
-fn prepare(database: &Database, log: Option<&Named>, state: &mut StepState) -> Result<()> {
+fn prepare(context: &mut Context<'_>, log: Option<&Named>, state: &mut StepState) -> Result<()> {
+    let database = &*context.database()?;
     match log {
-        Some(log) if !has_table(database, log)? => open(database, log)?,
+        Some(log) if !has_table(database, log)? => open(context, log)?,
         Some(_) => {}
         None => state.error_tables = tables::tables_among(database, &state.error_tables)?,
     }

@@ -35,7 +35,12 @@ pub struct Running(Option<Child>);
 
 impl Running {
     pub fn start(command: &mut Command) -> Self {
-        Self(Some(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()))
+        Self::logged(command.stderr(Stdio::piped()))
+    }
+
+    /// Standard error goes where `command` says.
+    pub fn logged(command: &mut Command) -> Self {
+        Self(Some(command.stdout(Stdio::piped()).spawn().unwrap()))
     }
 
     /// Starts a debug build and waits until it is suspended at that stop point. None if it ends first.

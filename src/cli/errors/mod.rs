@@ -210,7 +210,7 @@ fn write_file<T>(
 }
 
 fn clear(rejects: &Rejects<'_>) -> CommandResult<()> {
-    let dropped = rejects.clear()?;
+    let dropped = rejects.clear(waiting)?;
     if dropped.is_empty() {
         note!("No error table to drop.");
         return Ok(());

@@ -6,7 +6,7 @@ use console::style;
 
 use super::progress::Progress;
 use super::{rejects, summary};
-use crate::cli::arguments::waiting;
+use crate::cli::arguments::{waiting, waiting_for_lock};
 use crate::cli::output::{self, hanging, printable};
 use crate::cli::render::Renderer;
 use crate::cli::requests::RequestPrinter;
@@ -81,6 +81,7 @@ impl Listener for Printer {
             | Event::RepeatEnded { .. }
             | Event::Remark(_) => self.progress.around(|| self.requests.event(sources, event)),
             Event::Waiting { holder } => self.progress.around(|| waiting(holder)),
+            Event::WaitingForLock(wait) => self.progress.around(|| waiting_for_lock(wait)),
             Event::Restarting { step } => {
                 let place = step.map(|step| format!(" at step {}", printable(step)));
                 note!("The last run did not end. Restarting{}.\n", place.unwrap_or_default());

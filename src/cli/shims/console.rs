@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::operators;
-use crate::cli::arguments::waiting;
+use crate::cli::arguments::{waiting, waiting_for_lock};
 use crate::cli::failure::{CommandResult, Failure};
 use crate::cli::output::{cannot_write, in_use, printable, protect};
 use crate::cli::render::Renderer;
@@ -59,6 +59,7 @@ impl<'a> Console<'a> {
     pub fn event(&mut self, sources: &SourceMap, event: Event<'_>) {
         match event {
             Event::Waiting { holder } => waiting(holder),
+            Event::WaitingForLock(wait) => waiting_for_lock(wait),
             Event::Restarting { step: Some(step) } => {
                 self.say(&format!("This is a restart job; it restarts at step {step}."));
             }

@@ -6,7 +6,7 @@ use std::io::Write as _;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use crate::cli::arguments::waiting;
+use crate::cli::arguments::{waiting, waiting_for_lock};
 use crate::cli::output::{self, cannot_write, printable, printable_with_tabs};
 use crate::cli::render::Renderer;
 use pintail::job::{Console, Directive};
@@ -199,6 +199,7 @@ impl Listener for Transcript {
         );
         match event {
             Event::Waiting { holder } => waiting(holder),
+            Event::WaitingForLock(wait) => waiting_for_lock(wait),
             Event::StepStarted(_) => (self.sent, self.statements) = (Instant::now(), 0),
             Event::Echo(text) => self.echo(text),
             Event::Skipped(text) if self.echoes => {

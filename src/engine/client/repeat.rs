@@ -98,10 +98,12 @@ impl Importer<'_, '_, '_> {
     /// Tells whether the file ended first.
     fn run(&mut self, file: &mut ImportFile) -> Result<bool> {
         let (statements, fields) = (self.request.statements(), self.request.fields());
-        self.sender.open(statements)?;
+        let opened = self.sender.open(statements);
         let is_alone = self.pack == 1 && statements.len() == 1;
-        let prepared = self.sender.context.session.change_in_bulk(statements, |database, state| {
-            Ok((Repeater::new(database, statements, &fields, state, is_alone)?, false))
+        let prepared = opened.and_then(|()| {
+            self.sender.context.session.change_in_bulk(statements, |database, state| {
+                Ok((Repeater::new(database, statements, &fields, state, is_alone)?, false))
+            })
         });
         let mut repeater = match prepared {
             Ok(repeater) => repeater,
@@ -161,6 +163,7 @@ impl Importer<'_, '_, '_> {
     /// Gives the number of records that it used, and whether the last of them failed.
     fn send_many(&mut self, repeater: &mut Repeater, records: &[Record]) -> Result<(usize, bool)> {
         let statements = self.request.statements();
+        let opened = self.sender.open(statements);
         let context = &mut *self.sender.context;
         let per_pack = self.pack.saturating_mul(statements.len());
         let ends_all = context.client.stops_repeat || context.session.loses_all_at_failure();
@@ -172,7 +175,7 @@ impl Importer<'_, '_, '_> {
                 || pack.iter().flatten().any(|done| done.count > 0)
                 || !severities.allow(severities.of(failure.database_code.unwrap_or_default()))
         };
-        let verdicts = context.session.change_in_bulk(statements, |_, state| {
+        let apply = |_: &_, state: &_| {
             let cut = |verdicts: &[Verdict]| verdicts.chunks(per_pack).position(&cuts);
             let (mut verdicts, is_written) =
                 repeater.apply(records, job, state, &|verdicts| cut(verdicts).is_none())?;
@@ -182,7 +185,8 @@ impl Importer<'_, '_, '_> {
             }
             let has_changed = verdicts.iter().flatten().any(|done| done.count > 0);
             Ok((verdicts, has_changed))
-        });
+        };
+        let verdicts = opened.and_then(|()| context.session.change_in_bulk(statements, apply));
         let verdicts = match verdicts {
             Ok(verdicts) => verdicts,
             Err(failure) => {

@@ -20,9 +20,10 @@ use crate::sql::Violation;
 use crate::sql::bind::{Callee, Checker, Field, RecordStatement, RowChange, SessionState};
 use crate::sql::catalog::{Origin, Table};
 use crate::sql::syntax::ast::{Statement, StatementKind};
+use crate::storage::lake::Need;
 use crate::storage::state::originals::{self, Kind, OriginalGroup};
 use crate::storage::state::{self, rejects::RejectGroup};
-use crate::storage::tables::LiveCatalog;
+use crate::storage::tables::{LiveCatalog, check_still_bound};
 use crate::storage::{Chunks, Database};
 use crate::value::{Column, Value};
 
@@ -35,6 +36,7 @@ pub(in crate::engine) struct Repeater {
     tables: Vec<Arc<Table>>,
     /// Whether each is a MERGE, which may be replayed as an upsert.
     merges: Vec<bool>,
+    needs: Vec<Need>,
     way: Way,
     batches: Batches,
     /// How many values have been altered to fit their columns.
@@ -91,10 +93,15 @@ impl Repeater {
             },
         };
         let connections = Connections::new(Rc::clone(database))?;
+        let needs = bound
+            .iter()
+            .flat_map(|it| Need::table(&it.table, matches!(it.change, RowChange::Insert(_))))
+            .collect();
         let tables = bound.into_iter().map(|statement| statement.table).collect();
         let merges =
             statements.iter().map(|it| matches!(it.kind, StatementKind::Merge(_))).collect();
-        Ok(Some(Self { connections, tables, merges, way, batches: Batches::default(), altered: 0 }))
+        let batches = Batches::default();
+        Ok(Some(Self { connections, tables, merges, needs, way, batches, altered: 0 }))
     }
 
     /// A verdict for each statement of each record, and whether the changes were made: only if
@@ -106,7 +113,7 @@ impl Repeater {
         session: &SessionState,
         keeps: &dyn Fn(&[Verdict]) -> bool,
     ) -> Result<(Vec<Verdict>, bool)> {
-        let Self { connections, tables, way, batches, .. } = self;
+        let Self { connections, tables, needs, way, batches, .. } = self;
         let program = match way {
             Way::Replay(program) => program,
             Way::Sql(prepared) => {
@@ -116,6 +123,8 @@ impl Repeater {
                 ));
             }
         };
+        connections.main.lock(needs)?;
+        tables.iter().try_for_each(|table| check_still_bound(&connections.main, table))?;
         let (mut runs, mut acquired) = (Vec::new(), Vec::new());
         for run in records.chunk_by(|left, right| Rc::ptr_eq(&left.block, &right.block)) {
             let good: Vec<u32> = run.iter().filter_map(|record| record.index.ok()).collect();

@@ -1,5 +1,6 @@
 //! One logon: the owner of the database, the transaction and what SQL remembers between requests.
 
+mod locks;
 mod mode;
 mod parameter;
 mod request;
@@ -20,10 +21,11 @@ use super::lock::JobLock;
 use super::repair::Replay;
 use super::{Listener, Options, Report, job, journal};
 use crate::diagnostic::{Result, SourceMap};
-use crate::environment::{Environment, Settings};
+use crate::environment::{Environment, Location, Settings};
 use crate::plan::Job;
 use crate::sql::bind::SessionState;
 use crate::storage::Database;
+use crate::storage::lake::{Held, Wait};
 use crate::storage::tables::{self, Ending};
 use store::Store;
 
@@ -45,6 +47,8 @@ pub struct Session {
     has_lost_transaction: bool,
     /// Until then no temporary table has anything to lose, and the database may be read-only.
     has_written: bool,
+    /// Taken for the next request.
+    locks_ahead: Option<Held>,
     pub(super) tracker: Rc<Tracker>,
     /// Set while the job is a replay of rejects.
     pub(super) replay: Option<Replay>,
@@ -73,6 +77,7 @@ impl Session {
             has_lost_transaction: false,
             progress: Default::default(),
             has_written: false,
+            locks_ahead: None,
             tracker: Rc::default(),
             replay: None,
             ending: None,
@@ -124,9 +129,9 @@ impl Session {
             return Ok(false);
         }
         let mut lock = self.lock_job(job, &mut on_wait)?;
-        let database = self.open(Access::Write, on_wait)?;
+        let database = self.open(Access::Write, &mut on_wait)?;
         journal::settle(&database, self.settings().database(), job, &mut lock)?;
-        journal::discard(&database, job, None)
+        journal::discard(&database, job, None, |wait: &Wait| on_wait(&wait.as_holder()))
     }
 
     /// Whether a BT has had no ET, or in ANSI mode a change no COMMIT.
@@ -221,15 +226,20 @@ impl Session {
         }
     }
 
-    /// Lets other processes have the database until it is next needed.
+    /// Lets other processes have the database until it is next needed. An open lake keeps nobody out.
     pub(crate) fn release(&mut self) {
-        self.store.close();
+        if !self.store.connection().is_some_and(|(database, _)| database.is_lake()) {
+            self.store.close();
+        }
     }
 
     /// Keeps a second run of `job` out for as long as the lock lives.
-    pub(super) fn lock_job(&mut self, job: &str, on_wait: impl FnMut(&str)) -> Result<JobLock> {
+    pub(super) fn lock_job(&mut self, job: &str, mut on_wait: impl FnMut(&str)) -> Result<JobLock> {
         self.ending = None;
-        JobLock::take(&self.store.written(on_wait)?, job)
+        match self.store.written(&mut on_wait)? {
+            Location::File(path) => JobLock::beside(&path, job),
+            lake => JobLock::on_lake(&*self.open(Access::Write, on_wait)?, &lake, job),
+        }
     }
 }
 

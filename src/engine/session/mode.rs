@@ -115,7 +115,7 @@ impl Session {
 
     /// Undoes what `failure` must. `was_open` says whether earlier requests wait for their commit.
     pub(super) fn after_failure(&mut self, was_open: bool, failure: Diagnostic) -> Diagnostic {
-        let aborts = [number::TRANSACTION_ABORTED, number::ABORTED_WITH_MESSAGE];
+        let aborts = [number::TRANSACTION_ABORTED, number::ABORTED_WITH_MESSAGE, number::DEADLOCK];
         let is_own = failure.database_code.is_some_and(|code| !aborts.contains(&code));
         if !(self.state.settings.ansi && was_open && is_own) {
             self.undo();

@@ -10,6 +10,7 @@ use crate::plan::aborted;
 use crate::sql::bind::{self, Field, SessionState};
 use crate::sql::syntax::ast::{Statement, StatementKind};
 use crate::storage::Database;
+use crate::storage::lake::Held;
 use crate::storage::tables::{self, Ending, LiveCatalog};
 use crate::value::Column;
 
@@ -104,9 +105,11 @@ impl Session {
         let was_open = self.in_transaction();
         self.progress.has_changed = false;
         self.progress.awaits_commit &= was_open;
-        let outcome = self.begin(statements).and_then(|database| {
+        let outcome = self.begin(statements).and_then(|(database, held)| {
             self.state.settings.now = self.environment.clock();
-            let value = work(self, &database)?;
+            let outcome = work(self, &database);
+            held.into_iter().for_each(|held| database.keep(held));
+            let value = outcome?;
             self.settle(&database).map(|()| value)
         });
         outcome.map_err(|failure| self.after_failure(was_open, failure))
@@ -128,8 +131,13 @@ impl Session {
         self.open(access, on_wait)
     }
 
-    fn begin(&mut self, statements: &[Statement]) -> Result<Rc<Database>> {
+    /// A procedure commits as it goes, so the locks belong to the request until that ends.
+    fn begin(&mut self, statements: &[Statement]) -> Result<(Rc<Database>, Option<Held>)> {
         let database = self.open_for(statements, |_| {})?;
+        if self.locks_ahead.is_none() {
+            self.lock_ahead(statements, std::iter::empty(), |_| {})?;
+        }
+        let held = self.locks_ahead.take();
         if !self.has_written && !statements.iter().all(Statement::only_reads) {
             // A process that was killed may have left some. So far there is nothing to undo.
             database.rollback();
@@ -139,7 +147,7 @@ impl Session {
         if !database.in_transaction() {
             database.begin()?;
         }
-        Ok(database)
+        Ok((database, held))
     }
 
     /// One statement of the request under way.

@@ -7,7 +7,8 @@ use super::{Activity, Counts, Duplicates, Execution, Refusal, ResultSet, change,
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::sql::bind::{Change, Statement, Verb};
 use crate::storage::emit::{Emitter, Steps};
-use crate::storage::tables::save_identity;
+use crate::storage::lake::Need;
+use crate::storage::tables::{needs_of_change, save_identity};
 use crate::storage::{Database, PreparedSql, Rows};
 use crate::value::Column;
 
@@ -15,6 +16,7 @@ pub(super) struct Emitted {
     statement: Statement,
     sql: Sql,
     calls: Calls,
+    needs: Vec<Need>,
     /// Each is prepared when it is first reached, since it may read what a step before it stages.
     /// `None` for a statement that runs once.
     prepared: Option<HashMap<String, PreparedSql>>,
@@ -41,7 +43,11 @@ impl Emitted {
                 Sql::Change { steps, otherwise: change.otherwise.as_deref().map(emit).transpose()? }
             }
         };
-        Ok(Self { statement, sql, calls, prepared: None })
+        let needs = match &statement {
+            Statement::Change(change) if database.is_lake() => needs_of_change(change),
+            _ => Vec::new(),
+        };
+        Ok(Self { statement, sql, calls, needs, prepared: None })
     }
 
     /// Has DuckDB keep the SQL from one run to the next. Only then can it take arguments.
@@ -61,6 +67,7 @@ impl Emitted {
             _ => return self.collect(database, arguments),
         };
         let runner = &mut Runner::new(database, &self.calls, self.prepared.as_mut(), arguments);
+        database.lock(&self.needs)?;
         let counts = match (change::apply(runner, change, steps)?, otherwise) {
             (Ok(Counts { updated: 0, .. }), Some((insert, steps))) => {
                 change::apply(runner, insert, steps)?

@@ -4,7 +4,7 @@ use super::emitted::Emitted;
 use super::{Activity, Execution, Refusal};
 use crate::diagnostic::Result;
 use crate::sql::bind::{Expression, ExpressionKind, Row, Statement};
-use crate::storage::{Database, emit};
+use crate::storage::{Database, emit, tables};
 use crate::value::{Column, Settings, Value};
 
 /// What to call a new row that equals a stored one and so also repeats a unique key.
@@ -50,6 +50,9 @@ impl Prepared {
         parameters: &[Value<'_>],
         settings: &Settings,
     ) -> Result<Result<Execution, Refusal>> {
+        if let Statement::Change(change) = &self.statement {
+            tables::check_still_bound(database, &change.table)?;
+        }
         let mut read_clock = |part: &Expression| {
             matches!(part.kind, ExpressionKind::Now(_))
                 .then(|| ExpressionKind::Now(settings.current(&part.value_type.data)))

@@ -3,6 +3,7 @@
 mod archive;
 mod branches;
 mod inputs;
+mod needs;
 mod outputs;
 mod passes;
 mod pause;
@@ -12,6 +13,7 @@ mod producer;
 mod written;
 
 use inputs::Inputs;
+pub(super) use needs::needs;
 use pipeline::Pipeline;
 use preparer::Preparer;
 
@@ -22,6 +24,7 @@ use super::report::StepReport;
 use super::{Event, shards};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{Consumer, Transfer};
+use crate::storage::lake::Held;
 use crate::storage::tables::LiveCatalog;
 
 /// Every batch that looks rows up scans its target, so such batches are large.
@@ -34,6 +37,7 @@ const SQL_BATCH: usize = 1;
 pub(super) fn run(
     context: &mut Context<'_>,
     transfer: &Transfer,
+    held: Held,
     journal: &mut Journal,
     report: &mut StepReport,
 ) -> Result<()> {
@@ -48,6 +52,7 @@ pub(super) fn run(
     }
     let preparer = Preparer { transfer, loaders: &loaders };
     let mut pipeline = Pipeline::new(context, journal, preparer, profiles, inputs, sizes);
+    pipeline.held = held;
     pipeline.fill(report);
     pipeline.context.tell(Event::StepStarted(report));
     let outcome = pipeline.run(|pipeline| passes::read_all(pipeline, &mut producers));

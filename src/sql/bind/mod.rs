@@ -53,5 +53,6 @@ pub use session::SessionState;
 pub use statement::{
     check, constant, field_condition, field_expression, field_value, query, statement,
 };
+pub use target::written_tables;
 pub use tree::*;
 pub use usage::{query_usage, tables_read, usage};

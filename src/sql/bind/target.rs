@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::binder::Binder;
-use super::codes;
 use super::scope::{NamedTable, unknown_column};
 use super::tree::{Body, Expression, ExpressionKind, FromItem, Query, Relation};
+use super::{SessionState, codes};
 use crate::diagnostic::{Diagnostic, Result, number};
-use crate::sql::catalog::{ColumnDefault, Origin, STATE_SCHEMA, Table};
+use crate::sql::catalog::{Catalog, ColumnDefault, Origin, STATE_SCHEMA, Table, TableName};
 use crate::sql::syntax::ast;
 
 /// A table, perhaps seen through views.
@@ -63,6 +63,28 @@ impl Target {
             matches!(self.table.columns.get(index)?.default, Some(ColumnDefault::Generated(_)));
         (!generated).then_some(index)
     }
+}
+
+/// The table whose rows `statement` changes, and the one in which it logs errors. Nothing else is
+/// bound, so it needs no parameters.
+pub fn written_tables(
+    statement: &ast::Statement,
+    catalog: &dyn Catalog,
+    session: &SessionState,
+) -> Result<Option<(Arc<Table>, Option<TableName>)>> {
+    use ast::StatementKind::{Delete, Insert, Merge, Update};
+    let (name, from, error_limit) = match &statement.kind {
+        Insert(insert) => (&insert.table, &[][..], insert.error_limit),
+        Update(update) => (&update.target, &update.from[..], None),
+        Delete(delete) => (&delete.target, &delete.from[..], None),
+        Merge(merge) => (&merge.target, &[][..], merge.error_limit),
+        _ => return Ok(None),
+    };
+    let mut binder = Binder::new(catalog, session, &[]);
+    binder.search_in(ast::Node::Statement(statement), Some(name));
+    let table = binder.target(super::usage::unaliased(name, from), None, &[])?.0.table;
+    let log = error_limit.map(|_| super::definition::error_table(&table.name, catalog));
+    Ok(Some((table, log.transpose()?.map(|log| log.name.clone()))))
 }
 
 pub(super) fn bad_assignment(message: String, code: u16) -> Diagnostic {

@@ -60,7 +60,10 @@ pub fn tables_read(node: Node<'_>) -> Vec<&ast::TableName> {
 }
 
 /// The table that `target` names, itself or by an alias in `from`.
-fn unaliased<'a>(target: &'a ast::TableName, from: &'a [ast::FromItem]) -> &'a ast::TableName {
+pub(super) fn unaliased<'a>(
+    target: &'a ast::TableName,
+    from: &'a [ast::FromItem],
+) -> &'a ast::TableName {
     let mut sources = from.iter().flat_map(|source| Node::FromItem(source).walk_within_query());
     let aliased = sources.find_map(|node| match node {
         Node::FromItem(ast::FromItem::Table { name, alias: Some(alias) }) => {

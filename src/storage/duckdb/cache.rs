@@ -1,6 +1,7 @@
 //! Keeps what a connection has read of the catalog, until a change or a rollback outdates it.
 //!
-//! No other process can write the file while it is open, so only this one's connections matter.
+//! No other process can write a file while it is open. A lake tells of other processes' changes
+//! whenever a transaction begins or a lock is taken.
 
 use std::cell::{Cell, RefCell, RefMut};
 use std::collections::HashSet;
@@ -65,6 +66,15 @@ impl Database {
     /// The objects of a lake that the open transaction has altered or commented on.
     pub(in crate::storage) fn altered(&self) -> RefMut<'_, HashSet<TableName>> {
         self.cache.altered.borrow_mut()
+    }
+
+    pub(in crate::storage) fn has_changed_catalog(&self) -> bool {
+        self.cache.changed.get()
+    }
+
+    /// Makes every connection read the catalog again.
+    pub(in crate::storage) fn outdate_listings(&self) {
+        self.instance.catalog_version.fetch_add(1, Ordering::SeqCst);
     }
 
     pub(super) fn cache_at_begin(&self) {

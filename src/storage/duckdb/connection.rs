@@ -15,7 +15,7 @@ use super::instance::{Instance, locked, succeeded, text_at};
 use super::{Rows, codes, read};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::environment::Secret;
-use crate::storage::lake::Lake;
+use crate::storage::lake::{self, Lake};
 use crate::storage::state::lake::{Changes, Log};
 use crate::value::Column;
 
@@ -42,6 +42,7 @@ pub struct Database {
     /// Whether this connection has ever made a table whose rows end with its session.
     pub(in crate::storage) has_private_tables: Cell<bool>,
     pub(in crate::storage) state_changes: Changes,
+    pub(in crate::storage) lake_transaction: RefCell<lake::Transaction>,
     ignores_signals: bool,
 }
 
@@ -73,12 +74,13 @@ impl Database {
             has_state: Cell::new(false),
             has_private_tables: Cell::new(false),
             state_changes: Changes::default(),
+            lake_transaction: RefCell::default(),
             ignores_signals: false,
         })
     }
 
-    /// One that no signal stops, for short work that tells how a run ended. It has no search path.
-    pub(in crate::storage) fn connection_for_last_words(&self) -> Result<Self> {
+    /// One that no signal stops, for short work that must be finished. It has no search path.
+    pub(in crate::storage) fn unwatched_connection(&self) -> Result<Self> {
         let mut database = Self::connect(Arc::clone(&self.instance))?;
         locked(&self.instance.watch.connections).retain(|open| *open != database.raw as usize);
         database.ignores_signals = true;
@@ -143,6 +145,10 @@ impl Database {
         self.execute("BEGIN")?;
         self.functions.borrow_mut().begin();
         self.transaction.set(Transaction::Open);
+        if let Some(lake) = self.lake() {
+            self.begin_on_lake(lake).inspect_err(|_| self.rollback())?;
+            self.cache_at_begin();
+        }
         Ok(())
     }
 
@@ -156,16 +162,20 @@ impl Database {
             return Err(Diagnostic::internal("a transaction went on after a failed statement"));
         }
         let log = Log::of(self);
-        let committed = log.map_or(Ok(()), Log::write).and_then(|()| self.execute("COMMIT"));
+        let committed = match self.lake() {
+            Some(lake) => log.map_or(Ok(()), Log::write).and_then(|()| self.commit_on_lake(lake)),
+            None => self.execute("COMMIT").map(drop),
+        };
         match committed {
-            Ok(_) => {
+            Ok(()) => {
                 self.transaction.set(Transaction::None);
                 self.cache_at_end(true);
                 log.inspect(|log| log.settle(true));
+                self.release_locks();
             }
             Err(_) => self.rollback(),
         }
-        committed.map(drop)
+        committed
     }
 
     /// Undoes the open transaction, if any. Should that fail, closing the connection undoes it.
@@ -178,6 +188,7 @@ impl Database {
             let mut answer = Answer::empty();
             // SAFETY: the connection is open, and the result is destroyed when dropped.
             unsafe { ffi::duckdb_query(self.raw, c"ROLLBACK".as_ptr(), &mut answer.0) };
+            self.release_locks();
         }
     }
 
@@ -189,10 +200,14 @@ impl Database {
 
     /// Fails as a statement would after a signal, for long work between statements.
     pub fn check_signal(&self) -> Result<()> {
-        if !self.ignores_signals && self.instance.watch.cancel.load(Ordering::Relaxed) {
+        if self.is_interrupted() {
             return Err(self.failed(interrupted()));
         }
         Ok(())
+    }
+
+    fn is_interrupted(&self) -> bool {
+        !self.ignores_signals && self.instance.watch.cancel.load(Ordering::Relaxed)
     }
 
     pub(super) fn admit(&self, sql: &str) -> Result<CString> {
@@ -255,7 +270,11 @@ impl Database {
         if self.in_transaction() {
             self.transaction.set(Transaction::Aborted);
         }
-        if self.instance.watch.cancel.load(Ordering::Relaxed) { interrupted() } else { diagnostic }
+        match self.lake() {
+            _ if self.is_interrupted() => interrupted(),
+            Some(_) => lake::explained(diagnostic),
+            None => diagnostic,
+        }
     }
 }
 

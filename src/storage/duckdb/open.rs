@@ -103,6 +103,7 @@ impl Database {
         let database = Self::connect(Arc::clone(&self.instance))?;
         let path = self.query("SELECT current_setting('search_path')")?.text(0, 0);
         database.execute(&format!("SET search_path = '{path}'"))?;
+        self.lake().map_or(Ok(()), |lake| database.find_files(lake.data_path()))?;
         database.stop_clock()?;
         Ok(database)
     }
@@ -165,17 +166,6 @@ pub fn beside(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
-}
-
-/// The path beside which this machine's jobs keep their locks.
-pub fn anchor(database: &Location) -> PathBuf {
-    match database {
-        Location::File(path) => resolved(path),
-        Location::Lake(connection) => {
-            let hash = xxhash_rust::xxh3::xxh3_64(connection.0.as_bytes());
-            std::env::temp_dir().join(format!("pintail-lake-{hash:016x}"))
-        }
-    }
 }
 
 /// Where running jobs keep their notes.

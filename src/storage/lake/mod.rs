@@ -1,15 +1,35 @@
 //! A DuckLake whose catalog is in PostgreSQL, which many processes may use at once.
 
+mod cleanup;
 mod codes;
 mod extensions;
+mod fence;
+mod holder;
+mod job;
+mod lock;
+mod need;
 mod open;
+mod postgres;
 mod refusal;
 mod s3;
 mod spill;
+mod transaction;
+
+use std::sync::atomic::AtomicU64;
+use std::sync::{Mutex, Weak};
+use std::time::Duration;
 
 pub use codes::CODES;
+pub use job::HeldJob;
+pub use lock::{Held, conflict};
+pub use need::{Need, Wait};
 pub use open::LakeOptions;
+pub(super) use postgres::explained;
+pub use postgres::is_connection_lost;
 pub(super) use s3::S3_ADVICE;
+#[allow(unused_imports)]
+pub use transaction::LONGEST_TRANSACTION;
+pub(super) use transaction::Transaction;
 
 use super::state::lake::Known;
 use crate::environment::{DataPath, Secret};
@@ -24,6 +44,17 @@ pub struct Lake {
     data_path: DataPath,
     pub(in crate::storage) counters: Counters,
     pub(super) state: Known,
+    /// How long to wait for a lock.
+    wait: Duration,
+    /// A lake that Pintail has only ever read has no fence.
+    is_fenced: bool,
+    /// Sets this process's commits apart from all others.
+    process: String,
+    /// How many it has sent.
+    commits: AtomicU64,
+    /// The newest snapshot that it has taken account of.
+    seen: AtomicU64,
+    holder: Mutex<Weak<holder::Holder>>,
     _spill: spill::Spill,
 }
 
@@ -34,7 +65,6 @@ impl Lake {
     }
 
     /// A folder's path is absolute.
-    #[allow(dead_code)]
     pub fn data_path(&self) -> &DataPath {
         &self.data_path
     }

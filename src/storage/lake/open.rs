@@ -3,19 +3,22 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::postgres::query as postgres;
 use super::refusal::{cannot_open, refused};
 use super::s3::{S3_ADVICE, S3Access};
 use super::spill::Spill;
-use super::{Lake, POSTGRES, extensions};
+use super::{Lake, POSTGRES, cleanup, extensions, fence};
 use crate::diagnostic::Result;
 use crate::environment::{DataPath, Environment, Secret};
 use crate::record::{access_failure, resolved};
 use crate::storage::emit::text_literal;
+use crate::storage::state::random_id;
 use crate::storage::tables::Counters;
 use crate::storage::{CATALOG, Database, OpenOptions, is_interruption};
 
-/// The advisory lock under which a lake is made.
-const CREATION_LOCK: i64 = 0;
+/// A commit that another has come before is tried again, which with many writers is the rule.
+const RETRIES: &str = "SET GLOBAL ducklake_max_retry_count = 200;
+    SET GLOBAL ducklake_retry_wait_ms = 5; SET GLOBAL ducklake_retry_backoff = 1.03";
 
 /// The settings that only a lake has.
 #[derive(Clone, Debug, Default)]
@@ -63,9 +66,7 @@ impl Database {
         // Two creators would both make the catalog's tables, and one would fail.
         let mut turn = None;
         if stored.is_none() {
-            let lock = turn.insert(database.another_connection()?);
-            lock.begin()?;
-            lock.query(&postgres(&format!("SELECT pg_advisory_xact_lock({CREATION_LOCK})::text")))?;
+            turn = Some(fence::creation_turn(&database)?);
             stored = stored_data_path(&database)?;
         }
         let given = options.lake.data_path.as_ref();
@@ -82,29 +83,47 @@ impl Database {
             Some(_) if options.read_only => {}
             Some(_) => check_no_inlining(&database)?,
         }
-        let path = text_literal(&data_path.to_string());
-        let more = match (&stored, options.read_only) {
-            (None, _) => format!(", DATA_PATH {path}"),
-            (Some(_), true) => ", READ_ONLY".to_owned(),
-            (Some(_), false) => String::new(),
-        };
-        let address = text_literal(&format!("ducklake:postgres:{}", connection.0));
+        let [path, switched] =
+            [data_path.to_string(), cleanup::switched_path(&data_path)].map(|it| text_literal(&it));
+        let address =
+            text_literal(&format!("ducklake:postgres:{}", fence::introduced(&connection.0)));
         // Concurrent changes to inlined rows can both commit, and leave the wrong rows.
-        database
-            .execute(&format!("ATTACH {address} AS {CATALOG} (DATA_INLINING_ROW_LIMIT 0{more})"))
-            .map_err(refused)?;
+        let attach = |more: &str| {
+            let sql = format!("ATTACH {address} AS {CATALOG} (DATA_INLINING_ROW_LIMIT 0, {more})");
+            database.execute(&sql).map_err(refused)
+        };
         if stored.is_none() {
-            database
-                .execute(&format!("CALL {CATALOG}.set_option('data_inlining_row_limit', 0)"))?;
+            attach(&format!("DATA_PATH {path}"))?;
+            database.execute(&format!(
+                "CALL {CATALOG}.set_option('data_inlining_row_limit', 0); DETACH {CATALOG}"
+            ))?;
         }
         drop(turn);
-        database.execute(&format!("SET allowed_directories = [{path}]"))?;
-        let counters = Counters::new(&database)?;
+        database.find_files(&data_path)?;
+        database.allow_cleanup(&data_path)?;
+        let (seen, is_fenced) = fence::survey(&database).map_err(refused)?;
+        if options.read_only {
+            attach("READ_ONLY")?;
+        } else {
+            attach(&format!("DATA_PATH {switched}, OVERRIDE_DATA_PATH true"))?;
+            if !is_fenced {
+                fence::install(&database).map_err(|failure| {
+                    refused(failure).help("the first job on a lake must run as its tables' owner")
+                })?;
+            }
+        }
+        database.execute(&format!("{RETRIES}; SET allowed_directories = [{path}, {switched}]"))?;
         database.set_lake(Lake {
             connection: connection.clone(),
             data_path,
-            counters,
             state: Default::default(),
+            counters: Counters::new(&database)?,
+            wait: options.wait,
+            is_fenced: is_fenced || !options.read_only,
+            process: format!("{:x}", random_id()),
+            commits: 0.into(),
+            seen: seen.into(),
+            holder: Default::default(),
             _spill: spill,
         });
         database.confined()
@@ -177,9 +196,4 @@ fn absolute(path: &DataPath) -> DataPath {
         DataPath::Folder(folder) => DataPath::Folder(resolved(folder)),
         DataPath::Bucket(_) => path.clone(),
     }
-}
-
-/// DuckDB's SQL for a query that PostgreSQL runs.
-fn postgres(query: &str) -> String {
-    format!("FROM postgres_query('{POSTGRES}', {})", text_literal(query))
 }

@@ -51,6 +51,13 @@ pub struct StepState {
     pub paused: bool,
 }
 
+impl StepState {
+    /// The error, log and work tables that the step has made.
+    pub fn own_tables(&self) -> impl Iterator<Item = &TableName> {
+        self.error_tables.iter().chain(&self.work_tables)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Phase {

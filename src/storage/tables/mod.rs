@@ -13,6 +13,7 @@ mod entry;
 mod lake;
 mod listing;
 mod mark;
+mod needs;
 mod object;
 mod parents;
 mod read;
@@ -29,6 +30,9 @@ pub use dictionary::{column_comments, objects_in};
 pub(super) use lake::Counters;
 pub use lake::{blank_reserved, save_identity};
 pub(super) use listing::Listing;
+pub use needs::{
+    check_still_bound, needs_of_change, needs_of_definition, needs_to_create, new_databases,
+};
 pub use object::{dead_share, tables_among};
 pub(super) use object::{id_of, names_by_id};
 pub use read::LiveCatalog;

@@ -19,6 +19,7 @@ use crate::sql::catalog::{
 };
 use crate::storage::Database;
 use crate::storage::emit::{self, identifier, text_literal};
+use crate::storage::lake::Need;
 use crate::storage::state::{paused, rejects};
 
 /// Creates tables of the engine's own, such as error tables.
@@ -259,6 +260,7 @@ pub(super) fn change_references(
         let Some(mut new) = LiveCatalog::new(database).declaration(&child.name)? else { continue };
         new.references.iter_mut().filter(|it| it.parent == *parent).for_each(&change);
         if child.declaration()?.is_some_and(|saved| saved.references != new.references) {
+            database.lock(&[Need::write(&child.name)])?;
             let altered = child.entry.as_ref().and_then(|entry| entry.altered);
             save_declaration(database, &child, &new, altered)?;
         }

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::{Utility, statistics};
-use crate::cli::arguments::waiting;
+use crate::cli::arguments::{waiting, waiting_for_lock};
 use crate::cli::failure::{CommandResult, Failure};
 use crate::cli::output::{cannot_write, printable, protect};
 use crate::cli::render::Renderer;
@@ -102,6 +102,7 @@ impl Console {
     pub fn event(&mut self, sources: &SourceMap, event: Event<'_>) {
         match event {
             Event::Waiting { holder } => waiting(holder),
+            Event::WaitingForLock(wait) => waiting_for_lock(wait),
             Event::Restarting { .. } => self.message(&match &self.log_table {
                 Some(log) => {
                     format!("UTY6210 Logtable '{log}' indicates that a restart is in progress.")

@@ -293,8 +293,10 @@ impl<'a> Frame<'a> {
     /// Runs statements that are bound anew each time.
     pub fn send(&mut self, statements: &[Statement], parameters: &[Parameter]) -> Flow {
         let database = self.database;
-        let sent = self.session.as_request(&[], |session, _| {
-            session.perform(database, statements, parameters, &mut NoRows)
+        let sent = self.session.lock_ahead(statements, std::iter::empty(), |_| {}).and_then(|()| {
+            self.session.as_request(&[], |session, _| {
+                session.perform(database, statements, parameters, &mut NoRows)
+            })
         });
         let keeps_catalog = |it: &Statement| {
             use ast::SessionStatement::{Begin, End};

@@ -23,6 +23,9 @@ pub(super) fn define(
     session: &mut SessionState,
 ) -> Result<Execution> {
     let definition = bind::definition(written, text, &LiveCatalog::new(database), session)?;
+    if database.is_lake() {
+        database.lock(&tables::needs_of_definition(database, &definition)?)?;
+    }
     apply(database, definition, session)
 }
 

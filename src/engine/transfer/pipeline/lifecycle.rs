@@ -77,7 +77,10 @@ impl Pipeline<'_, '_> {
             return self.check();
         }
         // Clearing the rejects of a running scan is fair, and takes its error table away.
-        self.loads.iter().try_for_each(|load| load.create_tables(database))
+        let create = || self.loads.iter().try_for_each(|load| load.create_tables(database));
+        let own: Vec<_> = self.journal.state.own_tables().collect();
+        let is_whole = tables::tables_among(database, own.iter().copied())?.len() >= own.len();
+        if is_whole { Ok(()) } else { transaction(database, create) }
     }
 
     /// The tables that an earlier attempt or a paused load made.
@@ -109,6 +112,10 @@ impl Pipeline<'_, '_> {
             self.branches.open_error_files(&lengths, is_dry_run)?;
         }
         if !self.loads.is_empty() {
+            let made = self.loads.iter().flat_map(|it| it.error_tables().chain(it.placeholders()));
+            let databases = tables::new_databases(database, made)?;
+            let _held =
+                (!databases.is_empty()).then(|| self.context.hold_all(&databases)).transpose()?;
             transaction(database, || self.create_tables(database))?;
         }
         self.stage = Stage::Started;

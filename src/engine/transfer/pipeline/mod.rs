@@ -17,6 +17,7 @@ use repeats::Repeats;
 
 use super::branches::{Branches, Stop};
 use super::inputs::{Cursor, Inputs};
+use super::needs;
 use super::outputs::Outputs;
 use super::pause::{self, Pause};
 use super::preparer::Preparer;
@@ -30,6 +31,7 @@ use crate::engine::record_set::RecordSlice;
 use crate::engine::report::StepReport;
 use crate::engine::{Event, knobs};
 use crate::plan::{Counter, TaskCounts};
+use crate::storage::lake::Held;
 use crate::storage::state::expectations::Expectation;
 
 pub(super) struct Pipeline<'a, 'job> {
@@ -37,6 +39,8 @@ pub(super) struct Pipeline<'a, 'job> {
     pub preparer: Preparer<'a>,
     pub inputs: Inputs,
     pub branches: Branches<'a>,
+    /// The locks on the step's tables.
+    pub held: Held,
     journal: &'a mut Journal,
     loads: Vec<Load<'a>>,
     outputs: Outputs<'a>,
@@ -112,6 +116,7 @@ impl<'a, 'job> Pipeline<'a, 'job> {
             inputs,
             journal,
             outputs,
+            held: Held::default(),
             pause: None,
             stage: Stage::Unstarted,
             link: Link::Unopened,
@@ -144,6 +149,8 @@ impl<'a, 'job> Pipeline<'a, 'job> {
         }
         let connections = Rc::new(Connections::new(self.context.database()?)?);
         if matches!(self.link, Link::Released) {
+            let needs = needs(self.preparer.transfer, self.context.settings(), self.journal);
+            self.held = self.context.hold_all(&needs)?;
             self.check_again(&connections.main)?;
         }
         self.link = Link::Open(Rc::clone(&connections));
@@ -153,7 +160,7 @@ impl<'a, 'job> Pipeline<'a, 'job> {
     /// Waits, and lets others have the database meanwhile unless a transaction is open.
     pub fn idle(&mut self, duration: Duration) -> Result<()> {
         if self.commits_each_batch() {
-            self.link = Link::Released;
+            (self.link, self.held) = (Link::Released, Held::default());
             self.context.release_database();
         }
         self.context.sleep(duration)

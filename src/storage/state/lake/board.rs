@@ -79,7 +79,7 @@ impl Post {
         if !Log::of(database).is_some_and(Log::exists) {
             return Ok(None);
         }
-        let connection = database.connection_for_last_words()?;
+        let connection = database.unwatched_connection()?;
         Ok(Some(Self { connection, id: id.to_owned(), has_lock: false }))
     }
 

@@ -1,0 +1,109 @@
+//! Keeps DuckLake from deleting the files of a commit whose answer was lost.
+//!
+//! DuckLake takes any failure of COMMIT for a refusal, and deletes the transaction's files, though
+//! the catalog may name them by then. It reads and writes files under the connection's settings,
+//! but deletes them under the instance's. So during a COMMIT the instance has a setting under which
+//! no data file can be found. The files of a commit that truly failed are left as orphans.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use super::Lake;
+use crate::diagnostic::Result;
+use crate::environment::DataPath;
+use crate::record::access_failure;
+use crate::storage::{CATALOG, Database};
+
+/// A setting that each connection has a value of its own for.
+struct Switch {
+    name: &'static str,
+    working: &'static str,
+    broken: &'static str,
+}
+
+impl Switch {
+    fn of(path: &DataPath) -> Self {
+        match path {
+            DataPath::Folder(_) => {
+                Self { name: "home_directory", working: "/.", broken: "/dev/null" }
+            }
+            // It is read whenever an object is opened, before anything is sent.
+            DataPath::Bucket(_) => {
+                Self { name: "s3_uploader_max_filesize", working: "800GB", broken: "unreadable" }
+            }
+        }
+    }
+
+    fn set(&self, scope: &str, value: &str) -> String {
+        format!("SET {scope} {} = '{value}'", self.name)
+    }
+}
+
+/// The data path as a writer attaches it. `~` stands for the root, until the switch says otherwise.
+pub(super) fn switched_path(path: &DataPath) -> String {
+    match path {
+        DataPath::Folder(_) => format!("~{path}"),
+        DataPath::Bucket(_) => path.to_string(),
+    }
+}
+
+impl Database {
+    /// For each new connection that may read or write data.
+    pub(in crate::storage) fn find_files(&self, path: &DataPath) -> Result<()> {
+        let switch = Switch::of(path);
+        self.execute(&switch.set("SESSION", switch.working)).map(drop)
+    }
+
+    pub(super) fn sparing_files<T>(
+        &self,
+        lake: &Lake,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let (switch, side) = (Switch::of(&lake.data_path), self.unwatched_connection()?);
+        side.execute(&switch.set("GLOBAL", switch.broken))?;
+        let outcome = work();
+        // If this fails, a rollback leaves orphans too.
+        let _ = self.allow_cleanup(&lake.data_path);
+        outcome
+    }
+
+    pub(super) fn allow_cleanup(&self, path: &DataPath) -> Result<()> {
+        let switch = Switch::of(path);
+        self.unwatched_connection()?.execute(&switch.set("GLOBAL", switch.working)).map(drop)
+    }
+
+    /// Counts the files that the catalog does not name, and deletes them unless it is a dry run.
+    ///
+    /// DuckLake's own function compares whole paths, and so must never delete from a folder that
+    /// is attached through `~`: it takes every file for an orphan.
+    #[allow(dead_code)]
+    pub fn delete_orphans(&self, older_than: Duration, is_dry_run: bool) -> Result<usize> {
+        let Some(lake) = self.lake() else { return Ok(0) };
+        let is_folder = matches!(lake.data_path, DataPath::Folder(_));
+        let listed = self.query(&format!(
+            "CALL ducklake_delete_orphaned_files('{CATALOG}', dry_run => {},
+                 older_than => make_timestamptz({}))",
+            is_dry_run || is_folder,
+            (jiff::Timestamp::now() - older_than).as_microsecond()
+        ))?;
+        if !is_folder {
+            return Ok(listed.len());
+        }
+        let named = self.postgres_query(
+            "SELECT path FROM public.ducklake_data_file
+             UNION ALL SELECT path FROM public.ducklake_delete_file
+             UNION ALL SELECT path FROM public.ducklake_files_scheduled_for_deletion",
+        )?;
+        let file_name = |path: &str| path.rsplit('/').next().unwrap_or(path).to_owned();
+        let named: HashSet<_> =
+            (0..named.len()).map(|row| file_name(&named.text(row, 0))).collect();
+        let listed = (0..listed.len()).map(|row| listed.text(row, 0));
+        let orphans: Vec<_> = listed.filter(|path| !named.contains(&file_name(path))).collect();
+        for path in orphans.iter().map(Path::new).filter(|_| !is_dry_run) {
+            fs::remove_file(path).map_err(|error| access_failure("delete", path, error))?;
+        }
+        Ok(orphans.len())
+    }
+}
