@@ -34,7 +34,7 @@ impl<const LAST: u8> SettingFlags<LAST> {
         if LAST < Group::Run as u8 {
             note_if_dry(&environment.settings);
         }
-        Ok(Session::new(environment))
+        Ok(Session::new(environment).until_exit())
     }
 
     /// A command for the user to type next, on the same database.

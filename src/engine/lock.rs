@@ -25,6 +25,8 @@ pub(super) struct JobLock {
     place: Place,
     /// The mark must stay, as when a killed run left it and the database does not yet say so.
     keeps_mark: bool,
+    /// Whether the process exits as soon as this is dropped.
+    pub is_exiting: bool,
 }
 
 enum Place {
@@ -50,17 +52,18 @@ impl JobLock {
             // The last holder may have removed the file between our opening and locking it.
             let locked = same_file::Handle::from_file(file).map_err(failed)?;
             if same_file::Handle::from_path(&path).is_ok_and(|named| named == locked) {
-                return Ok(Self {
-                    keeps_mark: has_mark(&path),
-                    place: Place::File { path, locked },
-                });
+                return Ok(Self::new(has_mark(&path), Place::File { path, locked }));
             }
         }
     }
 
     pub fn on_lake(database: &Database, lake: &Location, job: &str) -> Result<Self> {
         let held = database.hold_job(job)?.ok_or_else(|| running(job, lake))?;
-        Ok(Self { place: Place::Lake(Box::new(held)), keeps_mark: database.is_job_marked(job)? })
+        Ok(Self::new(database.is_job_marked(job)?, Place::Lake(Box::new(held))))
+    }
+
+    fn new(is_marked: bool, place: Place) -> Self {
+        Self { place, keeps_mark: is_marked, is_exiting: false }
     }
 
     pub fn mark(&mut self) -> Result<()> {
@@ -93,9 +96,9 @@ impl Drop for JobLock {
     fn drop(&mut self) {
         if !self.keeps_mark {
             super::knobs::stop_point();
-            match &self.place {
+            match &mut self.place {
                 Place::File { path, .. } => _ = fs::remove_file(path),
-                Place::Lake(held) => held.end(),
+                Place::Lake(held) => held.end(self.is_exiting),
             }
         }
     }

@@ -73,7 +73,7 @@ fn prepare(call: &Call, session: &mut Session, sources: &mut SourceMap) -> Comma
         let mut environment = session.environment().clone();
         environment.settings.encoding =
             Some(encoding(name).map_err(|advice| mistake(format!("-c: {advice}")))?);
-        *session = Session::new(environment);
+        *session = Session::new(environment).until_exit();
     }
     let database = &session.settings().default_database.clone();
     let name = tdload::target_table(&given, database).map_err(Failure::mistake)?;

@@ -52,6 +52,8 @@ pub struct Session {
     pub(super) tracker: Rc<Tracker>,
     /// Set while the job is a replay of rejects.
     pub(super) replay: Option<Replay>,
+    /// Whether the process exits as soon as the session is dropped.
+    is_last: bool,
     /// Of the last job, which a kill leaves unfinished until this is dropped. So it comes last.
     pub(super) ending: Option<JobLock>,
 }
@@ -80,8 +82,16 @@ impl Session {
             locks_ahead: None,
             tracker: Rc::default(),
             replay: None,
+            is_last: false,
             ending: None,
         }
+    }
+
+    /// For a process that exits as soon as the session is dropped. A lake is then left open, so
+    /// that no time is left for a kill between a job's end and the exit.
+    pub fn until_exit(mut self) -> Self {
+        self.is_last = true;
+        self
     }
 
     /// What the session was made with.
@@ -247,6 +257,7 @@ impl Drop for Session {
     fn drop(&mut self) {
         // What this fails to clear away, the next session that writes will.
         let _ = self.log_off();
+        self.ending.iter_mut().for_each(|lock| lock.is_exiting = self.is_last);
     }
 }
 

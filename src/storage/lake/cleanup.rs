@@ -10,11 +10,14 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use super::Lake;
+use super::postgres::literal;
+use super::refusal::cannot_open;
 use crate::diagnostic::Result;
 use crate::environment::DataPath;
 use crate::record::access_failure;
-use crate::storage::{CATALOG, Database};
+use crate::storage::emit::text_literal;
+use crate::storage::state::random_id;
+use crate::storage::{CATALOG, Database, version};
 
 /// A setting that each connection has a value of its own for.
 struct Switch {
@@ -58,20 +61,54 @@ impl Database {
 
     pub(super) fn sparing_files<T>(
         &self,
-        lake: &Lake,
+        path: &DataPath,
         work: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let (switch, side) = (Switch::of(&lake.data_path), self.unwatched_connection()?);
+        let (switch, side) = (Switch::of(path), self.unwatched_connection()?);
         side.execute(&switch.set("GLOBAL", switch.broken))?;
         let outcome = work();
         // If this fails, a rollback leaves orphans too.
-        let _ = self.allow_cleanup(&lake.data_path);
+        let _ = self.allow_cleanup(path);
         outcome
     }
 
     pub(super) fn allow_cleanup(&self, path: &DataPath) -> Result<()> {
         let switch = Switch::of(path);
         self.unwatched_connection()?.execute(&switch.set("GLOBAL", switch.working)).map(drop)
+    }
+
+    /// The switch rests on no promise of DuckLake's, so each library must pass a trial, once for
+    /// each lake, before it may write.
+    pub(super) fn check_files_are_spared(&self, path: &DataPath) -> Result<()> {
+        let library = literal(&version());
+        let known = format!("SELECT 1 FROM public.pintail_libraries WHERE version = {library}");
+        if !self.postgres_query(&known)?.is_empty() {
+            return Ok(());
+        }
+        let schema = format!("_pintail_trial_{:x}", random_id());
+        self.begin()?;
+        self.execute(&format!(
+            "CREATE SCHEMA {CATALOG}.{schema}; CREATE TABLE {CATALOG}.{schema}.t AS SELECT 1 AS n"
+        ))?;
+        self.sparing_files(path, || {
+            self.rollback();
+            Ok(())
+        })?;
+        let files =
+            text_literal(&format!("{}{schema}/t/*", glob::Pattern::escape(&path.to_string())));
+        let is_spared = !self.query(&format!("FROM glob({files})"))?.is_empty();
+        if let DataPath::Folder(folder) = path {
+            let _ = fs::remove_dir_all(folder.join(schema));
+        }
+        if !is_spared {
+            let cause =
+                "this DuckLake would delete committed files if the answer to a COMMIT were lost";
+            return Err(cannot_open(cause).help("use the DuckDB library that the manual names"));
+        }
+        self.postgres_execute(&format!(
+            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+             INSERT INTO public.pintail_libraries VALUES ({library}) ON CONFLICT DO NOTHING"
+        ))
     }
 
     /// Counts the files that the catalog does not name, and deletes them unless it is a dry run.

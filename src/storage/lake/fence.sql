@@ -3,6 +3,9 @@
 -- The jobs that have come to their last commit, and have not been seen to end.
 CREATE TABLE IF NOT EXISTS public.pintail_endings (job text PRIMARY KEY, run text NOT NULL);
 
+-- The DuckDB libraries that have been seen to keep their files through a failed COMMIT.
+CREATE TABLE IF NOT EXISTS public.pintail_libraries (version text PRIMARY KEY);
+
 CREATE INDEX IF NOT EXISTS pintail_commits ON public.ducklake_snapshot_changes (commit_extra_info)
 WHERE author = 'pintail';
 

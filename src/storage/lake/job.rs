@@ -1,6 +1,7 @@
 //! A job's lock on a lake, and its mark that it has come to its last commit.
 
 use std::time::Duration;
+use std::{fs, mem};
 
 use super::holder;
 use super::lock::Held;
@@ -71,13 +72,27 @@ impl HeldJob {
     }
 
     /// The job's last act. Its work is committed, so this needs no lock.
-    pub fn end(&self) {
-        let Self { name, run, .. } = self;
-        let sql =
-            format!("DELETE FROM public.pintail_endings WHERE job = {name} AND run = '{run}'");
-        if self.has_marked && self.execute(&sql).is_err() {
-            // If the mark stays, the next run is a restart that has nothing left to do.
+    ///
+    /// A kill after it makes a job that has ended look failed. So if the process `is_exiting`, it
+    /// does not take the time to close the lake.
+    pub fn end(&mut self, is_exiting: bool) {
+        if !self.has_marked {
+            return;
+        }
+        if let Some(lake) = self.connection.lake().filter(|_| is_exiting) {
+            let _ = fs::remove_dir_all(lake.spill.path());
+        }
+        // If the mark stays or comes back, the next run is a restart that has nothing left to do.
+        let sql = format!(
+            "SELECT set_config('synchronous_commit', 'off', true);
+             DELETE FROM public.pintail_endings WHERE job = {} AND run = '{}'",
+            self.name, self.run
+        );
+        if self.execute(&sql).is_err() {
             let _ = patiently(|| self.connection.postgres_execute(&sql));
+        }
+        if is_exiting {
+            mem::forget(mem::take(&mut self.held));
         }
     }
 

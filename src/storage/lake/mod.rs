@@ -55,7 +55,7 @@ pub struct Lake {
     /// The newest snapshot that it has taken account of.
     seen: AtomicU64,
     holder: Mutex<Weak<holder::Holder>>,
-    _spill: spill::Spill,
+    spill: spill::Spill,
 }
 
 impl Lake {

@@ -111,6 +111,7 @@ impl Database {
                     refused(failure).help("the first job on a lake must run as its tables' owner")
                 })?;
             }
+            database.check_files_are_spared(&data_path)?;
         }
         database.execute(&format!("{RETRIES}; SET allowed_directories = [{path}, {switched}]"))?;
         database.set_lake(Lake {
@@ -124,7 +125,7 @@ impl Database {
             commits: 0.into(),
             seen: seen.into(),
             holder: Default::default(),
-            _spill: spill,
+            spill,
         });
         database.confined()
     }

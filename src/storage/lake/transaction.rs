@@ -87,7 +87,7 @@ impl Database {
             "CALL ducklake_set_commit_message('{CATALOG}', 'pintail', NULL, extra_info => '{claim}')"
         ))?;
         let changes_catalog = self.has_changed_catalog();
-        let Err(failure) = self.sparing_files(lake, || self.execute("COMMIT")) else {
+        let Err(failure) = self.sparing_files(&lake.data_path, || self.execute("COMMIT")) else {
             self.note_own_commit(lake);
             return Ok(());
         };

@@ -73,7 +73,7 @@ fn every_way_to_a_held_table_waits_and_nothing_else_does() {
         "RENAME TABLE t TO s",
     ];
     for sql in ways {
-        at_once(sql).exits(12).says("table `t` is held by");
+        at_once(sql).exits(12).says("[table-locked]");
     }
 
     site.records("in.txt", "1|5 2|5").write("job.tpt", Job::new("UPDATE", super::SUMS).to_string());
