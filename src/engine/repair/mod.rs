@@ -19,6 +19,7 @@ use crate::diagnostic::{Diagnostic, Result, SourceMap};
 use crate::plan::{FileSource, Flow, Input, Job, Load, Named, Output, Protocol, Work};
 use crate::record::{Encoding, FileOrder, Format, PathMap, ReadOptions, Selection};
 use crate::sql::catalog::TableName;
+use crate::storage::state::rejects::RejectGroup;
 use crate::storage::state::scripts;
 
 /// What sets a replay apart from the step that it repeats.
@@ -28,7 +29,7 @@ pub(super) struct Replay {
     pub branch: usize,
     /// The only ones that a record may reach, numbered through the step. Empty for all.
     pub statements: Vec<u32>,
-    pub groups: Vec<i64>,
+    pub groups: Vec<RejectGroup>,
     /// The digest of the mended file.
     pub content: u64,
 }
@@ -79,9 +80,8 @@ impl Session {
         redirect(flow, branch, file, skip_rows);
 
         let job = Job { name, steps: vec![step], restarts: true, ..Job::default() };
-        let (statements, groups) = (part.statements.clone(), part.groups.iter().map(|it| it.id));
-        self.replay =
-            Some(Replay { script: id, branch, statements, groups: groups.collect(), content });
+        let (statements, groups) = (part.statements.clone(), part.groups.clone());
+        self.replay = Some(Replay { script: id, branch, statements, groups, content });
         self.tracker.name(self.environment(), &job.name, Some(script.name()));
         let options = Options { fresh: true, ..Options::default() };
         let mut report = self.run(&job, sources, &options, listener);

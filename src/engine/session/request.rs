@@ -139,9 +139,11 @@ impl Session {
         }
         let held = self.locks_ahead.take();
         if !self.has_written && !statements.iter().all(Statement::only_reads) {
-            // A process that was killed may have left some. So far there is nothing to undo.
-            database.rollback();
-            end_temporary_tables(&database)?;
+            // A process that was killed may have left some in a file. So far there is nothing to undo.
+            if !database.is_lake() {
+                database.rollback();
+                end_temporary_tables(&database)?;
+            }
             self.has_written = true;
         }
         if !database.in_transaction() {

@@ -15,6 +15,7 @@ use super::schema::{NOW, exists, insert_rows, random_id, table, to_json};
 use crate::diagnostic::Result;
 use crate::record::{Framing, Heading};
 use crate::sql::catalog::TableName;
+use crate::storage::lake::conflict;
 use crate::storage::{Database, Parameter, RowSource, Rows};
 use crate::value::DataType;
 
@@ -181,6 +182,17 @@ pub fn mark_replayed(database: &Database, groups: &[i64], content: u64) -> Resul
     let (ids, groups) = (listed(groups), table("reject_groups"));
     let update = format!("UPDATE {groups} SET replayed = ?, retired = {NOW} WHERE id IN ({ids})");
     database.execute_with(&update, &[content.into()])
+}
+
+/// `groups` were read before their table was locked, and on a lake another replay may have come first.
+pub fn check_not_replayed_since(database: &Database, groups: &[RejectGroup]) -> Result<()> {
+    let Some(log) = Log::of(database) else { return Ok(()) };
+    let is_outdated =
+        |now: &RejectGroup| groups.iter().any(|it| it.id == now.id && it.replayed != now.replayed);
+    match lake::groups::list(log)?.iter().any(|standing| is_outdated(&standing.group)) {
+        true => Err(conflict("another process has just replayed these rejects".into())),
+        false => Ok(()),
+    }
 }
 
 /// For an error table whose rows are about to be made again.

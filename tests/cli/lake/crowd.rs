@@ -78,7 +78,7 @@ fn run_to_the_end(site: &Site, name: &str, score: &Score, mut random: Rng) {
         let mut command = proxy.command(site, &["run", &script, "-j", name]);
         let mut job = Running::start(command.env(BATCH, "40"));
         // Starting up and waiting take most of the time, and little can go wrong there.
-        let (requests, began) = (random.usize(20..900), Instant::now());
+        let (requests, began) = (random.usize(20..700), Instant::now());
         let mut has_ended = || job.child().try_wait().unwrap().is_some();
         while is_disturbed && proxy.requests() < requests && !has_ended() {
             assert!(began.elapsed() < Duration::from_secs(120), "it never got that far");
@@ -86,7 +86,7 @@ fn run_to_the_end(site: &Site, name: &str, score: &Score, mut random: Rng) {
         }
         let ran = if !is_disturbed || has_ended() {
             job.finish()
-        } else if random.u8(..3) > 0 {
+        } else if random.u8(..3) > 0 && proxy.forbid_ending() {
             job.signal(libc::SIGKILL)
         } else {
             proxy.cut();

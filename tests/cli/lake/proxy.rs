@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 
 use crate::site::Site;
@@ -12,6 +12,9 @@ use crate::site::Site;
 /// Every commit of DuckLake's sends the first, and then the second.
 const CHANGES: &[u8] = b"ducklake_snapshot_changes VALUES";
 const COMMIT: &[u8] = b"Q\0\0\0\x0bCOMMIT\0";
+
+/// A job's last act, after which it has ended whatever becomes of its process.
+const FAREWELL: &[u8] = b"AND run = ";
 
 /// What becomes of a COMMIT.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,6 +42,8 @@ struct Shared {
     plan: Mutex<Option<(Mishap, usize)>>,
     has_struck: AtomicBool,
     requests: AtomicUsize,
+    /// Whether the job may end, once that is settled.
+    may_end: OnceLock<bool>,
     delayed: Mutex<Option<TcpStream>>,
     is_closed: AtomicBool,
 }
@@ -81,6 +86,11 @@ impl Proxy {
     /// How many messages the server has been sent.
     pub fn requests(&self) -> usize {
         self.shared.requests.load(Ordering::SeqCst)
+    }
+
+    /// Keeps a job from its last act. False if it is too late for that.
+    pub fn forbid_ending(&self) -> bool {
+        !self.shared.may_end.get_or_init(|| false)
     }
 
     /// Sends the delayed COMMIT, and returns once the server has dealt with it.
@@ -129,7 +139,11 @@ impl Shared {
         while let Ok(length @ 1..) = client.read(&mut buffer) {
             let bytes = &buffer[..length];
             self.requests.fetch_add(1, Ordering::SeqCst);
-            has_changes |= bytes.windows(CHANGES.len()).any(|part| part == CHANGES);
+            let holds = |words: &[u8]| bytes.windows(words.len()).any(|part| part == words);
+            if holds(FAREWELL) && !self.may_end.get_or_init(|| true) {
+                continue;
+            }
+            has_changes |= holds(CHANGES);
             if bytes == COMMIT && std::mem::take(&mut has_changes) {
                 let mishap = self.next_mishap();
                 *struck.lock().unwrap() = mishap;

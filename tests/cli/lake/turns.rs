@@ -1,7 +1,10 @@
 //! Writers of one table take turns, and nobody else waits.
 
 use std::fs::File;
+use std::io::Write;
 use std::process::Command;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use crate::faults::{BAG, Running};
 use crate::site::{INSERT, Job, KEYED_TABLE, Site, UPSERT};
@@ -96,6 +99,7 @@ fn a_transaction_takes_all_the_tables_that_its_script_names_before_it_begins() {
     site.sql(COUNTERS);
     let first =
         paused(&site, "first", "BT;\nUPDATE t SET v = v + 1;", "UPDATE u SET v = v + 1;\nET;");
+    site.pintail(&["sql", "--wait", "0", "DELETE FROM u"]).exits(12).says("table `u` is held by");
     let other_way = "BT; UPDATE u SET v = v * 10; UPDATE t SET v = v * 10; ET;";
     let second = waiting(&site, &["sql", other_way], "t");
     go_on(&site, "first");
@@ -172,4 +176,24 @@ fn an_active_scan_lets_others_write_between_its_passes() {
     std::fs::rename(site.path("b.new"), site.path("drop/b.txt")).unwrap();
     scan.wait_until(|| site.path("done/b.txt").exists());
     assert_eq!(site.rows("t"), ["1|b", "2|b"]);
+}
+
+#[test]
+#[ignore = "needs the servers that .ci/lake starts"]
+fn a_stream_from_a_slow_pipe_commits_by_seconds() {
+    let site = Site::lake();
+    site.write("job.tpt", Job::new("STREAM", INSERT).to_string()).sql(BAG);
+    assert!(site.program("mkfifo").arg("in.txt").status().unwrap().success());
+    let stream = Running::start(&mut site.command(&["run", "job.tpt"]));
+    let mut pipe = File::create(site.path("in.txt")).unwrap();
+    let began = Instant::now();
+    for key in 0..10 {
+        writeln!(pipe, "{key}|a").unwrap();
+        thread::sleep(Duration::from_millis(400));
+    }
+    drop(pipe);
+    stream.finish().exits(0);
+    let files = site.query("SELECT DISTINCT filename FROM t").len() as u64;
+    assert!(files <= 1 + began.elapsed().as_secs() / 3, "{files} commits");
+    assert_eq!(site.rows("t").len(), 10);
 }

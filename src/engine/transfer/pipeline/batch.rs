@@ -2,6 +2,7 @@
 
 use std::mem;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use super::{Commits, Pipeline};
 use crate::diagnostic::Result;
@@ -10,11 +11,15 @@ use crate::engine::knobs;
 use crate::engine::load::{Connections, Load};
 use crate::engine::record_set::RecordSlice;
 
+/// Each commit on a lake adds files, and takes a turn among all its writers.
+const LAKE_INTERVAL: Duration = Duration::from_secs(3);
+
 pub(super) struct Batch {
     /// Each with the place of its input.
     items: Vec<(usize, Item)>,
     memory: usize,
     memory_limit: usize,
+    began: Instant,
 }
 
 pub(super) enum Item {
@@ -28,7 +33,7 @@ pub(super) enum Item {
 
 impl Batch {
     pub fn new(memory_limit: usize) -> Self {
-        Self { items: Vec::new(), memory: 0, memory_limit }
+        Self { items: Vec::new(), memory: 0, memory_limit, began: Instant::now() }
     }
 
     pub fn push(&mut self, input: usize, item: Item) {
@@ -67,6 +72,15 @@ impl Batch {
 }
 
 impl Pipeline<'_, '_> {
+    /// Called again and again while a pipe has no more records.
+    pub fn commit_in_silence(&mut self) -> Result<()> {
+        let is_lake = self.context.settings().database().file().is_none();
+        match &self.commits {
+            Commits::EachBatch(batch) if is_lake && batch.began.elapsed() < LAKE_INTERVAL => Ok(()),
+            _ => self.commit_waiting(),
+        }
+    }
+
     /// Nothing waits in a step that is one transaction.
     pub fn commit_waiting(&mut self) -> Result<()> {
         let batch = match &mut self.commits {

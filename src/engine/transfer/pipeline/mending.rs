@@ -16,7 +16,9 @@ impl Pipeline<'_, '_> {
     pub(super) fn save_for_mending(&mut self, database: &Database) -> Result<()> {
         let context = &*self.context;
         if let Some(replay) = &context.session.replay {
-            return rejects::mark_replayed(database, &replay.groups, replay.content);
+            rejects::check_not_replayed_since(database, &replay.groups)?;
+            let ids: Vec<_> = replay.groups.iter().map(|group| group.id).collect();
+            return rejects::mark_replayed(database, &ids, replay.content);
         }
         let has_bad = !self.loads.is_empty() && self.branches.reports.iter().any(|it| it.bad > 0);
         if let (Some(id), Some(provenance)) = (context.step_id, &context.options.provenance)

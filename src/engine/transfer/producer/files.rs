@@ -251,7 +251,7 @@ impl<'a> FileProducer<'a> {
             let wants_more = pipeline.deliver(cursor, slice)? && !is_past_end;
             pipeline.tell_progress(bytes_before + bytes_read, total_bytes);
             if is_silent {
-                pipeline.commit_waiting()?;
+                pipeline.commit_in_silence()?;
             }
             stopped_at = (!wants_more).then_some(bytes_read);
             Ok(if wants_more { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
