@@ -23,6 +23,7 @@ KINDS = {
     "records": r"[,|;\t].*\n.*[,|;\t]|^\{\"",
 }
 EXPRESSION = r"^[A-Z_0-9]+\(.*\)$|\(FORMAT '|^(DATE|TIME|TIMESTAMP|INTERVAL) '"
+AWKWARD = ["\f", "é", "İ", "😀", "1E308", "9" * 38] + [str(2**bits - 1) for bits in (15, 31, 32, 63, 64)]
 WORDS = {
     "tpt": ["grammar/script.pest", "src/language/tpt/operator/tables/*.rs"],
     "bteq": ["grammar/bteq.pest"],
@@ -41,12 +42,22 @@ def strings(source):
     return [raw or unescaped(plain) for _, raw, plain in RUST_STRING.findall(source)]
 
 
+def filled(template, source):
+    """Puts in the constants that a format string names."""
+
+    def constant(found):
+        defined = re.search(rf"const {found[1]}: &str =(.*)", source, re.S)
+        return strings(defined[1])[0] if defined else ""
+
+    return re.sub(r"\{([A-Z_]+)\}", constant, template)
+
+
 def texts():
     for folder in ["docs", "examples", "src", "tests"]:
         for path in sorted((PROJECT / folder).rglob("*.*")):
             text = path.read_text(errors="replace") if path.is_file() else ""
             if path.suffix == ".rs":
-                yield from strings(text)
+                yield from (filled(string, text) for string in strings(text))
             elif path.suffix == ".md":
                 yield from re.findall(r"```\w*\n(.*?)```", text, re.S)
             else:
@@ -61,6 +72,7 @@ def seeds(target):
             kind, text = "sql", f"SELECT {text};"
         if kind != target:
             continue
+        # A script is given at two lengths, since an even one is planned and an odd one linted.
         if target == "records":
             # Two bytes choose how the rest is read.
             yield from (chr(first) + chr(len(text) % 128) + text for first in range(4))
@@ -68,11 +80,15 @@ def seeds(target):
             whole = text if "DEFINE JOB" in text else f"DEFINE JOB j ({text});"
             variables = ", ".join(f"{name} = 'x'" for name in re.findall(r"@(\w+)", text))
             yield from (whole, f"{whole}\f{variables} ")
+        elif target == "utility" and "LOGON" not in text.upper():
+            logon = ".LOGTABLE l;\n.LOGON h/u,p;" if text.lstrip()[0] == "." else "LOGON h/u,p;"
+            yield from (f"{logon}\n{text}", f"{logon}\n{text}\n")
         else:
             yield from (text, text + "\n")
 
 
 def words(target):
+    yield from AWKWARD
     for pattern in WORDS[target] + ["grammar/tokens.pest"]:
         for path in PROJECT.glob(pattern):
             yield from (word for word in strings(path.read_text()) if 0 < len(word) <= 24)
