@@ -104,7 +104,13 @@ fn write_job(content: &[u8]) {
         year: 2000,
     };
     let job = scaffold::job(&choices, &mut Session::new(Environment::default()), |_| ());
-    check(&SourceMap::default(), job.err().as_slice());
+    match job {
+        Ok(job) => {
+            let mistakes = lint::check("job", &job.script, &Default::default(), None).diagnostics;
+            assert!(!mistakes.iter().any(Diagnostic::is_error), "{mistakes:?}");
+        }
+        Err(refusal) => check(&SourceMap::default(), &[refusal]),
+    }
 }
 
 fn write_named_file(content: &[u8]) {

@@ -23,7 +23,12 @@ pub fn read_anything(input: &[u8]) {
     std::fs::write(&file, content).expect("the temporary folder has room");
     let skip_rows = random.u64(..2);
     let at_once = read(file.path(), &options, skip_rows, Pace::new(1));
-    assert_eq!(read(file.path(), &options, skip_rows, any_pace(random)), at_once, "{options:?}");
+    let in_blocks = read(file.path(), &options, skip_rows, any_pace(random));
+    assert_eq!(in_blocks.failure, at_once.failure, "{options:?}");
+    // A file in the wrong encoding is refused with the whole of the block that shows it.
+    if !at_once.failure.as_ref().is_some_and(|it| it.contains("this file is UTF-8")) {
+        assert_eq!(in_blocks, at_once, "{options:?}");
+    }
 }
 
 fn any_options(random: &mut fastrand::Rng) -> ReadOptions {

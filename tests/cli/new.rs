@@ -332,3 +332,11 @@ fn exported_rejects_and_a_restarted_file_of_bad_records_have_one_heading() {
     site.pintail(&["errors", "t", "--export", "mend.csv"]).exits(0);
     assert_eq!(site.read("mend.csv"), "v,k\nb,x\nd,y\ne,\n");
 }
+
+#[test]
+fn damaged_headings_give_a_job_that_runs_or_a_refusal() {
+    let site = loaded("id,na\u{fffd}me (€)\n1,a\n2,b\n", &[]);
+    assert_eq!(site.rows("t"), ["1|a", "2|b"]);
+    site.write("in.csv", "\"\n\u{1},\n,1,{\ne,\n");
+    site.pintail(&["new", "in.csv", "--table", "t"]).exits(8).says("found no columns");
+}

@@ -241,6 +241,19 @@ fn exact_values_are_read_as_written_or_not_at_all() {
 }
 
 #[test]
+fn exact_values_refuse_utf8_read_as_another_set_despite_a_stray_byte() {
+    let site = Site::new();
+    let script = "USING CHARACTER SET LATIN1252_0A DEFINE JOB j (
+      DEFINE SCHEMA s (k VARCHAR(5), v VARCHAR(9));
+      APPLY TO OPERATOR ($FILE_WRITER ATTR (FileName = 'out.txt'))
+      SELECT * FROM OPERATOR ($FILE_READER (s) ATTR (FileName = 'in.txt', ExactValues = 'Y')););";
+    // One pair of its letters is UTF-8 by chance.
+    site.write("in.txt", b"1|CAF\xC9\x94\n2|\xE9t\xE9\n").run(script, &[]).exits(0);
+    site.write("in.txt", ["1|a\n2|été\n3|ça\n4|".as_bytes(), b"\xE9\n"].concat());
+    site.run(script, &[]).exits(12).says("line 2").says("this file is UTF-8");
+}
+
+#[test]
 fn a_schema_may_name_macro_character_sets_and_objects_by_name() {
     let site = Site::new();
     site.write("in.txt", "1|a|part").write("part", "abc");

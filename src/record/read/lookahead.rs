@@ -1,4 +1,4 @@
-//! Tells a quote that never closes from a field that is too long to hold.
+//! What takes a second reading of the file, since one block cannot tell. A pipe allows none.
 
 use super::block::too_long;
 use super::cut::{Origin, cut};
@@ -7,16 +7,15 @@ use super::reading::Reading;
 use super::text::Decoded;
 use crate::diagnostic::Result;
 
+const CHUNK_SIZE: usize = 1 << 20;
+
 /// Fails unless the quote that the record at `line` has left open up to `from` has no valid close.
-///
-/// That takes a second reading, in constant memory, which a pipe does not allow.
 pub(super) fn check_unclosed(reading: &Reading, from: Origin, line: u64) -> Result<()> {
     let options = &reading.options;
-    let is_file = reading.path.metadata().is_ok_and(|found| found.is_file());
     // A run of escaped line ends is unfinished too, and has no quote to judge.
-    let mut closes = (!is_file || options.backslashes).then_some(true);
+    let mut closes = (!is_file(reading) || options.backslashes).then_some(true);
     if closes.is_none() {
-        cut(reading, 0, 1 << 20, |mut chunk| {
+        cut(reading, 0, CHUNK_SIZE, |mut chunk| {
             let passed = from.offset.saturating_sub(chunk.origin.offset);
             if passed < chunk.bytes.len() as u64 {
                 let rest = chunk.bytes.split_off(passed as usize);
@@ -29,4 +28,20 @@ pub(super) fn check_unclosed(reading: &Reading, from: Origin, line: u64) -> Resu
         })?;
     }
     if closes == Some(true) { Err(too_long(&reading.path, line)) } else { Ok(()) }
+}
+
+/// The file's first chunk that is not ASCII, which is the same at any pace.
+pub(super) fn beyond_ascii(reading: &Reading) -> Result<Option<Vec<u8>>> {
+    let mut found = None;
+    if is_file(reading) {
+        cut(reading, 0, CHUNK_SIZE, |chunk| {
+            found = Some(chunk.bytes).filter(|bytes| !bytes.is_ascii());
+            found.is_none()
+        })?;
+    }
+    Ok(found)
+}
+
+fn is_file(reading: &Reading) -> bool {
+    reading.path.metadata().is_ok_and(|found| found.is_file())
 }

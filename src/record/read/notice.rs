@@ -4,6 +4,7 @@ use super::advice::fitting_dialect;
 use super::block::{Block, Content, Place};
 use super::delimited::values;
 use super::header::{TOP_LINES, holds_names, is_past_header};
+use super::lookahead;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::record::codes::{
     BLANKS_AS_DATA, CORRUPT_FILE, DOUBTFUL_TEXT, EMPTY_RECORD, EXTRA_HEADING, HEADER_AS_DATA,
@@ -135,19 +136,38 @@ fn looks_like_utf8(block: &Block) -> Option<Place> {
     if decoded.encoding.is_unicode() || bytes.is_ascii() || Encoding::UTF8.decode(bytes).is_none() {
         return None;
     }
+    first_beyond_ascii(block)
+}
+
+fn first_beyond_ascii(block: &Block) -> Option<Place> {
     block.places.iter().copied().find(|&place| !block.text_of(place).is_ascii())
 }
 
-/// Under ExactValues, fails where a warning would leave garbled text in the table. The first block
-/// that is not ASCII settles it. In a set with several bytes a character, valid UTF-8 proves nothing.
+/// Under ExactValues, fails where a warning would leave garbled text in the table. It is settled at
+/// the first record that is not ASCII. In a set with several bytes a character, UTF-8 proves nothing.
 pub(super) fn check_encoding(block: &Block, is_settled: &mut bool) -> Result<()> {
     let (Content::Text(decoded), false) = (&block.content, *is_settled) else { return Ok(()) };
-    if block.reading.options.exact.is_none() || !decoded.encoding.is_single_byte() {
+    let is_checked = block.reading.options.exact.is_some() && decoded.encoding.is_single_byte();
+    if !is_checked || decoded.bytes().is_ascii() {
         return Ok(());
     }
-    *is_settled = !decoded.bytes().is_ascii();
-    let Some(place) = looks_like_utf8(block) else { return Ok(()) };
+    let Some(place) = first_beyond_ascii(block) else { return Ok(()) };
+    *is_settled = true;
+    let sample = lookahead::beyond_ascii(&block.reading)?;
+    if !is_mostly_utf8(sample.as_deref().unwrap_or(decoded.bytes())) {
+        return Ok(());
+    }
     let problem = format!("the job reads {}, but this file is UTF-8", decoded.encoding);
     Err(Diagnostic::error(&CORRUPT_FILE, block.message(place, &problem))
         .help("pass `--encoding utf-8`"))
+}
+
+/// A stray byte does not make UTF-8 another set, nor does a chance pair make another set UTF-8.
+fn is_mostly_utf8(bytes: &[u8]) -> bool {
+    let (mut characters, mut strays) = (0, 0);
+    for chunk in bytes.utf8_chunks() {
+        characters += chunk.valid().chars().filter(|it| !it.is_ascii()).count();
+        strays += usize::from(!chunk.invalid().is_empty());
+    }
+    characters > 2 * strays
 }

@@ -65,6 +65,11 @@ pub fn job(
             layout::settle(&mut sample, choices)?
         }
     };
+    if headings.is_empty() {
+        let message = format!("found no columns at the top of {}", sample.path.display());
+        return Err(Diagnostic::error(&NO_SAMPLE, message)
+            .help("check `--delimiter`, `--quote` and `--skip` against the file"));
+    }
     let existing = drift::existing(session, table, on_wait)?;
     let drift = existing.map(|table| drift::Drift::new(table, &headings)).transpose()?;
     // The user's types come last, and so beat the table's, which beat the file's.

@@ -22,9 +22,10 @@ pub(super) fn attributes(sample: &Sample, columns: &[Column]) -> Vec<String> {
             heading_key(heading) != heading_key(name) || has_names && heading != name
         };
         if columns.iter().any(differs) {
-            let on_one_line = |it: &Column| it.heading.replace(char::is_control, " ");
-            attributes
-                .push(array("Headings", &columns.iter().map(on_one_line).collect::<Vec<_>>()));
+            // A script cannot hold these, and a heading is found without them.
+            let is_barred = |it: char| it.is_control() || it == char::REPLACEMENT_CHARACTER;
+            let written = |it: &Column| it.heading.replace(is_barred, " ");
+            attributes.push(array("Headings", &columns.iter().map(written).collect::<Vec<_>>()));
         }
     }
     if sample.skip_rows > 0 {
