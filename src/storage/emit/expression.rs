@@ -3,6 +3,7 @@
 use super::arithmetic::{self, Arithmetic, arithmetic};
 use super::emitter::{Computation, Emitter, alias, joined, list};
 use super::key::{REPEATABLE, crowding_scale, key_beside, screened};
+use super::lake::screened_text;
 use super::{data_type, identifier, literal, stored, text_literal};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::bind::{Comparison, Expression, ExpressionKind, Relation, Row};
@@ -245,7 +246,9 @@ impl Emitter<'_> {
         {
             return Ok(literal(&value, &expression.value_type.data));
         }
-        let native = match arithmetic(&program, &arguments).filter(|_| !self.portable) {
+        let native =
+            arithmetic(&program, &arguments).or_else(|| screened_text(&program, &arguments));
+        let native = match native.filter(|_| !self.portable) {
             Some(Arithmetic { sql, is_ordinary: None }) => return Ok(sql),
             Some(Arithmetic { sql, is_ordinary: Some(test) })
                 if can_repeat(expression, &arguments) =>

@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use super::arithmetic::Arithmetic;
 use super::{table, text_literal};
+use crate::sql::bind::{Expression, ExpressionKind};
 use crate::sql::catalog::{Column, Table};
 use crate::value::{DataType, reserved_pattern, reserved_word};
 
@@ -21,6 +23,14 @@ pub(super) fn unfiltered(column: &str) -> String {
 /// The operand of `unfiltered`, or else `sql` itself.
 pub(super) fn bare(sql: &str) -> &str {
     sql.strip_prefix('(').and_then(|it| it.strip_suffix(UNFILTERED)).unwrap_or(sql)
+}
+
+/// For a program that only looks for reserved words in its argument, which few texts can have.
+pub(super) fn screened_text(program: &Expression, arguments: &[String]) -> Option<Arithmetic> {
+    let ExpressionKind::Convert(operand, conversion) = &program.kind else { return None };
+    let ExpressionKind::Parameter(index) = operand.kind else { return None };
+    let sql = arguments.get(index).filter(|_| conversion.only_refuses_reserved_words())?.clone();
+    Some(Arithmetic { is_ordinary: Some(format!("NOT contains({sql}, '{{')")), sql })
 }
 
 /// The same SQL, with each text that holds a reserved word joined from parts that hold none.

@@ -4,7 +4,8 @@ use super::postgres;
 use crate::diagnostic::Result;
 use crate::storage::Database;
 
-const DEFINITION: &str = include_str!("fence.sql");
+/// The fence comes last, so that a lake which has it has the rest too.
+const DEFINITION: &str = concat!(include_str!("statistics.sql"), include_str!("fence.sql"));
 
 /// The advisory lock under which a lake is made.
 const CREATION_LOCK: i64 = 0;

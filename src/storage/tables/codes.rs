@@ -11,7 +11,8 @@ crate::diagnostic::codes! {
     /// A name, a comment or a default holds a word that DuckLake keeps for itself.
     ///
     /// DuckLake replaces words such as `{SNAPSHOT_ID}` and `{DATA_PATH}` in all that it writes to its
-    /// catalog, so the text would come back changed. Only a lake has this limit.
+    /// catalog, so the text would come back changed. No column's name may start with `_ducklake_internal_`.
+    /// Only a lake has this limit.
     RESERVED_TEXT = "reserved-text";
     /// The rows of a table, or the objects in a database, stand in the way of a change to it.
     ///

@@ -52,21 +52,6 @@ pub fn create_table(
     format!("CREATE {temporary}TABLE {} ({})", table(name), elements.join(", "))
 }
 
-/// Without an `id`, nothing is marked.
-pub fn create_lake_table(name: &TableName, id: &str, columns: &[DeclaredColumn]) -> String {
-    let columns = columns.iter().map(lake::as_stored).map(|declared| {
-        let value = declared.duckdb_default.as_deref();
-        let default = match id {
-            _ if !lake::takes_default(&column_type(&declared)) => None,
-            "" => value.map(|value| format!("CAST({value} AS {})", column_type(&declared))),
-            _ => Some(marked_default(id, &declared.name, value)),
-        };
-        let not_null = if declared.not_null { " NOT NULL" } else { "" };
-        column(&DeclaredColumn { duckdb_default: default, ..declared }) + not_null
-    });
-    format!("CREATE TABLE {} ({})", table(name), columns.collect::<Vec<_>>().join(", "))
-}
-
 /// A PRIMARY KEY or a UNIQUE of DuckDB's.
 #[derive(Clone, PartialEq)]
 pub struct Key {

@@ -60,16 +60,16 @@ fn create(
     }
     let entry = Entry::new(Kind::Table, name, &declaration, now)?;
     let keys = definition::keys(database, &declaration);
-    let sql = match in_lake {
-        true => definition::create_lake_table(name, &entry.id, &declaration.columns),
-        false => definition::create_table(name, &entry.id, &declaration.columns, &keys, blobs),
-    };
-    lake::define(database, name, &sql)?;
-    database.has_private_tables.update(|has| has || name.is_volatile());
-
     let mut object = Object { indexed: !keys.is_empty(), ..Object::new(name.clone(), false) };
-    if declaration.columns.iter().any(|column| column.collation.is_some()) {
-        object.unusual_sql = sql;
+    if in_lake {
+        lake::create_table(database, name, &entry.id, &declaration.columns)?;
+    } else {
+        let sql = definition::create_table(name, &entry.id, &declaration.columns, &keys, blobs);
+        database.execute(&sql)?;
+        database.has_private_tables.update(|has| has || name.is_volatile());
+        if declaration.columns.iter().any(|column| column.collation.is_some()) {
+            object.unusual_sql = sql;
+        }
     }
     let entry = Listing::changing(database)?.put_entry(entry);
     object.define(Arc::clone(&entry));

@@ -117,6 +117,11 @@ impl Conversion {
         self.step == Step::Identity
     }
 
+    /// Whether every text without a brace comes out as it went in, and no other is changed.
+    pub fn only_refuses_reserved_words(&self) -> bool {
+        matches!(&self.step, Step::Text(None, target) if target.only_refuses_reserved_words())
+    }
+
     /// Whether the script spells it out.
     pub fn is_explicit(&self) -> bool {
         self.purpose.is_explicit()

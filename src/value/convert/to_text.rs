@@ -203,6 +203,10 @@ impl TextTarget {
         *self == Self::default()
     }
 
+    pub fn only_refuses_reserved_words(&self) -> bool {
+        *self == Self { for_lake: true, ..Self::default() }
+    }
+
     pub fn never_fails(&self) -> bool {
         !self.latin && !self.json && !self.uncut && !self.for_lake
     }

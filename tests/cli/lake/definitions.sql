@@ -89,7 +89,7 @@ INSERT few (k) SELECT k FROM changed;
 INSERT few (k) VALUES (3);
 SELECT n FROM few ORDER BY 1;
 
-CREATE TABLE "../x"."a/b'" ("row_id" INTEGER, xmin INTEGER, "_ducklake_internal_row_id" INTEGER, filename INTEGER, "a""b" INTEGER);
+CREATE TABLE "../x"."a/b'" ("row_id" INTEGER, xmin INTEGER, snapshot_id INTEGER, filename INTEGER, "a""b" INTEGER);
 INSERT "../x"."a/b'" SELECT k, k, 7, k, k FROM changed;
 UPDATE "../x"."a/b'" SET xmin = 9 WHERE row_id = 1;
 DELETE "../x"."a/b'" WHERE filename = 2;

@@ -1,5 +1,7 @@
 //! Users' tables in a lake: the same results as in a file, and what only a lake needs.
 
+use std::thread;
+
 use crate::site::{INSERT, Job, Site, UPSERT};
 
 /// What BTEQ prints for `script`, which goes on after each failure.
@@ -44,7 +46,10 @@ fn definitions_and_their_rules_work_as_in_a_file() {
 #[test]
 #[ignore = "needs the servers that .ci/lake starts"]
 fn every_type_keeps_its_extreme_values() {
-    agree(&[include_str!("values.sql")]);
+    let lake = agree(&[include_str!("values.sql")]);
+    // Another client trusts the statistics, which some of these texts lack.
+    assert_eq!(lake.query("SELECT k FROM texts WHERE v = 'm'"), ["1"]);
+    assert_eq!(lake.query("SELECT k FROM texts WHERE v > 'z' ORDER BY k"), ["3", "4"]);
 }
 
 #[test]
@@ -62,6 +67,7 @@ fn reserved_words_fail_a_statement() {
         "CREATE TABLE \"{AUTHOR}\" (k INTEGER)",
         "CREATE TABLE \"{AUTHOR}\".c (k INTEGER)",
         "CREATE TABLE c (\"{AUTHOR}\" INTEGER)",
+        "CREATE TABLE c (\"_ducklake_internal_row_id\" BIGINT)",
         "CREATE VIEW c AS SELECT k AS \"{AUTHOR}\" FROM t",
         "ALTER TABLE t ADD w VARCHAR(20) DEFAULT '{AUTHOR}'",
         "RENAME TABLE t TO \"{AUTHOR}\"",
@@ -75,7 +81,7 @@ fn reserved_words_fail_a_statement() {
         refused.join(";\n")
     );
     let output = transcript(&site, &script);
-    assert_eq!(failures(&output), ["6706"; 15], "{output}");
+    assert_eq!(failures(&output), ["6706"; 16], "{output}");
     assert_eq!(site.rows("t"), ["1|{SNAPSHOT_|~"]);
     assert_eq!(site.tables(), ["t"]);
 }
@@ -123,7 +129,7 @@ fn loads_keep_times_intervals_and_identities() {
         assert_eq!(site.tables(), ["t"]);
         site.rows("t")
     });
-    assert_eq!(tables[0][0], "1|10:00:00+02|-2001:00:00.000001");
+    assert_eq!(tables[0][0], "1|10:00:00+02|-83 days -09:00:00.000001");
     assert_eq!(tables[0], tables[1]);
 }
 
@@ -217,4 +223,26 @@ fn rows_that_share_an_id_are_never_changed_together() {
     }
     site.pintail(&["sql", "DELETE t WHERE k = 1"]).exits(12).says("share a DuckLake row id");
     assert_eq!(site.rows("t"), ["1", "2"]);
+}
+
+#[test]
+#[ignore = "needs the servers that .ci/lake starts"]
+fn processes_define_tables_side_by_side_and_never_draw_one_number() {
+    let site = Site::lake();
+    site.sql("CREATE MULTISET TABLE t (n INTEGER GENERATED ALWAYS AS IDENTITY, k INTEGER)");
+    thread::scope(|scope| {
+        for k in 0..3 {
+            let round = format!(
+                "CREATE TABLE own{k} (k INTEGER); CREATE MACRO m{k} AS (INSERT t (k) VALUES ({k}););
+                 EXEC m{k}; DROP MACRO m{k}; DROP TABLE own{k};"
+            );
+            let site = &site;
+            scope.spawn(move || site.sql(&round.repeat(3)));
+        }
+    });
+    assert_eq!(site.query("SELECT count(*), count(DISTINCT n), max(n) FROM t"), ["9|9|9"]);
+    site.sql("DROP TABLE t");
+    let left = "SELECT DISTINCT table_name FROM duckdb_columns() \
+                WHERE regexp_matches(table_name, '^(definition|pintail_identity)_')";
+    assert_eq!(site.query(left), [""; 0]);
 }

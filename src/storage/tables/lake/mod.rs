@@ -1,6 +1,7 @@
 //! What tables need in a DuckLake, which has no keys, checks or sequences, and many writers.
 
 mod counter;
+mod ddl;
 mod entries;
 mod listing;
 mod private;
@@ -8,19 +9,18 @@ mod rebuild;
 
 pub use counter::{Counters, save_identity};
 pub(super) use counter::{create_counter, drop_counter};
+pub(super) use ddl::{alter, create_table, define, rename};
 pub(super) use entries::{delete_entry, insert_entry};
 pub(super) use listing::{contents, row_counts};
 pub(super) use private::{drop_rows, rows_of};
 pub(super) use rebuild::alter_columns;
 
-use super::codes::RESERVED_TEXT;
 use super::columns::StoredColumn;
 use super::object::Object;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::sql::catalog::{ColumnDefault, Declaration, DeclaredColumn, Table, TableName};
+use crate::diagnostic::Result;
+use crate::sql::catalog::{ColumnDefault, Declaration, Table, TableName};
 use crate::storage::Database;
-use crate::storage::emit::identifier;
-use crate::value::{Column, DataType, Fault, Value, reserved_word};
+use crate::value::{Column, DataType, Value, reserved_word};
 
 /// The type of a column whose values Parquet would change.
 pub(super) const TEXT: &str = "VARCHAR";
@@ -33,12 +33,6 @@ pub(super) fn has(database: &Database, name: &TableName) -> bool {
 /// Parquet has no offset for a time, and neither a sign nor microseconds for an interval.
 pub(super) fn is_kept_as_text(data: &DataType) -> bool {
     matches!(data, DataType::Interval(_) | DataType::Time { zoned: true, .. })
-}
-
-/// The column with the type that a lake gives it.
-pub(super) fn as_stored(column: &DeclaredColumn) -> DeclaredColumn {
-    let text = is_kept_as_text(&column.value_type.data).then(|| TEXT.to_owned());
-    DeclaredColumn { foreign_type: column.foreign_type.clone().or(text), ..column.clone() }
 }
 
 /// A lake allows a list, a struct or a map no default, and so no mark.
@@ -71,34 +65,6 @@ pub(super) fn place(
         }
     }
     Ok(())
-}
-
-/// Runs DDL for the object `name`, unless a lake would change some text in it.
-pub(super) fn define(database: &Database, name: &TableName, sql: &str) -> Result<()> {
-    if let Some(word) = has(database, name).then(|| reserved_word(sql)).flatten() {
-        let message = format!("a lake cannot store `{word}` in a name, a comment or a default");
-        return Err(Diagnostic::error(&RESERVED_TEXT, message)
-            .database_code(Fault::Reserved.code())
-            .help("spell it in another way, such as in lower case"));
-    }
-    database.execute(sql).map(drop)
-}
-
-/// Like `define`, for a COMMENT or an ALTER.
-pub(super) fn alter(database: &Database, name: &TableName, sql: &str) -> Result<()> {
-    if has(database, name) {
-        database.altered().insert(name.clone());
-    }
-    define(database, name, sql)
-}
-
-/// DuckLake lists a table or a view twice if one transaction alters and then renames it, and with such a table no
-/// client can read the catalog.
-pub(super) fn rename(database: &Database, object: &Object, new: &TableName) -> Result<()> {
-    if database.altered().contains(&object.name) {
-        return rebuild::rename_by_copy(database, object, new);
-    }
-    define(database, new, &format!("ALTER {} RENAME TO {}", object.sql(), identifier(&new.name)))
 }
 
 /// For the copy of a refused row, whose record is kept anyway: NULL for what a lake cannot store.

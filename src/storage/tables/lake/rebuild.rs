@@ -2,7 +2,7 @@
 //!
 //! A lake's own ALTER only widens integers, and cannot give a new column its mark or NOT NULL.
 
-use super::{define, rows_of};
+use super::{create_table, define, rows_of};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::catalog::{ColumnChange, Declaration, DeclaredColumn, TableName};
 use crate::sql::syntax::lexer::tokens;
@@ -126,9 +126,12 @@ fn copy(database: &Database, object: &Object, name: &TableName, columns: &[Copie
     let id = object.entry.as_ref().map_or("", |entry| &entry.id);
     let old = emit::table(&object.name);
     let rows = emit::table(&TableName::volatile(format!("pintail_copy_{}", mark::new_id())));
-    database.execute(&format!("CREATE TEMP TABLE {rows} AS FROM {old}; DROP TABLE {old}"))?;
+    // The DELETE makes the commit fail if another client adds a row meanwhile. DROP alone would not.
+    database.execute(&format!(
+        "CREATE TEMP TABLE {rows} AS FROM {old}; DELETE FROM {old}; DROP TABLE {old}"
+    ))?;
     let declared: Vec<_> = columns.iter().map(|it| it.column.clone()).collect();
-    define(database, name, &definition::create_lake_table(name, id, &declared))?;
+    create_table(database, name, id, &declared)?;
     let values: Vec<_> = columns.iter().map(|it| it.value.as_str()).collect();
     let insert =
         format!("INSERT INTO {} SELECT {} FROM {rows}", emit::table(name), values.join(", "));
