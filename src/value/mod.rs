@@ -13,6 +13,7 @@ mod moment;
 mod numeral;
 mod operation;
 pub mod period;
+pub mod plain;
 mod random;
 mod reserved;
 mod scalar;

@@ -3,6 +3,7 @@
 //! Teradata's conversions drop, round and guess, so a job that must not cannot use them.
 
 mod numeral;
+mod plain;
 mod timing;
 
 pub use numeral::Numeral;
@@ -30,7 +31,15 @@ pub(super) struct Exact {
 }
 
 impl Exact {
+    #[inline]
     pub fn read(&self, text: &str) -> Result<Value<'static>, Refusal> {
+        match self.read_plain(text) {
+            Some(value) => Ok(value),
+            None => self.read_any(text),
+        }
+    }
+
+    fn read_any(&self, text: &str) -> Result<Value<'static>, Refusal> {
         self.read_narrow(text).or_else(|refusal| match narrowed(text) {
             Cow::Owned(narrow) => self.read_narrow(&narrow),
             Cow::Borrowed(_) => Err(refusal),
@@ -39,9 +48,7 @@ impl Exact {
 
     fn read_narrow(&self, text: &str) -> Result<Value<'static>, Refusal> {
         let text = text.trim();
-        if text.is_empty()
-            || self.notation.null_words.iter().any(|it| it.eq_ignore_ascii_case(text))
-        {
+        if text.is_empty() || self.is_null_word(text) {
             Ok(Value::Null)
         } else if self.data.is_numeric() {
             self.number(self.numeral(text)?)
@@ -50,6 +57,11 @@ impl Exact {
         } else {
             self.converted(text)
         }
+    }
+
+    #[inline]
+    fn is_null_word(&self, text: &str) -> bool {
+        self.notation.null_words.iter().any(|it| it.eq_ignore_ascii_case(text))
     }
 
     fn converted(&self, text: &str) -> Result<Value<'static>, Refusal> {

@@ -7,19 +7,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use serde::de::IgnoredAny;
 
 use super::block::{Block, Content, Place};
 use super::cut::Chunk;
 use super::flaw::Flaw;
 use super::heading_key;
+use super::object::{Member, is_filler, members, unquoted};
 use super::reading::Reading;
 use super::records::Records;
 use super::text::{Decoded, line_end};
 use crate::value::{Column, DataType, Storage};
-
-/// A key with its quotes, and the place of its value in the chunk.
-type Member<'a> = (&'a str, Range<usize>);
 
 /// A slot, and whether the key spells its name exactly.
 type Match = Option<(usize, bool)>;
@@ -67,56 +64,6 @@ pub(super) fn parse(reading: &Arc<Reading>, mut chunk: Chunk) -> Block {
     block
 }
 
-/// Files that were joined end to end keep their byte order marks.
-fn is_filler(character: char) -> bool {
-    matches!(character, ' ' | '\t' | '\u{feff}')
-}
-
-/// Splits the object in `line` of `text`. Each key and value is checked by serde_json.
-fn members<'a>(text: &'a str, line: Range<usize>, found: &mut Vec<Member<'a>>) -> Result<(), Flaw> {
-    let place = |rest: &str| line.end - rest.len();
-    let malformed = |rest: &str| match rest {
-        "" => Flaw::NotJson("the line ends inside its object"),
-        _ => Flaw::NotJson("the line is not valid JSON"),
-    };
-    let after = |rest: &'a str, mark: char| rest.trim_start_matches([' ', '\t']).strip_prefix(mark);
-    let value = |rest: &'a str| {
-        let rest = rest.trim_start_matches([' ', '\t']);
-        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
-        match values.next() {
-            Some(Ok(_)) => Ok(rest.split_at(values.byte_offset())),
-            Some(Err(error)) if !error.is_eof() => Err(malformed(rest)),
-            _ => Err(malformed("")),
-        }
-    };
-    found.clear();
-    let opened = text[line.clone()].trim_start_matches(is_filler).strip_prefix('{');
-    let mut rest = opened.ok_or(Flaw::NotJson("the line is not a JSON object"))?;
-    while !(found.is_empty() && after(rest, '}').is_some()) {
-        let (key, following) = value(rest)?;
-        let colon = after(following, ':').filter(|_| key.starts_with('"'));
-        let (written, following) = value(colon.ok_or_else(|| malformed(following))?)?;
-        found.push((key, place(following) - written.len()..place(following)));
-        rest = following;
-        match after(rest, ',') {
-            Some(next) => rest = next,
-            None => break,
-        }
-    }
-    match after(rest, '}').ok_or_else(|| malformed(rest.trim()))?.trim() {
-        "" => Ok(()),
-        _ => Err(Flaw::NotJson("the line goes on after its object")),
-    }
-}
-
-/// None if it has half of a surrogate pair.
-fn unquoted(string: &str) -> Option<Cow<'_, str>> {
-    match string.contains('\\') {
-        true => serde_json::from_str::<String>(string).ok().map(Cow::Owned),
-        false => Some(string[1..string.len() - 1].into()),
-    }
-}
-
 enum Text {
     Shared(Range<usize>),
     Own(Cow<'static, str>),
@@ -139,7 +86,10 @@ impl<'a> Matcher<'a> {
         values: &mut Vec<Option<Text>>,
     ) -> Result<(), Flaw> {
         let is_known = found.len() == self.known.len()
-            && found.iter().zip(&self.known).all(|(member, known)| member.0 == known.0);
+            && found
+                .iter()
+                .zip(&self.known)
+                .all(|(member, known)| std::ptr::eq(member.key, known.0) || member.key == known.0);
         if !is_known {
             self.learn(found).inspect_err(|_| self.known.clear())?;
         }
@@ -148,9 +98,9 @@ impl<'a> Matcher<'a> {
         }
         values.clear();
         values.resize_with(self.reading.slots.len(), || None);
-        for ((_, range), (_, slot)) in found.iter().zip(&self.known) {
+        for (member, (_, slot)) in found.iter().zip(&self.known) {
             if let Some((slot, _)) = *slot {
-                values[slot] = self.value(text, range.clone(), slot)?;
+                values[slot] = self.value(text, member.value.clone(), slot)?;
             }
         }
         Ok(())
@@ -160,7 +110,7 @@ impl<'a> Matcher<'a> {
         let reading = self.reading;
         let mut taken: Vec<Option<usize>> = vec![None; reading.slots.len()];
         self.known.clear();
-        for (position, (written, _)) in found.iter().enumerate() {
+        for (position, Member { key: written, .. }) in found.iter().enumerate() {
             let key = unquoted(written).unwrap_or_default();
             let exact = reading.keys.exact.get(&*key).map(|slot| (*slot, true));
             let mut own =
@@ -188,6 +138,7 @@ impl<'a> Matcher<'a> {
         Ok(())
     }
 
+    #[inline]
     fn value(&self, text: &str, range: Range<usize>, slot: usize) -> Result<Option<Text>, Flaw> {
         let (written, data) = (&text[range.clone()], &self.reading.field(slot).value_type.data);
         let value = match written {
@@ -233,7 +184,7 @@ impl Block {
         while start < text.len() {
             let (end, next) = line_end(text.as_bytes(), start);
             if members(text, start..end, &mut found).is_ok() {
-                for (key, value) in &found {
+                for Member { key, value, .. } in &found {
                     let has_string =
                         keys.entry(unquoted(key).unwrap_or_default().into_owned()).or_insert(false);
                     *has_string |= text[value.clone()].starts_with('"');

@@ -25,6 +25,7 @@ mod lookahead;
 mod marks;
 mod named;
 mod notice;
+mod object;
 mod reading;
 mod records;
 mod rows;

@@ -9,10 +9,10 @@ use super::Conversion;
 use super::apply::EXACT_IN_FLOAT;
 use super::step::{NumberSource, Step};
 use super::to_text::{Spelling, TextTarget};
-use crate::value::calendar::{Civil, DAY, MINUTE, SECOND, fraction_unit};
 use crate::value::decimal::{Digits, POWERS, limit};
 use crate::value::numeral::NumberTarget;
-use crate::value::{Alteration, Column, DataType, Decimal, Fault, Storage, Texts, Value, Zoned};
+use crate::value::plain::{iso_date, iso_time, iso_timestamp, iso_zoned, plain_number};
+use crate::value::{Alteration, Column, DataType, Decimal, Fault, Storage, Texts, Value};
 
 /// A converted column, with what happened to its values, in row order.
 #[derive(Clone, Debug)]
@@ -35,7 +35,7 @@ impl Conversion {
         let storage = match column.storage() {
             storage if self.is_identity() => Some(storage.clone()),
             Storage::Texts(texts) => pass.read_texts(texts),
-            _ => pass.spell(),
+            _ => pass.floats().or_else(|| pass.spell()),
         };
         let column = match storage.filter(|_| !self.is_exact || pass.alterations.is_empty()) {
             Some(storage) => Column::from_parts(storage, pass.nulls),
@@ -112,6 +112,28 @@ impl<'a> Pass<'a> {
             Step::ReadMoment(reader) if reader.takes_iso => self.read_moments(texts, &reader.data),
             _ => None,
         }
+    }
+
+    /// `None` unless the conversion is from exact numbers into FLOAT.
+    fn floats(&mut self) -> Option<Storage> {
+        let Step::Number(NumberSource::Plain, NumberTarget::Float) = self.conversion.step else {
+            return None;
+        };
+        let is_exact = |unscaled: i128| unscaled.unsigned_abs() < EXACT_IN_FLOAT.into();
+        let input = self.input;
+        let mut float = |row: usize, number: Decimal| match is_exact(number.unscaled) {
+            true => number.to_float(),
+            false => self.convert(row).as_float().unwrap_or_default(),
+        };
+        Some(Storage::Floats(match *input.storage() {
+            Storage::Integers(ref all) => {
+                all.iter().enumerate().map(|(row, it)| float(row, (*it).into())).collect()
+            }
+            Storage::Decimals { ref unscaled, scale } => (unscaled.iter().enumerate())
+                .map(|(row, &unscaled)| float(row, Decimal { unscaled, scale }))
+                .collect(),
+            _ => return None,
+        }))
     }
 
     /// `None` unless the conversion is into text.
@@ -213,74 +235,4 @@ impl<'a> Pass<'a> {
 #[inline]
 fn decimal((digits, scale): (i64, u8)) -> Decimal {
     Decimal { unscaled: digits.into(), scale }
-}
-
-/// An optional minus and up to 19 digits with an optional point: the digits, and their scale.
-#[inline]
-fn plain_number(text: &[u8]) -> Option<(i64, u8)> {
-    let unsigned = text.strip_prefix(b"-").unwrap_or(text);
-    if unsigned.len() > 19 || !unsigned.last()?.is_ascii_digit() {
-        return None;
-    }
-    let (mut digits, mut scale) = (0_u64, 0);
-    for (index, byte) in unsigned.iter().enumerate() {
-        match byte.wrapping_sub(b'0') {
-            digit @ 0..=9 => digits = digits * 10 + u64::from(digit),
-            _ if *byte == b'.' && scale == 0 => scale = (unsigned.len() - index - 1) as u8,
-            _ => return None,
-        }
-    }
-    let digits = i64::try_from(digits).ok()?;
-    Some((if unsigned.len() < text.len() { -digits } else { digits }, scale))
-}
-
-#[inline]
-fn two_digits(tens: u8, units: u8) -> Option<u32> {
-    let (tens, units) = (tens.wrapping_sub(b'0'), units.wrapping_sub(b'0'));
-    (tens < 10 && units < 10).then(|| u32::from(tens) * 10 + u32::from(units))
-}
-
-#[inline]
-fn iso_date(text: &[u8; 10]) -> Option<i32> {
-    let [y1, y2, y3, y4, b'-' | b'/', m1, m2, b'-' | b'/', d1, d2] = *text else { return None };
-    let year = (two_digits(y1, y2)? * 100 + two_digits(y3, y4)?) as i32;
-    Civil { year, month: two_digits(m1, m2)?, day: two_digits(d1, d2)? }.to_days()
-}
-
-#[inline]
-fn iso_timestamp(text: &[u8], precision: u8) -> Option<i64> {
-    let (date, [b' ' | b'T', time @ ..]) = text.split_first_chunk()? else { return None };
-    Some(i64::from(iso_date(date)?) * DAY + iso_time(time, precision)?)
-}
-
-#[inline]
-fn iso_zoned(text: &[u8], precision: u8) -> Option<Zoned> {
-    let (local, offset) = match *text {
-        [ref local @ .., b'Z'] => (local, 0),
-        [ref local @ .., sign @ (b'+' | b'-'), h1, h2, b':', m1, m2] => {
-            let (hours, minutes) = (two_digits(h1, h2)?, two_digits(m1, m2)?);
-            let size = (hours <= 14 && minutes < 60).then_some((hours * 60 + minutes) as i16)?;
-            (local, if sign == b'-' { -size } else { size })
-        }
-        _ => return None,
-    };
-    Some(Zoned { utc: iso_timestamp(local, precision)? - i64::from(offset) * MINUTE, offset })
-}
-
-#[inline]
-fn iso_time(text: &[u8], precision: u8) -> Option<i64> {
-    let [h1, h2, b':', m1, m2, b':', s1, s2, ref rest @ ..] = *text else { return None };
-    let (hour, minute, second) = (two_digits(h1, h2)?, two_digits(m1, m2)?, two_digits(s1, s2)?);
-    let fraction = match rest {
-        [] => 0,
-        [b'.', digits @ ..] if (1..=usize::from(precision.min(6))).contains(&digits.len()) => {
-            let append = |number: i64, byte: &u8| {
-                byte.is_ascii_digit().then(|| number * 10 + i64::from(byte - b'0'))
-            };
-            digits.iter().try_fold(0, append)? * fraction_unit(digits.len() as u8)
-        }
-        _ => return None,
-    };
-    (hour < 24 && minute < 60 && second < 60)
-        .then(|| i64::from(hour * 3600 + minute * 60 + second) * SECOND + fraction)
 }
