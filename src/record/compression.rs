@@ -1,6 +1,6 @@
 //! Compressed files, which their suffix announces.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
@@ -9,6 +9,7 @@ use zip::ZipArchive;
 
 use super::codes::{CORRUPT_FILE, access_failure};
 use super::gzip::Gzip;
+use super::version::Digest;
 use super::{Stamp, file_changed};
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -41,6 +42,7 @@ pub(super) struct Input<'a> {
     /// As it was when the file was opened.
     stamp: Option<Stamp>,
     position: &'a Cell<u64>,
+    digest: &'a RefCell<Digest>,
     /// A pipe or a device, whose next bytes may be long in coming.
     pub is_stream: bool,
 }
@@ -50,9 +52,10 @@ impl Input<'_> {
     pub fn with<T>(path: &Path, consume: impl FnOnce(Input<'_>) -> Result<T>) -> Result<T> {
         let file = &File::open(path).map_err(|error| access_failure("read", path, error))?;
         let (stamp, position) = (Stamp::of_open(file), &Cell::new(0));
-        let (mut tracked, is_stream) = (Tracked { file, position }, stamp.is_none());
+        let digest = &RefCell::default();
+        let (mut tracked, is_stream) = (Tracked { file, position, digest }, stamp.is_none());
         let lend = |reader: &mut dyn Read| {
-            consume(Input { reader, path, file, stamp, position, is_stream })
+            consume(Input { reader, path, file, stamp, position, digest, is_stream })
         };
         match Compression::of(path) {
             Compression::None => lend(&mut tracked),
@@ -103,6 +106,11 @@ impl Input<'_> {
     pub fn position(&self) -> u64 {
         self.position.get()
     }
+
+    /// Of a plain file on disk, once all of it has been read in order.
+    pub fn digest(&self) -> Option<u64> {
+        self.digest.borrow().of_all(self.stamp?)
+    }
 }
 
 /// Folders, and the notes that macOS adds to an archive, do not count.
@@ -138,11 +146,13 @@ fn damaged(path: &Path, offset: u64, reason: impl std::fmt::Display) -> Diagnost
 struct Tracked<'a> {
     file: &'a File,
     position: &'a Cell<u64>,
+    digest: &'a RefCell<Digest>,
 }
 
 impl Read for Tracked<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.file.read(buffer)?;
+        self.digest.borrow_mut().add(self.position.get(), &buffer[..count]);
         self.position.set(self.position.get() + count as u64);
         Ok(count)
     }

@@ -79,24 +79,24 @@ pub enum Change {
 impl FileVersion {
     /// Reads the whole file. None for anything but a plain one.
     pub fn of(path: &Path, cancel: &AtomicBool) -> Result<Option<Self>> {
-        Stamp::of(path).map(|stamp| Self::read(path, stamp, || u64::MAX, cancel)).transpose()
+        Stamp::of(path).map(|stamp| Self::read(path, stamp, u64::MAX, cancel)).transpose()
     }
 
-    /// Reads at least the first `wanted()` bytes. That number may fall meanwhile.
-    pub fn read(
-        path: &Path,
-        stamp: Stamp,
-        wanted: impl Fn() -> u64,
-        cancel: &AtomicBool,
-    ) -> Result<Self> {
-        let (digest, length) = digest(path, || wanted().min(stamp.length), cancel)?;
+    /// Of a file whose reader has worked out the `digest` of all of it.
+    pub fn whole(digest: u64, stamp: Stamp) -> Self {
+        Self { digest, prefix: None, stamp }
+    }
+
+    /// Reads the first `wanted` bytes.
+    pub fn read(path: &Path, stamp: Stamp, wanted: u64, cancel: &AtomicBool) -> Result<Self> {
+        let (digest, length) = digest(path, wanted.min(stamp.length), cancel)?;
         Ok(Self { digest, prefix: (length < stamp.length).then_some(length), stamp })
     }
 
     /// A file that was only touched, or sent again, has not changed.
     pub fn compare(&self, path: &Path, cancel: &AtomicBool) -> Result<Change> {
         let Some(now) = Stamp::of(path) else { return Ok(Change::Gone) };
-        let matches = |length| digest(path, || length, cancel).map(|(it, _)| it == self.digest);
+        let matches = |length| digest(path, length, cancel).map(|(it, _)| it == self.digest);
         Ok(if now == self.stamp || matches(self.prefix.unwrap_or(u64::MAX))? {
             Change::None
         } else if now.identity == self.stamp.identity || matches(self.stamp.length)? {
@@ -113,9 +113,29 @@ impl FileVersion {
     }
 }
 
+/// Of the start of a file, as far as its bytes have come in order.
+#[derive(Default)]
+pub(super) struct Digest {
+    hasher: Xxh3,
+    length: u64,
+}
+
+impl Digest {
+    pub fn add(&mut self, offset: u64, bytes: &[u8]) {
+        if offset == self.length {
+            self.hasher.update(bytes);
+            self.length += bytes.len() as u64;
+        }
+    }
+
+    pub fn of_all(&self, file: Stamp) -> Option<u64> {
+        (self.length == file.length).then(|| self.hasher.digest())
+    }
+}
+
 /// Returns the number of bytes too. It reads by position, as some systems give all who open
 /// `/dev/stdin` one offset.
-fn digest(path: &Path, wanted: impl Fn() -> u64, cancel: &AtomicBool) -> Result<(u64, u64)> {
+fn digest(path: &Path, wanted: u64, cancel: &AtomicBool) -> Result<(u64, u64)> {
     let failed = |error: io::Error| access_failure("read", path, error);
     let file = File::open(path).map_err(failed)?;
     let (mut hasher, mut length, mut buffer) = (Xxh3::new(), 0, vec![0; 128 << 10]);
@@ -123,7 +143,7 @@ fn digest(path: &Path, wanted: impl Fn() -> u64, cancel: &AtomicBool) -> Result<
         if cancel.load(Ordering::Relaxed) {
             return Err(failed(io::ErrorKind::Interrupted.into()));
         }
-        let room = wanted().saturating_sub(length).min(buffer.len() as u64) as usize;
+        let room = wanted.saturating_sub(length).min(buffer.len() as u64) as usize;
         match file.read_at(&mut buffer[..room], length).map_err(failed)? {
             0 => return Ok((hasher.digest(), length)),
             count => {

@@ -143,6 +143,11 @@ impl Block {
         &self.reading.options.fields[field].name
     }
 
+    /// Of its whole file, if the reader has come by that on its way.
+    pub fn file_digest(&self) -> Option<u64> {
+        self.origin.digest
+    }
+
     pub fn framing(&self) -> Framing {
         self.origin.framing
     }

@@ -44,13 +44,15 @@ pub(super) struct Origin {
     /// Whether only skipped lines come before it.
     pub is_first: bool,
     pub is_last: bool,
+    /// Of the whole file, if that has been read by now.
+    pub digest: Option<u64>,
 }
 
 impl Chunk {
     pub fn empty(reading: &Reading, bytes_read: u64) -> Self {
         let (format, encoding) = (reading.options.format, reading.options.encoding);
         let framing = Framing { format, encoding, marked: false };
-        let origin = Origin { framing, offset: 0, is_first: false, is_last: false };
+        let origin = Origin { framing, offset: 0, is_first: false, is_last: false, digest: None };
         Self {
             bytes: Vec::new(),
             records: Vec::new(),
@@ -91,7 +93,7 @@ pub(super) fn cut(
             } else {
                 cutter.whole_records()?
             };
-            let mut origin = cutter.origin;
+            let mut origin = Origin { digest: cutter.input.digest(), ..cutter.origin };
             origin.is_last &= length == cutter.pending.len();
             let rest = cutter.pending.split_off(length);
             let mut bytes = std::mem::replace(&mut cutter.pending, rest);

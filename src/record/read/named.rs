@@ -43,7 +43,7 @@ pub(super) fn versions(reading: &Reading, places: &[Place], columns: &[Column]) 
     for slot in (0..columns.len()).filter(|slot| reading.field(*slot).form == FieldForm::ByName) {
         files.extend(places.iter().enumerate().filter_map(|(row, place)| {
             let path = path_of(columns[slot].get(row).as_text()?, &reading.options.paths);
-            let wanted = || RECORD_LIMIT as u64;
+            let wanted = RECORD_LIMIT as u64;
             let version =
                 FileVersion::read(&path, Stamp::of(&path)?, wanted, &AtomicBool::new(false));
             Some((place.line, path, version.ok()?))

@@ -1,11 +1,10 @@
 //! A producer that reads files.
 
+use std::mem;
 use std::ops::ControlFlow;
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::{mem, thread};
 
 use super::scan::{Arrival, Listed, Scan};
 use super::{Producer, Profile};
@@ -18,7 +17,10 @@ use crate::engine::transfer::archive::Archive;
 use crate::engine::transfer::inputs::Cursor;
 use crate::engine::transfer::pipeline::Pipeline;
 use crate::plan::{Branch, FileSource};
-use crate::record::{Block, FileVersion, Heading, Matching, Pace, Selection, Stamp, file_changed};
+use crate::record::{
+    Block, Compression, FileVersion, Format, Heading, Matching, Pace, Selection, Stamp,
+    file_changed,
+};
 use crate::storage::FileReader;
 use crate::storage::state::expectations::Expectation;
 
@@ -35,6 +37,15 @@ pub(super) struct FileProducer<'a> {
     reader: FileReader,
     /// Of the files of this pass that are read, and of all. A pipe has no size.
     bytes: (u64, Option<u64>),
+}
+
+/// What has been read of one file.
+#[derive(Default)]
+struct Progress {
+    /// How far, if that was not to its end.
+    stopped_at: Option<u64>,
+    /// Of all of it, where the reader has that.
+    digest: Option<u64>,
 }
 
 impl<'a> Producer<'a> for FileProducer<'a> {
@@ -174,22 +185,20 @@ impl<'a> FileProducer<'a> {
         let mut cursor = pipeline.inputs.open(known, self.index, name);
         cursor.may_grow |= self.scan.files_come_and_go();
 
-        let (cancel, wanted) = (Arc::clone(pipeline.context.cancel()), AtomicU64::new(u64::MAX));
-        let take_version =
-            |stamp| FileVersion::read(path, stamp, || wanted.load(Ordering::Relaxed), &cancel);
-        let (stopped_at, version) = thread::scope(|scope| {
-            let version = stamp.map(|stamp| scope.spawn(move || take_version(stamp)));
-            let stopped_at = self.deliver_records(pipeline, path, &mut cursor);
-            wanted.store(
-                stopped_at.as_ref().map_or(0, |at| at.unwrap_or(u64::MAX)),
-                Ordering::Relaxed,
-            );
-            (stopped_at, version.and_then(|thread| thread.join().ok()))
+        let progress = self.deliver_records(pipeline, path, &mut cursor);
+        let is_in_order =
+            self.source.read.format != Format::Parquet && Compression::of(path) != Compression::Zip;
+        let version = stamp.zip(progress.as_ref().ok()).map(|(stamp, progress)| {
+            let wanted = progress.stopped_at.filter(|_| is_in_order).unwrap_or(u64::MAX);
+            match progress.digest {
+                Some(digest) => Ok(FileVersion::whole(digest, stamp)),
+                None => FileVersion::read(path, stamp, wanted, pipeline.context.cancel()),
+            }
         });
         if Stamp::of(path) != stamp {
             return Err(file_changed(path, "while it was being read"));
         }
-        let complete = stopped_at?.is_none();
+        let complete = progress?.stopped_at.is_none();
         let version = version.transpose()?;
         version.into_iter().for_each(|version| pipeline.inputs.set_version(cursor.input, version));
         let has_records =
@@ -200,13 +209,12 @@ impl<'a> FileProducer<'a> {
         pipeline.end_input(&cursor, complete, version.map(|_| path))
     }
 
-    /// Returns how far the file was read, if that was not to its end.
     fn deliver_records(
         &mut self,
         pipeline: &mut Pipeline<'_, '_>,
         path: &Path,
         cursor: &mut Cursor,
-    ) -> Result<Option<u64>> {
+    ) -> Result<Progress> {
         let (preparer, connections, input) =
             (pipeline.preparer, pipeline.connections()?, cursor.input);
         let (source, branch, evaluator) = (self.source, self.branch, &connections.evaluator);
@@ -224,13 +232,14 @@ impl<'a> FileProducer<'a> {
             let prepared = preparer.select_block(branch, block);
             if in_order { Ok(prepared) } else { acquire(block, prepared) }
         };
-        let (mut origin, mut stopped_at) = (None::<Arc<Origin>>, None);
+        let (mut origin, mut progress) = (None::<Arc<Origin>>, Progress::default());
         let pace = Pace::new(pipeline.context.threads());
         let mut reader = mem::take(&mut self.reader);
         reader.read(path, &source.read, &mut rows_to_skip, &pace, prepare, |block, prepared| {
             let prepared = if in_order { acquire(&block, prepared?) } else { prepared }?;
             pipeline.inputs[input].skipped_rows += block.skipped_rows;
             self.note(pipeline, &block);
+            progress.digest = block.file_digest();
             origin.take_if(|origin| origin.framing != block.framing() || block.skipped_rows > 0);
             let origin = Arc::clone(origin.get_or_insert_with(|| {
                 Arc::new(Origin {
@@ -253,11 +262,11 @@ impl<'a> FileProducer<'a> {
             if is_silent {
                 pipeline.commit_in_silence()?;
             }
-            stopped_at = (!wants_more).then_some(bytes_read);
+            progress.stopped_at = (!wants_more).then_some(bytes_read);
             Ok(if wants_more { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
         })?;
         (self.rows_to_skip, self.reader) = (rows_to_skip, reader);
-        Ok(stopped_at)
+        Ok(progress)
     }
 
     fn note(&mut self, pipeline: &mut Pipeline<'_, '_>, block: &Block) {
