@@ -120,12 +120,14 @@ pub fn date_from_integer(integer: i64) -> Option<i32> {
     Civil { year: (digits / 10_000) as i32, month: digits / 100 % 100, day: digits % 100 }.to_days()
 }
 
+#[inline]
 pub fn checked_date(days: i64) -> Result<i32, Fault> {
     if DAYS.contains(&days) { Ok(days as i32) } else { Err(Fault::BadDate) }
 }
 
+#[inline]
 pub fn checked_timestamp(microseconds: i64) -> Result<i64, Fault> {
-    let exists = DAYS.contains(&microseconds.div_euclid(DAY));
+    let exists = (DAYS.start() * DAY..(DAYS.end() + 1) * DAY).contains(&microseconds);
     if exists { Ok(microseconds) } else { Err(Fault::BadTimestamp) }
 }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use memchr::memmem;
 
 use super::encode::{Encoded, row_count, spell};
-use crate::record::{Dialect, Field, Quotes, Trim, WriteOptions};
-use crate::value::Column;
+use crate::record::{Dialect, Field, FieldForm, Quotes, Trim, WriteOptions};
+use crate::value::{Column, DataType, Storage, Texts};
 
 pub(super) fn encode(columns: &[Arc<Column>], fields: &[Field], options: &WriteOptions) -> Encoded {
     let by_csv = csv_builder(columns, options).and_then(|it| with_csv(&it, columns, fields).ok());
@@ -93,10 +93,18 @@ impl Batch<'_> {
         let Dialect { delimiter, quotes, .. } = &self.options.dialect;
         let (mut encoded, mut with_empty) = (Encoded::for_batch(self.columns), Vec::new());
         let mut bytes = std::mem::take(&mut encoded.bytes);
+        let columns = self.columns.iter().zip(self.fields);
+        let columns: Vec<_> =
+            columns.map(|(it, field)| (&**it, field, as_written(it, field))).collect();
         for row in 0..row_count(self.columns) {
-            for (column, field) in self.columns.iter().zip(self.fields) {
+            for &(column, field, texts) in &columns {
                 let start = bytes.len();
-                spell(&column.get(row), field, &mut bytes);
+                match texts {
+                    Some(texts) if !column.nulls()[row] => {
+                        bytes.extend_from_slice(texts.bytes_at(row))
+                    }
+                    _ => spell(&column.get(row), field, &mut bytes),
+                }
                 if quotes.is_some() && bytes.len() == start && !column.nulls()[row] {
                     with_empty.push(row);
                 }
@@ -147,6 +155,15 @@ impl Batch<'_> {
             bytes.truncate(bytes.len() - self.options.dialect.delimiter.len());
         }
         bytes.push(b'\n');
+    }
+}
+
+/// The texts of a column, if they are written as they are held.
+fn as_written<'a>(column: &'a Column, field: &Field) -> Option<&'a Texts> {
+    match (column.storage(), &field.value_type.data, &field.form) {
+        (_, _, FieldForm::IntegerDate) => None,
+        (Storage::Texts(texts), DataType::VarChar { .. }, _) => Some(texts),
+        _ => None,
     }
 }
 

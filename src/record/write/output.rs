@@ -12,7 +12,7 @@ use super::{Stream, Writing};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::codes::access_failure;
 use crate::record::pipe::Pipe;
-use crate::record::sync::sync_folder;
+use crate::record::sync::{SyncedFile, sync_folder};
 use crate::record::{Compression, Stamp, WriteOptions, folder_of, resolved};
 
 pub(super) struct Output {
@@ -52,7 +52,7 @@ impl Output {
             (Stream::new(pipe, &path), None)
         } else {
             let (file, temporary) = create(&path, &partial_prefix(options)).map_err(failed)?;
-            (Stream::new(Box::new(file) as _, &path), Some(temporary))
+            (Stream::new(Box::new(SyncedFile::new(file)) as _, &path), Some(temporary))
         };
         let mut output = Self {
             size: kept,

@@ -32,9 +32,10 @@ impl<W: Write> Stream<W> {
 
     pub fn finish(self) -> io::Result<()> {
         match self {
-            Self::Discard | Self::Plain(_) => Ok(()),
-            Self::Gzip(encoder) => encoder.finish().map(drop),
-            Self::Zip(archive) => Ok(archive.finish().map(drop)?),
+            Self::Discard => Ok(()),
+            Self::Plain(mut file) => file.flush(),
+            Self::Gzip(encoder) => encoder.finish()?.flush(),
+            Self::Zip(archive) => archive.finish()?.flush(),
         }
     }
 }

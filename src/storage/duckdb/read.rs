@@ -31,7 +31,8 @@ unsafe fn column(vector: ffi::duckdb_vector, count: usize) -> Result<Column, Str
         } else {
             (0..count).map(|row| *validity.add(row / 64) >> (row % 64) & 1 == 0).collect()
         };
-        let cells = Cells { data: ffi::duckdb_vector_get_data(vector), nulls: &nulls };
+        let has_nulls = !validity.is_null() && nulls.contains(&true);
+        let cells = Cells { data: ffi::duckdb_vector_get_data(vector), nulls: &nulls, has_nulls };
         let logical = LogicalType(ffi::duckdb_vector_get_column_type(vector));
         let storage = match ffi::duckdb_get_type_id(logical.0) {
             ffi::DUCKDB_TYPE_DUCKDB_TYPE_STRUCT
@@ -89,6 +90,7 @@ unsafe fn storage(logical: &LogicalType, cells: &Cells<'_>) -> Result<Storage, S
             ffi::DUCKDB_TYPE_DUCKDB_TYPE_DECIMAL => Storage::Decimals {
                 unscaled: match decimal_bytes(ffi::duckdb_decimal_width(logical.0)) {
                     16 => cells.map(huge),
+                    8 => cells.map(|value: &i64| i128::from(*value)),
                     bytes => integers(bytes).into_iter().map(i128::from).collect(),
                 },
                 scale: ffi::duckdb_decimal_scale(logical.0),
@@ -157,11 +159,17 @@ unsafe fn storage(logical: &LogicalType, cells: &Cells<'_>) -> Result<Storage, S
 struct Cells<'a> {
     data: *mut c_void,
     nulls: &'a [bool],
+    has_nulls: bool,
 }
 
 impl<'a> Cells<'a> {
     /// The cell of a NULL may hold anything, so it is not read.
     unsafe fn map<Cell: 'a, T: Default>(&self, convert: impl Fn(&'a Cell) -> T) -> Vec<T> {
+        if !self.nulls.is_empty() && !self.has_nulls {
+            // SAFETY: as below. The compiler makes vector instructions of this loop.
+            let cells = unsafe { slice::from_raw_parts(self.data.cast(), self.nulls.len()) };
+            return cells.iter().map(convert).collect();
+        }
         let cell = |(row, null): (usize, &bool)| {
             // SAFETY: the vector holds one `Cell` for each entry of `nulls`.
             if *null {
