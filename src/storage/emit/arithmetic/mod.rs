@@ -3,6 +3,9 @@
 //! The types alone prove much of it. The rest is proved for operands of ordinary size, and only a
 //! row with a larger one calls Rust. DuckDB drops that test where its statistics decide it.
 
+#[cfg(test)]
+mod tests;
+
 use super::emitter::joined;
 use super::expression::is_constant;
 use super::{data_type, literal};
