@@ -1,5 +1,7 @@
 //! Seeded tests that need more statements than processes could run.
 
+mod shortcuts;
+
 use std::iter;
 
 use super::{Execution, execute};

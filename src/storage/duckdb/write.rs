@@ -154,6 +154,9 @@ impl<'source> VectorWriter<'source> {
                 Layout::Decimal { precision: 10..=18, scale },
                 Storage::Decimals { unscaled, scale: own },
             ) if scale == *own => self.put_all(column, rows, |row| unscaled[row] as i64),
+            (Layout::Float, Storage::Floats(values)) => {
+                self.put_all(column, rows, |row| values[row]);
+            }
             (Layout::Date, Storage::Dates(values)) => self.put_all(column, rows, |row| values[row]),
             _ => rows.for_each(|row| self.push(&column.get(row))),
         }

@@ -3,6 +3,7 @@
 use super::emitter::{Emitter, joined, list};
 use super::literal::{interval, literal};
 use super::query::{MOST_ROWS, clause, key_in, keys_of, select, sort_keys};
+use super::subtotals::Subtotals;
 use crate::diagnostic::Result;
 use crate::sql::Violation;
 use crate::sql::bind::{
@@ -12,6 +13,18 @@ use crate::value::{DataType, Decimal, Fault, Value};
 
 /// No table has enough rows for a sum of numbers this short to pass 38 digits.
 const SAFE_DIGITS: u8 = 19;
+/// With no more decimals, such a sum still fits when it is counted in units of the last.
+const AVERAGED_SCALE: u8 = 6;
+
+/// The average of numbers of type `data`, unless those are too long or are not exact.
+///
+/// Whole numbers are exact as floats, so only the division rounds. DuckDB 2.0 rounds the sum too,
+/// and so finds that three times 0.1 average 0.09999999999999999.
+pub(super) fn quotient(sum: &str, count: &str, data: &DataType) -> Option<String> {
+    let (..=SAFE_DIGITS, scale @ ..=AVERAGED_SCALE) = data.digits()? else { return None };
+    let unit = 10_u32.pow(scale.into());
+    Some(format!("(CAST({sum} * {unit} AS DOUBLE) / CAST({count} * {unit} AS DOUBLE))"))
+}
 
 impl Emitter<'_> {
     pub(super) fn group(
@@ -28,9 +41,11 @@ impl Emitter<'_> {
             (value, _) if sets.is_none() => format!("min({value})"),
             (value, key) => format!("CASE WHEN grouping({key}) = 0 THEN min({value}) END"),
         };
-        let values = aggregates.iter().map(|each| match each.function {
-            AggregateFunction::Grouping if sets.is_none() => Ok("0".to_owned()),
-            _ => self.aggregate(each, input, ""),
+        let mut subtotals = Subtotals::of(input, aggregates, keys).filter(|_| sets.is_none());
+        let values = aggregates.iter().map(|each| match (each.function, &mut subtotals) {
+            (AggregateFunction::Grouping, _) if sets.is_none() => Ok("0".to_owned()),
+            (_, Some(subtotals)) => self.combined(each, input, subtotals),
+            (_, None) => self.aggregate(each, input, ""),
         });
         let mut values = values.collect::<Result<Vec<_>>>()?;
         values.extend((0..keys).map(spelling));
@@ -45,6 +60,7 @@ impl Emitter<'_> {
                 format!("GROUPING SETS ({})", list(sets))
             }
         };
+        let sql = subtotals.map_or_else(|| sql.to_owned(), |it| it.query(sql));
         Ok(select(values, &format!(" FROM ({sql}) AS i{}", clause("GROUP BY", &grouping))))
     }
 
@@ -67,7 +83,10 @@ impl Emitter<'_> {
         Ok(match function {
             AggregateFunction::Count => call("count", if distinct { &key } else { &values }),
             AggregateFunction::Sum => self.total(|of| call("sum", of), &values, data)?,
-            AggregateFunction::Average if data.is_exact() => call("avg", &values),
+            AggregateFunction::Average if data.is_exact() => {
+                quotient(&call("sum", &values), &call("count", &values), data)
+                    .unwrap_or_else(|| call("avg", &values))
+            }
             AggregateFunction::Average => self.total(|of| call("avg", of), &values, data)?,
             AggregateFunction::Minimum => extreme("min"),
             AggregateFunction::Maximum => extreme("max"),
@@ -102,7 +121,7 @@ impl Emitter<'_> {
     }
 
     /// A sum or an average of `values`, which fails where its type cannot hold it.
-    fn total(
+    pub(super) fn total(
         &mut self,
         call: impl Fn(&str) -> String,
         values: &str,

@@ -18,6 +18,7 @@ mod preview;
 mod query;
 mod range_join;
 mod subquery;
+mod subtotals;
 mod uniqueness;
 
 pub use change::{Effect, Step, Steps, delete_rows};

@@ -72,9 +72,12 @@ impl Emitter<'_> {
             let check = self.require("count(*) <= 1", Violation::SeveralRows)?;
             return Ok(format!("({value} HAVING {check})"));
         }
-        let count = format!("(SELECT count(*) FROM ({sql})) <= 1");
-        let check = self.require(&count, Violation::SeveralRows)?;
-        Ok(format!("CASE WHEN {check} THEN ({value}) END"))
+        // DuckDB looks for second rows before the join, and so mostly has nothing to join.
+        let has_several = format!("EXISTS (SELECT 1 FROM ({sql}) OFFSET 1)");
+        let failure = self.require("false", Violation::SeveralRows)?;
+        Ok(format!(
+            "CASE WHEN CASE WHEN {has_several} THEN {failure} ELSE true END THEN ({value}) END"
+        ))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Operation, Operator};
-use crate::value::{Column, Fault, Storage, Texts, Value};
+use crate::value::{Column, DataType, Fault, Storage, Texts, Value};
 
 /// One argument for a run of rows.
 pub enum Operand<'a> {
@@ -17,6 +17,20 @@ impl Operand<'_> {
         match self {
             Operand::Constant(value) => value.borrowed(),
             Operand::Varying(column) => column.get(row),
+        }
+    }
+
+    /// Its values and which of them are NULL, if it is a FLOAT.
+    fn floats(&self, rows: usize) -> Option<(Cow<'_, [f64]>, Cow<'_, [bool]>)> {
+        match self {
+            Operand::Constant(Value::Float(float)) => {
+                Some((vec![*float; rows].into(), vec![false; rows].into()))
+            }
+            Operand::Varying(column) => match column.storage() {
+                Storage::Floats(floats) => Some((floats.into(), column.nulls().into())),
+                _ => None,
+            },
+            Operand::Constant(_) => None,
         }
     }
 }
@@ -34,6 +48,18 @@ impl Operation {
                     results.push(&text.as_text().map(|text| side.trim(text, ' ')).into());
                 }
                 return Ok(results);
+            }
+            (_, [left, right]) if *self.result() == DataType::Float => {
+                let results = match self.operator {
+                    Operator::Add => floats(left, right, rows, |a, b| a + b),
+                    Operator::Subtract => floats(left, right, rows, |a, b| a - b),
+                    Operator::Multiply => floats(left, right, rows, |a, b| a * b),
+                    Operator::Divide => floats(left, right, rows, |a, b| a / b),
+                    _ => None,
+                };
+                if let Some(results) = results {
+                    return Ok(results);
+                }
             }
             _ => {}
         }
@@ -62,4 +88,21 @@ fn concatenated(operands: &[Operand<'_>], rows: usize) -> Column {
         texts.push(if *null { "" } else { &line });
     }
     Column::from_parts(Storage::Texts(texts), nulls)
+}
+
+/// `None` if a row has no finite result, since only `apply` can say what its fault is.
+fn floats(
+    left: &Operand<'_>,
+    right: &Operand<'_>,
+    rows: usize,
+    operate: impl Fn(f64, f64) -> f64,
+) -> Option<Column> {
+    let ((left, left_nulls), (right, right_nulls)) = (left.floats(rows)?, right.floats(rows)?);
+    let nulls: Vec<bool> = left_nulls.iter().zip(&*right_nulls).map(|(a, b)| a | b).collect();
+    let operands = left.iter().zip(&*right).zip(&nulls);
+    // Adding zero turns -0 into 0.
+    let results = operands.map(|((a, b), null)| if *null { 0.0 } else { operate(*a, *b) + 0.0 });
+    let results: Vec<f64> = results.collect();
+    let are_finite = results.iter().all(|result| result.is_finite());
+    are_finite.then(|| Column::from_parts(Storage::Floats(results), nulls))
 }

@@ -1,11 +1,12 @@
+use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hasher};
 
 use super::{conversion, decimal, formatted, timestamp};
 use crate::value::calendar::Civil;
 use crate::value::write::written;
 use crate::value::{
-    Column, Conversion, DataType, Decimal, Purpose, Settings, TextRule, Type, Value, fold,
-    hash_key, same_key,
+    Column, Conversion, DataType, Decimal, Operand, Operation, Operator, Purpose, Settings,
+    TextRule, Type, Value, fold, hash_key, same_key,
 };
 
 /// One of `samples`, with up to two characters changed, added or dropped.
@@ -174,4 +175,33 @@ fn equal_keys_fold_and_hash_alike() {
     }
     let seven = Value::Decimal(Decimal { unscaled: 700, scale: 2 });
     assert_eq!(hash(&seven, TextRule::Exact), hash(&Value::Integer(7), TextRule::Exact));
+}
+
+#[test]
+fn a_column_of_floats_is_computed_as_its_values_are() {
+    let (random, mut faults) = (&mut fastrand::Rng::with_seed(4), 0);
+    let floats = [0.0, 1.0, -1.0, 0.1, -2.5, 1e300, -1e-300, f64::NAN].map(Value::Float);
+    let any_operand = |random: &mut fastrand::Rng| {
+        let mut value =
+            || floats.get(random.usize(..=floats.len())).cloned().unwrap_or(Value::Null);
+        let mut column = Column::new(&DataType::Float);
+        (0..2).for_each(|_| column.push(&value()));
+        let constant = Operand::Constant(value());
+        if random.bool() { constant } else { Operand::Varying(Cow::Owned(column)) }
+    };
+    for operator in [Operator::Add, Operator::Subtract, Operator::Multiply, Operator::Divide] {
+        let types = [DataType::Float.into(), DataType::Float.into()];
+        let operation = Operation::resolve(operator, &types, &Settings::default()).unwrap();
+        for _ in 0..200 {
+            let operands = [any_operand(random), any_operand(random)];
+            let each = |row| operation.apply(&operands.each_ref().map(|it| it.get(row)));
+            let each = each(0).and_then(|first| Ok([first, each(1)?]));
+            let whole = operation.apply_columns(&operands, 2);
+            let whole = whole.map(|column| [0, 1].map(|row| column.get(row).into_owned()));
+            // Unlike `==`, this tells -0 from 0.
+            assert_eq!(format!("{whole:?}"), format!("{each:?}"));
+            faults += usize::from(each.is_err());
+        }
+    }
+    assert!((100..500).contains(&faults), "{faults}");
 }
