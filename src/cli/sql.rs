@@ -69,6 +69,7 @@ impl Arguments {
         let mut printer = RequestPrinter::new(self.format);
         let report = session.run(&job, sources, &options, &mut printer);
         let code = file.write(&report)?;
+        session.exit();
         Ok(printer.end().map(|()| code)?)
     }
 }

@@ -207,6 +207,12 @@ impl Session {
         self.open(Access::Read, on_wait).map(drop)
     }
 
+    /// Ends the session of a process that is about to end. A file that was only read stays open
+    /// until then, since closing DuckDB takes longer than a small query does.
+    pub fn exit(self) {
+        self.store.abandon();
+    }
+
     /// The tools look at a database only if a setting names it, and it exists.
     pub(crate) fn open_named(&mut self, on_wait: impl FnMut(&str)) -> Result<Option<Rc<Database>>> {
         match self.settings().db {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::environment::{Environment, Location};
 use crate::storage::lake::LakeOptions;
-use crate::storage::{Database, OpenOptions, ThrowawayCopy};
+use crate::storage::{Database, OpenOptions, ThrowawayCopy, spill_folder};
 
 /// What a session may do to its database.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,6 +81,15 @@ impl Store {
     pub fn close(&mut self) {
         self.connection = None;
         self.copy.take_if(|_| !self.is_dry);
+    }
+
+    /// Leaves DuckDB open for good, if it has only read a file and has no spill to clear away.
+    pub fn abandon(&self) {
+        if let (Some((database, Access::Read)), None) = (&self.connection, &self.copy)
+            && self.location.file().is_some_and(|file| !spill_folder(file).exists())
+        {
+            std::mem::forget(Rc::clone(database));
+        }
     }
 
     /// Where changes go.

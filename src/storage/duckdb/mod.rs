@@ -29,7 +29,7 @@ pub use failure::{interrupted, is_interruption};
 pub use feed::{Chunks, Feed, ROW_GROUP_ROWS, RowSource};
 pub use function::Function;
 pub(super) use instance::locked;
-pub use open::{OpenOptions, belongs_to_database, beside, cannot_open, runs_folder};
+pub use open::{OpenOptions, belongs_to_database, beside, cannot_open, runs_folder, spill_folder};
 pub use parameters::Parameter;
 pub use prepared::{PARAMETER_PREFIX, PreparedSql};
 pub use rows::Rows;

@@ -46,7 +46,7 @@ impl Database {
         options: &OpenOptions,
         mut on_wait: impl FnMut(&str),
     ) -> Result<Self> {
-        let database = Self::in_memory(options, Some(&beside(path, ".tmp")))?;
+        let database = Self::in_memory(options, Some(&spill_folder(path)))?;
         if !options.read_only && !path.exists() {
             database.create(path)?;
         }
@@ -83,7 +83,10 @@ impl Database {
 
     /// The last step of opening. From here on SQL can reach no file and no extension.
     pub(in crate::storage) fn confined(self) -> Result<Self> {
-        self.execute(&format!("USE {CATALOG}; SET enable_external_access = false"))?;
+        // USE would do the same, in several milliseconds.
+        self.execute(&format!(
+            "SET search_path = '{CATALOG}.main'; SET enable_external_access = false"
+        ))?;
         self.stop_clock()?;
         Ok(self)
     }
@@ -168,6 +171,11 @@ pub fn beside(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
+/// DuckDB makes it once its memory is full, and removes it when it is closed.
+pub fn spill_folder(database: &Path) -> PathBuf {
+    beside(database, ".tmp")
+}
+
 /// Where running jobs keep their notes.
 pub fn runs_folder(database: &Path) -> PathBuf {
     beside(&resolved(database), ".runs")
@@ -195,7 +203,7 @@ pub fn belongs_to_database(database: &Location, path: &Path) -> bool {
 
 /// Spill files outlive a killed process. Holding the lock proves that nobody needs them.
 fn clear_spill(path: &Path) {
-    let folder = beside(path, ".tmp");
+    let folder = spill_folder(path);
     for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
         if entry.file_name().to_string_lossy().starts_with("duckdb_temp") {
             let _ = fs::remove_file(entry.path());
