@@ -55,7 +55,7 @@ crate::diagnostic::codes! {
     ///
     /// That is so for the Inserter, a DeleteTask, a file writer and the producer's WHERE.
     RECORD_FAILED = "record-failed";
-    /// A statement of a load cannot run at the speed of a bulk load.
+    /// A statement of a load, or one that BTEQ repeats, cannot run at the speed of a bulk load.
     ///
     /// It runs a query for each record, or tests every row of its table for each record, and the
     /// message says why. Its result is the same, and a small feed will not notice. For a large one,

@@ -41,7 +41,7 @@ pub use codes::CODES;
 pub use compile::Script;
 pub use event::{Event, Listener};
 pub use history::{Progress, Run};
-pub use load::{StatementPlan, describe, slow_statements};
+pub use load::{StatementPlan, describe, slow_repeat, slow_statements};
 pub use options::Options;
 pub use originals::Originals;
 pub use rejects::{Rejects, TargetRejects};

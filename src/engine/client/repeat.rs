@@ -7,11 +7,12 @@ use super::import::{ImportFile, Record};
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::engine::Completion;
 use crate::engine::codes::{ALTERED_VALUES, NO_IMPORT, NOT_LOGGED_ON};
-use crate::engine::load::{Repeater, Verdict};
+use crate::engine::load::{Applied, Repeater, Verdict, slow_repeat};
 use crate::engine::requests::Sender;
 use crate::engine::{Event, Parameter, Status};
 use crate::plan::{Repeat, Request, Times};
 use crate::sql::bind::Field;
+use crate::storage::tables::LiveCatalog;
 
 /// The most records that are applied at once.
 const BATCH_RECORDS: usize = 1 << 19;
@@ -62,7 +63,7 @@ pub(in crate::engine) fn send(sender: &mut Sender<'_, '_>, request: &Request) ->
         sender.context.tell(Event::RepeatStarted { row: file.used, at });
     }
     let mut import = Importer { sender, request, pack, left, accepted: 0, rejected: 0 };
-    let outcome = import.run(&mut file);
+    let outcome = import.run(&mut file, repeat);
     let Importer { accepted, rejected, .. } = import;
     if outcome.as_ref().is_ok_and(|has_run_out| *has_run_out) {
         if accepted + rejected == 0 {
@@ -96,15 +97,21 @@ struct Importer<'a, 'b, 'c> {
 
 impl Importer<'_, '_, '_> {
     /// Tells whether the file ended first.
-    fn run(&mut self, file: &mut ImportFile) -> Result<bool> {
+    fn run(&mut self, file: &mut ImportFile, repeat: Option<Repeat>) -> Result<bool> {
         let (statements, fields) = (self.request.statements(), self.request.fields());
         let opened = self.sender.open(statements);
         let is_alone = self.pack == 1 && statements.len() == 1;
+        let (request, mut slow) = (self.request, Vec::new());
         let prepared = opened.and_then(|()| {
             self.sender.context.session.change_in_bulk(statements, |database, state| {
+                let catalog = &LiveCatalog::new(database);
+                slow.extend(
+                    repeat.into_iter().flat_map(|it| slow_repeat(request, it, catalog, state)),
+                );
                 Ok((Repeater::new(database, statements, &fields, state, is_alone)?, false))
             })
         });
+        slow.iter().for_each(|warning| self.sender.context.tell(Event::Diagnostic(warning)));
         let mut repeater = match prepared {
             Ok(repeater) => repeater,
             // It would fail for every record, so it is sent once.
@@ -125,9 +132,13 @@ impl Importer<'_, '_, '_> {
             if has_run_out {
                 break;
             }
-            let (used, has_failed) = match &mut repeater {
-                Some(repeater) => self.send_many(repeater, records)?,
-                None => (records.len(), !self.send_pack(records, &fields)?),
+            let sent = repeater.as_mut().map(|it| self.send_many(it, records)).transpose()?;
+            let (used, has_failed) = match sent.flatten() {
+                Some(sent) => sent,
+                None => {
+                    let pack = &records[..self.pack.min(records.len())];
+                    (pack.len(), !self.send_pack(pack, &fields)?)
+                }
             };
             // What follows a failure that cuts a batch short is tried in vain, so batches shrink.
             size = (2 * used).min(BATCH_RECORDS);
@@ -160,8 +171,13 @@ impl Importer<'_, '_, '_> {
         Ok(succeeded)
     }
 
-    /// Gives the number of records that it used, and whether the last of them failed.
-    fn send_many(&mut self, repeater: &mut Repeater, records: &[Record]) -> Result<(usize, bool)> {
+    /// Gives the number of records that it used, and whether the last of them failed. None if the
+    /// first pack must be a plain request.
+    fn send_many(
+        &mut self,
+        repeater: &mut Repeater,
+        mut records: &[Record],
+    ) -> Result<Option<(usize, bool)>> {
         let statements = self.request.statements();
         let opened = self.sender.open(statements);
         let context = &mut *self.sender.context;
@@ -177,21 +193,34 @@ impl Importer<'_, '_, '_> {
         };
         let apply = |_: &_, state: &_| {
             let cut = |verdicts: &[Verdict]| verdicts.chunks(per_pack).position(&cuts);
-            let (mut verdicts, is_written) =
-                repeater.apply(records, job, state, &|verdicts| cut(verdicts).is_none())?;
+            let (mut verdicts, is_written) = loop {
+                match repeater.apply(records, job, state, &|verdicts| cut(verdicts).is_none())? {
+                    Applied::Judged(verdicts, is_written) => break (verdicts, is_written),
+                    Applied::Barred(place) if place < self.pack => return Ok((None, false)),
+                    Applied::Barred(place) => records = &records[..place - place % self.pack],
+                }
+            };
             if let Some(pack) = cut(&verdicts).filter(|_| !is_written) {
-                repeater.apply(&records[..pack * self.pack], job, state, &|_| true)?;
-                verdicts.truncate((pack + 1).saturating_mul(per_pack));
+                let before = &records[..pack * self.pack];
+                match repeater.apply(before, job, state, &|_| true)? {
+                    Applied::Judged(again, _) if again.len() == pack * per_pack => {
+                        verdicts.truncate((pack + 1).saturating_mul(per_pack));
+                    }
+                    // A query that served more records may yet fail for these, by another plan.
+                    Applied::Judged(fewer, _) => verdicts = fewer,
+                    Applied::Barred(_) => return Ok((None, false)),
+                }
             }
             let has_changed = verdicts.iter().flatten().any(|done| done.count > 0);
-            Ok((verdicts, has_changed))
+            Ok((Some(verdicts), has_changed))
         };
         let verdicts = opened.and_then(|()| context.session.change_in_bulk(statements, apply));
         let verdicts = match verdicts {
-            Ok(verdicts) => verdicts,
+            Ok(Some(verdicts)) => verdicts,
+            Ok(None) => return Ok(None),
             Err(failure) => {
                 self.left = 0;
-                return self.sender.fail(failure).map(|()| (0, true));
+                return self.sender.fail(failure).map(|()| Some((0, true)));
             }
         };
         let mut has_failed = false;
@@ -216,7 +245,7 @@ impl Importer<'_, '_, '_> {
         if !self.sender.context.session.in_transaction() {
             repeater.transaction_ended();
         }
-        Ok((verdicts.len() / statements.len(), has_failed))
+        Ok(Some((verdicts.len() / statements.len(), has_failed)))
     }
 
     fn warn_of_alterations(&mut self, count: u64) {

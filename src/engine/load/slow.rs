@@ -1,7 +1,7 @@
 //! Names the statements that cannot run at the speed of a bulk load.
 
 use super::Compiled;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::engine::codes::SLOW_STATEMENT;
 use crate::plan::{Consumer, Dml, Transfer};
 use crate::sql::bind::{Comparison, ExpressionKind, RowChange};
@@ -49,12 +49,15 @@ pub(in crate::engine) fn warnings(loaders: &[Compiled<'_>]) -> Vec<Diagnostic> {
             continue;
         }
         for (index, statement) in loader.statements.iter().enumerate() {
-            warnings.extend(loader.program.slowness(index).map(|(what, why)| {
-                Diagnostic::warning(&SLOW_STATEMENT, format!("this statement {what}"))
-                    .label(statement.dml.statement.span, why)
-                    .help("for a large feed, load a staging table and run the statement once over that")
-            }));
+            let (slowness, span) = (loader.program.slowness(index), statement.dml.statement.span);
+            warnings.extend(slowness.map(|slowness| slow_statement(span, slowness)));
         }
     }
     warnings
+}
+
+pub(super) fn slow_statement(span: Span, (what, why): (&str, &'static str)) -> Diagnostic {
+    Diagnostic::warning(&SLOW_STATEMENT, format!("this statement {what}"))
+        .label(span, why)
+        .help("for a large feed, load a staging table and run the statement once over that")
 }

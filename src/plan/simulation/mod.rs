@@ -10,7 +10,7 @@ use std::collections::HashMap;
 
 use super::codes::NOT_PAUSED;
 use super::findings::Findings;
-use super::{Directive, Job, OnError, Severities, SqlStep, Step, Transfer, Work};
+use super::{Directive, Job, OnError, Repeat, Severities, SqlStep, Step, Transfer, Work};
 use crate::diagnostic::{Diagnostic, Severity, UNSUPPORTED, number};
 use crate::sql::bind::{self, SessionState, codes::UNSEEN_TABLE};
 use crate::sql::catalog::Catalog;
@@ -55,6 +55,10 @@ pub struct SimulatedStep<'a> {
     /// Those of its SQL.
     pub effects: &'a Effects,
     pub transfer: Option<&'a Transfer>,
+    /// As the step leaves it.
+    pub session: &'a SessionState,
+    /// How often its SQL is sent, if the script says so.
+    pub repeat: Option<Repeat>,
     /// One for each statement of an SQL step. Only queries and changes to rows are bound.
     pub statements: &'a [Option<bind::Statement>],
 }
@@ -72,6 +76,7 @@ pub fn simulate(
     let (mut failures, mut refusals) = (Vec::new(), Vec::new());
     // The first jump that lands on each step.
     let mut landings = HashMap::new();
+    let mut repeat = None;
     for (position, step) in job.steps.iter().enumerate() {
         if let Some(jump) = landings.remove(&position) {
             session.doubt(&effects[jump..]);
@@ -92,6 +97,7 @@ pub fn simulate(
             Work::Directive(Directive::Mistake { diagnostic, .. }) => {
                 found.push(Diagnostic::clone(diagnostic));
             }
+            Work::Directive(Directive::Repeat(next)) => repeat = Some(*next),
             Work::Directive(directive) => session.direct(directive),
             Work::Logoff => session.log_off(),
             Work::Refusal(refusal) => refusals.push((position, Diagnostic::clone(refusal))),
@@ -104,6 +110,8 @@ pub fn simulate(
             catalog,
             effects: session.effects(),
             transfer,
+            session: session.state(),
+            repeat: repeat.take_if(|_| matches!(step.work, Work::Sql(_))),
             statements,
         });
         effects.push(session.end_step(step, transfer));

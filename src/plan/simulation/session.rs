@@ -50,6 +50,10 @@ impl<'a> SimulatedSession<'a> {
         &self.catalog
     }
 
+    pub fn state(&self) -> &SessionState {
+        &self.state
+    }
+
     pub fn effects(&self) -> &Effects {
         &self.effects
     }

@@ -38,10 +38,11 @@ pub use silence::silence;
 use std::collections::HashSet;
 
 use crate::diagnostic::{Diagnostic, Severity, SourceId, SourceMap, UNSUPPORTED};
+use crate::engine::{slow_repeat, slow_statements};
 use crate::environment::Environment;
 use crate::language::tpt::script::ast;
 use crate::language::{self, Compiled, Mode, TPT, Variables, tpt};
-use crate::plan::{self, SimulatedStep};
+use crate::plan::{self, SimulatedStep, Work};
 use crate::sql::Difference;
 use crate::sql::catalog::Catalog;
 use rules::shared_log_table::{self, LogTable};
@@ -126,6 +127,7 @@ fn examine(written: &Script, options: &Options, catalog: Option<&dyn Catalog>) -
         plan::simulate(&job, catalog, &options.environment.session_state(), &mut |simulated| {
             let SimulatedStep { step, transfer, catalog, .. } = *simulated;
             let view = StepView { subject: &subject, step, transfer, catalog };
+            findings.extend(slowness(simulated));
             rules::check_step(rules::RULES, &view, &mut findings);
         });
     let subject = Subject { effects: &simulation.effects, ..subject };
@@ -163,4 +165,16 @@ fn sift(sources: &SourceMap, diagnostics: Vec<Diagnostic>, levels: &Levels) -> V
     kept.retain_mut(|diagnostic| levels.apply(diagnostic));
     kept.sort_by_key(|it| it.labels.first().map(|label| (label.span.source, label.span.start)));
     kept
+}
+
+/// What the step would warn of before it starts, as too slow for a large feed.
+fn slowness(simulated: &SimulatedStep<'_>) -> Vec<Diagnostic> {
+    let SimulatedStep { step, catalog, session, .. } = *simulated;
+    match (&step.work, simulated.transfer, simulated.repeat) {
+        (_, Some(transfer), _) => slow_statements(transfer, catalog),
+        (Work::Sql(sql), _, Some(repeat)) => {
+            sql.requests.iter().flat_map(|it| slow_repeat(it, repeat, catalog, session)).collect()
+        }
+        _ => Vec::new(),
+    }
 }

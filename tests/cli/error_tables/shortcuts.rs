@@ -1,5 +1,7 @@
 //! Each quick way to a statement's rows, beside the slow way, on seeded feeds.
 
+use std::fs::File;
+
 use fastrand::Rng;
 
 use super::altered::originals;
@@ -60,24 +62,14 @@ const CONDITIONS: [&str; 15] = [
     "12 / (n + 1) = :j",
 ];
 
-/// A job with a step for each of `applies`, on a table of its own, and all that it leaves.
-fn account(applies: &[String], knobs: &[(&str, &str)]) -> (Ran, Vec<Vec<String>>) {
+const TABLE: &str = "(k INT, c VARCHAR(2), n INT CHECK (n < 90)) UNIQUE PRIMARY INDEX (k)";
+const ROWS: &str = "(1, 'a', 1), (2, 'b', 2), (3, 'C', 3), (6, '2', 0), (NULL, NULL, NULL)";
+const FIELDS: &str = "(op VARCHAR(1), k VARCHAR(20), j VARCHAR(20), c VARCHAR(20))";
+const EACH_RECORD: (&str, &str) = ("PINTAIL_TEST_EACH_RECORD", "1");
+
+/// The tables `t0`, `t1` and so on, and the feed `in.txt`.
+fn site_with(tables: usize, records: usize) -> Site {
     let (site, mut random) = (Site::new(), Rng::with_seed(7));
-    let (mut tables, mut rows, mut steps) = (LOOKED_UP.to_owned(), String::new(), String::new());
-    for (number, apply) in applies.iter().enumerate() {
-        let name = format!("t{number}");
-        tables += &format!(
-            "CT {name} (k INT, c VARCHAR(2), n INT CHECK (n < 90)) UNIQUE PRIMARY INDEX (k);"
-        );
-        rows += &format!(
-            "INSERT INTO {name} VALUES (1, 'a', 1), (2, 'b', 2), (3, 'C', 3), (6, '2', 0), (NULL, NULL, NULL);"
-        );
-        steps += &format!(
-            "STEP {name} (APPLY {} TO OPERATOR ($STREAM ATTRIBUTES (ErrorTable = '{name}_ET')) \
-             SELECT * FROM OPERATOR (reader););\n",
-            apply.replace('@', &name)
-        );
-    }
     let mut pick = |choices: &[&'static str]| choices[random.usize(..choices.len())];
     let mut record = |_| {
         let k = pick(&["1", "2", "3", "4", "5", "6", "7", "8", "1.0", "", "x"]);
@@ -85,14 +77,34 @@ fn account(applies: &[String], knobs: &[(&str, &str)]) -> (Ran, Vec<Vec<String>>
         let c = pick(&["a", "A", "b", "c", "e", "1", "2", "long", ""]);
         format!("{}|{k}|{j}|{c}\n", pick(&["I", "U", "U", "D"]))
     };
-    site.write("in.txt", (0..40).map(&mut record).collect::<String>());
-    site.sql(&tables);
-    site.duck(&rows);
+    site.write("in.txt", (0..records).map(&mut record).collect::<String>());
+    let for_each = |sql: &dyn Fn(usize) -> String| (0..tables).map(sql).collect::<String>();
+    site.sql(&(LOOKED_UP.to_owned() + &for_each(&|number| format!("CT t{number} {TABLE};"))));
+    site.duck(&for_each(&|number| format!("INSERT INTO t{number} VALUES {ROWS};")));
+    site
+}
+
+fn all_rows(site: &Site, tables: usize) -> Vec<String> {
+    let all = (0..tables).map(|number| format!("SELECT {number} AS step, * FROM t{number}"));
+    site.query(&format!("{} ORDER BY ALL", all.collect::<Vec<_>>().join(" UNION ALL ")))
+}
+
+/// A job with a step for each of `applies`, on a table of its own, and all that it leaves.
+fn account(applies: &[String], knobs: &[(&str, &str)]) -> (Ran, Vec<Vec<String>>) {
+    let (site, mut steps) = (site_with(applies.len(), 40), String::new());
+    for (number, apply) in applies.iter().enumerate() {
+        let name = format!("t{number}");
+        steps += &format!(
+            "STEP {name} (APPLY {} TO OPERATOR ($STREAM ATTRIBUTES (ErrorTable = '{name}_ET')) \
+             SELECT * FROM OPERATOR (reader););\n",
+            apply.replace('@', &name)
+        );
+    }
     site.write(
         "job.tpt",
         format!(
             "DEFINE JOB j (
-             DEFINE SCHEMA record (op VARCHAR(1), k VARCHAR(20), j VARCHAR(20), c VARCHAR(20));
+             DEFINE SCHEMA record {FIELDS};
              DEFINE OPERATOR reader TYPE DATACONNECTOR PRODUCER SCHEMA record
              ATTRIBUTES (FileName = 'in.txt', Format = 'Delimited');\n{steps});"
         ),
@@ -101,8 +113,7 @@ fn account(applies: &[String], knobs: &[(&str, &str)]) -> (Ran, Vec<Vec<String>>
         site.command(&["run", "job.tpt", "--threads", "1", "--report", "report.json"]);
     let ran = Ran::of(command.envs(knobs.iter().copied())).exits(0);
     let report: serde_json::Value = serde_json::from_str(&site.read("report.json")).unwrap();
-    let all = (0..applies.len()).map(|number| format!("SELECT {number} AS step, * FROM t{number}"));
-    let all = site.query(&format!("{} ORDER BY ALL", all.collect::<Vec<_>>().join(" UNION ALL ")));
+    let all = all_rows(&site, applies.len());
     let rejects = "SELECT g.error_table, line, column_name, value, code FROM _pintail.rejects r \
                    JOIN _pintail.reject_groups g ON g.id = r.group_id ORDER BY ALL";
     let tallies = report["steps"].as_array().unwrap().iter().flat_map(|step| {
@@ -135,11 +146,42 @@ fn one_query_for_a_batch_gives_what_one_for_each_record_gives() {
         "CASE WHEN op = 'I' THEN {insert} WHEN op = 'U' THEN {update} \
          ELSE ('DELETE FROM @ WHERE k = :k;') END"
     ));
-    let (_, slow) = account(&applies, &[("PINTAIL_TEST_EACH_RECORD", "1")]);
+    let (_, slow) = account(&applies, &[EACH_RECORD]);
     for knobs in [&[][..], &[(BATCH, "9")]] {
         let (ran, quick) = account(&applies, knobs);
         assert!(!ran.output().contains("slow-statement"), "{}", ran.output());
         assert_same(&quick, &slow);
+    }
+}
+
+/// What BTEQ tells of each request, and the rows that are left.
+fn repeated(requests: &[(&str, String)], knobs: &[(&str, &str)]) -> Vec<Vec<String>> {
+    let (site, mut script) = (site_with(requests.len(), 24), ".SET ERROROUT STDOUT\n".to_owned());
+    for (number, (pack, request)) in requests.iter().enumerate() {
+        let request = request.replace('@', &format!("t{number}"));
+        script +=
+            &format!(".IMPORT VARTEXT FILE = in.txt\n.REPEAT *{pack}\nUSING {FIELDS} {request};\n");
+    }
+    let mut command = site.write("job.btq", script).command(&["bteq"]);
+    command.envs(knobs.iter().copied()).stdin(File::open(site.path("job.btq")).unwrap());
+    let ran = Ran::of(&mut command).exits(8);
+    assert!(!ran.output().contains("slow-statement"), "{}", ran.output());
+    let told = ran.stdout.lines().filter_map(|line| match line {
+        _ if line.starts_with(" *** Failure") => Some(&line[..17]),
+        _ => line.contains(" completed. ").then_some(line),
+    });
+    let told = told.enumerate().map(|(place, line)| format!("{} {}{line}", place / 24, place % 24));
+    vec![told.collect(), all_rows(&site, requests.len())]
+}
+
+#[test]
+fn a_repeat_in_batches_tells_and_leaves_what_sql_for_each_record_does() {
+    let mut requests = QUERIES.map(|query| ("", query.to_owned())).to_vec();
+    requests.push((" PACK 2", QUERIES[7].to_owned()));
+    requests.push(("", format!("{}; DELETE FROM @ WHERE k = :j", QUERIES[2])));
+    let slow = repeated(&requests, &[EACH_RECORD]);
+    for knobs in [&[][..], &[(BATCH, "5")]] {
+        assert_same(&repeated(&requests, knobs), &slow);
     }
 }
 
@@ -182,4 +224,18 @@ fn what_runs_for_each_record_says_so_in_lint_and_in_a_run() {
     ran.says("runs a query for each record").says("reads a table that the step changes");
     assert_eq!(site.rows("t"), ["1|0", "2|1"]);
     site.pintail(&["lint", "job.tpt", "--db", "pintail.duckdb"]).says("slow-statement");
+
+    site.write("in", "3\n");
+    for (times, is_slow) in [("*", true), ("2", false)] {
+        let request = "USING (k VARCHAR(9)) INS t SEL :k, COUNT(*) FROM t;";
+        site.write("job.btq", format!(".IMPORT VARTEXT FILE = in\n.REPEAT {times}\n{request}\n"));
+        for command in ["lint", "run"] {
+            let said = site.pintail(&[command, "job.btq", "--db", "pintail.duckdb"]).output();
+            assert_eq!(
+                said.matches("runs a query for each record").count(),
+                usize::from(is_slow),
+                "{said}"
+            );
+        }
+    }
 }

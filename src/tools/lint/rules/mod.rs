@@ -60,7 +60,6 @@ mod zero_error_limit;
 
 use super::subject::{Loading, Reading, StepView, Subject, loads};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::engine::slow_statements;
 use crate::language::tpt::operator::OperatorType;
 use crate::plan::{LoadView, Work};
 use crate::sql::Difference;
@@ -178,7 +177,6 @@ pub(super) fn check_script(
 
 pub(super) fn check_step(rules: &[&'static LintRule], view: &StepView, findings: &mut Findings) {
     let StepView { subject, step, catalog, .. } = *view;
-    findings.extend(view.transfer.into_iter().flat_map(|it| slow_statements(it, catalog)));
     let (mut readings, mut loadings) = (Vec::new(), Vec::new());
     if let Work::Transfer(flow) = &step.work {
         readings.extend(flow.producers.iter().filter_map(|producer| {
