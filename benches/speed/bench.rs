@@ -20,10 +20,10 @@ pub struct Bench {
     /// Feeds, starting databases and expected results, made when first needed.
     kept: PathBuf,
     /// Where programs run. The last run stays there, ready for a profiler.
-    scratch: PathBuf,
+    pub scratch: PathBuf,
     duckdb: PathBuf,
-    pintail: PathBuf,
-    threads: usize,
+    pub pintail: PathBuf,
+    pub threads: usize,
 }
 
 impl Bench {
@@ -72,7 +72,7 @@ impl Bench {
         Ok(usage)
     }
 
-    fn start_from(&self, database: &Path) -> Result<()> {
+    pub fn start_from(&self, database: &Path) -> Result<()> {
         fs::remove_dir_all(&self.scratch)?;
         fs::create_dir(&self.scratch)?;
         fs::copy(database, self.scratch.join(DATABASE))?;
@@ -188,7 +188,7 @@ impl Bench {
         })
     }
 
-    fn check(&self, work: Work) -> Result<()> {
+    pub fn check(&self, work: Work) -> Result<()> {
         let expect = |query: &str, expected: &str| -> Result<()> {
             let found = process::output(&mut self.duckdb(DATABASE, query))?;
             if found == expected {
@@ -214,7 +214,7 @@ impl Bench {
         }
     }
 
-    fn feed_file(&self, feed: Feed) -> Result<PathBuf> {
+    pub fn feed_file(&self, feed: Feed) -> Result<PathBuf> {
         self.keep(&format!("{}.txt", feed.name()), |path| {
             let mut file = BufWriter::new(File::create(path)?);
             feed.write(&mut file)?;
@@ -223,7 +223,7 @@ impl Bench {
     }
 
     /// Both programs start from a copy of the same file.
-    fn database(&self, rows: u64) -> Result<PathBuf> {
+    pub fn database(&self, rows: u64) -> Result<PathBuf> {
         let feed = Feed { shape: Shape::Clean, rows };
         self.feed_file(feed)?;
         self.keep(&format!("table-{rows}.duckdb"), |path| {
@@ -234,7 +234,7 @@ impl Bench {
     }
 
     /// An interrupted `make` leaves nothing that a later run would trust.
-    fn keep(&self, name: &str, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    pub fn keep(&self, name: &str, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
         let path = self.kept.join(name);
         if !path.exists() {
             eprintln!("making {name}");
@@ -247,7 +247,7 @@ impl Bench {
         Ok(path)
     }
 
-    fn pintail(&self, arguments: &[&str]) -> Command {
+    pub fn pintail(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(&self.pintail);
         command.current_dir(&self.scratch).args(arguments);
         command

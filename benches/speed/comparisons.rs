@@ -1,6 +1,7 @@
 //! What is timed beside what, and the figure that each comparison must not exceed.
 
 use crate::feed::{Feed, Shape};
+use crate::lake::LakeWork;
 use crate::trial::Trial;
 use crate::work::{Way, Work};
 use crate::{orders, statements};
@@ -20,11 +21,14 @@ pub struct Comparison {
 pub enum Side {
     Feed(Work),
     Trial(Box<Trial>),
+    Lake(LakeWork),
 }
 
 pub enum Goal {
     Ratio(f64),
     ExtraMilliseconds(f64),
+    /// The extra time, shared among so many things.
+    MillisecondsEach(usize, f64),
     Seconds(f64),
     PeakMegabytes(f64),
 }
@@ -125,8 +129,34 @@ pub fn all(scale: f64) -> Vec<Comparison> {
     };
     let description = "Load with half the keys repeated, --memory-limit 500MB";
     add("memory-repeats", description, repeats, None, PeakMegabytes(750.0));
+    all.extend(on_a_lake(load, upsert));
     all.extend(trials(scale));
     all
+}
+
+fn on_a_lake(load: Work, upsert: Work) -> [Comparison; 4] {
+    use Goal::{MillisecondsEach, Ratio};
+    use LakeWork::{Commits, Job, Shards};
+    let pair = |name: &str, description: &str, work, beside, goal| Comparison {
+        name: format!("lake-{name}"),
+        description: description.to_owned(),
+        work: Side::Lake(work),
+        beside: Some(beside),
+        goal,
+    };
+    let [one, two] = [1, 2].map(|count| Shards(load.feed, count));
+    [
+        pair("load", "Load on a lake / on a file", Job(load), Side::Feed(load), Ratio(1.5)),
+        pair("upsert", "Upsert on a lake / on a file", Job(upsert), Side::Feed(upsert), Ratio(1.5)),
+        pair("shards", "Two shards of one thread / one", two, Side::Lake(one), Ratio(0.65)),
+        pair(
+            "commit",
+            "101 one-row commits / one",
+            Commits(101),
+            Side::Lake(Commits(1)),
+            MillisecondsEach(100, 60.0),
+        ),
+    ]
 }
 
 fn trials(scale: f64) -> Vec<Comparison> {

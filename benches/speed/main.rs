@@ -5,6 +5,7 @@
 mod bench;
 mod comparisons;
 mod feed;
+mod lake;
 mod orders;
 mod process;
 mod statements;
@@ -85,6 +86,11 @@ fn run(options: Options) -> Result<ExitCode> {
     let mut status = ExitCode::SUCCESS;
     let mut queries = Vec::new();
     for comparison in &chosen {
+        if matches!(comparison.work, Side::Lake(_)) && !lake::is_set_up() {
+            let name = &comparison.name;
+            println!("| {name} | Needs a lake: `.ci/lake cargo bench` | | | | | | | skipped |");
+            continue;
+        }
         let (result, reached) = compare(&bench, comparison, pairs).unwrap_or_else(|error| {
             eprintln!("error: {}: {error}", comparison.name);
             (f64::NAN, false)
@@ -117,6 +123,7 @@ fn compare(bench: &Bench, comparison: &Comparison, pairs: usize) -> Result<(f64,
             let measure = |side: &Side| match side {
                 Side::Feed(work) => bench.measure(*work),
                 Side::Trial(trial) => bench.measure_trial(trial),
+                Side::Lake(work) => work.measure(bench),
             };
             usages.extend(work.map(measure).transpose()?);
         }
@@ -127,6 +134,9 @@ fn compare(bench: &Bench, comparison: &Comparison, pairs: usize) -> Result<(f64,
     let (result, limit, decimals, unit) = match comparison.goal {
         Goal::Ratio(limit) => (paired(|a, b| a / b), limit, 2, "x"),
         Goal::ExtraMilliseconds(limit) => (paired(|a, b| (a - b) * 1e3), limit, 0, " ms more"),
+        Goal::MillisecondsEach(count, limit) => {
+            (paired(|a, b| (a - b) * 1e3) / count as f64, limit, 0, " ms each")
+        }
         Goal::Seconds(limit) => (seconds(&ours), limit, 2, " s"),
         Goal::PeakMegabytes(limit) => (peak(&ours), limit, 0, " MB"),
     };

@@ -107,13 +107,20 @@ impl Snapshot {
                       WHERE database_name = current_database() \
                       AND table_name NOT IN ('reject_groups', 'steps', 'files', 'appends', 'expectations', \
                       'runs', 'scripts')";
-        for table in texts(tables) {
+        // A lake has no such tables. It keeps a log, and rejects in parts, which views unite.
+        let in_lake = "SELECT DISTINCT schema_name || '.' || table_name FROM duckdb_columns() \
+                       WHERE database_name = current_database() \
+                       AND (schema_name <> '_pintail' OR table_name IN ('rejects', 'originals'))";
+        for table in texts(if site.lake.is_some() { in_lake } else { tables }) {
             let varying = match table.as_str() {
                 "_pintail.loaded" => "'loaded'",
                 "_pintail.definitions" => "'id', 'created', 'altered'",
                 _ => "'LoadStartTime', 'RowInsertTime', 'group_id'",
             };
             let columns = format!("COLUMNS(lambda name: name NOT IN ({varying}))");
+            // Those of an attempt that was given up stay there, unseen, until maintenance.
+            let is_log = site.lake.is_some() && table.starts_with("_pintail.");
+            let columns = if is_log { format!("DISTINCT {columns}") } else { columns };
             let query = format!(
                 "SELECT line::VARCHAR FROM (SELECT {columns} FROM {table}) line ORDER BY 1"
             );

@@ -29,9 +29,9 @@ pub struct Site {
 }
 
 impl Site {
-    /// On a file, unless `PINTAIL_TEST_ON_LAKE` is set.
+    /// On a file, unless `is_on_lake`.
     pub fn new() -> Self {
-        if std::env::var_os("PINTAIL_TEST_ON_LAKE").is_some() { Self::lake() } else { Self::file() }
+        if is_on_lake() { Self::lake() } else { Self::file() }
     }
 
     pub fn file() -> Self {
@@ -174,6 +174,11 @@ impl Site {
              WHERE database_name = current_database() AND schema_name = 'main' ORDER BY 1",
         )
     }
+}
+
+/// Whether `PINTAIL_TEST_ON_LAKE` asks for a lake wherever a test leaves the choice.
+pub fn is_on_lake() -> bool {
+    std::env::var_os("PINTAIL_TEST_ON_LAKE").is_some()
 }
 
 /// `output` with what differs from run to run made the same: durations, and times of day.

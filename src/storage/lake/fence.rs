@@ -36,14 +36,5 @@ pub(super) fn creation_turn(database: &Database) -> Result<Database> {
 /// Names the program to the server, unless the user has. The fence knows Pintail's commits by that
 /// too, and so can refuse one that makes no claim.
 pub(super) fn introduced(connection: &str) -> String {
-    const NAME: &str = "fallback_application_name=pintail";
-    if !["postgres://", "postgresql://"].iter().any(|scheme| connection.starts_with(scheme)) {
-        return format!("{NAME} {connection}");
-    }
-    let joint = match connection.split_once('?') {
-        None => "?",
-        Some((_, "")) => "",
-        Some(_) => "&",
-    };
-    format!("{connection}{joint}{NAME}")
+    postgres::with_option(connection, "fallback_application_name=pintail")
 }

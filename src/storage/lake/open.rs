@@ -26,6 +26,7 @@ pub struct LakeOptions {
     data_path: Option<DataPath>,
     extension_folder: Option<PathBuf>,
     s3: S3Access,
+    has_timeout_variable: bool,
 }
 
 impl LakeOptions {
@@ -34,7 +35,16 @@ impl LakeOptions {
             data_path: environment.settings.data_path.clone(),
             extension_folder: environment.settings.extension_dir.clone(),
             s3: S3Access::of(environment),
+            has_timeout_variable: environment.variable("PGCONNECT_TIMEOUT").is_some(),
         }
+    }
+
+    /// By itself libpq would wait for ever, deaf to signals, for a server that does not answer.
+    fn with_timeout(&self, connection: &Secret) -> Secret {
+        if self.has_timeout_variable || connection.0.contains("connect_timeout") {
+            return connection.clone();
+        }
+        Secret(super::postgres::with_option(&connection.0, "connect_timeout=15"))
     }
 }
 
@@ -44,7 +54,7 @@ impl Database {
         connection: &Secret,
         options: &OpenOptions,
     ) -> Result<Self> {
-        let spill = Spill::new()?;
+        let (connection, spill) = (&options.lake.with_timeout(connection), Spill::new()?);
         let database = Self::in_memory(options, Some(spill.path()))?;
         database.hide([connection.clone()]);
         // A secret that another DuckDB client has saved would change where the connections lead.

@@ -38,6 +38,19 @@ impl Database {
     }
 }
 
+/// Adds `key=value` to a connection string of either form.
+pub(super) fn with_option(connection: &str, option: &str) -> String {
+    if !["postgres://", "postgresql://"].iter().any(|scheme| connection.starts_with(scheme)) {
+        return format!("{option} {connection}");
+    }
+    let joint = match connection.split_once('?') {
+        None => "?",
+        Some((_, "")) => "",
+        Some(_) => "&",
+    };
+    format!("{connection}{joint}{option}")
+}
+
 /// DuckDB's SQL for a query that PostgreSQL runs.
 pub(super) fn query(sql: &str) -> String {
     format!("FROM postgres_query('{POSTGRES}', {})", text_literal(sql))

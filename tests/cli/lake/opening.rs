@@ -108,12 +108,16 @@ fn the_catalog_may_be_named_by_a_url_or_by_variables() {
 
 #[test]
 #[ignore = "needs the servers that .ci/lake starts"]
-fn a_server_that_is_down_or_lacks_the_database_is_told_of() {
+fn a_server_that_is_down_or_silent_or_lacks_the_database_is_told_of() {
     let site = Site::lake();
     let address = site.lake.as_ref().unwrap().address();
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
     let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    for (more, words) in [(format!("port={closed}"), "refused"), ("dbname=absent".into(), "absent")]
-    {
+    for (more, words) in [
+        (format!("port={closed}"), "refused"),
+        (format!("port={}", silent.local_addr().unwrap().port()), "timeout"),
+        ("dbname=absent".into(), "absent"),
+    ] {
         let ran = site.pintail(&["sql", "SEL 1", "--db", &format!("{address} {more}")]);
         ran.exits(12).says("cannot-open-lake").says(words);
     }

@@ -108,7 +108,9 @@ impl Generator {
 
     fn table(&mut self) -> Table {
         let kind = self.pick(&[TableKind::Set, TableKind::Multiset, TableKind::Foreign]);
-        let indexed = kind == TableKind::Set || self.chance(70);
+        // In a lake, another client's table can have no key and no CHECK.
+        let has_rules = kind != TableKind::Foreign || !crate::site::is_on_lake();
+        let indexed = has_rules && (kind == TableKind::Set || self.chance(70));
         let primary_index = if indexed { self.key() } else { Vec::new() };
         let unique_primary_index = indexed && (kind == TableKind::Foreign || self.chance(60));
         let as_constraints = kind == TableKind::Foreign || self.chance(20);
@@ -116,7 +118,7 @@ impl Generator {
         for _ in 0..self.pick(&[0, 0, 0, 1, 1, 2]) {
             let mut index = self.some_columns(2);
             index.sort_unstable();
-            if index != primary_index && !secondary_indexes.contains(&index) {
+            if has_rules && index != primary_index && !secondary_indexes.contains(&index) {
                 secondary_indexes.push(index);
             }
         }
@@ -139,7 +141,7 @@ impl Generator {
             checks: Vec::new(),
             rows: Vec::new(),
         };
-        if self.chance(40) {
+        if has_rules && self.chance(40) {
             table.checks = self.several(1, 2, Self::check);
         }
         if self.operator != Operator::Load {

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::faults::{BATCH, STOP, Snapshot, files, on_every_core};
+use crate::faults::{BATCH, STOP, Snapshot, files, on_every_core, setting};
 use crate::site::{Ran, Site};
 
 /// The job sends records to RecordErrorFileName, which is a warning in the run that meets them.
@@ -40,10 +40,12 @@ fn a_job_stopped_at_any_commit_or_move_ends_as_an_uninterrupted_one() {
     assert_eq!(files(&whole, "events_done").len(), 3);
     let expected = Snapshot::of(&whole);
 
+    // An odd one still meets both sides of commits.
+    let stride = setting("PINTAIL_STOP_STRIDE", 1) as usize;
     let (next, stops) = (AtomicUsize::new(1), AtomicUsize::new(0));
     on_every_core(|| {
         loop {
-            let (site, point) = (site(&empty), next.fetch_add(1, Ordering::Relaxed));
+            let (site, point) = (site(&empty), next.fetch_add(stride, Ordering::Relaxed));
             if let Some(status) = run(&site, Some(point)).status {
                 assert_eq!(status, 4);
                 break;
@@ -56,5 +58,8 @@ fn a_job_stopped_at_any_commit_or_move_ends_as_an_uninterrupted_one() {
     });
     let stops = stops.into_inner();
     println!("{stops} stop points");
-    assert!(stops >= 2 * (6 + 4), "six steps commit and four files move, yet only {stops} stops");
+    assert!(
+        stops * stride >= 2 * (6 + 4),
+        "six steps commit and four files move, yet only {stops} stops"
+    );
 }
