@@ -25,6 +25,8 @@ const BROKEN: [&str; 9] = [
     "SSL SYSCALL error",
     "SSL connection has been closed",
 ];
+const UNANSWERED: [&str; 4] =
+    ["Failed to execute query", "Failed to prepare", "COPY data", "header for COPY"];
 
 impl Database {
     /// PostgreSQL's own SQL, in a transaction of its own. No signal stops it.
@@ -88,10 +90,15 @@ pub fn is_connection_lost(failure: &Diagnostic) -> bool {
 
 /// A statement's failure, in plain words if the connection is to blame.
 pub(in crate::storage) fn explained(failure: Diagnostic) -> Diagnostic {
+    let message = &failure.message;
     let is_broken = |line: &&str| BROKEN.iter().any(|words| line.contains(words));
-    match failure.message.lines().find(is_broken) {
+    // Sometimes they give no cause at all.
+    let is_unanswered =
+        UNANSWERED.iter().any(|words| message.contains(words)) && message.trim_end().ends_with(':');
+    match message.lines().find(is_broken) {
         // Before the cause stands the statement.
         Some(line) => connection_lost(&format!(": {}", line.rsplit("\": ").next().unwrap_or(line))),
+        None if is_unanswered => connection_lost(""),
         None => failure,
     }
 }
