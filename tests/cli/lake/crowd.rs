@@ -4,6 +4,7 @@
 //! `PINTAIL_KILL_SEED` sets the seed.
 
 use std::collections::BTreeMap;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -23,6 +24,8 @@ struct Score {
     kills: AtomicU64,
     cuts: AtomicU64,
     lost_answers: AtomicU64,
+    /// The output of failures that did not blame the connection.
+    unexplained: Mutex<Vec<String>>,
 }
 
 #[test]
@@ -60,8 +63,9 @@ fn four_writers_add_to_the_same_keys_exactly_once() {
         assert_eq!(site.rows("t"), expected, "after round {round}");
     }
     assert_eq!(site.tables(), ["t"]);
-    let Score { kills, cuts, lost_answers } = score;
+    let Score { kills, cuts, lost_answers, unexplained } = score;
     println!("{round} rounds, {kills:?} kills, {cuts:?} cuts, {lost_answers:?} lost answers");
+    assert_eq!(unexplained.into_inner().unwrap().concat(), "");
 }
 
 /// Does as a scheduler would: runs the job again until it succeeds.
@@ -103,7 +107,8 @@ fn run_to_the_end(site: &Site, name: &str, score: &Score, mut random: Rng) {
                 let said = ran.exits(12).output();
                 let is_cut =
                     ["[connection-lost]", "[cannot-open-lake]"].map(|it| said.contains(it));
-                assert!(is_disturbed && is_cut.contains(&true), "{said}");
+                assert!(is_disturbed, "{said}");
+                score.unexplained.lock().unwrap().extend((!is_cut.contains(&true)).then_some(said));
             }
         }
     }
