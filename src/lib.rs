@@ -87,6 +87,13 @@ pub mod saved {
     pub use crate::storage::state::inquiry::{Cause, Sample};
 }
 
+/// What [`Session::import_file`] and [`Session::maintain_lake`] take and give.
+pub mod lake {
+    pub use crate::engine::{Retention, Upkeep, is_refusal};
+    pub use crate::storage::lake::Compaction;
+    pub use crate::storage::tables::Imported;
+}
+
 /// For a front end that writes files of its own, or describes a data file.
 pub mod files {
     pub use crate::engine::would_destroy;

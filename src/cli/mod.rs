@@ -11,6 +11,7 @@ mod failure;
 mod fmt;
 mod history;
 mod jobs;
+mod lake;
 mod lint;
 mod lsp;
 mod man;
@@ -63,6 +64,7 @@ enum Command {
     History(history::Arguments),
     Status(status::Arguments),
     Jobs(jobs::Arguments),
+    Lake(lake::Arguments),
     Lint(lint::Arguments),
     Test(test::Arguments),
     Plan(plan::Arguments),
@@ -102,6 +104,7 @@ impl Command {
             Self::History(arguments) => arguments.run(),
             Self::Status(arguments) => arguments.run(),
             Self::Jobs(arguments) => arguments.run(),
+            Self::Lake(arguments) => arguments.run(),
             Self::New(arguments) => arguments.run(sources),
             Self::Lint(arguments) => arguments.run(),
             Self::Test(arguments) => arguments.run(sources),

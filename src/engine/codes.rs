@@ -20,6 +20,10 @@ crate::diagnostic::codes! {
     /// was. Put it back, or run with `--fresh` to start from the first step. What the unfinished run
     /// committed stays in the tables.
     CANNOT_RESTART = "cannot-restart";
+    /// The commands under `pintail lake` need `--db` or `PINTAIL_DB` to name a lake.
+    ///
+    /// A database file needs no upkeep.
+    NEEDS_LAKE = "needs-lake";
     /// `-s` names no step of this job, or names the first one, where the job starts anyway.
     START_STEP = "start-step";
     /// A step that starts from its beginning found one of its error or work tables.

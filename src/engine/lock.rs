@@ -17,7 +17,7 @@ use super::codes::JOB_RUNNING;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::environment::Location;
 use crate::record::{access_failure, resolved};
-use crate::storage::lake::HeldJob;
+use crate::storage::lake::{HeldJob, Lake};
 use crate::storage::{self, Database};
 
 /// Released when this is dropped.
@@ -58,6 +58,12 @@ impl JobLock {
     }
 
     pub fn on_lake(database: &Database, lake: &Location, job: &str) -> Result<Self> {
+        if let Some(folder) = database.lake().and_then(Lake::draft_folder) {
+            return match database.is_job_running(job)? {
+                true => Err(running(job, lake)),
+                false => Self::beside(&folder.join("job"), job),
+            };
+        }
         let held = database.hold_job(job)?.ok_or_else(|| running(job, lake))?;
         Ok(Self::new(database.is_job_marked(job)?, Place::Lake(Box::new(held))))
     }

@@ -14,12 +14,16 @@ use crate::storage::tables::LiveCatalog;
 /// Refuses a shard whose tables, as they are or as the job makes them, give its records an order.
 pub(super) fn check_tables(context: &mut Context<'_>, job: &Job) -> Result<()> {
     let settings = context.settings();
-    if settings.shard.is_none() || settings.independent_files || context.session.replay.is_some() {
+    let is_shard =
+        settings.shard.is_some() && !job.only_reads() && context.session.replay.is_none();
+    if !is_shard || settings.independent_files {
         return Ok(());
     }
+    // For writing, which spares the run from opening it again.
     let Context { session, listener, sources, .. } = context;
-    let database = session
-        .open_existing(Access::Read, |holder| listener.event(sources, Event::Waiting { holder }))?;
+    let database = session.open_existing(Access::Write, |holder| {
+        listener.event(sources, Event::Waiting { holder })
+    })?;
     let catalog = database.as_deref().map(LiveCatalog::new);
     let (logon, mut loaded) = (session.environment().session_state(), job.targets());
     let mut loaders = Vec::new();

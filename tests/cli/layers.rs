@@ -66,8 +66,11 @@ fn only_in(homes: &[&str], pattern: &str) {
 
 #[test]
 fn only_the_environment_reads_the_wall_clock_and_the_variables() {
-    // A job's state records when it was really written.
-    only_in(&["environment/", "storage/state/"], r"(ZonedDateTime|Timestamp|SystemTime)::now\b");
+    // A job's state records when it was really written, and a lake goes by the true age of things.
+    only_in(
+        &["environment/", "storage/state/", "storage/lake/"],
+        r"(ZonedDateTime|Timestamp|SystemTime)::now\b",
+    );
     only_in(&["environment/", "engine/knobs.rs"], r#"env::var(_os)?\((?:[^"]|"PINTAIL_[^U])"#);
 }
 

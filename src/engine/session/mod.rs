@@ -8,6 +8,7 @@ mod routine;
 mod stack;
 mod store;
 
+use std::path::Path;
 use std::rc::Rc;
 
 pub use parameter::Parameter;
@@ -24,9 +25,9 @@ use crate::diagnostic::{Result, SourceMap};
 use crate::environment::{Environment, Location, Settings};
 use crate::plan::Job;
 use crate::sql::bind::SessionState;
-use crate::storage::Database;
 use crate::storage::lake::{Held, Wait};
 use crate::storage::tables::{self, Ending};
+use crate::storage::{Database, OpenOptions};
 use store::Store;
 
 /// Runs requests and jobs on one database, which it opens when it first needs it.
@@ -189,6 +190,25 @@ impl Session {
             self.tracker.wait(None);
         }
         self.tracker.opened(opened.as_deref().ok());
+        opened
+    }
+
+    /// Another database than the session's own, for reading.
+    pub(super) fn open_other(&self, file: &Path, on_wait: impl FnMut(&str)) -> Result<Database> {
+        let options = OpenOptions { read_only: true, ..self.store.options.clone() };
+        Database::open(&file.to_owned().into(), &options, on_wait)
+    }
+
+    /// Opens the lake for writing, with `file` attached beside it.
+    pub(super) fn open_beside(
+        &mut self,
+        file: &Path,
+        on_wait: impl FnMut(&str),
+    ) -> Result<Rc<Database>> {
+        self.store.close();
+        self.store.options.lake.imported = Some(file.to_owned());
+        let opened = self.open(Access::Write, on_wait);
+        self.store.options.lake.imported = None;
         opened
     }
 

@@ -19,7 +19,7 @@ pub enum Access {
 /// Opens the database when it is first needed.
 pub(super) struct Store {
     location: Location,
-    options: OpenOptions,
+    pub options: OpenOptions,
     is_dry: bool,
     connection: Option<(Rc<Database>, Access)>,
     /// What a dry run changes, or what a query reads in place of a missing file.
@@ -94,7 +94,9 @@ impl Store {
 
     /// Where changes go.
     pub fn written(&mut self, on_wait: impl FnMut(&str)) -> Result<Location> {
-        if self.is_dry { self.copied(on_wait) } else { Ok(self.location.clone()) }
+        // A lake makes its own copy when it is opened.
+        let is_copied = self.is_dry && self.location.file().is_some();
+        if is_copied { self.copied(on_wait) } else { Ok(self.location.clone()) }
     }
 
     fn copied(&mut self, on_wait: impl FnMut(&str)) -> Result<Location> {
@@ -103,7 +105,7 @@ impl Store {
         }
         self.close();
         let Some(file) = self.location.file() else {
-            return Err(Diagnostic::internal("a lake has no file to copy for a dry run"));
+            return Err(Diagnostic::internal("a lake has no file to copy"));
         };
         Ok(self.copy.insert(ThrowawayCopy::of(file, &self.options, on_wait)?).path().into())
     }

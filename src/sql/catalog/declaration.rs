@@ -218,6 +218,20 @@ impl Sequence {
         };
         number.try_into().ok()
     }
+
+    /// How many numbers come before `next`, which lies past the end if none is left.
+    pub fn drawn_before(&self, next: i64) -> i64 {
+        let [start, step, low, high, next] =
+            [self.start, self.increment, self.minimum, self.maximum, next].map(i128::from);
+        let (first, last) = if step > 0 { (low, high) } else { (high, low) };
+        let steps = |from: i128, to: i128| (to - from).checked_div(step).unwrap_or(0);
+        let is_first_round = steps(start, next) >= 0 && start + steps(start, next) * step == next;
+        let drawn = match is_first_round {
+            true => steps(start, next),
+            false => steps(start, last) + 1 + steps(first, next),
+        };
+        drawn.try_into().unwrap_or(i64::MAX)
+    }
 }
 
 impl Reference {

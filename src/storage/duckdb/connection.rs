@@ -145,7 +145,7 @@ impl Database {
         self.execute("BEGIN")?;
         self.functions.borrow_mut().begin();
         self.transaction.set(Transaction::Open);
-        if let Some(lake) = self.lake() {
+        if let Some(lake) = self.shared_lake() {
             self.begin_on_lake(lake).inspect_err(|_| self.rollback())?;
             self.cache_at_begin();
         }
@@ -162,10 +162,10 @@ impl Database {
             return Err(Diagnostic::internal("a transaction went on after a failed statement"));
         }
         let log = Log::of(self);
-        let committed = match self.lake() {
-            Some(lake) => log.map_or(Ok(()), Log::write).and_then(|()| self.commit_on_lake(lake)),
+        let committed = log.map_or(Ok(()), Log::write).and_then(|()| match self.shared_lake() {
+            Some(lake) => self.commit_on_lake(lake),
             None => self.execute("COMMIT").map(drop),
-        };
+        });
         match committed {
             Ok(()) => {
                 self.transaction.set(Transaction::None);

@@ -111,18 +111,17 @@ impl Database {
         ))
     }
 
-    /// Counts the files that the catalog does not name, and deletes them unless it is a dry run.
+    /// Deletes and counts the files that the catalog does not name.
     ///
     /// DuckLake's own function compares whole paths, and so must never delete from a folder that
     /// is attached through `~`: it takes every file for an orphan.
-    #[allow(dead_code)]
-    pub fn delete_orphans(&self, older_than: Duration, is_dry_run: bool) -> Result<usize> {
-        let Some(lake) = self.lake() else { return Ok(0) };
+    pub fn delete_orphans(&self, older_than: Duration) -> Result<usize> {
+        let Some(lake) = self.shared_lake() else { return Ok(0) };
         let is_folder = matches!(lake.data_path, DataPath::Folder(_));
         let listed = self.query(&format!(
             "CALL ducklake_delete_orphaned_files('{CATALOG}', dry_run => {},
                  older_than => make_timestamptz({}))",
-            is_dry_run || is_folder,
+            is_folder,
             (jiff::Timestamp::now() - older_than).as_microsecond()
         ))?;
         if !is_folder {
@@ -138,7 +137,7 @@ impl Database {
             (0..named.len()).map(|row| file_name(&named.text(row, 0))).collect();
         let listed = (0..listed.len()).map(|row| listed.text(row, 0));
         let orphans: Vec<_> = listed.filter(|path| !named.contains(&file_name(path))).collect();
-        for path in orphans.iter().map(Path::new).filter(|_| !is_dry_run) {
+        for path in orphans.iter().map(Path::new) {
             fs::remove_file(path).map_err(|error| access_failure("delete", path, error))?;
         }
         Ok(orphans.len())

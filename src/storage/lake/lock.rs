@@ -25,7 +25,7 @@ impl Database {
     /// Waits for each lock. What is read afterwards, outside an older transaction, has all that
     /// their earlier holders committed. `on_wait` is told of each that somebody else holds.
     pub fn hold(&self, needs: &[Need], mut on_wait: impl FnMut(&Wait)) -> Result<Held> {
-        let Some(lake) = self.lake() else { return Ok(Held::default()) };
+        let Some(lake) = self.shared_lake() else { return Ok(Held::default()) };
         self.take(lake, needs, lake.wait, &mut on_wait)?.map_err(|Wait { subject, holder }| {
             Diagnostic::error(&LOCKED, format!("{subject} is held by {holder}"))
                 .help("run this again once that has ended, or allow more seconds with --wait")
@@ -34,14 +34,14 @@ impl Database {
 
     /// Like `hold`, with another limit than `--wait`. None if one of them stays busy.
     pub fn try_hold(&self, needs: &[Need], limit: Duration) -> Result<Option<Held>> {
-        let Some(lake) = self.lake() else { return Ok(Some(Held::default())) };
+        let Some(lake) = self.shared_lake() else { return Ok(Some(Held::default())) };
         Ok(self.take(lake, needs, limit, &mut |_| {})?.ok())
     }
 
     /// Holds the locks until the open transaction ends. It fails if that has missed a change to one
     /// of their tables, which cannot happen to those that were held before it began.
     pub fn lock(&self, needs: &[Need]) -> Result<()> {
-        if !self.is_lake() {
+        if self.shared_lake().is_none() {
             return Ok(());
         }
         let (snapshot, new) = {

@@ -2,6 +2,7 @@
 
 mod cleanup;
 mod codes;
+mod draft;
 mod extensions;
 mod fence;
 mod holder;
@@ -14,7 +15,9 @@ mod refusal;
 mod s3;
 mod spill;
 mod transaction;
+mod upkeep;
 
+use std::path::Path;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Mutex, Weak};
 use std::time::Duration;
@@ -27,9 +30,8 @@ pub use open::LakeOptions;
 pub(super) use postgres::explained;
 pub use postgres::is_connection_lost;
 pub(super) use s3::S3_ADVICE;
-#[allow(unused_imports)]
-pub use transaction::LONGEST_TRANSACTION;
 pub(super) use transaction::Transaction;
+pub use upkeep::{Compaction, SAFE_AGE};
 
 use super::state::lake::Known;
 use crate::environment::{DataPath, Secret};
@@ -37,6 +39,9 @@ use crate::storage::tables::Counters;
 
 /// The name under which the catalog's database is attached as plain PostgreSQL.
 pub const POSTGRES: &str = "pintail_postgres";
+
+/// The name under which a file that is being imported is attached.
+pub const IMPORTED: &str = "pintail_imported";
 
 /// What the connections to one open lake share.
 pub struct Lake {
@@ -55,6 +60,7 @@ pub struct Lake {
     /// The newest snapshot that it has taken account of.
     seen: AtomicU64,
     holder: Mutex<Weak<holder::Holder>>,
+    is_draft: bool,
     spill: spill::Spill,
 }
 
@@ -62,6 +68,11 @@ impl Lake {
     /// The libpq connection string of the catalog, which must never be shown or stored.
     pub fn connection(&self) -> &Secret {
         &self.connection
+    }
+
+    /// Where a dry run has its copy of the catalog, which no other process sees.
+    pub fn draft_folder(&self) -> Option<&Path> {
+        self.is_draft.then(|| self.spill.path())
     }
 
     /// A folder's path is absolute.

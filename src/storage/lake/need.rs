@@ -73,7 +73,6 @@ impl Need {
     }
 
     /// For anything else that one process at a time may do.
-    #[allow(dead_code)]
     pub fn named(subject: &str) -> Self {
         Self::new(subject.to_owned(), subject.to_owned())
     }

@@ -7,7 +7,7 @@ use super::postgres::query as postgres;
 use super::refusal::{cannot_open, refused};
 use super::s3::{S3_ADVICE, S3Access};
 use super::spill::Spill;
-use super::{Lake, POSTGRES, cleanup, extensions, fence};
+use super::{IMPORTED, Lake, POSTGRES, cleanup, draft, extensions, fence};
 use crate::diagnostic::Result;
 use crate::environment::{DataPath, Environment, Secret};
 use crate::record::{access_failure, resolved};
@@ -27,6 +27,10 @@ pub struct LakeOptions {
     extension_folder: Option<PathBuf>,
     s3: S3Access,
     has_timeout_variable: bool,
+    /// Whether changes go to a throwaway copy of the catalog.
+    is_dry: bool,
+    /// A database file to attach too, for reading.
+    pub imported: Option<PathBuf>,
 }
 
 impl LakeOptions {
@@ -36,6 +40,8 @@ impl LakeOptions {
             extension_folder: environment.settings.extension_dir.clone(),
             s3: S3Access::of(environment),
             has_timeout_variable: environment.variable("PGCONNECT_TIMEOUT").is_some(),
+            is_dry: environment.settings.dry_run,
+            imported: None,
         }
     }
 
@@ -73,16 +79,21 @@ impl Database {
                 .execute(&format!("ATTACH ':memory:' AS {CATALOG}; SET temp_directory = ''"))?;
             return database.confined();
         }
+        if let Some(file) = &options.lake.imported {
+            let file = text_literal(&resolved(file).to_string_lossy());
+            database.execute(&format!("ATTACH {file} AS {IMPORTED} (TYPE duckdb, READ_ONLY)"))?;
+        }
+        let is_draft = options.lake.is_dry && !options.read_only;
         // Two creators would both make the catalog's tables, and one would fail.
         let mut turn = None;
-        if stored.is_none() {
+        if stored.is_none() && !is_draft {
             turn = Some(fence::creation_turn(&database)?);
             stored = stored_data_path(&database)?;
         }
         let given = options.lake.data_path.as_ref();
         let data_path = match &stored {
             Some(stored) => existing_data_path(stored, given)?,
-            None => new_data_path(given)?,
+            None => new_data_path(given, is_draft)?,
         };
         if matches!(data_path, DataPath::Bucket(_)) {
             extensions::load(&database, &["httpfs"], folder)?;
@@ -92,6 +103,28 @@ impl Database {
             None => check_unused(&database, &data_path)?,
             Some(_) if options.read_only => {}
             Some(_) => check_no_inlining(&database)?,
+        }
+        let spill_folder = spill.path().to_owned();
+        let lake = |seen: u64, is_fenced| {
+            Counters::new(&database).map(|counters| Lake {
+                connection: connection.clone(),
+                data_path: data_path.clone(),
+                state: Default::default(),
+                counters,
+                wait: options.wait,
+                is_fenced,
+                process: format!("{:x}", random_id()),
+                commits: 0.into(),
+                seen: seen.into(),
+                holder: Default::default(),
+                is_draft,
+                spill,
+            })
+        };
+        if is_draft {
+            draft::attach(&database, stored.is_some().then_some(&data_path), &spill_folder)?;
+            database.set_lake(lake(0, stored.is_some() && fence::survey(&database)?.1)?);
+            return database.confined();
         }
         let [path, switched] =
             [data_path.to_string(), cleanup::switched_path(&data_path)].map(|it| text_literal(&it));
@@ -124,19 +157,7 @@ impl Database {
             database.check_files_are_spared(&data_path)?;
         }
         database.execute(&format!("{RETRIES}; SET allowed_directories = [{path}, {switched}]"))?;
-        database.set_lake(Lake {
-            connection: connection.clone(),
-            data_path,
-            state: Default::default(),
-            counters: Counters::new(&database)?,
-            wait: options.wait,
-            is_fenced: is_fenced || !options.read_only,
-            process: format!("{:x}", random_id()),
-            commits: 0.into(),
-            seen: seen.into(),
-            holder: Default::default(),
-            spill,
-        });
+        database.set_lake(lake(seen, is_fenced || !options.read_only)?);
         database.confined()
     }
 }
@@ -191,12 +212,12 @@ fn existing_data_path(stored: &str, given: Option<&DataPath>) -> Result<DataPath
     }
 }
 
-fn new_data_path(given: Option<&DataPath>) -> Result<DataPath> {
+fn new_data_path(given: Option<&DataPath>, is_draft: bool) -> Result<DataPath> {
     let given = given.ok_or_else(|| {
         cannot_open("it is new, and has no data path yet")
             .help("name a folder or s3://BUCKET/PREFIX for its files with --data-path")
     })?;
-    if let DataPath::Folder(folder) = given {
+    if let (DataPath::Folder(folder), false) = (given, is_draft) {
         fs::create_dir_all(folder).map_err(|error| access_failure("create", folder, error))?;
     }
     Ok(absolute(given))

@@ -4,7 +4,6 @@
 
 pub mod appends;
 pub mod codes;
-#[allow(dead_code)]
 mod copy;
 pub mod expectations;
 pub mod files;
@@ -22,8 +21,8 @@ pub mod steps;
 pub(super) mod upgrade;
 
 pub use codes::CODES;
-#[allow(unused_imports)]
 pub use copy::{copy_history, copy_progress};
+pub use lake::split::is_half;
 pub use lake::{board, tidy};
 pub(super) use schema::{DEFINITIONS, table};
 pub use schema::{ensure, exists, random_id};

@@ -14,6 +14,11 @@ crate::diagnostic::codes! {
     /// catalog, so the text would come back changed. No column's name may start with `_ducklake_internal_`.
     /// Only a lake has this limit.
     RESERVED_TEXT = "reserved-text";
+    /// `pintail lake import` has copied nothing, since it cannot copy everything exactly.
+    ///
+    /// The file has an unfinished job, a name that the lake has too, a view that cannot be bound,
+    /// a value that a lake would change, or a rule of another client's that only DuckDB enforces.
+    CANNOT_IMPORT = "cannot-import";
     /// The rows of a table, or the objects in a database, stand in the way of a change to it.
     ///
     /// Examples are a new unique index on repeated values, and DROP DATABASE while tables remain.

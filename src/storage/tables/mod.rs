@@ -24,11 +24,11 @@ mod upgrade;
 mod write;
 
 pub use alter::{alter_table, comment_on_column, comment_on_object};
-pub use codes::CODES;
+pub use codes::{CANNOT_IMPORT, CODES};
 pub use databases::{comment_on_database, create_database, drop_database, empty_database};
 pub use dictionary::{column_comments, objects_in};
 pub(super) use lake::Counters;
-pub use lake::{blank_reserved, save_identity};
+pub use lake::{Import, Imported, blank_reserved, save_identity};
 pub(super) use listing::Listing;
 pub use needs::{
     check_still_bound, needs_of_change, needs_of_definition, needs_to_create, new_databases,

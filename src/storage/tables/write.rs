@@ -41,7 +41,7 @@ pub fn create_declared(
 }
 
 /// The caller inserts the entry.
-fn create(
+pub(super) fn create(
     database: &Database,
     name: &TableName,
     mut declaration: Declaration,

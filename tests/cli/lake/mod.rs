@@ -4,7 +4,9 @@ pub mod server;
 
 mod crowd;
 mod failures;
+mod importing;
 mod opening;
+mod operating;
 mod proxy;
 mod secrets;
 mod state;

@@ -166,9 +166,12 @@ pub fn ended(name: Option<&str>) -> String {
     format!("SELECT decode(run) {} ORDER BY recorded", rows(&condition))
 }
 
-/// Adds a run that has ended elsewhere.
+/// Adds a run that has ended elsewhere. It does so at once, even if a transaction is open.
 pub fn add(database: &Database, names: [&String; 3], run: &impl Serialize) -> Result<()> {
-    execute(database, &Row { names, is_kept: true, run, progress: None::<&()> }.upsert()?)
+    execute(
+        &database.unwatched_connection()?,
+        &Row { names, is_kept: true, run, progress: None::<&()> }.upsert()?,
+    )
 }
 
 pub fn expire(database: &Database, days: u32) -> Result<()> {
@@ -192,6 +195,10 @@ fn rows(condition: &str) -> String {
 
 /// The server runs the statements as one transaction of their own.
 fn execute(database: &Database, sql: &str) -> Result<()> {
+    // A dry run leaves nothing on the server.
+    if database.shared_lake().is_none() {
+        return Ok(());
+    }
     let sql = text_literal(sql);
     database
         .execute(&format!("CALL postgres_execute('{POSTGRES}', {sql}, use_transaction = false)"))

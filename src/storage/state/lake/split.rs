@@ -75,3 +75,8 @@ fn columns(name: &str) -> impl Iterator<Item = (&'static str, &'static str)> + u
         words.next().zip(words.next())
     })
 }
+
+/// Whether a table of the state is one of these. Jobs only insert there, which no merge disturbs.
+pub fn is_half(table: &str) -> bool {
+    table.rsplit_once('_').is_some_and(|(name, _)| NAMES.contains(&name))
+}

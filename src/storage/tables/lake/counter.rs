@@ -63,6 +63,11 @@ pub fn create_counter(database: &Database, sequence: &Sequence) -> Result<()> {
     database.execute(&format!("CREATE TABLE {table} (drawn BIGINT)")).map(drop)
 }
 
+/// For a new counter that goes on where another has stopped.
+pub fn set_counter(database: &Database, sequence: &Sequence, drawn: i64) -> Result<()> {
+    database.execute(&format!("INSERT INTO {} VALUES ({drawn})", table(&sequence.name))).map(drop)
+}
+
 pub fn drop_counter(database: &Database, sequence: &Sequence) -> Result<()> {
     database.execute(&format!("DROP TABLE IF EXISTS {}", table(&sequence.name))).map(drop)
 }

@@ -5,14 +5,12 @@ use std::collections::{HashMap, HashSet};
 use super::entries::read_entry;
 use crate::diagnostic::Result;
 use crate::sql::catalog::TableName;
-use crate::storage::emit::text_literal;
-use crate::storage::lake::POSTGRES;
 use crate::storage::tables::entry::{Entry, Kind};
 use crate::storage::tables::mark;
 use crate::storage::tables::object::Object;
 use crate::storage::{CATALOG, Database, Rows};
 
-/// The tables that are there now, for a query that PostgreSQL runs.
+/// The tables that are there now, for a query on the catalog.
 const TABLES: &str = "public.ducklake_table t JOIN public.ducklake_schema s \
      ON s.schema_id = t.schema_id AND s.end_snapshot IS NULL AND t.end_snapshot IS NULL";
 
@@ -58,9 +56,7 @@ pub fn contents(database: &Database) -> Result<(Objects, Vec<Entry>)> {
 }
 
 fn comments(database: &Database) -> Result<HashMap<TableName, String>> {
-    let rows = ask(
-        database,
-        &format!(
+    let rows = database.catalog_query(&format!(
             "SELECT schema_name, table_name, value FROM {TABLES} JOIN public.ducklake_tag g \
              ON object_id = table_id AND key = 'comment' AND value IS NOT NULL AND g.end_snapshot IS NULL"
         ),
@@ -70,17 +66,11 @@ fn comments(database: &Database) -> Result<HashMap<TableName, String>> {
 
 /// Each table's schema, its name, and the committed rows of its files, deleted ones included.
 pub fn row_counts(database: &Database) -> Result<Rows> {
-    ask(
-        database,
-        &format!(
+    database.catalog_query(&format!(
             "SELECT schema_name, table_name, coalesce(sum(record_count), 0)::bigint FROM {TABLES} \
              LEFT JOIN public.ducklake_data_file f ON f.table_id = t.table_id AND f.end_snapshot IS NULL GROUP BY 1, 2"
         ),
     )
-}
-
-fn ask(database: &Database, query: &str) -> Result<Rows> {
-    database.query(&format!("FROM postgres_query('{POSTGRES}', {})", text_literal(query)))
 }
 
 fn name_at(rows: &Rows, row: usize) -> TableName {

@@ -3,6 +3,8 @@
 mod counter;
 mod ddl;
 mod entries;
+mod import;
+mod import_table;
 mod listing;
 mod private;
 mod rebuild;
@@ -11,6 +13,7 @@ pub use counter::{Counters, save_identity};
 pub(super) use counter::{create_counter, drop_counter};
 pub(super) use ddl::{alter, create_table, define, rename};
 pub(super) use entries::{delete_entry, insert_entry};
+pub use import::{Import, Imported};
 pub(super) use listing::{contents, row_counts};
 pub(super) use private::{drop_rows, rows_of};
 pub(super) use rebuild::alter_columns;
