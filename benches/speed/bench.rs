@@ -131,9 +131,16 @@ impl Bench {
         Ok((usage, result))
     }
 
-    fn tables(&self, Data { name, tables, fill, rows }: Data) -> Result<PathBuf> {
-        self.keep(&format!("{name}-{rows}.duckdb"), |path| {
+    fn tables(&self, Data { name, tables, fill, rows, others }: Data) -> Result<PathBuf> {
+        self.keep(&format!("{name}-{rows}-{others}.duckdb"), |path| {
             process::output(self.pintail(&["sql", tables, "--db"]).arg(path))?;
+            if others > 0 {
+                let columns = "k INTEGER NOT NULL PRIMARY KEY, v VARCHAR(10)";
+                let create = |number| format!("CREATE TABLE other{number} ({columns});\n");
+                let script = self.scratch.join("others.sql");
+                fs::write(&script, (0..others).map(create).collect::<String>())?;
+                process::output(self.pintail(&["sql", "--db"]).arg(path).arg("-f").arg(script))?;
+            }
             process::output(&mut self.duckdb(path, &format!("SET VARIABLE n = {rows}; {fill}")))
                 .map(drop)
         })

@@ -32,7 +32,8 @@ pub struct Row {
 
 pub fn all(scale: f64) -> Vec<Row> {
     let size = |usual: f64| ((usual * scale) as u64).max(40);
-    let items = |rows| Data { name: "items", tables: TABLES, fill: FILL, rows: size(rows) };
+    let items =
+        |rows| Data { name: "items", tables: TABLES, fill: FILL, rows: size(rows), others: 0 };
     let mut rows = loads(items(1e6), items(1e5));
     let mut add = |name, description, work: Trial, limit| {
         rows.push(Row { name, description, beside: work.in_duckdb(), work, limit });
@@ -117,6 +118,33 @@ pub fn all(scale: f64) -> Vec<Row> {
         requests(items(0.0), size(1e3), &create, tables),
         3.0,
     );
+
+    // Each of the first forty tables is met for the first time, and then again.
+    let crowd = |others| Data { others: size(others), rows: 40, ..items(0.0) };
+    let ordinary = |number: u64| match (number % 4, number / 4 % 40) {
+        (0, table) => format!("INSERT INTO other{table} VALUES ({number}, 'a')"),
+        (1, table) => format!("SELECT COUNT(*) FROM other{table}"),
+        (2, _) => insert(number),
+        (_, id) => format!("UPDATE item SET price = price + 1 WHERE id = {id}"),
+    };
+    let [crowded, alone] = [2e3, 0.0].map(|others| requests(crowd(others), 2000, &ordinary, ITEMS));
+    add("beside-tables", "2,000 statements beside 2,000 tables / DuckDB", crowded.clone(), 3.0);
+    let records = "SELECT -1 - i AS id, i AS kind, i AS price FROM range(10) t(i)";
+    let load = Trial {
+        data: crowd(2e3),
+        feed: Some(records.to_owned()),
+        script: Script::Job(job("INSERT INTO item (id, kind, price) VALUES (:id, :kind, :price)")),
+        reference: format!("INSERT INTO item BY NAME {records};"),
+        check: Some(ITEMS),
+    };
+    add("beside-tables-load", "Ten records beside 2,000 tables / DuckDB", load, 3.0);
+    rows.push(Row {
+        name: "beside-tables-flat",
+        description: "2,000 statements beside 2,000 tables / beside 40",
+        work: crowded,
+        beside: alone,
+        limit: 1.3,
+    });
     rows
 }
 

@@ -8,6 +8,8 @@ pub struct Data {
     /// It reads the size from the variable `n`.
     pub fill: &'static str,
     pub rows: u64,
+    /// How many empty tables there are beside them, from `other0` on. Each has a PRIMARY KEY.
+    pub others: u64,
 }
 
 #[derive(Clone)]

@@ -8,6 +8,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::client::Client;
+use super::creations::Creations;
 use super::{Access, Event, Listener, Options, Session};
 use crate::diagnostic::{Result, SourceMap};
 use crate::environment::Settings;
@@ -37,6 +38,7 @@ pub(super) struct Context<'a> {
     /// On a lake, what later steps add to a transaction that this one begins.
     pub following: Vec<Statement>,
     pub client: Client,
+    pub creations: Creations,
     pub facts: Facts,
     pub severities: Severities,
     /// Whether the job stopped at something that Pintail does not run, rather than at a failure.
@@ -64,6 +66,7 @@ impl<'a> Context<'a> {
             step_id: None,
             following: Vec::new(),
             client: Client::new(job.lays_out_results),
+            creations: Creations::default(),
             facts: Facts::default(),
             severities: job.severities.clone(),
             refused: false,

@@ -27,6 +27,10 @@ impl<'a> Course<'a> {
         Self { job, ahead: job.steps.iter().map(Cow::Borrowed).collect(), passed: 0, exit: None }
     }
 
+    pub fn ahead(&self) -> impl Iterator<Item = &Step> {
+        self.ahead.iter().map(AsRef::as_ref)
+    }
+
     /// The next step that sends SQL, moves records or starts commands, with its position. The
     /// steps that only steer are carried out on the way.
     pub fn next(&mut self, context: &mut Context<'_>) -> Result<Option<(usize, Cow<'a, Step>)>> {

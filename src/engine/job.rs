@@ -5,6 +5,7 @@ use super::codes::{CANNOT_RESTART, ERROR_LIMIT, START_STEP};
 use super::collision::explained;
 use super::context::Context;
 use super::control::{Course, look_ahead};
+use super::creations::create_ahead;
 use super::journal::{self, Journal, cannot_restart, digest};
 use super::lock::JobLock;
 use super::repair::step_id;
@@ -86,6 +87,7 @@ fn run_steps(
             ..StepReport::default()
         };
         if !step_report.skipped {
+            create_ahead(context, [&*step].into_iter().chain(course.ahead()));
             let nothing_ran = stored.is_empty() && position == first;
             run_step(context, &step, &mut journal, &mut step_report, nothing_ran);
         }

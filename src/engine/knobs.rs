@@ -21,6 +21,11 @@ pub(super) fn days_later() -> usize {
     knob("PINTAIL_TEST_DAYS_LATER").unwrap_or(0)
 }
 
+/// Whether one-row changes and runs of CREATE TABLE go the way of any other statement.
+pub(super) fn takes_no_shortcuts() -> bool {
+    knob("PINTAIL_TEST_NO_SHORTCUTS").is_some()
+}
+
 /// At the n-th call, ends the process as a crash would, or suspends it until it gets SIGCONT.
 pub(super) fn stop_point() {
     static PASSED: AtomicUsize = AtomicUsize::new(0);

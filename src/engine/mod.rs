@@ -10,6 +10,7 @@ mod commit;
 mod compile;
 mod context;
 mod control;
+mod creations;
 mod event;
 mod history;
 mod job;

@@ -96,6 +96,10 @@ impl<'a> Sender<'a, '_> {
         records: &[Vec<Parameter>],
         save: impl FnOnce(&Database) -> Result<()>,
     ) -> Result<bool> {
+        if self.context.creations.take_done() {
+            let created = Completion { activity: Activity::Definition, count: 0, statement: 0 };
+            return self.succeed(request.statements(), [created], None).map(|()| true);
+        }
         let was_in_transaction = self.context.session.in_transaction();
         let mut answers = Answers::of(self.context);
         let outcome = match &request.parsed {

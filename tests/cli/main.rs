@@ -38,6 +38,7 @@ mod sessions;
 mod settings;
 mod shards;
 mod shims;
+mod small_statements;
 mod sql;
 mod steering;
 mod tables;

@@ -6,6 +6,7 @@ const QUERIES: &str = include_str!("queries.sql");
 
 pub fn all(scale: f64) -> Vec<Trial> {
     let data = Data {
+        others: 0,
         name: "orders",
         tables: include_str!("tables.sql"),
         fill: include_str!("fill.sql"),

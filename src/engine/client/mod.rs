@@ -42,6 +42,11 @@ impl Client {
         Self { lays_out, ..Self::default() }
     }
 
+    /// Whether the next request will be sent, and only once.
+    pub fn sends_once(&self) -> bool {
+        self.repeat.is_none() && self.is_logged_on != Some(false)
+    }
+
     /// Tells whether there was a logon to end.
     pub fn log_off(&mut self) -> bool {
         let was_logged_on = self.is_logged_on == Some(true);

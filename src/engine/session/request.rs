@@ -97,6 +97,23 @@ impl Session {
         })
     }
 
+    /// Whether each request commits by itself to a file that is open, with no check of its own.
+    pub(in crate::engine) fn can_create_together(&self) -> bool {
+        let is_open = matches!(self.store.connection(), Some((it, Access::Write)) if !it.is_lake());
+        is_open
+            && self.has_written
+            && !self.in_transaction()
+            && !self.state.settings.ansi
+            && !self.settings().as_teradata
+    }
+
+    /// Commits CREATE TABLE statements that have no source, all or none.
+    pub(in crate::engine) fn create_together(&mut self, statements: &[&Statement]) -> Result<()> {
+        self.as_request(&[], |Self { state, environment, .. }, database| {
+            sql::create_tables(database, statements, state, || environment.clock())
+        })
+    }
+
     pub(super) fn as_request<T>(
         &mut self,
         statements: &[Statement],

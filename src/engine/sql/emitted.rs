@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::functions::{Calls, Registrar};
 use super::{Activity, Counts, Duplicates, Execution, Refusal, ResultSet, change, codes};
 use crate::diagnostic::{Diagnostic, Result, number};
-use crate::sql::bind::{Change, Statement, Verb};
+use crate::sql::bind::{Change, Statement};
 use crate::storage::emit::{Emitter, Steps};
 use crate::storage::lake::Need;
 use crate::storage::tables::{needs_of_change, save_identity};
@@ -77,16 +77,7 @@ impl Emitted {
         if counts.as_ref().is_ok_and(|counts| counts.inserted > 0) {
             save_identity(database, &change.table)?;
         }
-        Ok(counts.map(|counts| {
-            let activity = match change.verb {
-                Verb::Insert | Verb::InsertSelect => Activity::Insert,
-                Verb::Update if counts.inserted > 0 => Activity::Insert,
-                Verb::Update => Activity::Update,
-                Verb::Delete => Activity::Delete,
-                Verb::Merge => Activity::Merge,
-            };
-            Execution { activity, counts, rows: None }
-        }))
+        Ok(counts.map(|counts| Execution::of_change(change.verb, counts)))
     }
 
     /// Hands over a query's rows as DuckDB makes them. `take` must not use `database`.

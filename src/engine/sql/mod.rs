@@ -5,6 +5,7 @@ pub mod codes;
 mod definition;
 mod emitted;
 mod functions;
+mod one_row;
 mod prepared;
 mod query;
 #[cfg(test)]
@@ -12,12 +13,13 @@ mod tests;
 
 pub use change::Refusal;
 pub use codes::CODES;
+pub(super) use definition::create_tables;
 pub(super) use functions::explain_fault;
 pub use prepared::{Duplicates, Prepared, run_once};
 pub use query::ResultSet;
 
 use crate::diagnostic::Result;
-use crate::sql::bind::{self, SessionState};
+use crate::sql::bind::{self, SessionState, Verb};
 use crate::sql::syntax::ast;
 use crate::storage::Database;
 use crate::storage::tables::LiveCatalog;
@@ -60,6 +62,17 @@ pub struct Counts {
 impl Execution {
     pub fn new(activity: Activity) -> Self {
         Self { activity, counts: Counts::default(), rows: None }
+    }
+
+    fn of_change(verb: Verb, counts: Counts) -> Self {
+        let activity = match verb {
+            Verb::Insert | Verb::InsertSelect => Activity::Insert,
+            Verb::Update if counts.inserted > 0 => Activity::Insert,
+            Verb::Update => Activity::Update,
+            Verb::Delete => Activity::Delete,
+            Verb::Merge => Activity::Merge,
+        };
+        Self { activity, counts, rows: None }
     }
 
     /// Teradata's activity count: the rows returned or changed.

@@ -1,7 +1,7 @@
 //! A statement that is bound, emitted and prepared once, and run with many sets of values.
 
 use super::emitted::Emitted;
-use super::{Activity, Execution, Refusal};
+use super::{Activity, Execution, Refusal, one_row};
 use crate::diagnostic::Result;
 use crate::sql::bind::{Expression, ExpressionKind, Row, Statement};
 use crate::storage::{Database, emit, tables};
@@ -57,6 +57,17 @@ impl Prepared {
             matches!(part.kind, ExpressionKind::Now(_))
                 .then(|| ExpressionKind::Now(settings.current(&part.value_type.data)))
         };
+        if let Statement::Change(change) = &self.statement
+            && self.duplicates == Duplicates::KeysFirst
+            && one_row::suits(database, change)
+        {
+            let mut statement = self.statement.clone();
+            statement.substitute(&mut read_clock);
+            fill_in(&mut statement, parameters);
+            if let Some(execution) = as_one_row(database, &statement)? {
+                return Ok(Ok(execution));
+            }
+        }
         let arguments = self.arguments.iter_mut().map(|argument| {
             argument.substitute(&mut read_clock);
             let value = argument.evaluate(&mut Row(parameters)).ok()?;
@@ -83,12 +94,16 @@ impl Prepared {
 /// Runs a statement of a plain request, and counts the rows that it changes or hands to `take`.
 pub fn run_once(
     database: &Database,
-    statement: Statement,
+    mut statement: Statement,
     parameters: &[Value<'_>],
     mut take: impl FnMut(Vec<Column>) -> Result<()>,
 ) -> Result<(Activity, u64)> {
     let is_query = matches!(statement, Statement::Query(_));
-    let mut emitted = with_values(database, statement, parameters, Duplicates::KeysFirst)?;
+    fill_in(&mut statement, parameters);
+    if let Some(execution) = as_one_row(database, &statement)? {
+        return Ok((execution.activity, execution.count()));
+    }
+    let mut emitted = Emitted::new(database, statement, Duplicates::KeysFirst)?;
     if !is_query {
         let outcome = emitted.run(database, &[])?.map_err(|refusal| refusal.diagnostic)?;
         return Ok((outcome.activity, outcome.count()));
@@ -101,13 +116,24 @@ pub fn run_once(
     Ok((Activity::Select, count))
 }
 
-/// The SQL for one run, with literals for the parameters and the clock.
+fn as_one_row(database: &Database, statement: &Statement) -> Result<Option<Execution>> {
+    let Statement::Change(change) = statement else { return Ok(None) };
+    Ok(one_row::run(database, change)?.map(|counts| Execution::of_change(change.verb, counts)))
+}
+
+/// The SQL for one run.
 pub(super) fn with_values(
     database: &Database,
     mut statement: Statement,
     parameters: &[Value<'_>],
     duplicates: Duplicates,
 ) -> Result<Emitted> {
+    fill_in(&mut statement, parameters);
+    Emitted::new(database, statement, duplicates)
+}
+
+/// Puts literals in place of the parameters and the clock.
+fn fill_in(statement: &mut Statement, parameters: &[Value<'_>]) {
     statement.store_exactly();
     statement.substitute(&mut |part| {
         let value = match part.kind {
@@ -118,5 +144,4 @@ pub(super) fn with_values(
         };
         Some(ExpressionKind::Literal(value.into_owned()))
     });
-    Emitted::new(database, statement, duplicates)
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::thread::{self, JoinHandle};
 
-use super::Database;
+use super::{Database, is_version_1};
 use crate::sql::catalog::TableName;
 use crate::storage::tables::Listing;
 
@@ -39,8 +39,9 @@ impl Database {
     /// DuckDB's first listing of tables parses all of its built-in views, which takes as long as
     /// opening a small file. So another thread does that meanwhile.
     pub(super) fn warm_up_listing(&self) {
-        let Ok(other) = Self::connect(Arc::clone(&self.instance)) else { return };
-        // Of the listings that do it, this one costs least beside many tables.
+        // Of the listings that do it, that of triggers costs least beside many tables.
+        let other = (!is_version_1()).then(|| Self::connect(Arc::clone(&self.instance)));
+        let Some(Ok(other)) = other else { return };
         let list = move || drop(other.execute("SELECT 1 FROM duckdb_triggers()"));
         self.cache.warm_up.set(Some(WarmUp(thread::Builder::new().spawn(list).ok())));
     }

@@ -1,6 +1,7 @@
 //! A connection: statements, results and transactions.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 use std::ffi::CString;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, LazyLock};
@@ -12,7 +13,7 @@ use super::cache::CatalogCache;
 use super::failure::{failure, interrupted};
 use super::function::Names;
 use super::instance::{Instance, locked, succeeded, text_at};
-use super::{Rows, codes, read};
+use super::{PreparedSql, Rows, codes, read};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::environment::Secret;
 use crate::storage::lake::{self, Lake};
@@ -37,6 +38,8 @@ pub struct Database {
     pub(super) functions: RefCell<Names>,
     transaction: Cell<Transaction>,
     pub(super) cache: CatalogCache,
+    /// By their SQL.
+    pub(super) kept: RefCell<HashMap<String, PreparedSql>>,
     /// Spares asking again and again whether Pintail's schema is there. A rollback clears it.
     pub has_state: Cell<bool>,
     /// Whether this connection has ever made a table whose rows end with its session.
@@ -71,6 +74,7 @@ impl Database {
             functions: RefCell::default(),
             transaction: Cell::new(Transaction::None),
             cache: CatalogCache::default(),
+            kept: RefCell::default(),
             has_state: Cell::new(false),
             has_private_tables: Cell::new(false),
             state_changes: Changes::default(),
@@ -282,6 +286,7 @@ impl Drop for Database {
     fn drop(&mut self) {
         // Closing a lake's connection in a transaction aborts the process if the server is gone.
         self.rollback();
+        self.kept.take();
         locked(&self.instance.watch.connections).retain(|open| *open != self.raw as usize);
         // SAFETY: nothing else holds the connection now.
         unsafe { ffi::duckdb_disconnect(&mut self.raw) };

@@ -30,6 +30,24 @@ pub struct PreparedSql {
 unsafe impl Send for PreparedSql {}
 
 impl Database {
+    /// Runs a statement that is likely to come again, and returns the number of rows that it
+    /// changed. DuckDB binds it anew by itself once the catalog has changed.
+    pub fn execute_kept(&self, sql: &str, arguments: &[Option<String>]) -> Result<u64> {
+        const MOST_KEPT: usize = 64;
+        let kept = self.kept.borrow_mut().remove_entry(sql);
+        let (sql, prepared) = match kept {
+            Some(kept) => kept,
+            None => (sql.to_owned(), self.prepare(sql)?),
+        };
+        let changed = prepared.execute(self, arguments)?;
+        let mut kept = self.kept.borrow_mut();
+        if kept.len() >= MOST_KEPT {
+            kept.clear();
+        }
+        kept.insert(sql, prepared);
+        Ok(changed)
+    }
+
     pub fn prepare(&self, sql: &str) -> Result<PreparedSql> {
         let text = self.admit(sql)?;
         let mut prepared = PreparedSql {

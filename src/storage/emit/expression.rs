@@ -82,7 +82,7 @@ fn is_volatile(kind: &ExpressionKind) -> bool {
 }
 
 /// Whether its SQL may be written twice, at little cost and with the same value.
-pub(super) fn is_repeatable(expression: &Expression) -> bool {
+pub fn is_repeatable(expression: &Expression) -> bool {
     !expression.has_subquery() && !expression.any(is_volatile)
 }
 

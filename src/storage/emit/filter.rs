@@ -40,7 +40,7 @@ impl Emitter<'_> {
         let (mut guards, mut subqueries) = (Vec::new(), Vec::new());
         for conjunct in safe {
             let test = self.guarded_subquery(conjunct, &[], false)?;
-            let sql = test.map_or_else(|| self.expression(conjunct), Ok)?;
+            let sql = test.map_or_else(|| self.conjunct(conjunct), Ok)?;
             if conjunct.has_subquery() {
                 subqueries.push(sql);
             } else {

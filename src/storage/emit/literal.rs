@@ -52,9 +52,13 @@ pub(super) fn interval(amount: &str, data: &DataType) -> String {
 
 /// A value of type `data` that is bound as the text which `argument` gives.
 pub(super) fn parameter(index: usize, data: &DataType) -> String {
-    let name = format!("${PARAMETER_PREFIX}{index}");
+    from_argument(&format!("${PARAMETER_PREFIX}{index}"), data)
+}
+
+/// The same, for the SQL `name` of that text.
+pub(super) fn from_argument(name: &str, data: &DataType) -> String {
     match data {
-        DataType::Interval(_) => interval(&name, data),
+        DataType::Interval(_) => interval(name, data),
         // DuckDB 2.0 fails on a member of a parameter that is cast to a struct.
         DataType::Timestamp { zoned: true, .. } => {
             let part = |place| format!("split_part(CAST({name} AS VARCHAR), '|', {place})");

@@ -1,5 +1,8 @@
 //! The constraints and indexes that DuckDB itself keeps on a table.
 
+use std::collections::HashMap;
+
+use super::listing::Listing;
 use super::mark;
 use super::object::{Object, texts};
 use crate::diagnostic::Result;
@@ -9,6 +12,7 @@ use crate::sql::catalog::{
 use crate::storage::Database;
 use crate::storage::emit::{self, text_literal};
 
+#[derive(Clone)]
 pub enum StoredConstraint {
     Key { primary: bool, columns: Vec<String> },
     Check { columns: Vec<String>, condition: String },
@@ -21,14 +25,30 @@ impl StoredConstraint {
         if !object.indexed && !object.checked {
             return Ok(Vec::new());
         }
-        let ((catalog, schema), name) =
-            (emit::place(&object.name), text_literal(&object.name.name));
+        Ok(Self::beside(database, &object.name)?.remove(&object.name).unwrap_or_default())
+    }
+
+    /// Like `all`, between changes. DuckDB reads every table to answer for one, so the listing keeps
+    /// the whole answer.
+    fn known(database: &Database, object: &Object) -> Result<Vec<Self>> {
+        if !object.indexed && !object.checked {
+            return Ok(Vec::new());
+        }
+        let mut listing = Listing::of(database)?;
+        if !listing.constraints.contains_key(&object.name) {
+            listing.constraints.extend(Self::beside(database, &object.name)?);
+        }
+        Ok(listing.constraints.get(&object.name).cloned().unwrap_or_default())
+    }
+
+    /// Those of each table in the schema of `table`.
+    fn beside(database: &Database, table: &TableName) -> Result<HashMap<TableName, Vec<Self>>> {
+        let (catalog, schema) = emit::place(table);
         let rows = database.query(&format!(
             "SELECT constraint_type, CAST(to_json(constraint_column_names) AS VARCHAR), expression, table_name,
                 referenced_table, CAST(to_json(referenced_column_names) AS VARCHAR)
             FROM duckdb_constraints()
             WHERE database_name = '{catalog}' AND schema_name = {} AND constraint_type <> 'NOT NULL'
-                AND (table_name = {name} OR lower(referenced_table) = lower({name}))
             ORDER BY constraint_type, table_name, constraint_index",
             text_literal(schema)
         ))?;
@@ -45,8 +65,16 @@ impl StoredConstraint {
                 kind => Self::Key { primary: kind == "PRIMARY KEY", columns },
             }
         };
-        let real = (0..rows.len()).filter(|&row| !mark::is_marked_check(&rows.text(row, 2)));
-        Ok(real.map(constraint).collect())
+        let mut all: HashMap<_, Vec<_>> = HashMap::new();
+        for row in (0..rows.len()).filter(|&row| !mark::is_marked_check(&rows.text(row, 2))) {
+            let [own, parent] =
+                [3, 4].map(|it| TableName::new(&table.database, rows.text(row, it)));
+            if !rows.get(row, 4).is_null() && parent != own {
+                all.entry(parent).or_default().push(constraint(row));
+            }
+            all.entry(own).or_default().push(constraint(row));
+        }
+        Ok(all)
     }
 }
 
@@ -54,7 +82,7 @@ pub fn add_constraints(database: &Database, object: &Object, table: &mut Table) 
     let positions = |table: &Table, names: &[String]| -> Vec<usize> {
         names.iter().filter_map(|name| table.column_named(name)).collect()
     };
-    for constraint in StoredConstraint::all(database, object)? {
+    for constraint in StoredConstraint::known(database, object)? {
         match constraint {
             StoredConstraint::Key { primary, columns } => {
                 add_key(table, positions(table, &columns), primary);

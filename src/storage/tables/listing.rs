@@ -5,6 +5,7 @@ use std::cell::RefMut;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use super::constraints::StoredConstraint;
 use super::entry::{Entry, Kind, VOLATILE_ENTRIES};
 use super::object::Object;
 use super::{lake, mark, upgrade};
@@ -27,6 +28,13 @@ pub struct Listing {
     entries: HashMap<String, Arc<Entry>>,
     /// The temporary tables that no entry defines.
     temporaries: HashSet<TableName>,
+    /// The volatile and global temporary tables among `objects`.
+    expiring: HashSet<TableName>,
+    /// The tables that have, or have had, a REFERENCES to each name. Under None are those whose
+    /// definition cannot be read.
+    children: HashMap<Option<TableName>, HashSet<TableName>>,
+    /// Of some of the tables.
+    pub(super) constraints: HashMap<TableName, Vec<StoredConstraint>>,
     /// Schemas that are known to exist.
     schemas: HashSet<String>,
     /// The answers given so far, for tables and for the dictionary's views.
@@ -89,9 +97,22 @@ impl Listing {
 
     /// In the order of their names.
     pub(super) fn those(&self, wanted: impl Fn(&Object) -> bool) -> Vec<Arc<Object>> {
-        let mut objects: Vec<_> = self.objects.values().filter(|it| wanted(it)).cloned().collect();
-        objects.sort_by_cached_key(|object| object.name.quoted().to_ascii_lowercase());
-        objects
+        in_order(self.objects.values().filter(|it| wanted(it)).cloned())
+    }
+
+    /// The volatile and global temporary tables.
+    pub(super) fn expiring(&self) -> Vec<Arc<Object>> {
+        in_order(self.expiring.iter().filter_map(|name| self.get(name)))
+    }
+
+    /// The other tables that may refer to `parent`, by its name or by that in its entry.
+    pub(super) fn children_of(&self, parent: &Object) -> Vec<Arc<Object>> {
+        let saved = parent.entry.as_ref().map(|entry| entry.name.clone());
+        let known = [None, Some(parent.name.clone()), saved];
+        let names: HashSet<_> =
+            known.iter().filter_map(|it| self.children.get(it)).flatten().collect();
+        let children = names.into_iter().filter_map(|name| self.get(name));
+        in_order(children.filter(|child| child.refers && child.name != parent.name))
     }
 
     /// The entry of something that has no marks.
@@ -118,6 +139,16 @@ impl Listing {
         self.remove(&object.name);
         if object.refers {
             self.found.clear();
+            let parents = match object.declaration() {
+                Ok(Some(table)) => table.references.into_iter().map(|it| Some(it.parent)).collect(),
+                _ => vec![None],
+            };
+            for parent in parents {
+                self.children.entry(parent).or_default().insert(object.name.clone());
+            }
+        }
+        if object.temporary {
+            self.expiring.insert(object.name.clone());
         }
         self.schemas.insert(object.name.database.to_ascii_lowercase());
         self.objects.insert(object.name.clone(), Arc::new(object));
@@ -125,9 +156,13 @@ impl Listing {
 
     pub(super) fn remove(&mut self, name: &TableName) {
         self.found.remove(name);
+        self.expiring.remove(name);
+        self.constraints.remove(name);
         // Either may be a foreign key that is also told with its parent.
         if self.objects.remove(name).is_some_and(|old| old.refers || old.indexed) {
             self.found.clear();
+            let is_foreign = |it: &StoredConstraint| matches!(it, StoredConstraint::Foreign(_));
+            self.constraints.retain(|_, all| !all.iter().any(is_foreign));
         }
     }
 
@@ -163,6 +198,12 @@ impl Listing {
             self.put(object);
         }
     }
+}
+
+fn in_order(objects: impl Iterator<Item = Arc<Object>>) -> Vec<Arc<Object>> {
+    let mut objects: Vec<_> = objects.collect();
+    objects.sort_by_cached_key(|object| object.name.quoted().to_ascii_lowercase());
+    objects
 }
 
 /// The condition on one of DuckDB's catalog functions for a name in any case.

@@ -41,5 +41,5 @@ pub use temporary::{Ending, expire, has_temporary_data, may_have_temporary_data}
 pub(super) use types::foreign_column;
 pub(super) use upgrade::move_definitions;
 pub use write::{
-    create_declared, create_tables, create_view, drop_empty_tables, drop_table, has_rows, rename,
+    NewTables, create_tables, create_view, drop_empty_tables, drop_table, has_rows, rename,
 };

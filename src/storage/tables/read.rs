@@ -97,7 +97,7 @@ impl<'a> LiveCatalog<'a> {
                 && !object.in_lake
                 && table.columns.iter().any(Column::changes_when_read);
 
-        let children = Listing::of(self.database)?.those(|it| it.refers && it.name != object.name);
+        let children = Listing::of(self.database)?.children_of(object);
         for child in children {
             let saved = child.declaration()?.map_or(Vec::new(), |saved| saved.references);
             if saved.iter().any(|reference| answers_to(object, &reference.parent)) {

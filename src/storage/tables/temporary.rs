@@ -53,5 +53,5 @@ fn temporary_tables(database: &Database) -> Result<Vec<Arc<Object>>> {
     if !may_have_temporary_data(database) {
         return Ok(Vec::new());
     }
-    Ok(Listing::of(database)?.those(|object| object.temporary))
+    Ok(Listing::of(database)?.expiring())
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::codes::CHANGE_REFUSED;
 use super::columns::StoredColumn;
-use super::definition::{self, Blobs};
+use super::constraints::StoredConstraint;
+use super::definition::{self, Blobs, Key};
 use super::entry::{Entry, Kind};
 use super::lake;
 use super::listing::Listing;
@@ -30,14 +31,27 @@ pub fn create_tables(database: &Database, tables: &[Table]) -> Result<()> {
     Entry::insert_all(database, &tables.iter().map(create).collect::<Result<Vec<_>>>()?)
 }
 
-/// Creates the table's schema too, and a new sequence for an identity column.
-pub fn create_declared(
-    database: &Database,
-    name: &TableName,
-    declaration: Declaration,
-    now: i64,
-) -> Result<()> {
-    create(database, name, declaration, Blobs::Compressed, Some(now))?.insert(database)
+/// Tables that the open transaction has made, and whose definitions it must still save.
+#[derive(Default)]
+#[must_use]
+pub struct NewTables(Vec<Arc<Entry>>);
+
+impl NewTables {
+    /// Creates the table's schema too, and a new sequence for an identity column.
+    pub fn create(
+        &mut self,
+        database: &Database,
+        name: &TableName,
+        declaration: Declaration,
+        now: i64,
+    ) -> Result<()> {
+        self.0.push(create(database, name, declaration, Blobs::Compressed, Some(now))?);
+        Ok(())
+    }
+
+    pub fn save(self, database: &Database) -> Result<()> {
+        Entry::insert_all(database, &self.0)
+    }
 }
 
 /// The caller inserts the entry.
@@ -74,7 +88,11 @@ pub(super) fn create(
     let entry = Listing::changing(database)?.put_entry(entry);
     object.define(Arc::clone(&entry));
     restore_comment(database, &object)?;
-    Listing::changing(database)?.put(object);
+    let mut listing = Listing::changing(database)?;
+    listing.put(object);
+    let keys =
+        keys.into_iter().map(|Key { primary, columns }| StoredConstraint::Key { primary, columns });
+    listing.constraints.insert(name.clone(), keys.collect());
     Ok(entry)
 }
 

@@ -9,10 +9,12 @@ pub(super) use help::answer;
 use super::{Activity, Execution, execute};
 use crate::diagnostic::{Diagnostic, MappedText, Result, Span};
 use crate::sql::bind::{self, Definition, SessionState};
+use crate::sql::catalog::{Declaration, TableName};
 use crate::sql::syntax::{self, ast};
 use crate::storage::Database;
 use crate::storage::state::paused;
-use crate::storage::tables::{self, LiveCatalog};
+use crate::storage::tables::{self, LiveCatalog, NewTables};
+use crate::value::Clock;
 use alter::alter;
 use default::with_lasting_default;
 
@@ -29,6 +31,42 @@ pub(super) fn define(
     apply(database, definition, session)
 }
 
+/// Runs CREATE TABLE statements that have no source, each at the instant that `clock` gives.
+pub(in crate::engine) fn create_tables(
+    database: &Database,
+    statements: &[&ast::Statement],
+    session: &mut SessionState,
+    clock: impl Fn() -> Clock,
+) -> Result<()> {
+    let mut created = NewTables::default();
+    for statement in statements {
+        session.settings.now = clock();
+        let ast::StatementKind::Definition(written) = &statement.kind else {
+            return Err(Diagnostic::internal("a statement is no definition"));
+        };
+        match bind::definition(written, &statement.text, &LiveCatalog::new(database), session)? {
+            Definition::CreateTable { name, declaration, fill: None } => {
+                create_table(database, &name, *declaration, session, &mut created)?;
+            }
+            other => _ = apply(database, other, session)?,
+        }
+    }
+    created.save(database)
+}
+
+fn create_table(
+    database: &Database,
+    name: &TableName,
+    mut declaration: Declaration,
+    session: &mut SessionState,
+    created: &mut NewTables,
+) -> Result<()> {
+    for column in &mut declaration.columns {
+        *column = with_lasting_default(column, session)?;
+    }
+    created.create(database, name, declaration, session.settings.now.local)
+}
+
 fn apply(
     database: &Database,
     definition: Definition,
@@ -37,11 +75,10 @@ fn apply(
     let now = session.settings.now.local;
     let mut outcome = Execution::new(Activity::Definition);
     match definition {
-        Definition::CreateTable { name, mut declaration, fill } => {
-            for column in &mut declaration.columns {
-                *column = with_lasting_default(column, session)?;
-            }
-            tables::create_declared(database, &name, *declaration, now)?;
+        Definition::CreateTable { name, declaration, fill } => {
+            let mut created = NewTables::default();
+            create_table(database, &name, *declaration, session, &mut created)?;
+            created.save(database)?;
             if let Some(insert) = fill {
                 outcome.counts = execute(database, &insert, session)?.counts;
             }
