@@ -235,6 +235,16 @@ pub fn comment_on_column(
     column: &str,
     text: &str,
 ) -> Result<()> {
+    let mut stored = Vec::new();
+    if let Some(view) = Object::find(database, table)?.filter(|object| object.is_view) {
+        if view.in_lake {
+            return lake::comment_on_view_column(database, &view, column, text);
+        }
+        stored = StoredColumn::all(database, &view)?;
+    }
+    // DuckDB minds the case of a view's column here.
+    let spelt = stored.iter().find(|it| it.name.eq_ignore_ascii_case(column));
+    let column = spelt.map_or(column, |it| &it.name);
     let column = format!("{}.{}", emit::table(table), identifier(column));
     lake::alter(database, table, &format!("COMMENT ON COLUMN {column} IS {}", text_literal(text)))?;
     Listing::changing(database).map(drop)

@@ -76,6 +76,9 @@ pub fn objects_in(database: &Database, name: Option<&str>) -> Result<Vec<Json>> 
 /// By the columns' positions.
 pub fn column_comments(database: &Database, name: &TableName) -> Result<Vec<Option<String>>> {
     let Some(object) = Object::find(database, name)? else { return Ok(Vec::new()) };
+    if let Some(comments) = object.kept_comments() {
+        return Ok(comments);
+    }
     let rows = object.rows(database, "duckdb_columns", "comment", "column_index")?;
     Ok((0..rows.len()).map(|row| rows.get(row, 0).as_text().map(str::to_owned)).collect())
 }
@@ -165,6 +168,7 @@ fn describe_all(database: &Database) -> Result<Vec<Described>> {
             Some(table) => Declaration::of(&table),
             None => reconciled(&object, &columns)?,
         };
+        let comments = object.kept_comments().unwrap_or(comments);
         Ok(Described { object, declaration, comments })
     };
     objects.into_iter().map(describe).collect()

@@ -51,6 +51,9 @@ pub struct Entry {
     pub altered: Option<i64>,
     #[serde(rename = "definition")]
     pub json: String,
+    /// Those of a view in a lake, which has no place for them. By position.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub column_comments: Vec<Option<String>>,
 }
 
 impl Entry {
@@ -61,7 +64,15 @@ impl Entry {
         now: Option<i64>,
     ) -> Result<Self> {
         let json = serde_json::to_string(definition).map_err(Diagnostic::internal)?;
-        Ok(Self { kind, id: mark::new_id(), name: name.clone(), created: now, altered: now, json })
+        Ok(Self {
+            kind,
+            id: mark::new_id(),
+            name: name.clone(),
+            created: now,
+            altered: now,
+            json,
+            column_comments: Vec::new(),
+        })
     }
 
     /// Takes the place of `old`, if there is one.
@@ -98,6 +109,7 @@ impl Entry {
                     created: rows.get(row, 4).as_integer(),
                     altered: rows.get(row, 5).as_integer(),
                     json: rows.text(row, 6),
+                    column_comments: Vec::new(),
                 })
             }));
         }

@@ -102,6 +102,11 @@ impl Object {
         self.entry.as_ref().filter(|_| self.is_view).map(|entry| entry.definition()).transpose()
     }
 
+    /// The comments on its columns, by position, where DuckDB does not have them.
+    pub fn kept_comments(&self) -> Option<Vec<Option<String>>> {
+        self.entry.as_ref().map(|entry| entry.column_comments.clone()).filter(|it| !it.is_empty())
+    }
+
     /// `TABLE name` or `VIEW name`, as DDL wants it.
     pub fn sql(&self) -> String {
         format!("{} {}", if self.is_view { "VIEW" } else { "TABLE" }, emit::table(&self.name))

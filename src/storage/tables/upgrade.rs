@@ -27,7 +27,15 @@ pub fn read_comment(object: &mut Object) {
     let parts: Value = serde_json::from_str(&comment).unwrap_or_default();
     let (kind, part) = if object.is_view { (Kind::View, "view") } else { (Kind::Table, "table") };
     let (id, name, json) = (mark::new_id(), object.name.clone(), parts[part].to_string());
-    object.define(Arc::new(Entry { kind, id, name, created: None, altered: None, json }));
+    object.define(Arc::new(Entry {
+        kind,
+        id,
+        name,
+        created: None,
+        altered: None,
+        json,
+        column_comments: Vec::new(),
+    }));
     object.comment = parts["comment"].as_str().map(str::to_owned);
     object.unmarked = true;
 }

@@ -51,6 +51,8 @@ REPLACE VIEW shop.w AS SELECT k, code || '{SNAPSHOT_ID}' AS label FROM shop.sale
 RENAME VIEW shop.w TO shop.labels;
 ET;
 SELECT * FROM shop.labels ORDER BY 1;
+COMMENT ON COLUMN shop.labels.LABEL IS 'of a view';
+SELECT TableName, ColumnName, CommentString FROM DBC.ColumnsV WHERE CommentString IS NOT NULL ORDER BY 1, 2;
 CREATE MACRO shop.m (x INTEGER) AS (SELECT :x, '{METADATA_PATH}';);
 EXEC shop.m (1);
 HELP DATABASE shop;

@@ -32,7 +32,7 @@ fn failures(transcript: &str) -> Vec<&str> {
 #[ignore = "needs the servers that .ci/lake starts"]
 fn definitions_and_their_rules_work_as_in_a_file() {
     let later = "SHOW TABLE shop.sale; SHOW VIEW shop.labels; EXEC shop.m (2);
-        HELP DATABASE shop; HELP TABLE shop.sale; SELECT * FROM held; SELECT * FROM scratch;
+        HELP DATABASE shop; HELP TABLE shop.sale; HELP VIEW shop.labels; SELECT * FROM held; SELECT * FROM scratch;
         INSERT shop.sale (code) VALUES ('d'); SELECT * FROM shop.sale ORDER BY 1;
         INSERT moments (TIMESTAMP '2024-03-09 08:00:00+00:00');"
         .replace("; ", ";\n");

@@ -9,6 +9,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::catalog::{STATE_SCHEMA, TableName};
 use crate::storage::tables::codes::UNREADABLE_METADATA;
 use crate::storage::tables::entry::{Entry, Kind};
+use crate::storage::tables::listing::Listing;
+use crate::storage::tables::object::Object;
 use crate::storage::{Database, emit};
 use crate::value::reserved_word;
 
@@ -28,6 +30,33 @@ pub fn insert_entry(database: &Database, entry: &Entry) -> Result<()> {
 
 pub fn delete_entry(database: &Database, entry: &Entry) -> Result<()> {
     database.execute(&format!("DROP VIEW IF EXISTS {}", view(entry))).map(drop)
+}
+
+/// DuckLake takes no such comment, so it goes into the view's entry.
+pub fn comment_on_view_column(
+    database: &Database,
+    view: &Object,
+    column: &str,
+    text: &str,
+) -> Result<()> {
+    let (Some(entry), Some(declared)) = (&view.entry, view.view()?) else {
+        return Err(Diagnostic::unsupported(
+            "a comment on a column of another client's view in a lake",
+        )
+        .help("comment on the view itself"));
+    };
+    let mut entry = Entry::clone(entry);
+    entry.column_comments.resize(declared.columns.len(), None);
+    for (name, comment) in declared.columns.iter().zip(&mut entry.column_comments) {
+        if name.eq_ignore_ascii_case(column) {
+            *comment = Some(text.to_owned());
+        }
+    }
+    insert_entry(database, &entry)?;
+    let (mut view, mut listing) = (view.clone(), Listing::changing(database)?);
+    view.define(listing.put_entry(entry));
+    listing.put(view);
+    Ok(())
 }
 
 /// The entry that a view holds, if it is one of these.

@@ -12,7 +12,7 @@ mod rebuild;
 pub use counter::{Counters, save_identity};
 pub(super) use counter::{create_counter, drop_counter};
 pub(super) use ddl::{alter, create_table, define, rename};
-pub(super) use entries::{delete_entry, insert_entry};
+pub(super) use entries::{comment_on_view_column, delete_entry, insert_entry};
 pub use import::{Import, Imported};
 pub(super) use listing::{contents, row_counts};
 pub(super) use private::{drop_rows, rows_of};
