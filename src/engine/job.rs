@@ -19,7 +19,7 @@ use crate::plan::{self, BindContext, Flow, Job, Paused, Step, Transfer, Work};
 use crate::sql::bind::Field;
 use crate::sql::syntax::NOT_TERADATA;
 use crate::storage::Database;
-use crate::storage::lake::Held;
+use crate::storage::lake::{Held, is_connection_lost};
 use crate::storage::state::paused;
 use crate::storage::state::steps::{Phase, StepState, StoredStep};
 use crate::storage::tables::LiveCatalog;
@@ -39,7 +39,8 @@ pub(super) fn run(context: &mut Context<'_>, job: &Job) -> Report {
     if let Err(failure) = checked.and_then(|()| run_steps(context, job, &mut course, &mut report)) {
         let failure = explained(context, failure);
         context.tell(Event::Diagnostic(&failure));
-        let is_mistake = !has_started || failure.code == &START_STEP;
+        let is_mistake =
+            !has_started && !is_connection_lost(&failure) || failure.code == &START_STEP;
         report.status = if is_mistake { Status::Mistake } else { Status::Failure };
         report.failure = Some(failure.message);
     }
@@ -313,6 +314,10 @@ fn bind_as_it_is(
         paused,
     };
     let transfer = plan::bind(flow, &LiveCatalog::new(database), &bind_context, diagnostics);
+    // The binder goes on after a failed look-up, as if the script were to blame.
+    if let Some(lost) = diagnostics.iter().position(is_connection_lost) {
+        return Err(std::mem::take(diagnostics).swap_remove(lost));
+    }
     if session.settings().as_teradata {
         teradata::refuse_flow(flow, &LiveCatalog::new(database), session.settings(), diagnostics)?;
     } else {

@@ -24,7 +24,7 @@ struct Score {
     kills: AtomicU64,
     cuts: AtomicU64,
     lost_answers: AtomicU64,
-    /// The output of failures that did not blame the connection.
+    /// The output of failures that did not blame the connection, with status 12.
     unexplained: Mutex<Vec<String>>,
 }
 
@@ -61,11 +61,11 @@ fn four_writers_add_to_the_same_keys_exactly_once() {
         round += 1;
         let expected: Vec<_> = totals.iter().map(|(key, sum)| format!("{key}|{sum}")).collect();
         assert_eq!(site.rows("t"), expected, "after round {round}");
+        let Score { kills, cuts, lost_answers, .. } = &score;
+        println!("round {round}: {kills:?} kills, {cuts:?} cuts, {lost_answers:?} lost answers");
     }
     assert_eq!(site.tables(), ["t"]);
-    let Score { kills, cuts, lost_answers, unexplained } = score;
-    println!("{round} rounds, {kills:?} kills, {cuts:?} cuts, {lost_answers:?} lost answers");
-    assert_eq!(unexplained.into_inner().unwrap().concat(), "");
+    assert_eq!(score.unexplained.into_inner().unwrap().concat(), "");
 }
 
 /// Does as a scheduler would: runs the job again until it succeeds.
@@ -104,11 +104,12 @@ fn run_to_the_end(site: &Site, name: &str, score: &Score, mut random: Rng) {
             Some(0) => return,
             None => count(&score.kills),
             Some(_) => {
-                let said = ran.exits(12).output();
+                let said = ran.output();
                 let is_cut =
                     ["[connection-lost]", "[cannot-open-lake]"].map(|it| said.contains(it));
                 assert!(is_disturbed, "{said}");
-                score.unexplained.lock().unwrap().extend((!is_cut.contains(&true)).then_some(said));
+                let is_explained = ran.status == Some(12) && is_cut.contains(&true);
+                score.unexplained.lock().unwrap().extend((!is_explained).then_some(said));
             }
         }
     }
