@@ -70,6 +70,12 @@ impl Arguments {
             counted(done.old_files, "old file"),
             counted(done.orphans, "orphan")
         );
+        if done.unknown_files > 0 {
+            say!(
+                "Left {} under the data path that the lake does not know.",
+                files(done.unknown_files)
+            );
+        }
         for table in done.busy {
             say!("Skipped {}, which a job is writing.", printable(&table));
         }

@@ -41,6 +41,8 @@ pub struct Upkeep {
     pub old_files: u64,
     /// The files of commits that never took effect.
     pub orphans: u64,
+    /// The old Parquet files under the data path that the catalog does not name, and that stay.
+    pub unknown_files: u64,
     /// The tables that were left as they are, since a job held them.
     pub busy: Vec<String>,
 }
@@ -91,7 +93,7 @@ impl Session {
         }
         upkeep.expired_snapshots = database.expire_snapshots(age)?;
         upkeep.old_files = database.delete_old_files()?;
-        upkeep.orphans = database.delete_orphans(SAFE_AGE)? as u64;
+        (upkeep.orphans, upkeep.unknown_files) = database.delete_orphans(SAFE_AGE)?;
         Ok(upkeep)
     }
 

@@ -111,22 +111,21 @@ impl Database {
         ))
     }
 
-    /// Deletes and counts the files that the catalog does not name.
+    /// Deletes the lake's files that the catalog does not name. It counts those, and then the other
+    /// unnamed Parquet files under the data path, which may be anybody's and so stay.
     ///
-    /// DuckLake's own function compares whole paths, and so must never delete from a folder that
-    /// is attached through `~`: it takes every file for an orphan.
-    pub fn delete_orphans(&self, older_than: Duration) -> Result<usize> {
-        let Some(lake) = self.shared_lake() else { return Ok(0) };
-        let is_folder = matches!(lake.data_path, DataPath::Folder(_));
-        let listed = self.query(&format!(
-            "CALL ducklake_delete_orphaned_files('{CATALOG}', dry_run => {},
-                 older_than => make_timestamptz({}))",
-            is_folder,
-            (jiff::Timestamp::now() - older_than).as_microsecond()
-        ))?;
-        if !is_folder {
-            return Ok(listed.len());
-        }
+    /// DuckLake's own function would delete them too. It also compares whole paths, and so takes
+    /// every file for an orphan in a folder that is attached through `~`.
+    pub fn delete_orphans(&self, older_than: Duration) -> Result<(u64, u64)> {
+        let Some(lake) = self.shared_lake() else { return Ok((0, 0)) };
+        let limit = (jiff::Timestamp::now() - older_than).as_microsecond();
+        let search = |only_lists: bool| {
+            self.query(&format!(
+                "CALL ducklake_delete_orphaned_files('{CATALOG}', dry_run => {only_lists},
+                     older_than => make_timestamptz({limit}))"
+            ))
+        };
+        let listed = search(true)?;
         let named = self.postgres_query(
             "SELECT path FROM public.ducklake_data_file
              UNION ALL SELECT path FROM public.ducklake_delete_file
@@ -136,10 +135,27 @@ impl Database {
         let named: HashSet<_> =
             (0..named.len()).map(|row| file_name(&named.text(row, 0))).collect();
         let listed = (0..listed.len()).map(|row| listed.text(row, 0));
-        let orphans: Vec<_> = listed.filter(|path| !named.contains(&file_name(path))).collect();
-        for path in orphans.iter().map(Path::new) {
-            fs::remove_file(path).map_err(|error| access_failure("delete", path, error))?;
-        }
-        Ok(orphans.len())
+        let unnamed = listed.filter(|path| !named.contains(&file_name(path)));
+        let root = lake.data_path.to_string();
+        let (orphans, others): (Vec<_>, Vec<_>) = unnamed.partition(|path| is_own(path, &root));
+        let deleted = match lake.data_path {
+            DataPath::Folder(_) => {
+                for path in orphans.iter().map(Path::new) {
+                    fs::remove_file(path).map_err(|error| access_failure("delete", path, error))?;
+                }
+                orphans.len()
+            }
+            // In a bucket only DuckLake can delete, and it cannot be told which.
+            DataPath::Bucket(_) if orphans.is_empty() || !others.is_empty() => 0,
+            DataPath::Bucket(_) => search(false)?.len(),
+        };
+        Ok((deleted as u64, (orphans.len() + others.len()).saturating_sub(deleted) as u64))
     }
+}
+
+/// Whether a file is named and placed as a lake at `root` does it. A lake inside that lies deeper.
+fn is_own(path: &str, root: &str) -> bool {
+    let inside = Path::new(path).strip_prefix(root).ok().and_then(Path::to_str);
+    let parts: Vec<_> = inside.unwrap_or_default().split('/').collect();
+    matches!(parts[..], [_schema, _table, name] if name.starts_with("ducklake-"))
 }

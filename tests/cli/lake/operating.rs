@@ -129,6 +129,9 @@ fn upkeep_leaves_few_files_and_the_same_rows() {
     let rows = site.rows("t");
     let orphan = format!("{}main/t/ducklake-orphan.parquet", site.lake.as_ref().unwrap().data_path);
     fs::write(&orphan, "left by a killed job").unwrap();
+    let others = ["in/day/sales.parquet", "inner/main/t/ducklake-1.parquet"];
+    let others = others.map(|name| site.lake.as_ref().unwrap().folder().join(name));
+    others.iter().for_each(|path| _ = site.write(path, "not this lake's"));
     let maintain = || site.pintail(&["lake", "maintain"]).exits(0);
 
     let before = data_files(&site);
@@ -140,7 +143,9 @@ fn upkeep_leaves_few_files_and_the_same_rows() {
     age(&site, 8);
     let last = ask(&site, "SELECT max(snapshot_id) FROM ducklake_snapshot");
     site.sql("INSERT INTO t VALUES (99, 'v'); DELETE FROM t WHERE k = 99");
-    maintain().says("and 1 orphan");
+    maintain().says("and 1 orphan").says("Left 2 files");
+    assert!(others.iter().all(|path| path.exists()));
+    others.iter().for_each(|path| fs::remove_file(path).unwrap());
     assert_eq!(ask(&site, "SELECT min(snapshot_id) FROM ducklake_snapshot"), last);
     age(&site, 8);
     maintain();
