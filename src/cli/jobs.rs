@@ -63,6 +63,11 @@ impl Arguments {
             note!("No job is unfinished.");
             return Ok(());
         }
+        for (run, _) in session.running()? {
+            if jobs.iter().any(|job| job.name == run.job) {
+                note!("Job {} is running now.", printable(&run.job));
+            }
+        }
         let mut table = Table::headed([
             ("Job", Align::Left),
             ("Steps done", Align::Right),

@@ -45,7 +45,7 @@ crate::diagnostic::codes! {
     /// A load has more rejects than `--max-rejects` allows, or fewer records than `--min-records`.
     ///
     /// Load and Update leave their targets untouched, and Stream keeps what it had committed at its
-    /// last checkpoint. A script's own requests, such as those of a BTEQ import, have no gates.
+    /// last checkpoint. A BTEQ import under `.REPEAT` keeps its earlier batches or requests.
     GATE = "gate";
     /// A file has the content of one that the same step has already loaded into the same tables.
     ///

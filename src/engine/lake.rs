@@ -111,7 +111,7 @@ impl Session {
         let _held = lake.hold(&import.needs(), |wait: &Wait| on_wait(&wait.as_holder()))?;
         transaction(&lake, || {
             let imported = import.copy(&lake)?;
-            state::copy_progress(&file, &lake, &[])?;
+            state::copy_progress(&file, &lake)?;
             state::copy_history(&file, &lake)?;
             Ok(imported)
         })

@@ -2,13 +2,14 @@
 
 use super::codes::CANNOT_RESTART;
 use super::context::Context;
-use super::{Access, Event, unfinished_jobs};
+use super::unfinished::unfinished_job;
+use super::{Access, Event};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::{self, Consumer, Job};
 use crate::record::Shard;
 use crate::sql::catalog::Catalog;
 use crate::storage::Database;
-use crate::storage::state::loaded;
+use crate::storage::state::{loaded, steps};
 use crate::storage::tables::LiveCatalog;
 
 /// Refuses a shard whose tables, as they are or as the job makes them, give its records an order.
@@ -42,9 +43,12 @@ pub(super) fn check_tables(context: &mut Context<'_>, job: &Job) -> Result<()> {
 /// Refuses to run while the job is unfinished under another split, which gave its files to others.
 pub(super) fn check_split(database: &Database, name: &str) -> Result<()> {
     let (job, shard) = Shard::split_job_name(name);
-    for other in unfinished_jobs(database)? {
-        let (its_job, its_shard) = Shard::split_job_name(&other.name);
-        if its_job == job && its_shard.map(Shard::count) != shard.map(Shard::count) {
+    for other in steps::jobs_near(database, name)? {
+        let (its_job, its_shard) = Shard::split_job_name(&other);
+        if its_job == job
+            && its_shard.map(Shard::count) != shard.map(Shard::count)
+            && unfinished_job(database, &other)?.is_some()
+        {
             let (split, way) = match its_shard.map(Shard::count) {
                 Some(count) => (format!("in {count} shard(s)"), format!("with --shard I/{count}")),
                 None => ("as a whole".into(), "without --shard".into()),
@@ -53,8 +57,7 @@ pub(super) fn check_split(database: &Database, name: &str) -> Result<()> {
                 "job `{job}` is unfinished {split}, and another split would load some files twice"
             );
             return Err(Diagnostic::error(&CANNOT_RESTART, message).help(format!(
-                "finish it {way}, or give it up with `pintail jobs forget {}`",
-                other.name
+                "finish it {way}, or give it up with `pintail jobs forget {other}`"
             )));
         }
     }

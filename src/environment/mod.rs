@@ -17,6 +17,7 @@ use std::time::Instant;
 use jiff::ZonedDateTime;
 
 pub use codes::CODES;
+pub(crate) use limit::RejectLimit;
 pub use location::{DataPath, Location};
 pub use parse::{encoding, seconds};
 pub use sandbox::Sandbox;

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
+use std::path::Path;
 use std::rc::Rc;
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::{fs, thread};
@@ -29,8 +30,10 @@ pub(super) struct ImportFile {
     ahead_bytes: usize,
     /// What keeps the file from being read past `ahead`.
     failure: Option<Diagnostic>,
-    /// A dry run has not written it.
+    /// A dry run has not written it, or `--once` has skipped it.
     is_absent: bool,
+    /// Whether its last record has come into `ahead`.
+    has_ended: bool,
     /// How many records have been used.
     pub used: u64,
 }
@@ -59,8 +62,29 @@ impl ImportFile {
             ahead: VecDeque::new(),
             ahead_bytes: 0,
             failure: None,
+            has_ended: false,
             used: 0,
         })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.import.path
+    }
+
+    /// Those that were skipped or used.
+    pub fn lines_passed(&self) -> u64 {
+        self.import.skip
+    }
+
+    pub fn skip_rest(&mut self) {
+        (self.is_absent, self.reader, self.failure) = (true, None, None);
+        (self.ahead, self.ahead_bytes) = (VecDeque::new(), 0);
+    }
+
+    /// How many records have been read, and whether those are all that a file has.
+    pub fn extent(&self) -> (u64, bool) {
+        let is_whole = self.has_ended && self.failure.is_none() && !self.is_absent;
+        (self.used + self.ahead.len() as u64, is_whole)
     }
 
     /// The records to come are read by `fields`.
@@ -103,6 +127,7 @@ impl ImportFile {
         });
         self.reader = Some((fields.to_vec(), blocks));
         (self.ahead, self.ahead_bytes, self.failure) = (VecDeque::new(), 0, None);
+        self.has_ended = false;
         Ok(())
     }
 
@@ -113,7 +138,6 @@ impl ImportFile {
         most: usize,
         pack: usize,
     ) -> Result<&[Record]> {
-        let mut has_ended = false;
         while self.ahead.len() < most && (self.ahead.len() < pack || self.ahead_bytes < AHEAD_BYTES)
         {
             context.check_signal()?;
@@ -121,13 +145,13 @@ impl ImportFile {
                 Some(Ok(block)) => self.add(context, block),
                 Some(Err(failure)) => self.failure = Some(failure),
                 None => {
-                    has_ended = true;
+                    self.has_ended = true;
                     break;
                 }
             }
         }
         let mut count = self.ahead.len().min(most);
-        if count < most && (!has_ended || self.failure.is_some()) {
+        if count < most && (!self.has_ended || self.failure.is_some()) {
             count -= count % pack;
         }
         match &self.failure {

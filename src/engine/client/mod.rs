@@ -3,6 +3,7 @@
 mod answers;
 mod export;
 mod import;
+mod once;
 mod repeat;
 
 use std::time::Duration;
@@ -56,17 +57,6 @@ impl Client {
 }
 
 pub(super) fn direct(context: &mut Context<'_>, directive: &Directive, span: Span) -> Result<()> {
-    let settings = context.settings();
-    let is_gated =
-        settings.once == Some(true) || settings.max_rejects.is_some() || settings.min_records > 0;
-    if is_gated && directive.file_read().is_some() {
-        let message = "--once, --max-rejects and --min-records do not hold for .IMPORT";
-        let warning = Diagnostic::warning(&super::codes::GATE, message)
-            .label(span, "each record of this is a request");
-        context.tell(super::Event::Diagnostic(
-            &warning.help("put the import between BT and ET, and test ERRORCODE"),
-        ));
-    }
     let client = &mut context.client;
     match directive {
         Directive::Logon => client.is_logged_on = Some(true),

@@ -3,15 +3,20 @@
 //! Each pack of records is a request of its own. Where they only change rows, many packs go
 //! through the replay at once, and are then told of one by one.
 
+use std::sync::Arc;
+
 use super::import::{ImportFile, Record};
+use super::once::NewFile;
 use crate::diagnostic::{Diagnostic, Result, number};
 use crate::engine::Completion;
 use crate::engine::codes::{ALTERED_VALUES, NO_IMPORT, NOT_LOGGED_ON};
+use crate::engine::gates::Gates;
 use crate::engine::load::{Applied, Repeater, Verdict, slow_repeat};
 use crate::engine::requests::Sender;
 use crate::engine::{Event, Parameter, Status};
 use crate::plan::{Repeat, Request, Times};
 use crate::sql::bind::Field;
+use crate::sql::syntax::ast::Statement;
 use crate::storage::tables::LiveCatalog;
 
 /// The most records that are applied at once.
@@ -62,7 +67,9 @@ pub(in crate::engine) fn send(sender: &mut Sender<'_, '_>, request: &Request) ->
         let at = sender.context.session.environment().now().datetime();
         sender.context.tell(Event::RepeatStarted { row: file.used, at });
     }
-    let mut import = Importer { sender, request, pack, left, accepted: 0, rejected: 0 };
+    let is_load = repeat.is_some() && !request.statements().iter().all(Statement::only_reads);
+    let mut import =
+        Importer { sender, request, pack, left, is_load, read: 0, accepted: 0, rejected: 0 };
     let outcome = import.run(&mut file, repeat);
     let Importer { accepted, rejected, .. } = import;
     if outcome.as_ref().is_ok_and(|has_run_out| *has_run_out) {
@@ -91,6 +98,10 @@ struct Importer<'a, 'b, 'c> {
     pack: usize,
     /// How many more records may be used.
     left: usize,
+    /// Whether the gates and `--once` hold, as they do not for a query or a single record.
+    is_load: bool,
+    /// Under a gate: how many records have been read for it, used or not.
+    read: u64,
     accepted: u64,
     rejected: u64,
 }
@@ -123,8 +134,21 @@ impl Importer<'_, '_, '_> {
                 return Ok(false);
             }
         };
-        let (mut size, mut has_run_out) = (BATCH_RECORDS, false);
+        let tables = repeater.as_ref().map(Repeater::tables).unwrap_or_default();
+        let new_file = match self.is_load {
+            true => NewFile::find(self.sender.context, self.request, &tables, file)?,
+            false => None,
+        };
+        let is_all_or_nothing = self.sender.context.session.loses_all_at_failure();
+        let (mut size, mut has_run_out, first) = (BATCH_RECORDS, false, file.used);
         while self.left > 0 {
+            if let Some(gates) = self.gates() {
+                // One more tells whether a batch is the last.
+                file.ahead(self.sender.context, BATCH_RECORDS + 1, 1)?;
+                let (records, is_whole) = file.extent();
+                self.read = records - first;
+                is_whole.then(|| gates.check_records(self.read)).transpose()?;
+            }
             let packs = if repeater.is_some() { (size / self.pack).max(1) } else { 1 };
             let most = packs.saturating_mul(self.pack).min(self.left);
             let records = file.ahead(self.sender.context, most, self.pack)?;
@@ -149,7 +173,20 @@ impl Importer<'_, '_, '_> {
             }
         }
         self.warn_of_alterations(repeater.map_or(0, |repeater| repeater.altered));
+        let is_held = has_run_out && self.accepted > 0 && !(is_all_or_nothing && self.rejected > 0);
+        if let Some(new_file) = new_file.filter(|_| is_held) {
+            self.sender.open(statements)?;
+            let cancel = Arc::clone(self.sender.context.cancel());
+            self.sender.context.session.change_in_bulk(statements, |database, _| {
+                new_file.remember(database, &cancel).map(|()| ((), false))
+            })?;
+        }
         Ok(has_run_out)
+    }
+
+    fn gates(&self) -> Option<Gates> {
+        let kept = "the script ends here, and keeps what it has committed";
+        Gates::of(self.sender.context.settings(), kept).filter(|_| self.is_load)
     }
 
     /// Tells whether it succeeded.
@@ -168,6 +205,8 @@ impl Importer<'_, '_, '_> {
             }
         };
         *(if succeeded { &mut self.accepted } else { &mut self.rejected }) += records.len() as u64;
+        self.gates()
+            .map_or(Ok(()), |gates| gates.check_rejects(self.rejected, self.read, || None))?;
         Ok(succeeded)
     }
 
@@ -180,6 +219,7 @@ impl Importer<'_, '_, '_> {
     ) -> Result<Option<(usize, bool)>> {
         let statements = self.request.statements();
         let opened = self.sender.open(statements);
+        let gates = self.gates();
         let context = &mut *self.sender.context;
         let per_pack = self.pack.saturating_mul(statements.len());
         let ends_all = context.client.stops_repeat || context.session.loses_all_at_failure();
@@ -210,6 +250,15 @@ impl Importer<'_, '_, '_> {
                     Applied::Judged(fewer, _) => verdicts = fewer,
                     Applied::Barred(_) => return Ok((None, false)),
                 }
+            }
+            if let Some(gates) = gates {
+                let failed =
+                    verdicts.chunks(per_pack).filter(|pack| pack.iter().any(Result::is_err));
+                let rejects =
+                    failed.map(|pack| (pack.len() / statements.len()) as u64).sum::<u64>();
+                let first =
+                    || verdicts.iter().find_map(|it| Some(it.as_ref().err()?.message.clone()));
+                gates.check_rejects(self.rejected + rejects, self.read, first)?;
             }
             let has_changed = verdicts.iter().flatten().any(|done| done.count > 0);
             Ok((Some(verdicts), has_changed))

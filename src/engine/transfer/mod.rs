@@ -111,7 +111,5 @@ fn compile<'a>(
 /// The name under which the files that a step has loaded are remembered.
 fn target_names(loaders: &[Compiled<'_>]) -> String {
     let targets = loaders.iter().flat_map(|loader| &loader.plan.targets);
-    let mut names: Vec<_> = targets.map(|it| it.table.name.to_string().to_lowercase()).collect();
-    names.sort();
-    names.join(", ")
+    super::repeats::target_names(targets.map(|it| &it.table.name))
 }

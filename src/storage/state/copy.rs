@@ -6,26 +6,17 @@ use serde_json::Value as Json;
 
 use super::rejects::{self, Detail};
 use super::schema::{ensure, exists, insert_rows, table};
-use super::{expectations, files, inquiry, loaded, originals, paused, runs, scripts, steps};
+use super::{inquiry, loaded, originals, paused, runs, scripts};
 use crate::diagnostic::Result;
 use crate::storage::{Chunks, Database, ROW_GROUP_ROWS, RowSource};
 use crate::value::{Column, DataType};
 
-/// What decides how a job runs: the progress of the unfinished `jobs`, the files that tables hold,
-/// and paused loads.
-pub fn copy_progress(from: &Database, to: &Database, jobs: &[&str]) -> Result<()> {
+/// What decides how later jobs run: the files that tables hold, and paused loads.
+pub fn copy_progress(from: &Database, to: &Database) -> Result<()> {
     if !exists(from)? {
         return Ok(());
     }
     ensure(to)?;
-    for job in jobs {
-        for step in steps::list(from, Some(job))? {
-            steps::save(to, job, step.position, &step.state)?;
-            let inputs = files::list(from, job, step.position)?;
-            files::save(to, job, step.position, &Vec::from_iter(inputs.iter().enumerate()), 0)?;
-        }
-        expectations::add(to, job, &expectations::list(from, job)?)?;
-    }
     for targets in loaded::targets(from)? {
         loaded::add(to, &targets, &loaded::list(from, &targets)?)?;
     }

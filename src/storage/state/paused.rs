@@ -7,7 +7,7 @@ use super::schema::{exists, from_json, random_id, table, to_json};
 use crate::diagnostic::Result;
 use crate::sql::catalog::TableName;
 use crate::storage::emit::data_type;
-use crate::storage::{Database, RowSource};
+use crate::storage::{Database, RowSource, tables};
 use crate::value::{Column, DataType, Type};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,6 +23,8 @@ pub struct PausedLoad {
     #[serde(default)]
     pub statement: Option<String>,
 }
+
+pub const RECORDS_PREFIX: &str = "paused_";
 
 /// What is kept of a record before its fields: its turn, origin, sequence, line and bytes.
 pub const ABOUT: [DataType; 5] = [
@@ -42,7 +44,7 @@ impl PausedLoad {
 
     /// The SQL name of the table that holds the records, in the columns `c0`, `c1` and so on.
     fn records_table(&self) -> String {
-        table(&format!("paused_{}", self.id))
+        table(&format!("{RECORDS_PREFIX}{}", self.id))
     }
 }
 
@@ -56,6 +58,9 @@ pub fn new_id(database: &Database, all: &[PausedLoad]) -> u32 {
 
 pub fn list(database: &Database) -> Result<Vec<PausedLoad>> {
     if let Some(log) = Log::of(database) {
+        if !tables::may_have_paused_records(database)? {
+            return Ok(Vec::new());
+        }
         return Ok(log.list(Kind::Paused, "")?.into_iter().map(|it| it.1).collect());
     }
     if !exists(database)? {
@@ -101,6 +106,7 @@ fn listed(types: &[DataType], item: impl Fn(&str, &DataType) -> String) -> Strin
 
 fn describe(database: &Database, load: &PausedLoad) -> Result<()> {
     if let Some(log) = Log::of(database) {
+        tables::note_paused_records(database)?;
         return log.put(Kind::Paused, "", key_of(load.id.into()), load);
     }
     forget(database, load)?;

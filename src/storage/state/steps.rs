@@ -1,5 +1,7 @@
 //! How far each step of a job has come. The rows of a job that has ended go when the next starts.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::lake::{Key, Kind, Log};
@@ -119,6 +121,18 @@ pub fn save(database: &Database, job: &str, position: usize, state: &StepState) 
         &format!("INSERT INTO {steps} (job, position, updated, state) VALUES (?, ?, make_timestamp(?::BIGINT), ?)"),
         &[job.into(), position.into(), now.as_microsecond().into(), (&to_json(state)?).into()],
     )
+}
+
+/// The names of some jobs. If `job`, its whole or any of its shards has steps, that is among them.
+pub fn jobs_near(database: &Database, job: &str) -> Result<BTreeSet<String>> {
+    if let Some(log) = Log::of(database) {
+        return log.owners_near(Kind::Step, job);
+    }
+    if !exists(database)? {
+        return Ok(BTreeSet::new());
+    }
+    let rows = database.query(&format!("SELECT DISTINCT job FROM {}", table("steps")))?;
+    Ok((0..rows.len()).map(|row| rows.text(row, 0)).collect())
 }
 
 /// The jobs that have made their last commit: that one, or any.

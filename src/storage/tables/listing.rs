@@ -12,6 +12,7 @@ use super::{lake, mark, upgrade};
 use crate::diagnostic::Result;
 use crate::sql::catalog::{Lookup, STATE_SCHEMA, TableName};
 use crate::storage::emit::{self, text_literal};
+use crate::storage::state::paused;
 use crate::storage::{CATALOG, Database, is_version_1};
 
 const IS_TRIGGERED: &str = "CAST((database_name, schema_name, table_name)
@@ -35,6 +36,8 @@ pub struct Listing {
     children: HashMap<Option<TableName>, HashSet<TableName>>,
     /// Of some of the tables.
     pub(super) constraints: HashMap<TableName, Vec<StoredConstraint>>,
+    /// Whether the state may have a table of a paused load.
+    pub(super) has_paused_records: bool,
     /// Schemas that are known to exist.
     schemas: HashSet<String>,
     /// The answers given so far, for tables and for the dictionary's views.
@@ -189,6 +192,7 @@ impl Listing {
     fn add(&mut self, objects: Vec<(Object, String)>) {
         for (mut object, id) in objects {
             if object.name.database.eq_ignore_ascii_case(STATE_SCHEMA) {
+                self.has_paused_records |= object.name.name.starts_with(paused::RECORDS_PREFIX);
                 continue;
             }
             match self.entries.get(&id) {

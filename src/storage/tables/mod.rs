@@ -34,7 +34,7 @@ pub use needs::{
     check_still_bound, needs_of_change, needs_of_definition, needs_to_create, new_databases,
 };
 pub use object::{dead_share, tables_among};
-pub(super) use object::{id_of, names_by_id};
+pub(super) use object::{id_of, may_have_paused_records, names_by_id, note_paused_records};
 pub use read::LiveCatalog;
 pub use routines::{routine_names, save_routines};
 pub use temporary::{Ending, expire, has_temporary_data, may_have_temporary_data};

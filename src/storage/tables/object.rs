@@ -178,3 +178,12 @@ pub fn names_by_id(database: &Database) -> Result<HashMap<String, TableName>> {
         .filter_map(|it| Some((it.entry.as_ref()?.id.clone(), it.name.clone())))
         .collect())
 }
+
+/// False only if no load is paused. It spares a lake from reading its state for every step.
+pub fn may_have_paused_records(database: &Database) -> Result<bool> {
+    Ok(Listing::of(database)?.has_paused_records)
+}
+
+pub fn note_paused_records(database: &Database) -> Result<()> {
+    Listing::changing(database).map(|mut listing| listing.has_paused_records = true)
+}

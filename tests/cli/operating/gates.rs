@@ -60,3 +60,42 @@ fn a_gate_leaves_the_target_as_it_was() {
         assert_eq!(site.rows("t"), ["1|a", "2|c"]);
     }
 }
+
+/// Imports `in.txt` into `t` between two other lines of a BTEQ script.
+fn import(site: &Site, [before, after]: [&str; 2], flags: &[&str]) -> Ran {
+    let script = format!(
+        "{before}\n.IMPORT VARTEXT '|' FILE = in.txt\n.REPEAT *\n\
+         USING (k VARCHAR(9), v VARCHAR(9)) INS t (:k, :v);\n{after}\n.QUIT 0"
+    );
+    site.write("import.btq", script).pintail(&[&["run", "import.btq"], flags].concat())
+}
+
+#[test]
+fn a_gate_ends_a_bteq_import_before_its_commit() {
+    let site = Site::new();
+    site.sql(KEYED_TABLE);
+    site.records("in.txt", "1|a 1|b 2|c 3");
+    for gate in [["--max-rejects", "1"], ["--max-rejects", "49%"], ["--min-records", "5"]] {
+        import(&site, ["", "INS t (9, 'z');"], &gate).exits(12).says(gate[0]);
+        assert_eq!(site.rows("t"), [""; 0], "{gate:?}");
+    }
+    import(&site, ["", ""], &["--max-rejects", "50%", "--min-records", "4"]).exits(0);
+    assert_eq!(site.rows("t"), ["1|a", "2|c"]);
+}
+
+#[test]
+fn bteq_knows_a_file_that_its_tables_still_hold() {
+    let site = Site::new();
+    site.sql(&format!("{BAG}; INS t (0, 'old')"));
+    site.records("in.txt", "1|a 2|b");
+    import(&site, ["BT;", "ROLLBACK;"], &["--once"]).exits(0);
+    import(&site, ["", ""], &["--once"]).exits(0);
+    import(&site, ["", ""], &["--once", "--min-records", "2"]).exits(0).says("is skipped");
+    assert_eq!(site.rows("t"), ["0|old", "1|a", "2|b"]);
+    import(&site, ["", ""], &[]).exits(0).says("is loaded again");
+    assert_eq!(site.rows("t").len(), 5);
+    import(&site, ["DEL t;", ""], &["--once"]).exits(0);
+    site.records("in.txt", "3|a 4|b");
+    import(&site, ["", ""], &["--once"]).exits(0);
+    assert_eq!(site.rows("t"), ["1|a", "2|b", "3|a", "4|b"]);
+}

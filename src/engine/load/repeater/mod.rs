@@ -12,6 +12,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 use super::Connections;
 use super::batch::Batches;
 use super::lookup::Lookup;
@@ -22,7 +24,7 @@ use crate::engine::knobs;
 use crate::engine::replay::{Acquired, Alterations, Evaluated, Program, Turn, Visit, Work};
 use crate::engine::sql::{Activity, Duplicates, Prepared};
 use crate::sql::bind::{Field, RowChange, SessionState};
-use crate::sql::catalog::Table;
+use crate::sql::catalog::{Table, TableName};
 use crate::sql::syntax::ast::{Statement, StatementKind};
 use crate::storage::lake::Need;
 use crate::storage::state::originals::{self, Kind, OriginalGroup};
@@ -200,6 +202,11 @@ impl Repeater {
             self.keep_originals(&runs, alterations, job, session)?;
         }
         Ok(Some(Applied::Judged(verdicts, is_kept)))
+    }
+
+    /// Those that it changes.
+    pub fn tables(&self) -> Vec<&TableName> {
+        IndexSet::<_>::from_iter(self.tables.iter().map(|table| &table.name)).into_iter().collect()
     }
 
     pub fn transaction_ended(&mut self) {

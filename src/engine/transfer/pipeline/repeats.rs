@@ -5,18 +5,16 @@ use std::mem;
 use std::path::Path;
 
 use super::Pipeline;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::engine::Event;
-use crate::engine::codes::REPEATED_FILE;
 use crate::engine::commit::transaction;
+use crate::engine::repeats::{self, Recalled};
 use crate::engine::report::RepeatedFile;
-use crate::engine::transfer::target_names;
 use crate::plan::{BoundInput, FileSource};
 use crate::record::{FileVersion, Stamp};
 use crate::storage::state::expectations::Expectation;
 use crate::storage::state::loaded::{self, LoadedFile};
 use crate::storage::state::steps::Phase;
-use crate::storage::tables::has_rows;
 use crate::storage::{Database, belongs_to_database};
 
 #[derive(Default)]
@@ -51,21 +49,10 @@ impl<'a> Pipeline<'a, '_> {
         {
             return Ok(());
         }
-        let (database, targets) = (self.context.database()?, target_names(self.preparer.loaders));
-        let files = loaded::list(&database, &targets)?;
-        self.repeats.targets = Some(targets);
-        if files.is_empty() {
-            return Ok(());
-        }
-        for table in tables {
-            if has_rows(&database, table)? {
-                let step = self.journal.state.name.to_lowercase();
-                let held = files.into_iter().filter(|file| file.step == step);
-                held.for_each(|file| self.repeats.remember(file));
-                return Ok(());
-            }
-        }
-        self.repeats.lost = files;
+        let step = self.journal.state.name.to_lowercase();
+        let Recalled { held, lost } = repeats::recall(&*self.context.database()?, &tables, &step)?;
+        (self.repeats.targets, self.repeats.lost) = (Some(repeats::target_names(tables)), lost);
+        held.into_iter().for_each(|file| self.repeats.remember(file));
         Ok(())
     }
 
@@ -176,21 +163,12 @@ impl<'a> Pipeline<'a, '_> {
     }
 
     fn tell_repeat(&mut self, path: &Path, earlier: &LoadedFile, skipped: bool) {
-        let LoadedFile { job, name, branch, loaded, .. } = earlier;
-        let (file, when) = (path.display().to_string(), jiff::Timestamp::from_microsecond(*loaded));
-        let when = when.unwrap_or_default().strftime("%Y-%m-%d %H:%M UTC");
-        let (fate, help) = match skipped {
-            true => ("is skipped", "--once=false loads it again"),
-            false if self.outputs.is_empty() => ("is loaded again", "--once skips such a file"),
-            false => {
-                ("is loaded again", "--once cannot skip it, since the step also writes a file")
-            }
-        };
-        let message = format!(
-            "{file} {fate}: job `{job}` has already loaded the same content from {name}, at {when}"
-        );
-        self.context
-            .tell(Event::Diagnostic(&Diagnostic::warning(&REPEATED_FILE, message).help(help)));
-        self.branches.reports[*branch].repeated.push(RepeatedFile { file, skipped });
+        let mut warning = repeats::warning(path, earlier, skipped);
+        if !skipped && !self.outputs.is_empty() {
+            warning = warning.help("--once cannot skip it, since the step also writes a file");
+        }
+        self.context.tell(Event::Diagnostic(&warning));
+        let file = path.display().to_string();
+        self.branches.reports[earlier.branch].repeated.push(RepeatedFile { file, skipped });
     }
 }

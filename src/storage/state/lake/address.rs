@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::record::Shard;
+
 /// What an entry holds. The names are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -28,12 +30,12 @@ impl Kind {
     pub const OF_JOB: [Self; 5] =
         [Self::Step, Self::Input, Self::Append, Self::Expectation, Self::Ended];
 
-    /// Where the entries of one owner are, or of all.
+    /// Where the entries of one owner are, or of all. A job shares that with its shards.
     pub(super) fn shelf(self, owner: Option<&str>) -> Shelf {
         let hash = |owner: &str| xxh3_64(owner.as_bytes()).cast_signed();
         let (column, value) = match self {
             Self::Step | Self::Input | Self::Append | Self::Expectation | Self::Ended => {
-                ("job", owner.map(hash))
+                ("job", owner.map(|job| hash(Shard::split_job_name(job).0)))
             }
             Self::Loaded => ("targets", owner.map(hash)),
             Self::Paused => ("topic", Some(1)),

@@ -4,7 +4,7 @@
 //! What has been read is kept until [`Log::refresh`].
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde::Serialize;
@@ -92,6 +92,13 @@ impl<'a> Log<'a> {
     ) -> Result<Vec<(String, Key, T)>> {
         let entries = self.current(kind, owner)?.into_iter();
         entries.map(|(at, _, json)| Ok((at.owner, at.key, from_json(&json)?))).collect()
+    }
+
+    /// Those that have entries of `kind` where `owner` has its own, and perhaps more.
+    pub fn owners_near(self, kind: Kind, owner: &str) -> Result<BTreeSet<String>> {
+        self.fetch(kind.shelf(Some(owner)))?;
+        let known = self.known();
+        Ok(known.entries.keys().filter(|it| it.kind == kind).map(|it| it.owner.clone()).collect())
     }
 
     /// A job's keys come again in each run. Any other entry must be new, or have been listed.
@@ -201,20 +208,14 @@ impl<'a> Log<'a> {
         }
         let (log, condition) = (table("log"), shelf.condition());
         let query = format!("SELECT address, version, value FROM {log} WHERE {condition}");
-        let mut fetched = Entries::new();
-        self.database.stream(&query, |chunk| {
-            (0..chunk[0].len()).try_for_each(|row| {
-                let [address, version, json] = [0, 1, 2].map(|column| chunk[column].get(row));
-                let content =
-                    json.as_text().map_or(Content::Removed, |it| Content::Json(it.into()));
-                let version = version.as_integer().unwrap_or_default();
-                let address = from_json(address.as_text().unwrap_or_default())?;
-                merge(&mut fetched, [(address, Revision { version, content })]);
-                Ok(())
-            })
-        })?;
+        let rows = self.database.query(&query)?;
         let mut known = self.known();
-        merge(&mut known.entries, fetched);
+        for row in 0..rows.len() {
+            let json = rows.get(row, 2);
+            let content = json.as_text().map_or(Content::Removed, |it| Content::Json(it.into()));
+            let revision = Revision { version: rows.count(row, 1).cast_signed(), content };
+            merge(&mut known.entries, [(from_json(&rows.text(row, 0))?, revision)]);
+        }
         match self.database.in_transaction() && !shelf.is_of_one_job() {
             true => self.changes().fetched.borrow_mut().insert(shelf),
             false => known.fetched.insert(shelf),

@@ -17,19 +17,20 @@ use crate::value::{DataType, Value};
 const DAY_MICROSECONDS: i64 = 24 * 60 * 60 * 1_000_000;
 
 /// Forgets the jobs that have ended, and the history that is older than `days`. A file does this as
-/// it goes. `was_killed` tells whether a job was killed after its last commit. `later` is for tests.
+/// it goes. A job `is_unsettled` while it runs, or if it was killed after its last commit.
+/// `later` is for tests.
 pub fn tidy(
     database: &Database,
     days: u32,
     later: Duration,
-    was_killed: impl Fn(&str) -> Result<bool>,
+    is_unsettled: impl Fn(&str) -> Result<bool>,
 ) -> Result<()> {
     let Some(log) = Log::of(database).filter(|log| log.exists()) else { return Ok(()) };
     let now = Timestamp::now().checked_add(later).map_err(Diagnostic::internal)?;
     board::expire(database, days)?;
     let mut ended = HashSet::new();
     for ending in endings(log)? {
-        if !was_killed(&ending.0)? {
+        if !is_unsettled(&ending.0)? {
             ended.insert(ending);
         }
     }
