@@ -34,8 +34,8 @@ codes! {
     CANNOT_SHARD = "cannot-shard";
     /// Under `--shard`, the result would depend on which shard comes first.
     ///
-    /// That is so for updates, deletes and upserts, and for inserts that meet a unique key or need
-    /// a parent row from the same job. If no two files concern the same row, as when they are split
+    /// That is so for updates, deletes and upserts, and for inserts that ignore a repeated key or
+    /// need a parent row from the same job. If no two files concern the same row, as when they are split
     /// by key, say so with `--independent-files`. Nothing checks that claim.
     ORDER_MATTERS = "order-matters";
     /// A request ran ABORT or ROLLBACK, which ends it and undoes its transaction (3514).

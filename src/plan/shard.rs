@@ -5,7 +5,7 @@
 
 use super::codes::{CANNOT_SHARD, ORDER_MATTERS};
 use super::{
-    DmlStatement, FileSource, Flow, Input, Job, Load, Loader, Output, SqlStep, Verb, Work,
+    DmlStatement, FileSource, Flow, Input, Job, Load, Loader, Output, Protocol, SqlStep, Verb, Work,
 };
 use crate::diagnostic::{Diagnostic, Span, number};
 use crate::environment::Settings;
@@ -227,6 +227,9 @@ impl Loader {
     /// Why its tables make even an INSERT depend on the records before it. `loaded` are the
     /// targets of the whole job.
     pub fn ordered_by_tables(&self, loaded: &[TableName]) -> Option<Diagnostic> {
+        // Elsewhere the record that loses a key is rejected, and so is accounted for.
+        let drops_losers = self.protocol == Protocol::Stream
+            && self.groups.iter().any(|group| !group.marks.duplicate_insert);
         let cause = self.targets.iter().find_map(|target| {
             let table = &*target.table;
             let mut links = table.foreign_keys.iter().filter(|key| key.child == table.name);
@@ -237,9 +240,9 @@ impl Loader {
                 ));
             }
             let has_key = table.unique_keys.iter().any(|key| chooses_a_row(key, table));
-            (has_key || !table.unique_expressions.is_empty()).then(|| {
+            (drops_losers && (has_key || !table.unique_expressions.is_empty())).then(|| {
                 format!(
-                    "`{}` has a unique key, and the first record with each key wins",
+                    "`{}` has a unique key, and IGNORE keeps only the first record with each key",
                     table.name
                 )
             })

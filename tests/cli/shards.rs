@@ -117,21 +117,34 @@ fn load_adds_only_to_its_other_shards_and_drops_their_repeats() {
 }
 
 #[test]
+fn a_key_that_two_shards_bring_is_stored_once_and_rejected_once() {
+    let site = Site::new();
+    site.write("in/a1.txt", "1|a\n2|b\n").write("in/a2.txt", "2|c\n3|d\n").sql(KEYED_TABLE);
+    let job = Job { attributes: "ErrorTable = 'e'", ..FEED };
+    for shard in ["1/2", "2/2"] {
+        site.run(job, &["--shard", shard]).exits(0);
+    }
+    assert_eq!(site.query("SELECT k FROM t ORDER BY k"), ["1", "2", "3"]);
+    assert_eq!(site.query("SELECT ErrorCode FROM e_2of2"), ["2801"]);
+}
+
+#[test]
 fn a_load_that_depends_on_order_needs_independent_files() {
     let site = Site::new();
     let rows = feed(&site, 4);
     let looks = "('INSERT INTO t SELECT :k, :v WHERE NOT EXISTS (SELECT 1 FROM t WHERE k = :k);')";
+    let ignores = format!("{INSERT} IGNORE DUPLICATE INSERT ROWS");
     for (apply, reason) in [
         (UPSERT, "it updates rows"),
         ("('DELETE FROM t WHERE k = :k;')", "it deletes rows"),
         (looks, "depends on other rows"),
-        (INSERT, "has a unique key"),
+        (&ignores, "has a unique key"),
     ] {
         let job = after_ddl(Job { apply, ..FEED }, &[KEYED_TABLE]);
         site.run(job, &["--shard", "1/2"]).exits(8).says(reason).says("--independent-files");
     }
     site.sql(KEYED_TABLE);
-    site.run(FEED, &["--shard", "1/2"]).exits(8).says("has a unique key");
+    site.run(Job { apply: &ignores, ..FEED }, &["--shard", "1/2"]).exits(8).says("unique key");
     for shard in ["1/2", "2/2"] {
         site.run(Job { apply: UPSERT, ..FEED }, &["--shard", shard, "--independent-files"])
             .exits(0);

@@ -11,6 +11,9 @@ pub enum Operand<'a> {
     Varying(Cow<'a, Column>),
 }
 
+/// Values, and which of them are NULL.
+type Floats<'a> = (Cow<'a, [f64]>, Cow<'a, [bool]>);
+
 impl Operand<'_> {
     #[inline]
     pub fn get(&self, row: usize) -> Value<'_> {
@@ -20,8 +23,8 @@ impl Operand<'_> {
         }
     }
 
-    /// Its values and which of them are NULL, if it is a FLOAT.
-    fn floats(&self, rows: usize) -> Option<(Cow<'_, [f64]>, Cow<'_, [bool]>)> {
+    /// None unless it is a FLOAT.
+    fn floats(&self, rows: usize) -> Option<Floats<'_>> {
         match self {
             Operand::Constant(Value::Float(float)) => {
                 Some((vec![*float; rows].into(), vec![false; rows].into()))
