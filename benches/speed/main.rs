@@ -75,7 +75,7 @@ fn run(options: Options) -> Result<ExitCode> {
     }
     chosen.retain(|it| names.is_empty() || names.iter().any(|name| name.matches(&it.name)));
     if options.list {
-        chosen.iter().for_each(|it| println!("{:<24}{}", it.name, it.description));
+        chosen.iter().for_each(|it| println!("{:<28}{}", it.name, it.description));
         return Ok(ExitCode::SUCCESS);
     }
     let (pairs, scale) = (options.pairs.get(), options.scale);

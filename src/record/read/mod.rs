@@ -100,7 +100,7 @@ pub fn read_file<T: Send>(
     read_chunks(reading, chunk_queues, skip_rows, prepare, deliver)
 }
 
-/// Starts a worker for each queue.
+/// Starts a worker for each queue. A single queue needs none, and so keeps one core busy, not two.
 fn read_chunks<T: Send>(
     reading: Arc<Reading>,
     chunk_queues: Vec<Receiver<Result<Chunk>>>,
@@ -114,8 +114,16 @@ fn read_chunks<T: Send>(
         (block, prepared)
     };
 
-    let stopped = AtomicBool::new(false);
+    let deliver = |block: Block, prepared| {
+        *skip_rows = skip_rows.saturating_sub(block.skipped_rows);
+        deliver(block, prepared)
+    };
+    if let [chunks] = &chunk_queues[..] {
+        let next = |_| chunks.recv_timeout(PATIENCE).map(|chunk| chunk.map(parse));
+        return deliver_in_order(&reading, next, parse, deliver);
+    }
 
+    let stopped = AtomicBool::new(false);
     thread::scope(|scope| {
         let start_worker = |chunks| {
             let (sender, blocks) = sync_channel(1);
@@ -124,10 +132,8 @@ fn read_chunks<T: Send>(
             blocks
         };
         let block_queues: Vec<_> = chunk_queues.into_iter().map(start_worker).collect();
-        let outcome = deliver_in_order(&reading, &block_queues, parse, |block, prepared| {
-            *skip_rows = skip_rows.saturating_sub(block.skipped_rows);
-            deliver(block, prepared)
-        });
+        let next = |turn: usize| block_queues[turn % block_queues.len()].recv_timeout(PATIENCE);
+        let outcome = deliver_in_order(&reading, next, parse, deliver);
         stopped.store(true, Ordering::Relaxed);
         outcome
     })
@@ -185,7 +191,7 @@ fn work<T>(
 
 fn deliver_in_order<T>(
     reading: &Reading,
-    queues: &[Receiver<Result<(Block, T)>>],
+    next: impl Fn(usize) -> Result<Result<(Block, T)>, RecvTimeoutError>,
     parse: impl Fn(Chunk) -> (Block, T),
     mut deliver: impl FnMut(Block, T) -> Result<ControlFlow<()>>,
 ) -> Result<()> {
@@ -193,7 +199,7 @@ fn deliver_in_order<T>(
     let mut unfinished: Option<Remainder> = None;
     let (mut noticed, mut is_encoding_settled) = (Vec::new(), false);
     loop {
-        let (mut block, prepared) = match queues[turn % queues.len()].recv_timeout(PATIENCE) {
+        let (mut block, prepared) = match next(turn) {
             Ok(parsed) => {
                 turn += 1;
                 let (block, prepared) = parsed?;
