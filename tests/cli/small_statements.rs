@@ -237,3 +237,11 @@ fn a_table_is_there_once_it_has_been_told_of() {
         assert_eq!(ran.status, None, "{}", ran.output());
     }
 }
+
+#[test]
+fn a_row_goes_into_a_table_with_a_column_named_rowid() {
+    let site = Site::new();
+    site.sql(r#"CREATE SET TABLE t (k INTEGER, "rowid" INTEGER); INS t (1, 2)"#);
+    site.pintail(&["sql", "INS t (1, 2)"]).exits(12).says("2802");
+    assert_eq!(site.rows("t"), ["1|2"]);
+}

@@ -21,6 +21,8 @@ pub(super) struct NewFile {
     targets: String,
     /// Its content is read only if it is used to its end.
     file: LoadedFile,
+    stamp: Stamp,
+    /// Those that were loaded once, and that the tables no longer hold.
     lost: Vec<LoadedFile>,
 }
 
@@ -41,7 +43,8 @@ impl NewFile {
             skips.then(|| context.tell(Event::Diagnostic(&warning)));
             return Ok(None);
         }
-        let Some(length) = Stamp::of(&path).map(Stamp::length) else { return Ok(None) };
+        let Some(stamp) = Stamp::of(&path) else { return Ok(None) };
+        let length = stamp.length();
         let new = LoadedFile {
             step: format!("import {:016x} after {}", digest(&request.text()), file.lines_passed()),
             branch: 0,
@@ -57,7 +60,7 @@ impl NewFile {
         let content = alike.peek().map_or(Ok(None), |_| content_of(&path, context.cancel()))?;
         let Some(earlier) = alike.find(|it| Some(it.content) == content) else {
             let targets = repeats::target_names(tables.iter().copied());
-            return Ok(Some(Self { path, targets, file: new, lost }));
+            return Ok(Some(Self { path, targets, file: new, stamp, lost }));
         };
         context.tell(Event::Diagnostic(&repeats::warning(&path, earlier, skips)));
         if skips {
@@ -66,12 +69,22 @@ impl NewFile {
         Ok(None)
     }
 
+    pub fn has_lost_files(&self) -> bool {
+        !self.lost.is_empty()
+    }
+
+    /// Before the first record, since any row would make the tables seem to hold them again.
+    pub fn forget_lost_files(&self, database: &Database) -> Result<()> {
+        loaded::forget(database, &self.targets, &self.lost)
+    }
+
     pub fn remember(self, database: &Database, cancel: &AtomicBool) -> Result<()> {
         let Some(content) = content_of(&self.path, cancel)? else { return Ok(()) };
-        state::ensure(database)?;
-        if !self.lost.is_empty() {
-            loaded::forget(database, &self.targets, &self.lost)?;
+        // Otherwise that may be the content of a file that has taken its place.
+        if Stamp::of(&self.path) != Some(self.stamp) {
+            return Ok(());
         }
+        state::ensure(database)?;
         loaded::add(database, &self.targets, &[LoadedFile { content, ..self.file }])
     }
 }

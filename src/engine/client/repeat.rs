@@ -17,6 +17,8 @@ use crate::engine::{Event, Parameter, Status};
 use crate::plan::{Repeat, Request, Times};
 use crate::sql::bind::Field;
 use crate::sql::syntax::ast::Statement;
+use crate::storage::Database;
+use crate::storage::lake::Need;
 use crate::storage::tables::LiveCatalog;
 
 /// The most records that are applied at once.
@@ -135,10 +137,17 @@ impl Importer<'_, '_, '_> {
             }
         };
         let tables = repeater.as_ref().map(Repeater::tables).unwrap_or_default();
+        // Two imports of one file would each find it new.
+        let skips = self.is_load && self.sender.context.settings().once == Some(true);
+        let needs: Vec<Need> = tables.iter().map(|table| Need::write(table)).collect();
+        let _turn = skips.then(|| self.sender.context.hold_all(&needs)).transpose()?;
         let new_file = match self.is_load {
             true => NewFile::find(self.sender.context, self.request, &tables, file)?,
             false => None,
         };
+        if let Some(new_file) = new_file.as_ref().filter(|it| it.has_lost_files()) {
+            self.save(|database| new_file.forget_lost_files(database))?;
+        }
         let is_all_or_nothing = self.sender.context.session.loses_all_at_failure();
         let (mut size, mut has_run_out, first) = (BATCH_RECORDS, false, file.used);
         while self.left > 0 {
@@ -173,15 +182,23 @@ impl Importer<'_, '_, '_> {
             }
         }
         self.warn_of_alterations(repeater.map_or(0, |repeater| repeater.altered));
-        let is_held = has_run_out && self.accepted > 0 && !(is_all_or_nothing && self.rejected > 0);
-        if let Some(new_file) = new_file.filter(|_| is_held) {
-            self.sender.open(statements)?;
+        let is_held = self.accepted > 0 && !(is_all_or_nothing && self.rejected > 0);
+        // A count may end with the last record.
+        if let Some(new_file) = new_file.filter(|_| is_held)
+            && file.ahead(self.sender.context, 1, 1).is_ok_and(<[_]>::is_empty)
+        {
             let cancel = Arc::clone(self.sender.context.cancel());
-            self.sender.context.session.change_in_bulk(statements, |database, _| {
-                new_file.remember(database, &cancel).map(|()| ((), false))
-            })?;
+            self.save(|database| new_file.remember(database, &cancel))?;
         }
         Ok(has_run_out)
+    }
+
+    /// Changes Pintail's state as one more request would change rows.
+    fn save(&mut self, change: impl FnOnce(&Database) -> Result<()>) -> Result<()> {
+        let statements = self.request.statements();
+        self.sender.open(statements)?;
+        let session = &mut self.sender.context.session;
+        session.change_in_bulk(statements, |database, _| change(database).map(|()| ((), false)))
     }
 
     fn gates(&self) -> Option<Gates> {

@@ -6,7 +6,6 @@
 use std::borrow::Cow;
 
 use super::evaluated::evaluate;
-use super::shape::columns_read;
 use super::{Shape, Strictness};
 use crate::sql::bind::{Comparison, Expression, ExpressionKind};
 use crate::value::{Column, Operator, TextRule, Type, Value};
@@ -45,7 +44,7 @@ impl Shape {
     fn add_computed_key(&mut self, key: &Expression, rule: TextRule) {
         if self.column_for(key, rule).or(self.computed_column(key, rule)).is_none() {
             let column = self.add_column(Type { rule, ..key.value_type.clone() });
-            columns_read(key).into_iter().for_each(|source| self.needed[source] = true);
+            key.columns_read().into_iter().for_each(|source| self.needed[source] = true);
             self.computed_keys.push((column, key.clone()));
         }
     }
@@ -102,7 +101,8 @@ impl Shape {
     pub fn sources(&self, columns: &[usize]) -> Vec<usize> {
         let mut sources = Vec::new();
         for column in columns {
-            for source in self.computed_key(*column).map_or(vec![*column], columns_read) {
+            for source in self.computed_key(*column).map_or(vec![*column], Expression::columns_read)
+            {
                 if !sources.contains(&source) {
                     sources.push(source);
                 }

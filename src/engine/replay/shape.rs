@@ -297,7 +297,7 @@ fn check_test(
             }
         },
     };
-    Ok((columns_read(&native), CheckTest::Native(Box::new(native))))
+    Ok((native.columns_read(), CheckTest::Native(Box::new(native))))
 }
 
 /// Comparisons of exact numbers need no question for each row, which keeps running totals fast.
@@ -319,14 +319,4 @@ fn means_the_same_in_both(table: &Table, condition: &Expression) -> bool {
             };
     });
     same
-}
-
-/// Each once, in written order.
-pub(super) fn columns_read(expression: &Expression) -> Vec<usize> {
-    let mut columns = Vec::new();
-    expression.walk(&mut |part| match part.kind {
-        ExpressionKind::Column { index, .. } if !columns.contains(&index) => columns.push(index),
-        _ => {}
-    });
-    columns
 }

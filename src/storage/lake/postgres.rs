@@ -95,10 +95,12 @@ pub(in crate::storage) fn explained(failure: Diagnostic) -> Diagnostic {
     // Sometimes they give no cause at all.
     let is_unanswered =
         UNANSWERED.iter().any(|words| message.contains(words)) && message.trim_end().ends_with(':');
+    // DuckLake passes over a failed query of its own, and fails at the next.
+    let is_passed_over = message.contains("from DuckLake: Current transaction is aborted");
     match message.lines().find(is_broken) {
         // Before the cause stands the statement.
         Some(line) => connection_lost(&format!(": {}", line.rsplit("\": ").next().unwrap_or(line))),
-        None if is_unanswered => connection_lost(""),
+        None if is_unanswered || is_passed_over => connection_lost(""),
         None => failure,
     }
 }

@@ -99,3 +99,22 @@ fn bteq_knows_a_file_that_its_tables_still_hold() {
     import(&site, ["", ""], &["--once"]).exits(0);
     assert_eq!(site.rows("t"), ["1|a", "2|b", "3|a", "4|b"]);
 }
+
+#[test]
+fn bteq_knows_a_file_only_while_all_of_it_is_loaded() {
+    let site = Site::new();
+    site.records("in.txt", "1|a 2|b").sql(BAG);
+    let import = |records: usize| {
+        let script = format!(
+            ".IMPORT VARTEXT '|' FILE = in.txt\n.REPEAT {records}\n\
+             USING (k VARCHAR(9), v VARCHAR(9)) INSERT INTO t VALUES (:k, :v);\n"
+        );
+        site.write("job.bteq", script).pintail(&["run", "job.bteq", "--once"]).exits(0)
+    };
+    import(2);
+    import(2).says("is skipped");
+    site.sql("DEL t");
+    import(1);
+    import(2);
+    assert_eq!(site.rows("t"), ["1|a", "1|a", "2|b"]);
+}

@@ -23,13 +23,13 @@ use crate::engine::client::Record;
 use crate::engine::knobs;
 use crate::engine::replay::{Acquired, Alterations, Evaluated, Program, Turn, Visit, Work};
 use crate::engine::sql::{Activity, Duplicates, Prepared};
-use crate::sql::bind::{Field, RowChange, SessionState};
+use crate::sql::bind::{self, Field, RowChange, SessionState};
 use crate::sql::catalog::{Table, TableName};
 use crate::sql::syntax::ast::{Statement, StatementKind};
 use crate::storage::lake::Need;
 use crate::storage::state::originals::{self, Kind, OriginalGroup};
 use crate::storage::state::{self, rejects::RejectGroup};
-use crate::storage::tables::{LiveCatalog, check_still_bound};
+use crate::storage::tables::{LiveCatalog, check_still_bound, needs_of_change};
 use crate::storage::{Chunks, Database};
 use crate::value::{Column, Value};
 use compile::Changes;
@@ -90,7 +90,10 @@ impl Repeater {
         Ok(Some(Self {
             connections: Connections::new(Rc::clone(database))?,
             needs: (bound.iter())
-                .flat_map(|it| Need::table(&it.table, matches!(it.change, RowChange::Insert(_))))
+                .flat_map(|it| match &it.change {
+                    RowChange::General(bind::Statement::Change(change)) => needs_of_change(change),
+                    change => Need::table(&it.table, matches!(change, RowChange::Insert(_))),
+                })
                 .collect(),
             tables: bound.into_iter().map(|statement| statement.table).collect(),
             merges: statements

@@ -4,7 +4,6 @@ use crate::engine::replay::computed_key::{equality_sides, null_safe_sides, prese
 use crate::engine::replay::program::{
     Alternative, Bounds, Demand, Equality, Filter, InputCheck, Narrowing, Slot,
 };
-use crate::engine::replay::shape::columns_read;
 use crate::engine::replay::{Program, Verb};
 use crate::sql::bind::{Comparison, Expression, ExpressionKind};
 use crate::value::{DataType, TextRule, Value};
@@ -33,7 +32,7 @@ impl Program {
             }
             let (mut conjunct, mut slots) = (conjunct.clone(), Vec::new());
             self.hoist(table, &mut conjunct, &mut slots);
-            let column = columns_read(&conjunct).first().copied();
+            let column = conjunct.columns_read().first().copied();
             filter.inputs.extend(slots.into_iter().map(|slot| (slot, column)));
             rest.push(conjunct);
         }

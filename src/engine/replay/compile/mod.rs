@@ -17,7 +17,6 @@ pub use merge::merge_as_upsert;
 pub use screen::Screening;
 
 use super::program::{CompiledStatement, Link, LinkEnd, Route, Term};
-use super::shape::columns_read;
 use super::{Program, Shape, Strictness};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sql::bind::{self, Expression, RecordStatement, RowChange, SessionState};
@@ -102,11 +101,11 @@ impl Program {
         let mut relied_on: Vec<usize> = Vec::new();
         if let Some(filter) = &statement.filter {
             relied_on.extend(filter.equalities.iter().map(|equality| equality.column));
-            relied_on.extend(filter.rest.iter().flat_map(columns_read));
+            relied_on.extend(filter.rest.iter().flat_map(Expression::columns_read));
         }
         for (_, term) in statement.update.iter().flat_map(|update| &update.settings) {
             if let Term::Computed(value) = term {
-                relied_on.extend(columns_read(value));
+                relied_on.extend(value.columns_read());
             }
         }
         let mut columns =

@@ -5,7 +5,6 @@ use crate::engine::replay::Program;
 use crate::engine::replay::program::{
     CompiledStatement, Key, Narrowing, Probe, ProbeUse, Slot, Term,
 };
-use crate::engine::replay::shape::columns_read;
 
 impl Program {
     /// The key over those of `columns` that `fixed` has a slot for.
@@ -46,7 +45,7 @@ impl Program {
                 _ => {}
             }
             self.need(table, filter.equalities.iter().map(|equality| equality.column));
-            self.need(table, filter.rest.iter().flat_map(columns_read));
+            self.need(table, filter.rest.iter().flat_map(|it| it.columns_read()));
 
             let mut moves_rows = statement.insert.is_none();
             if let Some(update) = &mut statement.update {
@@ -78,7 +77,7 @@ impl Program {
                 self.need(table, (0..width).filter(|column| !changed[*column]));
                 for (_, term) in &update.settings {
                     if let Term::Computed(expression) = term {
-                        self.need(table, columns_read(expression));
+                        self.need(table, expression.columns_read());
                     }
                 }
             }

@@ -7,7 +7,7 @@ use super::queried::RowStatement;
 use crate::engine::replay::program::{
     CompiledStatement, Demand, InputCheck, InputSource, Insert, Slot, Term, Update,
 };
-use crate::engine::replay::shape::{CheckTest, columns_read};
+use crate::engine::replay::shape::CheckTest;
 use crate::engine::replay::{Program, Question, Subject, Verb};
 use crate::sql::Violation;
 use crate::sql::bind::{Assignment, Expression, ExpressionKind, RowChange};
@@ -90,7 +90,7 @@ impl Program {
             }
         }
         for (column, key) in &self.tables[table].computed_keys {
-            if columns_read(key).into_iter().any(|source| changed[source]) {
+            if key.columns_read().into_iter().any(|source| changed[source]) {
                 update.consequences.push((*column, Term::Computed(Box::new(key.clone()))));
             }
         }

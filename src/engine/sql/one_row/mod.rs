@@ -13,7 +13,7 @@ use crate::sql::bind::{Body, Change, Expression, NewValues, Query, Row, Verb};
 use crate::sql::catalog::{Column, ColumnDefault, SqlText, Table};
 use crate::storage::{Database, emit};
 use crate::value::Value;
-use search::{Found, Search, columns_read, is_same_in_rust, keys, rivals};
+use search::{Found, Search, is_same_in_rust, keys, rivals};
 
 /// Whether `run` may get anywhere with the change, once it has its values.
 pub(super) fn suits(database: &Database, change: &Change) -> bool {
@@ -23,6 +23,7 @@ pub(super) fn suits(database: &Database, change: &Change) -> bool {
             && !matches!(column.default, Some(ColumnDefault::Generated(_)))
     };
     let has_own_rules = table.columns.iter().all(is_plain)
+        && table.column_named("rowid").is_none()
         && table.unique_expressions.is_empty()
         && table.checks.iter().all(|check| matches!(check.condition, SqlText::Teradata(_)))
         && change.checks.iter().all(|(_, check)| is_same_in_rust(check));
@@ -87,7 +88,7 @@ fn update(database: &Database, change: &Change, new: &NewValues) -> Result<Optio
     keys.retain(|key| !search.would_find_rival(key, &new.columns));
     let mut wanted: Vec<usize> = keys.iter().flat_map(|key| key.columns.clone()).collect();
     let checks = change.checks.iter().map(|(_, check)| check);
-    wanted.extend(search.values.iter().chain(checks).flat_map(columns_read));
+    wanted.extend(search.values.iter().chain(checks).flat_map(Expression::columns_read));
     let (id, old) = match search.fetch(database, wanted)? {
         Found::One(id, old) => (id, old),
         Found::Several => return Ok(None),

@@ -115,7 +115,7 @@ impl<'a> Search<'a> {
     /// `wanted` are the columns whose values the caller needs.
     pub fn fetch(&self, database: &Database, mut wanted: Vec<usize>) -> Result<Found> {
         let Self { table, relation, filter, .. } = *self;
-        wanted.extend(columns_read(filter));
+        wanted.extend(filter.columns_read());
         wanted.sort_unstable();
         wanted.dedup();
         let column = |index: &usize| {
@@ -176,16 +176,6 @@ impl<'a> Search<'a> {
         }
         Ok(all)
     }
-}
-
-pub fn columns_read(expression: &Expression) -> Vec<usize> {
-    let mut columns = Vec::new();
-    expression.walk(&mut |part| {
-        if let ExpressionKind::Column { index, .. } = part.kind {
-            columns.push(index);
-        }
-    });
-    columns
 }
 
 /// Whether Rust alone gives it the value that it has in SQL, where a floating NUMBER is rounded

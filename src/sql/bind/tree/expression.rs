@@ -133,6 +133,18 @@ impl Expression {
         Self { kind, value_type: value_type.into() }
     }
 
+    /// Each once, in written order.
+    pub fn columns_read(&self) -> Vec<usize> {
+        let mut columns = Vec::new();
+        self.walk(&mut |part| match part.kind {
+            ExpressionKind::Column { index, .. } if !columns.contains(&index) => {
+                columns.push(index)
+            }
+            _ => {}
+        });
+        columns
+    }
+
     pub fn literal(value: Value<'static>, value_type: impl Into<Type>) -> Self {
         Self::new(ExpressionKind::Literal(value), value_type)
     }
