@@ -30,8 +30,7 @@ pub fn is_interruption(diagnostic: &Diagnostic) -> bool {
 }
 
 pub(super) fn failure(kind: ffi::duckdb_error_type, message: &str) -> Diagnostic {
-    // What follows quotes our generated SQL, or advises settings that a script cannot reach.
-    let message = message.split("\n\n").next().unwrap_or(message);
+    let message = first_paragraph(message);
     let diagnostic = Diagnostic::error(&codes::FAILED, message);
     match kind {
         ffi::duckdb_error_type_DUCKDB_ERROR_INTERRUPT => interrupted(),
@@ -62,4 +61,19 @@ pub(super) fn failure(kind: ffi::duckdb_error_type, message: &str) -> Diagnostic
         }
         _ => diagnostic,
     }
+}
+
+/// What follows quotes our generated SQL, or advises settings that a script cannot reach.
+fn first_paragraph(message: &str) -> &str {
+    // PostgreSQL's cause comes after its query, which may have blank lines.
+    let quotes_query = message.contains("Failed to execute query \"");
+    let start = message.find("\": ").filter(|_| quotes_query).unwrap_or(0);
+    message[start..].find("\n\n").map_or(message, |end| &message[..start + end])
+}
+
+#[test]
+fn a_servers_cause_is_kept() {
+    let cut = "Failed to execute query \"BEGIN;\n\nSELECT 1\": server closed the connection";
+    assert_eq!(first_paragraph(&format!("{cut}\n\nLINE 1: FROM t")), cut);
+    assert_eq!(first_paragraph("Binder Error: x\n\nLINE 1: \"a\": b"), "Binder Error: x");
 }
