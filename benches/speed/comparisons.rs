@@ -144,7 +144,9 @@ fn on_a_lake(load: Work, upsert: Work) -> [Comparison; 4] {
         beside: Some(beside),
         goal,
     };
-    let [one, two] = [1, 2].map(|count| Shards(load.feed, count));
+    // At the usual size, start-up is a third of a shard's time.
+    let large = Feed { rows: load.feed.rows * 4, ..load.feed };
+    let [one, two] = [1, 2].map(|count| Shards(large, count));
     [
         pair("load", "Load on a lake / on a file", Job(load), Side::Feed(load), Ratio(1.5)),
         pair("upsert", "Upsert on a lake / on a file", Job(upsert), Side::Feed(upsert), Ratio(1.5)),
