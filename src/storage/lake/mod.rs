@@ -10,7 +10,7 @@ mod job;
 mod lock;
 mod need;
 mod open;
-mod postgres;
+pub(super) mod postgres;
 mod refusal;
 mod s3;
 mod spill;

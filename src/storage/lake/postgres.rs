@@ -54,7 +54,7 @@ pub(super) fn with_option(connection: &str, option: &str) -> String {
 }
 
 /// DuckDB's SQL for a query that PostgreSQL runs.
-pub(super) fn query(sql: &str) -> String {
+pub(in crate::storage) fn query(sql: &str) -> String {
     format!("FROM postgres_query('{POSTGRES}', {})", text_literal(sql))
 }
 

@@ -12,7 +12,7 @@ use super::Log;
 use crate::diagnostic::Result;
 use crate::storage::Database;
 use crate::storage::emit::text_literal;
-use crate::storage::lake::POSTGRES;
+use crate::storage::lake::{POSTGRES, postgres};
 use crate::storage::state::schema::{from_json, to_json};
 
 const RUNS: &str = "public.pintail_runs";
@@ -190,7 +190,7 @@ fn expiry(days: u32) -> String {
 
 fn rows(condition: &str) -> String {
     let query = format!("SELECT run, progress, is_kept, recorded FROM {RUNS} WHERE {condition}");
-    format!("FROM postgres_query('{POSTGRES}', {})", text_literal(&query))
+    postgres::query(&query)
 }
 
 /// The server runs the statements as one transaction of their own.
